@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(blendspace VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Blends large, noisy knowledge into a space one can reason in")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(BLENDSPACE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(BLENDSPACE_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Modules.cmake)
+
+blendspace_add_folders(src)
+if(BLENDSPACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,28 @@
+# Adds each folder under `parent` that has a CMakeLists.txt.
+function(blendspace_add_folders parent)
+  file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+function(blendspace_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                         $<$<BOOL:${BLENDSPACE_WERROR}>:-Werror>)
+endfunction()
+
+# blendspace_module(name [USES module...] [PUBLIC library...] [PRIVATE library...])
+# Makes the static library blendspace_<name> from every source in the calling folder but main.cpp.
+function(blendspace_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM arg_USES PREPEND blendspace_)
+  add_library(blendspace_${name} STATIC ${sources})
+  target_include_directories(blendspace_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src
+                                                       ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(blendspace_${name} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_compile_options(blendspace_${name} PRIVATE -fno-math-errno)
+  blendspace_warnings(blendspace_${name})
+endfunction()

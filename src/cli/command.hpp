@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/index.hpp"
+
+namespace blendspace::cli {
+
+struct Flag {
+  std::string name;
+  /// A word for each value that it takes, such as "FILE" or "START RELATION END WEIGHT". Empty for
+  /// a switch. One that ends in "..." takes all values up to the next flag.
+  std::string values;
+  std::string help;
+  char letter = 0;
+};
+
+struct Arguments {
+  std::vector<std::string> positional;
+  /// Each flag that was given, with the values of all its occurrences in order.
+  std::map<std::string, std::vector<std::string>> flags;
+
+  bool has(const std::string& flag) const { return flags.contains(flag); }
+  std::vector<std::string> values(const std::string& flag) const;
+  /// The last value. The typed ones throw UsageError for a value that does not fit.
+  std::optional<std::string> value(const std::string& flag) const;
+  std::optional<Index> integer(const std::string& flag, Index least) const;
+  std::optional<double> number(const std::string& flag) const;
+};
+
+/// When MPI is started for a command.
+enum class Launch { always, under_launcher };
+
+/// The help, the man page and shell completion are all made from these.
+struct Command {
+  std::string name;
+  /// The arguments, such as "MODEL CONCEPT...".
+  std::string usage;
+  std::string summary;
+  std::vector<std::string> examples;
+  /// --help, --json and --quiet are added to these.
+  std::vector<Flag> flags;
+  Launch launch = Launch::under_launcher;
+  /// Throws an Error to fail. Under a launcher it runs on every rank.
+  std::function<void(const Arguments&)> run;
+};
+
+/// @throws UsageError for an unknown or abbreviated flag, or a missing value.
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
+
+std::vector<Command> building_commands();
+std::vector<Command> asking_commands();
+
+}  // namespace blendspace::cli

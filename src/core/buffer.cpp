@@ -1,0 +1,42 @@
+#include "core/buffer.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <new>
+
+namespace blendspace {
+namespace {
+
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr std::size_t small_page = 4096;
+constexpr std::align_val_t cache_line{64};
+
+std::size_t round_up(std::size_t bytes, std::size_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
+}  // namespace
+
+void* allocate_pages(std::size_t bytes) {
+  if (bytes < huge_page) return ::operator new(bytes, cache_line);
+  const std::size_t length = round_up(bytes, small_page);
+  void* mapped =
+      mmap(nullptr, length + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  // Huge pages need an aligned start, so map one more and trim both ends.
+  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
+  const std::size_t lead = round_up(address, huge_page) - address;
+  char* block = static_cast<char*>(mapped) + lead;
+  if (lead > 0) munmap(mapped, lead);
+  munmap(block + length, huge_page - lead);
+  madvise(block, length, MADV_HUGEPAGE);
+  return block;
+}
+
+void free_pages(void* block, std::size_t bytes) noexcept {
+  if (bytes < huge_page) return ::operator delete(block, cache_line);
+  munmap(block, bytes);
+}
+
+}  // namespace blendspace

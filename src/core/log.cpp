@@ -1,0 +1,73 @@
+#include "core/log.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <utility>
+
+namespace blendspace {
+namespace {
+
+struct Console {
+  bool quiet = false;
+  bool silent = false;
+  bool bar_shown = false;
+  bool terminal = isatty(STDERR_FILENO) != 0;
+  Stopwatch since_start;
+
+  void erase_bar() {
+    if (std::exchange(bar_shown, false)) std::fputs("\r\033[K", stderr);
+  }
+  void line(std::string_view prefix, std::string_view message) {
+    if (silent) return;
+    erase_bar();
+    const std::string time = terminal ? "" : fmt::format("[{:7.1f} s] ", since_start.seconds());
+    const std::string text = fmt::format("{}{}{}\n", time, prefix, message);
+    std::fwrite(text.data(), 1, text.size(), stderr);
+  }
+} console;
+
+}  // namespace
+
+void log::quiet(bool on) { console.quiet = on; }
+void log::silence(bool on) { console.silent = on; }
+void log::warn(std::string_view message) { console.line("warning: ", message); }
+void log::note(std::string_view message) {
+  if (!console.quiet) console.line("", message);
+}
+
+Progress::~Progress() { console.erase_bar(); }
+
+void Progress::update(double done, double total, std::string_view detail) {
+  const double now = watch_.seconds();
+  // In a log the lines thin out, so that a night's work stays readable.
+  const double interval = console.terminal ? 0.2 : std::clamp(now / 10, 5.0, 300.0);
+  if (console.quiet || console.silent || now - shown_at_ < interval) return;
+  shown_at_ = now;
+  const double share = total > 0 ? std::clamp(done / total, 0.0, 1.0) : 0.0;
+  if (!console.terminal) {
+    return console.line("", fmt::format("{}: {:.0f}% {}", task_, 100 * share, detail));
+  }
+  constexpr int width = 24;
+  const std::string bar(static_cast<std::size_t>(share * width), '#');
+  fmt::print(stderr, "\r\033[K{} [{:<{}}] {:3.0f}% {}", task_, bar, width, 100 * share, detail);
+  console.bar_shown = true;
+}
+
+std::string with_commas(Index count) {
+  std::string digits = std::to_string(count);
+  for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
+  return digits;
+}
+
+std::string in_bytes(double bytes) {
+  constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB"};
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+  return fmt::format("{:.{}f} {}", bytes, unit > 0 && bytes < 100 ? 1 : 0, units[unit]);
+}
+
+}  // namespace blendspace

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "core/index.hpp"
+
+namespace blendspace {
+
+class Stopwatch {
+ public:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// Lines for standard error. Only the first rank speaks, so all ranks may call these alike.
+namespace log {
+
+/// Drops notes and progress, but not warnings.
+void quiet(bool on);
+/// Drops everything.
+void silence(bool on);
+
+void note(std::string_view message);
+void warn(std::string_view message);
+
+}  // namespace log
+
+/// A bar on a terminal, or a timed line now and then in a job log. Short work shows nothing.
+class Progress {
+ public:
+  explicit Progress(std::string task) : task_(std::move(task)) {}
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void update(double done, double total, std::string_view detail = {});
+
+ private:
+  std::string task_;
+  Stopwatch watch_;
+  double shown_at_ = 0;
+};
+
+/// 1234567 as "1,234,567".
+std::string with_commas(Index count);
+/// 1536000 as "1.5 MB".
+std::string in_bytes(double bytes);
+
+}  // namespace blendspace

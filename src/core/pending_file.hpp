@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace blendspace {
+
+/// An output that takes its final name only when it is whole. Until `commit`, a file that already
+/// has that name is untouched; without `commit`, the temporary file is removed.
+class PendingFile {
+ public:
+  /// Creates the empty temporary file beside `target`.
+  /// @throws InputError if the folder is missing or cannot be written.
+  explicit PendingFile(const std::filesystem::path& target);
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile();
+
+  /// Where to write.
+  const std::filesystem::path& path() const { return temporary_; }
+  /// Flushes the closed file to the disk and renames it.
+  void commit();
+  void discard() noexcept;
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+};
+
+/// Writes a small file through a PendingFile.
+void write_whole_file(const std::filesystem::path& target, std::string_view bytes);
+
+}  // namespace blendspace

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/buffer.hpp"
+#include "core/index.hpp"
+
+namespace blendspace {
+
+/// Strings stored end to end, as in the model file.
+struct StringTable {
+  Buffer<char> bytes;
+  Buffer<std::uint64_t> offsets{0};
+
+  std::size_t size() const { return offsets.size() - 1; }
+  bool empty() const { return size() == 0; }
+  std::string_view operator[](std::size_t i) const {
+    return {bytes.data() + offsets[i], offsets[i + 1] - offsets[i]};
+  }
+  void push_back(std::string_view text) {
+    bytes.insert(bytes.end(), text.begin(), text.end());
+    offsets.push_back(bytes.size());
+  }
+  bool operator==(const StringTable&) const = default;
+};
+
+}  // namespace blendspace

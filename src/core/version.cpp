@@ -1,0 +1,7 @@
+#include "core/version.hpp"
+
+namespace blendspace {
+
+const char* program_version() { return VERSION; }
+
+}  // namespace blendspace

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace blendspace {
+
+const char* program_version();
+
+}  // namespace blendspace

@@ -1,0 +1,43 @@
+#include "model/description.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+
+namespace blendspace::model {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Content, {{Content::assertions, "assertions"},
+                                       {Content::cells, "cells"},
+                                       {Content::documents, "documents"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Role, {{Role::source, "source"},
+                                    {Role::neighbours, "neighbours"},
+                                    {Role::bridge, "bridge"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Transform,
+                             {{Transform::identity, "identity"}, {Transform::log1p, "log1p"}})
+
+// A missing key takes its default, so that keys can be added without a new format version.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shard, path, bytes, hash, format)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadAccount, shards, lines, used, filtered, refused)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SourceSummary, name, content, account, weight,
+                                                apart, transposed, labels, shared_labels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BlockSummary, name, role, transform, weight, cells)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Phase, name, seconds, peak_memory, mean_peak_memory,
+                                                bytes_sent, most_bytes_sent, reductions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Description, rows, columns, nonzeros, ranks, solver,
+                                                iterations, resumed_at, sources, blocks, phases,
+                                                figures, notes)
+
+std::string to_json(const Description& description) {
+  // A file name need not be UTF-8.
+  return nlohmann::json(description).dump(1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Description description_from_json(std::string_view json) {
+  try {
+    return nlohmann::json::parse(json).get<Description>();
+  } catch (const nlohmann::json::exception& error) {
+    fail("the model's description is damaged ({}); build the model again", error.what());
+  }
+}
+
+}  // namespace blendspace::model

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/index.hpp"
+
+/// How a model was made. Stored as JSON in /description.
+namespace blendspace::model {
+
+/// What a source's records are.
+enum class Content { assertions, cells, documents };
+
+struct Shard {
+  std::string path;
+  Index bytes = 0;
+  /// Of the file's bytes, in hexadecimal; the same whatever the rank count.
+  std::string hash;
+  std::string format;
+  bool operator==(const Shard&) const = default;
+};
+
+struct ReadAccount {
+  std::vector<Shard> shards;
+  Index lines = 0;
+  Index used = 0;
+  Index filtered = 0;
+  Index refused = 0;
+};
+
+struct SourceSummary {
+  std::string name;
+  Content content = Content::assertions;
+  ReadAccount account;
+  /// What its cells were multiplied by: the balance times the user's weight.
+  double weight = 1;
+  /// Whether its labels are kept apart, as `name:label`.
+  bool apart = false;
+  /// Whether its concepts are columns and its features rows.
+  bool transposed = false;
+  /// Its concepts, terms or row labels, and how many of them each source has too.
+  Index labels = 0;
+  std::vector<Index> shared_labels;
+};
+
+enum class Role { source, neighbours, bridge };
+
+/// What is done to a raw value before it is scaled.
+enum class Transform { identity, log1p };
+
+/// One term of the blend. Its cell (i, j) adds weight * row_scale[i] * column_scale[j] *
+/// transform(raw) to the matrix.
+struct BlockSummary {
+  /// The name of its source, or `A:B` for a bridge.
+  std::string name;
+  Role role = Role::source;
+  Transform transform = Transform::identity;
+  double weight = 1;
+  Index cells = 0;
+};
+
+struct Phase {
+  std::string name;
+  /// On the slowest rank.
+  double seconds = 0;
+  /// The largest and the mean over the ranks.
+  Index peak_memory = 0;
+  Index mean_peak_memory = 0;
+  Index bytes_sent = 0;
+  Index most_bytes_sent = 0;
+  Index reductions = 0;
+};
+
+struct Description {
+  Index rows = 0;
+  Index columns = 0;
+  Index nonzeros = 0;
+  int ranks = 1;
+  std::string solver;
+  Index iterations = 0;
+  /// The iteration that a checkpoint was resumed at; 0 if there was none.
+  Index resumed_at = 0;
+  std::vector<SourceSummary> sources;
+  std::vector<BlockSummary> blocks;
+  /// Among them read, assemble, balance, factor and write.
+  std::vector<Phase> phases;
+  /// Single figures of a method or a diagnostic, which `info` shows under their names.
+  std::map<std::string, double> figures;
+  std::vector<std::string> notes;
+};
+
+std::string to_json(const Description& description);
+/// @throws InputError if the text is not a description.
+Description description_from_json(std::string_view json);
+
+}  // namespace blendspace::model

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+/// Names and codes in the model file. docs/model-file.md describes every dataset.
+namespace blendspace::model {
+
+inline constexpr const char* format_name = "blendspace";
+inline constexpr int format_version = 1;
+
+/// The low byte of /rows/kind and /columns/kind. The high byte is 1 + the source's position where
+/// labels are kept apart, and otherwise 0.
+enum class Kind : std::uint8_t { concept_label, column, document, category, neighbour, feature };
+
+/// Which slot of a feature is open: `_ IsA animal` has its start open.
+enum class Side : std::uint8_t { start, end };
+
+/// The column that a label of the axis belongs to, among those that name that label. Columns are
+/// sorted by the bytes of the label they name, and then by slot.
+using Slot = std::uint32_t;
+
+constexpr Slot slot_of(Kind kind) { return static_cast<Slot>(kind); }
+inline constexpr Slot first_feature_slot = 6;
+/// `relation` is a position in /relations, which is sorted by bytes. The two features that one
+/// assertion fills differ in the lowest bit.
+constexpr Slot feature_slot(std::uint32_t relation, Side open) {
+  return first_feature_slot + 2 * relation + static_cast<Slot>(open);
+}
+constexpr bool is_feature(Slot slot) { return slot >= first_feature_slot; }
+constexpr std::uint32_t relation_of(Slot slot) { return (slot - first_feature_slot) / 2; }
+constexpr Side open_side(Slot slot) { return static_cast<Side>(slot % 2); }
+constexpr Kind kind_of(Slot slot) {
+  return is_feature(slot) ? Kind::feature : static_cast<Kind>(slot);
+}
+
+/// The three slots joined by tabs, the open one empty. A neighbour column has no relation either.
+inline std::string feature_label(std::string_view named, std::string_view relation, Side open) {
+  std::string label(open == Side::end ? named : "");
+  label.append("\t").append(relation).append("\t").append(open == Side::start ? named : "");
+  return label;
+}
+
+/// A concept counts as represented if its row of U has at least this norm.
+inline constexpr double representation_floor = 1e-4;
+
+inline std::string block_path(std::size_t block) { return "/blocks/" + std::to_string(block); }
+
+}  // namespace blendspace::model

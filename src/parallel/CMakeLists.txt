@@ -1,0 +1,1 @@
+blendspace_module(parallel USES core PUBLIC MPI::MPI_CXX)

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <numeric>
+
+#include "core/string_table.hpp"
+#include "parallel/partition.hpp"
+
+namespace blendspace::parallel {
+
+/// A count for each rank.
+using Counts = std::vector<Index>;
+
+inline Index total(const Counts& counts) {
+  return std::accumulate(counts.begin(), counts.end(), Index{0});
+}
+
+/// Collective. Given how much this rank sends to each, how much it receives from each.
+Counts incoming_counts(Comm comm, const Counts& outgoing);
+
+/// Collective. Sends consecutive runs of `item_bytes`-sized items to each rank in turn, and
+/// receives likewise. Messages are cut to stay under MPI's count limit.
+void exchange_bytes(Comm comm, std::size_t item_bytes, const void* items, const Counts& outgoing,
+                    void* received, const Counts& incoming);
+
+/// Collective. `items` is grouped by destination; the result is grouped by sender.
+template <class T>
+Buffer<T> exchange(Comm comm, const T* items, const Counts& outgoing, const Counts& incoming,
+                   std::size_t width = 1) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  Buffer<T> received(total(incoming) * width);
+  exchange_bytes(comm, sizeof(T) * width, items, outgoing, received.data(), incoming);
+  return received;
+}
+StringTable exchange(Comm comm, const StringTable& items, const Counts& outgoing,
+                     const Counts& incoming);
+
+/// Collective. Moves rows of `width` numbers from one partition of the same total to another.
+template <class T>
+Buffer<T> repartition(Comm comm, const T* rows, const Partition& from, const Partition& to,
+                      std::size_t width = 1) {
+  Counts outgoing;
+  Counts incoming;
+  for (int r = 0; r < comm.size(); ++r) {
+    outgoing.push_back(
+        std::max<Index>(0, std::min(from.end(), to.end(r)) - std::max(from.begin(), to.begin(r))));
+    incoming.push_back(
+        std::max<Index>(0, std::min(to.end(), from.end(r)) - std::max(to.begin(), from.begin(r))));
+  }
+  return exchange(comm, rows, outgoing, incoming, width);
+}
+
+/// A delivery of items to any ranks, with a way back for the replies. Every member is collective.
+class Route {
+ public:
+  /// `destinations[i]` is the rank that item i goes to.
+  Route(Comm comm, std::span<const int> destinations);
+
+  /// The items that arrive here, grouped by sender.
+  template <class Range>
+  auto send(const Range& items) const {
+    Buffer<typename Range::value_type> grouped(order_.size());
+    for (std::size_t i = 0; i < order_.size(); ++i) grouped[i] = items[order_[i]];
+    return exchange(comm_, grouped.data(), outgoing_, incoming_);
+  }
+  StringTable send(const StringTable& items) const;
+
+  /// Takes an answer for each item that arrived; gives one for each sent, in the original order.
+  template <class Range>
+  auto reply(const Range& answers) const {
+    const auto grouped = exchange(comm_, answers.data(), incoming_, outgoing_);
+    Buffer<typename Range::value_type> result(order_.size());
+    for (std::size_t i = 0; i < order_.size(); ++i) result[order_[i]] = grouped[i];
+    return result;
+  }
+  StringTable reply(const StringTable& answers) const;
+
+ private:
+  Comm comm_;
+  Counts outgoing_;
+  Counts incoming_;
+  Buffer<std::size_t> order_;
+};
+
+}  // namespace blendspace::parallel

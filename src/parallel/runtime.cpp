@@ -1,0 +1,66 @@
+#include "parallel/runtime.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "core/log.hpp"
+
+namespace blendspace::parallel {
+
+bool launched() {
+  return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMIX_RANK") != nullptr ||
+         std::getenv("PMI_RANK") != nullptr;
+}
+
+Runtime::Runtime() {
+  int running = 0;
+  MPI_Initialized(&running);
+  started_here_ = running == 0;
+  if (started_here_) {
+    if (!launched()) {
+      // A lone process needs no daemon and no network, and starts ten times faster without them.
+      setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+      setenv("OMPI_MCA_pml", "ob1", 0);
+      setenv("OMPI_MCA_btl", "self", 0);
+      setenv("HWLOC_COMPONENTS", "-gl,-opencl,-pci", 0);
+    }
+    MPI_Init(nullptr, nullptr);
+  }
+  MPI_Comm_dup(MPI_COMM_WORLD, &failures_);
+  if (!Comm::world().is_root()) log::silence(true);
+}
+
+Runtime::~Runtime() {
+  MPI_Comm_free(&failures_);
+  if (started_here_) MPI_Finalize();
+}
+
+bool Runtime::all_failed() const {
+  constexpr double patience_seconds = 5;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(failures_, &request);
+  int arrived = 0;
+  for (const Stopwatch watch; arrived == 0 && watch.seconds() < patience_seconds; usleep(1000)) {
+    MPI_Test(&request, &arrived, MPI_STATUS_IGNORE);
+  }
+  return arrived != 0;
+}
+
+void Runtime::abort(int exit_code) {
+  if (Comm::world().size() > 1) MPI_Abort(MPI_COMM_WORLD, exit_code);
+  std::_Exit(exit_code);
+}
+
+void before_finalize(void (*clean_up)()) {
+  // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, in reverse order.
+  const auto on_delete = [](MPI_Comm /*comm*/, int /*key*/, void* value, void* /*extra*/) {
+    reinterpret_cast<void (*)()>(value)();
+    return MPI_SUCCESS;
+  };
+  int key = 0;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, reinterpret_cast<void*>(clean_up));
+}
+
+}  // namespace blendspace::parallel

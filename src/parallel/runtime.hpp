@@ -1,0 +1,32 @@
+#pragma once
+
+#include "parallel/comm.hpp"
+
+namespace blendspace::parallel {
+
+/// Local. Whether mpirun or srun started this process.
+bool launched();
+
+/// Starts MPI unless the caller already has, and then ends it. Silences the log on all ranks but
+/// the first. A process can start MPI only once.
+class Runtime {
+ public:
+  Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+  /// For a rank that has caught an error: whether all others arrive here too within a few seconds.
+  /// If not, they are waiting for this one, and only `abort` ends them.
+  bool all_failed() const;
+  [[noreturn]] static void abort(int exit_code);
+
+ private:
+  bool started_here_ = false;
+  MPI_Comm failures_ = MPI_COMM_NULL;
+};
+
+/// Local. Has `clean_up` called just before MPI ends, the last registered first.
+void before_finalize(void (*clean_up)());
+
+}  // namespace blendspace::parallel

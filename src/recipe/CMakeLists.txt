@@ -1,0 +1,2 @@
+find_package(tomlplusplus REQUIRED)
+blendspace_module(recipe USES core PRIVATE tomlplusplus::tomlplusplus)

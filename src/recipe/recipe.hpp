@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "recipe/reading.hpp"
+
+namespace blendspace::recipe {
+
+enum class Method { svd, pca, cmf, plsa, lda };
+enum class Solver { automatic, block, cross, trlanczos, randomized };
+enum class Balance { sigma1, energy, none, spectrum };
+enum class Normalize { automatic, both, rows, columns, none, tfidf, logentropy, sums };
+enum class Store { all, rows };
+enum class BridgeLayout { automatic, transposed, normal, shared };
+
+struct Source {
+  std::string name;
+  Reading reading;
+  Normalize normalize = Normalize::automatic;
+  double weight = 1;
+  Index min_degree = 0;
+  /// The weight of the neighbour columns relative to the features.
+  std::optional<double> neighbours;
+};
+
+/// Links the concepts of two sources.
+struct Bridge {
+  std::string from;
+  std::string to;
+  std::string path;
+  double weight = 1;
+
+  std::string name() const { return from + ":" + to; }
+};
+
+/// All that a build is told. A model stores it with every default resolved.
+struct Recipe {
+  std::vector<Source> sources;
+  std::vector<Bridge> bridges;
+  std::string output;
+  Method method = Method::svd;
+  Index rank = 200;
+  Index seed = 1;
+  bool classic = false;
+  Solver solver = Solver::automatic;
+  double tolerance = 1e-4;
+  std::optional<Index> iterations;
+  std::string petsc;
+  Balance balance = Balance::sigma1;
+  BridgeLayout bridge_layout = BridgeLayout::automatic;
+  Store store = Store::all;
+  std::string align_to;
+  std::string checkpoint;
+  double checkpoint_every = 600;
+};
+
+const Options<Recipe>& build_options();
+const Options<Source>& source_options();
+
+/// Reads TOML. Paths in it are relative to `folder`, and `origin` names it in messages.
+/// @throws UsageError for an unknown key or a value that an option does not take.
+Recipe from_toml(std::string_view toml, const std::string& origin, const std::string& folder = "");
+std::string to_toml(const Recipe& recipe);
+
+}  // namespace blendspace::recipe
