@@ -8,6 +8,8 @@ function(blendspace_add_folders parent)
 endfunction()
 
 function(blendspace_warnings target)
+  # GCC 12 reports overlaps that cannot happen inside std::string.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                          $<$<BOOL:${BLENDSPACE_WERROR}>:-Werror>)
 endfunction()
