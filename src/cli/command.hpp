@@ -49,6 +49,9 @@ struct Command {
   std::function<void(const Arguments&)> run;
 };
 
+/// The command's own flags, and those that every command has.
+std::vector<Flag> all_flags(const Command& command);
+
 /// @throws UsageError for an unknown or abbreviated flag, or a missing value.
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
 

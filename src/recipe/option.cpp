@@ -1,9 +1,16 @@
 #include "recipe/option.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
+
+bool blendspace::recipe::OptionInfo::is_path(const std::string& value) const {
+  std::error_code ignored;
+  return type == ValueType::path ||
+         (type == ValueType::path_or_word && std::filesystem::is_regular_file(value, ignored));
+}
 
 namespace blendspace::recipe::detail {
 namespace {

@@ -20,6 +20,9 @@ struct OptionInfo {
   ValueType type;
   std::string placeholder;
   std::string help;
+
+  /// Whether this value of the option names a file.
+  bool is_path(const std::string& value) const;
 };
 
 template <class Owner>

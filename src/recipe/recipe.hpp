@@ -38,6 +38,8 @@ struct Bridge {
 /// All that a build is told. A model stores it with every default resolved.
 struct Recipe {
   std::vector<Source> sources;
+  /// What a source that is added later starts from.
+  Source source_defaults;
   std::vector<Bridge> bridges;
   std::string output;
   Method method = Method::svd;
@@ -54,14 +56,26 @@ struct Recipe {
   std::string align_to;
   std::string checkpoint;
   double checkpoint_every = 600;
+
+  /// @throws UsageError if there is no such source.
+  std::size_t source_index(std::string_view name) const;
+  /// Adds the source if it is new.
+  Source& source_named(const std::string& name);
 };
+
+/// Letters, digits, `_` and `-`.
+bool is_source_name(std::string_view text);
+/// The bridge that `A:B` stands for, without a path yet.
+std::optional<Bridge> bridge_named(std::string_view name);
 
 const Options<Recipe>& build_options();
 const Options<Source>& source_options();
+const Options<Bridge>& bridge_options();
 
 /// Reads TOML. Paths in it are relative to `folder`, and `origin` names it in messages.
 /// @throws UsageError for an unknown key or a value that an option does not take.
 Recipe from_toml(std::string_view toml, const std::string& origin, const std::string& folder = "");
+Recipe read_recipe(const std::string& path);
 std::string to_toml(const Recipe& recipe);
 
 }  // namespace blendspace::recipe

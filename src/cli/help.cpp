@@ -1,0 +1,123 @@
+#include "cli/help.hpp"
+
+#include <fmt/core.h>
+
+#include "core/strings.hpp"
+#include "core/version.hpp"
+
+namespace blendspace::cli {
+namespace {
+
+constexpr std::string_view purpose = "turn large, noisy knowledge into a space one can reason in";
+constexpr std::string_view exit_codes =
+    "0 done; 1 bad input, or a failed read or write; 2 wrong usage; 3 not converged;\n"
+    "75 checkpointed, so run the same command again.";
+
+std::string spelling(const Flag& flag) {
+  return fmt::format("{}--{}{}{}", flag.letter != 0 ? fmt::format("-{}, ", flag.letter) : "",
+                     flag.name, flag.values.empty() ? "" : " ", flag.values);
+}
+
+std::string two_columns(const std::string& term, const std::string& text, std::size_t indent) {
+  constexpr std::size_t line_width = 100;
+  std::string out = "  " + term;
+  std::size_t column = out.size();
+  for (const std::string& word : split(text, ' ')) {
+    const bool first = out.size() == term.size() + 2;
+    if (first ? column >= indent : column + 1 + word.size() > line_width) {
+      out += '\n';
+      column = 0;
+    }
+    const std::size_t gap = column <= indent ? indent + 1 - column : 1;
+    out += std::string(gap, ' ') + word;
+    column += gap + word.size();
+  }
+  return out + '\n';
+}
+
+std::string roff(std::string_view text) {
+  std::string out = "\\&";
+  for (const char c : text) out += c == '\\' ? "\\e" : c == '-' ? "\\-" : std::string(1, c);
+  return out;
+}
+
+}  // namespace
+
+std::string overview(std::span<const Command> commands) {
+  std::string text = fmt::format(
+      "blendspace: {}\n\nUsage: blendspace COMMAND [ARGUMENTS]\n\nCommands:\n", purpose);
+  for (const Command& command : commands) {
+    text += two_columns(command.name, command.summary.substr(0, command.summary.find('\n')), 13);
+  }
+  return text + fmt::format(R"(
+Examples:
+  mpirun -n 2 blendspace build cn=conceptnet/ wn=/usr/share/wordnet -k 100 -o model.h5
+  blendspace similar model.h5 dog
+  blendspace predict model.h5 dog CapableOf _
+
+`blendspace COMMAND --help` describes a command, and `blendspace --version` gives the version.
+
+Exit codes: {}
+)",
+                            exit_codes);
+}
+
+std::string help(const Command& command) {
+  std::string text = fmt::format("Usage: blendspace {} {} [OPTIONS]\n\n{}\n\nOptions:\n",
+                                 command.name, command.usage, command.summary);
+  for (const Flag& flag : all_flags(command)) text += two_columns(spelling(flag), flag.help, 30);
+  text += "\nExamples:\n";
+  for (const std::string& example : command.examples) text += "  " + example + "\n";
+  return text;
+}
+
+std::string man_page(std::span<const Command> commands) {
+  std::string page = fmt::format(
+      ".TH BLENDSPACE 1 \"\" \"blendspace {}\"\n.SH NAME\nblendspace \\- {}\n"
+      ".SH SYNOPSIS\n.B blendspace\n.I COMMAND\n[ARGUMENTS]\n.SH COMMANDS\n",
+      program_version(), purpose);
+  for (const Command& command : commands) {
+    page +=
+        fmt::format(".SS {} {}\n{}\n", command.name, roff(command.usage), roff(command.summary));
+    for (const Flag& flag : all_flags(command)) {
+      page += fmt::format(".TP\n.B {}\n{}\n", roff(spelling(flag)), roff(flag.help));
+    }
+    page += ".PP\n.nf\n";
+    for (const std::string& example : command.examples) page += roff(example) + "\n";
+    page += ".fi\n";
+  }
+  return page + fmt::format(".SH EXIT STATUS\n{}\n", exit_codes);
+}
+
+std::string bash_completion(std::span<const Command> commands) {
+  std::string names;
+  std::string cases;
+  for (const Command& command : commands) {
+    names += command.name + " ";
+    std::string flags;
+    for (const Flag& flag : all_flags(command)) {
+      flags += " --" + flag.name;
+      const bool has_choices =
+          flag.values.find('|') != std::string::npos &&
+          flag.values.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", flag.values.find(']') + 1) ==
+              std::string::npos;
+      if (!has_choices) continue;
+      cases += fmt::format("    '{} --{}') words='{}' ;;\n", command.name, flag.name,
+                           join(split(flag.values.substr(flag.values.find(']') + 1), '|'), " "));
+    }
+    cases += fmt::format("    '{} '*) [[ $2 == -* ]] && words='{}' ;;\n", command.name, flags);
+  }
+  return fmt::format(R"(# shellcheck shell=bash
+_blendspace() {{
+  local words=''
+  case "${{COMP_WORDS[1]}} $3" in
+    *" $1") words='{}--help --version' ;;
+{}  esac
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
+}}
+complete -o default -F _blendspace blendspace
+)",
+                     names, cases);
+}
+
+}  // namespace blendspace::cli

@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "cli/command.hpp"
+#include "cli/help.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/version.hpp"
+#include "parallel/runtime.hpp"
+
+namespace blendspace::cli {
+namespace {
+
+class Program {
+ public:
+  int run(const std::vector<std::string>& words) {
+    if (parallel::launched()) runtime_.emplace();
+    try {
+      dispatch(words);
+      if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+        fail("cannot write to standard output: {}", std::strerror(errno));
+      }
+      return 0;
+    } catch (const Error& error) {
+      return report(error.what(), error.exit_code());
+    } catch (const std::bad_alloc&) {
+      return report("out of memory; give the job more memory or ranks", InputError::code);
+    } catch (const std::exception& error) {
+      return report(error.what(), InputError::code);
+    }
+  }
+
+ private:
+  bool speaks() const { return !runtime_ || parallel::Comm::world().is_root(); }
+
+  void print(const std::string& text) const {
+    if (speaks()) std::fputs(text.c_str(), stdout);
+  }
+
+  void dispatch(const std::vector<std::string>& words) {
+    std::vector<Command> commands = building_commands();
+    for (Command& command : asking_commands()) commands.push_back(std::move(command));
+    if (words.empty()) fail<UsageError>("name a command\n\n{}", overview(commands));
+    const std::string& first = words.front();
+    if (first == "--help" || first == "-h" || first == "help") return print(overview(commands));
+    if (first == "--version") return print(fmt::format("blendspace {}\n", program_version()));
+    if (first == "--man-page") return print(man_page(commands));
+    if (first == "--bash-completion") return print(bash_completion(commands));
+
+    const auto command = std::ranges::find(commands, first, &Command::name);
+    if (command == commands.end()) {
+      fail<UsageError>("there is no command '{}'; `blendspace --help` lists them", first);
+    }
+    const Arguments arguments = parse_arguments(*command, {words.begin() + 1, words.end()});
+    if (arguments.has("help")) return print(help(*command));
+    log::quiet(arguments.has("quiet"));
+    if (command->launch == Launch::always && !runtime_) runtime_.emplace();
+    command->run(arguments);
+  }
+
+  int report(const char* message, int exit_code) const {
+    const bool alone = runtime_ && !runtime_->all_failed();
+    if (alone || speaks()) {
+      fmt::print(stderr, "blendspace: {}{}\n",
+                 exit_code == Interrupted::code ? "" : "error: ", message);
+    }
+    if (alone) parallel::Runtime::abort(exit_code);
+    return exit_code;
+  }
+
+  std::optional<parallel::Runtime> runtime_;
+};
+
+}  // namespace
+}  // namespace blendspace::cli
+
+int main(int argc, char** argv) {
+  // A write past `ulimit -f` should fail like one to a full disk, not kill the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return blendspace::cli::Program().run({argv + 1, argv + argc});
+}

@@ -1,0 +1,89 @@
+#include "recipe/recipe.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/error.hpp"
+
+namespace blendspace::recipe {
+
+const Options<Recipe>& build_options() {
+  using R = Recipe;
+  static const Options<R> options{
+      path(&R::output, "output", "FILE", "the file to write"),
+      integer(&R::rank, "rank", 1, "the number of axes or topics"),
+      choice(&R::method, "method", "svd|pca|cmf|plsa|lda", "how to factor; on text, svd is LSA"),
+      flag(&R::classic, "classic", "AnalogySpace and Blending exactly as published"),
+      integer(&R::seed, "seed", 0, "fixes every random choice"),
+      choice(&R::solver, "solver", "auto|block|cross|trlanczos|randomized", "the SVD solver"),
+      real(&R::tolerance, "tol", Range::positive, "the largest relative residual allowed"),
+      integer(&R::iterations, "iterations", 1, "the iteration limit"),
+      text(&R::petsc, "petsc", "OPTIONS", "options for PETSc and SLEPc, such as \"-svd_monitor\""),
+      choice(&R::balance, "balance", "sigma1|energy|none|spectrum",
+             "how sources are brought to one scale"),
+      choice(&R::bridge_layout, "bridge-layout", "auto|transposed|normal|shared",
+             "how bridged sources are laid out"),
+      choice(&R::store, "store", "all|rows", "rows leaves out the column factor"),
+      path(&R::align_to, "align-to", "MODEL", "store the rotation onto an earlier model's axes"),
+      path(&R::checkpoint, "checkpoint", "DIR", "save progress here, and resume from it"),
+      real(&R::checkpoint_every, "checkpoint-every", Range::non_negative,
+           "seconds between checkpoints"),
+  };
+  return options;
+}
+
+const Options<Source>& source_options() {
+  static const Options<Source> options = [] {
+    using S = Source;
+    Options<S> all{
+        real(&S::weight, "weight", Range::non_negative, "multiplies the source after balancing"),
+        choice(&S::normalize, "normalize", "auto|both|rows|columns|none|tfidf|logentropy|sums",
+               "how cells are scaled"),
+        real(&S::neighbours, "neighbours", Range::non_negative,
+             "the weight of neighbour columns; 0 for none"),
+        integer(&S::min_degree, "min-degree", 0, "prune until all that is left has this degree"),
+    };
+    include(all, &S::reading, reading_options());
+    return all;
+  }();
+  return options;
+}
+
+bool is_source_name(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-';
+  });
+}
+
+std::size_t Recipe::source_index(std::string_view name) const {
+  const auto found = std::ranges::find(sources, name, &Source::name);
+  if (found != sources.end()) return found - sources.begin();
+  std::string known;
+  for (const Source& source : sources) known += (known.empty() ? "" : ", ") + source.name;
+  fail<UsageError>("there is no source named '{}'; the sources are: {}", name, known);
+}
+
+Source& Recipe::source_named(const std::string& name) {
+  const auto found = std::ranges::find(sources, name, &Source::name);
+  if (found != sources.end()) return *found;
+  sources.emplace_back(source_defaults).name = name;
+  return sources.back();
+}
+
+std::optional<Bridge> bridge_named(std::string_view name) {
+  const std::size_t colon = name.find(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  Bridge bridge{std::string(name.substr(0, colon)), std::string(name.substr(colon + 1))};
+  if (!is_source_name(bridge.from) || !is_source_name(bridge.to)) return std::nullopt;
+  return bridge;
+}
+
+const Options<Bridge>& bridge_options() {
+  static const Options<Bridge> options{
+      path(&Bridge::path, "path", "FILE", "two label columns and an optional weight"),
+      real(&Bridge::weight, "weight", Range::non_negative, "multiplies the bridge after balancing"),
+  };
+  return options;
+}
+
+}  // namespace blendspace::recipe

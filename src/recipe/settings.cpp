@@ -1,0 +1,151 @@
+#include "recipe/settings.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "core/error.hpp"
+
+namespace blendspace::recipe {
+namespace {
+
+const std::vector<std::string>& values_of(const Settings& settings, const std::string& name) {
+  static const std::vector<std::string> none;
+  const auto found = settings.find(name);
+  return found != settings.end() ? found->second : none;
+}
+
+/// "data/conceptnet4-en/" gives conceptnet4-en, and "a/train.tsv.gz" gives train.
+std::string name_after(const std::string& path, const Recipe& recipe) {
+  std::string stem = "source";
+  for (const auto& part : std::filesystem::path(path)) {
+    const std::string text = part.string().substr(0, part.string().find('.'));
+    if (is_source_name(text)) stem = text;
+  }
+  std::string name = stem;
+  const auto taken = [&] { return std::ranges::count(recipe.sources, name, &Source::name) > 0; };
+  for (int copy = 2; taken(); ++copy) name = fmt::format("{}-{}", stem, copy);
+  return name;
+}
+
+/// Splits `A:B=VALUE`.
+std::optional<std::pair<Bridge, std::string>> split_bridge_argument(const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  const auto bridge = bridge_named(argument.substr(0, equals));
+  if (!bridge || equals == std::string::npos) return std::nullopt;
+  return std::pair(*bridge, argument.substr(equals + 1));
+}
+
+Bridge* find_bridge(Recipe& recipe, const Bridge& wanted) {
+  const auto found = std::ranges::find(recipe.bridges, wanted.name(), &Bridge::name);
+  return found != recipe.bridges.end() ? &*found : nullptr;
+}
+
+void add_bridge(Recipe& recipe, const std::string& argument) {
+  const auto parts = split_bridge_argument(argument);
+  if (!parts) fail<UsageError>("--bridge takes A:B=PATH for sources A and B, not '{}'", argument);
+  Bridge* known = find_bridge(recipe, parts->first);
+  (known != nullptr ? *known : recipe.bridges.emplace_back(parts->first)).path = parts->second;
+}
+
+/// Whether the value was `A:B=W`.
+bool weigh_bridge(Recipe& recipe, const std::string& value) {
+  const auto parts = split_bridge_argument(value);
+  if (!parts) return false;
+  Bridge* bridge = find_bridge(recipe, parts->first);
+  if (bridge == nullptr)
+    fail<UsageError>("--weight {} names no bridge; add it with --bridge", value);
+  bridge->weight = detail::parse_real("weight", parts->second, Range::non_negative);
+  return true;
+}
+
+void apply_per_source(Recipe& recipe, const Option<Source>& option,
+                      std::vector<std::string> values) {
+  // A value for one source wins over a value for all, wherever it stands.
+  std::ranges::stable_partition(
+      values, [](const std::string& value) { return split_source_argument(value).first.empty(); });
+  for (const std::string& argument : values) {
+    if (option.name == "weight" && weigh_bridge(recipe, argument)) continue;
+    const auto [name, value] = split_source_argument(argument);
+    if (!name.empty()) {
+      option.set(recipe.sources[recipe.source_index(name)], value);
+      continue;
+    }
+    option.set(recipe.source_defaults, value);
+    for (Source& source : recipe.sources) option.set(source, value);
+  }
+}
+
+std::string absolute_path(const std::string& path) {
+  return std::filesystem::absolute(path).string();
+}
+
+template <class Owner>
+void make_absolute(const Options<Owner>& options, Owner& owner) {
+  for (const Option<Owner>& option : options) {
+    const std::string value = option.get(owner);
+    if (!value.empty() && option.is_path(value)) option.set(owner, absolute_path(value));
+  }
+}
+
+}  // namespace
+
+std::pair<std::string, std::string> split_source_argument(const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  if (equals == std::string::npos || !is_source_name(argument.substr(0, equals))) {
+    return {"", argument};
+  }
+  return {argument.substr(0, equals), argument.substr(equals + 1)};
+}
+
+void add_sources(Recipe& recipe, const std::vector<std::string>& arguments) {
+  const auto lacks_paths = [](const Source& source) { return source.reading.paths.empty(); };
+  const std::string waiting = std::ranges::count_if(recipe.sources, lacks_paths) == 1
+                                  ? std::ranges::find_if(recipe.sources, lacks_paths)->name
+                                  : "";
+  std::set<std::string> given;
+  for (const std::string& argument : arguments) {
+    auto [name, path] = split_source_argument(argument);
+    if (path.empty())
+      fail<UsageError>("'{}' has no path; write NAME=PATH without spaces", argument);
+    if (name.empty()) name = waiting.empty() ? name_after(path, recipe) : waiting;
+    std::vector<std::string>& paths = recipe.source_named(name).reading.paths;
+    if (given.insert(name).second) paths.clear();
+    paths.push_back(path);
+  }
+}
+
+void apply(Recipe& recipe, const Settings& settings) {
+  for (const Option<Recipe>& option : build_options()) {
+    if (!settings.contains(option.name)) continue;
+    const std::vector<std::string>& values = settings.at(option.name);
+    option.set(recipe, values.empty() ? "true" : values.back());
+  }
+  for (const std::string& argument : values_of(settings, "bridge")) add_bridge(recipe, argument);
+  for (const Option<Source>& option : source_options()) {
+    if (!settings.contains(option.name)) continue;
+    const std::vector<std::string>& values = settings.at(option.name);
+    apply_per_source(recipe, option, values.empty() ? std::vector<std::string>{"true"} : values);
+  }
+}
+
+Recipe make_recipe(const std::vector<std::string>& sources, const Settings& settings) {
+  const std::vector<std::string>& files = values_of(settings, "recipe");
+  if (files.size() > 1) fail<UsageError>("--recipe was given twice; give one");
+  Recipe recipe = files.empty() ? Recipe() : read_recipe(files.front());
+  add_sources(recipe, sources);
+  recipe::apply(recipe, settings);
+  return recipe;
+}
+
+Recipe with_absolute_paths(Recipe recipe) {
+  make_absolute(build_options(), recipe);
+  for (Source& source : recipe.sources) {
+    make_absolute(source_options(), source);
+    for (std::string& path : source.reading.paths) path = absolute_path(path);
+  }
+  for (Bridge& bridge : recipe.bridges) make_absolute(bridge_options(), bridge);
+  return recipe;
+}
+
+}  // namespace blendspace::recipe
