@@ -66,7 +66,8 @@ class Program {
       fmt::print(stderr, "blendspace: {}{}\n",
                  exit_code == Interrupted::code ? "" : "error: ", message);
     }
-    if (alone) parallel::Runtime::abort(exit_code);
+    if (!alone && parallel::is_unsound()) parallel::Comm::world().barrier();
+    if (alone || parallel::is_unsound()) parallel::Runtime::abort(exit_code);
     return exit_code;
   }
 

@@ -9,7 +9,7 @@ namespace blendspace {
 /// has that name is untouched; without `commit`, the temporary file is removed.
 class PendingFile {
  public:
-  /// Creates the empty temporary file beside `target`.
+  /// Creates the empty temporary file beside `target`, and removes any that a killed run left.
   /// @throws InputError if the folder is missing or cannot be written.
   explicit PendingFile(const std::filesystem::path& target);
   PendingFile(const PendingFile&) = delete;
@@ -18,6 +18,10 @@ class PendingFile {
 
   /// Where to write.
   const std::filesystem::path& path() const { return temporary_; }
+  /// Claims disk space for the file to grow to `bytes`, where the file system can.
+  /// @throws InputError if the disk is too full.
+  void reserve(std::uintmax_t bytes) const;
+  void sync() const;
   /// Flushes the closed file to the disk and renames it.
   void commit();
   void discard() noexcept;
@@ -25,6 +29,7 @@ class PendingFile {
  private:
   std::filesystem::path target_;
   std::filesystem::path temporary_;
+  int descriptor_ = -1;
 };
 
 /// Writes a small file through a PendingFile.

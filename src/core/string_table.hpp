@@ -21,6 +21,11 @@ struct StringTable {
     bytes.insert(bytes.end(), text.begin(), text.end());
     offsets.push_back(bytes.size());
   }
+  void append(const StringTable& more) {
+    const std::uint64_t base = bytes.size();
+    bytes.insert(bytes.end(), more.bytes.begin(), more.bytes.end());
+    for (std::size_t i = 1; i < more.offsets.size(); ++i) offsets.push_back(base + more.offsets[i]);
+  }
   bool operator==(const StringTable&) const = default;
 };
 

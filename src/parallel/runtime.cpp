@@ -8,6 +8,15 @@
 
 namespace blendspace::parallel {
 
+namespace {
+
+bool unsound = false;
+
+}  // namespace
+
+void mark_unsound() { unsound = true; }
+bool is_unsound() { return unsound; }
+
 bool launched() {
   return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMIX_RANK") != nullptr ||
          std::getenv("PMI_RANK") != nullptr;

@@ -26,6 +26,10 @@ class Runtime {
   MPI_Comm failures_ = MPI_COMM_NULL;
 };
 
+/// Local. Notes that a library is in no state to be shut down, so the process must end by `abort`.
+void mark_unsound();
+bool is_unsound();
+
 /// Local. Has `clean_up` called just before MPI ends, the last registered first.
 void before_finalize(void (*clean_up)());
 

@@ -37,7 +37,7 @@ const Options<Source>& source_options() {
     using S = Source;
     Options<S> all{
         real(&S::weight, "weight", Range::non_negative, "multiplies the source after balancing"),
-        choice(&S::normalize, "normalize", "auto|both|rows|columns|none|tfidf|logentropy|sums",
+        choice(&S::normalize, "normalize", "auto|both|rows|columns|none|tfidf|logentropy|sums|standard",
                "how cells are scaled"),
         real(&S::neighbours, "neighbours", Range::non_negative,
              "the weight of neighbour columns; 0 for none"),

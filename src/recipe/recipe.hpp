@@ -11,7 +11,7 @@ namespace blendspace::recipe {
 enum class Method { svd, pca, cmf, plsa, lda };
 enum class Solver { automatic, block, cross, trlanczos, randomized };
 enum class Balance { sigma1, energy, none, spectrum };
-enum class Normalize { automatic, both, rows, columns, none, tfidf, logentropy, sums };
+enum class Normalize { automatic, both, rows, columns, none, tfidf, logentropy, sums, standard };
 enum class Store { all, rows };
 enum class BridgeLayout { automatic, transposed, normal, shared };
 

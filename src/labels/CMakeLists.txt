@@ -1,0 +1,1 @@
+blendspace_module(labels USES parallel)
