@@ -1,0 +1,16 @@
+#include "methods/method.hpp"
+
+namespace blendspace::methods {
+
+linalg::ColumnMatrix Job::weighted_matrix() const {
+  linalg::ColumnMatrix matrix = matrix::sum_blocks(blend, axes, matrix::all_blocks(blend));
+  description.nonzeros = blend.comm.sum(std::ssize(matrix.values));
+  return matrix;
+}
+
+void Job::release_blend() const {
+  blend = matrix::Blend{blend.comm};
+  axes = {};
+}
+
+}  // namespace blendspace::methods

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "factor/svd/svd.hpp"
+#include "matrix/axes.hpp"
+#include "parallel/arrays.hpp"
+#include "recipe/recipe.hpp"
+
+/// The factorisers. Each is one function from a Job to its datasets, and a line in registry.cpp.
+namespace blendspace::methods {
+
+/// A weighted blend whose labels and blocks are already in the model file.
+struct Job {
+  /// With every default resolved.
+  const recipe::Recipe& recipe;
+  matrix::Blend& blend;
+  matrix::Axes& axes;
+  /// Takes /singular_values, /rows/factors, /columns/factors and whatever else the method has.
+  parallel::ArraySink& model;
+  parallel::Checkpoints& checkpoints;
+  /// The method fills in `solver` and `iterations`, and may add `figures` and `notes`.
+  model::Description& description;
+  /// An earlier model's row factors on this blend's rows, or null.
+  const factor::RowVectors* start = nullptr;
+  /// Whether the caller needs `Factors::rows`.
+  bool wants_rows = false;
+
+  /// Collective. The weighted matrix; also sets `description.nonzeros`.
+  linalg::ColumnMatrix weighted_matrix() const;
+  /// Local. Frees the blend and the axes, for a method that has no more use for them.
+  void release_blend() const;
+};
+
+struct Factors {
+  std::vector<double> values;
+  /// /rows/factors under an even split, if the job wants them.
+  factor::RowVectors rows;
+  /// Whether `rows` is the U of a blend that is still there, so that `block_shares` applies.
+  bool has_shares = false;
+};
+
+struct Method {
+  recipe::Method id;
+  /// Collective.
+  Factors (*run)(const Job&);
+  /// Whether its input is raw counts: then nothing is normalised or balanced unless asked.
+  bool takes_counts = false;
+};
+
+const Method& method_for(recipe::Method id);
+
+}  // namespace blendspace::methods

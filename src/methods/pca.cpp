@@ -1,0 +1,78 @@
+#include <numeric>
+
+#include "core/error.hpp"
+#include "methods/svd.hpp"
+
+namespace blendspace::methods {
+namespace {
+
+struct Moments {
+  /// This rank's variables: its columns, or its rows under the even split.
+  Buffer<double> means;
+  double squared_deviations = 0;
+};
+
+Moments column_moments(const linalg::ColumnMatrix& matrix) {
+  const auto n = static_cast<double>(matrix.rows.total());
+  Moments moments;
+  for (std::size_t j = 0; j + 1 < matrix.starts.size(); ++j) {
+    const auto values =
+        std::span(matrix.values).subspan(matrix.starts[j], matrix.starts[j + 1] - matrix.starts[j]);
+    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / n;
+    moments.means.push_back(mean);
+    moments.squared_deviations += (n - static_cast<double>(values.size())) * mean * mean;
+    for (const double x : values) moments.squared_deviations += (x - mean) * (x - mean);
+  }
+  return moments;
+}
+
+Moments row_moments(const linalg::ColumnMatrix& matrix) {
+  const auto n = static_cast<double>(matrix.columns.total());
+  Buffer<double> parts(matrix.touched_rows.size(), 0.0);
+  Moments moments{Buffer<double>(matrix.rows.size(), 0.0)};
+  for (std::size_t i = 0; i < matrix.values.size(); ++i) {
+    parts[matrix.cell_rows[i]] += matrix.values[i] / n;
+    moments.squared_deviations += matrix.values[i] * matrix.values[i];
+  }
+  parallel::Halo(matrix.comm, matrix.rows, matrix.touched_rows)
+      .reduce(parts.data(), moments.means.data());
+  for (const double mean : moments.means) moments.squared_deviations -= n * mean * mean;
+  return moments;
+}
+
+}  // namespace
+
+Factors run_pca(const Job& job) {
+  const parallel::Comm comm = job.blend.comm;
+  const bool of_documents = std::ranges::any_of(job.description.sources, [](const auto& source) {
+    return source.content == model::Content::documents;
+  });
+  linalg::ColumnMatrix matrix = job.weighted_matrix();
+  job.release_blend();
+  const Index observations = (of_documents ? matrix.columns : matrix.rows).total();
+  if (observations < 2) {
+    fail("PCA needs at least two {}; add more", of_documents ? "documents" : "rows");
+  }
+  const Moments moments = of_documents ? row_moments(matrix) : column_moments(matrix);
+  job.model.write(of_documents ? "/rows/means" : "/columns/means", moments.means);
+
+  factor::SvdRequest request = svd_request(job);
+  request.centre = of_documents ? factor::Observations::columns : factor::Observations::rows;
+  const factor::Svd svd = factor::solve_svd(std::move(matrix), request);
+  write_svd(job, svd);
+
+  const double total = comm.sum(moments.squared_deviations);
+  std::vector<double> variances;
+  std::vector<double> ratios;
+  for (const double value : svd.values) {
+    variances.push_back(value * value / static_cast<double>(observations - 1));
+    ratios.push_back(value * value / total);
+  }
+  job.model.write_once("/explained_variance", variances);
+  job.model.write_once("/explained_variance_ratio", ratios);
+  job.description.figures["variance_explained"] =
+      std::accumulate(ratios.begin(), ratios.end(), 0.0);
+  return {svd.values, job.wants_rows ? left_vectors(comm, svd) : factor::RowVectors()};
+}
+
+}  // namespace blendspace::methods

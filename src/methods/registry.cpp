@@ -1,0 +1,18 @@
+#include "core/error.hpp"
+#include "methods/method.hpp"
+#include "methods/svd.hpp"
+
+namespace blendspace::methods {
+
+const Method& method_for(recipe::Method id) {
+  static const Method methods[] = {
+      {recipe::Method::svd, run_svd},
+      {recipe::Method::pca, run_pca},
+  };
+  for (const Method& method : methods) {
+    if (method.id == id) return method;
+  }
+  fail<UsageError>("this method is not available; see `blendspace build --help`");
+}
+
+}  // namespace blendspace::methods

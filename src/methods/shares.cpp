@@ -1,0 +1,115 @@
+#include "methods/shares.hpp"
+
+#include <array>
+
+#include "matrix/normalize.hpp"
+
+namespace blendspace::methods {
+namespace {
+
+/// How many axes one pass over the cells serves; it bounds the memory for other ranks' rows.
+constexpr std::size_t lanes = 32;
+using Lanes = std::array<float, lanes>;
+
+/// One block's part of a column.
+struct Part {
+  std::size_t block;
+  std::size_t column;
+};
+
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_column(const matrix::Blend& blend,
+                                                   const matrix::Axes& axes, Visit&& visit) {
+  std::vector<std::size_t> next(blend.blocks.size(), 0);
+  std::vector<Part> parts;
+  for (const matrix::ColumnKey key : axes.keys) {
+    parts.clear();
+    for (std::size_t b = 0; b < next.size(); ++b) {
+      const auto& keys = blend.blocks[b].keys;
+      if (next[b] < keys.size() && keys[next[b]] == key) parts.push_back({b, next[b]++});
+    }
+    visit(parts);
+  }
+}
+
+/// ⟨w X, A⟩ for each block, over this rank's columns.
+std::vector<double> products_with_sum(const matrix::Blend& blend, const matrix::Axes& axes) {
+  std::vector<double> products(blend.blocks.size(), 0.0);
+  Buffer<double> column(blend.touched.size(), 0.0);
+  for_each_column(blend, axes, [&](const std::vector<Part>& parts) {
+    const auto for_each_cell = [&](auto visit) {
+      for (const Part& part : parts) {
+        const matrix::Block& block = blend.blocks[part.block];
+        matrix::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
+          visit(products[part.block], column[row], block.summary.weight * x);
+        });
+      }
+    };
+    if (parts.size() == 1)
+      return for_each_cell([](double& sum, double&, double x) { sum += x * x; });
+    for_each_cell([](double&, double& cell, double x) { cell += x; });
+    for_each_cell([](double& sum, double& cell, double x) { sum += x * cell; });
+    for_each_cell([](double&, double& cell, double) { cell = 0; });
+  });
+  return products;
+}
+
+/// Adds (w Xᵀu) · (Aᵀu) for each block and lane. `unit` keeps the terms within float32's range.
+[[gnu::flatten]] void add_panel_shares(const matrix::Blend& blend, const matrix::Axes& axes,
+                                       const Buffer<Lanes>& panel, const Buffer<LocalIndex>& places,
+                                       double unit, std::vector<std::array<double, lanes>>& sums) {
+  std::vector<Lanes> projections(blend.blocks.size());
+  for_each_column(blend, axes, [&](const std::vector<Part>& parts) {
+    Lanes whole{};
+    for (const Part& part : parts) {
+      const matrix::Block& block = blend.blocks[part.block];
+      const double weight = block.summary.weight / unit;
+      Lanes sum{};
+      matrix::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
+        const auto scaled = static_cast<float>(weight * x);
+        const Lanes& u = panel[places[row]];
+        for (std::size_t l = 0; l < lanes; ++l) sum[l] += scaled * u[l];
+      });
+      for (std::size_t l = 0; l < lanes; ++l) whole[l] += sum[l];
+      projections[part.block] = sum;
+    }
+    for (const Part& part : parts) {
+      for (std::size_t l = 0; l < lanes; ++l)
+        sums[part.block][l] += projections[part.block][l] * whole[l];
+    }
+  });
+}
+
+}  // namespace
+
+Shares block_shares(const matrix::Blend& blend, const matrix::Axes& axes, const Factors& factors) {
+  const std::size_t rank = factors.values.size();
+  const auto owners = parallel::Partition::even(blend.comm, axes.row_count());
+  const matrix::TouchedRows touched(axes);
+  const parallel::Halo halo(blend.comm, owners, touched.rows);
+
+  Shares shares{std::vector(blend.blocks.size() * rank, 0.0), products_with_sum(blend, axes)};
+  const double unit = factors.values.front();
+  Buffer<Lanes> owned(owners.size());
+  for (std::size_t first = 0; first < rank; first += lanes) {
+    const std::size_t count = std::min(lanes, rank - first);
+    for (std::size_t i = 0; i < owned.size(); ++i) {
+      owned[i] = {};
+      std::copy_n(&factors.rows.values[i * rank + first], count, owned[i].begin());
+    }
+    std::vector<std::array<double, lanes>> sums(blend.blocks.size());
+    add_panel_shares(blend, axes, halo.fetch(owned.data()), touched.places, unit, sums);
+    for (std::size_t b = 0; b < sums.size(); ++b) {
+      for (std::size_t l = 0; l < count; ++l) {
+        const double relative = factors.values[first + l] / unit;
+        shares.of_axes[b * rank + first + l] = sums[b][l] / (relative * relative);
+        shares.losses[b] -= sums[b][l] * unit * unit;
+      }
+    }
+  }
+  blend.comm.reduce_in_place(shares.of_axes);
+  blend.comm.reduce_in_place(shares.losses);
+  return shares;
+}
+
+}  // namespace blendspace::methods

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "methods/method.hpp"
+
+namespace blendspace::methods {
+
+/// Collective. AnalogySpace, Blending and LSA.
+Factors run_svd(const Job& job);
+/// Collective. The SVD of the centred matrix.
+Factors run_pca(const Job& job);
+
+/// Local. What the recipe and the job ask of the solver.
+factor::SvdRequest svd_request(const recipe::Recipe& recipe);
+factor::SvdRequest svd_request(const Job& job);
+
+/// Collective. Writes the values, residuals and factors, and notes how the solve went.
+void write_svd(const Job& job, const factor::Svd& svd);
+
+/// Collective. U in float32, under an even split.
+factor::RowVectors left_vectors(parallel::Comm comm, const factor::Svd& svd);
+
+}  // namespace blendspace::methods

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "parallel/arrays.hpp"
+
+namespace blendspace::pipeline {
+
+/// Other spellings of labels, on any ranks and in any order.
+struct Aliases {
+  StringTable keys;
+  StringTable labels;
+};
+
+/// Collective. Writes them sorted by key. Of a key's several labels, the first by bytes stays.
+void save_aliases(parallel::ArraySink& sink, const Aliases& aliases);
+
+/// Collective. An even share of those that are stored.
+Aliases load_aliases(parallel::Comm comm, const parallel::ArraySource& source);
+
+}  // namespace blendspace::pipeline

@@ -1,0 +1,114 @@
+#include "pipeline/align.hpp"
+
+#include <cblas.h>
+#include <lapacke.h>
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "model/model.hpp"
+#include "store/reader.hpp"
+
+namespace blendspace::pipeline {
+namespace {
+
+/// (U Σ)ᵀ (U₀ Σ₀) over all ranks, in slabs so that float32 sums stay short.
+std::vector<double> cross_product(parallel::Comm comm, const methods::Factors& now,
+                                  const Earlier& earlier) {
+  const int k = static_cast<int>(now.values.size());
+  const int k0 = static_cast<int>(earlier.values.size());
+  constexpr std::size_t slab_rows = 4096;
+  std::vector<double> product(static_cast<std::size_t>(k) * k0, 0.0);
+  std::vector<float> part(product.size());
+  for (std::size_t first = 0; first < earlier.has_row.size(); first += slab_rows) {
+    const int count = static_cast<int>(std::min(slab_rows, earlier.has_row.size() - first));
+    cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, k, k0, count, 1,
+                &now.rows.values[first * k], k, &earlier.rows.values[first * k0], k0, 0,
+                part.data(), k0);
+    for (std::size_t i = 0; i < part.size(); ++i)
+      product[i] += part[i] * now.values[i / k0] * earlier.values[i % k0];
+  }
+  comm.reduce_in_place(product);
+  return product;
+}
+
+double shared_squares(parallel::Comm comm, const factor::RowVectors& rows,
+                      const std::vector<double>& values, const std::vector<bool>& shared) {
+  std::vector<double> sums(values.size(), 0.0);
+  for (std::size_t i = 0; i < shared.size(); ++i) {
+    if (!shared[i]) continue;
+    const float* row = &rows.values[i * values.size()];
+    for (std::size_t j = 0; j < values.size(); ++j) sums[j] += static_cast<double>(row[j]) * row[j];
+  }
+  double total = 0;
+  for (std::size_t j = 0; j < values.size(); ++j) total += sums[j] * values[j] * values[j];
+  return comm.sum(total);
+}
+
+}  // namespace
+
+Earlier load_earlier(const Prepared& prepared, const std::string& path) {
+  const parallel::Comm comm = prepared.blend.comm;
+  Earlier earlier;
+  StringTable labels;
+  Buffer<float> factors;
+  comm.agree([&] {
+    const store::Reader model(path);
+    model::require_model(model.file());
+    earlier.model_id = model.file().attribute("model_id");
+    const Buffer<double> values = model.read<double>("/singular_values");
+    earlier.values.assign(values.begin(), values.end());
+    const auto share = parallel::Partition::even(comm, model.rows("/rows/factors"));
+    labels = model.read_strings("/rows/labels", share.begin(), share.size());
+    factors = model.read<float>("/rows/factors", share.begin(), share.size());
+  });
+  const std::size_t width = earlier.values.size();
+  const matrix::Axes& axes = prepared.axes;
+  const Buffer<Index> found =
+      look_up(comm, {axes.named_rows, row_labels(prepared.blend, axes)}, labels);
+
+  // Both models sort their rows alike, so those that are found are already in order.
+  Buffer<Index> rows;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (found[i] < 0) continue;
+    std::copy_n(&factors[i * width], width, &factors[rows.size() * width]);
+    rows.push_back(found[i]);
+  }
+  if (!comm.any(!rows.empty()))
+    fail("{} has no row in common with this build; align to another model", path);
+  const auto owners = parallel::Partition::even(comm, axes.row_count());
+  const parallel::Halo halo(comm, owners, rows);
+  earlier.rows = {static_cast<Index>(width), Buffer<float>(owners.size() * width, 0.0F)};
+  halo.reduce(factors.data(), earlier.rows.values.data(), width);
+  Buffer<std::uint8_t> has_row(owners.size(), 0);
+  halo.reduce(Buffer<std::uint8_t>(rows.size(), 1).data(), has_row.data());
+  earlier.has_row.assign(has_row.begin(), has_row.end());
+  return earlier;
+}
+
+double write_alignment(parallel::ArraySink& model, const methods::Factors& factors,
+                       const Earlier& earlier) {
+  const parallel::Comm comm = model.comm();
+  const int k = static_cast<int>(factors.values.size());
+  const int k0 = static_cast<int>(earlier.values.size());
+  const int least = std::min(k, k0);
+  std::vector<double> product = cross_product(comm, factors, earlier);
+  std::vector<double> values(least);
+  std::vector<double> left(static_cast<std::size_t>(k) * least);
+  std::vector<double> right(static_cast<std::size_t>(least) * k0);
+  if (comm.any(LAPACKE_dgesdd(LAPACK_ROW_MAJOR, 'S', k, k0, product.data(), k0, values.data(),
+                              left.data(), least, right.data(), k0) != 0)) {
+    fail("the two models cannot be aligned; build without --align-to");
+  }
+  cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, k, k0, least, 1, left.data(), least,
+              right.data(), k0, 0, product.data(), k0);
+  model.write_once("/alignment/rotation", product, k0);
+  model.write_once("/alignment/model_id", earlier.model_id);
+
+  const double before = shared_squares(comm, earlier.rows, earlier.values, earlier.has_row);
+  const double now = shared_squares(comm, factors.rows, factors.values, earlier.has_row);
+  const double agreement = std::accumulate(values.begin(), values.end(), 0.0);
+  return before > 0 ? std::sqrt(std::max(0.0, before + now - 2 * agreement) / before) : 1;
+}
+
+}  // namespace blendspace::pipeline

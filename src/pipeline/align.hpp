@@ -1,0 +1,28 @@
+#pragma once
+
+#include "methods/method.hpp"
+#include "pipeline/prepared.hpp"
+
+namespace blendspace::pipeline {
+
+/// An earlier model, seen from the rows of a new one.
+struct Earlier {
+  std::string model_id;
+  std::vector<double> values;
+  /// Its row factors; zeros for the rows that it lacks.
+  factor::RowVectors rows;
+  /// For each of this rank's rows, whether it has it.
+  std::vector<bool> has_row;
+};
+
+/// Collective.
+/// @throws InputError if the file is not a model, or has none of the rows.
+Earlier load_earlier(const Prepared& prepared, const std::string& path);
+
+/// Collective. Writes /alignment/rotation, the orthogonal R that brings the new U Σ R closest to
+/// the earlier U Σ on the rows that both have. Returns the drift: the distance left, relative to
+/// the size of the earlier vectors.
+double write_alignment(parallel::ArraySink& model, const methods::Factors& factors,
+                       const Earlier& earlier);
+
+}  // namespace blendspace::pipeline

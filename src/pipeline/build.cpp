@@ -1,0 +1,140 @@
+#include "pipeline/build.hpp"
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/hash.hpp"
+#include "core/version.hpp"
+#include "methods/shares.hpp"
+#include "pipeline/balance.hpp"
+#include "pipeline/defaults.hpp"
+#include "pipeline/identity.hpp"
+#include "pipeline/saved.hpp"
+#include "store/checkpoint_folder.hpp"
+
+namespace blendspace::pipeline {
+namespace {
+
+void write_attributes(store::Writer& model, const Prepared& prepared) {
+  const recipe::Recipe& recipe = prepared.recipe;
+  const std::string all =
+      fmt::format("{}{} {}", identity(model.comm(), recipe, prepared.description.sources),
+                  recipe.tolerance, recipe.iterations.value_or(0));
+  const auto& options = recipe::build_options();
+  model.attribute("format", model::format_name);
+  model.attribute("format_version", model::format_version);
+  model.attribute("method",
+                  std::ranges::find(options, "method", &recipe::OptionInfo::name)->get(recipe));
+  model.attribute("model_id", fmt::format("{:016x}", hash(all)));
+  model.attribute("version", program_version());
+}
+
+/// How far the blend's largest values lie from those of its sources taken apart, relative to these.
+void write_veering(store::Writer& model, Prepared& prepared, const std::vector<double>& values) {
+  const std::vector<double> apart = union_spectrum(prepared);
+  if (apart.empty()) return;
+  double distance = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < apart.size(); ++i) {
+    distance = std::hypot(distance, (i < values.size() ? values[i] : 0) - apart[i]);
+    size = std::hypot(size, apart[i]);
+  }
+  model.write_once("/diagnostics/union_spectrum", apart);
+  if (size > 0) prepared.description.figures["veering"] = distance / size;
+}
+
+}  // namespace
+
+void check_output(parallel::Comm comm, const recipe::Recipe& recipe) {
+  if (recipe.output.empty()) fail<UsageError>("say where to write, with -o FILE");
+  comm.agree([&] {
+    if (!comm.is_root()) return;
+    std::vector<std::string> inputs;
+    for (const recipe::Bridge& bridge : recipe.bridges) inputs.push_back(bridge.path);
+    for (const recipe::Source& source : recipe.sources) {
+      inputs.insert(inputs.end(), source.reading.paths.begin(), source.reading.paths.end());
+    }
+    std::error_code ignored;
+    for (const std::string& input : inputs) {
+      if (!std::filesystem::equivalent(input, recipe.output, ignored)) continue;
+      fail<UsageError>("-o {} would replace an input; choose another name", recipe.output);
+    }
+    const PendingFile trial(recipe.output);
+  });
+}
+
+model::Description finish(Prepared prepared, Phases& phases, const Finishing& finishing) {
+  const parallel::Comm comm = prepared.blend.comm;
+  model::Description& description = prepared.description;
+  // The cells go to the file first, so that a method can free them.
+  store::Writer model(comm, prepared.recipe.output);
+  write_attributes(model, prepared);
+  save_prepared(model, prepared);
+  prepared.aliases = {};
+  phases.end("write");
+
+  const double written_before = model.seconds();
+  const std::size_t notes_before = description.notes.size();
+  const Earlier* earlier = finishing.earlier;
+  const methods::Factors factors = methods::method_for(prepared.recipe.method)
+                                       .run({.recipe = prepared.recipe,
+                                             .blend = prepared.blend,
+                                             .axes = prepared.axes,
+                                             .model = model,
+                                             .checkpoints = finishing.checkpoints,
+                                             .description = description,
+                                             .start = finishing.warm ? &earlier->rows : nullptr,
+                                             .wants_rows = earlier != nullptr});
+  phases.end("factor", model.seconds() - written_before);
+
+  if (factors.has_shares) {
+    const methods::Shares shares = block_shares(prepared.blend, prepared.axes, factors);
+    model.write_once("/diagnostics/shares", shares.of_axes, std::ssize(factors.values));
+    model.write_once("/diagnostics/losses", shares.losses);
+    write_veering(model, prepared, factors.values);
+  }
+  if (earlier != nullptr) {
+    description.figures["drift"] = write_alignment(model, factors, *earlier);
+    log::note(fmt::format("drift from the earlier model: {:.4f}", description.figures["drift"]));
+  }
+  if (factors.has_shares || earlier != nullptr) phases.end("diagnose");
+  for (const std::string& note : std::span(description.notes).subspan(notes_before))
+    log::warn(note);
+
+  model.flush();
+  phases.end("write");
+  description.ranks = comm.size();
+  description.phases = phases.all();
+  model.write_once("/description", to_json(description));
+  model.commit();
+  phases.log();
+  log::note(fmt::format("wrote {}, with k = {}", prepared.recipe.output, factors.values.size()));
+  return description;
+}
+
+void build(parallel::Comm comm, const recipe::Recipe& recipe) {
+  validate(recipe);
+  check_output(comm, recipe);
+  Phases phases(comm);
+  std::optional<store::CheckpointFolder> folder;
+  if (!recipe.checkpoint.empty()) folder.emplace(comm, recipe.checkpoint, recipe.checkpoint_every);
+
+  const store::Reader* saved = folder ? folder->matrix() : nullptr;
+  Prepared prepared =
+      saved != nullptr ? resume(comm, recipe, *saved, phases) : prepare(comm, recipe, phases);
+  if (folder && saved == nullptr) {
+    const std::string inputs = identity(comm, prepared.recipe, prepared.description.sources);
+    folder->save_matrix(
+        [&](parallel::ArraySink& sink) { save_for_resume(sink, prepared, inputs); });
+    phases.end("checkpoint");
+  }
+  if (folder) prepared.description.resumed_at = folder->resumed_at();
+  std::optional<Earlier> earlier;
+  if (!recipe.align_to.empty()) earlier = load_earlier(prepared, recipe.align_to);
+
+  parallel::Checkpoints none;
+  finish(std::move(prepared), phases, {folder ? *folder : none, earlier ? &*earlier : nullptr});
+  if (folder) folder->clear();
+}
+
+}  // namespace blendspace::pipeline

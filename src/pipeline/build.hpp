@@ -1,0 +1,27 @@
+#pragma once
+
+#include "pipeline/align.hpp"
+#include "pipeline/prepared.hpp"
+#include "store/writer.hpp"
+
+namespace blendspace::pipeline {
+
+/// Collective. Carries out a recipe and writes `recipe.output`; an existing file of that name stays
+/// as it is unless the new one is whole. Errors are thrown on every rank.
+void build(parallel::Comm comm, const recipe::Recipe& recipe);
+
+/// Collective. Refuses an output that cannot be written, or that is one of the inputs.
+void check_output(parallel::Comm comm, const recipe::Recipe& recipe);
+
+struct Finishing {
+  parallel::Checkpoints& checkpoints;
+  /// A model to store the alignment to, or null.
+  const Earlier* earlier = nullptr;
+  /// Whether the solve starts from it.
+  bool warm = false;
+};
+
+/// Collective. Factors what is prepared, and writes the model.
+model::Description finish(Prepared prepared, Phases& phases, const Finishing& finishing);
+
+}  // namespace blendspace::pipeline

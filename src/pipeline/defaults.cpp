@@ -1,0 +1,69 @@
+#include "pipeline/defaults.hpp"
+
+#include "core/error.hpp"
+#include "methods/method.hpp"
+
+namespace blendspace::pipeline {
+namespace {
+
+using recipe::Normalize;
+
+Normalize default_normalization(const recipe::Recipe& recipe, model::Content content) {
+  if (methods::method_for(recipe.method).takes_counts) return Normalize::none;
+  if (content == model::Content::documents) return Normalize::logentropy;
+  if (recipe.method == recipe::Method::pca) return Normalize::none;
+  if (recipe.classic) return Normalize::both;
+  return content == model::Content::assertions ? Normalize::sums : Normalize::none;
+}
+
+}  // namespace
+
+void validate(const recipe::Recipe& recipe) {
+  if (recipe.sources.empty()) {
+    fail<UsageError>(
+        "name at least one source, as in `blendspace build cn=conceptnet/ -o model.h5`");
+  }
+  for (const recipe::Source& source : recipe.sources) {
+    if (!source.reading.paths.empty()) continue;
+    fail<UsageError>("source {0} has no path; add {0}=PATH to the command", source.name);
+  }
+  if (std::ranges::all_of(recipe.sources, [](const auto& source) { return source.weight == 0; })) {
+    fail<UsageError>("every source has weight 0; give one a --weight above 0");
+  }
+  if (recipe.tolerance >= 1 || recipe.tolerance < 1e-14) {
+    fail<UsageError>("--tol takes a number from 1e-14 up to 1, such as 1e-4, not {}",
+                     recipe.tolerance);
+  }
+  // A label's source is stored in one byte.
+  constexpr std::size_t most_bridged_sources = 255;
+  if (!recipe.bridges.empty() && recipe.sources.size() > most_bridged_sources) {
+    fail<UsageError>("a build with bridges takes at most {} sources", most_bridged_sources);
+  }
+  for (const recipe::Bridge& bridge : recipe.bridges) {
+    if (recipe.source_index(bridge.from) == recipe.source_index(bridge.to)) {
+      fail<UsageError>("the bridge {} needs two different sources", bridge.name());
+    }
+    if (bridge.path.empty()) fail<UsageError>("add --bridge {}=PATH", bridge.name());
+  }
+  methods::method_for(recipe.method);
+}
+
+void resolve_defaults(recipe::Recipe& recipe, std::span<const model::SourceSummary> sources) {
+  const bool takes_counts = methods::method_for(recipe.method).takes_counts;
+  const bool plain = recipe.classic || takes_counts || recipe.method == recipe::Method::pca;
+  for (std::size_t s = 0; s < sources.size(); ++s) {
+    recipe::Source& source = recipe.sources[s];
+    if (source.normalize == Normalize::automatic) {
+      source.normalize = default_normalization(recipe, sources[s].content);
+    }
+    if (sources[s].content != model::Content::assertions) source.neighbours = 0;
+    source.neighbours = source.neighbours.value_or(plain ? 0 : 1);
+  }
+  if (takes_counts) recipe.balance = recipe::Balance::none;
+  if (!recipe.bridges.empty() && recipe.bridge_layout == recipe::BridgeLayout::automatic) {
+    recipe.bridge_layout =
+        recipe.classic ? recipe::BridgeLayout::transposed : recipe::BridgeLayout::shared;
+  }
+}
+
+}  // namespace blendspace::pipeline

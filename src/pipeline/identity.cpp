@@ -1,0 +1,69 @@
+#include "pipeline/identity.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/strings.hpp"
+#include "ingest/ingest.hpp"
+
+namespace blendspace::pipeline {
+namespace {
+
+std::string contents(std::vector<model::Shard> shards) {
+  std::ranges::sort(shards, {}, &model::Shard::hash);
+  std::string text;
+  for (const model::Shard& shard : shards) text += fmt::format(" {}/{}", shard.bytes, shard.hash);
+  return text;
+}
+
+template <class Owner>
+void add_options(parallel::Comm comm, std::string& text, const std::string& scope,
+                 const recipe::Options<Owner>& options, const Owner& owner) {
+  static const std::set<std::string> free_to_change{
+      "output", "tol", "iterations", "checkpoint", "checkpoint-every", "petsc", "align-to"};
+  for (const recipe::Option<Owner>& option : options) {
+    const std::string value = option.get(owner);
+    if (value.empty() || free_to_change.contains(option.name)) continue;
+    if (comm.any(option.is_path(value))) {
+      text += fmt::format("the file of --{}{}:{}\n", option.name, scope,
+                          contents(ingest::identify_shards(comm, {.paths = {value}})));
+    } else {
+      text += fmt::format("--{}{}: {}\n", option.name, scope, value);
+    }
+  }
+}
+
+}  // namespace
+
+std::string identity(parallel::Comm comm, const recipe::Recipe& resolved,
+                     std::span<const model::SourceSummary> sources) {
+  std::string text;
+  add_options(comm, text, "", recipe::build_options(), resolved);
+  for (std::size_t s = 0; s < sources.size(); ++s) {
+    text += fmt::format("the input of source {}:{}\n", sources[s].name,
+                        contents(sources[s].account.shards));
+    add_options(comm, text, " of source " + sources[s].name, recipe::source_options(),
+                resolved.sources[s]);
+  }
+  for (const recipe::Bridge& bridge : resolved.bridges) {
+    add_options(comm, text, fmt::format(" of bridge {} to {}", bridge.from, bridge.to),
+                recipe::bridge_options(), bridge);
+  }
+  return text;
+}
+
+std::string first_difference(const std::string& before, const std::string& now) {
+  const std::vector<std::string> old_lines = split(before, '\n');
+  const std::vector<std::string> new_lines = split(now, '\n');
+  for (const auto& [lines, others] :
+       {std::pair(&new_lines, &old_lines), std::pair(&old_lines, &new_lines)}) {
+    for (const std::string& line : *lines) {
+      if (std::ranges::count(*others, line) == 0) return line.substr(0, line.find(':'));
+    }
+  }
+  return "the order of the sources";
+}
+
+}  // namespace blendspace::pipeline

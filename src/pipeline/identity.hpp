@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/description.hpp"
+#include "parallel/comm.hpp"
+#include "recipe/recipe.hpp"
+
+namespace blendspace::pipeline {
+
+/// Collective. All that shapes a model, a line each: the options but for the tolerance and the
+/// iteration limit, and the size and hash of every file that is read. Where the files lie, and the
+/// order of the shards, are no part of it.
+std::string identity(parallel::Comm comm, const recipe::Recipe& resolved,
+                     std::span<const model::SourceSummary> sources);
+
+/// Local. Words for how two identities differ.
+std::string first_difference(const std::string& before, const std::string& now);
+
+}  // namespace blendspace::pipeline

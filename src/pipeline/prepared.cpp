@@ -1,0 +1,81 @@
+#include "pipeline/prepared.hpp"
+
+#include "core/error.hpp"
+#include "matrix/neighbours.hpp"
+#include "matrix/normalize.hpp"
+#include "matrix/prune.hpp"
+#include "pipeline/balance.hpp"
+#include "pipeline/bridges.hpp"
+#include "pipeline/defaults.hpp"
+#include "pipeline/overlap.hpp"
+
+namespace blendspace::pipeline {
+namespace {
+
+void prune_source(Prepared& prepared, std::size_t s) {
+  const recipe::Source& source = prepared.recipe.sources[s];
+  if (source.min_degree == 0) return;
+  matrix::Block& block = prepared.blend.blocks[s];
+  const Index removed =
+      prune(prepared.blend, block, prepared.description.sources[s].content, source.min_degree);
+  if (!prepared.blend.comm.any(!block.rows.empty())) {
+    fail("--min-degree {} leaves nothing of source {}; lower it", source.min_degree, source.name);
+  }
+  log::note(fmt::format("{}: --min-degree {} removed {} cells", source.name, source.min_degree,
+                        with_commas(removed)));
+}
+
+}  // namespace
+
+const recipe::Source& source_of(const recipe::Recipe& recipe, const model::BlockSummary& block) {
+  return recipe.sources[recipe.source_index(block.name.substr(0, block.name.find(':')))];
+}
+
+Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded) {
+  resolve_defaults(recipe, loaded.sources);
+  Prepared prepared{.recipe = std::move(recipe),
+                    .blend = assemble(comm, std::move(loaded.relations), std::move(loaded.blocks)),
+                    .description = {.sources = std::move(loaded.sources)},
+                    .aliases = std::move(loaded.aliases)};
+  for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) prune_source(prepared, s);
+  measure_overlap(prepared);
+  return prepared;
+}
+
+void derive_blocks(Prepared& prepared) {
+  matrix::Blend& blend = prepared.blend;
+  blend.comm.agree([&] {
+    for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) {
+      if (prepared.recipe.sources[s].neighbours == 0) continue;
+      blend.blocks.push_back(neighbour_block(blend, blend.blocks[s]));
+    }
+  });
+  if (!prepared.recipe.bridges.empty()) lay_bridges(prepared);
+  normalize_blocks(prepared);
+}
+
+void normalize_blocks(Prepared& prepared) {
+  matrix::Blend& blend = prepared.blend;
+  for (matrix::Block& block : blend.blocks) {
+    normalize(blend, block, source_of(prepared.recipe, block.summary).normalize);
+    block.summary.cells = blend.comm.sum(std::ssize(block.rows));
+  }
+  prepared.axes = make_axes(blend, all_blocks(blend));
+  prepared.description.rows = prepared.axes.row_count();
+  prepared.description.columns = prepared.axes.columns.total();
+  log::note(fmt::format("assembled {} rows by {} columns", with_commas(prepared.description.rows),
+                        with_commas(prepared.description.columns)));
+}
+
+Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe, Phases& phases) {
+  Loaded loaded = load_sources(comm, recipe);
+  phases.end("read");
+  Prepared prepared = assemble_sources(comm, recipe, std::move(loaded));
+  derive_blocks(prepared);
+  phases.end("assemble");
+  balance_blocks(prepared);
+  phases.end("balance");
+  return prepared;
+}
+
+}  // namespace blendspace::pipeline

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "matrix/assemble.hpp"
+#include "matrix/axes.hpp"
+#include "pipeline/aliases.hpp"
+#include "pipeline/phases.hpp"
+#include "recipe/recipe.hpp"
+
+namespace blendspace::pipeline {
+
+/// A recipe's data, assembled and normalised.
+struct Prepared {
+  /// With every default resolved.
+  recipe::Recipe recipe;
+  matrix::Blend blend;
+  matrix::Axes axes;
+  model::Description description;
+  Aliases aliases;
+  /// For each block, the weight that balancing gives it, before the user's weights.
+  std::vector<double> balance;
+  /// The largest singular values of each source by itself, at a user's weight of 1. Blends only.
+  std::vector<std::vector<double>> own_spectra;
+};
+
+/// Sources as they were read, one block each and then one for each bridge's links.
+struct Loaded {
+  std::vector<model::SourceSummary> sources;
+  std::vector<std::string> relations;
+  std::vector<matrix::LooseBlock> blocks;
+  Aliases aliases;
+};
+
+/// Collective. `more_relations` are added to those that were read.
+Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe,
+                    std::vector<std::string> more_relations = {});
+
+/// Collective. Aligns the sources and prunes them; nothing is derived or normalised yet.
+Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded);
+
+/// Collective. Adds neighbour columns and bridges, and then calls `normalize_blocks`.
+void derive_blocks(Prepared& prepared);
+/// Collective. Sets every block's scales, and the axes.
+void normalize_blocks(Prepared& prepared);
+
+/// Collective. All of the above, and the balance.
+Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe, Phases& phases);
+
+/// The source whose settings a block follows: its own, or a bridge's first.
+const recipe::Source& source_of(const recipe::Recipe& recipe, const model::BlockSummary& block);
+
+}  // namespace blendspace::pipeline

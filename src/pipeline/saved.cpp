@@ -1,0 +1,91 @@
+#include "pipeline/saved.hpp"
+
+#include "core/error.hpp"
+#include "ingest/ingest.hpp"
+#include "matrix/stored.hpp"
+#include "pipeline/balance.hpp"
+#include "pipeline/defaults.hpp"
+#include "pipeline/identity.hpp"
+#include "recipe/settings.hpp"
+
+namespace blendspace::pipeline {
+namespace {
+
+std::string own_spectrum_path(std::size_t source) { return fmt::format("/own_spectra/{}", source); }
+
+void require_same(parallel::Comm comm, recipe::Recipe& recipe,
+                  std::vector<model::SourceSummary>& sources, const std::string& saved_identity) {
+  std::string changed = "the list of sources";
+  if (std::ranges::equal(sources, recipe.sources, {}, &model::SourceSummary::name,
+                         &recipe::Source::name)) {
+    resolve_defaults(recipe, sources);
+    std::vector<model::SourceSummary> now = sources;
+    for (std::size_t s = 0; s < now.size(); ++s) {
+      now[s].account.shards = ingest::identify_shards(comm, recipe.sources[s].reading);
+    }
+    const std::string current = identity(comm, recipe, now);
+    if (current == saved_identity) return;
+    changed = first_difference(saved_identity, current);
+  }
+  fail(
+      "{} has changed since the checkpoint in {} was made; restore it, or remove that folder to "
+      "start again (only --tol and --iterations may change)",
+      changed, recipe.checkpoint);
+}
+
+}  // namespace
+
+void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
+  save_blend(sink, prepared.blend, prepared.axes, prepared.description.sources);
+  save_aliases(sink, prepared.aliases);
+  sink.write_once("/recipe", to_toml(with_absolute_paths(prepared.recipe)));
+}
+
+void save_for_resume(parallel::ArraySink& sink, const Prepared& prepared,
+                     const std::string& identity) {
+  save_prepared(sink, prepared);
+  sink.write_once("/description", to_json(prepared.description));
+  sink.write_once("/identity", identity);
+  sink.write_once("/balance", prepared.balance);
+  for (std::size_t s = 0; s < prepared.own_spectra.size(); ++s) {
+    sink.write_once(own_spectrum_path(s), prepared.own_spectra[s]);
+  }
+}
+
+Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader& saved,
+                Phases& phases) {
+  Prepared prepared{.recipe = std::move(recipe), .blend = {comm}};
+  std::string saved_identity;
+  std::vector<std::string> relations;
+  comm.agree([&] {
+    const auto numbers = [&](const std::string& path) {
+      const Buffer<double> values = saved.read<double>(path);
+      return std::vector(values.begin(), values.end());
+    };
+    prepared.description = model::description_from_json(saved.file().text("/description"));
+    saved_identity = saved.file().text("/identity");
+    relations = matrix::load_relations(saved);
+    prepared.balance = numbers("/balance");
+    for (std::size_t s = 0; saved.has(own_spectrum_path(s)); ++s) {
+      prepared.own_spectra.push_back(numbers(own_spectrum_path(s)));
+    }
+  });
+  require_same(comm, prepared.recipe, prepared.description.sources, saved_identity);
+  log::note("resuming from the checkpoint in " + prepared.recipe.checkpoint);
+
+  prepared.aliases = load_aliases(comm, saved);
+  std::vector<matrix::LooseBlock> blocks;
+  for (const model::BlockSummary& summary : prepared.description.blocks) {
+    matrix::LooseCells cells = matrix::load_block(comm, saved, blocks.size(), relations);
+    blocks.emplace_back(matrix::LooseBlock{summary}).parts.push_back(std::move(cells));
+  }
+  phases.end("read");
+  prepared.blend = assemble(comm, std::move(relations), std::move(blocks));
+  normalize_blocks(prepared);
+  phases.end("assemble");
+  apply_weights(prepared);
+  phases.end("balance");
+  return prepared;
+}
+
+}  // namespace blendspace::pipeline
