@@ -20,11 +20,9 @@ void write_attributes(store::Writer& model, const Prepared& prepared) {
   const std::string all =
       fmt::format("{}{} {}", identity(model.comm(), recipe, prepared.description.sources),
                   recipe.tolerance, recipe.iterations.value_or(0));
-  const auto& options = recipe::build_options();
   model.attribute("format", model::format_name);
   model.attribute("format_version", model::format_version);
-  model.attribute("method",
-                  std::ranges::find(options, "method", &recipe::OptionInfo::name)->get(recipe));
+  model.attribute("method", method_name(recipe));
   model.attribute("model_id", fmt::format("{:016x}", hash(all)));
   model.attribute("version", program_version());
 }

@@ -9,26 +9,32 @@ namespace blendspace::recipe {
 
 const Options<Recipe>& build_options() {
   using R = Recipe;
-  static const Options<R> options{
-      path(&R::output, "output", "FILE", "the file to write"),
-      integer(&R::rank, "rank", 1, "the number of axes or topics"),
-      choice(&R::method, "method", "svd|pca|cmf|plsa|lda", "how to factor; on text, svd is LSA"),
-      flag(&R::classic, "classic", "AnalogySpace and Blending exactly as published"),
-      integer(&R::seed, "seed", 0, "fixes every random choice"),
-      choice(&R::solver, "solver", "auto|block|cross|trlanczos|randomized", "the SVD solver"),
-      real(&R::tolerance, "tol", Range::positive, "the largest relative residual allowed"),
-      integer(&R::iterations, "iterations", 1, "the iteration limit"),
-      text(&R::petsc, "petsc", "OPTIONS", "options for PETSc and SLEPc, such as \"-svd_monitor\""),
-      choice(&R::balance, "balance", "sigma1|energy|none|spectrum",
-             "how sources are brought to one scale"),
-      choice(&R::bridge_layout, "bridge-layout", "auto|transposed|normal|shared",
-             "how bridged sources are laid out"),
-      choice(&R::store, "store", "all|rows", "rows leaves out the column factor"),
-      path(&R::align_to, "align-to", "MODEL", "store the rotation onto an earlier model's axes"),
-      path(&R::checkpoint, "checkpoint", "DIR", "save progress here, and resume from it"),
-      real(&R::checkpoint_every, "checkpoint-every", Range::non_negative,
-           "seconds between checkpoints"),
-  };
+  static const Options<R> options = [] {
+    Options<R> all{
+        path(&R::output, "output", "FILE", "the file to write"),
+        integer(&R::rank, "rank", 1, "the number of axes or topics"),
+        choice(&R::method, "method", "svd|pca|cmf|plsa|lda", "how to factor; on text, svd is LSA"),
+        flag(&R::classic, "classic", "AnalogySpace and Blending exactly as published"),
+        integer(&R::seed, "seed", 0, "fixes every random choice"),
+        choice(&R::solver, "solver", "auto|block|cross|trlanczos|randomized", "the SVD solver"),
+        real(&R::tolerance, "tol", Range::positive, "the largest relative residual allowed"),
+        integer(&R::iterations, "iterations", 1, "the iteration limit"),
+        text(&R::petsc, "petsc", "OPTIONS",
+             "options for PETSc and SLEPc, such as \"-svd_monitor\""),
+        choice(&R::balance, "balance", "sigma1|energy|none|spectrum",
+               "how sources are brought to one scale"),
+        choice(&R::bridge_layout, "bridge-layout", "auto|transposed|normal|shared",
+               "how bridged sources are laid out"),
+        choice(&R::store, "store", "all|rows", "rows leaves out the column factor"),
+        path(&R::align_to, "align-to", "MODEL", "store the rotation onto an earlier model's axes"),
+        path(&R::checkpoint, "checkpoint", "DIR", "save progress here, and resume from it"),
+        real(&R::checkpoint_every, "checkpoint-every", Range::non_negative,
+             "seconds between checkpoints"),
+    };
+    include(all, &R::topics, topic_options());
+    include(all, &R::collective, collective_options());
+    return all;
+  }();
   return options;
 }
 
@@ -37,16 +43,22 @@ const Options<Source>& source_options() {
     using S = Source;
     Options<S> all{
         real(&S::weight, "weight", Range::non_negative, "multiplies the source after balancing"),
-        choice(&S::normalize, "normalize", "auto|both|rows|columns|none|tfidf|logentropy|sums|standard",
+        choice(&S::normalize, "normalize",
+               "auto|both|rows|columns|none|tfidf|logentropy|sums|standard",
                "how cells are scaled"),
         real(&S::neighbours, "neighbours", Range::non_negative,
              "the weight of neighbour columns; 0 for none"),
         integer(&S::min_degree, "min-degree", 0, "prune until all that is left has this degree"),
     };
     include(all, &S::reading, reading_options());
+    include(all, &S::loss, block_loss_options());
     return all;
   }();
   return options;
+}
+
+std::string method_name(const Recipe& recipe) {
+  return std::ranges::find(build_options(), "method", &OptionInfo::name)->get(recipe);
 }
 
 bool is_source_name(std::string_view text) {

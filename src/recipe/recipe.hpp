@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "recipe/collective.hpp"
 #include "recipe/reading.hpp"
+#include "recipe/topics.hpp"
 
 namespace blendspace::recipe {
 
@@ -23,6 +25,7 @@ struct Source {
   Index min_degree = 0;
   /// The weight of the neighbour columns relative to the features.
   std::optional<double> neighbours;
+  BlockLoss loss;
 };
 
 /// Links the concepts of two sources.
@@ -56,12 +59,17 @@ struct Recipe {
   std::string align_to;
   std::string checkpoint;
   double checkpoint_every = 600;
+  Topics topics;
+  Collective collective;
 
   /// @throws UsageError if there is no such source.
   std::size_t source_index(std::string_view name) const;
   /// Adds the source if it is new.
   Source& source_named(const std::string& name);
 };
+
+/// As `--method` spells it.
+std::string method_name(const Recipe& recipe);
 
 /// Letters, digits, `_` and `-`.
 bool is_source_name(std::string_view text);

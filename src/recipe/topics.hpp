@@ -1,0 +1,18 @@
+#pragma once
+
+#include "recipe/option.hpp"
+
+namespace blendspace::recipe {
+
+enum class Inference { gibbs, variational };
+
+/// The settings of pLSA and LDA.
+struct Topics {
+  Inference inference = Inference::gibbs;
+  std::optional<double> alpha;
+  std::optional<double> beta;
+};
+
+const Options<Topics>& topic_options();
+
+}  // namespace blendspace::recipe
