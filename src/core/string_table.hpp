@@ -29,4 +29,20 @@ struct StringTable {
   bool operator==(const StringTable&) const = default;
 };
 
+/// `keys[i]` goes with `values[i]`.
+struct StringPairs {
+  StringTable keys;
+  StringTable values;
+
+  std::size_t size() const { return keys.size(); }
+  void push_back(std::string_view key, std::string_view value) {
+    keys.push_back(key);
+    values.push_back(value);
+  }
+  void append(const StringPairs& more) {
+    keys.append(more.keys);
+    values.append(more.values);
+  }
+};
+
 }  // namespace blendspace

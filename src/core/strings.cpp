@@ -36,6 +36,20 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
   return text;
 }
 
+std::string lower_ascii(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+std::vector<std::string_view> words_of(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(words.back().size()))) {
+    words.push_back(text.substr(0, text.find_first_of(" \t\n\v\f\r")));
+  }
+  return words;
+}
+
 std::optional<double> parse_number(std::string_view text) {
   const auto value = parse_whole_text<double>(text);
   return value && std::isfinite(*value) ? value : std::nullopt;

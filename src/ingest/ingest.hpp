@@ -12,7 +12,8 @@ namespace blendspace::ingest {
 /// @throws InputError on every rank, naming the file, the line, the cause and the remedy.
 std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& recipe);
 
-/// Collective. Reads a bridge as cells, with the label rules of the sources on its two sides.
+/// Collective. Reads a bridge as cells, with the label rules of the sources on its two sides. The
+/// first half of the labels are spelt for `from`, and the second half for `to`.
 Records read_bridge(parallel::Comm comm, const std::string& path, const recipe::Reading& from,
                     const recipe::Reading& to);
 

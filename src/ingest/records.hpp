@@ -1,20 +1,12 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
+#include "core/record.hpp"
 #include "core/string_table.hpp"
 #include "model/description.hpp"
 
 namespace blendspace::ingest {
-
-/// An assertion, or a cell (row, unused, column), or a count (term, unused, document).
-struct Record {
-  LocalIndex start;
-  LocalIndex relation;
-  LocalIndex end;
-  double weight;
-};
 
 /// What one rank has read of one source. Repeats are allowed everywhere: assembly merges equal
 /// labels and adds the weights of equal records.
@@ -25,11 +17,26 @@ struct Records {
   StringTable relations;
   /// In pieces of a few megabytes, so that growing copies nothing and assembly frees as it goes.
   std::vector<Buffer<Record>> pieces;
-  /// Other spellings that a query may use: `alias_keys[i]` stands for `alias_labels[i]`.
-  StringTable alias_keys;
-  StringTable alias_labels;
-  /// The same on every rank.
+  /// Other spellings that a query may use, each with the label that it stands for.
+  StringPairs aliases;
+  /// Documents, each with its categories between tabs.
+  StringPairs categories;
+  /// Words, each with one of its senses.
+  StringPairs senses;
+  /// These are the same on every rank.
   model::ReadAccount account;
+  model::Analysis analysis;
+
+  void add(Record record) {
+    constexpr std::size_t piece_records = 1 << 17;
+    if (pieces.empty() || pieces.back().size() == piece_records) pieces.emplace_back().reserve(piece_records);
+    pieces.back().push_back(record);
+  }
+  /// Appends a label, and returns its position.
+  LocalIndex add_label(std::string_view label) {
+    labels.push_back(label);
+    return static_cast<LocalIndex>(labels.size() - 1);
+  }
 };
 
 }  // namespace blendspace::ingest

@@ -20,4 +20,7 @@ struct ColumnMatrix {
   Buffer<double> values;
 };
 
+/// Collective. Cost: one exchange of the cells.
+ColumnMatrix transposed(ColumnMatrix matrix);
+
 }  // namespace blendspace::linalg

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "ingest/records.hpp"
+#include "core/record.hpp"
 #include "matrix/blend.hpp"
 
 namespace blendspace::matrix {
 
-using ingest::Record;
+
 
 /// Cells as one rank happens to hold them. A record is the cell in row `labels[start]` of the
 /// column (`labels[end]`, `slots[relation]`).

@@ -32,25 +32,29 @@ void write_svd(const Job& job, const factor::Svd& svd) {
   if (job.recipe.store == recipe::Store::all) write("/columns/factors", svd.right);
 }
 
-factor::RowVectors left_vectors(parallel::Comm comm, const factor::Svd& svd) {
-  const parallel::Partition& owners = svd.left.owners;
-  const std::size_t width = svd.values.size();
+Buffer<float> in_memory(parallel::Comm comm, const factor::SingularVectors& vectors, std::size_t width) {
+  const parallel::Partition& owners = vectors.owners;
   Buffer<float> values(owners.size() * width);
-  if (owners.size() > 0 && svd.left.element == Element::float32) {
-    svd.left.produce(0, owners.size(), values.data());
+  if (owners.size() > 0 && vectors.element == Element::float32) {
+    vectors.produce(0, owners.size(), values.data());
   } else if (owners.size() > 0) {
     Buffer<double> precise(values.size());
-    svd.left.produce(0, owners.size(), precise.data());
+    vectors.produce(0, owners.size(), precise.data());
     std::ranges::copy(precise, values.begin());
   }
   const auto even = parallel::Partition::even(comm, owners.total());
-  if (owners != even) values = repartition(comm, values.data(), owners, even, width);
-  return {static_cast<Index>(width), std::move(values)};
+  if (owners == even) return values;
+  return repartition(comm, values.data(), owners, even, width);
+}
+
+factor::RowVectors left_vectors(parallel::Comm comm, const factor::Svd& svd) {
+  return {std::ssize(svd.values), in_memory(comm, svd.left, svd.values.size())};
 }
 
 Factors run_svd(const Job& job) {
   const parallel::Comm comm = job.blend.comm;
   const bool is_blend = job.recipe.sources.size() > 1;
+  if (is_blend && job.recipe.balance == recipe::Balance::spectrum) return run_shaped(job);
   linalg::ColumnMatrix matrix = job.weighted_matrix();
   if (!is_blend) job.release_blend();
   const factor::Svd svd = factor::solve_svd(std::move(matrix), svd_request(job));

@@ -6,6 +6,8 @@ namespace blendspace::methods {
 
 /// Collective. AnalogySpace, Blending and LSA.
 Factors run_svd(const Job& job);
+/// Collective. A blend of the sources' top k terms, with their singular values made equal.
+Factors run_shaped(const Job& job);
 /// Collective. The SVD of the centred matrix.
 Factors run_pca(const Job& job);
 
@@ -16,7 +18,8 @@ factor::SvdRequest svd_request(const Job& job);
 /// Collective. Writes the values, residuals and factors, and notes how the solve went.
 void write_svd(const Job& job, const factor::Svd& svd);
 
-/// Collective. U in float32, under an even split.
+/// Collective. The vectors in float32, under an even split.
+Buffer<float> in_memory(parallel::Comm comm, const factor::SingularVectors& vectors, std::size_t width);
 factor::RowVectors left_vectors(parallel::Comm comm, const factor::Svd& svd);
 
 }  // namespace blendspace::methods

@@ -30,10 +30,18 @@ struct ReadAccount {
   Index refused = 0;
 };
 
+/// How a source's text was turned into terms, so that a query can be too.
+struct Analysis {
+  /// A Snowball language or "none"; empty for a source that is not text.
+  std::string stem;
+  std::vector<std::string> stopwords;
+};
+
 struct SourceSummary {
   std::string name;
   Content content = Content::assertions;
   ReadAccount account;
+  Analysis analysis;
   /// What its cells were multiplied by: the balance times the user's weight.
   double weight = 1;
   /// Whether its labels are kept apart, as `name:label`.

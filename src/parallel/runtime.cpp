@@ -11,6 +11,7 @@ namespace blendspace::parallel {
 namespace {
 
 bool unsound = false;
+void (*last_words)() = nullptr;
 
 }  // namespace
 
@@ -42,7 +43,9 @@ Runtime::Runtime() {
 
 Runtime::~Runtime() {
   MPI_Comm_free(&failures_);
-  if (started_here_) MPI_Finalize();
+  if (!started_here_) return;
+  if (last_words != nullptr) last_words();
+  MPI_Finalize();
 }
 
 bool Runtime::all_failed() const {
@@ -62,14 +65,7 @@ void Runtime::abort(int exit_code) {
 }
 
 void before_finalize(void (*clean_up)()) {
-  // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, in reverse order.
-  const auto on_delete = [](MPI_Comm /*comm*/, int /*key*/, void* value, void* /*extra*/) {
-    reinterpret_cast<void (*)()>(value)();
-    return MPI_SUCCESS;
-  };
-  int key = 0;
-  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr);
-  MPI_Comm_set_attr(MPI_COMM_SELF, key, reinterpret_cast<void*>(clean_up));
+  last_words = clean_up;
 }
 
 }  // namespace blendspace::parallel

@@ -30,7 +30,7 @@ class Runtime {
 void mark_unsound();
 bool is_unsound();
 
-/// Local. Has `clean_up` called just before MPI ends, the last registered first.
+/// Local. Has `clean_up` called just before a Runtime ends MPI.
 void before_finalize(void (*clean_up)());
 
 }  // namespace blendspace::parallel

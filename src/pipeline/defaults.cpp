@@ -16,6 +16,21 @@ Normalize default_normalization(const recipe::Recipe& recipe, model::Content con
   return content == model::Content::assertions ? Normalize::sums : Normalize::none;
 }
 
+void resolve_layout(recipe::Recipe& recipe) {
+  using recipe::BridgeLayout;
+  const bool can_share = std::ranges::all_of(recipe.bridges, [&](const recipe::Bridge& bridge) {
+    return recipe.sources[recipe.source_index(bridge.from)].neighbours > 0 &&
+           recipe.sources[recipe.source_index(bridge.to)].neighbours > 0;
+  });
+  if (recipe.bridge_layout == BridgeLayout::automatic) {
+    recipe.bridge_layout = can_share ? BridgeLayout::shared : recipe.classic ? BridgeLayout::transposed : BridgeLayout::normal;
+  }
+  if (recipe.bridge_layout == BridgeLayout::shared && !can_share) {
+    fail<UsageError>("--bridge-layout shared needs assertions with neighbour columns on both sides; "
+                     "add --neighbours 1, or choose another layout");
+  }
+}
+
 }  // namespace
 
 void validate(const recipe::Recipe& recipe) {
@@ -60,10 +75,7 @@ void resolve_defaults(recipe::Recipe& recipe, std::span<const model::SourceSumma
     source.neighbours = source.neighbours.value_or(plain ? 0 : 1);
   }
   if (takes_counts) recipe.balance = recipe::Balance::none;
-  if (!recipe.bridges.empty() && recipe.bridge_layout == recipe::BridgeLayout::automatic) {
-    recipe.bridge_layout =
-        recipe.classic ? recipe::BridgeLayout::transposed : recipe::BridgeLayout::shared;
-  }
+  if (!recipe.bridges.empty()) resolve_layout(recipe);
 }
 
 }  // namespace blendspace::pipeline

@@ -51,7 +51,7 @@ matrix::LooseBlock load_links(parallel::Comm comm, const recipe::Recipe& recipe,
   append_prefixed(cells.labels, bridge.from + ":", links.labels);
   append_prefixed(cells.labels, bridge.to + ":", links.labels);
   for (auto& piece : cells.pieces) {
-    for (ingest::Record& link : piece) {
+    for (Record& link : piece) {
       link.relation = 0;
       link.end += links.labels.size();
     }
@@ -70,7 +70,7 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe,
     if (records.content != model::Content::assertions) continue;
     std::vector<bool> used(records.relations.size(), false);
     for (const auto& piece : records.pieces) {
-      for (const ingest::Record& record : piece) used[record.relation] = true;
+      for (const Record& record : piece) used[record.relation] = true;
     }
     for (std::size_t r = 0; r < used.size(); ++r) {
       if (used[r]) more_relations.emplace_back(records.relations[r]);

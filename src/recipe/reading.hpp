@@ -1,14 +1,16 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "recipe/option.hpp"
 
 namespace blendspace::recipe {
 
 enum class Labels { keep, fold };
 enum class Senses { merge, spread, bridge, keep };
+/// What becomes of a relation such as `NotCapableOf`. `automatic` negates those of ConceptNet 5.
+enum class Denials { automatic, negate, keep, drop };
+enum class Repeats { sum, max };
+/// Which RDF literals become concepts: all, those that are strings, or none.
+enum class Literals { keep, text, drop };
 
 /// How one source's files become records.
 struct Reading {
@@ -21,9 +23,20 @@ struct Reading {
   std::vector<std::string> exclude_relations;
   Labels labels = Labels::keep;
   Senses senses = Senses::merge;
+  Denials denials = Denials::automatic;
+  Repeats repeats = Repeats::sum;
+  Literals literals = Literals::keep;
   Index max_bad_lines = 0;
   std::string relation_map;
   std::string names;
+  std::string row_labels;
+  std::string column_labels;
+  std::string stem = "english";
+  std::string stopwords = "auto";
+  std::string vocabulary;
+
+  /// The language whose folded labels carry no mark.
+  std::string home_language() const { return languages.size() == 1 ? languages.front() : "en"; }
 };
 
 const Options<Reading>& reading_options();

@@ -30,6 +30,9 @@ const Options<Recipe>& build_options() {
         path(&R::checkpoint, "checkpoint", "DIR", "save progress here, and resume from it"),
         real(&R::checkpoint_every, "checkpoint-every", Range::non_negative,
              "seconds between checkpoints"),
+        path(&R::ontology, "ontology", "FILE", "index documents by these categories: child, parent, label rows, or SKOS"),
+        integer(&R::depth, "depth", 1, "the ontology's levels to keep"),
+        text(&R::train, "train", "NAME", "the source that trains the categoriser (default: all labelled documents)"),
     };
     include(all, &R::topics, topic_options());
     include(all, &R::collective, collective_options());
@@ -48,7 +51,8 @@ const Options<Source>& source_options() {
                "how cells are scaled"),
         real(&S::neighbours, "neighbours", Range::non_negative,
              "the weight of neighbour columns; 0 for none"),
-        integer(&S::min_degree, "min-degree", 0, "prune until all that is left has this degree"),
+        integer(&S::min_degree, "min-degree", 0, "prune until all that is left has this degree; for text, the fewest documents that a term must be in"),
+        real(&S::max_share, "max-share", Range::fraction, "drop terms that are in more than this share of the documents"),
     };
     include(all, &S::reading, reading_options());
     include(all, &S::loss, block_loss_options());
@@ -73,6 +77,22 @@ std::size_t Recipe::source_index(std::string_view name) const {
   std::string known;
   for (const Source& source : sources) known += (known.empty() ? "" : ", ") + source.name;
   fail<UsageError>("there is no source named '{}'; the sources are: {}", name, known);
+}
+
+double& Recipe::weight_of(std::string_view name) {
+  const auto bridge = std::ranges::find(bridges, name, &Bridge::name);
+  return bridge != bridges.end() ? bridge->weight : sources[source_index(name)].weight;
+}
+
+std::vector<std::string> Recipe::part_names() const {
+  std::vector<std::string> names;
+  for (const Source& source : sources) names.push_back(source.name);
+  for (const Bridge& bridge : bridges) names.push_back(bridge.name());
+  return names;
+}
+
+bool Recipe::is_bridged(std::string_view name) const {
+  return std::ranges::any_of(bridges, [&](const Bridge& bridge) { return bridge.from == name || bridge.to == name; });
 }
 
 Source& Recipe::source_named(const std::string& name) {

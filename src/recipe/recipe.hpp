@@ -23,6 +23,8 @@ struct Source {
   Normalize normalize = Normalize::automatic;
   double weight = 1;
   Index min_degree = 0;
+  /// The largest share of the documents that a term may be in.
+  double max_share = 1;
   /// The weight of the neighbour columns relative to the features.
   std::optional<double> neighbours;
   BlockLoss loss;
@@ -59,11 +61,20 @@ struct Recipe {
   std::string align_to;
   std::string checkpoint;
   double checkpoint_every = 600;
+  std::string ontology;
+  std::optional<Index> depth;
+  std::string train;
   Topics topics;
   Collective collective;
 
   /// @throws UsageError if there is no such source.
   std::size_t source_index(std::string_view name) const;
+  /// The weight of a source, or of a bridge `A:B`. Throws likewise.
+  double& weight_of(std::string_view name);
+  /// The names of the sources, and then of the bridges.
+  std::vector<std::string> part_names() const;
+  /// Whether a bridge ends at the source, which then keeps its labels apart.
+  bool is_bridged(std::string_view name) const;
   /// Adds the source if it is new.
   Source& source_named(const std::string& name);
 };

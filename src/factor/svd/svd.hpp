@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/random.hpp"
 #include "linalg/column_matrix.hpp"
 #include "parallel/arrays.hpp"
 #include "recipe/recipe.hpp"
@@ -32,6 +33,8 @@ struct SvdRequest {
   std::optional<Observations> centre;
   /// Approximate left singular vectors, from a nearby matrix.
   const RowVectors* start = nullptr;
+  /// Whether their span may hold the answer already; then projecting onto it is tried first.
+  bool start_is_enough = false;
   parallel::Checkpoints* checkpoints = nullptr;
 };
 
@@ -58,6 +61,12 @@ struct Svd {
   /// What the user should hear: a rank below k, a cut through a cluster, a hand-over.
   std::vector<std::string> notes;
 };
+
+/// The sign rule: each left vector has a positive product with these weights, which lie in [1, 2).
+/// Unlike its largest entry, that product does not tie.
+inline double sign_probe(Index row) {
+  return 1 + static_cast<double>(static_cast<std::int64_t>(mix(row + 1) >> 11)) * 0x1p-53;
+}
 
 /// Collective. The largest singular triplets, through SLEPc's SVDSolve. Frees `matrix` as early as
 /// it can. The result does not depend on the rank count, apart from rounding.

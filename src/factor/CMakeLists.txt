@@ -1,0 +1,1 @@
+blendspace_module(factor USES linalg recipe model)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "ingest/format.hpp"
+#include "parallel/comm.hpp"
+
+namespace blendspace::ingest {
+
+struct ShardFile {
+  std::string path;
+  /// Its path below the folder that was given; the same as `path` for a file that was named.
+  std::string short_name;
+  Index bytes = 0;
+};
+
+/// Local. A source's files. Of a WordNet folder, only the data files count.
+std::vector<ShardFile> list_shards(const recipe::Reading& reading);
+
+/// Collective. The same list on every rank, from the first rank's view.
+std::vector<ShardFile> list_shards(parallel::Comm comm, const recipe::Reading& reading);
+
+/// Collective. Each file with its hash. The ranks share out the files' blocks.
+std::vector<model::Shard> identify(parallel::Comm comm, const std::vector<ShardFile>& files);
+
+struct Assignment {
+  std::size_t file;
+  input::Share share;
+};
+
+/// Local. This rank's work. Files go whole where that balances, and are otherwise shared out.
+std::vector<Assignment> assign(parallel::Comm comm, const std::vector<ShardFile>& files);
+
+/// A file's format and its parser. Both are null for a file that holds nothing.
+struct OpenShard {
+  /// Local. With `qualifies_ids`, an id that is a line's number gets the file's name before it.
+  OpenShard(const ShardFile& file, const recipe::Reading& reading, bool qualifies_ids);
+
+  const Format* format = nullptr;
+  std::unique_ptr<Parser> parser;
+};
+
+struct Walk {
+  /// Told of each bad line, as `file:line: cause`. It may throw.
+  std::function<void(const std::string&)> refuse;
+  /// Called after each chunk with the file's bytes that are done; false stops the walk.
+  std::function<bool(double)> go_on = [](double) { return true; };
+};
+
+/// Local. Runs a parser over its share of a file, and returns the lines that it met.
+Index walk(const ShardFile& file, input::Share share, Parser& parser, Sink& sink, const Walk& how);
+
+/// Local. Gives all of a source's files to a sink, for sources that one process reads.
+/// @throws InputError at the first bad line.
+void read_alone(const recipe::Reading& reading, Sink& sink);
+
+}  // namespace blendspace::ingest

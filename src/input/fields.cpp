@@ -1,0 +1,108 @@
+#include "input/fields.hpp"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/strings.hpp"
+
+namespace blendspace::input {
+namespace {
+
+/// Whether the field is in quotes, with every quote inside them doubled.
+bool is_quoted(std::string_view field) {
+  if (field.size() < 2 || field.front() != '"' || field.back() != '"') return false;
+  for (std::size_t i = 1; i + 1 < field.size(); ++i) {
+    if (field[i] == '"' && (++i + 1 == field.size() || field[i] != '"')) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void FieldSplitter::split_quoted(std::string_view line) {
+  // The fields point into this, so it must not grow.
+  unquoted_.clear();
+  unquoted_.reserve(line.size());
+  if (!is_csv()) {
+    for (std::string_view& field : fields_) {
+      if (!is_quoted(field)) continue;
+      const std::size_t begin = unquoted_.size();
+      for (std::size_t i = 1; i + 1 < field.size(); i += field[i] == '"' ? 2 : 1) unquoted_ += field[i];
+      field = trimmed(std::string_view(unquoted_).substr(begin));
+    }
+    return;
+  }
+  const auto add_field = [](void* bytes, std::size_t length, void* data) {
+    auto& self = *static_cast<FieldSplitter*>(data);
+    const std::size_t begin = self.unquoted_.size();
+    if (length > 0) self.unquoted_.append(static_cast<const char*>(bytes), length);
+    self.fields_.push_back(trimmed(std::string_view(self.unquoted_).substr(begin)));
+  };
+  // A quote inside a field that does not start with one is just a character, as in 5" disk.
+  const bool has_quoted_field = std::ranges::any_of(fields_, [](std::string_view field) { return field.starts_with('"'); });
+  if (!has_quoted_field) return;
+  fields_.clear();
+  csv_parser parser{};
+  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  csv_set_delim(&parser, separator_);
+  csv_set_blk_size(&parser, line.size() + 2);
+  const bool sound = csv_parse(&parser, line.data(), line.size(), add_field, nullptr, this) == line.size() && csv_fini(&parser, add_field, nullptr, this) == 0;
+  csv_free(&parser);
+  if (!sound) throw BadLine("a quote is not closed, or stands inside a field without being doubled; correct the quoting");
+}
+
+const std::vector<std::string_view>& FieldSplitter::split(std::string_view line) {
+  fields_.clear();
+  bool has_quote = false;
+  if (separator_ == ' ') {
+    fields_ = words_of(line);
+  } else {
+    const char* begin = line.data();
+    for (const char& c : line) {
+      has_quote |= c == '"';
+      if (c != separator_) continue;
+      fields_.push_back(trimmed({begin, &c}));
+      begin = &c + 1;
+    }
+    fields_.push_back(trimmed({begin, line.data() + line.size()}));
+  }
+  if (has_quote) split_quoted(line);
+  while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
+  return fields_;
+}
+
+char guess_separator(const Head& head, std::size_t least_fields) {
+  char best = 0;
+  double best_score = 0;
+  for (const char separator : {'\t', ';', '|', ','}) {
+    FieldSplitter splitter(separator);
+    std::map<std::size_t, int> widths;
+    int lines = 0;
+    for (const std::string& line : head.lines) {
+      if (lower_ascii(trimmed(line)) == std::string("sep=") + separator) return separator;
+      if (trimmed(line).empty() || line.starts_with('#')) continue;
+      ++lines;
+      try {
+        const bool enough = static_cast<std::size_t>(std::ranges::count(line, separator)) + 1 >= least_fields;
+        if (const std::size_t width = splitter.split(line).size(); enough && (width > 1 || least_fields < 3)) ++widths[width];
+      } catch (const BadLine&) {
+        continue;  // The head may cut through a quoted field.
+      }
+    }
+    int fitting = 0;
+    int commonest = 0;
+    for (const auto& [width, count] : widths) {
+      fitting += count;
+      commonest = std::max(commonest, count);
+    }
+    // Labels and texts hold commas, but hardly ever tabs.
+    if (separator == '\t' && fitting > 0 && 3 * fitting >= lines) return separator;
+    const double score = fitting + 0.5 * commonest;
+    if (score > best_score) std::tie(best, best_score) = std::pair(separator, score);
+  }
+  return best;
+}
+
+}  // namespace blendspace::input

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "input/lines.hpp"
+
+namespace blendspace::input {
+
+/// Splits lines at a separator. A space stands for any run of white space.
+class FieldSplitter {
+ public:
+  explicit FieldSplitter(char separator) : separator_(separator) {}
+
+  char separator() const { return separator_; }
+  /// Whether quotes follow CSV's rules. Between tabs they count only around a whole field.
+  bool is_csv() const { return separator_ != '\t' && separator_ != ' '; }
+
+  /// Trimmed, unquoted, and without empty fields at the end. Valid until the next call.
+  /// @throws BadLine if the quotes of a CSV line do not pair up.
+  const std::vector<std::string_view>& split(std::string_view line);
+
+ private:
+  void split_quoted(std::string_view line);
+
+  char separator_;
+  std::vector<std::string_view> fields_;
+  std::string unquoted_;
+};
+
+/// The separator that gives most of the first lines `least_fields` or more: a tab, a semicolon, a
+/// comma or a bar. 0 if there is none.
+char guess_separator(const Head& head, std::size_t least_fields);
+
+}  // namespace blendspace::input

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+
+#include "input/fields.hpp"
+#include "input/numbers.hpp"
+
+namespace blendspace::input {
+
+/// One thing that a table's rows say.
+struct Role {
+  /// The names that a header may give it, in lower case and between spaces. The first is its own.
+  std::string_view names;
+  bool required = true;
+  bool numeric = false;
+
+  std::string name() const { return std::string(names.substr(0, names.find(' '))); }
+  /// How far down the list of names `heading` stands, whatever its case; npos if it is not there.
+  std::size_t rank_of(std::string_view heading) const;
+};
+/// In the order of a file that has no header.
+using Schema = std::vector<Role>;
+
+const Schema& triple_schema();
+
+/// Delimited text as people save it: with or without a header, under a title, with any separator.
+class Table {
+ public:
+  /// `columns` is the option --columns: names in the header or positions from 1, one for each
+  /// role; or, for a file without a header, the role of each column.
+  /// @throws InputError if the columns cannot be told apart.
+  Table(const Head& head, Schema schema, const std::vector<std::string>& columns = {});
+
+  /// Whether the file has a header that names every required role.
+  static bool has_header_for(const Head& head, const Schema& schema);
+
+  /// The lines up to the header's, which the caller skips.
+  Index preamble() const { return preamble_; }
+  LineRules line_rules() const { return {.quoted_after = splitter_.is_csv() ? splitter_.separator() : '\0'}; }
+
+  /// False for a line without data: blank, a comment or the header again.
+  /// @throws BadLine if it has too few fields or too many.
+  bool parse(std::string_view line);
+  /// Of the line that was parsed last; empty if it lacks an optional field.
+  std::string_view field(std::size_t role) const { return positions_[role] < fields_->size() ? (*fields_)[positions_[role]] : ""; }
+  double number(std::size_t role, double otherwise = 1) const { return field(role).empty() ? otherwise : numbers_.parse(field(role)); }
+
+ private:
+  bool find_header(const Head& head, const std::vector<std::string>& columns);
+  void place_without_header(const Head& head, const std::vector<std::string>& columns);
+  void find_unknown_header(const Head& head);
+  [[noreturn]] void refuse_width() const;
+
+  Schema schema_;
+  FieldSplitter splitter_;
+  std::vector<std::size_t> positions_;
+  std::vector<std::string> header_;
+  std::size_t least_fields_ = 0;
+  std::size_t most_fields_ = 0;
+  Index preamble_ = 0;
+  NumberStyle numbers_;
+  const std::vector<std::string_view>* fields_ = nullptr;
+};
+
+/// Calls `visit` for each row of a file. It may throw BadLine.
+void for_each_row(const std::string& path, const Schema& schema, const std::function<void(const Table&)>& visit);
+
+/// A line's fields for a look at the head; none where it is a comment or cannot be split.
+std::vector<std::string> fields_or_none(FieldSplitter& splitter, std::string_view line);
+
+}  // namespace blendspace::input

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <Eigen/Core>
+
+#include "parallel/comm.hpp"
+
+/// Small matrices that every rank holds whole.
+namespace blendspace::linalg {
+
+using Dense = Eigen::MatrixXd;
+using Column = Eigen::VectorXd;
+
+struct Eigenpairs {
+  /// Descending.
+  Column values;
+  Dense vectors;
+};
+
+/// Collective. Reads the upper triangle. One rank solves for all, since different processors would
+/// choose different signs.
+Eigenpairs symmetric_eigenpairs(parallel::Comm comm, Dense matrix);
+
+/// Collective.
+inline void sum_in_place(parallel::Comm comm, Dense& matrix) {
+  comm.reduce_in_place(std::span(matrix.data(), matrix.size()));
+}
+
+}  // namespace blendspace::linalg

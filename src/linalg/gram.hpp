@@ -1,0 +1,48 @@
+#pragma once
+
+#include "linalg/packed_lines.hpp"
+#include "linalg/panel.hpp"
+
+namespace blendspace::linalg {
+
+/// G = BᵀB for a TallMatrix B, centred if that is, applied to panels without being formed. Panels
+/// hold the owned coordinates with the busiest first, so that those stay in the cache.
+template <class T>
+class Gram {
+ public:
+  /// Collective.
+  explicit Gram(const TallMatrix& matrix);
+
+  const TallMatrix& matrix() const { return matrix_; }
+  std::size_t rows() const { return matrix_.coordinates.size(); }
+  /// The row of the panels that holds an owned coordinate.
+  std::size_t place(std::size_t coordinate) const { return places_[coordinate]; }
+
+  /// Collective. Π `scale` (G − root) applied to `x`, with `deflated` projected out after each
+  /// factor. Cost for each root: one pass over the cells, and the ghosts' rows there and back.
+  Panel<T> polynomial(const Panel<T>& x, std::span<const double> roots, double scale, const PanelList<T>& deflated = {});
+
+  /// Local. Numbers in (−1, 1) that depend on the seed and the coordinate alone.
+  Panel<T> random_panel(std::uint64_t seed) const;
+
+ private:
+  void apply(Panel<T>& x, Panel<T>& y, double root, double scale);
+  void add_centring(const Panel<T>& x, Panel<T>& y, double scale) const;
+
+  const TallMatrix& matrix_;
+  Buffer<LocalIndex> places_;
+  std::optional<PackedLines<T>> lines_;
+  Buffer<T> diagonal_;
+  parallel::Counts wanted_from_;
+  parallel::Counts asked_by_;
+  /// The rows that other ranks have as ghosts, in the order in which they hold them.
+  Buffer<LocalIndex> asked_;
+  Buffer<T> parcel_;
+  /// With room for the ghosts.
+  Panel<T> work_[2];
+  /// Centring adds C M Cᵀ to G, where C is the first two lanes of this panel.
+  Panel<T> centring_;
+  Dense centring_mix_;
+};
+
+}  // namespace blendspace::linalg

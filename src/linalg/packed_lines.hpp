@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+
+#include "linalg/tall_matrix.hpp"
+
+namespace blendspace::linalg {
+
+/// This rank's lines, laid out for the product with BᵀB. Lines of one cell fold into a diagonal,
+/// proportional lines merge, and short ones are grouped by length, so that no branch is missed.
+template <class T>
+class PackedLines {
+ public:
+  /// Local. `places` gives each local coordinate its row in the panels.
+  PackedLines(const TallMatrix& matrix, const Buffer<LocalIndex>& places);
+
+  /// Local. y += `scale` BᵀB x without the diagonal, in one pass that never stores B x.
+  void add_product(const T* x, T* y, T scale) const;
+
+  /// What the lines of one cell add to BᵀB, by local coordinate.
+  Buffer<double> diagonal;
+
+ private:
+  struct Cell {
+    LocalIndex row;
+    T value;
+  };
+  static constexpr int longest_unrolled = 8;
+  /// Cells are fetched this far ahead of their use.
+  static constexpr int ahead = 24;
+
+  /// Lines of 2 cells, of 3, and so on, and then the long ones.
+  Buffer<Cell> cells_;
+  std::array<std::size_t, longest_unrolled + 1> lines_of_length_{};
+  Buffer<LocalIndex> long_lengths_;
+};
+
+}  // namespace blendspace::linalg

@@ -1,0 +1,41 @@
+#include "linalg/petsc.hpp"
+
+#include <slepcsys.h>
+
+#include "core/error.hpp"
+#include "parallel/runtime.hpp"
+
+namespace blendspace::linalg {
+namespace {
+
+std::string petsc_message;
+
+PetscErrorCode keep_message(MPI_Comm /*comm*/, int /*line*/, const char* /*function*/, const char* /*file*/,
+                            PetscErrorCode code, PetscErrorType type, const char* message, void* /*context*/) {
+  if (type == PETSC_ERROR_INITIAL && message != nullptr) petsc_message = message;
+  return code;
+}
+
+}  // namespace
+
+void check(PetscErrorCode code) {
+  if (code == 0) return;
+  if (code == PETSC_ERR_MEM) throw std::bad_alloc();
+  fail("PETSc failed: {} (error {}); check --petsc, or choose another --solver", petsc_message, static_cast<int>(code));
+}
+
+void start_petsc(const std::string& options) {
+  PetscBool running = PETSC_FALSE;
+  check(SlepcInitialized(&running));
+  if (running == PETSC_FALSE) {
+    // Signals belong to the checkpoints.
+    check(PetscOptionsSetValue(nullptr, "-no_signal_handler", "true"));
+    check(PetscOptionsInsertString(nullptr, options.c_str()));
+    check(SlepcInitializeNoArguments());
+    check(PetscPushErrorHandler(keep_message, nullptr));
+    parallel::before_finalize([] { static_cast<void>(SlepcFinalize()); });
+  }
+  check(PetscOptionsInsertString(nullptr, options.c_str()));
+}
+
+}  // namespace blendspace::linalg

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <petscmat.h>
+
+#include <string>
+#include <utility>
+
+namespace blendspace::linalg {
+
+/// Collective. Starts PETSc and SLEPc unless they run already, and sets the user's options.
+void start_petsc(const std::string& options);
+
+/// Local. Turns PETSc's failure into an InputError with its message.
+void check(PetscErrorCode code);
+
+/// Owns a PETSc object, filled as in `check(MatCreate(comm, a.out()))`.
+template <class T, PetscErrorCode (*Destroy)(T*)>
+class Owned {
+ public:
+  Owned() = default;
+  Owned(Owned&& from) noexcept : raw_(std::exchange(from.raw_, nullptr)) {}
+  Owned& operator=(Owned from) noexcept {
+    std::swap(raw_, from.raw_);
+    return *this;
+  }
+  /// Collective unless empty.
+  ~Owned() { static_cast<void>(Destroy(&raw_)); }
+  T get() const noexcept { return raw_; }
+  T* out() noexcept { return &raw_; }
+
+ private:
+  T raw_ = nullptr;
+};
+using OwnedMat = Owned<Mat, MatDestroy>;
+using OwnedVec = Owned<Vec, VecDestroy>;
+
+}  // namespace blendspace::linalg

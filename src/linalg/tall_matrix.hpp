@@ -1,0 +1,87 @@
+#pragma once
+
+#include <optional>
+
+#include "linalg/column_matrix.hpp"
+#include "linalg/petsc.hpp"
+#include "parallel/halo.hpp"
+
+namespace blendspace::linalg {
+
+/// Which way a TallMatrix is centred: the means are taken over these.
+enum class Centring { none, lines, coordinates };
+
+/// A row-partitioned PETSc matrix B with no more columns than rows. Its rows are called *lines* and
+/// its columns *coordinates*, since either may be the model's rows. A rank numbers the coordinates
+/// that it owns first, and then the *ghosts*: those of other ranks that its lines touch.
+///
+/// B is scaled by a power of two to a Frobenius norm near 1, so that squares stay in range.
+class TallMatrix {
+ public:
+  /// Collective. The columns of `matrix` become the lines.
+  /// @throws InputError if it needs wider indices than this PETSc has.
+  TallMatrix(ColumnMatrix matrix, Centring centring);
+  TallMatrix(const TallMatrix&) = delete;
+  TallMatrix& operator=(const TallMatrix&) = delete;
+
+  /// With the centring, if any.
+  Mat petsc() const { return centred_.get() != nullptr ? centred_.get() : stored_.get(); }
+
+  /// Local. Calls `visit(coordinate, value)` for the stored cells of one of this rank's lines.
+  template <class Visit>
+  void for_each_cell(Index line, Visit&& visit) const {
+    for (PetscInt i = own_.starts[line]; i < own_.starts[line + 1]; ++i) visit(static_cast<LocalIndex>(own_.columns[i]), own_.values[i]);
+    if (ghosts.empty()) return;
+    const auto first_ghost = static_cast<LocalIndex>(coordinates.size());
+    for (PetscInt i = other_.starts[line]; i < other_.starts[line + 1]; ++i) visit(first_ghost + static_cast<LocalIndex>(ghost_columns_[i]), other_.values[i]);
+  }
+  std::size_t local_cells() const { return own_.values.size() + other_.values.size(); }
+  std::size_t local_coordinates() const { return coordinates.size() + ghosts.size(); }
+  bool is_centred() const { return centring_ != Centring::none; }
+
+  /// Collective. Appends the ghosts' rows to the owned rows of `width` numbers each.
+  template <class T>
+  void append_ghosts(Buffer<T>& rows, std::size_t width) const {
+    if (comm.size() == 1) return;
+    const Buffer<T> fetched = halo_->fetch(rows.data(), width);
+    rows.insert(rows.end(), fetched.begin(), fetched.end());
+  }
+  /// Collective. Adds the ghosts' rows to their owners'.
+  void add_ghosts(double* rows, std::size_t width) const {
+    if (comm.size() > 1) halo_->reduce(rows + coordinates.size() * width, rows, width);
+  }
+
+  parallel::Comm comm;
+  parallel::Partition lines;
+  parallel::Partition coordinates;
+  /// Global and ascending.
+  Buffer<Index> ghosts;
+  /// The matrix that was given is this times B; 0 if it is all zeros.
+  double unit = 0;
+  /// The centred matrix is B − `line_shift` `coordinate_shift`ᵀ. One of the two holds the means.
+  Buffer<double> line_shift;
+  Buffer<double> coordinate_shift;
+
+ private:
+  /// PETSc works on these arrays without copying them.
+  struct Part {
+    Buffer<PetscInt> starts{0};
+    Buffer<PetscInt> columns;
+    Buffer<double> values;
+  };
+  void split(ColumnMatrix matrix);
+  void hand_to_petsc();
+  void centre();
+
+  Centring centring_;
+  Part own_;
+  Part other_;
+  const PetscInt* ghost_columns_ = nullptr;
+  std::optional<parallel::Halo> halo_;
+  OwnedMat stored_;
+  OwnedVec line_vector_;
+  OwnedVec coordinate_vector_;
+  OwnedMat centred_;
+};
+
+}  // namespace blendspace::linalg

@@ -1,0 +1,131 @@
+#include "pipeline/bridges.hpp"
+
+#include "core/error.hpp"
+#include "core/strings.hpp"
+#include "matrix/prune.hpp"
+#include "matrix/translate.hpp"
+#include "matrix/transpose.hpp"
+
+namespace blendspace::pipeline {
+namespace {
+
+using matrix::Blend;
+using matrix::Block;
+using Marks = Buffer<std::uint8_t>;
+
+/// The first few marked labels, without their source's prefix.
+std::string examples(const Blend& blend, const Marks& marked) {
+  constexpr std::size_t shown = 3;
+  std::vector<std::string> labels;
+  for (std::size_t name = 0; name < blend.owned_count() && labels.size() < shown; ++name) {
+    const std::string_view label = blend.names.owned[name];
+    if (marked[blend.first_owned + name] != 0) labels.push_back(fmt::format("'{}'", label.substr(label.find(':') + 1)));
+  }
+  labels = blend.comm.all_gather(labels);
+  labels.resize(std::min(labels.size(), shown));
+  return join(labels, ", ");
+}
+
+/// Drops the links that name a concept which its source lacks, and counts the rest.
+void match_links(Prepared& prepared, const recipe::Bridge& bridge, Block& links) {
+  const Blend& blend = prepared.blend;
+  const Marks in_from = rows_of(blend, blend.blocks[prepared.recipe.source_index(bridge.from)]);
+  const Marks in_to = rows_of(blend, blend.blocks[prepared.recipe.source_index(bridge.to)]);
+  const Marks left = rows_of(blend, links);
+  Marks right(blend.touched.size(), 0);
+  for (const matrix::ColumnKey key : links.keys) right[blend.first_owned + matrix::name_of(key)] = 1;
+
+  const Index given = blend.comm.sum(std::ssize(links.rows));
+  keep_cells(links, [&](matrix::ColumnKey key, LocalIndex row, double /*value*/) {
+    return in_from[row] != 0 && in_to[blend.first_owned + matrix::name_of(key)] != 0;
+  });
+  const Index matched = blend.comm.sum(std::ssize(links.rows));
+  if (matched == 0) {
+    std::vector<std::string> shown;
+    for (const Marks* marked : {&left, &in_from, static_cast<const Marks*>(&right), &in_to}) shown.push_back(examples(blend, *marked));
+    fail("no link in {} joins a concept of {} to one of {}. Its first column has {} where {} has {}; its "
+         "second has {} where {} has {}. Check the order of the columns, or try --labels fold",
+         bridge.path, bridge.from, bridge.to, shown[0], bridge.from, shown[1], shown[2], bridge.to, shown[3]);
+  }
+  const std::string account = fmt::format("bridge {}: {} of {} links match a concept on both sides", bridge.name(), with_commas(matched), with_commas(given));
+  log::note(account);
+  prepared.description.notes.push_back(account);
+}
+
+/// Each bridge needs one side upright and the other transposed.
+void choose_sides(Prepared& prepared) {
+  const recipe::Recipe& recipe = prepared.recipe;
+  std::vector<std::optional<bool>> transposed(recipe.sources.size());
+  std::vector<recipe::Bridge> open = recipe.bridges;
+  while (!open.empty()) {
+    auto next = std::ranges::find_if(open, [&](const recipe::Bridge& bridge) {
+      return transposed[recipe.source_index(bridge.from)] || transposed[recipe.source_index(bridge.to)];
+    });
+    if (next == open.end()) next = open.begin();
+    std::optional<bool>& from = transposed[recipe.source_index(next->from)];
+    std::optional<bool>& to = transposed[recipe.source_index(next->to)];
+    if (!from) from = to.has_value() && !*to;
+    if (!to) to = !*from;
+    if (*from == *to) {
+      fail<UsageError>("the bridge {} closes a ring of an odd number of sources, which the transposed "
+                       "layout cannot hold; choose --bridge-layout normal", next->name());
+    }
+    open.erase(next);
+  }
+  for (std::size_t s = 0; s < transposed.size(); ++s) {
+    prepared.description.sources[s].transposed = transposed[s].value_or(false);
+  }
+}
+
+void lay_transposed(Prepared& prepared) {
+  choose_sides(prepared);
+  std::vector<bool> turned;
+  for (const Block& block : prepared.blend.blocks) {
+    const std::size_t source = prepared.recipe.source_index(source_of(prepared.recipe, block.summary).name);
+    turned.push_back(prepared.description.sources[source].transposed);
+  }
+  prepared.blend = transpose_blocks(std::move(prepared.blend), turned);
+}
+
+/// Replaces the links at `place` by cells that were carried across them.
+void lay_upright(Prepared& prepared, const recipe::Bridge& bridge, std::size_t place) {
+  Blend& blend = prepared.blend;
+  const auto append = [&](const Buffer<matrix::Addressed>& cells) {
+    std::vector<matrix::Entries> entries;
+    entries.push_back(deliver(blend, cells));
+    add_blocks(blend, std::move(entries));
+    Block block = std::move(blend.blocks.back());
+    blend.blocks.pop_back();
+    return block;
+  };
+  Buffer<matrix::Addressed> cells;
+  if (prepared.recipe.bridge_layout == recipe::BridgeLayout::normal) {
+    translate_rows(blend, blend.blocks[place], blend.blocks[prepared.recipe.source_index(bridge.to)], cells);
+  } else {
+    reverse_links(blend, blend.blocks[place], cells);
+    const Block reversed = append(std::exchange(cells, {}));
+    for (const Block& block : blend.blocks) {
+      if (block.summary.role != model::Role::neighbours) continue;
+      if (block.summary.name == bridge.to) translate_columns(blend, blend.blocks[place], block, cells);
+      if (block.summary.name == bridge.from) translate_columns(blend, reversed, block, cells);
+    }
+  }
+  Block laid = append(cells);
+  laid.summary = blend.blocks[place].summary;
+  blend.blocks[place] = std::move(laid);
+}
+
+}  // namespace
+
+void lay_bridges(Prepared& prepared) {
+  const recipe::Recipe& recipe = prepared.recipe;
+  const bool transposed = recipe.bridge_layout == recipe::BridgeLayout::transposed;
+  for (std::size_t b = 0; b < recipe.bridges.size(); ++b) {
+    const std::size_t place = recipe.sources.size() + b;
+    match_links(prepared, recipe.bridges[b], prepared.blend.blocks[place]);
+    if (!transposed) lay_upright(prepared, recipe.bridges[b], place);
+  }
+  if (transposed) lay_transposed(prepared);
+}
+
+}  // namespace blendspace::pipeline

@@ -1,0 +1,125 @@
+#include "text/labels.hpp"
+
+#include <fmt/core.h>
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
+#include <unicode/ustring.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/strings.hpp"
+
+namespace blendspace::text {
+namespace {
+
+bool is_ascii(std::string_view text) {
+  unsigned char all = 0;
+  for (const char c : text) all |= static_cast<unsigned char>(c);
+  return all < 0x80;
+}
+
+icu::UnicodeString unicode(std::string_view text) {
+  return icu::UnicodeString::fromUTF8({text.data(), static_cast<std::int32_t>(text.size())});
+}
+
+std::string normalized(const icu::Normalizer2* (*form)(UErrorCode&), std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::UnicodeString result = form(status)->normalize(unicode(text), status);
+  const auto is_blank = [&](std::int32_t i) { return u_isUWhiteSpace(result[i]) != 0 || result[i] == 0xFEFF || result[i] == 0x200B; };
+  std::int32_t begin = 0;
+  std::int32_t end = result.length();
+  while (begin < end && is_blank(begin)) ++begin;
+  while (begin < end && is_blank(end - 1)) --end;
+  std::string bytes;
+  return result.tempSubStringBetween(begin, end).toUTF8String(bytes);
+}
+
+std::string escaped(std::string_view text) {
+  std::string out;
+  for (const char c : text) {
+    if (static_cast<unsigned char>(c) >= 0x20 && c != 0x7F) {
+      out += c;
+    } else {
+      out += c == '\t' ? "\\t" : c == '\n' ? "\\n" : c == '\r' ? "\\r" : fmt::format("\\x{:02x}", static_cast<int>(c));
+    }
+  }
+  return out;
+}
+
+bool is_iri(std::string_view label) { return label.starts_with("http://") || label.starts_with("https://"); }
+
+std::string_view last_part(std::string_view iri) {
+  const std::string_view body = iri.substr(0, iri.find_last_not_of("/#") + 1);
+  return body.substr(body.find_last_of("/#") + 1);
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string out;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    unsigned char byte = 0;
+    const char* digits = text.data() + i + 1;
+    const bool coded = text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    out += coded ? static_cast<char>(byte) : text[i];
+    i += coded ? 2 : 0;
+  }
+  return is_utf8(out) ? out : std::string(text);
+}
+
+}  // namespace
+
+bool is_utf8(std::string_view bytes) {
+  if (is_ascii(bytes)) return true;
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), static_cast<std::int32_t>(bytes.size()), &status);
+  return status != U_INVALID_CHAR_FOUND;
+}
+
+bool is_plain_label(std::string_view label) {
+  return !label.empty() && label.front() != ' ' && label.back() != ' ' &&
+         std::ranges::all_of(label, [](unsigned char c) { return c >= 0x20 && c < 0x7F; });
+}
+
+std::string clean_label(std::string_view label) {
+  return escaped(is_ascii(label) ? trimmed(label) : normalized(icu::Normalizer2::getNFCInstance, label));
+}
+
+std::string fold_case(std::string_view text) {
+  return is_ascii(text) ? lower_ascii(text) : normalized(icu::Normalizer2::getNFKCCasefoldInstance, text);
+}
+
+ConceptUri::ConceptUri(std::string_view label) {
+  constexpr std::size_t prefix = 3;
+  const std::size_t slash = label.starts_with("/c/") ? label.find('/', prefix) : std::string_view::npos;
+  if (slash == std::string_view::npos || slash + 1 == label.size()) return;
+  language = label.substr(prefix, slash - prefix);
+  word = label.substr(slash + 1, label.find('/', slash + 1) - slash - 1);
+  sense = label.substr(slash + 1 + word.size());
+}
+
+std::string fold_label(std::string_view label, std::string_view home) {
+  const ConceptUri uri(trimmed(label));
+  std::string spelt = fold_case(!uri.language.empty() ? std::string(uri.word) : is_iri(label) ? percent_decoded(last_part(label)) : std::string(label));
+  std::ranges::replace(spelt, '_', ' ');
+  std::string folded;
+  for (const std::string_view word : words_of(spelt)) folded.append(folded.empty() ? "" : " ").append(word);
+  if (folded.empty()) return clean_label(label);
+  if (!uri.language.empty() && uri.language != home) folded.append("@").append(uri.language);
+  return escaped(folded);
+}
+
+std::string_view short_relation(std::string_view relation) {
+  if (relation.starts_with("/r/") && relation.size() > 3) return relation.substr(3);
+  return is_iri(relation) ? last_part(relation) : relation;
+}
+
+std::string excerpt(std::string_view bytes) {
+  constexpr std::size_t longest = 60;
+  std::string valid;
+  unicode(bytes.substr(0, longest)).toUTF8String(valid);
+  return escaped(valid) + (bytes.size() > longest ? "..." : "");
+}
+
+}  // namespace blendspace::text

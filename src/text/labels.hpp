@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+/// How labels are spelt, alike when a model is built and when it is asked.
+namespace blendspace::text {
+
+bool is_utf8(std::string_view bytes);
+
+/// NFC, without white space at the ends, and with control characters as \t, \n, \r or \xNN.
+std::string clean_label(std::string_view label);
+
+/// Whether `clean_label` would surely leave the label as it is. Cheap.
+bool is_plain_label(std::string_view label);
+
+/// Compatibility and case folding.
+std::string fold_case(std::string_view text);
+
+/// One spelling for `Ice_Cream`, `ice cream`, `/c/en/ice_cream/n` and an IRI that ends so. A
+/// ConceptNet label in another language than `home` keeps its language, as `chat@fr`.
+std::string fold_label(std::string_view label, std::string_view home = "en");
+
+/// `/r/IsA` as `IsA`, and an IRI as its last part.
+std::string_view short_relation(std::string_view relation);
+
+/// The parts of `/c/LANGUAGE/WORD/SENSE`. `language` is empty for any other label.
+struct ConceptUri {
+  explicit ConceptUri(std::string_view label);
+  std::string_view language;
+  std::string_view word;
+  /// With its leading slash, or empty.
+  std::string_view sense;
+};
+
+/// A short, printable excerpt of any bytes, for a message.
+std::string excerpt(std::string_view bytes);
+
+}  // namespace blendspace::text
