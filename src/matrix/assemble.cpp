@@ -190,6 +190,7 @@ Blend assemble(Comm comm, std::vector<std::string> relations, std::vector<LooseB
     }
     Entries& entries = delivered.emplace_back(std::move(delivery).finish());
     entries.summary = block.summary;
+    entries.keeps_strongest = block.keeps_strongest;
     entries.zeros_are_placeholders = std::ranges::any_of(block.parts, holds_documents);
   }
   release(numbered.ids);

@@ -5,8 +5,6 @@
 
 namespace blendspace::matrix {
 
-
-
 /// Cells as one rank happens to hold them. A record is the cell in row `labels[start]` of the
 /// column (`labels[end]`, `slots[relation]`).
 struct LooseCells {
@@ -21,6 +19,8 @@ struct LooseBlock {
   model::BlockSummary summary;
   /// Added up. Every rank has as many.
   std::vector<LooseCells> parts;
+  /// Whether the strongest of a cell's repeats counts, and not their sum.
+  bool keeps_strongest = false;
 };
 
 /// Collective. The sorted union of the ranks' relations.

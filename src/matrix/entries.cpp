@@ -81,6 +81,16 @@ double add_repeats(const Entry*& next, const Entry* end) {
   return cancelled ? 0 : sum;
 }
 
+/// Of a denial and an assertion that are equally strong, the assertion.
+double strongest_repeat(const Entry*& next, const Entry* end) {
+  double strongest = 0;
+  for (const std::uint64_t key = next->key; next != end && next->key == key; ++next) {
+    if (std::abs(next->value) > std::abs(strongest) || next->value == std::abs(strongest))
+      strongest = next->value;
+  }
+  return strongest;
+}
+
 Block compress(Entries from, const RowPlaces& places) {
   Block block{.summary = from.summary};
   // Room that is never touched costs no memory.
@@ -98,7 +108,8 @@ Block compress(Entries from, const RowPlaces& places) {
       const model::Slot slot = next->slot();
       while (next != end && next->slot() == slot) {
         block.rows[cells] = places(next->row());
-        block.values[cells] = add_repeats(next, end);
+        block.values[cells] =
+            from.keeps_strongest ? strongest_repeat(next, end) : add_repeats(next, end);
         cells += block.values[cells] != 0 || !from.zeros_are_placeholders ? 1 : 0;
       }
       block.keys.push_back(column_key(name, slot));

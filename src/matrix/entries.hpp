@@ -27,6 +27,7 @@ struct Entries {
   Buffer<Entry> entries;
   /// Whether a cell of 0 only says that its column exists, as for an empty document.
   bool zeros_are_placeholders = false;
+  bool keeps_strongest = false;
 };
 
 /// Collective. Sorts the entries into columns, adds up repeats, and appends them as blocks,

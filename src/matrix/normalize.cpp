@@ -8,8 +8,7 @@ namespace {
 
 using recipe::Normalize;
 
-/// Added to each absolute sum, so that a row or column with one weak cell is not scaled up to 1.
-constexpr double damping = 3;
+using model::damping;
 
 class Normalizer {
  public:

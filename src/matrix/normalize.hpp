@@ -11,10 +11,6 @@ namespace blendspace::matrix {
 /// @throws InputError if a value does not fit the scheme, or a sum has overflowed.
 void normalize(const Blend& blend, Block& block, recipe::Normalize scheme);
 
-inline double transformed(model::Transform transform, double raw) {
-  return transform == model::Transform::log1p ? std::copysign(std::log1p(std::abs(raw)), raw) : raw;
-}
-
 /// Local. Calls `visit(row, value)` for the cells of column j, normalised but without the weight.
 template <class Visit>
 void for_each_normalized(const Block& block, std::size_t j, Visit&& visit) {

@@ -31,6 +31,14 @@ Buffer<Index> column_degrees(const Blend& blend, const Block& block) {
 
 }  // namespace
 
+void drop_common_rows(const Blend& blend, Block& block, double share) {
+  const Buffer<Index> degrees = row_degrees(blend, block);
+  const double most = share * static_cast<double>(blend.comm.sum(std::ssize(block.keys)));
+  keep_cells(block, [&](ColumnKey /*key*/, LocalIndex row, double /*value*/) {
+    return static_cast<double>(degrees[row]) <= most;
+  });
+}
+
 Index prune(const Blend& blend, Block& block, model::Content content, Index min_degree) {
   const Index at_first = blend.comm.sum(std::ssize(block.rows));
   for (Index cells = at_first;;) {

@@ -9,6 +9,9 @@ namespace blendspace::matrix {
 /// many documents. Returns how many cells went.
 Index prune(const Blend& blend, Block& block, model::Content content, Index min_degree);
 
+/// Collective. Drops the rows that have a cell in more than `share` of the block's columns.
+void drop_common_rows(const Blend& blend, Block& block, double share);
+
 /// Local. Keeps the cells for which `keep(key, row, value)` holds. A column that is left empty goes
 /// too, unless it is a document.
 template <class Keep>

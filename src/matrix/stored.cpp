@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "core/bisect.hpp"
 #include "core/error.hpp"
 #include "matrix/cell_name.hpp"
 
@@ -24,11 +25,7 @@ void write_each(ArraySink& sink, const std::string& path, std::size_t count, Val
               });
 }
 
-/// The label that a row or column label is, or names.
-std::string_view named_part(std::string_view label) {
-  return label.starts_with('\t') ? label.substr(label.rfind('\t') + 1)
-                                 : label.substr(0, label.find('\t'));
-}
+using model::named_part;
 
 std::uint16_t kind_code(model::Kind kind, std::string_view name,
                         std::span<const model::SourceSummary> sources) {
@@ -89,16 +86,8 @@ void save_block(ArraySink& sink, const std::string& path, const Blend& blend, co
 
 /// The first column whose cells start at or after `cell`, found without reading all starts.
 Index column_at(const ArraySource& source, const std::string& starts, Index cell) {
-  Index low = 0;
-  for (Index high = source.rows(starts) - 1; low < high;) {
-    const Index middle = low + (high - low) / 2;
-    if (source.read<Index>(starts, middle, 1)[0] < cell) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
+  return bisect(0, source.rows(starts) - 1,
+                [&](Index j) { return source.read<Index>(starts, j, 1)[0] < cell; });
 }
 
 /// Reads columns first..last of a block. A record's `start` is left as a position in `rows`.

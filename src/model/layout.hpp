@@ -42,6 +42,12 @@ inline std::string feature_label(std::string_view named, std::string_view relati
   return label;
 }
 
+/// The label that a row or column label is, or names.
+inline std::string_view named_part(std::string_view label) {
+  return label.starts_with('\t') ? label.substr(label.rfind('\t') + 1)
+                                 : label.substr(0, label.find('\t'));
+}
+
 /// A concept counts as represented if its row of U has at least this norm.
 inline constexpr double representation_floor = 1e-4;
 

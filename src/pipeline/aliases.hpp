@@ -5,15 +5,14 @@
 namespace blendspace::pipeline {
 
 /// Other spellings of labels, on any ranks and in any order.
-struct Aliases {
-  StringTable keys;
-  StringTable labels;
-};
+using Aliases = StringPairs;
 
 /// Collective. Writes them sorted by key. Of a key's several labels, the first by bytes stays.
-void save_aliases(parallel::ArraySink& sink, const Aliases& aliases);
+void save_aliases(parallel::ArraySink& sink, const Aliases& aliases,
+                  const std::string& group = "/aliases");
 
 /// Collective. An even share of those that are stored.
-Aliases load_aliases(parallel::Comm comm, const parallel::ArraySource& source);
+Aliases load_aliases(parallel::Comm comm, const parallel::ArraySource& source,
+                     const std::string& group = "/aliases");
 
 }  // namespace blendspace::pipeline

@@ -4,12 +4,6 @@
 namespace blendspace::pipeline {
 namespace {
 
-bool is_bridged(const recipe::Recipe& recipe, const std::string& name) {
-  return std::ranges::any_of(recipe.bridges, [&](const recipe::Bridge& bridge) {
-    return bridge.from == name || bridge.to == name;
-  });
-}
-
 void append_prefixed(StringTable& to, const std::string& prefix, const StringTable& from) {
   std::string label = prefix;
   for (std::size_t i = 0; i < from.size(); ++i) {
@@ -48,13 +42,9 @@ matrix::LooseBlock load_links(parallel::Comm comm, const recipe::Recipe& recipe,
       ingest::read_bridge(comm, bridge.path, reading(bridge.from), reading(bridge.to));
   matrix::LooseCells cells{.slots = {model::slot_of(model::Kind::concept_label)},
                            .pieces = std::move(links.pieces)};
-  append_prefixed(cells.labels, bridge.from + ":", links.labels);
-  append_prefixed(cells.labels, bridge.to + ":", links.labels);
-  for (auto& piece : cells.pieces) {
-    for (Record& link : piece) {
-      link.relation = 0;
-      link.end += links.labels.size();
-    }
+  for (std::size_t i = 0; i < links.labels.size(); ++i) {
+    cells.labels.push_back(fmt::format(
+        "{}:{}", 2 * i < links.labels.size() ? bridge.from : bridge.to, links.labels[i]));
   }
   matrix::LooseBlock block{{.name = bridge.name(), .role = model::Role::bridge}};
   block.parts.push_back(std::move(cells));
@@ -79,13 +69,22 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe,
   Loaded loaded{.relations = matrix::unite_relations(comm, std::move(more_relations))};
   for (std::size_t s = 0; s < read.size(); ++s) {
     const std::string& name = recipe.sources[s].name;
-    const bool apart = is_bridged(recipe, name);
+    const bool apart = recipe.is_bridged(name);
     const std::string prefix = apart ? name + ":" : "";
-    loaded.sources.push_back(
-        {.name = name, .content = read[s].content, .account = read[s].account, .apart = apart});
-    append_prefixed(loaded.aliases.keys, prefix, read[s].alias_keys);
-    append_prefixed(loaded.aliases.labels, prefix, read[s].alias_labels);
-    loaded.blocks.push_back({{.name = name}});
+    loaded.sources.push_back({.name = name,
+                              .content = read[s].content,
+                              .account = read[s].account,
+                              .analysis = read[s].analysis,
+                              .apart = apart});
+    append_prefixed(loaded.aliases.keys, prefix, read[s].aliases.keys);
+    append_prefixed(loaded.aliases.values, prefix, read[s].aliases.values);
+    if (!recipe.ontology.empty() && (recipe.train.empty() || recipe.train == name)) {
+      append_prefixed(loaded.categories.keys, prefix, read[s].categories.keys);
+      loaded.categories.values.append(read[s].categories.values);
+    }
+    loaded.blocks.push_back(
+        {.summary = {.name = name},
+         .keeps_strongest = recipe.sources[s].reading.repeats == recipe::Repeats::max});
     loaded.blocks.back().parts.push_back(loose_cells(std::move(read[s]), prefix, loaded.relations));
   }
   for (const recipe::Bridge& bridge : recipe.bridges)

@@ -14,8 +14,9 @@ namespace {
 
 void prune_source(Prepared& prepared, std::size_t s) {
   const recipe::Source& source = prepared.recipe.sources[s];
-  if (source.min_degree == 0) return;
   matrix::Block& block = prepared.blend.blocks[s];
+  if (source.max_share < 1) drop_common_rows(prepared.blend, block, source.max_share);
+  if (source.min_degree == 0) return;
   const Index removed =
       prune(prepared.blend, block, prepared.description.sources[s].content, source.min_degree);
   if (!prepared.blend.comm.any(!block.rows.empty())) {
@@ -36,7 +37,8 @@ Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loa
   Prepared prepared{.recipe = std::move(recipe),
                     .blend = assemble(comm, std::move(loaded.relations), std::move(loaded.blocks)),
                     .description = {.sources = std::move(loaded.sources)},
-                    .aliases = std::move(loaded.aliases)};
+                    .aliases = std::move(loaded.aliases),
+                    .categories = std::move(loaded.categories)};
   for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) prune_source(prepared, s);
   measure_overlap(prepared);
   return prepared;

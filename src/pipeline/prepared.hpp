@@ -16,6 +16,8 @@ struct Prepared {
   matrix::Axes axes;
   model::Description description;
   Aliases aliases;
+  /// The documents that train a categoriser, each with its categories between tabs.
+  StringPairs categories;
   /// For each block, the weight that balancing gives it, before the user's weights.
   std::vector<double> balance;
   /// The largest singular values of each source by itself, at a user's weight of 1. Blends only.
@@ -28,6 +30,7 @@ struct Loaded {
   std::vector<std::string> relations;
   std::vector<matrix::LooseBlock> blocks;
   Aliases aliases;
+  StringPairs categories;
 };
 
 /// Collective. `more_relations` are added to those that were read.

@@ -38,6 +38,8 @@ void require_same(parallel::Comm comm, recipe::Recipe& recipe,
 void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
   save_blend(sink, prepared.blend, prepared.axes, prepared.description.sources);
   save_aliases(sink, prepared.aliases);
+  if (!prepared.recipe.ontology.empty())
+    save_aliases(sink, prepared.categories, "/categories/training");
   sink.write_once("/recipe", to_toml(with_absolute_paths(prepared.recipe)));
 }
 
@@ -74,6 +76,8 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
   log::note("resuming from the checkpoint in " + prepared.recipe.checkpoint);
 
   prepared.aliases = load_aliases(comm, saved);
+  if (!prepared.recipe.ontology.empty())
+    prepared.categories = load_aliases(comm, saved, "/categories/training");
   std::vector<matrix::LooseBlock> blocks;
   for (const model::BlockSummary& summary : prepared.description.blocks) {
     matrix::LooseCells cells = matrix::load_block(comm, saved, blocks.size(), relations);

@@ -34,7 +34,7 @@ Dense Lanczos<T>::orthonormalize(Panel& panel) {
   Dense was = Dense::Zero(in_basis + lanes, lanes);
   was.bottomRows(lanes).setIdentity();
   for (int pass = 0; pass < most_passes; ++pass) {
-    const Dense products = inner_products(comm, all, panel);
+    const Dense products = linalg::inner_products(comm, all, panel);
     const Dense along = products.topRows(others);
     const Column norms = products.bottomRows(lanes).diagonal().cwiseSqrt();
     const Column inverse = (norms.array() > 0).select(norms.cwiseInverse(), 0);
@@ -74,7 +74,7 @@ void Lanczos<T>::step() {
   Panel next = gram.polynomial(basis.back(), filter.roots(), filter.scale(), dominant);
   // With the recurrence's large terms gone first, one pass over the whole basis is enough.
   const auto recent = list_of<T>(std::span(basis).last(std::min<std::size_t>(2, basis.size())));
-  const Dense recurrence = project_out(gram.matrix().comm, recent, next);
+  const Dense recurrence = linalg::project_out(gram.matrix().comm, recent, next);
   Dense column = orthonormalize(next);
   column.middleRows(size() + lanes - recurrence.rows(), recurrence.rows()) += recurrence;
   projected.conservativeResizeLike(Dense::Zero(column.rows(), size() + lanes));

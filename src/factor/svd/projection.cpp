@@ -62,8 +62,8 @@ Spectrum solve_in_span(const linalg::TallMatrix& matrix, const Panels<float>& ve
   Dense overlaps(width, width);
   Dense projected(width, width);
   for (Index p = 0; p < std::ssize(span); ++p) {
-    overlaps.middleCols(p * lanes, lanes) = inner_products(matrix.comm, span, placed[p]);
-    projected.middleCols(p * lanes, lanes) = inner_products(matrix.comm, span, gram.polynomial(placed[p], no_shift, 1));
+    overlaps.middleCols(p * lanes, lanes) = linalg::inner_products(matrix.comm, span, placed[p]);
+    projected.middleCols(p * lanes, lanes) = linalg::inner_products(matrix.comm, span, gram.polynomial(placed[p], no_shift, 1));
   }
   const auto [lengths, directions] = linalg::symmetric_eigenpairs(matrix.comm, overlaps);
   // Directions that stand out less than this are the vectors' float32 rounding.

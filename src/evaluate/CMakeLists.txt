@@ -1,0 +1,1 @@
+blendspace_module(evaluate USES query ingest)

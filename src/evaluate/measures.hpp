@@ -1,0 +1,57 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/index.hpp"
+
+namespace blendspace::evaluate {
+
+/// Figures by name, in the order in which they are shown.
+using Figures = std::vector<std::pair<std::string, double>>;
+
+/// Pairs of a model's score and a gold value.
+using Judged = std::vector<std::pair<double, double>>;
+
+/// Tied values share their mean rank.
+double spearman(const Judged& pairs);
+
+/// Over all pairs with different gold values, the share that the scores put in the same order; a
+/// tie counts half.
+double order_agreement(Judged pairs);
+
+/// The threshold above which scores are best called true, for gold values of 0 and 1.
+double best_threshold(Judged pairs);
+
+/// The mean of the best and the worst rank that the target could have among its rivals, of which
+/// those with a score of NaN do not count.
+double tie_aware_rank(std::span<const float> rivals, float target);
+
+/// Counts ranks; a query without an answer is a miss.
+struct RankTally {
+  void add(double rank) {
+    ++queries;
+    ++answered;
+    reciprocal += 1 / rank;
+    hits1 += rank <= 1 ? 1 : 0;
+    hits10 += rank <= 10 ? 1 : 0;
+  }
+  void miss() { ++queries; }
+  Figures figures() const {
+    return {{"mrr", reciprocal / queries},
+            {"hits1", hits1 / queries},
+            {"hits10", hits10 / queries},
+            {"coverage", answered / queries},
+            {"queries", queries}};
+  }
+
+  double queries = 0;
+  double answered = 0;
+  double reciprocal = 0;
+  double hits1 = 0;
+  double hits10 = 0;
+};
+
+}  // namespace blendspace::evaluate

@@ -1,0 +1,1 @@
+blendspace_module(methods USES factor matrix recipe)

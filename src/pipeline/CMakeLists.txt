@@ -1,0 +1,1 @@
+blendspace_module(pipeline USES ingest matrix methods store)

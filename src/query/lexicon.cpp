@@ -1,0 +1,190 @@
+#include "query/lexicon.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/strings.hpp"
+#include "text/analyser.hpp"
+#include "text/labels.hpp"
+
+namespace blendspace::query {
+namespace {
+
+using model::Kind;
+
+/// Insertions, deletions, changes and swaps; anything past `most` counts as `most` + 1.
+std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t most) {
+  if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) > most) return most + 1;
+  std::vector<std::size_t> older(b.size() + 1);
+  std::vector<std::size_t> old(b.size() + 1);
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    std::swap(older, old);
+    std::swap(old, row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] = std::min({old[j] + 1, row[j - 1] + 1, old[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        row[j] = std::min(row[j], older[j - 2] + 1);
+    }
+    if (std::ranges::min(row) > most + 1) return most + 1;
+  }
+  return row.back();
+}
+
+std::string plain_relation(std::string_view relation) {
+  std::string plain = text::fold_case(text::short_relation(relation));
+  std::erase_if(plain, [](char c) { return c == '_' || c == ' ' || c == '-'; });
+  return plain;
+}
+
+}  // namespace
+
+Item Lexicon::exact(std::string_view label, Kind kind) const {
+  if (kind != Kind::concept_label) return model_.find_column(label, model::slot_of(kind));
+  if (const Item row = model_.rows.labels.find(label); row >= 0) return row;
+  const bool transposed =
+      std::ranges::any_of(model_.description.sources, &model::SourceSummary::transposed);
+  return transposed ? model_.find_column(label, model::slot_of(kind)) : no_item;
+}
+
+Item Lexicon::through_alias(std::string_view key) const {
+  const Index place = alias_keys_.find(key);
+  return place < 0 ? no_item : exact(alias_labels_[place]);
+}
+
+/// What may stand before a label: that of the source which `text` names, or else any.
+std::vector<std::string> Lexicon::prefixes(std::string_view text, int source) const {
+  std::vector<std::string> all{""};
+  for (int s = 0; s < std::ssize(model_.description.sources); ++s) {
+    if (!model_.description.sources[s].apart) continue;
+    const std::string prefix = model_.description.sources[s].name + ":";
+    if (text.starts_with(prefix)) return {prefix};
+    all.insert(s == source ? all.begin() : all.end(), prefix);
+  }
+  return all;
+}
+
+Item Lexicon::spelt_otherwise(const std::string& prefix, std::string_view word) const {
+  const std::string folded_word = text::fold_label(word);
+  std::string joined = folded_word;
+  std::ranges::replace(joined, ' ', '_');
+  const std::string_view without_sense =
+      word.substr(0, word.size() - text::ConceptUri(word).sense.size());
+  for (const std::string& spelling :
+       {std::string(word), std::string(without_sense), folded_word, joined, "/c/en/" + joined}) {
+    if (const Item item = exact(prefix + spelling); item != no_item) return item;
+    if (const Item item = through_alias(prefix + spelling); item != no_item) return item;
+  }
+  for (const model::SourceSummary& source : model_.description.sources) {
+    if (source.analysis.stem.empty() || words_of(word).size() != 1) continue;
+    const std::string stem = text::Analyser(source.analysis.stem, {}).term_of(word).stem;
+    if (const Item item = through_alias(prefix + text::stem_key(stem)); item != no_item)
+      return item;
+  }
+  return no_item;
+}
+
+const std::unordered_map<std::string, Item>& Lexicon::folded() const {
+  if (folded_) return *folded_;
+  std::unordered_map<std::string, Item> all;
+  for (const Item item : Space(model_).items(Kind::concept_label)) {
+    const std::string label = model_.label(item);
+    const std::size_t prefix = model_.own_source(item) < 0 ? 0 : label.find(':') + 1;
+    all.try_emplace(label.substr(0, prefix) + text::fold_label(label.substr(prefix)), item);
+  }
+  return folded_.emplace(std::move(all));
+}
+
+Item Lexicon::find(std::string_view text, int source) const {
+  if (!text::is_utf8(text))
+    fail("'{}' is not valid UTF-8; give the question as UTF-8", text::excerpt(text));
+  const std::string clean = text::clean_label(text);
+  if (const Item item = exact(clean); item != no_item || clean.empty()) return item;
+  const std::vector<std::string> tried = prefixes(clean, source);
+  const auto word = [&](const std::string& prefix) {
+    return clean.substr(clean.starts_with(prefix) ? prefix.size() : 0);
+  };
+  for (const std::string& prefix : tried) {
+    if (const Item item = spelt_otherwise(prefix, word(prefix)); item != no_item) return item;
+  }
+  for (const std::string& prefix : tried) {
+    if (const auto found = folded().find(prefix + text::fold_label(word(prefix)));
+        found != folded().end())
+      return found->second;
+  }
+  return no_item;
+}
+
+std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
+  constexpr std::size_t longest = 100;
+  if (kind != Kind::concept_label || text.size() > longest) return "";
+  const std::string wanted = text::fold_label(text);
+  const std::size_t most = std::min<std::size_t>(3, (wanted.size() + 1) / 4);
+  Best best(5);
+  for (const auto& [label, item] : folded()) {
+    std::string_view word = label;
+    if (model_.own_source(item) >= 0 && wanted.find(':') == std::string::npos)
+      word.remove_prefix(label.find(':') + 1);
+    const bool is_sense =
+        word.size() > wanted.size() && word.starts_with(wanted) &&
+        std::string_view(".@").find(word[wanted.size()]) != std::string_view::npos;
+    const std::size_t distance = is_sense ? 0 : edit_distance(wanted, word, most);
+    if (distance <= most) best.offer(item, -static_cast<double>(distance));
+  }
+  std::vector<std::string> labels;
+  for (const Scored& found : best.take()) labels.push_back("'" + model_.label(found.item) + "'");
+  return join(labels, ", ");
+}
+
+Item Lexicon::require(std::string_view text, Kind preferred) const {
+  const std::string clean = text::is_utf8(text) ? text::clean_label(text) : "";
+  for (const Kind kind : {preferred, Kind::concept_label, Kind::document, Kind::column}) {
+    if (const Item item = exact(clean, kind); item != no_item) return item;
+    for (const std::string& prefix :
+         kind == Kind::concept_label ? std::vector<std::string>() : prefixes(clean, any_source)) {
+      if (const Item item = prefix.empty() ? no_item : exact(prefix + clean, kind); item != no_item)
+        return item;
+    }
+  }
+  if (const Item item = find(text); item != no_item) return item;
+  const std::string close = suggestions(clean, preferred);
+  fail("the model has no {} '{}'; {}", kind_name(preferred), text::excerpt(text),
+       close.empty() ? "check the spelling, or add a source that has it"
+                     : "did you mean " + close + "?");
+}
+
+int Lexicon::find_relation(std::string_view text) const {
+  const std::vector<std::string>& relations = model_.relations;
+  auto found = std::ranges::lower_bound(relations, text);
+  if (found == relations.end() || *found != text)
+    found = std::ranges::find(relations, plain_relation(text), plain_relation);
+  return found != relations.end() ? static_cast<int>(found - relations.begin()) : -1;
+}
+
+int Lexicon::require_relation(std::string_view text) const {
+  if (const int relation = find_relation(text); relation >= 0) return relation;
+  if (model_.relations.empty())
+    fail("{} has no relations, since it was not built from assertions", model_.file.path());
+  constexpr std::size_t shown = 12;
+  constexpr std::size_t far = 30;
+  std::vector<std::string> names = model_.relations;
+  std::ranges::stable_sort(names, {}, [&](const std::string& name) {
+    return edit_distance(plain_relation(text.substr(0, 100)), plain_relation(name), far);
+  });
+  names.resize(std::min(names.size(), shown));
+  fail("the model has no relation '{}'; did you mean {}?", text::excerpt(text), join(names, ", "));
+}
+
+int Lexicon::source_named(std::string_view name) const {
+  return name.empty() ? any_source : static_cast<int>(model_.recipe.source_index(name));
+}
+
+}  // namespace blendspace::query

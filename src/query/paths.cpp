@@ -1,0 +1,131 @@
+#include "query/paths.hpp"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "core/knob.hpp"
+
+namespace blendspace::query {
+namespace {
+
+using model::Slot;
+
+/// A step with more ends than this says too little about any of them.
+constexpr std::size_t widest_step = 300;
+
+/// These bound the work for one slot, however large the graph.
+constexpr std::size_t most_samples = 600;
+constexpr std::size_t most_paths = 1'500'000;
+constexpr std::size_t most_paths_from_one = 30'000;
+
+/// Failures that every rule is assumed to have, so that a rare one is not trusted.
+constexpr double doubt = 10;
+constexpr double least_confidence = 0.01;
+
+/// Calls `visit` with each run of edges that have one slot, unless it is too wide.
+template <class Visit>
+void for_each_step(std::span<const Edge> edges, Visit visit) {
+  while (!edges.empty()) {
+    const std::size_t count =
+        std::ranges::upper_bound(edges, edges.front().slot, {}, &Edge::slot) - edges.begin();
+    if (count <= widest_step) visit(edges.first(count));
+    edges = edges.subspan(count);
+  }
+}
+
+using Reached = std::vector<std::pair<std::pair<Slot, Slot>, Item>>;
+
+/// Each kind of path from a concept, with each of its ends once.
+Reached paths_from(const Graph& graph, Item named, Slot slot) {
+  Reached reached;
+  for_each_step(graph.edges(named), [&](std::span<const Edge> step) {
+    for (const Edge& first : step) {
+      if (first.weight <= 0 || first.other == named || reached.size() > most_paths_from_one)
+        continue;
+      if (first.slot != slot) reached.push_back({{first.slot, 0}, first.other});
+      for_each_step(graph.edges(first.other), [&](std::span<const Edge> next) {
+        for (const Edge& second : next) {
+          if (second.weight > 0 && second.other != named && second.other != first.other)
+            reached.push_back({{first.slot, second.slot}, second.other});
+        }
+      });
+    }
+  });
+  std::ranges::sort(reached);
+  reached.erase(std::unique(reached.begin(), reached.end()), reached.end());
+  return reached;
+}
+
+}  // namespace
+
+const std::vector<Paths::Rule>& Paths::rules(Slot slot) const {
+  if (const auto known = rules_.find(slot); known != rules_.end()) return known->second;
+  struct Tally {
+    double reached = 0;
+    double right = 0;
+  };
+  std::map<std::pair<Slot, Slot>, Tally> tallies;
+  const std::vector<Feature>& features = graph_.features(slot);
+  // A stride that is prime visits the features in a scattered order, each once.
+  constexpr std::size_t stride = 1'000'003;
+  for (std::size_t i = 0, paths = 0;
+       i < std::min(most_samples, features.size()) && paths < most_paths; ++i) {
+    const Item named = features[i * stride % features.size()].named;
+    const std::span<const Edge> known = graph_.edges(named, slot);
+    const Reached reached = paths_from(graph_, named, slot);
+    Tally* tally = nullptr;
+    for (std::size_t p = 0; p < reached.size(); ++p) {
+      if (p == 0 || reached[p].first != reached[p - 1].first) tally = &tallies[reached[p].first];
+      const auto found = std::ranges::lower_bound(known, reached[p].second, {}, &Edge::other);
+      tally->reached += 1;
+      tally->right +=
+          found != known.end() && found->other == reached[p].second && found->weight > 0 ? 1 : 0;
+    }
+    paths += reached.size();
+  }
+  std::vector<Rule> trusted;
+  for (const auto& [steps, tally] : tallies) {
+    const double confidence = tally.right / (tally.reached + KNOB("DOUBT", doubt));
+    if (tally.right >= 2 && confidence >= KNOB("LEAST", least_confidence))
+      trusted.push_back({steps.first, steps.second, static_cast<float>(confidence)});
+  }
+  return rules_[slot] = std::move(trusted);
+}
+
+std::unordered_map<Item, Paths::Evidence> Paths::follow(Item named, Slot slot) const {
+  // Paths to one concept are far from independent, so each that is not the best counts for little.
+  const float further = KNOB("FURTHER", 0.2);
+  std::unordered_map<Item, Evidence> found;
+  const auto reach = [&](const Edge& last, const Rule& rule, Item via) {
+    if (last.weight <= 0 || last.other == named || last.other == via) return;
+    Evidence& evidence = found[last.other];
+    evidence.strength += (1 - evidence.strength) * further * rule.confidence;
+    if (rule.confidence > evidence.confidence)
+      evidence = {evidence.strength, rule.confidence, rule.first, rule.second, via};
+  };
+  const std::vector<Rule>& all = rules(slot);
+  for_each_step(graph_.edges(named), [&](std::span<const Edge> step) {
+    const std::span<const Rule> fitting(
+        std::ranges::lower_bound(all, step[0].slot, {}, &Rule::first),
+        std::ranges::upper_bound(all, step[0].slot, {}, &Rule::first));
+    for (const Edge& first : step) {
+      if (fitting.empty() || first.weight <= 0 || first.other == named) continue;
+      if (fitting.front().second == 0) reach(first, fitting.front(), no_item);
+      for_each_step(graph_.edges(first.other), [&](std::span<const Edge> next) {
+        const auto rule = std::ranges::lower_bound(fitting, next[0].slot, {}, &Rule::second);
+        if (rule == fitting.end() || rule->second != next[0].slot) return;
+        for (const Edge& second : next) reach(second, *rule, first.other);
+      });
+    }
+  });
+  for (auto& [item, evidence] : found)
+    evidence.strength = 1 - (1 - evidence.confidence) * (1 - evidence.strength) /
+                                (1 - further * evidence.confidence);
+  return found;
+}
+
+}  // namespace blendspace::query

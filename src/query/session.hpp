@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "query/categories.hpp"
+#include "query/corpus.hpp"
+#include "query/predictor.hpp"
+
+namespace blendspace::query {
+
+/// An open model and all that questions share. Each part reads what it needs when it is first
+/// asked.
+struct Session {
+  explicit Session(const std::string& path) : model(path) {}
+
+  const model::Model model;
+  const Space space{model};
+  const Lexicon lexicon{model};
+  const Graph graph{model, lexicon};
+  const Predictor predictor{space, graph};
+  const Corpus corpus{space, lexicon};
+  const Categories categories{model};
+  /// What the user should hear beside the answer. The caller empties it.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace blendspace::query

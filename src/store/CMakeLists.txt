@@ -1,0 +1,1 @@
+blendspace_module(store USES parallel model)
