@@ -1,11 +1,8 @@
 find_package(Boost REQUIRED COMPONENTS program_options)
-blendspace_module(cli USES core parallel recipe model
+blendspace_module(cli USES evaluate exports pipeline report
                   PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
-foreach(module input text query evaluate export pipeline report)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${module}/CMakeLists.txt)
-    target_link_libraries(blendspace_cli PUBLIC blendspace_${module})
-  endif()
-endforeach()
+# Nothing here is a hot loop, and this halves the time to compile it.
+target_compile_options(blendspace_cli PRIVATE -O1)
 
 add_executable(program main.cpp)
 target_link_libraries(program PRIVATE blendspace_cli)

@@ -10,7 +10,8 @@
 
 namespace blendspace {
 
-/// Numbers strings in the order in which they first come. A string costs its bytes and about 30 more.
+/// Numbers strings in the order in which they first come. A string costs its bytes and about 30
+/// more.
 class Interner {
  public:
   /// The string's number, and whether it is new.
@@ -46,12 +47,14 @@ class Interner {
     const auto low = static_cast<std::uint32_t>(code);
     const std::size_t mask = slots_.size() - 1;
     std::size_t at = low & mask;
-    while (slots_[at].id != vacant && (slots_[at].code != low || strings_[slots_[at].id] != text)) at = (at + 1) & mask;
+    while (slots_[at].id != vacant && (slots_[at].code != low || strings_[slots_[at].id] != text))
+      at = (at + 1) & mask;
     return at;
   }
 
   void grow() {
-    const Buffer<Slot> old = std::exchange(slots_, Buffer<Slot>(2 * slots_.size(), Slot{0, vacant}));
+    const Buffer<Slot> old =
+        std::exchange(slots_, Buffer<Slot>(2 * slots_.size(), Slot{0, vacant}));
     const std::size_t mask = slots_.size() - 1;
     for (const Slot& slot : old) {
       if (slot.id == vacant) continue;

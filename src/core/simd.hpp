@@ -18,14 +18,20 @@ using Width = std::integral_constant<int, Bytes>;
 namespace detail {
 #if defined(__x86_64__)
 template <class Kernel>
-[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx2,fma,bmi2"), gnu::flatten, gnu::noinline]]
-void on_avx512(Kernel& kernel) { kernel(Width<64>()); }
+[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx2,fma,bmi2"), gnu::flatten,
+  gnu::noinline]] void
+on_avx512(Kernel& kernel) {
+  kernel(Width<64>());
+}
 template <class Kernel>
-[[gnu::target("avx2,fma,bmi2"), gnu::flatten, gnu::noinline]]
-void on_avx2(Kernel& kernel) { kernel(Width<32>()); }
+[[gnu::target("avx2,fma,bmi2"), gnu::flatten, gnu::noinline]] void on_avx2(Kernel& kernel) {
+  kernel(Width<32>());
+}
 #endif
 template <class Kernel>
-[[gnu::flatten, gnu::noinline]] void on_any(Kernel& kernel) { kernel(Width<16>()); }
+[[gnu::flatten, gnu::noinline]] void on_any(Kernel& kernel) {
+  kernel(Width<16>());
+}
 }  // namespace detail
 
 /// Calls `kernel(width)`. All that it calls inline is compiled for the chosen instructions.
@@ -54,27 +60,31 @@ struct Lanes {
   static Lanes load(const U* from) {
     Lanes x;
     for (int p = 0; p < parts; ++p) {
-      x.part[p] = __builtin_convertvector(*reinterpret_cast<const Vector<U>*>(from + p * per_part), Vector<T>);
+      x.part[p] = __builtin_convertvector(*reinterpret_cast<const Vector<U>*>(from + p * per_part),
+                                          Vector<T>);
     }
     return x;
   }
   template <class U>
   void store(U* to) const {
     for (int p = 0; p < parts; ++p) {
-      *reinterpret_cast<Vector<U>*>(to + p * per_part) = __builtin_convertvector(part[p], Vector<U>);
+      *reinterpret_cast<Vector<U>*>(to + p * per_part) =
+          __builtin_convertvector(part[p], Vector<U>);
     }
   }
   template <class U>
   void add_to(U* to) const {
     for (int p = 0; p < parts; ++p) {
-      *reinterpret_cast<Vector<U>*>(to + p * per_part) += __builtin_convertvector(part[p], Vector<U>);
+      *reinterpret_cast<Vector<U>*>(to + p * per_part) +=
+          __builtin_convertvector(part[p], Vector<U>);
     }
   }
   /// As they would come back from float32.
   Lanes rounded() const {
     Lanes x;
     for (int p = 0; p < parts; ++p) {
-      x.part[p] = __builtin_convertvector(__builtin_convertvector(part[p], Vector<float>), Vector<T>);
+      x.part[p] =
+          __builtin_convertvector(__builtin_convertvector(part[p], Vector<float>), Vector<T>);
     }
     return x;
   }
@@ -128,8 +138,10 @@ float dot(Width<Bytes> /*width*/, const float* a, const float* b, std::size_t le
   return sum.sum();
 }
 template <int Bytes>
-void add_scaled(Width<Bytes> /*width*/, float factor, const float* from, float* to, std::size_t length) {
-  for (std::size_t i = 0; i < length; i += lanes) (factor * Lanes<float, Bytes>::load(from + i)).add_to(to + i);
+void add_scaled(Width<Bytes> /*width*/, float factor, const float* from, float* to,
+                std::size_t length) {
+  for (std::size_t i = 0; i < length; i += lanes)
+    (factor * Lanes<float, Bytes>::load(from + i)).add_to(to + i);
 }
 
 }  // namespace blendspace::simd

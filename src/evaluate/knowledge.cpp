@@ -224,8 +224,7 @@ Figures links(const Session& session, const std::vector<Triple>& test,
     }
     for (const Item target : question.targets) {
       const Index c = table.place_of(target);
-      c < 0 || std::isnan(scores[c]) ? tally.miss()
-                                     : tally.add(tie_aware_rank(rivals, scores[c]));
+      c < 0 || std::isnan(scores[c]) ? tally.miss() : tally.add(tie_aware_rank(rivals, scores[c]));
     }
     progress.update(tally.queries, 2 * static_cast<double>(test.size()));
   }

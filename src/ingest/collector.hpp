@@ -13,16 +13,19 @@ inline constexpr std::string_view sense_relation = "HasSense";
 /// A label in its final spelling, under the options --labels and --senses.
 std::string spelling_of(std::string_view written, const recipe::Reading& reading);
 
-/// Gathers one rank's records of one source. A label is checked and spelt once, however often it comes.
+/// Gathers one rank's records of one source. A label is checked and spelt once, however often it
+/// comes.
 class Collector : public Sink {
  public:
   /// `terms` is needed for text alone.
   Collector(const recipe::Reading& reading, model::Content content, TermCounter* terms);
 
-  void assertion(std::string_view start, std::string_view relation, std::string_view end, double weight, std::string_view language) override;
+  void assertion(std::string_view start, std::string_view relation, std::string_view end,
+                 double weight, std::string_view language) override;
   void cell(std::string_view row, std::string_view column, double value) override;
   void implied_cell(std::string_view row, std::string_view column, double value) override;
-  void document(std::string_view id, std::string_view text, std::span<const std::string> categories) override;
+  void document(std::string_view id, std::string_view text,
+                std::span<const std::string> categories) override;
   void sense(std::string_view word, std::string_view sense, std::string_view alias) override;
   void filtered() override { ++records_.account.filtered; }
 

@@ -25,7 +25,8 @@ class Parser {
  public:
   virtual ~Parser() = default;
 
-  /// Called for the lines past the preamble. `number` counts from 1, and is 0 unless `rules.numbered`.
+  /// Called for the lines past the preamble. `number` counts from 1, and is 0 unless
+  /// `rules.numbered`.
   /// @throws input::BadLine
   virtual void parse(std::string_view /*line*/, Index /*number*/, Sink& /*sink*/) {}
   /// Called after them. A format that is not read by lines does all its work here.
@@ -65,7 +66,8 @@ std::unique_ptr<Parser> make_parser(const Opening& opening) {
 const Format& format_of(const Opening& opening);
 
 namespace formats {
-extern const Format wordnet, matrix_market, json_lines, conceptnet, turtle, ntriples, uci, lda_c, documents, cells, table, triples, lines, files;
+extern const Format wordnet, matrix_market, json_lines, conceptnet, turtle, ntriples, uci, lda_c,
+    documents, cells, table, triples, lines, files;
 }  // namespace formats
 
 }  // namespace blendspace::ingest

@@ -29,7 +29,8 @@ struct Records {
 
   void add(Record record) {
     constexpr std::size_t piece_records = 1 << 17;
-    if (pieces.empty() || pieces.back().size() == piece_records) pieces.emplace_back().reserve(piece_records);
+    if (pieces.empty() || pieces.back().size() == piece_records)
+      pieces.emplace_back().reserve(piece_records);
     pieces.back().push_back(record);
   }
   /// Appends a label, and returns its position.

@@ -26,7 +26,8 @@ class SourceReader {
   StringTable document_ids;
 
  private:
-  void read_share(Collector& collector, bool qualifies_ids, const std::function<bool()>& another_failed);
+  void read_share(Collector& collector, bool qualifies_ids,
+                  const std::function<bool()>& another_failed);
   void settle_account(model::ReadAccount& account);
 
   parallel::Comm comm_;

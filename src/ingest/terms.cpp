@@ -15,7 +15,10 @@ namespace {
 
 constexpr LocalIndex no_term = Interner::vacant;
 
-std::uint64_t phrase_bits(std::uint64_t code) { return 1ULL << (code >> 58) | 1ULL << (code >> 52 & 63) | 1ULL << (code >> 46 & 63) | 1ULL << (code >> 40 & 63); }
+std::uint64_t phrase_bits(std::uint64_t code) {
+  return 1ULL << (code >> 58) | 1ULL << (code >> 52 & 63) | 1ULL << (code >> 46 & 63) |
+         1ULL << (code >> 40 & 63);
+}
 
 /// `offers` are `word⇥count` from corpora, and plain labels from knowledge sources.
 std::string choose_word(std::string_view stem, std::span<const std::string_view> offers) {
@@ -24,20 +27,28 @@ std::string choose_word(std::string_view stem, std::span<const std::string_view>
   for (const std::string_view offer : offers) {
     const std::size_t tab = offer.find('\t');
     if (tab == std::string_view::npos) concepts.push_back(offer);
-    if (tab != std::string_view::npos) counts[offer.substr(0, tab)] += parse_integer(offer.substr(tab + 1)).value_or(0);
+    if (tab != std::string_view::npos)
+      counts[offer.substr(0, tab)] += parse_integer(offer.substr(tab + 1)).value_or(0);
   }
-  if (stem.find(' ') != std::string_view::npos) return concepts.empty() ? "" : std::string(*std::ranges::min_element(concepts, {}, &std::string_view::size));
-  // "university" must not become "universe", so a concept has to be the stem or one of the spellings.
+  if (stem.find(' ') != std::string_view::npos)
+    return concepts.empty()
+               ? ""
+               : std::string(*std::ranges::min_element(concepts, {}, &std::string_view::size));
+  // "university" must not become "universe", so a concept has to be the stem or one of the
+  // spellings.
   std::string_view best;
   Index best_count = -1;
   for (const std::string_view label : concepts) {
     const std::string word = text::fold_label(label);
     const auto found = counts.find(word);
-    const Index count = found != counts.end() ? 2 * found->second + (word == label ? 1 : 0) : word == stem ? 0 : -1;
+    const Index count = found != counts.end() ? 2 * found->second + (word == label ? 1 : 0)
+                        : word == stem        ? 0
+                                              : -1;
     if (count > best_count) std::tie(best, best_count) = std::pair(label, count);
   }
   if (best_count >= 0 || counts.empty()) return std::string(best);
-  return std::string(std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first);
+  return std::string(
+      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first);
 }
 
 }  // namespace
@@ -47,20 +58,24 @@ model::Analysis analysis_of(const recipe::Reading& reading) {
   if (reading.stopwords == "auto") analysis.stopwords = text::default_stopwords(analysis.stem);
   if (reading.stopwords == "auto" || reading.stopwords == "none") return analysis;
   input::for_each_line(reading.stopwords, [&](std::string_view line, Index /*number*/) {
-    if (!text::is_utf8(line)) throw input::BadLine("the line is not valid UTF-8; save the file as UTF-8");
+    if (!text::is_utf8(line))
+      throw input::BadLine("the line is not valid UTF-8; save the file as UTF-8");
     std::string words(line.substr(0, line.find_first_of("#|")));
-    std::ranges::replace_if(words, [](char c) { return c == ',' || c == ';' || c == '"'; }, ' ');
+    std::ranges::replace_if(
+        words, [](char c) { return c == ',' || c == ';' || c == '"'; }, ' ');
     for (const std::string_view word : words_of(words)) analysis.stopwords.emplace_back(word);
   });
   return analysis;
 }
 
-ConceptStems::ConceptStems(parallel::Comm comm, const std::vector<const Records*>& knowledge, const model::Analysis& analysis) {
+ConceptStems::ConceptStems(parallel::Comm comm, const std::vector<const Records*>& knowledge,
+                           const model::Analysis& analysis) {
   const text::Analyser analyser(analysis.stem, analysis.stopwords);
   std::vector<std::uint64_t> codes;
   for (const Records* records : knowledge) {
     for (std::size_t i = 0; i < records->labels.size(); ++i) {
-      const std::vector<text::Analyser::Term> terms = analyser.terms(text::fold_label(records->labels[i]));
+      const std::vector<text::Analyser::Term> terms =
+          analyser.terms(text::fold_label(records->labels[i]));
       if (terms.empty() || terms.size() > text::longest_phrase) continue;
       std::string stems;
       std::uint64_t code = 0;
@@ -77,9 +92,12 @@ ConceptStems::ConceptStems(parallel::Comm comm, const std::vector<const Records*
   comm.reduce_in_place(bits_, MPI_BOR);
 }
 
-bool ConceptStems::may_have_phrase(std::uint64_t code) const { return (phrase_bits(code) & ~bits_[code & (bits_.size() - 1)]) == 0; }
+bool ConceptStems::may_have_phrase(std::uint64_t code) const {
+  return (phrase_bits(code) & ~bits_[code & (bits_.size() - 1)]) == 0;
+}
 
-TermCounter::TermCounter(const model::Analysis& analysis, const ConceptStems* concepts) : analyser_(analysis.stem, analysis.stopwords), concepts_(concepts) {}
+TermCounter::TermCounter(const model::Analysis& analysis, const ConceptStems* concepts)
+    : analyser_(analysis.stem, analysis.stopwords), concepts_(concepts) {}
 
 LocalIndex TermCounter::term_for(std::string_view stems) {
   const auto [term, is_new] = stems_.add(stems);
@@ -101,11 +119,13 @@ void TermCounter::tally(LocalIndex term) {
 void TermCounter::tally_phrases() {
   for (std::size_t first = 0; first < sequence_.size(); ++first) {
     std::uint64_t code = mix(0, stem_codes_[sequence_[first]]);
-    for (std::size_t last = first + 1; last < std::min(sequence_.size(), first + text::longest_phrase); ++last) {
+    for (std::size_t last = first + 1;
+         last < std::min(sequence_.size(), first + text::longest_phrase); ++last) {
       code = mix(code, stem_codes_[sequence_[last]]);
       if (!concepts_->may_have_phrase(code)) continue;
       std::string phrase(stems()[sequence_[first]]);
-      for (std::size_t i = first + 1; i <= last; ++i) phrase.append(" ").append(stems()[sequence_[i]]);
+      for (std::size_t i = first + 1; i <= last; ++i)
+        phrase.append(" ").append(stems()[sequence_[i]]);
       tally(term_for(phrase));
     }
   }
@@ -133,11 +153,14 @@ const std::vector<std::pair<LocalIndex, double>>& TermCounter::count(std::string
 
 void TermCounter::offer_words(StringPairs& offers) const {
   for (std::size_t i = 0; i < spellings_.size(); ++i) {
-    if (spellings_[i].term != no_term) offers.push_back(stems()[spellings_[i].term], fmt::format("{}\t{}", words_[i], spellings_[i].count));
+    if (spellings_[i].term != no_term)
+      offers.push_back(stems()[spellings_[i].term],
+                       fmt::format("{}\t{}", words_[i], spellings_[i].count));
   }
 }
 
-void name_terms(parallel::Comm comm, const std::vector<Corpus>& corpora, const ConceptStems* concepts) {
+void name_terms(parallel::Comm comm, const std::vector<Corpus>& corpora,
+                const ConceptStems* concepts) {
   StringPairs offers = concepts != nullptr ? concepts->concepts : StringPairs();
   StringTable asked;
   for (const Corpus& corpus : corpora) {
@@ -154,7 +177,9 @@ void name_terms(parallel::Comm comm, const std::vector<Corpus>& corpora, const C
     }
     for (Buffer<Record>& piece : records->pieces) {
       // A phrase that only the Bloom filter took for a concept has no word.
-      std::erase_if(piece, [&](const Record& record) { return record.relation == 1 && words[first + record.start].empty(); });
+      std::erase_if(piece, [&](const Record& record) {
+        return record.relation == 1 && words[first + record.start].empty();
+      });
       for (Record& record : piece) record.start += std::exchange(record.relation, 0) * base;
     }
     first += terms->stems().size();

@@ -16,7 +16,8 @@ model::Analysis analysis_of(const recipe::Reading& reading);
 /// The concepts of knowledge sources as the stems that would stand for them in text.
 struct ConceptStems {
   /// Collective.
-  ConceptStems(parallel::Comm comm, const std::vector<const Records*>& knowledge, const model::Analysis& analysis);
+  ConceptStems(parallel::Comm comm, const std::vector<const Records*>& knowledge,
+               const model::Analysis& analysis);
 
   /// Local. False only if no rank has a concept of several words with these stems.
   bool may_have_phrase(std::uint64_t code) const;
@@ -71,6 +72,7 @@ struct Corpus {
 /// Collective. Gives each stem one word for all corpora: a concept where one is among its
 /// spellings, and otherwise its commonest spelling. Before, a record's `start` is a stem's number
 /// if its `relation` is 1; after, it is a label.
-void name_terms(parallel::Comm comm, const std::vector<Corpus>& corpora, const ConceptStems* concepts);
+void name_terms(parallel::Comm comm, const std::vector<Corpus>& corpora,
+                const ConceptStems* concepts);
 
 }  // namespace blendspace::ingest

@@ -29,7 +29,8 @@ void FieldSplitter::split_quoted(std::string_view line) {
     for (std::string_view& field : fields_) {
       if (!is_quoted(field)) continue;
       const std::size_t begin = unquoted_.size();
-      for (std::size_t i = 1; i + 1 < field.size(); i += field[i] == '"' ? 2 : 1) unquoted_ += field[i];
+      for (std::size_t i = 1; i + 1 < field.size(); i += field[i] == '"' ? 2 : 1)
+        unquoted_ += field[i];
       field = trimmed(std::string_view(unquoted_).substr(begin));
     }
     return;
@@ -41,16 +42,22 @@ void FieldSplitter::split_quoted(std::string_view line) {
     self.fields_.push_back(trimmed(std::string_view(self.unquoted_).substr(begin)));
   };
   // A quote inside a field that does not start with one is just a character, as in 5" disk.
-  const bool has_quoted_field = std::ranges::any_of(fields_, [](std::string_view field) { return field.starts_with('"'); });
+  const bool has_quoted_field =
+      std::ranges::any_of(fields_, [](std::string_view field) { return field.starts_with('"'); });
   if (!has_quoted_field) return;
   fields_.clear();
   csv_parser parser{};
   csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
   csv_set_delim(&parser, separator_);
   csv_set_blk_size(&parser, line.size() + 2);
-  const bool sound = csv_parse(&parser, line.data(), line.size(), add_field, nullptr, this) == line.size() && csv_fini(&parser, add_field, nullptr, this) == 0;
+  const bool sound =
+      csv_parse(&parser, line.data(), line.size(), add_field, nullptr, this) == line.size() &&
+      csv_fini(&parser, add_field, nullptr, this) == 0;
   csv_free(&parser);
-  if (!sound) throw BadLine("a quote is not closed, or stands inside a field without being doubled; correct the quoting");
+  if (!sound)
+    throw BadLine(
+        "a quote is not closed, or stands inside a field without being doubled; correct the "
+        "quoting");
 }
 
 const std::vector<std::string_view>& FieldSplitter::split(std::string_view line) {
@@ -85,8 +92,11 @@ char guess_separator(const Head& head, std::size_t least_fields) {
       if (trimmed(line).empty() || line.starts_with('#')) continue;
       ++lines;
       try {
-        const bool enough = static_cast<std::size_t>(std::ranges::count(line, separator)) + 1 >= least_fields;
-        if (const std::size_t width = splitter.split(line).size(); enough && (width > 1 || least_fields < 3)) ++widths[width];
+        const bool enough =
+            static_cast<std::size_t>(std::ranges::count(line, separator)) + 1 >= least_fields;
+        if (const std::size_t width = splitter.split(line).size();
+            enough && (width > 1 || least_fields < 3))
+          ++widths[width];
       } catch (const BadLine&) {
         continue;  // The head may cut through a quoted field.
       }

@@ -22,7 +22,8 @@ void add_files(const fs::path& path, std::vector<std::string>& files) {
   const fs::file_status status = fs::status(path, error);
   if (error) fail("cannot read {}: {}; check the path", path.string(), error.message());
   if (is_regular_file(status)) return files.push_back(path);
-  if (!is_directory(status)) fail("cannot read {}: it is a pipe or a device; save the data to a file first", path.string());
+  if (!is_directory(status))
+    fail("cannot read {}: it is a pipe or a device; save the data to a file first", path.string());
   for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
     if (!is_bookkeeping(entry.path())) add_files(entry.path(), files);
   }

@@ -22,8 +22,14 @@ bool ends_lines_by_return(const std::string& path) {
 }  // namespace
 
 Lines::Lines(std::string path, Share share, LineRules rules)
-    : path_(std::move(path)), turns_(share), rules_(rules), stream_(open_stream(path_)), carriage_returns_(ends_lines_by_return(path_)) {
-  if (share.count == 1 || stream_->is_compressed() || rules.quoted_after != 0 || rules.numbered || carriage_returns_) return;
+    : path_(std::move(path)),
+      turns_(share),
+      rules_(rules),
+      stream_(open_stream(path_)),
+      carriage_returns_(ends_lines_by_return(path_)) {
+  if (share.count == 1 || stream_->is_compressed() || rules.quoted_after != 0 || rules.numbered ||
+      carriage_returns_)
+    return;
   turns_ = {};
   const auto size = static_cast<Index>(std::filesystem::file_size(path_));
   const Index end = size * (share.index + 1) / share.count;
@@ -42,7 +48,9 @@ Lines::Lines(std::string path, Share share, LineRules rules)
 }
 
 const char* Lines::record_end(const char* begin, const char* end) const {
-  const auto find = [&](const char* from, const char* to, char c) { return static_cast<const char*>(std::memchr(from, c, to - from)); };
+  const auto find = [&](const char* from, const char* to, char c) {
+    return static_cast<const char*>(std::memchr(from, c, to - from));
+  };
   if (*begin == '#') return find(begin, end, '\n');
   for (const char* next = begin;;) {
     const char* stop = find(next, end, '\n');
@@ -50,7 +58,8 @@ const char* Lines::record_end(const char* begin, const char* end) const {
     if (quote == nullptr) return stop;
     const std::string_view before = trimmed({begin, quote});
     next = quote + 1;
-    if (!before.empty() && before.back() != rules_.quoted_after && before != "\xEF\xBB\xBF") continue;
+    if (!before.empty() && before.back() != rules_.quoted_after && before != "\xEF\xBB\xBF")
+      continue;
     for (bool doubled = true; doubled; next += doubled ? 1 : 0) {
       if ((next = find(next, end, '"')) == nullptr) return nullptr;
       doubled = ++next < end && *next == '"';
@@ -65,11 +74,15 @@ bool Lines::cut_chunk() {
   while (chunk_.empty() && bytes_left_ != 0 && !(ended_ && buffer_.empty())) {
     if (buffer_.size() > longest_line) {
       line_ = next_line_;
-      fail("{}:{}: the line is longer than the limit of {} MiB{}; check that the file is text in the right --format", path_, line_number(),
-           longest_line >> 20, rules_.quoted_after != 0 ? ", or opens a quote that is never closed" : "");
+      fail(
+          "{}:{}: the line is longer than the limit of {} MiB{}; check that the file is text in "
+          "the right --format",
+          path_, line_number(), longest_line >> 20,
+          rules_.quoted_after != 0 ? ", or opens a quote that is never closed" : "");
     }
     const std::size_t held = buffer_.size();
-    const std::size_t wanted = std::max(chunks_ == 0 ? first_chunk_bytes : chunk_bytes, std::min(held, longest_line + 1 - held));
+    const std::size_t wanted = std::max(chunks_ == 0 ? first_chunk_bytes : chunk_bytes,
+                                        std::min(held, longest_line + 1 - held));
     buffer_.resize(held + wanted);
     buffer_.resize(held + stream_->read(buffer_.data() + held, wanted));
     ended_ = buffer_.size() < held + wanted;
@@ -79,11 +92,13 @@ bool Lines::cut_chunk() {
     if (!ended_ && rules_.quoted_after != 0 && all.find('"') != std::string_view::npos) {
       const char* end = all.data() + all.size();
       const char* next = all.data();
-      for (const char* stop = nullptr; next < end && (stop = record_end(next, end)) != nullptr;) next = stop + 1;
+      for (const char* stop = nullptr; next < end && (stop = record_end(next, end)) != nullptr;)
+        next = stop + 1;
       length = next - all.data();
     }
     if (bytes_left_ > 0) {
-      if (const std::size_t last = all.find('\n', bytes_left_ - 1); last != std::string_view::npos) length = last + 1;
+      if (const std::size_t last = all.find('\n', bytes_left_ - 1); last != std::string_view::npos)
+        length = last + 1;
       bytes_left_ = std::max<Index>(0, bytes_left_ - static_cast<Index>(length));
     }
     chunk_ = all.substr(0, length);
@@ -113,12 +128,16 @@ Index Lines::line_number() const {
   return lines_before_ + line_;
 }
 
-double Lines::bytes_done() const { return static_cast<double>(stream_->position() - first_byte_) / turns_.count; }
+double Lines::bytes_done() const {
+  return static_cast<double>(stream_->position() - first_byte_) / turns_.count;
+}
 
-void for_each_line(const std::string& path, const std::function<void(std::string_view, Index)>& visit, LineRules rules) {
+void for_each_line(const std::string& path,
+                   const std::function<void(std::string_view, Index)>& visit, LineRules rules) {
   Lines lines(path, {}, rules);
   try {
-    while (lines.next_chunk()) lines.for_each_in_chunk([&](std::string_view line) { visit(line, lines.line_number()); });
+    while (lines.next_chunk())
+      lines.for_each_in_chunk([&](std::string_view line) { visit(line, lines.line_number()); });
   } catch (const BadLine& bad) {
     fail("{}:{}: {}", path, lines.line_number(), bad.what());
   }
@@ -133,7 +152,8 @@ Head::Head(std::string file) : path(std::move(file)) {
   constexpr std::size_t most_lines = 500;
   constexpr std::size_t most_bytes = 4 << 20;
   Lines reader(path);
-  for (std::size_t bytes = 0; lines.size() < most_lines && bytes < most_bytes && reader.next_chunk();) {
+  for (std::size_t bytes = 0;
+       lines.size() < most_lines && bytes < most_bytes && reader.next_chunk();) {
     reader.for_each_in_chunk([&](std::string_view line) {
       bytes += line.size() + 1;
       if (lines.size() < most_lines) lines.emplace_back(line);
@@ -143,7 +163,8 @@ Head::Head(std::string file) : path(std::move(file)) {
 
 std::string_view Head::first_content() const {
   for (const std::string& line : lines) {
-    if (const std::string_view text = trimmed(line); !text.empty() && text.front() != '#') return text;
+    if (const std::string_view text = trimmed(line); !text.empty() && text.front() != '#')
+      return text;
   }
   return {};
 }

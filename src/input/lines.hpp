@@ -43,8 +43,10 @@ class Lines {
 
   template <class Visit>
   void for_each_in_chunk(Visit&& visit) {
-    for (const char* next = chunk_.data(), *end = next + chunk_.size(); next < end;) {
-      const char* stop = rules_.quoted_after != 0 ? record_end(next, end) : static_cast<const char*>(std::memchr(next, '\n', end - next));
+    for (const char *next = chunk_.data(), *end = next + chunk_.size(); next < end;) {
+      const char* stop = rules_.quoted_after != 0
+                             ? record_end(next, end)
+                             : static_cast<const char*>(std::memchr(next, '\n', end - next));
       std::string_view line(next, stop != nullptr ? stop : end);
       next += line.size() + 1;
       line_ = next_line_++;
@@ -84,7 +86,8 @@ class Lines {
 };
 
 /// Calls `visit(line, number)` for every line of a file, and reports a BadLine as an InputError.
-void for_each_line(const std::string& path, const std::function<void(std::string_view, Index)>& visit, LineRules rules = {});
+void for_each_line(const std::string& path,
+                   const std::function<void(std::string_view, Index)>& visit, LineRules rules = {});
 
 /// The first few hundred lines, from which a format and its settings are guessed.
 struct Head {

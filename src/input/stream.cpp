@@ -18,12 +18,16 @@ namespace {
 constexpr std::size_t read_size = 64 << 10;
 
 [[noreturn]] void fail_damaged(const std::string& path, std::string_view cause) {
-  fail("{}: the compressed data is truncated or damaged ({}); copy or download the file again", path, cause);
+  fail("{}: the compressed data is truncated or damaged ({}); copy or download the file again",
+       path, cause);
 }
 
 class RawStream : public Stream {
  public:
-  RawStream(std::string path, Index offset) : path_(std::move(path)), offset_(offset), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  RawStream(std::string path, Index offset)
+      : path_(std::move(path)),
+        offset_(offset),
+        descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     if (descriptor_ < 0) fail_to_read();
   }
   RawStream(const RawStream&) = delete;
@@ -82,7 +86,8 @@ class GzipStream : public Stream {
       state_.avail_out = room;
       if (isal_inflate(&state_) < 0) fail_damaged(path_, "it is not valid gzip");
       done += room - state_.avail_out;
-      if (starved && state_.avail_out == room && state_.block_state != ISAL_BLOCK_FINISH) fail_damaged(path_, "it ends too soon");
+      if (starved && state_.avail_out == room && state_.block_state != ISAL_BLOCK_FINISH)
+        fail_damaged(path_, "it ends too soon");
     }
     return done;
   }
@@ -97,7 +102,8 @@ class GzipStream : public Stream {
 
 class ArchiveStream : public Stream {
  public:
-  explicit ArchiveStream(const std::string& path) : path_(path), archive_(archive_read_new(), archive_read_free) {
+  explicit ArchiveStream(const std::string& path)
+      : path_(path), archive_(archive_read_new(), archive_read_free) {
     archive_read_support_filter_zstd(archive_.get());
     archive_read_support_filter_bzip2(archive_.get());
     archive_read_support_filter_xz(archive_.get());
@@ -134,20 +140,30 @@ class ArchiveStream : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> open_raw(const std::string& path, Index offset) { return std::make_unique<RawStream>(path, offset); }
+std::unique_ptr<Stream> open_raw(const std::string& path, Index offset) {
+  return std::make_unique<RawStream>(path, offset);
+}
 
 std::unique_ptr<Stream> open_stream(const std::string& path) {
   using namespace std::string_view_literals;
   std::string magic(10, '\0');
   magic.resize(RawStream(path, 0).read(magic.data(), magic.size()));
   if (magic.starts_with("\x1F\x8B")) return std::make_unique<GzipStream>(path);
-  const bool is_bzip2 = magic.starts_with("BZh") && (magic.ends_with("1AY&SY") || magic.ends_with("\x17rE8P\x90"));
-  const bool is_zstd = magic.starts_with("\x28\xB5\x2F\xFD") || magic.starts_with("\x50\x2A\x4D\x18");
-  if (is_bzip2 || is_zstd || magic.starts_with("\xFD" "7zXZ\0"sv)) return std::make_unique<ArchiveStream>(path);
-  if (magic.starts_with("PK\x03\x04") || magic.starts_with("PAR1\x15") || magic.starts_with("\x89HDF")) {
-    fail("{} is a zip, spreadsheet, Parquet or HDF5 file; unpack it, or save it as CSV or TSV", path);
+  const bool is_bzip2 =
+      magic.starts_with("BZh") && (magic.ends_with("1AY&SY") || magic.ends_with("\x17rE8P\x90"));
+  const bool is_zstd =
+      magic.starts_with("\x28\xB5\x2F\xFD") || magic.starts_with("\x50\x2A\x4D\x18");
+  if (is_bzip2 || is_zstd ||
+      magic.starts_with("\xFD"
+                        "7zXZ\0"sv))
+    return std::make_unique<ArchiveStream>(path);
+  if (magic.starts_with("PK\x03\x04") || magic.starts_with("PAR1\x15") ||
+      magic.starts_with("\x89HDF")) {
+    fail("{} is a zip, spreadsheet, Parquet or HDF5 file; unpack it, or save it as CSV or TSV",
+         path);
   }
-  if (magic.starts_with("\xFF\xFE") || magic.starts_with("\xFE\xFF")) fail("{} is UTF-16 text; save it as UTF-8", path);
+  if (magic.starts_with("\xFF\xFE") || magic.starts_with("\xFE\xFF"))
+    fail("{} is UTF-16 text; save it as UTF-8", path);
   return open_raw(path);
 }
 

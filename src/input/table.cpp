@@ -14,19 +14,24 @@ constexpr std::size_t most_title_lines = 30;
 
 std::string plain_heading(std::string_view heading) {
   std::string plain = lower_ascii(heading);
-  std::erase_if(plain, [](char c) { return std::string_view(" _-#?:").find(c) != std::string_view::npos; });
+  std::erase_if(
+      plain, [](char c) { return std::string_view(" _-#?:").find(c) != std::string_view::npos; });
   return plain;
 }
 
-std::size_t required_count(const Schema& schema) { return std::ranges::count(schema, true, &Role::required); }
+std::size_t required_count(const Schema& schema) {
+  return std::ranges::count(schema, true, &Role::required);
+}
 
 /// For each role, the heading that names it best.
-std::vector<std::size_t> match_roles(const Schema& schema, const std::vector<std::string>& headings) {
+std::vector<std::size_t> match_roles(const Schema& schema,
+                                     const std::vector<std::string>& headings) {
   std::vector<std::size_t> positions;
   for (const Role& role : schema) {
     std::size_t best = absent;
     for (std::size_t i = 0; i < headings.size(); ++i) {
-      const bool better = role.rank_of(headings[i]) < (best == absent ? absent : role.rank_of(headings[best]));
+      const bool better =
+          role.rank_of(headings[i]) < (best == absent ? absent : role.rank_of(headings[best]));
       if (better && std::ranges::count(positions, i) == 0) best = i;
     }
     positions.push_back(best);
@@ -36,7 +41,8 @@ std::vector<std::size_t> match_roles(const Schema& schema, const std::vector<std
 
 std::size_t required_found(const Schema& schema, const std::vector<std::size_t>& positions) {
   std::size_t found = 0;
-  for (std::size_t r = 0; r < schema.size(); ++r) found += schema[r].required && positions[r] != absent ? 1 : 0;
+  for (std::size_t r = 0; r < schema.size(); ++r)
+    found += schema[r].required && positions[r] != absent ? 1 : 0;
   return found;
 }
 
@@ -49,21 +55,27 @@ char separator_for(const Head& head, const Schema& schema) {
 
 std::string role_names(const Schema& schema) {
   std::string text;
-  for (const Role& role : schema) text += fmt::format(fmt::runtime(text.empty() ? "{}" : role.required ? ", {}" : "[, {}]"), role.name());
+  for (const Role& role : schema)
+    text += fmt::format(fmt::runtime(text.empty()    ? "{}"
+                                     : role.required ? ", {}"
+                                                     : "[, {}]"),
+                        role.name());
   return text;
 }
 
 }  // namespace
 
 std::size_t Role::rank_of(std::string_view heading) const {
-  return heading.size() > 64 ? absent : fmt::format(" {} ", names).find(" " + plain_heading(heading) + " ");
+  return heading.size() > 64 ? absent
+                             : fmt::format(" {} ", names).find(" " + plain_heading(heading) + " ");
 }
 
 const Schema& triple_schema() {
-  static const Schema schema{{"start subject head node1 subj s h from source src concept1 entity1 left arg1"},
-                             {"relation predicate rel pred p r relationship property label edge type"},
-                             {"end object tail node2 obj o t to target dst destination concept2 entity2 right arg2"},
-                             {"weight score confidence strength rating w value count frequency truth label", false, true}};
+  static const Schema schema{
+      {"start subject head node1 subj s h from source src concept1 entity1 left arg1"},
+      {"relation predicate rel pred p r relationship property label edge type"},
+      {"end object tail node2 obj o t to target dst destination concept2 entity2 right arg2"},
+      {"weight score confidence strength rating w value count frequency truth label", false, true}};
   return schema;
 }
 
@@ -80,7 +92,9 @@ std::vector<std::string> fields_or_none(FieldSplitter& splitter, std::string_vie
 bool Table::has_header_for(const Head& head, const Schema& schema) {
   FieldSplitter splitter(separator_for(head, schema));
   for (std::size_t i = 0; i < std::min(head.lines.size(), most_title_lines); ++i) {
-    if (required_found(schema, match_roles(schema, fields_or_none(splitter, head.lines[i]))) == required_count(schema)) return true;
+    if (required_found(schema, match_roles(schema, fields_or_none(splitter, head.lines[i]))) ==
+        required_count(schema))
+      return true;
   }
   return false;
 }
@@ -93,9 +107,13 @@ bool Table::find_header(const Head& head, const std::vector<std::string>& column
     if (!columns.empty()) positions.assign(schema_.size(), absent);
     for (std::size_t r = 0; r < std::min(columns.size(), schema_.size()); ++r) {
       const auto found = std::ranges::find(headings, plain_heading(columns[r]), plain_heading);
-      if (found != headings.end() && !parse_integer(columns[r])) positions[r] = found - headings.begin();
+      if (found != headings.end() && !parse_integer(columns[r]))
+        positions[r] = found - headings.begin();
     }
-    const bool all_named = columns.empty() || static_cast<std::size_t>(std::ranges::count(positions, absent)) + columns.size() == schema_.size();
+    const bool all_named =
+        columns.empty() ||
+        static_cast<std::size_t>(std::ranges::count(positions, absent)) + columns.size() ==
+            schema_.size();
     const bool has_number = std::ranges::any_of(headings, NumberStyle::looks_numeric);
     if (required_found(schema_, positions) == required_count(schema_) && all_named && !has_number) {
       positions_ = positions;
@@ -105,8 +123,11 @@ bool Table::find_header(const Head& head, const std::vector<std::string>& column
       return true;
     }
     // Below a row of data, what looks like a header is data too.
-    const auto filled = static_cast<std::size_t>(std::ranges::count_if(headings, [](const auto& h) { return !h.empty(); }));
-    if (filled >= std::max<std::size_t>(2, required_count(schema_)) && !head.lines[i].starts_with('#') && ++full_rows > (splitter_.is_csv() ? 1 : 0)) break;
+    const auto filled = static_cast<std::size_t>(
+        std::ranges::count_if(headings, [](const auto& h) { return !h.empty(); }));
+    if (filled >= std::max<std::size_t>(2, required_count(schema_)) &&
+        !head.lines[i].starts_with('#') && ++full_rows > (splitter_.is_csv() ? 1 : 0))
+      break;
   }
   return false;
 }
@@ -114,14 +135,19 @@ bool Table::find_header(const Head& head, const std::vector<std::string>& column
 void Table::place_without_header(const Head& head, const std::vector<std::string>& columns) {
   most_fields_ = columns.empty() ? schema_.size() : absent;
   positions_.assign(schema_.size(), absent);
-  const bool by_position = std::ranges::all_of(columns, [](const std::string& column) { return parse_integer(column) > 0; });
+  const bool by_position = std::ranges::all_of(
+      columns, [](const std::string& column) { return parse_integer(column) > 0; });
   for (std::size_t r = 0; r < schema_.size() && by_position; ++r) {
-    positions_[r] = columns.empty() ? r : r < columns.size() ? *parse_integer(columns[r]) - 1 : absent;
+    positions_[r] = columns.empty()      ? r
+                    : r < columns.size() ? *parse_integer(columns[r]) - 1
+                                         : absent;
   }
   if (!by_position) positions_ = match_roles(schema_, columns);
   if (required_found(schema_, positions_) == required_count(schema_)) return;
-  fail("{}: --columns {} does not fit the file, which starts with '{}'; give the header's names or the positions of {}", head.path,
-       join(columns, ","), text::excerpt(head.first_content()), role_names(schema_));
+  fail(
+      "{}: --columns {} does not fit the file, which starts with '{}'; give the header's names or "
+      "the positions of {}",
+      head.path, join(columns, ","), text::excerpt(head.first_content()), role_names(schema_));
 }
 
 /// A first row is a header with names of its own if it has words where all others have numbers, or
@@ -149,15 +175,21 @@ void Table::find_unknown_header(const Head& head) {
     recognised += over_numbers ? 2 : 1;
   }
   // Words such as "head" and "tail" are concepts too, but data repeats its relations.
-  const auto repeats = [&](const auto& row) { return row.size() > 1 && first.size() > 1 && row[1] == first[1]; };
+  const auto repeats = [&](const auto& row) {
+    return row.size() > 1 && first.size() > 1 && row[1] == first[1];
+  };
   if (recognised < 2 || std::any_of(rows.begin() + 1, rows.end(), repeats)) return;
   const bool middle_is_named = std::ranges::count(named, 1) > 0;
   if (recognised == 2 && in_place < 2 && !middle_is_named) return;
   if (in_place < recognised) {
-    fail("{}:{}: '{}' looks like a header, but not all of its names are known; name the columns for {} with --columns", head.path,
-         first_line + 1, text::excerpt(head.lines[first_line]), role_names(schema_));
+    fail(
+        "{}:{}: '{}' looks like a header, but not all of its names are known; name the columns for "
+        "{} with --columns",
+        head.path, first_line + 1, text::excerpt(head.lines[first_line]), role_names(schema_));
   }
-  if (!middle_is_named && (first.size() <= required_count(schema_) && !schema_[first.size() - 1].numeric)) return;
+  if (!middle_is_named &&
+      (first.size() <= required_count(schema_) && !schema_[first.size() - 1].numeric))
+    return;
   header_ = first;
   preamble_ = static_cast<Index>(first_line) + 1;
 }
@@ -169,7 +201,8 @@ Table::Table(const Head& head, Schema schema, const std::vector<std::string>& co
     place_without_header(head, columns);
     if (!skips_header) find_unknown_header(head);
   }
-  if (preamble_ == 0 && !head.lines.empty() && lower_ascii(head.lines[0]).starts_with("sep=")) preamble_ = 1;
+  if (preamble_ == 0 && !head.lines.empty() && lower_ascii(head.lines[0]).starts_with("sep="))
+    preamble_ = 1;
   for (std::size_t r = 0; r < schema_.size(); ++r) {
     if (schema_[r].required) least_fields_ = std::max(least_fields_, positions_[r] + 1);
     if (!schema_[r].numeric) continue;
@@ -182,9 +215,14 @@ Table::Table(const Head& head, Schema schema, const std::vector<std::string>& co
 
 void Table::refuse_width() const {
   const char separator = splitter_.separator();
-  fail<BadLine>("found {} field{} between {}, but a row has {}; correct the line, or say which columns to read with --columns or --format",
-                fields_->size(), fields_->size() == 1 ? "" : "s", separator == '\t' ? "tabs" : separator == ' ' ? "spaces" : fmt::format("'{}'", separator),
-                header_.empty() ? role_names(schema_) : text::excerpt(join(header_, ", ")));
+  fail<BadLine>(
+      "found {} field{} between {}, but a row has {}; correct the line, or say which columns to "
+      "read with --columns or --format",
+      fields_->size(), fields_->size() == 1 ? "" : "s",
+      separator == '\t'  ? "tabs"
+      : separator == ' ' ? "spaces"
+                         : fmt::format("'{}'", separator),
+      header_.empty() ? role_names(schema_) : text::excerpt(join(header_, ", ")));
 }
 
 bool Table::parse(std::string_view line) {
@@ -195,19 +233,25 @@ bool Table::parse(std::string_view line) {
   const std::size_t count = fields_->size();
   if (count < least_fields_ || count > most_fields_) {
     if (count == 0 || marked) return false;
-    const auto written = static_cast<std::size_t>(std::ranges::count(line, splitter_.separator())) + 1;
+    const auto written =
+        static_cast<std::size_t>(std::ranges::count(line, splitter_.separator())) + 1;
     if (count > most_fields_ || written < least_fields_) refuse_width();
   }
   return header_.empty() || !std::ranges::equal(*fields_, header_);
 }
 
-void for_each_row(const std::string& path, const Schema& schema, const std::function<void(const Table&)>& visit) {
+void for_each_row(const std::string& path, const Schema& schema,
+                  const std::function<void(const Table&)>& visit) {
   Table table(Head(path), schema);
-  for_each_line(path, [&](std::string_view line, Index number) {
-    if (number <= table.preamble() || !table.parse(line)) return;
-    if (!text::is_utf8(line)) throw BadLine("the line is not valid UTF-8; save the file as UTF-8");
-    visit(table);
-  }, table.line_rules());
+  for_each_line(
+      path,
+      [&](std::string_view line, Index number) {
+        if (number <= table.preamble() || !table.parse(line)) return;
+        if (!text::is_utf8(line))
+          throw BadLine("the line is not valid UTF-8; save the file as UTF-8");
+        visit(table);
+      },
+      table.line_rules());
 }
 
 }  // namespace blendspace::input

@@ -36,14 +36,20 @@ class Table {
 
   /// The lines up to the header's, which the caller skips.
   Index preamble() const { return preamble_; }
-  LineRules line_rules() const { return {.quoted_after = splitter_.is_csv() ? splitter_.separator() : '\0'}; }
+  LineRules line_rules() const {
+    return {.quoted_after = splitter_.is_csv() ? splitter_.separator() : '\0'};
+  }
 
   /// False for a line without data: blank, a comment or the header again.
   /// @throws BadLine if it has too few fields or too many.
   bool parse(std::string_view line);
   /// Of the line that was parsed last; empty if it lacks an optional field.
-  std::string_view field(std::size_t role) const { return positions_[role] < fields_->size() ? (*fields_)[positions_[role]] : ""; }
-  double number(std::size_t role, double otherwise = 1) const { return field(role).empty() ? otherwise : numbers_.parse(field(role)); }
+  std::string_view field(std::size_t role) const {
+    return positions_[role] < fields_->size() ? (*fields_)[positions_[role]] : "";
+  }
+  double number(std::size_t role, double otherwise = 1) const {
+    return field(role).empty() ? otherwise : numbers_.parse(field(role));
+  }
 
  private:
   bool find_header(const Head& head, const std::vector<std::string>& columns);
@@ -63,7 +69,8 @@ class Table {
 };
 
 /// Calls `visit` for each row of a file. It may throw BadLine.
-void for_each_row(const std::string& path, const Schema& schema, const std::function<void(const Table&)>& visit);
+void for_each_row(const std::string& path, const Schema& schema,
+                  const std::function<void(const Table&)>& visit);
 
 /// A line's fields for a look at the head; none where it is a comment or cannot be split.
 std::vector<std::string> fields_or_none(FieldSplitter& splitter, std::string_view line);

@@ -10,20 +10,23 @@ namespace {
 
 parallel::Route route_by_hash(parallel::Comm comm, const StringTable& keys) {
   std::vector<int> owners(keys.size());
-  for (std::size_t i = 0; i < keys.size(); ++i) owners[i] = static_cast<int>((hash(keys[i]) >> 32) % comm.size());
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    owners[i] = static_cast<int>((hash(keys[i]) >> 32) % comm.size());
   return {comm, owners};
 }
 
 }  // namespace
 
-StringTable join_by_key(parallel::Comm comm, const StringPairs& pairs, const StringTable& asked, const Reduce& reduce) {
+StringTable join_by_key(parallel::Comm comm, const StringPairs& pairs, const StringTable& asked,
+                        const Reduce& reduce) {
   const parallel::Route to_owners = route_by_hash(comm, pairs.keys);
   const StringTable keys = to_owners.send(pairs.keys);
   const StringTable values = to_owners.send(pairs.values);
   Interner distinct;
   Buffer<LocalIndex> groups(keys.size());
   std::vector<std::size_t> starts(keys.size() + 2, 0);
-  for (std::size_t i = 0; i < keys.size(); ++i) ++starts[(groups[i] = distinct.add(keys[i]).first) + 2];
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    ++starts[(groups[i] = distinct.add(keys[i]).first) + 2];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<std::string_view> grouped(keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i) grouped[starts[groups[i] + 1]++] = values[i];

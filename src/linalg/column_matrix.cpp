@@ -37,10 +37,12 @@ ColumnMatrix transposed(ColumnMatrix matrix) {
   const parallel::Comm comm = matrix.comm;
   Buffer<Index> next(matrix.touched_rows.size(), 0);
   for (const LocalIndex row : matrix.cell_rows) ++next[row];
-  ColumnMatrix result{comm, parallel::Partition::even(comm, matrix.columns.total()), rows_by_load(matrix, next)};
+  ColumnMatrix result{comm, parallel::Partition::even(comm, matrix.columns.total()),
+                      rows_by_load(matrix, next)};
 
   parallel::Counts outgoing(comm.size(), 0);
-  for (std::size_t i = 0; i < next.size(); ++i) outgoing[result.columns.owner(matrix.touched_rows[i])] += next[i];
+  for (std::size_t i = 0; i < next.size(); ++i)
+    outgoing[result.columns.owner(matrix.touched_rows[i])] += next[i];
   std::exclusive_scan(next.begin(), next.end(), next.begin(), Index{0});
   Buffer<MovedCell> cells(matrix.values.size());
   for (Index j = 0; j < matrix.columns.size(); ++j) {
@@ -50,7 +52,8 @@ ColumnMatrix transposed(ColumnMatrix matrix) {
     }
   }
   matrix = {comm};
-  if (comm.size() > 1) cells = exchange(comm, cells.data(), outgoing, incoming_counts(comm, outgoing));
+  if (comm.size() > 1)
+    cells = exchange(comm, cells.data(), outgoing, incoming_counts(comm, outgoing));
 
   // One bit for each row costs less than sorting the cells' rows.
   std::vector<std::uint64_t> seen(result.rows.total() / 64 + 1, 0);
@@ -62,7 +65,8 @@ ColumnMatrix transposed(ColumnMatrix matrix) {
   std::vector<LocalIndex> seen_before;
   for (std::size_t word = 0; word < seen.size(); ++word) {
     seen_before.push_back(result.touched_rows.size());
-    for (auto bits = seen[word]; bits != 0; bits &= bits - 1) result.touched_rows.push_back(word * 64 + std::countr_zero(bits));
+    for (auto bits = seen[word]; bits != 0; bits &= bits - 1)
+      result.touched_rows.push_back(word * 64 + std::countr_zero(bits));
   }
   std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
   next.assign(result.starts.begin(), result.starts.end());
@@ -71,7 +75,8 @@ ColumnMatrix transposed(ColumnMatrix matrix) {
   for (const MovedCell& cell : cells) {
     const Index place = next[cell.column - result.columns.begin()]++;
     const std::uint64_t below = (std::uint64_t{1} << cell.row % 64) - 1;
-    result.cell_rows[place] = seen_before[cell.row / 64] + std::popcount(seen[cell.row / 64] & below);
+    result.cell_rows[place] =
+        seen_before[cell.row / 64] + std::popcount(seen[cell.row / 64] & below);
     result.values[place] = cell.value;
   }
   return result;

@@ -8,17 +8,20 @@ namespace blendspace::linalg {
 namespace {
 
 /// Gives coordinates first..end the places first..end, by falling power of two of their use.
-void place_by_use(const Buffer<LocalIndex>& uses, std::size_t first, std::size_t end, Buffer<LocalIndex>& places) {
+void place_by_use(const Buffer<LocalIndex>& uses, std::size_t first, std::size_t end,
+                  Buffer<LocalIndex>& places) {
   std::array<std::size_t, 34> next{first};
   for (std::size_t i = first; i < end; ++i) ++next[std::countl_zero(uses[i]) + 1];
   std::partial_sum(next.begin(), next.end(), next.begin());
-  for (std::size_t i = first; i < end; ++i) places[i] = static_cast<LocalIndex>(next[std::countl_zero(uses[i])]++);
+  for (std::size_t i = first; i < end; ++i)
+    places[i] = static_cast<LocalIndex>(next[std::countl_zero(uses[i])]++);
 }
 
 }  // namespace
 
 template <class T>
-Gram<T>::Gram(const TallMatrix& matrix) : matrix_(matrix), places_(matrix.local_coordinates()), wanted_from_(matrix.comm.size(), 0) {
+Gram<T>::Gram(const TallMatrix& matrix)
+    : matrix_(matrix), places_(matrix.local_coordinates()), wanted_from_(matrix.comm.size(), 0) {
   const parallel::Comm comm = matrix.comm;
   Buffer<LocalIndex> uses(places_.size(), 0);
   for (Index line = 0; line < matrix.lines.size(); ++line) {
@@ -32,7 +35,8 @@ Gram<T>::Gram(const TallMatrix& matrix) : matrix_(matrix), places_(matrix.local_
     first += count;
   }
   Buffer<Index> wanted(matrix.ghosts.size());
-  for (std::size_t g = 0; g < wanted.size(); ++g) wanted[places_[rows() + g] - rows()] = matrix.ghosts[g];
+  for (std::size_t g = 0; g < wanted.size(); ++g)
+    wanted[places_[rows() + g] - rows()] = matrix.ghosts[g];
   asked_by_ = incoming_counts(comm, wanted_from_);
   for (const Index coordinate : exchange(comm, wanted.data(), wanted_from_, asked_by_)) {
     asked_.push_back(places_[coordinate - matrix.coordinates.begin()]);
@@ -45,7 +49,8 @@ Gram<T>::Gram(const TallMatrix& matrix) : matrix_(matrix), places_(matrix.local_
   });
   matrix.add_ghosts(lines_->diagonal.data(), 1);
   diagonal_.resize(rows());
-  for (std::size_t i = 0; i < rows(); ++i) diagonal_[places_[i]] = static_cast<T>(lines_->diagonal[i]);
+  for (std::size_t i = 0; i < rows(); ++i)
+    diagonal_[places_[i]] = static_cast<T>(lines_->diagonal[i]);
   release(lines_->diagonal);
 
   if (!matrix.is_centred()) return;
@@ -78,19 +83,22 @@ void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
   y.resize(x.size());
   simd::dispatch([&](auto width) {
     using L = simd::Lanes<T, width>;
-    for (std::size_t i = 0; i < asked_.size(); ++i) L::load(&x[std::size_t{asked_[i]} * lanes]).store(&parcel_[i * lanes]);
+    for (std::size_t i = 0; i < asked_.size(); ++i)
+      L::load(&x[std::size_t{asked_[i]} * lanes]).store(&parcel_[i * lanes]);
     const T* from = x.data();
     T* to = y.data();
     const auto shift = static_cast<T>(root);
     const auto factor = static_cast<T>(scale);
-    for (std::size_t i = 0; i < diagonal_.size(); ++i) (factor * (diagonal_[i] - shift) * L::load(from + i * lanes)).store(to + i * lanes);
+    for (std::size_t i = 0; i < diagonal_.size(); ++i)
+      (factor * (diagonal_[i] - shift) * L::load(from + i * lanes)).store(to + i * lanes);
   });
   std::fill(y.begin() + owned, y.end(), T{0});
   exchange_bytes(comm, row_bytes, parcel_.data(), asked_by_, x.data() + owned, wanted_from_);
   lines_->add_product(x.data(), y.data(), static_cast<T>(scale));
   exchange_bytes(comm, row_bytes, y.data() + owned, wanted_from_, parcel_.data(), asked_by_);
   simd::dispatch([&](auto width) {
-    for (std::size_t i = 0; i < asked_.size(); ++i) simd::Lanes<T, width>::load(&parcel_[i * lanes]).add_to(&y[std::size_t{asked_[i]} * lanes]);
+    for (std::size_t i = 0; i < asked_.size(); ++i)
+      simd::Lanes<T, width>::load(&parcel_[i * lanes]).add_to(&y[std::size_t{asked_[i]} * lanes]);
   });
   x.resize(owned);
   y.resize(owned);
@@ -104,7 +112,8 @@ void Gram<T>::add_centring(const Panel<T>& x, Panel<T>& y, double scale) const {
 }
 
 template <class T>
-Panel<T> Gram<T>::polynomial(const Panel<T>& x, std::span<const double> roots, double scale, const PanelList<T>& deflated) {
+Panel<T> Gram<T>::polynomial(const Panel<T>& x, std::span<const double> roots, double scale,
+                             const PanelList<T>& deflated) {
   work_[0].resize(x.size());
   std::copy(x.begin(), x.end(), work_[0].begin());
   for (const double root : roots) {
@@ -125,7 +134,8 @@ Panel<T> Gram<T>::random_panel(std::uint64_t seed) const {
     Random random(mix(seed, matrix_.coordinates.begin() + i));
     for (int l = 0; l < lanes; l += 4) {
       const auto numbers = std::bit_cast<std::array<std::int16_t, 4>>(random.next());
-      for (int j = 0; j < 4; ++j) panel[place(i) * lanes + l + j] = (numbers[j] + T{0.5}) * T{0x1p-15};
+      for (int j = 0; j < 4; ++j)
+        panel[place(i) * lanes + l + j] = (numbers[j] + T{0.5}) * T{0x1p-15};
     }
   }
   return panel;

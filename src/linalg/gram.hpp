@@ -20,7 +20,8 @@ class Gram {
 
   /// Collective. Π `scale` (G − root) applied to `x`, with `deflated` projected out after each
   /// factor. Cost for each root: one pass over the cells, and the ghosts' rows there and back.
-  Panel<T> polynomial(const Panel<T>& x, std::span<const double> roots, double scale, const PanelList<T>& deflated = {});
+  Panel<T> polynomial(const Panel<T>& x, std::span<const double> roots, double scale,
+                      const PanelList<T>& deflated = {});
 
   /// Local. Numbers in (−1, 1) that depend on the seed and the coordinate alone.
   Panel<T> random_panel(std::uint64_t seed) const;

@@ -20,7 +20,8 @@ struct LineSummary {
 };
 
 /// The factor by which line `b` is line `a`, or 0.
-double proportion(const TallMatrix& matrix, Index a, Index b, double tolerance, Buffer<std::pair<LocalIndex, double>>& scratch) {
+double proportion(const TallMatrix& matrix, Index a, Index b, double tolerance,
+                  Buffer<std::pair<LocalIndex, double>>& scratch) {
   scratch.clear();
   matrix.for_each_cell(a, [&](LocalIndex at, double value) { scratch.emplace_back(at, value); });
   double factor = 0;
@@ -28,7 +29,8 @@ double proportion(const TallMatrix& matrix, Index a, Index b, double tolerance, 
   std::size_t i = 0;
   matrix.for_each_cell(b, [&](LocalIndex at, double value) {
     if (i == 0) factor = value / scratch[0].second;
-    same = same && at == scratch[i].first && std::abs(value - factor * scratch[i].second) <= tolerance * std::abs(value);
+    same = same && at == scratch[i].first &&
+           std::abs(value - factor * scratch[i].second) <= tolerance * std::abs(value);
     ++i;
   });
   return same ? factor : 0;
@@ -44,8 +46,10 @@ void merge_proportional(const TallMatrix& matrix, Buffer<LineSummary>& lines, do
     LineSummary& mine = lines[line];
     if (mine.length < 2) continue;
     LocalIndex& slot = latest[mine.hash & (latest.size() - 1)];
-    const bool alike = slot != vacant && lines[slot].hash == mine.hash && lines[slot].length == mine.length;
-    const double factor = alike ? proportion(matrix, slot, static_cast<Index>(line), tolerance, scratch) : 0;
+    const bool alike =
+        slot != vacant && lines[slot].hash == mine.hash && lines[slot].length == mine.length;
+    const double factor =
+        alike ? proportion(matrix, slot, static_cast<Index>(line), tolerance, scratch) : 0;
     if (factor == 0 || !std::isfinite(factor * factor)) {
       slot = static_cast<LocalIndex>(line);
       continue;
@@ -69,7 +73,8 @@ const Cell* add_short_lines(const Cell* cell, std::size_t count, const T* x, T* 
     }
     sum = scale * sum;
 #pragma GCC unroll 8
-    for (int i = 0; i < Length; ++i) (held[i].value * sum).add_to(y + std::size_t{held[i].row} * lanes);
+    for (int i = 0; i < Length; ++i)
+      (held[i].value * sum).add_to(y + std::size_t{held[i].row} * lanes);
   }
   return cell;
 }
@@ -98,13 +103,15 @@ void add_long_line(const Cell* cell, std::size_t length, const T* x, T* y, T sca
   }
   sum = scale * sum;
 #pragma GCC unroll 2
-  for (std::size_t i = 0; i < length; ++i) (cell[i].value * sum).add_to(y + std::size_t{cell[i].row} * lanes);
+  for (std::size_t i = 0; i < length; ++i)
+    (cell[i].value * sum).add_to(y + std::size_t{cell[i].row} * lanes);
 }
 
 }  // namespace
 
 template <class T>
-PackedLines<T>::PackedLines(const TallMatrix& matrix, const Buffer<LocalIndex>& places) : diagonal(places.size(), 0.0) {
+PackedLines<T>::PackedLines(const TallMatrix& matrix, const Buffer<LocalIndex>& places)
+    : diagonal(places.size(), 0.0) {
   Buffer<LineSummary> lines(matrix.lines.size());
   for (Index line = 0; line < matrix.lines.size(); ++line) {
     std::uint64_t hash = 0;
@@ -134,7 +141,9 @@ PackedLines<T>::PackedLines(const TallMatrix& matrix, const Buffer<LocalIndex>& 
   long_lengths_.resize(next_long.back());
   for (Index line = 0; line < matrix.lines.size(); ++line) {
     const auto [length, hash, weight] = lines[line];
-    if (length == 1) matrix.for_each_cell(line, [&](LocalIndex at, double value) { diagonal[at] += value * value; });
+    if (length == 1)
+      matrix.for_each_cell(line,
+                           [&](LocalIndex at, double value) { diagonal[at] += value * value; });
     if (length < 2 || weight == 0) continue;
     const LocalIndex group = std::min(length, classes);
     if (length > longest_unrolled) long_lengths_[next_long[group]++] = length;
@@ -152,8 +161,11 @@ void PackedLines<T>::add_product(const T* x, T* y, T scale) const {
     using L = simd::Lanes<T, width>;
     const Cell* cell = cells_.data();
     [&]<int... Extra>(std::integer_sequence<int, Extra...>) {
-      ((cell = add_short_lines<L, 2 + Extra, ahead>(cell, lines_of_length_[2 + Extra], x, y, scale)), ...);
-    }(std::make_integer_sequence<int, longest_unrolled - 1>());
+      ((cell =
+            add_short_lines<L, 2 + Extra, ahead>(cell, lines_of_length_[2 + Extra], x, y, scale)),
+       ...);
+    }
+    (std::make_integer_sequence<int, longest_unrolled - 1>());
     for (const LocalIndex length : long_lengths_) {
       add_long_line<L, ahead>(cell, length, x, y, scale);
       cell += length;

@@ -13,7 +13,8 @@ template <class T, int Bytes>
 constexpr int tile = std::max(1, (Bytes == 64 ? 16 : 8) / simd::Lanes<T, Bytes>::parts);
 
 template <class T, int Bytes>
-void add_inner_products(const T* left, const T* right, std::size_t rows, const T* upcoming, double* sums) {
+void add_inner_products(const T* left, const T* right, std::size_t rows, const T* upcoming,
+                        double* sums) {
   using L = simd::Lanes<T, Bytes>;
   constexpr int count = tile<T, Bytes>;
   for (int first = 0; first < lanes; first += count) {
@@ -52,9 +53,11 @@ void add_mixed(const T* input, const T* mixing, std::size_t rows, const T* upcom
   constexpr int count = std::min(12, tile<T, Bytes>);
   std::size_t i = 0;
   for (; i + count <= rows; i += count) {
-    add_mixed_rows<T, Bytes, count>(input + i * lanes, mixing, upcoming + i * lanes, output + i * lanes);
+    add_mixed_rows<T, Bytes, count>(input + i * lanes, mixing, upcoming + i * lanes,
+                                    output + i * lanes);
   }
-  for (; i < rows; ++i) add_mixed_rows<T, Bytes, 1>(input + i * lanes, mixing, upcoming, output + i * lanes);
+  for (; i < rows; ++i)
+    add_mixed_rows<T, Bytes, 1>(input + i * lanes, mixing, upcoming, output + i * lanes);
 }
 
 /// The run that follows that of `panels[p]` at `first`. Runs are too short for the processor to
@@ -74,8 +77,9 @@ Dense inner_products(parallel::Comm comm, const PanelList<T>& left, const Panel<
   simd::dispatch([&](auto width) {
     for (std::size_t first = 0; first < rows; first += run_rows) {
       for (std::size_t p = 0; p < left.size(); ++p) {
-        add_inner_products<T, width>(left[p]->data() + first * lanes, right.data() + first * lanes, std::min(run_rows, rows - first),
-                                     next_run(left, p, first), sums.data() + p * lanes * lanes);
+        add_inner_products<T, width>(left[p]->data() + first * lanes, right.data() + first * lanes,
+                                     std::min(run_rows, rows - first), next_run(left, p, first),
+                                     sums.data() + p * lanes * lanes);
       }
     }
   });
@@ -84,13 +88,15 @@ Dense inner_products(parallel::Comm comm, const PanelList<T>& left, const Panel<
 }
 
 template <class T>
-void combine(const PanelList<T>& inputs, const Dense& mixing, std::span<Panel<T>> outputs, bool add) {
+void combine(const PanelList<T>& inputs, const Dense& mixing, std::span<Panel<T>> outputs,
+             bool add) {
   if (outputs.empty()) return;
   const std::size_t rows = outputs[0].size() / lanes;
   Buffer<T> tiles(outputs.size() * inputs.size() * lanes * lanes, T{0});
   for (Index j = 0; j < mixing.cols(); ++j) {
     for (Index i = 0; i < mixing.rows(); ++i) {
-      tiles[(j / lanes * inputs.size() * lanes + i) * lanes + j % lanes] = static_cast<T>(mixing(i, j));
+      tiles[(j / lanes * inputs.size() * lanes + i) * lanes + j % lanes] =
+          static_cast<T>(mixing(i, j));
     }
   }
   Buffer<T> runs(outputs.size() * run_rows * lanes);
@@ -105,10 +111,13 @@ void combine(const PanelList<T>& inputs, const Dense& mixing, std::span<Panel<T>
           std::fill_n(run, count * lanes, T{0});
         }
         for (std::size_t p = 0; p < inputs.size(); ++p) {
-          add_mixed<T, width>(inputs[p]->data() + first * lanes, &tiles[(o * inputs.size() + p) * lanes * lanes], count, next_run(inputs, p, first), run);
+          add_mixed<T, width>(inputs[p]->data() + first * lanes,
+                              &tiles[(o * inputs.size() + p) * lanes * lanes], count,
+                              next_run(inputs, p, first), run);
         }
       }
-      for (std::size_t o = 0; o < outputs.size(); ++o) std::copy_n(&runs[o * run_rows * lanes], count * lanes, &outputs[o][first * lanes]);
+      for (std::size_t o = 0; o < outputs.size(); ++o)
+        std::copy_n(&runs[o * run_rows * lanes], count * lanes, &outputs[o][first * lanes]);
     }
   });
 }

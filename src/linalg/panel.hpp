@@ -31,7 +31,8 @@ Dense inner_products(parallel::Comm comm, const PanelList<T>& left, const Panel<
 /// Local. [outputs...] = [inputs...] `mixing`, or with `add` that much more. An output may be an
 /// input too. Columns that `mixing` lacks are zeros.
 template <class T>
-void combine(const PanelList<T>& inputs, const Dense& mixing, std::span<Panel<T>> outputs, bool add = false);
+void combine(const PanelList<T>& inputs, const Dense& mixing, std::span<Panel<T>> outputs,
+             bool add = false);
 
 /// Collective. Takes the span of `basis` out of `panel`, and returns the coefficients.
 template <class T>

@@ -10,8 +10,9 @@ namespace {
 
 std::string petsc_message;
 
-PetscErrorCode keep_message(MPI_Comm /*comm*/, int /*line*/, const char* /*function*/, const char* /*file*/,
-                            PetscErrorCode code, PetscErrorType type, const char* message, void* /*context*/) {
+PetscErrorCode keep_message(MPI_Comm /*comm*/, int /*line*/, const char* /*function*/,
+                            const char* /*file*/, PetscErrorCode code, PetscErrorType type,
+                            const char* message, void* /*context*/) {
   if (type == PETSC_ERROR_INITIAL && message != nullptr) petsc_message = message;
   return code;
 }
@@ -21,7 +22,8 @@ PetscErrorCode keep_message(MPI_Comm /*comm*/, int /*line*/, const char* /*funct
 void check(PetscErrorCode code) {
   if (code == 0) return;
   if (code == PETSC_ERR_MEM) throw std::bad_alloc();
-  fail("PETSc failed: {} (error {}); check --petsc, or choose another --solver", petsc_message, static_cast<int>(code));
+  fail("PETSc failed: {} (error {}); check --petsc, or choose another --solver", petsc_message,
+       static_cast<int>(code));
 }
 
 void start_petsc(const std::string& options) {

@@ -17,19 +17,25 @@ double power_of_two_near_norm(const ColumnMatrix& matrix) {
   const double inverse = 1 / largest;
   for (const double value : matrix.values) squares += (value * inverse) * (value * inverse);
   const double norm = largest * std::sqrt(matrix.comm.sum(squares));
-  if (!std::isfinite(norm)) fail("the matrix's values are too large to add up; scale the weights down");
+  if (!std::isfinite(norm))
+    fail("the matrix's values are too large to add up; scale the weights down");
   return std::ldexp(1.0, std::ilogb(norm));
 }
 
 }  // namespace
 
 TallMatrix::TallMatrix(ColumnMatrix matrix, Centring centring)
-    : comm(matrix.comm), lines(matrix.columns), coordinates(matrix.rows), unit(power_of_two_near_norm(matrix)), centring_(centring) {
+    : comm(matrix.comm),
+      lines(matrix.columns),
+      coordinates(matrix.rows),
+      unit(power_of_two_near_norm(matrix)),
+      centring_(centring) {
   comm.agree([&] {
     constexpr Index most = std::numeric_limits<PetscInt>::max();
     if (lines.total() > most || std::ssize(matrix.values) > most) {
-      fail("the matrix is too large for this PETSc's 32-bit indices; use more ranks, or build "
-           "Blendspace with the preset index64");
+      fail(
+          "the matrix is too large for this PETSc's 32-bit indices; use more ranks, or build "
+          "Blendspace with the preset index64");
     }
     split(std::move(matrix));
   });
@@ -79,10 +85,13 @@ void TallMatrix::hand_to_petsc() {
   const auto m = static_cast<PetscInt>(lines.size());
   const auto n = static_cast<PetscInt>(coordinates.size());
   if (comm.size() == 1) {
-    return check(MatCreateSeqAIJWithArrays(comm.get(), m, n, own_.starts.data(), own_.columns.data(), own_.values.data(), stored_.out()));
+    return check(MatCreateSeqAIJWithArrays(comm.get(), m, n, own_.starts.data(),
+                                           own_.columns.data(), own_.values.data(), stored_.out()));
   }
-  check(MatCreateMPIAIJWithSplitArrays(comm.get(), m, n, PETSC_DETERMINE, PETSC_DETERMINE, own_.starts.data(), own_.columns.data(),
-                                       own_.values.data(), other_.starts.data(), other_.columns.data(), other_.values.data(), stored_.out()));
+  check(MatCreateMPIAIJWithSplitArrays(comm.get(), m, n, PETSC_DETERMINE, PETSC_DETERMINE,
+                                       own_.starts.data(), own_.columns.data(), own_.values.data(),
+                                       other_.starts.data(), other_.columns.data(),
+                                       other_.values.data(), stored_.out()));
   // PETSc has numbered the ghosts; its arrays live as long as the matrix.
   Mat other = nullptr;
   const PetscInt* global = nullptr;
@@ -101,8 +110,10 @@ void TallMatrix::centre() {
   const auto n = static_cast<PetscInt>(coordinates.size());
   line_shift.assign(m, 1.0);
   coordinate_shift.assign(n, 1.0);
-  check(VecCreateMPIWithArray(comm.get(), 1, m, PETSC_DETERMINE, line_shift.data(), line_vector_.out()));
-  check(VecCreateMPIWithArray(comm.get(), 1, n, PETSC_DETERMINE, coordinate_shift.data(), coordinate_vector_.out()));
+  check(VecCreateMPIWithArray(comm.get(), 1, m, PETSC_DETERMINE, line_shift.data(),
+                              line_vector_.out()));
+  check(VecCreateMPIWithArray(comm.get(), 1, n, PETSC_DETERMINE, coordinate_shift.data(),
+                              coordinate_vector_.out()));
   if (centring_ == Centring::lines) {
     check(MatMultTranspose(stored_.get(), line_vector_.get(), coordinate_vector_.get()));
     check(VecScale(coordinate_vector_.get(), 1 / static_cast<double>(lines.total())));
@@ -123,7 +134,8 @@ void TallMatrix::centre() {
   const auto backward = +[](Mat shell, Vec x, Vec y) { return product(shell, x, y, false); };
   check(MatCreateShell(comm.get(), m, n, PETSC_DETERMINE, PETSC_DETERMINE, this, centred_.out()));
   check(MatShellSetOperation(centred_.get(), MATOP_MULT, reinterpret_cast<void (*)()>(forward)));
-  check(MatShellSetOperation(centred_.get(), MATOP_MULT_TRANSPOSE, reinterpret_cast<void (*)()>(backward)));
+  check(MatShellSetOperation(centred_.get(), MATOP_MULT_TRANSPOSE,
+                             reinterpret_cast<void (*)()>(backward)));
 }
 
 }  // namespace blendspace::linalg

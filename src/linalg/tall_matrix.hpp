@@ -30,10 +30,12 @@ class TallMatrix {
   /// Local. Calls `visit(coordinate, value)` for the stored cells of one of this rank's lines.
   template <class Visit>
   void for_each_cell(Index line, Visit&& visit) const {
-    for (PetscInt i = own_.starts[line]; i < own_.starts[line + 1]; ++i) visit(static_cast<LocalIndex>(own_.columns[i]), own_.values[i]);
+    for (PetscInt i = own_.starts[line]; i < own_.starts[line + 1]; ++i)
+      visit(static_cast<LocalIndex>(own_.columns[i]), own_.values[i]);
     if (ghosts.empty()) return;
     const auto first_ghost = static_cast<LocalIndex>(coordinates.size());
-    for (PetscInt i = other_.starts[line]; i < other_.starts[line + 1]; ++i) visit(first_ghost + static_cast<LocalIndex>(ghost_columns_[i]), other_.values[i]);
+    for (PetscInt i = other_.starts[line]; i < other_.starts[line + 1]; ++i)
+      visit(first_ghost + static_cast<LocalIndex>(ghost_columns_[i]), other_.values[i]);
   }
   std::size_t local_cells() const { return own_.values.size() + other_.values.size(); }
   std::size_t local_coordinates() const { return coordinates.size() + ghosts.size(); }

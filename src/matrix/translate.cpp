@@ -54,21 +54,25 @@ Entries deliver(const Blend& blend, const Buffer<Addressed>& cells) {
   for (const Addressed& cell : cells) destinations.push_back(owners.owner(cell.name));
   const Buffer<Addressed> arrived = parallel::Route(blend.comm, destinations).send(cells);
 
-  Entries result{.starts = Buffer<std::uint64_t>(blend.owned_count() + 1, 0), .entries = Buffer<Entry>(arrived.size())};
+  Entries result{.starts = Buffer<std::uint64_t>(blend.owned_count() + 1, 0),
+                 .entries = Buffer<Entry>(arrived.size())};
   for (const Addressed& cell : arrived) ++result.starts[cell.name - owners.begin() + 1];
   std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
   Buffer<std::uint64_t> next = result.starts;
-  for (const Addressed& cell : arrived) result.entries[next[cell.name - owners.begin()]++] = cell.entry;
+  for (const Addressed& cell : arrived)
+    result.entries[next[cell.name - owners.begin()]++] = cell.entry;
   return result;
 }
 
 void reverse_links(const Blend& blend, const Block& links, Buffer<Addressed>& out) {
   for_each_raw_cell(links, [&](ColumnKey key, LocalIndex row, double value) {
-    out.push_back({blend.touched[row], Entry::at(slot_in(key), blend.names.owners.begin() + name_of(key), value)});
+    out.push_back({blend.touched[row],
+                   Entry::at(slot_in(key), blend.names.owners.begin() + name_of(key), value)});
   });
 }
 
-void translate_columns(const Blend& blend, const Block& links, const Block& block, Buffer<Addressed>& out) {
+void translate_columns(const Blend& blend, const Block& links, const Block& block,
+                       Buffer<Addressed>& out) {
   const StringTable lists = link_lists(blend, links);
   for_each_raw_cell(block, [&](ColumnKey key, LocalIndex row, double value) {
     for_each_link(lists[name_of(key)], [&](Link link) {
@@ -77,11 +81,13 @@ void translate_columns(const Blend& blend, const Block& links, const Block& bloc
   });
 }
 
-void translate_rows(const Blend& blend, const Block& links, const Block& block, Buffer<Addressed>& out) {
+void translate_rows(const Blend& blend, const Block& links, const Block& block,
+                    Buffer<Addressed>& out) {
   const StringTable lists = blend.halo->fetch(link_lists(blend, links));
   for_each_raw_cell(block, [&](ColumnKey key, LocalIndex row, double value) {
     for_each_link(lists[row], [&](Link link) {
-      out.push_back({blend.names.owners.begin() + name_of(key), Entry::at(slot_in(key), link.to, link.weight * value)});
+      out.push_back({blend.names.owners.begin() + name_of(key),
+                     Entry::at(slot_in(key), link.to, link.weight * value)});
     });
   });
 }

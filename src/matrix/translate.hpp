@@ -19,9 +19,11 @@ Entries deliver(const Blend& blend, const Buffer<Addressed>& cells);
 void reverse_links(const Blend& blend, const Block& links, Buffer<Addressed>& out);
 
 /// Local. Appends a copy of each column of `block` under every name that its own is linked to.
-void translate_columns(const Blend& blend, const Block& links, const Block& block, Buffer<Addressed>& out);
+void translate_columns(const Blend& blend, const Block& links, const Block& block,
+                       Buffer<Addressed>& out);
 
 /// Collective. Appends a copy of each row of `block` under every name that it is linked to.
-void translate_rows(const Blend& blend, const Block& links, const Block& block, Buffer<Addressed>& out);
+void translate_rows(const Blend& blend, const Block& links, const Block& block,
+                    Buffer<Addressed>& out);
 
 }  // namespace blendspace::matrix

@@ -6,19 +6,22 @@
 namespace blendspace::matrix {
 namespace {
 
-LooseCells loosen(const Blend& blend, const StringTable& touched_labels, const Block& block, bool turned) {
+LooseCells loosen(const Blend& blend, const StringTable& touched_labels, const Block& block,
+                  bool turned) {
   constexpr std::size_t piece_records = 1 << 18;
   LooseCells cells{.labels = touched_labels};
   cells.slots.resize(model::first_feature_slot + 2 * blend.relations.size());
   std::iota(cells.slots.begin(), cells.slots.end(), 0);
   for (std::size_t j = 0; j < block.keys.size(); ++j) {
-    if (cells.pieces.empty() || cells.pieces.back().size() >= piece_records) cells.pieces.emplace_back();
+    if (cells.pieces.empty() || cells.pieces.back().size() >= piece_records)
+      cells.pieces.emplace_back();
     const ColumnKey key = block.keys[j];
     if (turned) cells.labels.push_back(ColumnLabel(blend, key).str());
     const LocalIndex column = turned ? cells.labels.size() - 1 : blend.first_owned + name_of(key);
     for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
       cells.pieces.back().push_back(
-          turned ? Record{column, model::slot_of(model::Kind::concept_label), block.rows[i], block.values[i]}
+          turned ? Record{column, model::slot_of(model::Kind::concept_label), block.rows[i],
+                          block.values[i]}
                  : Record{block.rows[i], slot_in(key), column, block.values[i]});
     }
   }

@@ -35,7 +35,8 @@ Factors run_shaped(const Job& job) {
     matrix::BlockList parts = matrix::all_blocks(job.blend);
     std::erase_if(parts, [&](const matrix::Block* block) { return block->summary.name != name; });
     if (weight == 0) return;
-    const factor::Svd own = factor::solve_svd(sum_blocks(job.blend, job.axes, parts), svd_request(job.recipe));
+    const factor::Svd own =
+        factor::solve_svd(sum_blocks(job.blend, job.axes, parts), svd_request(job.recipe));
     const std::size_t width = own.values.size();
     sum.left.push_back({width, in_memory(comm, own.left, width)});
     sum.right.push_back({width, in_memory(comm, own.right, width)});

@@ -32,7 +32,8 @@ void write_svd(const Job& job, const factor::Svd& svd) {
   if (job.recipe.store == recipe::Store::all) write("/columns/factors", svd.right);
 }
 
-Buffer<float> in_memory(parallel::Comm comm, const factor::SingularVectors& vectors, std::size_t width) {
+Buffer<float> in_memory(parallel::Comm comm, const factor::SingularVectors& vectors,
+                        std::size_t width) {
   const parallel::Partition& owners = vectors.owners;
   Buffer<float> values(owners.size() * width);
   if (owners.size() > 0 && vectors.element == Element::float32) {

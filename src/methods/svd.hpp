@@ -19,7 +19,8 @@ factor::SvdRequest svd_request(const Job& job);
 void write_svd(const Job& job, const factor::Svd& svd);
 
 /// Collective. The vectors in float32, under an even split.
-Buffer<float> in_memory(parallel::Comm comm, const factor::SingularVectors& vectors, std::size_t width);
+Buffer<float> in_memory(parallel::Comm comm, const factor::SingularVectors& vectors,
+                        std::size_t width);
 factor::RowVectors left_vectors(parallel::Comm comm, const factor::Svd& svd);
 
 }  // namespace blendspace::methods

@@ -20,8 +20,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Transform,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shard, path, bytes, hash, format)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadAccount, shards, lines, used, filtered, refused)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Analysis, stem, stopwords)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SourceSummary, name, content, account, analysis, weight,
-                                                apart, transposed, labels, shared_labels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SourceSummary, name, content, account, analysis,
+                                                weight, apart, transposed, labels, shared_labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BlockSummary, name, role, transform, weight, cells)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Phase, name, seconds, peak_memory, mean_peak_memory,
                                                 bytes_sent, most_bytes_sent, reductions)
@@ -32,9 +32,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Description, rows, columns, nonz
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SweepPoint, weight, singular_values, shares, closed_form)
 
 std::string to_json(const Sweep& sweep) {
-  return nlohmann::json{{"varied", sweep.varied}, {"parts", sweep.parts}, {"rest_value", sweep.rest_value},
-                        {"varied_value", sweep.varied_value}, {"left_cosine", sweep.left_cosine},
-                        {"right_cosine", sweep.right_cosine}, {"points", sweep.points}}.dump();
+  return nlohmann::json{{"varied", sweep.varied},
+                        {"parts", sweep.parts},
+                        {"rest_value", sweep.rest_value},
+                        {"varied_value", sweep.varied_value},
+                        {"left_cosine", sweep.left_cosine},
+                        {"right_cosine", sweep.right_cosine},
+                        {"points", sweep.points}}
+      .dump();
 }
 
 std::string to_json(const Description& description) {

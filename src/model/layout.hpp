@@ -42,6 +42,15 @@ inline std::string feature_label(std::string_view named, std::string_view relati
   return label;
 }
 
+/// A label as people write it: a feature as `_ IsA animal`.
+inline std::string readable(std::string label) {
+  if (label.starts_with("\t\t")) return "_ _ " + label.substr(2);
+  if (label.starts_with('\t')) label.insert(0, "_");
+  if (label.ends_with('\t')) label += '_';
+  for (char& c : label) c = c == '\t' ? ' ' : c;
+  return label;
+}
+
 /// The label that a row or column label is, or names.
 inline std::string_view named_part(std::string_view label) {
   return label.starts_with('\t') ? label.substr(label.rfind('\t') + 1)

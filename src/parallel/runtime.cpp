@@ -64,8 +64,6 @@ void Runtime::abort(int exit_code) {
   std::_Exit(exit_code);
 }
 
-void before_finalize(void (*clean_up)()) {
-  last_words = clean_up;
-}
+void before_finalize(void (*clean_up)()) { last_words = clean_up; }
 
 }  // namespace blendspace::parallel

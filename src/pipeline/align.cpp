@@ -65,7 +65,7 @@ Earlier load_earlier(const Prepared& prepared, const std::string& path) {
   const std::size_t width = earlier.values.size();
   const matrix::Axes& axes = prepared.axes;
   const Buffer<Index> found =
-      look_up(comm, {axes.named_rows, row_labels(prepared.blend, axes)}, labels);
+      labels::look_up(comm, {axes.named_rows, row_labels(prepared.blend, axes)}, labels);
 
   // Both models sort their rows alike, so those that are found are already in order.
   Buffer<Index> rows;

@@ -19,7 +19,8 @@ std::string examples(const Blend& blend, const Marks& marked) {
   std::vector<std::string> labels;
   for (std::size_t name = 0; name < blend.owned_count() && labels.size() < shown; ++name) {
     const std::string_view label = blend.names.owned[name];
-    if (marked[blend.first_owned + name] != 0) labels.push_back(fmt::format("'{}'", label.substr(label.find(':') + 1)));
+    if (marked[blend.first_owned + name] != 0)
+      labels.push_back(fmt::format("'{}'", label.substr(label.find(':') + 1)));
   }
   labels = blend.comm.all_gather(labels);
   labels.resize(std::min(labels.size(), shown));
@@ -33,7 +34,8 @@ void match_links(Prepared& prepared, const recipe::Bridge& bridge, Block& links)
   const Marks in_to = rows_of(blend, blend.blocks[prepared.recipe.source_index(bridge.to)]);
   const Marks left = rows_of(blend, links);
   Marks right(blend.touched.size(), 0);
-  for (const matrix::ColumnKey key : links.keys) right[blend.first_owned + matrix::name_of(key)] = 1;
+  for (const matrix::ColumnKey key : links.keys)
+    right[blend.first_owned + matrix::name_of(key)] = 1;
 
   const Index given = blend.comm.sum(std::ssize(links.rows));
   keep_cells(links, [&](matrix::ColumnKey key, LocalIndex row, double /*value*/) {
@@ -42,12 +44,17 @@ void match_links(Prepared& prepared, const recipe::Bridge& bridge, Block& links)
   const Index matched = blend.comm.sum(std::ssize(links.rows));
   if (matched == 0) {
     std::vector<std::string> shown;
-    for (const Marks* marked : {&left, &in_from, static_cast<const Marks*>(&right), &in_to}) shown.push_back(examples(blend, *marked));
-    fail("no link in {} joins a concept of {} to one of {}. Its first column has {} where {} has {}; its "
-         "second has {} where {} has {}. Check the order of the columns, or try --labels fold",
-         bridge.path, bridge.from, bridge.to, shown[0], bridge.from, shown[1], shown[2], bridge.to, shown[3]);
+    for (const Marks* marked : {&left, &in_from, static_cast<const Marks*>(&right), &in_to})
+      shown.push_back(examples(blend, *marked));
+    fail(
+        "no link in {} joins a concept of {} to one of {}. Its first column has {} where {} has "
+        "{}; its "
+        "second has {} where {} has {}. Check the order of the columns, or try --labels fold",
+        bridge.path, bridge.from, bridge.to, shown[0], bridge.from, shown[1], shown[2], bridge.to,
+        shown[3]);
   }
-  const std::string account = fmt::format("bridge {}: {} of {} links match a concept on both sides", bridge.name(), with_commas(matched), with_commas(given));
+  const std::string account = fmt::format("bridge {}: {} of {} links match a concept on both sides",
+                                          bridge.name(), with_commas(matched), with_commas(given));
   log::note(account);
   prepared.description.notes.push_back(account);
 }
@@ -59,7 +66,8 @@ void choose_sides(Prepared& prepared) {
   std::vector<recipe::Bridge> open = recipe.bridges;
   while (!open.empty()) {
     auto next = std::ranges::find_if(open, [&](const recipe::Bridge& bridge) {
-      return transposed[recipe.source_index(bridge.from)] || transposed[recipe.source_index(bridge.to)];
+      return transposed[recipe.source_index(bridge.from)] ||
+             transposed[recipe.source_index(bridge.to)];
     });
     if (next == open.end()) next = open.begin();
     std::optional<bool>& from = transposed[recipe.source_index(next->from)];
@@ -67,8 +75,10 @@ void choose_sides(Prepared& prepared) {
     if (!from) from = to.has_value() && !*to;
     if (!to) to = !*from;
     if (*from == *to) {
-      fail<UsageError>("the bridge {} closes a ring of an odd number of sources, which the transposed "
-                       "layout cannot hold; choose --bridge-layout normal", next->name());
+      fail<UsageError>(
+          "the bridge {} closes a ring of an odd number of sources, which the transposed "
+          "layout cannot hold; choose --bridge-layout normal",
+          next->name());
     }
     open.erase(next);
   }
@@ -81,7 +91,8 @@ void lay_transposed(Prepared& prepared) {
   choose_sides(prepared);
   std::vector<bool> turned;
   for (const Block& block : prepared.blend.blocks) {
-    const std::size_t source = prepared.recipe.source_index(source_of(prepared.recipe, block.summary).name);
+    const std::size_t source =
+        prepared.recipe.source_index(source_of(prepared.recipe, block.summary).name);
     turned.push_back(prepared.description.sources[source].transposed);
   }
   prepared.blend = transpose_blocks(std::move(prepared.blend), turned);
@@ -100,13 +111,15 @@ void lay_upright(Prepared& prepared, const recipe::Bridge& bridge, std::size_t p
   };
   Buffer<matrix::Addressed> cells;
   if (prepared.recipe.bridge_layout == recipe::BridgeLayout::normal) {
-    translate_rows(blend, blend.blocks[place], blend.blocks[prepared.recipe.source_index(bridge.to)], cells);
+    translate_rows(blend, blend.blocks[place],
+                   blend.blocks[prepared.recipe.source_index(bridge.to)], cells);
   } else {
     reverse_links(blend, blend.blocks[place], cells);
     const Block reversed = append(std::exchange(cells, {}));
     for (const Block& block : blend.blocks) {
       if (block.summary.role != model::Role::neighbours) continue;
-      if (block.summary.name == bridge.to) translate_columns(blend, blend.blocks[place], block, cells);
+      if (block.summary.name == bridge.to)
+        translate_columns(blend, blend.blocks[place], block, cells);
       if (block.summary.name == bridge.from) translate_columns(blend, reversed, block, cells);
     }
   }

@@ -43,22 +43,27 @@ void write_veering(store::Writer& model, Prepared& prepared, const std::vector<d
 
 }  // namespace
 
-void check_output(parallel::Comm comm, const recipe::Recipe& recipe) {
-  if (recipe.output.empty()) fail<UsageError>("say where to write, with -o FILE");
+void check_output(parallel::Comm comm, const std::string& output,
+                  const std::vector<std::string>& inputs) {
+  if (output.empty()) fail<UsageError>("say where to write, with -o FILE");
   comm.agree([&] {
     if (!comm.is_root()) return;
-    std::vector<std::string> inputs;
-    for (const recipe::Bridge& bridge : recipe.bridges) inputs.push_back(bridge.path);
-    for (const recipe::Source& source : recipe.sources) {
-      inputs.insert(inputs.end(), source.reading.paths.begin(), source.reading.paths.end());
-    }
     std::error_code ignored;
     for (const std::string& input : inputs) {
-      if (!std::filesystem::equivalent(input, recipe.output, ignored)) continue;
-      fail<UsageError>("-o {} would replace an input; choose another name", recipe.output);
+      if (!std::filesystem::equivalent(input, output, ignored)) continue;
+      fail<UsageError>("-o {} would replace an input; choose another name", output);
     }
-    const PendingFile trial(recipe.output);
+    const PendingFile trial(output);
   });
+}
+
+void check_output(parallel::Comm comm, const recipe::Recipe& recipe) {
+  std::vector<std::string> inputs{recipe.ontology};
+  for (const recipe::Bridge& bridge : recipe.bridges) inputs.push_back(bridge.path);
+  for (const recipe::Source& source : recipe.sources) {
+    inputs.insert(inputs.end(), source.reading.paths.begin(), source.reading.paths.end());
+  }
+  check_output(comm, recipe.output, inputs);
 }
 
 model::Description finish(Prepared prepared, Phases& phases, const Finishing& finishing) {

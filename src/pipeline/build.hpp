@@ -12,6 +12,8 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe);
 
 /// Collective. Refuses an output that cannot be written, or that is one of the inputs.
 void check_output(parallel::Comm comm, const recipe::Recipe& recipe);
+void check_output(parallel::Comm comm, const std::string& output,
+                  const std::vector<std::string>& inputs);
 
 struct Finishing {
   parallel::Checkpoints& checkpoints;

@@ -23,11 +23,14 @@ void resolve_layout(recipe::Recipe& recipe) {
            recipe.sources[recipe.source_index(bridge.to)].neighbours > 0;
   });
   if (recipe.bridge_layout == BridgeLayout::automatic) {
-    recipe.bridge_layout = can_share ? BridgeLayout::shared : recipe.classic ? BridgeLayout::transposed : BridgeLayout::normal;
+    recipe.bridge_layout = can_share        ? BridgeLayout::shared
+                           : recipe.classic ? BridgeLayout::transposed
+                                            : BridgeLayout::normal;
   }
   if (recipe.bridge_layout == BridgeLayout::shared && !can_share) {
-    fail<UsageError>("--bridge-layout shared needs assertions with neighbour columns on both sides; "
-                     "add --neighbours 1, or choose another layout");
+    fail<UsageError>(
+        "--bridge-layout shared needs assertions with neighbour columns on both sides; "
+        "add --neighbours 1, or choose another layout");
   }
 }
 

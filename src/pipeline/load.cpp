@@ -1,3 +1,4 @@
+#include "core/error.hpp"
 #include "ingest/ingest.hpp"
 #include "pipeline/prepared.hpp"
 

@@ -19,12 +19,16 @@ struct FirstTerm {
 
 FirstTerm first_term(const Prepared& prepared, const std::string& varied, bool of_varied) {
   matrix::BlockList blocks = all_blocks(prepared.blend);
-  std::erase_if(blocks, [&](const matrix::Block* block) { return (block->summary.name == varied) != of_varied; });
+  std::erase_if(blocks, [&](const matrix::Block* block) {
+    return (block->summary.name == varied) != of_varied;
+  });
   factor::SvdRequest request = methods::svd_request(prepared.recipe);
   request.rank = 1;
-  const factor::Svd svd = factor::solve_svd(sum_blocks(prepared.blend, prepared.axes, blocks), request);
+  const factor::Svd svd =
+      factor::solve_svd(sum_blocks(prepared.blend, prepared.axes, blocks), request);
   const parallel::Comm comm = prepared.blend.comm;
-  return {svd.values.front(), methods::in_memory(comm, svd.left, 1), methods::in_memory(comm, svd.right, 1)};
+  return {svd.values.front(), methods::in_memory(comm, svd.left, 1),
+          methods::in_memory(comm, svd.right, 1)};
 }
 
 void describe_first_terms(const Prepared& prepared, model::Sweep& sweep) {
@@ -45,18 +49,23 @@ std::array<double, 2> rank_one_blend(const model::Sweep& sweep, double weight) {
   const double a = sweep.rest_value;
   const double b = weight * sweep.varied_value;
   const double squares = a * a + b * b + 2 * a * b * sweep.left_cosine * sweep.right_cosine;
-  const double determinant = a * b * std::sqrt((1 - sweep.left_cosine * sweep.left_cosine) * (1 - sweep.right_cosine * sweep.right_cosine));
+  const double determinant = a * b *
+                             std::sqrt((1 - sweep.left_cosine * sweep.left_cosine) *
+                                       (1 - sweep.right_cosine * sweep.right_cosine));
   const double sum = std::sqrt(squares + 2 * determinant);
   const double difference = std::sqrt(std::max(0.0, squares - 2 * determinant));
   return {(sum + difference) / 2, (sum - difference) / 2};
 }
 
-std::vector<std::vector<double>> part_shares(const Prepared& prepared, const std::vector<std::string>& parts, const methods::Factors& factors) {
+std::vector<std::vector<double>> part_shares(const Prepared& prepared,
+                                             const std::vector<std::string>& parts,
+                                             const methods::Factors& factors) {
   const std::size_t rank = factors.values.size();
   const methods::Shares shares = block_shares(prepared.blend, prepared.axes, factors);
   std::vector result(parts.size(), std::vector(rank, 0.0));
   for (std::size_t b = 0; b < prepared.blend.blocks.size(); ++b) {
-    const auto part = std::ranges::find(parts, prepared.blend.blocks[b].summary.name) - parts.begin();
+    const auto part =
+        std::ranges::find(parts, prepared.blend.blocks[b].summary.name) - parts.begin();
     for (std::size_t i = 0; i < rank; ++i) result[part][i] += shares.of_axes[b * rank + i];
   }
   return result;
@@ -67,8 +76,10 @@ std::vector<std::vector<double>> part_shares(const Prepared& prepared, const std
 model::Sweep sweep(parallel::Comm comm, const recipe::Recipe& recipe, const std::string& varied,
                    std::span<const double> weights) {
   validate(recipe);
-  if (recipe.sources.size() < 2 || recipe.method != recipe::Method::svd || recipe.balance == recipe::Balance::spectrum) {
-    fail<UsageError>("a sweep needs two or more sources, --method svd, and a --balance other than spectrum");
+  if (recipe.sources.size() < 2 || recipe.method != recipe::Method::svd ||
+      recipe.balance == recipe::Balance::spectrum) {
+    fail<UsageError>(
+        "a sweep needs two or more sources, --method svd, and a --balance other than spectrum");
   }
   recipe::Recipe at_one = recipe;
   at_one.weight_of(varied) = 1;
@@ -84,9 +95,11 @@ model::Sweep sweep(parallel::Comm comm, const recipe::Recipe& recipe, const std:
     apply_weights(prepared);
     factor::SvdRequest request = methods::svd_request(recipe);
     if (!result.points.empty()) request.start = &factors.rows;
-    const factor::Svd svd = factor::solve_svd(sum_blocks(prepared.blend, prepared.axes, all_blocks(prepared.blend)), request);
+    const factor::Svd svd = factor::solve_svd(
+        sum_blocks(prepared.blend, prepared.axes, all_blocks(prepared.blend)), request);
     factors = {svd.values, methods::left_vectors(comm, svd)};
-    result.points.push_back({weight, svd.values, part_shares(prepared, result.parts, factors), rank_one_blend(result, weight)});
+    result.points.push_back({weight, svd.values, part_shares(prepared, result.parts, factors),
+                             rank_one_blend(result, weight)});
     progress.update(static_cast<double>(result.points.size()), static_cast<double>(weights.size()));
   }
   return result;

@@ -30,9 +30,11 @@ const Options<Recipe>& build_options() {
         path(&R::checkpoint, "checkpoint", "DIR", "save progress here, and resume from it"),
         real(&R::checkpoint_every, "checkpoint-every", Range::non_negative,
              "seconds between checkpoints"),
-        path(&R::ontology, "ontology", "FILE", "index documents by these categories: child, parent, label rows, or SKOS"),
+        path(&R::ontology, "ontology", "FILE",
+             "index documents by these categories: child, parent, label rows, or SKOS"),
         integer(&R::depth, "depth", 1, "the ontology's levels to keep"),
-        text(&R::train, "train", "NAME", "the source that trains the categoriser (default: all labelled documents)"),
+        text(&R::train, "train", "NAME",
+             "the source that trains the categoriser (default: all labelled documents)"),
     };
     include(all, &R::topics, topic_options());
     include(all, &R::collective, collective_options());
@@ -51,8 +53,11 @@ const Options<Source>& source_options() {
                "how cells are scaled"),
         real(&S::neighbours, "neighbours", Range::non_negative,
              "the weight of neighbour columns; 0 for none"),
-        integer(&S::min_degree, "min-degree", 0, "prune until all that is left has this degree; for text, the fewest documents that a term must be in"),
-        real(&S::max_share, "max-share", Range::fraction, "drop terms that are in more than this share of the documents"),
+        integer(&S::min_degree, "min-degree", 0,
+                "prune until all that is left has this degree; for text, the fewest documents that "
+                "a term must be in"),
+        real(&S::max_share, "max-share", Range::fraction,
+             "drop terms that are in more than this share of the documents"),
     };
     include(all, &S::reading, reading_options());
     include(all, &S::loss, block_loss_options());
@@ -92,7 +97,8 @@ std::vector<std::string> Recipe::part_names() const {
 }
 
 bool Recipe::is_bridged(std::string_view name) const {
-  return std::ranges::any_of(bridges, [&](const Bridge& bridge) { return bridge.from == name || bridge.to == name; });
+  return std::ranges::any_of(
+      bridges, [&](const Bridge& bridge) { return bridge.from == name || bridge.to == name; });
 }
 
 Source& Recipe::source_named(const std::string& name) {

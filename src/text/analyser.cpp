@@ -17,11 +17,14 @@ namespace {
 /// A longer run is a hash or an encoded blob, and no word.
 constexpr std::size_t longest_word = 200;
 
-bool is_alphanumeric(char c) { return static_cast<unsigned>((c | 0x20) - 'a') < 26 || static_cast<unsigned>(c - '0') < 10; }
+bool is_alphanumeric(char c) {
+  return static_cast<unsigned>((c | 0x20) - 'a') < 26 || static_cast<unsigned>(c - '0') < 10;
+}
 
 /// ASCII that never belongs to a word, whatever stands around it.
 bool always_breaks(char c) {
-  return static_cast<unsigned char>(c) < 0x80 && !is_alphanumeric(c) && c != '.' && c != '\'' && c != ',' && c != ';' && c != '_';
+  return static_cast<unsigned char>(c) < 0x80 && !is_alphanumeric(c) && c != '.' && c != '\'' &&
+         c != ',' && c != ';' && c != '_';
 }
 
 bool only_joins(char c) { return c == '.' || c == '\'' || c == ',' || c == ';'; }
@@ -39,31 +42,37 @@ struct Analyser::Tools {
 
   void break_up(std::string_view run, const std::function<void(std::string_view)>& visit) {
     UErrorCode status = U_ZERO_ERROR;
-    if (!breaks) breaks.reset(icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
-    if (!breaks) fail("ICU has no rules for breaking words ({}); install its data", u_errorName(status));
+    if (!breaks)
+      breaks.reset(icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
+    if (!breaks)
+      fail("ICU has no rules for breaking words ({}); install its data", u_errorName(status));
     view.adoptInstead(utext_openUTF8(view.orphan(), run.data(), std::ssize(run), &status));
     breaks->setText(view.getAlias(), status);
-    for (std::int32_t begin = breaks->first(), end = 0; (end = breaks->next()) != icu::BreakIterator::DONE; begin = end) {
+    for (std::int32_t begin = breaks->first(), end = 0;
+         (end = breaks->next()) != icu::BreakIterator::DONE; begin = end) {
       if (breaks->getRuleStatus() >= UBRK_WORD_NONE_LIMIT) visit(run.substr(begin, end - begin));
     }
   }
 };
 
-Analyser::Analyser(const std::string& language, const std::vector<std::string>& stopwords) : tools_(std::make_unique<Tools>()) {
+Analyser::Analyser(const std::string& language, const std::vector<std::string>& stopwords)
+    : tools_(std::make_unique<Tools>()) {
   tools_->elides = is_french(language) || language == "italian" || language == "catalan";
   for (const std::string& word : stopwords) tools_->stopwords.insert(fold_case(word));
   if (language == "none") return;
   tools_->stemmer.reset(sb_stemmer_new(language.c_str(), "UTF_8"));
   if (tools_->stemmer) return;
   std::string known;
-  for (const char** name = sb_stemmer_list(); *name != nullptr; ++name) known.append(", ").append(*name);
+  for (const char** name = sb_stemmer_list(); *name != nullptr; ++name)
+    known.append(", ").append(*name);
   fail<UsageError>("there is no stemmer for '{}'; --stem takes none{}", language, known);
 }
 
 Analyser::Analyser(Analyser&&) noexcept = default;
 Analyser::~Analyser() = default;
 
-void Analyser::for_each_word(std::string_view text, const std::function<void(std::string_view)>& visit) const {
+void Analyser::for_each_word(std::string_view text,
+                             const std::function<void(std::string_view)>& visit) const {
   // ICU would give a run of ASCII letters and digits back whole, and takes ten times as long.
   for (const char *next = text.data(), *end = next + text.size(); next < end;) {
     while (next < end && (always_breaks(*next) || only_joins(*next))) ++next;
@@ -82,12 +91,16 @@ Analyser::Term Analyser::term_of(std::string_view written) const {
   if (written.size() > longest_word) return {};
   Term term{fold_case(written)};
   constexpr std::string_view curly = "\u2019";
-  for (std::size_t at = 0; (at = term.word.find(curly, at)) != std::string::npos;) term.word.replace(at, curly.size(), "'");
-  if (const std::size_t at = term.word.find('\''); tools_->elides && at <= 2) term.word.erase(0, at + 1);
+  for (std::size_t at = 0; (at = term.word.find(curly, at)) != std::string::npos;)
+    term.word.replace(at, curly.size(), "'");
+  if (const std::size_t at = term.word.find('\''); tools_->elides && at <= 2)
+    term.word.erase(0, at + 1);
   if (term.word.empty() || tools_->stopwords.contains(term.word)) return term;
   term.stem = term.word;
   if (sb_stemmer* stemmer = tools_->stemmer.get()) {
-    const sb_symbol* stem = sb_stemmer_stem(stemmer, reinterpret_cast<const sb_symbol*>(term.word.data()), static_cast<int>(term.word.size()));
+    const sb_symbol* stem =
+        sb_stemmer_stem(stemmer, reinterpret_cast<const sb_symbol*>(term.word.data()),
+                        static_cast<int>(term.word.size()));
     if (stem == nullptr) throw std::bad_alloc();
     term.stem.assign(reinterpret_cast<const char*>(stem), sb_stemmer_length(stemmer));
   }
@@ -104,24 +117,42 @@ std::vector<Analyser::Term> Analyser::terms(std::string_view text) const {
 
 std::vector<std::string> default_stopwords(const std::string& language) {
   constexpr std::string_view english =
-      "a an the this that these those each every either neither some any no all both few many much more most other "
-      "another such own same several i me my mine myself we us our ours ourselves you your yours yourself he him his "
-      "himself she her hers herself it its itself they them their theirs themselves who whom whose which what whatever "
-      "someone something anyone anything everything nothing am is are was were be been being have has had having do does "
-      "did doing done can cannot could may might must shall should will would about above across after against along "
-      "among around at before behind below beside between beyond by down during except for from in into near of off on "
-      "onto out over per since through throughout to toward towards under until up upon via with within without and but "
-      "or nor so yet if unless because although though while whereas whether as than then thus hence therefore however "
-      "moreover also too very only just even still already again ever never not now here there when where why how once "
-      "often always perhaps rather quite else etc e.g i.e i'm i've i'd i'll it's he's she's that's there's we're they're "
-      "you're don't doesn't didn't isn't aren't wasn't weren't won't can't couldn't wouldn't shouldn't hasn't haven't s t";
+      "a an the this that these those each every either neither some any no all both few many much "
+      "more most other "
+      "another such own same several i me my mine myself we us our ours ourselves you your yours "
+      "yourself he him his "
+      "himself she her hers herself it its itself they them their theirs themselves who whom whose "
+      "which what whatever "
+      "someone something anyone anything everything nothing am is are was were be been being have "
+      "has had having do does "
+      "did doing done can cannot could may might must shall should will would about above across "
+      "after against along "
+      "among around at before behind below beside between beyond by down during except for from in "
+      "into near of off on "
+      "onto out over per since through throughout to toward towards under until up upon via with "
+      "within without and but "
+      "or nor so yet if unless because although though while whereas whether as than then thus "
+      "hence therefore however "
+      "moreover also too very only just even still already again ever never not now here there "
+      "when where why how once "
+      "often always perhaps rather quite else etc e.g i.e i'm i've i'd i'll it's he's she's that's "
+      "there's we're they're "
+      "you're don't doesn't didn't isn't aren't wasn't weren't won't can't couldn't wouldn't "
+      "shouldn't hasn't haven't s t";
   constexpr std::string_view french =
-      "le la les l un une des du de d au aux ce cet cette ces mon ma mes ton ta tes son sa ses notre nos votre vos leur "
-      "leurs je tu il elle on nous vous ils elles me te se moi toi lui eux y en qui que quoi dont où et ou mais donc ni "
-      "car si comme quand à dans par pour sur sous avec sans chez vers entre ne pas plus très aussi tout tous toute "
-      "toutes même suis es est sommes êtes sont était étaient être été ai as a avons avez ont avait avoir eu";
-  const bool is_english = language == "english" || language == "en" || language == "porter" || language == "none";
-  const std::vector<std::string_view> words = words_of(is_french(language) ? french : is_english ? english : "");
+      "le la les l un une des du de d au aux ce cet cette ces mon ma mes ton ta tes son sa ses "
+      "notre nos votre vos leur "
+      "leurs je tu il elle on nous vous ils elles me te se moi toi lui eux y en qui que quoi dont "
+      "où et ou mais donc ni "
+      "car si comme quand à dans par pour sur sous avec sans chez vers entre ne pas plus très "
+      "aussi tout tous toute "
+      "toutes même suis es est sommes êtes sont était étaient être été ai as a avons avez ont "
+      "avait avoir eu";
+  const bool is_english =
+      language == "english" || language == "en" || language == "porter" || language == "none";
+  const std::vector<std::string_view> words = words_of(is_french(language) ? french
+                                                       : is_english        ? english
+                                                                           : "");
   return {words.begin(), words.end()};
 }
 

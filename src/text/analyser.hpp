@@ -17,7 +17,8 @@ class Analyser {
   ~Analyser();
 
   /// Calls `visit` with each word as it is written, by Unicode's rules. `text` is valid UTF-8.
-  void for_each_word(std::string_view text, const std::function<void(std::string_view)>& visit) const;
+  void for_each_word(std::string_view text,
+                     const std::function<void(std::string_view)>& visit) const;
 
   struct Term {
     /// Case-folded.

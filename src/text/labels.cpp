@@ -28,7 +28,9 @@ icu::UnicodeString unicode(std::string_view text) {
 std::string normalized(const icu::Normalizer2* (*form)(UErrorCode&), std::string_view text) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::UnicodeString result = form(status)->normalize(unicode(text), status);
-  const auto is_blank = [&](std::int32_t i) { return u_isUWhiteSpace(result[i]) != 0 || result[i] == 0xFEFF || result[i] == 0x200B; };
+  const auto is_blank = [&](std::int32_t i) {
+    return u_isUWhiteSpace(result[i]) != 0 || result[i] == 0xFEFF || result[i] == 0x200B;
+  };
   std::int32_t begin = 0;
   std::int32_t end = result.length();
   while (begin < end && is_blank(begin)) ++begin;
@@ -43,13 +45,18 @@ std::string escaped(std::string_view text) {
     if (static_cast<unsigned char>(c) >= 0x20 && c != 0x7F) {
       out += c;
     } else {
-      out += c == '\t' ? "\\t" : c == '\n' ? "\\n" : c == '\r' ? "\\r" : fmt::format("\\x{:02x}", static_cast<int>(c));
+      out += c == '\t'   ? "\\t"
+             : c == '\n' ? "\\n"
+             : c == '\r' ? "\\r"
+                         : fmt::format("\\x{:02x}", static_cast<int>(c));
     }
   }
   return out;
 }
 
-bool is_iri(std::string_view label) { return label.starts_with("http://") || label.starts_with("https://"); }
+bool is_iri(std::string_view label) {
+  return label.starts_with("http://") || label.starts_with("https://");
+}
 
 std::string_view last_part(std::string_view iri) {
   const std::string_view body = iri.substr(0, iri.find_last_not_of("/#") + 1);
@@ -61,7 +68,8 @@ std::string percent_decoded(std::string_view text) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     unsigned char byte = 0;
     const char* digits = text.data() + i + 1;
-    const bool coded = text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    const bool coded = text[i] == '%' && i + 2 < text.size() &&
+                       std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
     out += coded ? static_cast<char>(byte) : text[i];
     i += coded ? 2 : 0;
   }
@@ -73,7 +81,8 @@ std::string percent_decoded(std::string_view text) {
 bool is_utf8(std::string_view bytes) {
   if (is_ascii(bytes)) return true;
   UErrorCode status = U_ZERO_ERROR;
-  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), static_cast<std::int32_t>(bytes.size()), &status);
+  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), static_cast<std::int32_t>(bytes.size()),
+                &status);
   return status != U_INVALID_CHAR_FOUND;
 }
 
@@ -83,16 +92,19 @@ bool is_plain_label(std::string_view label) {
 }
 
 std::string clean_label(std::string_view label) {
-  return escaped(is_ascii(label) ? trimmed(label) : normalized(icu::Normalizer2::getNFCInstance, label));
+  return escaped(is_ascii(label) ? trimmed(label)
+                                 : normalized(icu::Normalizer2::getNFCInstance, label));
 }
 
 std::string fold_case(std::string_view text) {
-  return is_ascii(text) ? lower_ascii(text) : normalized(icu::Normalizer2::getNFKCCasefoldInstance, text);
+  return is_ascii(text) ? lower_ascii(text)
+                        : normalized(icu::Normalizer2::getNFKCCasefoldInstance, text);
 }
 
 ConceptUri::ConceptUri(std::string_view label) {
   constexpr std::size_t prefix = 3;
-  const std::size_t slash = label.starts_with("/c/") ? label.find('/', prefix) : std::string_view::npos;
+  const std::size_t slash =
+      label.starts_with("/c/") ? label.find('/', prefix) : std::string_view::npos;
   if (slash == std::string_view::npos || slash + 1 == label.size()) return;
   language = label.substr(prefix, slash - prefix);
   word = label.substr(slash + 1, label.find('/', slash + 1) - slash - 1);
@@ -101,10 +113,13 @@ ConceptUri::ConceptUri(std::string_view label) {
 
 std::string fold_label(std::string_view label, std::string_view home) {
   const ConceptUri uri(trimmed(label));
-  std::string spelt = fold_case(!uri.language.empty() ? std::string(uri.word) : is_iri(label) ? percent_decoded(last_part(label)) : std::string(label));
+  std::string spelt = fold_case(!uri.language.empty() ? std::string(uri.word)
+                                : is_iri(label)       ? percent_decoded(last_part(label))
+                                                      : std::string(label));
   std::ranges::replace(spelt, '_', ' ');
   std::string folded;
-  for (const std::string_view word : words_of(spelt)) folded.append(folded.empty() ? "" : " ").append(word);
+  for (const std::string_view word : words_of(spelt))
+    folded.append(folded.empty() ? "" : " ").append(word);
   if (folded.empty()) return clean_label(label);
   if (!uri.language.empty() && uri.language != home) folded.append("@").append(uri.language);
   return escaped(folded);

@@ -10,34 +10,41 @@ namespace blendspace::cli {
 namespace {
 
 template <class Owner>
-void add_flags(std::vector<Flag>& flags, const recipe::Options<Owner>& options, const std::string& scope) {
+void add_flags(std::vector<Flag>& flags, const recipe::Options<Owner>& options,
+               const std::string& scope) {
   const Owner defaults;
   for (const recipe::Option<Owner>& option : options) {
     const bool is_switch = option.type == recipe::ValueType::flag;
     const std::string value = is_switch ? "" : option.get(defaults);
-    flags.push_back({option.name, is_switch ? "" : scope + option.placeholder,
-                     value.empty() ? option.help : fmt::format("{} (default: {})", option.help, value),
-                     option.name == "rank" ? 'k' : option.name == "output" ? 'o' : '\0'});
+    flags.push_back(
+        {option.name, is_switch ? "" : scope + option.placeholder,
+         value.empty() ? option.help : fmt::format("{} (default: {})", option.help, value),
+         option.name == "rank"     ? 'k'
+         : option.name == "output" ? 'o'
+                                   : '\0'});
   }
 }
 
 }  // namespace
 
-std::vector<Flag> recipe_flags(const std::vector<std::string>& left_out, const std::vector<Flag>& own) {
+std::vector<Flag> recipe_flags(const std::vector<std::string>& left_out,
+                               const std::vector<Flag>& own) {
   std::vector<Flag> flags;
   add_flags(flags, recipe::build_options(), "");
-  flags.push_back({"bridge", "A:B=PATH", "link the concepts of sources A and B, from two label columns and an optional weight; --weight A:B=W weighs it"});
+  flags.push_back({"bridge", "A:B=PATH",
+                   "link the concepts of sources A and B, from two label columns and an optional "
+                   "weight; --weight A:B=W weighs it"});
   flags.push_back({"recipe", "FILE", "read sources and options from TOML; flags override it"});
   add_flags(flags, recipe::source_options(), "[NAME=]");
   std::erase_if(flags, [&](const Flag& flag) {
-    return std::ranges::count(left_out, flag.name) + std::ranges::count(own, flag.name, &Flag::name) > 0;
+    return std::ranges::count(left_out, flag.name) +
+               std::ranges::count(own, flag.name, &Flag::name) >
+           0;
   });
   flags.insert(flags.begin(), own.begin(), own.end());
   return flags;
 }
 
-std::vector<Command> building_commands() {
-  return {build_command(), sweep_command()};
-}
+std::vector<Command> building_commands() { return {build_command(), sweep_command()}; }
 
 }  // namespace blendspace::cli

@@ -8,6 +8,7 @@
 #include "core/strings.hpp"
 #include "pipeline/build.hpp"
 #include "recipe/settings.hpp"
+#include "report/report.hpp"
 
 namespace blendspace::cli {
 namespace {
@@ -25,7 +26,8 @@ std::vector<double> swept_weights(const Arguments& arguments) {
   }
   std::vector<double> weights;
   for (Index i = 0; i < points; ++i) {
-    const double step = static_cast<double>(i) / static_cast<double>(std::max<Index>(1, points - 1));
+    const double step =
+        static_cast<double>(i) / static_cast<double>(std::max<Index>(1, points - 1));
     weights.push_back(from > 0 ? from * std::pow(to / from, step) : to * step);
   }
   return weights;
@@ -36,8 +38,8 @@ void print_sweep(const model::Sweep& sweep) {
   fmt::print("weight\taxis\tsingular_value\tshare_of_{}\tclosed_form\n", sweep.varied);
   for (const model::SweepPoint& point : sweep.points) {
     for (std::size_t i = 0; i < point.singular_values.size(); ++i) {
-      fmt::print("{:.6g}\t{}\t{:.6f}\t{:.4f}\t{}\n", point.weight, i + 1, point.singular_values[i], point.shares[varied][i],
-                 i < 2 ? fmt::format("{:.6f}", point.closed_form[i]) : "");
+      fmt::print("{:.6g}\t{}\t{:.6f}\t{:.4f}\t{}\n", point.weight, i + 1, point.singular_values[i],
+                 point.shares[varied][i], i < 2 ? fmt::format("{:.6f}", point.closed_form[i]) : "");
     }
   }
 }
@@ -49,9 +51,11 @@ void run_sweep(const Arguments& arguments) {
   if (!arguments.has("rank")) recipe.rank = swept_values;
   if (arguments.has("output")) pipeline::check_output(comm, recipe);
   const std::string last = recipe.sources.empty() ? "" : recipe.sources.back().name;
-  const model::Sweep sweep = pipeline::sweep(comm, recipe, arguments.value("vary").value_or(last), swept_weights(arguments));
+  const model::Sweep sweep = pipeline::sweep(comm, recipe, arguments.value("vary").value_or(last),
+                                             swept_weights(arguments));
   comm.agree([&] {
     if (!comm.is_root()) return;
+    if (arguments.has("output")) report::write_sweep_page(sweep, recipe.output);
     if (arguments.has("json")) return fmt::print("{}\n", to_json(sweep));
     print_sweep(sweep);
   });
@@ -60,21 +64,25 @@ void run_sweep(const Arguments& arguments) {
 }  // namespace
 
 Command sweep_command() {
-  return {.name = "sweep",
-          .usage = "[NAME=]PATH...",
-          .summary = "Show a blend's top singular values and shares as one weight varies.\n"
-                     "Where the curves approach and repel, the axes mix the sources.",
-          .examples = {"blendspace sweep cn=conceptnet/ wn=wordnet/ --vary wn -o veering.html",
-                       "blendspace sweep --recipe blend.toml --from 0.1 --to 10 --points 40 --json"},
-          .flags = recipe_flags({"method", "store", "align-to", "checkpoint", "checkpoint-every"},
-                                {{"vary", "NAME", "the source, or bridge A:B, whose weight varies (default: the last source)"},
-                                 {"from", "X", "the first weight (default: 0.25)"},
-                                 {"to", "X", "the last weight (default: 4)"},
-                                 {"points", "N", "how many weights (default: 20)"},
-                                 {"rank", "N", "how many singular values (default: 8)", 'k'},
-                                 {"output", "FILE", "also draw the curves in this HTML page", 'o'}}),
-          .launch = Launch::always,
-          .run = run_sweep};
+  return {
+      .name = "sweep",
+      .usage = "[NAME=]PATH...",
+      .summary =
+          "Show a blend's top singular values and shares as one weight varies.\n"
+          "Where the curves approach and repel, the axes mix the sources.",
+      .examples = {"blendspace sweep cn=conceptnet/ wn=wordnet/ --vary wn -o veering.html",
+                   "blendspace sweep --recipe blend.toml --from 0.1 --to 10 --points 40 --json"},
+      .flags = recipe_flags(
+          {"method", "store", "align-to", "checkpoint", "checkpoint-every"},
+          {{"vary", "NAME",
+            "the source, or bridge A:B, whose weight varies (default: the last source)"},
+           {"from", "X", "the first weight (default: 0.25)"},
+           {"to", "X", "the last weight (default: 4)"},
+           {"points", "N", "how many weights (default: 20)"},
+           {"rank", "N", "how many singular values (default: 8)", 'k'},
+           {"output", "FILE", "also draw the curves in this HTML page", 'o'}}),
+      .launch = Launch::always,
+      .run = run_sweep};
 }
 
 }  // namespace blendspace::cli

@@ -28,12 +28,14 @@ class BlockSolver {
       : request_(request),
         gram_(matrix),
         lanczos_{gram_, mix(request.seed)},
-        work_{request.rank, matrix.coordinates.total(), matrix.comm.sum<Index>(matrix.local_cells())},
+        work_{request.rank, matrix.coordinates.total(),
+              matrix.comm.sum<Index>(matrix.local_cells())},
         capacity_(basis_panels(request.rank, work_.coordinates) * lanes) {}
 
   Spectrum solve() {
     parallel::Checkpoints none;
-    parallel::Checkpoints& checkpoints = request_.checkpoints != nullptr ? *request_.checkpoints : none;
+    parallel::Checkpoints& checkpoints =
+        request_.checkpoints != nullptr ? *request_.checkpoints : none;
     const parallel::ArraySource* saved = checkpoints.saved();
     if (saved != nullptr && saved_is_precise(*saved) == request_.precise) {
       load_state(*saved, lanczos_, course_);
@@ -69,21 +71,26 @@ class BlockSolver {
     course_ = {.iterations = course_.iterations};
     Panel start = lanczos_.random_panel();
     if (request_.known != nullptr) {
-      for (const Buffer<double>& panel : std::get<Panels<double>>(request_.known->vectors)) lanczos_.locked.push_back(placed(panel));
-      for (const double value : request_.known->values) lanczos_.locked_values.push_back(value < 0 ? lanczos_.vacant : value * value);
+      for (const Buffer<double>& panel : std::get<Panels<double>>(request_.known->vectors))
+        lanczos_.locked.push_back(placed(panel));
+      for (const double value : request_.known->values)
+        lanczos_.locked_values.push_back(value < 0 ? lanczos_.vacant : value * value);
       return begin(std::move(start), {}, Stage::finishing);
     }
-    if (request_.start == nullptr || request_.start->size() > 1 || request_.rank > lanes - 4) return begin(std::move(start), {}, Stage::surveying);
+    if (request_.start == nullptr || request_.start->size() > 1 || request_.rank > lanes - 4)
+      return begin(std::move(start), {}, Stage::surveying);
     // The random lanes find what the nearby matrix did not have.
     const Panel near = placed(request_.start->front());
-    for (std::size_t i = 0; i < start.size(); ++i) start[i] = static_cast<Index>(i % lanes) < request_.rank ? near[i] : start[i];
+    for (std::size_t i = 0; i < start.size(); ++i)
+      start[i] = static_cast<Index>(i % lanes) < request_.rank ? near[i] : start[i];
     begin(std::move(start), {}, Stage::finishing);
   }
 
   template <class U>
   Panel placed(const Buffer<U>& natural) const {
     Panel panel(natural.size());
-    for (std::size_t i = 0; i < gram_.rows(); ++i) std::copy_n(&natural[i * lanes], lanes, &panel[gram_.place(i) * lanes]);
+    for (std::size_t i = 0; i < gram_.rows(); ++i)
+      std::copy_n(&natural[i * lanes], lanes, &panel[gram_.place(i) * lanes]);
     return panel;
   }
 
@@ -104,22 +111,25 @@ class BlockSolver {
   bool is_full() const { return lanczos_.size() >= capacity_; }
   bool is_check_due() const {
     const bool enough = lanczos_.size() + std::ssize(locked_descending()) > request_.rank;
-    return is_full() || (course_.steps >= course_.next_check && (enough || course_.stage != Stage::finishing));
+    return is_full() ||
+           (course_.steps >= course_.next_check && (enough || course_.stage != Stage::finishing));
   }
 
   /// How many Ritz values belong to the top `rank`, beside the locked ones. A tie stays locked.
   Index count_wanted(const Ritz& ritz, const std::vector<double>& locked) const {
     Index wanted = 0;
     for (std::size_t taken = 0; wanted + static_cast<Index>(taken) < request_.rank;) {
-      const bool from_locked = taken < locked.size() && wanted < ritz.values.size() &&
-                               locked[taken] * (1 + request_.tolerance) + noise_ >= ritz.values[wanted];
+      const bool from_locked =
+          taken < locked.size() && wanted < ritz.values.size() &&
+          locked[taken] * (1 + request_.tolerance) + noise_ >= ritz.values[wanted];
       from_locked ? ++taken : ++wanted;
     }
     return wanted;
   }
 
   bool has_converged(const Ritz& ritz, Index i) const {
-    return ritz.residuals[i] <= margin * request_.tolerance || (lanczos_.filter.is_plain() && ritz.values[i] <= noise_);
+    return ritz.residuals[i] <= margin * request_.tolerance ||
+           (lanczos_.filter.is_plain() && ritz.values[i] <= noise_);
   }
 
   void check(const Ritz& ritz) {
@@ -131,27 +141,36 @@ class BlockSolver {
     while (converged < shown && has_converged(ritz, converged)) ++converged;
     if (request_.monitor) {
       const linalg::Column values = ritz.values.head(shown).cwiseMax(0).cwiseSqrt();
-      request_.monitor(course_.iterations, {values.data(), values.data() + shown}, {ritz.residuals.data(), ritz.residuals.data() + shown}, converged);
+      request_.monitor(course_.iterations, {values.data(), values.data() + shown},
+                       {ritz.residuals.data(), ritz.residuals.data() + shown}, converged);
     }
-    course_.next_check = course_.steps + steps_between_checks(work_, lanczos_.size(), lanczos_.filter.degree);
+    course_.next_check =
+        course_.steps + steps_between_checks(work_, lanczos_.size(), lanczos_.filter.degree);
 
-    if (wanted == 0 ? is_clear_of(ritz, locked[request_.rank - 1]) : converged == wanted && wanted < ritz.values.size()) return finish(ritz, wanted);
+    if (wanted == 0 ? is_clear_of(ritz, locked[request_.rank - 1])
+                    : converged == wanted && wanted < ritz.values.size())
+      return finish(ritz, wanted);
     if (course_.stage != Stage::finishing && leave_survey(ritz)) return;
     const bool overdue = course_.steps > 2 * wanted / lanes + 10;
-    if (!lanczos_.filter.is_plain() && overdue && wanted > 0 && ritz.filtered_values[shown - 1] < 1.1) {
+    if (!lanczos_.filter.is_plain() && overdue && wanted > 0 &&
+        ritz.filtered_values[shown - 1] < 1.1) {
       // The cut lies above a wanted value, so the estimate is not to be trusted.
       return begin(lanczos_.random_panel(), {}, Stage::finishing);
     }
-    if (is_full()) lanczos_.restart(ritz, std::min(capacity_ / lanes - 2, (2 * shown + capacity_) / 3 / lanes + 1));
+    if (is_full())
+      lanczos_.restart(ritz,
+                       std::min(capacity_ / lanes - 2, (2 * shown + capacity_) / 3 / lanes + 1));
   }
 
   /// Whether what is left of the spectrum lies below `value`.
   bool is_clear_of(const Ritz& ritz, double value) const {
-    if (!lanczos_.filter.is_plain() && ritz.filtered_values[0] < 1.1) return course_.steps >= survey_steps;
+    if (!lanczos_.filter.is_plain() && ritz.filtered_values[0] < 1.1)
+      return course_.steps >= survey_steps;
     return has_converged(ritz, 0) || ritz.residuals[0] < 0.05 * (1 - ritz.values[0] / value);
   }
 
-  /// A panel finds no more copies of a value than it has lanes, so many copies call for a fresh one.
+  /// A panel finds no more copies of a value than it has lanes, so many copies call for a fresh
+  /// one.
   void finish(const Ritz& ritz, Index wanted) {
     next_value_ = ritz.values[wanted];
     lanczos_.lock(ritz, wanted);
@@ -159,7 +178,9 @@ class BlockSolver {
     const double apart = 1 + 4 * request_.tolerance;
     constexpr Index many = lanes - 4;
     for (Index i = 0; i + many <= wanted; ++i) {
-      if (ritz.values[i] > ritz.values[i + many - 1] * apart || ritz.values[i] <= last * (1 + request_.tolerance) + noise_) continue;
+      if (ritz.values[i] > ritz.values[i + many - 1] * apart ||
+          ritz.values[i] <= last * (1 + request_.tolerance) + noise_)
+        continue;
       return begin(lanczos_.random_panel(), lanczos_.filter, Stage::finishing);
     }
     outcome_ = Outcome::converged;
@@ -170,7 +191,8 @@ class BlockSolver {
     if (course_.stage == Stage::surveying) course_.plan = make_plan(ritz, work_);
     course_.stage = Stage::peeling;
     const Plan& plan = course_.plan;
-    if (!request_.precise && ritz.values[0] * epsilon > 100 * request_.tolerance * plan.last_wanted) {
+    if (!request_.precise &&
+        ritz.values[0] * epsilon > 100 * request_.tolerance * plan.last_wanted) {
       outcome_ = Outcome::needs_precision;
       return true;
     }
@@ -180,8 +202,10 @@ class BlockSolver {
     };
     const int enough = std::min(plan.filter.degree, 4);
     Index peeled = 0;
-    while (degree_without(peeled) < enough && peeled + lanes < std::min(ritz.values.size(), request_.rank) &&
-           ritz.residuals[peeled] * ritz.values[peeled] <= 0.3 * request_.tolerance * plan.last_wanted) {
+    while (degree_without(peeled) < enough &&
+           peeled + lanes < std::min(ritz.values.size(), request_.rank) &&
+           ritz.residuals[peeled] * ritz.values[peeled] <=
+               0.3 * request_.tolerance * plan.last_wanted) {
       ++peeled;
     }
     const Filter filter{degree_without(peeled), plan.filter.cut};
@@ -204,7 +228,8 @@ class BlockSolver {
 
   /// Mixes the survey's vectors above the cut, and those of a nearby matrix.
   Panel promising_panel(const Ritz& ritz, Index first) {
-    const Index count = std::max<Index>(lanes, (ritz.values.array() > course_.plan.filter.cut).count() - first);
+    const Index count =
+        std::max<Index>(lanes, (ritz.values.array() > course_.plan.filter.cut).count() - first);
     Panel panel = lanczos_.mixture(ritz.mixing.middleCols(first, count) * random_mixing(count));
     if (request_.start == nullptr) return panel;
     constexpr double trust = 10;
@@ -216,11 +241,15 @@ class BlockSolver {
   }
 
   Spectrum result() {
-    Spectrum spectrum{.next_value = std::sqrt(std::max(0.0, next_value_)), .iterations = course_.iterations, .outcome = *outcome_};
-    for (const double value : lanczos_.locked_values) spectrum.values.push_back(value < 0 ? value : std::sqrt(value));
+    Spectrum spectrum{.next_value = std::sqrt(std::max(0.0, next_value_)),
+                      .iterations = course_.iterations,
+                      .outcome = *outcome_};
+    for (const double value : lanczos_.locked_values)
+      spectrum.values.push_back(value < 0 ? value : std::sqrt(value));
     Panel natural(gram_.rows() * lanes);
     for (Panel& panel : lanczos_.locked) {
-      for (std::size_t i = 0; i < gram_.rows(); ++i) std::copy_n(&panel[gram_.place(i) * lanes], lanes, &natural[i * lanes]);
+      for (std::size_t i = 0; i < gram_.rows(); ++i)
+        std::copy_n(&panel[gram_.place(i) * lanes], lanes, &natural[i * lanes]);
       std::swap(panel, natural);
     }
     spectrum.vectors = std::move(lanczos_.locked);
@@ -251,8 +280,10 @@ Spectrum solve_block(const linalg::TallMatrix& matrix, const BlockRequest& reque
   const Index coordinates = matrix.coordinates.total();
   if (request.start_is_enough) return solve_in_span(matrix, *request.start, request.rank);
   // The basis, the waiting panel and twice the locked vectors must fit in the space.
-  if (coordinates <= (basis_panels(request.rank, coordinates) + 2) * lanes + 2 * request.rank) return solve_whole(matrix, request.rank);
-  return request.precise ? BlockSolver<double>(matrix, request).solve() : BlockSolver<float>(matrix, request).solve();
+  if (coordinates <= (basis_panels(request.rank, coordinates) + 2) * lanes + 2 * request.rank)
+    return solve_whole(matrix, request.rank);
+  return request.precise ? BlockSolver<double>(matrix, request).solve()
+                         : BlockSolver<float>(matrix, request).solve();
 }
 
 }  // namespace blendspace::factor

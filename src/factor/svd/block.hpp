@@ -24,7 +24,9 @@ struct BlockRequest {
   const Spectrum* known = nullptr;
   parallel::Checkpoints* checkpoints = nullptr;
   /// Told the singular values and relative residuals so far, and how many have converged.
-  std::function<void(Index iteration, std::span<const double> values, std::span<const double> residuals, Index converged)> monitor;
+  std::function<void(Index iteration, std::span<const double> values,
+                     std::span<const double> residuals, Index converged)>
+      monitor;
 };
 
 /// Collective. The largest singular values and their vectors over the coordinates, by block Lanczos

@@ -22,10 +22,12 @@ PetscErrorCode set_up_block(SVD svd) {
   return SVDAllocateSolution(svd, 0);
 }
 
-void report(SVD svd, Index iteration, std::span<const double> values, std::span<const double> residuals, Index converged) {
+void report(SVD svd, Index iteration, std::span<const double> values,
+            std::span<const double> residuals, Index converged) {
   std::ranges::copy(values, svd->sigma);
   std::ranges::copy(residuals, svd->errest);
-  linalg::check(SVDMonitor(svd, static_cast<PetscInt>(iteration), static_cast<PetscInt>(converged), svd->sigma, svd->errest, static_cast<PetscInt>(values.size())));
+  linalg::check(SVDMonitor(svd, static_cast<PetscInt>(iteration), static_cast<PetscInt>(converged),
+                           svd->sigma, svd->errest, static_cast<PetscInt>(values.size())));
 }
 
 /// The lanes in use, by falling value.
@@ -34,7 +36,8 @@ std::vector<std::size_t> lanes_by_value(const Spectrum& spectrum, PetscInt most)
   for (std::size_t l = 0; l < spectrum.values.size(); ++l) {
     if (spectrum.values[l] >= 0) order.push_back(l);
   }
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t l) { return spectrum.values[l]; });
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::size_t l) { return spectrum.values[l]; });
   order.resize(std::min<std::size_t>(order.size(), most));
   return order;
 }
@@ -53,9 +56,11 @@ PetscErrorCode solve_with_block(SVD svd) {
   }
   svd->its = static_cast<PetscInt>(context.spectrum.iterations);
   svd->nconv = 0;
-  for (const std::size_t l : lanes_by_value(context.spectrum, svd->nsv)) svd->sigma[svd->nconv++] = context.spectrum.values[l];
+  for (const std::size_t l : lanes_by_value(context.spectrum, svd->nsv))
+    svd->sigma[svd->nconv++] = context.spectrum.values[l];
   svd->reason = context.spectrum.outcome == Spectrum::Outcome::out_of_iterations ? SVD_DIVERGED_ITS
-                : svd->nconv < svd->nsv ? SVD_DIVERGED_BREAKDOWN : SVD_CONVERGED_TOL;
+                : svd->nconv < svd->nsv ? SVD_DIVERGED_BREAKDOWN
+                                        : SVD_CONVERGED_TOL;
   return success;
 }
 
@@ -75,9 +80,12 @@ PetscErrorCode fill_bases(SVD svd) {
   for (const std::size_t l : lanes_by_value(spectrum, svd->nsv)) {
     PetscScalar* entries = nullptr;
     PetscCall(VecGetArray(v.get(), &entries));
-    std::visit([&](const auto& panels) {
-      for (std::size_t i = 0; i < panels[0].size() / lanes; ++i) entries[i] = panels[l / lanes][i * lanes + l % lanes];
-    }, spectrum.vectors);
+    std::visit(
+        [&](const auto& panels) {
+          for (std::size_t i = 0; i < panels[0].size() / lanes; ++i)
+            entries[i] = panels[l / lanes][i * lanes + l % lanes];
+        },
+        spectrum.vectors);
     PetscCall(VecRestoreArray(v.get(), &entries));
     PetscCall(MatMult(svd->OP, v.get(), u.get()));
     PetscCall(VecNormalize(u.get(), nullptr));

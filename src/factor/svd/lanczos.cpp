@@ -38,7 +38,9 @@ Dense Lanczos<T>::orthonormalize(Panel& panel) {
     const Dense along = products.topRows(others);
     const Column norms = products.bottomRows(lanes).diagonal().cwiseSqrt();
     const Column inverse = (norms.array() > 0).select(norms.cwiseInverse(), 0);
-    const Dense rest = inverse.asDiagonal() * (products.bottomRows(lanes) - along.transpose() * along) * inverse.asDiagonal();
+    const Dense rest = inverse.asDiagonal() *
+                       (products.bottomRows(lanes) - along.transpose() * along) *
+                       inverse.asDiagonal();
     const auto [values, vectors] = linalg::symmetric_eigenpairs(comm, rest);
     const Column lengths = values.cwiseMax(lost).cwiseSqrt();
     const Dense turn = inverse.asDiagonal() * vectors * lengths.cwiseInverse().asDiagonal();
@@ -46,7 +48,8 @@ Dense Lanczos<T>::orthonormalize(Panel& panel) {
     mixing << -along * turn, turn;
     linalg::combine<T>(all, mixing, {&panel, 1});
     was.topRows(in_basis) += along.bottomRows(in_basis) * was.bottomRows(lanes);
-    was.bottomRows(lanes) = lengths.asDiagonal() * vectors.transpose() * norms.asDiagonal() * was.bottomRows(lanes);
+    was.bottomRows(lanes) =
+        lengths.asDiagonal() * vectors.transpose() * norms.asDiagonal() * was.bottomRows(lanes);
     if (values.minCoeff() > well_conditioned) return was;
     if (pass % 3 != 2 || values.minCoeff() > lost) continue;
     const Panel fresh = random_panel();
@@ -70,7 +73,8 @@ void Lanczos<T>::begin(Panel start, Filter next_filter) {
 
 template <class T>
 void Lanczos<T>::step() {
-  const auto dominant = list_of<T>(std::span(locked).first(filter.is_plain() ? 0 : dominant_panels));
+  const auto dominant =
+      list_of<T>(std::span(locked).first(filter.is_plain() ? 0 : dominant_panels));
   Panel next = gram.polynomial(basis.back(), filter.roots(), filter.scale(), dominant);
   // With the recurrence's large terms gone first, one pass over the whole basis is enough.
   const auto recent = list_of<T>(std::span(basis).last(std::min<std::size_t>(2, basis.size())));
@@ -84,8 +88,12 @@ void Lanczos<T>::step() {
 
 template <class T>
 Ritz Lanczos<T>::ritz() const {
-  auto [filtered, mixing] = linalg::symmetric_eigenpairs(gram.matrix().comm, projected.topRows(size()));
-  Ritz result{.values = filtered, .residuals = (projected.bottomRows(lanes) * mixing).colwise().norm(), .filtered_values = filtered, .mixing = std::move(mixing)};
+  auto [filtered, mixing] =
+      linalg::symmetric_eigenpairs(gram.matrix().comm, projected.topRows(size()));
+  Ritz result{.values = filtered,
+              .residuals = (projected.bottomRows(lanes) * mixing).colwise().norm(),
+              .filtered_values = filtered,
+              .mixing = std::move(mixing)};
   for (Index i = 0; i < size(); ++i) {
     result.values[i] = filter.eigenvalue(filtered[i]);
     result.residuals[i] = filter.relative_residual(filtered[i], result.residuals[i]);

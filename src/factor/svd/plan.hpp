@@ -18,7 +18,8 @@ struct Plan {
   double last_wanted = 0;
 };
 
-/// Local. `survey` comes from plain steps on a random panel, and so is a quadrature of the spectrum.
+/// Local. `survey` comes from plain steps on a random panel, and so is a quadrature of the
+/// spectrum.
 Plan make_plan(const Ritz& survey, const Workload& work);
 
 /// Local. The plan's degree, or as much of it as keeps the polynomial at `largest` within `range`

@@ -17,7 +17,8 @@ Spectrum leading(const linalg::Column& eigenvalues, Index rank, std::size_t rows
   if (eigenvalues.size() > rank) spectrum.next_value = spectrum.values[rank];
   spectrum.values.resize(std::min(rank, eigenvalues.size()));
   spectrum.values.resize(simd::padded(spectrum.values.size()), -1);
-  spectrum.vectors = Panels<double>(spectrum.values.size() / lanes, Buffer<double>(rows * lanes, 0.0));
+  spectrum.vectors =
+      Panels<double>(spectrum.values.size() / lanes, Buffer<double>(rows * lanes, 0.0));
   return spectrum;
 }
 
@@ -36,7 +37,8 @@ Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank) {
     }
     const Buffer<double> image = gram.polynomial(units, no_shift, 1);
     for (Index j = first; j < end; ++j) {
-      for (Index i = 0; i < owners.size(); ++i) whole(owners.begin() + i, j) = image[gram.place(i) * lanes + j - first];
+      for (Index i = 0; i < owners.size(); ++i)
+        whole(owners.begin() + i, j) = image[gram.place(i) * lanes + j - first];
     }
   }
   linalg::sum_in_place(matrix.comm, whole);
@@ -44,7 +46,8 @@ Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank) {
   Spectrum spectrum = leading(pairs.values, rank, gram.rows());
   auto& panels = std::get<Panels<double>>(spectrum.vectors);
   for (Index j = 0; j < std::min(rank, size); ++j) {
-    for (Index i = 0; i < owners.size(); ++i) panels[j / lanes][i * lanes + j % lanes] = pairs.vectors(owners.begin() + i, j);
+    for (Index i = 0; i < owners.size(); ++i)
+      panels[j / lanes][i * lanes + j % lanes] = pairs.vectors(owners.begin() + i, j);
   }
   return spectrum;
 }
@@ -55,7 +58,8 @@ Spectrum solve_in_span(const linalg::TallMatrix& matrix, const Panels<float>& ve
   Panels<double> natural;
   for (std::size_t p = 0; p < vectors.size(); ++p) {
     natural.emplace_back(vectors[p].begin(), vectors[p].end());
-    for (std::size_t i = 0; i < gram.rows(); ++i) std::copy_n(&vectors[p][i * lanes], lanes, &placed[p][gram.place(i) * lanes]);
+    for (std::size_t i = 0; i < gram.rows(); ++i)
+      std::copy_n(&vectors[p][i * lanes], lanes, &placed[p][gram.place(i) * lanes]);
   }
   const auto span = linalg::list_of<double>(placed);
   const Index width = std::ssize(span) * lanes;
@@ -63,16 +67,20 @@ Spectrum solve_in_span(const linalg::TallMatrix& matrix, const Panels<float>& ve
   Dense projected(width, width);
   for (Index p = 0; p < std::ssize(span); ++p) {
     overlaps.middleCols(p * lanes, lanes) = linalg::inner_products(matrix.comm, span, placed[p]);
-    projected.middleCols(p * lanes, lanes) = linalg::inner_products(matrix.comm, span, gram.polynomial(placed[p], no_shift, 1));
+    projected.middleCols(p * lanes, lanes) =
+        linalg::inner_products(matrix.comm, span, gram.polynomial(placed[p], no_shift, 1));
   }
   const auto [lengths, directions] = linalg::symmetric_eigenpairs(matrix.comm, overlaps);
   // Directions that stand out less than this are the vectors' float32 rounding.
   const Index independent = std::max<Index>(1, (lengths.array() > 1e-11 * lengths[0]).count());
-  const Dense to_basis = directions.leftCols(independent) * lengths.head(independent).cwiseSqrt().cwiseInverse().asDiagonal();
-  const auto [values, mixing] = linalg::symmetric_eigenpairs(matrix.comm, to_basis.transpose() * projected * to_basis);
+  const Dense to_basis = directions.leftCols(independent) *
+                         lengths.head(independent).cwiseSqrt().cwiseInverse().asDiagonal();
+  const auto [values, mixing] =
+      linalg::symmetric_eigenpairs(matrix.comm, to_basis.transpose() * projected * to_basis);
   const Index found = std::min(rank, (values.array() > 1e-12 * values[0]).count());
   Spectrum spectrum = leading(values, found, gram.rows());
-  linalg::combine<double>(linalg::list_of<double>(natural), to_basis * mixing.leftCols(found), std::get<Panels<double>>(spectrum.vectors));
+  linalg::combine<double>(linalg::list_of<double>(natural), to_basis * mixing.leftCols(found),
+                          std::get<Panels<double>>(spectrum.vectors));
   return spectrum;
 }
 

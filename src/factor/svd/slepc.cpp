@@ -14,10 +14,12 @@ namespace {
 using linalg::check;
 using simd::lanes;
 
-PetscErrorCode show_progress(SVD svd, PetscInt iteration, PetscInt converged, PetscReal* /*values*/, PetscReal* /*errors*/, PetscInt /*count*/, void* progress) {
+PetscErrorCode show_progress(SVD svd, PetscInt iteration, PetscInt converged, PetscReal* /*values*/,
+                             PetscReal* /*errors*/, PetscInt /*count*/, void* progress) {
   PetscInt wanted = 0;
   const PetscErrorCode code = SVDGetDimensions(svd, &wanted, nullptr, nullptr);
-  static_cast<Progress*>(progress)->update(converged, wanted, fmt::format("at iteration {}", iteration));
+  static_cast<Progress*>(progress)->update(converged, wanted,
+                                           fmt::format("at iteration {}", iteration));
   return code;
 }
 
@@ -27,17 +29,22 @@ void set_start(SVD svd, const linalg::TallMatrix& matrix, std::uint64_t seed) {
   check(MatCreateVecs(matrix.petsc(), start.out(), nullptr));
   PetscScalar* entries = nullptr;
   check(VecGetArray(start.get(), &entries));
-  for (Index i = 0; i < matrix.coordinates.size(); ++i) entries[i] = Random(mix(seed, matrix.coordinates.begin() + i)).uniform() - 0.5;
+  for (Index i = 0; i < matrix.coordinates.size(); ++i)
+    entries[i] = Random(mix(seed, matrix.coordinates.begin() + i)).uniform() - 0.5;
   check(VecRestoreArray(start.get(), &entries));
   check(SVDSetInitialSpaces(svd, 1, start.out(), 0, nullptr));
 }
 
 void require_indexable(const linalg::TallMatrix& matrix, const Attempt& attempt) {
-  const Index rows = matrix.comm.max(attempt.type == SVDCROSS ? matrix.coordinates.size() : matrix.lines.size());
+  const Index rows =
+      matrix.comm.max(attempt.type == SVDCROSS ? matrix.coordinates.size() : matrix.lines.size());
   const Index vectors = 2 * attempt.request.rank + lanes;
   if (rows <= std::numeric_limits<PetscInt>::max() / vectors) return;
-  fail("--solver {} needs {} rows times {} vectors on one rank, which 32-bit indices cannot count; use "
-       "--solver block, more ranks, or the preset index64", attempt.type, with_commas(rows), vectors);
+  fail(
+      "--solver {} needs {} rows times {} vectors on one rank, which 32-bit indices cannot count; "
+      "use "
+      "--solver block, more ranks, or the preset index64",
+      attempt.type, with_commas(rows), vectors);
 }
 
 void copy_to_lane(Vec vector, Panels<double>& panels, std::size_t lane) {
@@ -81,7 +88,8 @@ Spectrum results_of(SVD svd, const linalg::TallMatrix& matrix, const Attempt& at
 }
 
 /// Relative to the value, but for a value that is zero as far as float64 can tell.
-PetscErrorCode relative_unless_null(SVD /*svd*/, PetscReal value, PetscReal residual, PetscReal* error, void* /*context*/) {
+PetscErrorCode relative_unless_null(SVD /*svd*/, PetscReal value, PetscReal residual,
+                                    PetscReal* error, void* /*context*/) {
   *error = residual < 1e-17 ? 0 : residual / std::max(value, 1e-12);
   return static_cast<PetscErrorCode>(0);
 }
@@ -100,9 +108,11 @@ Spectrum run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
   check(SVDSetImplicitTranspose(svd, PETSC_TRUE));
   check(SVDSetType(svd, attempt.type.c_str()));
   check(SVDSetDimensions(svd, static_cast<PetscInt>(request.rank), PETSC_DEFAULT, PETSC_DEFAULT));
-  const auto most_iterations = static_cast<PetscInt>(std::min<Index>(request.max_iterations, 1 << 30));
+  const auto most_iterations =
+      static_cast<PetscInt>(std::min<Index>(request.max_iterations, 1 << 30));
   // SLEPc's estimates are made before the vectors are rounded for storage.
-  check(SVDSetTolerances(svd, request.tolerance * (attempt.type == block_type ? 1 : 0.5), most_iterations));
+  check(SVDSetTolerances(svd, request.tolerance * (attempt.type == block_type ? 1 : 0.5),
+                         most_iterations));
   check(SVDSetConvergenceTestFunction(svd, relative_unless_null, nullptr, nullptr));
   check(SVDMonitorSet(svd, show_progress, &progress, nullptr));
   if (attempt.takes_options) check(SVDSetFromOptions(svd));

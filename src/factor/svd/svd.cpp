@@ -23,14 +23,19 @@ constexpr double float32_solve_limit = 1e-5;
 constexpr double null_share = 1e-11;
 constexpr Index default_iterations = 10'000;
 
-bool is_tall(const linalg::ColumnMatrix& matrix) { return matrix.rows.total() > matrix.columns.total(); }
+bool is_tall(const linalg::ColumnMatrix& matrix) {
+  return matrix.rows.total() > matrix.columns.total();
+}
 
 std::shared_ptr<const TallMatrix> stand_up(linalg::ColumnMatrix matrix, const SvdRequest& request) {
   linalg::start_petsc(request.petsc_options);
   const bool tall = is_tall(matrix);
   const linalg::Centring centring = !request.centre ? linalg::Centring::none
-                                    : (request.centre == Observations::rows) == tall ? linalg::Centring::lines : linalg::Centring::coordinates;
-  return std::make_shared<const TallMatrix>(tall ? transposed(std::move(matrix)) : std::move(matrix), centring);
+                                    : (request.centre == Observations::rows) == tall
+                                        ? linalg::Centring::lines
+                                        : linalg::Centring::coordinates;
+  return std::make_shared<const TallMatrix>(
+      tall ? transposed(std::move(matrix)) : std::move(matrix), centring);
 }
 
 /// Vectors over A's rows as panels over the coordinates. For a tall A that takes a product.
@@ -40,7 +45,8 @@ Panels<float> start_panels(const TallMatrix& matrix, const RowVectors& start, bo
   Panels<float> panels(simd::padded(width) / lanes, Buffer<float>(count * lanes, 0.0F));
   const auto fill = [&](const auto* rows) {
     for (std::size_t i = 0; i < count; ++i) {
-      for (std::size_t j = 0; j < width; ++j) panels[j / lanes][i * lanes + j % lanes] = static_cast<float>(rows[i * width + j]);
+      for (std::size_t j = 0; j < width; ++j)
+        panels[j / lanes][i * lanes + j % lanes] = static_cast<float>(rows[i * width + j]);
     }
   };
   if (!tall) {
@@ -48,11 +54,13 @@ Panels<float> start_panels(const TallMatrix& matrix, const RowVectors& start, bo
     return panels;
   }
   const auto even = parallel::Partition::even(matrix.comm, matrix.lines.total());
-  const Buffer<float> by_line = repartition(matrix.comm, start.values.data(), even, matrix.lines, width);
+  const Buffer<float> by_line =
+      repartition(matrix.comm, start.values.data(), even, matrix.lines, width);
   Buffer<double> image(matrix.local_coordinates() * width, 0.0);
   for (Index line = 0; line < matrix.lines.size(); ++line) {
     matrix.for_each_cell(line, [&](std::size_t at, double value) {
-      for (std::size_t j = 0; j < width; ++j) image[at * width + j] += value * by_line[line * width + j];
+      for (std::size_t j = 0; j < width; ++j)
+        image[at * width + j] += value * by_line[line * width + j];
     });
   }
   matrix.add_ghosts(image.data(), width);
@@ -61,7 +69,8 @@ Panels<float> start_panels(const TallMatrix& matrix, const RowVectors& start, bo
 }
 
 /// What to try, in order, until the residuals pass.
-std::vector<Attempt> attempts_for(const TallMatrix& matrix, const SvdRequest& request, const Panels<float>* start) {
+std::vector<Attempt> attempts_for(const TallMatrix& matrix, const SvdRequest& request,
+                                  const Panels<float>* start) {
   BlockRequest block{.rank = std::min(request.rank, matrix.coordinates.total()),
                      .tolerance = request.tolerance,
                      .max_iterations = request.max_iterations.value_or(default_iterations),
@@ -72,9 +81,12 @@ std::vector<Attempt> attempts_for(const TallMatrix& matrix, const SvdRequest& re
   if (request.solver == Solver::trlanczos) return {{SVDTRLANCZOS, block}};
   if (request.solver == Solver::randomized) return {{SVDRANDOMIZED, block}};
   std::vector<Attempt> attempts;
-  if (request.start_is_enough) attempts.emplace_back(Attempt{block_type, block}).request.start_is_enough = true;
-  const parallel::ArraySource* saved = request.checkpoints != nullptr ? request.checkpoints->saved() : nullptr;
-  if (request.tolerance >= float32_solve_limit && (saved == nullptr || !saved_is_precise(*saved))) attempts.push_back({block_type, block});
+  if (request.start_is_enough)
+    attempts.emplace_back(Attempt{block_type, block}).request.start_is_enough = true;
+  const parallel::ArraySource* saved =
+      request.checkpoints != nullptr ? request.checkpoints->saved() : nullptr;
+  if (request.tolerance >= float32_solve_limit && (saved == nullptr || !saved_is_precise(*saved)))
+    attempts.push_back({block_type, block});
   block.precise = true;
   attempts.push_back({block_type, block});
   if (request.solver == Solver::automatic) attempts.push_back({SVDTRLANCZOS, block});
@@ -83,7 +95,12 @@ std::vector<Attempt> attempts_for(const TallMatrix& matrix, const SvdRequest& re
 
 /// SLEPc's solvers start from one vector, and so may find a repeated value only once.
 Spectrum with_missed_copies(const TallMatrix& matrix, Spectrum found, BlockRequest request) {
-  request = {.rank = request.rank, .tolerance = request.tolerance, .max_iterations = default_iterations, .seed = request.seed, .precise = true, .known = &found};
+  request = {.rank = request.rank,
+             .tolerance = request.tolerance,
+             .max_iterations = default_iterations,
+             .seed = request.seed,
+             .precise = true,
+             .known = &found};
   Spectrum checked = solve_block(matrix, request);
   const auto sorted = [](std::vector<double> values) {
     std::ranges::sort(values, std::greater());
@@ -101,38 +118,50 @@ Spectrum with_missed_copies(const TallMatrix& matrix, Spectrum found, BlockReque
 
 double worst_residual(const std::vector<Triplet>& triplets) {
   double worst = 0;
-  for (const Triplet& triplet : triplets) worst = triplet.residual <= worst ? worst : std::isnan(triplet.residual) ? 1 : triplet.residual;
+  for (const Triplet& triplet : triplets)
+    worst = triplet.residual <= worst ? worst : std::isnan(triplet.residual) ? 1 : triplet.residual;
   return worst;
 }
 
-std::vector<Triplet> nonzero_triplets(const TallMatrix& matrix, const Spectrum& spectrum, const SvdRequest& request, Element stored) {
-  std::vector<Triplet> triplets = measure(matrix, spectrum, request.rank, stored, request.tolerance);
+std::vector<Triplet> nonzero_triplets(const TallMatrix& matrix, const Spectrum& spectrum,
+                                      const SvdRequest& request, Element stored) {
+  std::vector<Triplet> triplets =
+      measure(matrix, spectrum, request.rank, stored, request.tolerance);
   // Centring may leave nothing of a matrix whose norm is about 1.
   const double largest = matrix.is_centred() || triplets.empty() ? 1 : triplets.front().value;
   // Rounding a null vector to float32 would give it a value.
-  if (stored == Element::float32 && std::holds_alternative<Panels<double>>(spectrum.vectors) && worst_residual(triplets) > request.tolerance) {
-    const std::vector<Triplet> exact = measure(matrix, spectrum, request.rank, Element::float64, request.tolerance);
+  if (stored == Element::float32 && std::holds_alternative<Panels<double>>(spectrum.vectors) &&
+      worst_residual(triplets) > request.tolerance) {
+    const std::vector<Triplet> exact =
+        measure(matrix, spectrum, request.rank, Element::float64, request.tolerance);
     for (const Triplet& triplet : exact) {
-      if (triplet.value <= null_share * largest) std::erase_if(triplets, [&](const Triplet& t) { return t.lane == triplet.lane; });
+      if (triplet.value <= null_share * largest)
+        std::erase_if(triplets, [&](const Triplet& t) { return t.lane == triplet.lane; });
     }
   }
-  std::erase_if(triplets, [&](const Triplet& triplet) { return triplet.value <= null_share * largest; });
+  std::erase_if(triplets,
+                [&](const Triplet& triplet) { return triplet.value <= null_share * largest; });
   return triplets;
 }
 
 void add_notes(Svd& svd, const SvdRequest& request, double next_value) {
   const Index found = std::ssize(svd.values);
   if (found < request.rank) {
-    svd.notes.push_back(fmt::format("the matrix has rank {}, so the model has that many axes and not {}", found, request.rank));
+    svd.notes.push_back(fmt::format(
+        "the matrix has rank {}, so the model has that many axes and not {}", found, request.rank));
   } else if (next_value > svd.values.back() * (1 - std::min(request.tolerance, 1e-4))) {
-    svd.notes.push_back(fmt::format("k = {} cuts a cluster of equal singular values ({:.6g}), so the last axes are an "
-                                    "arbitrary choice among them; another k avoids that", found, svd.values.back()));
+    svd.notes.push_back(fmt::format(
+        "k = {} cuts a cluster of equal singular values ({:.6g}), so the last axes are an "
+        "arbitrary choice among them; another k avoids that",
+        found, svd.values.back()));
   }
 }
 
 [[noreturn]] void fail_to_converge(const Attempt& attempt, Index iterations) {
-  fail<NotConverged>("the {} solver did not reach --tol {} in {} iterations; raise --iterations, loosen --tol, or choose another --solver",
-                     attempt.type, attempt.request.tolerance, iterations);
+  fail<NotConverged>(
+      "the {} solver did not reach --tol {} in {} iterations; raise --iterations, loosen --tol, or "
+      "choose another --solver",
+      attempt.type, attempt.request.tolerance, iterations);
 }
 
 }  // namespace
@@ -140,24 +169,31 @@ void add_notes(Svd& svd, const SvdRequest& request, double next_value) {
 Svd solve_svd(linalg::ColumnMatrix columns, const SvdRequest& request) {
   const bool tall = is_tall(columns);
   const std::shared_ptr<const TallMatrix> matrix = stand_up(std::move(columns), request);
-  if (matrix->unit == 0) fail("every cell of the matrix is 0, so there is nothing to factor; check the weights");
-  const Panels<float> start = request.start != nullptr ? start_panels(*matrix, *request.start, tall) : Panels<float>();
+  if (matrix->unit == 0)
+    fail("every cell of the matrix is 0, so there is nothing to factor; check the weights");
+  const Panels<float> start =
+      request.start != nullptr ? start_panels(*matrix, *request.start, tall) : Panels<float>();
 
   Svd svd;
   double worst = 0;
   for (Attempt& attempt : attempts_for(*matrix, request, start.empty() ? nullptr : &start)) {
     Spectrum spectrum = run_slepc(*matrix, attempt);
     svd.iterations += spectrum.iterations;
-    if (spectrum.outcome == Spectrum::Outcome::out_of_iterations) fail_to_converge(attempt, spectrum.iterations);
+    if (spectrum.outcome == Spectrum::Outcome::out_of_iterations)
+      fail_to_converge(attempt, spectrum.iterations);
     if (spectrum.outcome == Spectrum::Outcome::needs_precision) continue;
-    if (attempt.type != block_type) spectrum = with_missed_copies(*matrix, std::move(spectrum), attempt.request);
+    if (attempt.type != block_type)
+      spectrum = with_missed_copies(*matrix, std::move(spectrum), attempt.request);
 
-    Element stored = request.tolerance < float32_storage_limit ? Element::float64 : Element::float32;
+    Element stored =
+        request.tolerance < float32_storage_limit ? Element::float64 : Element::float32;
     std::vector<Triplet> triplets = nonzero_triplets(*matrix, spectrum, request, stored);
-    if (worst_residual(triplets) > request.tolerance && stored == Element::float32 && std::holds_alternative<Panels<double>>(spectrum.vectors)) {
+    if (worst_residual(triplets) > request.tolerance && stored == Element::float32 &&
+        std::holds_alternative<Panels<double>>(spectrum.vectors)) {
       triplets = nonzero_triplets(*matrix, spectrum, request, stored = Element::float64);
     }
-    if (triplets.empty()) fail("nothing is left of the matrix once it is centred; every variable is constant");
+    if (triplets.empty())
+      fail("nothing is left of the matrix once it is centred; every variable is constant");
     worst = worst_residual(triplets);
     if (worst > request.tolerance) continue;
 
@@ -168,15 +204,20 @@ Svd solve_svd(linalg::ColumnMatrix columns, const SvdRequest& request) {
     }
     add_notes(svd, request, spectrum.next_value * matrix->unit);
     if (stored == Element::float64 && request.tolerance >= float32_storage_limit) {
-      svd.notes.emplace_back("the singular values spread too widely for float32, so the factors are stored in float64");
+      svd.notes.emplace_back(
+          "the singular values spread too widely for float32, so the factors are stored in "
+          "float64");
     }
     BothSides sides = vectors_of(matrix, std::move(spectrum), triplets, stored, tall);
     svd.left = std::move(tall ? sides.over_lines : sides.over_coordinates);
     svd.right = std::move(tall ? sides.over_coordinates : sides.over_lines);
     return svd;
   }
-  fail<NotConverged>("a residual stays at {:.1e}, above --tol {}, since the singular values spread too widely; loosen --tol, lower k, "
-                     "normalise the matrix, or use --solver auto", worst, request.tolerance);
+  fail<NotConverged>(
+      "a residual stays at {:.1e}, above --tol {}, since the singular values spread too widely; "
+      "loosen --tol, lower k, "
+      "normalise the matrix, or use --solver auto",
+      worst, request.tolerance);
 }
 
 std::vector<double> singular_values(linalg::ColumnMatrix columns, const SvdRequest& request) {
@@ -185,7 +226,8 @@ std::vector<double> singular_values(linalg::ColumnMatrix columns, const SvdReque
   for (Attempt& attempt : attempts_for(*matrix, request, nullptr)) {
     attempt.takes_options = false;
     Spectrum spectrum = run_slepc(*matrix, attempt);
-    if (spectrum.outcome == Spectrum::Outcome::out_of_iterations) fail_to_converge(attempt, spectrum.iterations);
+    if (spectrum.outcome == Spectrum::Outcome::out_of_iterations)
+      fail_to_converge(attempt, spectrum.iterations);
     if (spectrum.outcome == Spectrum::Outcome::needs_precision) continue;
     std::vector<double>& values = spectrum.values;
     std::erase_if(values, [](double value) { return value <= 0; });

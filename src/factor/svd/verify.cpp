@@ -14,11 +14,13 @@ using Row = std::array<double, lanes>;
 
 /// For each of `width` vectors, its product with the shift that centring takes from every line.
 template <class T>
-std::vector<double> along_shift(const TallMatrix& matrix, const Buffer<T>& rows, std::size_t width) {
+std::vector<double> along_shift(const TallMatrix& matrix, const Buffer<T>& rows,
+                                std::size_t width) {
   std::vector<double> sums(width, 0.0);
   if (!matrix.is_centred()) return sums;
   for (std::size_t i = 0; i < matrix.coordinate_shift.size(); ++i) {
-    for (std::size_t l = 0; l < width; ++l) sums[l] += matrix.coordinate_shift[i] * rows[i * width + l];
+    for (std::size_t l = 0; l < width; ++l)
+      sums[l] += matrix.coordinate_shift[i] * rows[i * width + l];
   }
   matrix.comm.reduce_in_place(sums);
   return sums;
@@ -29,7 +31,8 @@ enum Sum { vv, ee, ev, long_probe, shifted, sum_count };
 
 /// One panel's pass: forms each line's entry of v, and adds Bᵀv to `image`.
 template <class T>
-std::vector<double> sum_over_lines(const TallMatrix& matrix, const Buffer<T>& exact, const Buffer<T>& kept, const Buffer<double>* given,
+std::vector<double> sum_over_lines(const TallMatrix& matrix, const Buffer<T>& exact,
+                                   const Buffer<T>& kept, const Buffer<double>* given,
                                    const Row& divisors, bool rounds, Buffer<double>& image) {
   const std::vector<double> exact_shift = along_shift(matrix, exact, lanes);
   const std::vector<double> kept_shift = along_shift(matrix, kept, lanes);
@@ -44,14 +47,18 @@ std::vector<double> sum_over_lines(const TallMatrix& matrix, const Buffer<T>& ex
       const double shift = matrix.is_centred() ? matrix.line_shift[line] : 0;
       const auto product = [&](const T* rows, const std::vector<double>& along) {
         L sum = -shift * L::load(along.data());
-        matrix.for_each_cell(line, [&](std::size_t at, double value) { sum += value * L::load(rows + at * lanes); });
+        matrix.for_each_cell(
+            line, [&](std::size_t at, double value) { sum += value * L::load(rows + at * lanes); });
         return sum;
       };
       const L of_kept = product(kept.data(), kept_shift);
       L v = given != nullptr ? L::load(given->data() + line * lanes)
-                             : (&exact == &kept ? of_kept : product(exact.data(), exact_shift)) * L::load(inverses.data());
+                             : (&exact == &kept ? of_kept : product(exact.data(), exact_shift)) *
+                                   L::load(inverses.data());
       if (rounds) v = v.rounded();
-      matrix.for_each_cell(line, [&, to = image.data()](std::size_t at, double value) { (value * v).add_to(to + at * lanes); });
+      matrix.for_each_cell(line, [&, to = image.data()](std::size_t at, double value) {
+        (value * v).add_to(to + at * lanes);
+      });
       const L e = of_kept - L::load(divisors.data()) * v;
       sums[vv] += v * v;
       sums[ee] += e * e;
@@ -66,8 +73,9 @@ std::vector<double> sum_over_lines(const TallMatrix& matrix, const Buffer<T>& ex
 }
 
 template <class T>
-std::array<Triplet, lanes> measure_panel(const TallMatrix& matrix, const Buffer<T>& panel, const Buffer<double>* given,
-                                         const Row& divisors, bool rounds, Buffer<double>& image) {
+std::array<Triplet, lanes> measure_panel(const TallMatrix& matrix, const Buffer<T>& panel,
+                                         const Buffer<double>* given, const Row& divisors,
+                                         bool rounds, Buffer<double>& image) {
   Buffer<T> exact(panel.size());
   std::ranges::copy(panel, exact.begin());
   matrix.append_ghosts(exact, lanes);
@@ -76,7 +84,8 @@ std::array<Triplet, lanes> measure_panel(const TallMatrix& matrix, const Buffer<
   for (std::size_t i = 0; i < rounded.size(); ++i) rounded[i] = static_cast<float>(exact[i]);
   const Buffer<T>& kept = differs ? rounded : exact;
   std::ranges::fill(image, 0.0);
-  const std::vector<double> sums = sum_over_lines(matrix, exact, kept, given, divisors, rounds, image);
+  const std::vector<double> sums =
+      sum_over_lines(matrix, exact, kept, given, divisors, rounds, image);
   matrix.add_ghosts(image.data(), lanes);
 
   const auto sum = [&](Sum which, int l) { return sums[which * lanes + l]; };
@@ -107,32 +116,42 @@ std::array<Triplet, lanes> measure_panel(const TallMatrix& matrix, const Buffer<
     const double gap = divisors[l] - values[l];
     const double twin = sum(ee, l) + 2 * gap * sum(ev, l) + gap * gap * sum(vv, l);
     // A vector that has lost its length must not pass for exact.
-    const double residual = std::max(std::sqrt(std::max(twin, squares[l])) / values[l], std::abs(norms[l] - 1) > 1e-4 ? 1.0 : 0.0);
-    triplets[l] = {0, values[l], residual, divisors[l], probes[l] < 0 ? -1.0 : 1.0, sum(long_probe, l) < 0 ? -1.0 : 1.0};
+    const double residual = std::max(std::sqrt(std::max(twin, squares[l])) / values[l],
+                                     std::abs(norms[l] - 1) > 1e-4 ? 1.0 : 0.0);
+    triplets[l] = {0,
+                   values[l],
+                   residual,
+                   divisors[l],
+                   probes[l] < 0 ? -1.0 : 1.0,
+                   sum(long_probe, l) < 0 ? -1.0 : 1.0};
   }
   return triplets;
 }
 
 /// The short vectors of the triplets, row-major and padded, with the ghosts' rows.
 template <class T>
-Buffer<T> gather_rows(const TallMatrix& matrix, const Panels<T>& panels, const std::vector<Triplet>& triplets, const std::vector<double>& signs) {
+Buffer<T> gather_rows(const TallMatrix& matrix, const Panels<T>& panels,
+                      const std::vector<Triplet>& triplets, const std::vector<double>& signs) {
   const std::size_t width = simd::padded(triplets.size());
   Buffer<T> rows;
   rows.reserve(matrix.local_coordinates() * width);
   rows.resize(matrix.coordinates.size() * width);
   std::vector<const T*> sources;
   sources.reserve(triplets.size());
-  for (const Triplet& triplet : triplets) sources.push_back(panels[triplet.lane / lanes].data() + triplet.lane % lanes);
+  for (const Triplet& triplet : triplets)
+    sources.push_back(panels[triplet.lane / lanes].data() + triplet.lane % lanes);
   for (Index i = 0; i < matrix.coordinates.size(); ++i) {
     T* row = &rows[i * width];
-    for (std::size_t j = 0; j < sources.size(); ++j) row[j] = static_cast<T>(signs[j]) * sources[j][i * lanes];
+    for (std::size_t j = 0; j < sources.size(); ++j)
+      row[j] = static_cast<T>(signs[j]) * sources[j][i * lanes];
     std::fill(row + sources.size(), row + width, T{0});
   }
   return rows;
 }
 
 template <class T, class Out>
-void produce_lines(const TallMatrix& matrix, const Buffer<T>& rows, const std::vector<double>& along, const std::vector<double>& inverses,
+void produce_lines(const TallMatrix& matrix, const Buffer<T>& rows,
+                   const std::vector<double>& along, const std::vector<double>& inverses,
                    std::size_t rank, Index first, Index count, Out* out) {
   const std::size_t stride = inverses.size();
   std::vector<double> sums(stride);
@@ -140,9 +159,11 @@ void produce_lines(const TallMatrix& matrix, const Buffer<T>& rows, const std::v
     using L = simd::Lanes<double, width>;
     for (Index line = first; line < first + count; ++line, out += rank) {
       constexpr Index lines_ahead = 3;
-      matrix.for_each_cell(std::min(line + lines_ahead, first + count - 1), [&](std::size_t at, double /*value*/) {
-        for (std::size_t l = 0; l < stride; l += lanes) __builtin_prefetch(&rows[at * stride + l], 0, 2);
-      });
+      matrix.for_each_cell(std::min(line + lines_ahead, first + count - 1),
+                           [&](std::size_t at, double /*value*/) {
+                             for (std::size_t l = 0; l < stride; l += lanes)
+                               __builtin_prefetch(&rows[at * stride + l], 0, 2);
+                           });
       const double shift = matrix.is_centred() ? matrix.line_shift[line] : 0;
       for (std::size_t l = 0; l < stride; l += lanes) (-shift * L::load(&along[l])).store(&sums[l]);
       matrix.for_each_cell(line, [&, to = sums.data()](std::size_t at, double value) {
@@ -165,17 +186,23 @@ SingularVectors typed(const parallel::Partition& owners, Element stored, Produce
 
 }  // namespace
 
-std::vector<Triplet> measure(const TallMatrix& matrix, const Spectrum& spectrum, Index rank, Element stored, double tolerance) {
+std::vector<Triplet> measure(const TallMatrix& matrix, const Spectrum& spectrum, Index rank,
+                             Element stored, double tolerance) {
   std::vector<Triplet> all;
   Buffer<double> image(matrix.local_coordinates() * lanes);
   for (std::size_t p = 0; p < spectrum.values.size() / lanes; ++p) {
     Row divisors{};
     for (int l = 0; l < lanes; ++l) divisors[l] = std::max(0.0, spectrum.values[p * lanes + l]);
-    const Buffer<double>* given = spectrum.long_vectors.empty() ? nullptr : &spectrum.long_vectors[p];
-    const auto pass = [&](const auto& panels) { return measure_panel(matrix, panels[p], given, divisors, stored == Element::float32, image); };
+    const Buffer<double>* given =
+        spectrum.long_vectors.empty() ? nullptr : &spectrum.long_vectors[p];
+    const auto pass = [&](const auto& panels) {
+      return measure_panel(matrix, panels[p], given, divisors, stored == Element::float32, image);
+    };
     std::array<Triplet, lanes> triplets = std::visit(pass, spectrum.vectors);
     // The solver's values nearly always give long vectors of unit length, which saves a pass.
-    if (std::ranges::any_of(triplets, [&](const Triplet& t) { return std::abs(t.divisor - t.value) > std::min(2e-5, 0.2 * tolerance) * t.value; })) {
+    if (std::ranges::any_of(triplets, [&](const Triplet& t) {
+          return std::abs(t.divisor - t.value) > std::min(2e-5, 0.2 * tolerance) * t.value;
+        })) {
       for (int l = 0; l < lanes; ++l) divisors[l] = triplets[l].value;
       triplets = std::visit(pass, spectrum.vectors);
     }
@@ -189,7 +216,8 @@ std::vector<Triplet> measure(const TallMatrix& matrix, const Spectrum& spectrum,
   return all;
 }
 
-BothSides vectors_of(const std::shared_ptr<const TallMatrix>& matrix, Spectrum spectrum, const std::vector<Triplet>& triplets, Element stored, bool signed_by_long) {
+BothSides vectors_of(const std::shared_ptr<const TallMatrix>& matrix, Spectrum spectrum,
+                     const std::vector<Triplet>& triplets, Element stored, bool signed_by_long) {
   const std::size_t rank = triplets.size();
   const std::size_t stride = simd::padded(rank);
   std::vector<double> signs;
@@ -198,22 +226,31 @@ BothSides vectors_of(const std::shared_ptr<const TallMatrix>& matrix, Spectrum s
     inverses[signs.size()] = 1 / triplet.divisor;
     signs.push_back(signed_by_long ? triplet.long_sign : triplet.short_sign);
   }
-  BothSides sides = std::visit([&]<class T>(Panels<T>& panels) -> BothSides {
-    const auto rows = std::make_shared<Buffer<T>>(gather_rows(*matrix, panels, triplets, signs));
-    release(panels);
-    matrix->append_ghosts(*rows, stride);
-    return {typed(matrix->coordinates, stored, [=](Index first, Index count, auto* out) {
-              for (Index i = 0; i < count; ++i) std::copy_n(&(*rows)[(first + i) * stride], rank, out + i * rank);
-            }),
-            typed(matrix->lines, stored, [=, along = along_shift(*matrix, *rows, stride)](Index first, Index count, auto* out) {
-              produce_lines(*matrix, *rows, along, inverses, rank, first, count, out);
-            })};
-  }, spectrum.vectors);
+  BothSides sides = std::visit(
+      [&]<class T>(Panels<T>& panels) -> BothSides {
+        const auto rows =
+            std::make_shared<Buffer<T>>(gather_rows(*matrix, panels, triplets, signs));
+        release(panels);
+        matrix->append_ghosts(*rows, stride);
+        return {typed(matrix->coordinates, stored,
+                      [=](Index first, Index count, auto* out) {
+                        for (Index i = 0; i < count; ++i)
+                          std::copy_n(&(*rows)[(first + i) * stride], rank, out + i * rank);
+                      }),
+                typed(matrix->lines, stored,
+                      [=, along = along_shift(*matrix, *rows, stride)](Index first, Index count,
+                                                                       auto* out) {
+                        produce_lines(*matrix, *rows, along, inverses, rank, first, count, out);
+                      })};
+      },
+      spectrum.vectors);
   if (spectrum.long_vectors.empty()) return sides;
   const auto given = std::make_shared<Panels<double>>(std::move(spectrum.long_vectors));
   sides.over_lines = typed(matrix->lines, stored, [=](Index first, Index count, auto* out) {
     for (Index i = first; i < first + count; ++i) {
-      for (std::size_t j = 0; j < rank; ++j) *out++ = signs[j] * (*given)[triplets[j].lane / lanes][i * lanes + triplets[j].lane % lanes];
+      for (std::size_t j = 0; j < rank; ++j)
+        *out++ =
+            signs[j] * (*given)[triplets[j].lane / lanes][i * lanes + triplets[j].lane % lanes];
     }
   });
   return sides;

@@ -21,7 +21,8 @@ struct Triplet {
 };
 
 /// Collective. The top `rank` triplets by falling value. Cost: one float64 product for each panel.
-std::vector<Triplet> measure(const linalg::TallMatrix& matrix, const Spectrum& spectrum, Index rank, Element stored, double tolerance);
+std::vector<Triplet> measure(const linalg::TallMatrix& matrix, const Spectrum& spectrum, Index rank,
+                             Element stored, double tolerance);
 
 struct BothSides {
   SingularVectors over_coordinates;

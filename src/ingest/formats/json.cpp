@@ -13,15 +13,20 @@ namespace {
 namespace dom = simdjson::dom;
 using input::BadLine;
 
-const input::Schema json_document_schema{{"id docid documentid docno name key", false}, {"text body content contents abstract"}, {"labels label categories category topics", false}};
+const input::Schema json_document_schema{{"id docid documentid docno name key", false},
+                                         {"text body content contents abstract"},
+                                         {"labels label categories category topics", false}};
 
 dom::object object_in(dom::parser& parser, std::string_view json) {
   dom::element root;
   dom::object object;
-  if (const auto error = parser.parse(json.data(), json.size()).get(root); error != simdjson::SUCCESS) {
-    fail<BadLine>("not valid JSON or UTF-8 ({}); each object must stand whole on one line", simdjson::error_message(error));
+  if (const auto error = parser.parse(json.data(), json.size()).get(root);
+      error != simdjson::SUCCESS) {
+    fail<BadLine>("not valid JSON or UTF-8 ({}); each object must stand whole on one line",
+                  simdjson::error_message(error));
   }
-  if (root.get(object) != simdjson::SUCCESS) throw BadLine("expected a JSON object; write one object a line, without an array around them");
+  if (root.get(object) != simdjson::SUCCESS)
+    throw BadLine("expected a JSON object; write one object a line, without an array around them");
   return object;
 }
 
@@ -29,22 +34,29 @@ double weight_in(dom::element value) {
   double weight = 1;
   std::string_view written;
   if (value.is_null() || value.get(weight) == simdjson::SUCCESS) return weight;
-  return input::NumberStyle().parse(value.get(written) == simdjson::SUCCESS ? std::string(written) : simdjson::minify(value));
+  return input::NumberStyle().parse(
+      value.get(written) == simdjson::SUCCESS ? std::string(written) : simdjson::minify(value));
 }
 
 class JsonLinesParser : public Parser {
  public:
-  explicit JsonLinesParser(const Opening& opening) : columns_(opening.reading.columns), id_prefix_(opening.id_prefix) {
+  explicit JsonLinesParser(const Opening& opening)
+      : columns_(opening.reading.columns), id_prefix_(opening.id_prefix) {
     const auto has = [&](const input::Role& role) {
       return std::ranges::any_of(opening.head.lines, [&](const std::string& line) {
         dom::object object;
         if (json_.parse(line).get(object) != simdjson::SUCCESS) return false;
-        return std::any_of(object.begin(), object.end(), [&](dom::key_value_pair entry) { return role.rank_of(entry.key) != std::string::npos; });
+        return std::any_of(object.begin(), object.end(), [&](dom::key_value_pair entry) {
+          return role.rank_of(entry.key) != std::string::npos;
+        });
       });
     };
     const input::Schema& triples = input::triple_schema();
-    const auto names_text = [&](const std::string& column) { return json_document_schema[1].rank_of(column) != std::string::npos; };
-    has_text = columns_.empty() ? has(json_document_schema[1]) && !(has(triples[0]) && has(triples[1]) && has(triples[2]))
+    const auto names_text = [&](const std::string& column) {
+      return json_document_schema[1].rank_of(column) != std::string::npos;
+    };
+    has_text = columns_.empty() ? has(json_document_schema[1]) &&
+                                      !(has(triples[0]) && has(triples[1]) && has(triples[2]))
                                 : columns_.size() < 3 || names_text(columns_[1]);
     if (columns_.size() == 1) columns_.insert(columns_.begin(), "id");
     schema_ = has_text ? &json_document_schema : &triples;
@@ -56,7 +68,9 @@ class JsonLinesParser : public Parser {
     line = trimmed(line);
     if (line.empty() || line.front() == '#') return;
     find_values(object_in(json_, line));
-    if (!has_text) return sink.assertion(text_of(0), text_of(1), text_of(2), values_[3] ? weight_in(*values_[3]) : 1);
+    if (!has_text)
+      return sink.assertion(text_of(0), text_of(1), text_of(2),
+                            values_[3] ? weight_in(*values_[3]) : 1);
     std::vector<std::string> categories;
     if (dom::array list; values_[2] && values_[2]->get(list) == simdjson::SUCCESS) {
       for (const dom::element item : list) categories.push_back(scalar(item));
@@ -64,7 +78,8 @@ class JsonLinesParser : public Parser {
       categories.push_back(text_of(2));
     }
     const bool is_empty = values_[1] && values_[1]->is_null();
-    sink.document(rules.numbered ? id_prefix_ + std::to_string(number) : text_of(0), is_empty ? "" : text_of(1), categories);
+    sink.document(rules.numbered ? id_prefix_ + std::to_string(number) : text_of(0),
+                  is_empty ? "" : text_of(1), categories);
   }
 
  private:
@@ -76,7 +91,9 @@ class JsonLinesParser : public Parser {
     std::array<std::size_t, 4>& ranks = ranks_[std::string(key)];
     ranks.fill(std::string::npos);
     for (std::size_t r = 0; r < schema_->size(); ++r) {
-      ranks[r] = r >= columns_.size() ? (*schema_)[r].rank_of(key) : key == columns_[r] ? 0 : std::string::npos;
+      ranks[r] = r >= columns_.size() ? (*schema_)[r].rank_of(key)
+                 : key == columns_[r] ? 0
+                                      : std::string::npos;
     }
     // "label" is a relation in KGTK, and the truth of an assertion elsewhere; a weight it is not.
     if (ranks[1] != std::string::npos) ranks[3] = std::string::npos;
@@ -100,12 +117,14 @@ class JsonLinesParser : public Parser {
     if (value.is_number() || value.is_bool()) return simdjson::minify(value);
     // ConceptNet's web interface gives a node as an object.
     if (std::string_view id; value["@id"].get(id) == simdjson::SUCCESS) return std::string(id);
-    fail<BadLine>("expected a string or a number, not {}; correct the line", text::excerpt(simdjson::minify(value)));
+    fail<BadLine>("expected a string or a number, not {}; correct the line",
+                  text::excerpt(simdjson::minify(value)));
   }
 
   std::string text_of(std::size_t role) const {
     if (const auto& value = values_[role]) return scalar(*value);
-    fail<BadLine>("the object has no field '{}'; add it, or name the fields with --columns", role < columns_.size() ? columns_[role] : (*schema_)[role].name());
+    fail<BadLine>("the object has no field '{}'; add it, or name the fields with --columns",
+                  role < columns_.size() ? columns_[role] : (*schema_)[role].name());
   }
 
   std::vector<std::string> columns_;
@@ -126,7 +145,10 @@ class ConceptNetParser : public Parser {
     std::array<std::string_view, 4> fields;
     for (std::string_view& field : fields) {
       const std::size_t tab = line.find('\t');
-      if (tab == std::string_view::npos) throw BadLine("ConceptNet's dump has five fields between tabs; correct the line, or choose another --format");
+      if (tab == std::string_view::npos)
+        throw BadLine(
+            "ConceptNet's dump has five fields between tabs; correct the line, or choose another "
+            "--format");
       field = line.substr(0, tab);
       line.remove_prefix(tab + 1);
     }
@@ -142,7 +164,8 @@ class ConceptNetParser : public Parser {
 bool is_json_lines(const Opening& opening) {
   const std::string& extension = opening.head.extension;
   const std::string_view first = opening.head.first_content();
-  return extension == ".jsonl" || extension == ".ndjson" || extension == ".json" || (first.starts_with("{\"") && first.ends_with('}'));
+  return extension == ".jsonl" || extension == ".ndjson" || extension == ".json" ||
+         (first.starts_with("{\"") && first.ends_with('}'));
 }
 
 bool is_conceptnet(const Opening& opening) {
@@ -153,6 +176,7 @@ bool is_conceptnet(const Opening& opening) {
 }  // namespace
 
 const Format formats::json_lines{"jsonl json ndjson", is_json_lines, make_parser<JsonLinesParser>};
-const Format formats::conceptnet{"conceptnet conceptnet5", is_conceptnet, make_parser<ConceptNetParser>};
+const Format formats::conceptnet{"conceptnet conceptnet5", is_conceptnet,
+                                 make_parser<ConceptNetParser>};
 
 }  // namespace blendspace::ingest

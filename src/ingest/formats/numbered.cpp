@@ -16,21 +16,27 @@ using input::BadLine;
 /// The labels of one axis: the lines of a file, or else the numbers themselves.
 class NumberedAxis {
  public:
-  NumberedAxis(std::string path, Index first, Index count) : path_(std::move(path)), first_(first), count_(count) {
+  NumberedAxis(std::string path, Index first, Index count)
+      : path_(std::move(path)), first_(first), count_(count) {
     if (path_.empty()) return;
     input::for_each_line(path_, [&](std::string_view line, Index /*number*/) {
       if (!trimmed(line).empty()) labels_.push_back(line);
     });
-    if (count >= 0 && std::ssize(labels_) != count) fail("{} has {} labels, but the matrix needs {}; give one a line", path_, labels_.size(), count);
+    if (count >= 0 && std::ssize(labels_) != count)
+      fail("{} has {} labels, but the matrix needs {}; give one a line", path_, labels_.size(),
+           count);
     count_ = std::ssize(labels_);
   }
 
   Index number_in(std::string_view written) const {
     const auto number = parse_integer(written);
     if (number && *number >= first_ && (count_ < 0 || *number - first_ < count_)) return *number;
-    fail<BadLine>("'{}' is not an index from {}{}; correct the line", text::excerpt(written), first_, count_ < 0 ? "" : fmt::format(" to {}", first_ + count_ - 1));
+    fail<BadLine>("'{}' is not an index from {}{}; correct the line", text::excerpt(written),
+                  first_, count_ < 0 ? "" : fmt::format(" to {}", first_ + count_ - 1));
   }
-  std::string label(Index number) const { return path_.empty() ? std::to_string(number) : std::string(labels_[number - first_]); }
+  std::string label(Index number) const {
+    return path_.empty() ? std::to_string(number) : std::string(labels_[number - first_]);
+  }
 
  private:
   std::string path_;
@@ -51,11 +57,13 @@ std::pair<std::vector<Index>, Index> leading_sizes(const input::Head& head, std:
   for (; sizes.size() < count && lines < std::ssize(head.lines); ++lines) {
     const std::string_view line = trimmed(head.lines[lines]);
     if (line.starts_with('%') || line.starts_with('#')) continue;
-    for (const std::string_view word : words_of(line)) sizes.push_back(parse_integer(word).value_or(-1));
+    for (const std::string_view word : words_of(line))
+      sizes.push_back(parse_integer(word).value_or(-1));
   }
   constexpr Index most = Index{1} << 40;
   if (sizes.size() != count || std::ranges::min(sizes) < 0 || std::ranges::max(sizes) > most) {
-    fail("{}:{}: expected {} sizes, each from 0 to 2^40; check the header and --format", head.path, lines, count);
+    fail("{}:{}: expected {} sizes, each from 0 to 2^40; check the header and --format", head.path,
+         lines, count);
   }
   return {sizes, lines};
 }
@@ -65,23 +73,34 @@ class MatrixMarketParser : public Parser {
   explicit MatrixMarketParser(const Opening& opening) {
     const input::Head& head = opening.head;
     const std::string banner = lower_ascii(head.first_content());
-    const auto says = [words = words_of(banner)](std::string_view word) { return std::ranges::count(words, word) > 0; };
+    const auto says = [words = words_of(banner)](std::string_view word) {
+      return std::ranges::count(words, word) > 0;
+    };
     is_array_ = says("array");
     has_values_ = !says("pattern");
     mirror_ = says("skew-symmetric") ? -1 : says("symmetric") || says("hermitian") ? 1 : 0;
-    if (!banner.starts_with("%%matrixmarket") || !says("matrix") || says("complex") || (!is_array_ && !says("coordinate"))) {
-      fail("{}:1: expected the banner of a real Matrix Market matrix, such as '%%MatrixMarket matrix coordinate real general'", head.path);
+    if (!banner.starts_with("%%matrixmarket") || !says("matrix") || says("complex") ||
+        (!is_array_ && !says("coordinate"))) {
+      fail(
+          "{}:1: expected the banner of a real Matrix Market matrix, such as '%%MatrixMarket "
+          "matrix coordinate real general'",
+          head.path);
     }
     const auto [sizes, lines] = leading_sizes(head, is_array_ ? 2 : 3);
     content = model::Content::cells;
     preamble = lines;
     declared_rows = sizes[0];
     declared_columns = sizes[1];
-    if (mirror_ != 0 && declared_rows != declared_columns) fail("{}:{}: a symmetric matrix must be square; correct the sizes", head.path, lines);
-    if (is_array_ && static_cast<double>(sizes[0]) * static_cast<double>(sizes[1]) > 0x1p60) fail("{}:{}: the array is too large; correct the sizes", head.path, lines);
-    declared_records = !is_array_ ? sizes[2] : mirror_ == 0 ? sizes[0] * sizes[1] : sizes[0] * (sizes[0] + mirror_) / 2;
+    if (mirror_ != 0 && declared_rows != declared_columns)
+      fail("{}:{}: a symmetric matrix must be square; correct the sizes", head.path, lines);
+    if (is_array_ && static_cast<double>(sizes[0]) * static_cast<double>(sizes[1]) > 0x1p60)
+      fail("{}:{}: the array is too large; correct the sizes", head.path, lines);
+    declared_records = !is_array_     ? sizes[2]
+                       : mirror_ == 0 ? sizes[0] * sizes[1]
+                                      : sizes[0] * (sizes[0] + mirror_) / 2;
     rows_.emplace(label_file(opening.reading.row_labels, head.path, ".rows.txt"), 1, declared_rows);
-    columns_.emplace(label_file(opening.reading.column_labels, head.path, ".columns.txt"), 1, declared_columns);
+    columns_.emplace(label_file(opening.reading.column_labels, head.path, ".columns.txt"), 1,
+                     declared_columns);
     // An array's entries are known by their order alone, so one rank reads them.
     by_lines = !is_array_;
     path_ = head.path;
@@ -90,32 +109,43 @@ class MatrixMarketParser : public Parser {
   void parse(std::string_view line, Index /*number*/, Sink& sink) override {
     const std::vector<std::string_view> words = words_of(line);
     if (words.empty() || words[0].starts_with('%')) return;
-    if (words.size() != (has_values_ ? 3 : 2)) fail<BadLine>("expected a row, a column{}; correct the line", has_values_ ? " and a value" : " and no more");
-    add(rows_->number_in(words[0]), columns_->number_in(words[1]), has_values_ ? input::NumberStyle().parse(words[2]) : 1, sink);
+    if (words.size() != (has_values_ ? 3 : 2))
+      fail<BadLine>("expected a row, a column{}; correct the line",
+                    has_values_ ? " and a value" : " and no more");
+    add(rows_->number_in(words[0]), columns_->number_in(words[1]),
+        has_values_ ? input::NumberStyle().parse(words[2]) : 1, sink);
   }
 
   void finish(input::Share share, Sink& sink) override {
     if (is_array_) return share.index == 0 ? read_array(sink) : void();
     // Rows and columns without cells keep their places, unless they would dwarf the rest.
     const Index longer = std::max(declared_rows, declared_columns);
-    if (longer > 10 * declared_records + 1'000'000 || std::min(declared_rows, declared_columns) == 0) return;
-    for (Index i = share.index; i < longer; i += share.count) sink.implied_cell(rows_->label(i % declared_rows + 1), columns_->label(i % declared_columns + 1), 0);
+    if (longer > 10 * declared_records + 1'000'000 ||
+        std::min(declared_rows, declared_columns) == 0)
+      return;
+    for (Index i = share.index; i < longer; i += share.count)
+      sink.implied_cell(rows_->label(i % declared_rows + 1),
+                        columns_->label(i % declared_columns + 1), 0);
   }
 
  private:
   void add(Index row, Index column, double value, Sink& sink) const {
     sink.cell(rows_->label(row), columns_->label(column), value);
-    if (mirror_ != 0 && row != column) sink.implied_cell(rows_->label(column), columns_->label(row), mirror_ * value);
+    if (mirror_ != 0 && row != column)
+      sink.implied_cell(rows_->label(column), columns_->label(row), mirror_ * value);
   }
 
   void read_array(Sink& sink) const {
-    const auto first_row = [&](Index column) { return mirror_ == 0 ? 1 : mirror_ > 0 ? column : column + 1; };
+    const auto first_row = [&](Index column) {
+      return mirror_ == 0 ? 1 : mirror_ > 0 ? column : column + 1;
+    };
     Index column = 1;
     Index row = first_row(column);
     input::for_each_line(path_, [&](std::string_view line, Index number) {
       if (number <= preamble || line.starts_with('%')) return;
       for (const std::string_view word : words_of(line)) {
-        if (column > declared_columns || row > declared_rows) throw BadLine("there are more entries than the header declares; correct its sizes");
+        if (column > declared_columns || row > declared_rows)
+          throw BadLine("there are more entries than the header declares; correct its sizes");
         add(row, column, input::NumberStyle().parse(word), sink);
         if (++row > declared_rows) row = first_row(++column);
       }
@@ -146,13 +176,17 @@ class UciParser : public Parser {
   void parse(std::string_view line, Index /*number*/, Sink& sink) override {
     const std::vector<std::string_view> words = words_of(line);
     if (words.empty() || words[0].starts_with('#')) return;
-    if (words.size() != 3) throw BadLine("expected a document, a term and a count; correct the line");
+    if (words.size() != 3)
+      throw BadLine("expected a document, a term and a count; correct the line");
     const Index document = NumberedAxis("", 1, declared_columns).number_in(words[0]);
-    sink.cell(terms_->label(terms_->number_in(words[1])), id_prefix_ + std::to_string(document), input::NumberStyle().parse(words[2]));
+    sink.cell(terms_->label(terms_->number_in(words[1])), id_prefix_ + std::to_string(document),
+              input::NumberStyle().parse(words[2]));
   }
 
   void finish(input::Share share, Sink& sink) override {
-    for (Index d = share.index + 1; d <= std::min(declared_columns, 10 * declared_records + 1000); d += share.count) sink.implied_cell("0", id_prefix_ + std::to_string(d), 0);
+    for (Index d = share.index + 1; d <= std::min(declared_columns, 10 * declared_records + 1000);
+         d += share.count)
+      sink.implied_cell("0", id_prefix_ + std::to_string(d), 0);
   }
 
  private:
@@ -163,7 +197,8 @@ class UciParser : public Parser {
 /// A document on each line: how many terms it has, and then `term:count` for each.
 class LdaCParser : public Parser {
  public:
-  explicit LdaCParser(const Opening& opening) : id_prefix_(opening.id_prefix), terms_(opening.reading.vocabulary, 0, -1) {
+  explicit LdaCParser(const Opening& opening)
+      : id_prefix_(opening.id_prefix), terms_(opening.reading.vocabulary, 0, -1) {
     content = model::Content::documents;
     rules.numbered = true;
   }
@@ -171,12 +206,16 @@ class LdaCParser : public Parser {
   void parse(std::string_view line, Index number, Sink& sink) override {
     const std::vector<std::string_view> words = words_of(line);
     if (words.empty() || words[0].starts_with('#')) return;
-    if (parse_integer(words[0]) != std::ssize(words) - 1) fail<BadLine>("the line starts with '{}' but has {} terms; correct it", text::excerpt(words[0]), words.size() - 1);
+    if (parse_integer(words[0]) != std::ssize(words) - 1)
+      fail<BadLine>("the line starts with '{}' but has {} terms; correct it",
+                    text::excerpt(words[0]), words.size() - 1);
     std::vector<std::pair<Index, double>> counts;
     for (const std::string_view word : std::span(words).subspan(1)) {
       const std::size_t colon = word.find(':');
-      if (colon == std::string_view::npos) fail<BadLine>("expected term:count, not '{}'; correct the line", text::excerpt(word));
-      counts.emplace_back(terms_.number_in(word.substr(0, colon)), input::NumberStyle().parse(word.substr(colon + 1)));
+      if (colon == std::string_view::npos)
+        fail<BadLine>("expected term:count, not '{}'; correct the line", text::excerpt(word));
+      counts.emplace_back(terms_.number_in(word.substr(0, colon)),
+                          input::NumberStyle().parse(word.substr(colon + 1)));
     }
     const std::string id = id_prefix_ + std::to_string(number);
     for (const auto& [term, count] : counts) sink.implied_cell(terms_.label(term), id, count);
@@ -188,13 +227,21 @@ class LdaCParser : public Parser {
   NumberedAxis terms_;
 };
 
-bool is_matrix_market(const Opening& opening) { return opening.head.extension == ".mtx" || lower_ascii(opening.head.first_content().substr(0, 14)) == "%%matrixmarket"; }
+bool is_matrix_market(const Opening& opening) {
+  return opening.head.extension == ".mtx" ||
+         lower_ascii(opening.head.first_content().substr(0, 14)) == "%%matrixmarket";
+}
 
 bool is_uci(const Opening& opening) {
   std::vector<std::size_t> widths;
   for (const std::string& line : opening.head.lines) {
     const std::vector<std::string_view> words = words_of(line);
-    if (!words.empty() && widths.size() < 4) widths.push_back(std::ranges::all_of(words, [](std::string_view word) { return parse_number(word).has_value(); }) ? words.size() : 0);
+    if (!words.empty() && widths.size() < 4)
+      widths.push_back(
+          std::ranges::all_of(words,
+                              [](std::string_view word) { return parse_number(word).has_value(); })
+              ? words.size()
+              : 0);
   }
   return widths == std::vector<std::size_t>{1, 1, 1, 3};
 }
@@ -203,14 +250,17 @@ bool is_lda_c(const Opening& opening) {
   for (const std::string& line : opening.head.lines) {
     const std::vector<std::string_view> words = words_of(line);
     if (words.empty() || words == std::vector<std::string_view>{"0"}) continue;
-    return words.size() > 1 && parse_integer(words[0]) && words[1].find(':') != std::string_view::npos && line.find_first_not_of("0123456789:. \t") == std::string::npos;
+    return words.size() > 1 && parse_integer(words[0]) &&
+           words[1].find(':') != std::string_view::npos &&
+           line.find_first_not_of("0123456789:. \t") == std::string::npos;
   }
   return false;
 }
 
 }  // namespace
 
-const Format formats::matrix_market{"mtx matrixmarket", is_matrix_market, make_parser<MatrixMarketParser>};
+const Format formats::matrix_market{"mtx matrixmarket", is_matrix_market,
+                                    make_parser<MatrixMarketParser>};
 const Format formats::uci{"uci", is_uci, make_parser<UciParser>};
 const Format formats::lda_c{"ldac lda-c", is_lda_c, make_parser<LdaCParser>};
 

@@ -23,7 +23,8 @@ class LineDocumentParser : public Parser {
 
 class FileDocumentParser : public Parser {
  public:
-  explicit FileDocumentParser(const Opening& opening) : path_(opening.head.path), id_(opening.short_name) {
+  explicit FileDocumentParser(const Opening& opening)
+      : path_(opening.head.path), id_(opening.short_name) {
     content = model::Content::documents;
     has_text = true;
     by_lines = false;
@@ -34,7 +35,11 @@ class FileDocumentParser : public Parser {
     std::string text;
     input::for_each_line(path_, [&](std::string_view line, Index /*number*/) {
       text.append(line).push_back('\n');
-      if (text.size() > input::longest_line) fail<input::BadLine>("the document is longer than the limit of {} MiB; for a document a line, add --format lines", input::longest_line >> 20);
+      if (text.size() > input::longest_line)
+        fail<input::BadLine>(
+            "the document is longer than the limit of {} MiB; for a document a line, add --format "
+            "lines",
+            input::longest_line >> 20);
     });
     // The folder that a file lies in is its category.
     const std::string folder = std::filesystem::path(id_).parent_path().filename();
@@ -51,7 +56,9 @@ bool is_prose(const Opening& opening) {
   return extension == ".txt" || extension == ".text" || extension == ".md" || extension == ".rst";
 }
 
-bool is_prose_in_folder(const Opening& opening) { return is_prose(opening) && opening.short_name != opening.head.path; }
+bool is_prose_in_folder(const Opening& opening) {
+  return is_prose(opening) && opening.short_name != opening.head.path;
+}
 
 }  // namespace
 

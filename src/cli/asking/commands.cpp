@@ -1,0 +1,14 @@
+#include "cli/asking/commands.hpp"
+
+#include <vector>
+
+namespace blendspace::cli {
+
+std::vector<Command> asking_commands() {
+  return {info_command(),      similar_command(), related_command(),  predict_command(),
+          analogy_command(),   axes_command(),    search_command(),   classify_command(),
+          recommend_command(), infer_command(),   evaluate_command(), export_command(),
+          report_command()};
+}
+
+}  // namespace blendspace::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cli/asking/output.hpp"
+#include "cli/command.hpp"
+#include "query/session.hpp"
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace blendspace::cli {
+
+/// A list of results, or a search that gives them. The searches of a batch are run together.
+struct Answer {
+  Json results = Json::array();
+  std::optional<query::Search> search;
+};
+
+/// Its positional arguments are those after the model.
+using Ask = std::function<Answer(query::Session&, const Arguments&)>;
+
+/// Completes a command that answers from a model: adds --top and --batch, and prints the results.
+Command question(Command command, Ask ask);
+inline Index top_of(const Arguments& arguments) { return arguments.integer("top", 1).value_or(10); }
+
+/// As `[{key, score}]`.
+Json listed(const model::Model& model, const std::vector<query::Scored>& found,
+            const char* key = "label");
+
+}  // namespace blendspace::cli

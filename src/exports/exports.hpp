@@ -1,0 +1,30 @@
+#pragma once
+
+#include "query/session.hpp"
+
+#include <string>
+
+/// Files for other tools. Each gets its name only when it is whole.
+namespace blendspace::exports {
+
+enum class Format { word2vec, tsv, npy, mtx, model };
+enum class Scale { sigma, none, unit };
+
+struct VectorChoice {
+  Format format;
+  model::Kind kind;
+  Scale scale;
+  int source;
+};
+
+/// word2vec leaves out what is not represented, since its readers divide by the length.
+void write_vectors(const query::Session& session, const VectorChoice& choice,
+                   const std::string& path);
+
+/// The weighted matrix that was factored, in Matrix Market's format.
+void write_matrix(const model::Model& model, const std::string& path);
+
+/// A model without cells, whose row factor is contiguous and aligned to a page.
+void write_slim(const query::Session& session, const std::string& path);
+
+}  // namespace blendspace::exports

@@ -1,0 +1,99 @@
+// Text reaches the page through text nodes alone, so a label can never become markup.
+const colours = ["#2f6fd0", "#d9661f", "#1a9272", "#a04fc0", "#b8930b", "#d04a70", "#4aa3c7", "#7a8190"];
+const colour = (i) => colours[i % colours.length];
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function number(x) {
+  if (Number.isInteger(x) || Math.abs(x) >= 1000) return Math.round(x).toLocaleString("en");
+  return Math.abs(x) < 1e-3 ? x.toExponential(1) : String(Number(x.toPrecision(4)));
+}
+
+function section(title, note, content, wide = false) {
+  const node = html("section", wide ? { class: "wide" } : {}, html("h2", {}, title), html("p", {}, note), ...content);
+  document.querySelector("main").append(node);
+}
+
+function table(headings, rows) {
+  const style = (value) => (typeof value === "number" ? { class: "number" } : {});
+  const cell = (value) => html("td", style(value), typeof value === "number" ? number(value) : (value ?? ""));
+  return html("table", {},
+    html("tr", {}, ...headings.map((heading, i) => html("th", style(rows[0]?.[i]), heading))),
+    ...rows.map((row) => html("tr", {}, ...row.map(cell))));
+}
+
+function legend(names) {
+  const entry = (name, i) => html("span", {}, html("i", { style: `background:${colour(i)}` }), name);
+  return html("div", { class: "legend" }, ...names.map(entry));
+}
+
+// Maps values to pixels, and gives round values to mark.
+function scale(values, from, to, logarithmic) {
+  const warp = logarithmic ? Math.log10 : (x) => x;
+  const warped = values.map(warp).filter(Number.isFinite);
+  let low = warped.reduce((a, b) => Math.min(a, b), Infinity);
+  let high = warped.reduce((a, b) => Math.max(a, b), -Infinity);
+  if (!(high > low)) [low, high] = warped.length ? [low - 1, low + 1] : [0, 1];
+  const place = (x) => from + ((Math.max(low, warp(x)) - low) / (high - low)) * (to - from);
+  place.ticks = [];
+  if (logarithmic) {
+    for (let power = Math.floor(low); power <= high; ++power) {
+      for (const digit of high - low > 2.5 ? [1] : [1, 2, 5]) place.ticks.push(digit * 10 ** power);
+    }
+  } else {
+    const unit = 10 ** Math.floor(Math.log10((high - low) / 6));
+    const step = unit * [1, 2, 5, 10].find((m) => (high - low) / (unit * m) <= 7);
+    for (let i = Math.ceil(low / step); i * step <= high + step / 1e6; ++i) place.ticks.push(i * step + 0);
+  }
+  place.ticks = place.ticks.filter((x) => warp(x) >= low - 1e-9 && warp(x) <= high + 1e-9);
+  return place;
+}
+
+function frame(xs, ys, { xName, logX, logY }) {
+  const x = scale(xs, 58, 560, logX);
+  const y = scale(ys, 214, 10, logY);
+  const node = svg("svg", { viewBox: "0 0 580 252", role: "img" },
+    ...y.ticks.flatMap((t) => [
+      svg("line", { class: "grid", x1: 58, x2: 560, y1: y(t), y2: y(t) }),
+      svg("text", { x: 52, y: y(t) + 4, "text-anchor": "end" }, number(t))]),
+    ...x.ticks.map((t) => svg("text", { x: x(t), y: 230, "text-anchor": "middle" }, number(t))),
+    svg("text", { x: 309, y: 247, "text-anchor": "middle" }, xName));
+  return { node, x, y };
+}
+
+// Each series is { points: [[x, y], ...], dashed, colour }.
+function lineChart(series, options) {
+  const all = series.flatMap((each) => each.points);
+  const { node, x, y } = frame(all.map((p) => p[0]), all.map((p) => p[1]), options);
+  series.forEach((each, i) => {
+    const stroke = each.colour ?? colour(i);
+    const points = each.points.map((p) => `${x(p[0])},${y(p[1])}`).join(" ");
+    node.append(svg("polyline", { points, fill: "none", stroke, "stroke-width": 1.8, "stroke-dasharray": each.dashed ? "5 4" : "none" }));
+    if (each.points.length === 1) node.append(svg("circle", { cx: x(each.points[0][0]), cy: y(each.points[0][1]), r: 3, fill: stroke }));
+  });
+  return node;
+}
+
+// shares[part][i] is the part's share of bar i.
+function stackedBars(shares, xName) {
+  const count = shares[0].length;
+  const { node, x, y } = frame([0.5, count + 0.5], [0, 1], { xName });
+  for (let i = 0; i < count; ++i) {
+    const total = shares.reduce((sum, part) => sum + Math.max(0, part[i]), 0) || 1;
+    let base = 0;
+    shares.forEach((part, p) => {
+      const top = base + Math.max(0, part[i]) / total;
+      const box = { x: x(i + 0.55), width: x(1.9) - x(1), y: y(top), height: y(base) - y(top), fill: colour(p) };
+      node.append(svg("rect", box, svg("title", {}, `${xName} ${i + 1}: ${number(part[i])}`)));
+      base = top;
+    });
+  }
+  return node;
+}
