@@ -14,7 +14,7 @@ struct MovedCell {
   double value;
 };
 
-/// Ranges of rows with about as many cells each.
+}  // namespace
 parallel::Partition rows_by_load(const ColumnMatrix& matrix, const Buffer<Index>& touched_loads) {
   const parallel::Comm comm = matrix.comm;
   Buffer<Index> loads(matrix.rows.size(), 1);
@@ -30,8 +30,6 @@ parallel::Partition rows_by_load(const ColumnMatrix& matrix, const Buffer<Index>
   comm.reduce_in_place(sizes);
   return parallel::Partition::from_local_size(comm, sizes[comm.rank()]);
 }
-
-}  // namespace
 
 ColumnMatrix transposed(ColumnMatrix matrix) {
   const parallel::Comm comm = matrix.comm;

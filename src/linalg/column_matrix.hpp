@@ -20,6 +20,9 @@ struct ColumnMatrix {
   Buffer<double> values;
 };
 
+/// Collective. Ranges of rows with about equal loads, given this rank's for its touched rows.
+parallel::Partition rows_by_load(const ColumnMatrix& matrix, const Buffer<Index>& touched_loads);
+
 /// Collective. Cost: one exchange of the cells.
 ColumnMatrix transposed(ColumnMatrix matrix);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "factor/collective/validation.hpp"
 #include "factor/svd/svd.hpp"
 #include "matrix/axes.hpp"
 #include "parallel/arrays.hpp"
@@ -23,6 +24,10 @@ struct Job {
   const factor::RowVectors* start = nullptr;
   /// Whether the caller needs `Factors::rows`.
   bool wants_rows = false;
+  /// Whether so few cells have changed since `start` that Brand's update may be exact.
+  bool changed_little = false;
+  /// This rank's share of the cells of --validation.
+  std::vector<factor::HeldOutCell> validation;
 
   /// Collective. The weighted matrix; also sets `description.nonzeros`.
   linalg::ColumnMatrix weighted_matrix() const;
@@ -47,5 +52,13 @@ struct Method {
 };
 
 const Method& method_for(recipe::Method id);
+
+/// AnalogySpace, Blending and LSA.
+Factors run_svd(const Job& job);
+/// The SVD of the centred matrix.
+Factors run_pca(const Job& job);
+Factors run_collective(const Job& job);
+/// pLSA and LDA.
+Factors run_topics(const Job& job);
 
 }  // namespace blendspace::methods

@@ -1,6 +1,37 @@
 #include "methods/svd.hpp"
 
+#include "parallel/halo.hpp"
+
 namespace blendspace::methods {
+namespace {
+
+/// The old U beside random mixtures of the new columns. If the old matrix had rank k, these span
+/// all that a change of low rank has added, as the P of Brand's update does.
+factor::RowVectors with_change(const linalg::ColumnMatrix& matrix, const factor::RowVectors& old) {
+  constexpr Index added = 48;
+  Buffer<double> parts(matrix.touched_rows.size() * added, 0.0);
+  for (Index j = 0; j < matrix.columns.size(); ++j) {
+    for (Index l = 0; l < added; ++l) {
+      const double weight = Random(mix(matrix.columns.begin() + j, l)).uniform() - 0.5;
+      for (std::size_t i = matrix.starts[j]; i < matrix.starts[j + 1]; ++i)
+        parts[matrix.cell_rows[i] * added + l] += weight * matrix.values[i];
+    }
+  }
+  Buffer<double> mixed(matrix.rows.size() * added, 0.0);
+  parallel::Halo(matrix.comm, matrix.rows, matrix.touched_rows)
+      .reduce(parts.data(), mixed.data(), added);
+  const double length = std::sqrt(
+      matrix.comm.sum(std::inner_product(mixed.begin(), mixed.end(), mixed.begin(), 0.0)) / added);
+  factor::RowVectors span{old.count + added};
+  for (Index i = 0; i < matrix.rows.size(); ++i) {
+    std::copy_n(&old.values[i * old.count], old.count, std::back_inserter(span.values));
+    for (Index l = 0; l < added; ++l)
+      span.values.push_back(length > 0 ? static_cast<float>(mixed[i * added + l] / length) : 0);
+  }
+  return span;
+}
+
+}  // namespace
 
 factor::SvdRequest svd_request(const recipe::Recipe& recipe) {
   return {.rank = recipe.rank,
@@ -23,7 +54,7 @@ void write_svd(const Job& job, const factor::Svd& svd) {
   job.description.iterations = svd.iterations;
   job.description.notes.insert(job.description.notes.end(), svd.notes.begin(), svd.notes.end());
   job.model.write_once("/singular_values", svd.values);
-  job.model.write_once("/residuals", svd.residuals);
+  if (!svd.residuals.empty()) job.model.write_once("/residuals", svd.residuals);
   const auto write = [&](const char* path, const factor::SingularVectors& vectors) {
     job.model.stream(path, vectors.element, vectors.owners.size(), std::ssize(svd.values),
                      vectors.produce);
@@ -58,7 +89,12 @@ Factors run_svd(const Job& job) {
   if (is_blend && job.recipe.balance == recipe::Balance::spectrum) return run_shaped(job);
   linalg::ColumnMatrix matrix = job.weighted_matrix();
   if (!is_blend) job.release_blend();
-  const factor::Svd svd = factor::solve_svd(std::move(matrix), svd_request(job));
+  factor::SvdRequest request = svd_request(job);
+  const factor::RowVectors span =
+      job.changed_little ? with_change(matrix, *job.start) : factor::RowVectors();
+  if (job.changed_little) request.start = &span;
+  request.start_is_enough = job.changed_little;
+  const factor::Svd svd = factor::solve_svd(std::move(matrix), request);
   write_svd(job, svd);
   return {svd.values, is_blend || job.wants_rows ? left_vectors(comm, svd) : factor::RowVectors(),
           is_blend};

@@ -4,12 +4,8 @@
 
 namespace blendspace::methods {
 
-/// Collective. AnalogySpace, Blending and LSA.
-Factors run_svd(const Job& job);
 /// Collective. A blend of the sources' top k terms, with their singular values made equal.
 Factors run_shaped(const Job& job);
-/// Collective. The SVD of the centred matrix.
-Factors run_pca(const Job& job);
 
 /// Local. What the recipe and the job ask of the solver.
 factor::SvdRequest svd_request(const recipe::Recipe& recipe);

@@ -52,6 +52,13 @@ void validate(const recipe::Recipe& recipe) {
     fail<UsageError>("--tol takes a number from 1e-14 up to 1, such as 1e-4, not {}",
                      recipe.tolerance);
   }
+  if (recipe.topics.temper < 0.1)
+    fail<UsageError>("--temper takes a number from 0.1 to 1, such as 0.85");
+  if (methods::method_for(recipe.method).takes_counts && !recipe.align_to.empty())
+    fail<UsageError>("topics cannot be rotated; leave out --align-to");
+  if (recipe.ontology.empty() && (recipe.depth || !recipe.train.empty()))
+    fail<UsageError>("--depth and --train need an --ontology");
+  if (!recipe.train.empty()) recipe.source_index(recipe.train);
   // A label's source is stored in one byte.
   constexpr std::size_t most_bridged_sources = 255;
   if (!recipe.bridges.empty() && recipe.sources.size() > most_bridged_sources) {
@@ -68,6 +75,7 @@ void validate(const recipe::Recipe& recipe) {
 
 void resolve_defaults(recipe::Recipe& recipe, std::span<const model::SourceSummary> sources) {
   const bool takes_counts = methods::method_for(recipe.method).takes_counts;
+  const bool collective = recipe.method == recipe::Method::cmf;
   const bool plain = recipe.classic || takes_counts || recipe.method == recipe::Method::pca;
   for (std::size_t s = 0; s < sources.size(); ++s) {
     recipe::Source& source = recipe.sources[s];
@@ -76,6 +84,13 @@ void resolve_defaults(recipe::Recipe& recipe, std::span<const model::SourceSumma
     }
     if (sources[s].content != model::Content::assertions) source.neighbours = 0;
     source.neighbours = source.neighbours.value_or(plain ? 0 : 1);
+    if (collective)
+      source.loss.unobserved = source.loss.unobserved.value_or(recipe.classic ? 1 : 0.1);
+  }
+  if (collective) {
+    recipe.collective.regularization =
+        recipe.collective.regularization.value_or(recipe.classic ? 0 : 0.3);
+    recipe.collective.tie = recipe.collective.tie.value_or(recipe.classic ? 0 : 0.3);
   }
   if (takes_counts) recipe.balance = recipe::Balance::none;
   if (!recipe.bridges.empty()) resolve_layout(recipe);

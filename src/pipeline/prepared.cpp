@@ -29,7 +29,7 @@ void prune_source(Prepared& prepared, std::size_t s) {
 }  // namespace
 
 const recipe::Source& source_of(const recipe::Recipe& recipe, const model::BlockSummary& block) {
-  return recipe.sources[recipe.source_index(block.name.substr(0, block.name.find(':')))];
+  return recipe.owner_of(block.name);
 }
 
 Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded) {

@@ -69,6 +69,10 @@ struct Recipe {
 
   /// @throws UsageError if there is no such source.
   std::size_t source_index(std::string_view name) const;
+  /// The source whose settings a source or bridge follows: itself, or the bridge's first.
+  const Source& owner_of(std::string_view part) const {
+    return sources[source_index(part.substr(0, part.find(':')))];
+  }
   /// The weight of a source, or of a bridge `A:B`. Throws likewise.
   double& weight_of(std::string_view name);
   /// The names of the sources, and then of the bridges.

@@ -7,6 +7,8 @@ const Options<Topics>& topic_options() {
       choice(&Topics::inference, "inference", "gibbs|variational", "how LDA is fitted"),
       real(&Topics::alpha, "alpha", Range::positive, "LDA's prior per topic; learned unless given"),
       real(&Topics::beta, "beta", Range::positive, "LDA's prior per word; learned unless given"),
+      real(&Topics::temper, "temper", Range::fraction,
+           "pLSA's inverse temperature; 1, as under --classic, is plain EM"),
   };
   return options;
 }

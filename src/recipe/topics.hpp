@@ -11,6 +11,7 @@ struct Topics {
   Inference inference = Inference::gibbs;
   std::optional<double> alpha;
   std::optional<double> beta;
+  double temper = 0.85;
 };
 
 const Options<Topics>& topic_options();
