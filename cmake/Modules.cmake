@@ -25,6 +25,6 @@ function(blendspace_module name)
   target_include_directories(blendspace_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src
                                                        ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(blendspace_${name} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  target_compile_options(blendspace_${name} PRIVATE -fno-math-errno -ffp-contract=fast -Wno-psabi)
+  target_compile_options(blendspace_${name} PRIVATE -fno-math-errno -fno-trapping-math -ffp-contract=fast -Wno-psabi)
   blendspace_warnings(blendspace_${name})
 endfunction()

@@ -7,12 +7,12 @@
 
 namespace blendspace {
 
-double available_memory() {
+double available_memory(int processes) {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &limit);
-  return std::min(
-      static_cast<double>(limit.rlim_cur),
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE)));
+  return std::min(static_cast<double>(limit.rlim_cur),
+                  static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
+                      static_cast<double>(sysconf(_SC_PAGE_SIZE)) / processes);
 }
 
 }  // namespace blendspace

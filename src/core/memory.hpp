@@ -2,7 +2,7 @@
 
 namespace blendspace {
 
-/// The bytes that this process may use at most: the machine's, or less under `ulimit -v`.
-double available_memory();
+/// The bytes that each of `processes` on this machine may use at most; less under `ulimit -v`.
+double available_memory(int processes = 1);
 
 }  // namespace blendspace

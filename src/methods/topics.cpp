@@ -79,11 +79,11 @@ linalg::ColumnMatrix checked_counts(const Job& job, bool whole) {
   for (const matrix::Block& block : job.blend.blocks) {
     refuse_cell(
         job.blend, block, [](double count) { return count < 0; },
-        "but a topic model needs counts of at least 0; correct it, or use --method svd");
+        "is negative, and a topic model needs counts; correct it, or use --method svd");
     if (whole)
-      refuse_cell(
-          job.blend, block, is_broken,
-          "but Gibbs sampling needs whole counts; correct it, or use --inference variational");
+      refuse_cell(job.blend, block, is_broken,
+                  "is not a whole number, as Gibbs sampling needs; correct it, or use --inference "
+                  "variational");
   }
   linalg::ColumnMatrix counts = job.weighted_matrix();
   if (job.description.nonzeros == 0)

@@ -12,10 +12,12 @@ namespace blendspace::model {
 /// An ontology's categories, sorted by id. Small by construction, so every rank holds it.
 struct CategoryTree {
   std::size_t size() const { return ids.size(); }
-  /// -1 for an id that it lacks.
+  /// By id, or else by name; -1 if it has neither.
   Index find(std::string_view id) const {
     const auto found = std::lower_bound(ids.begin(), ids.end(), id);
-    return found != ids.end() && *found == id ? found - ids.begin() : -1;
+    if (found != ids.end() && *found == id) return found - ids.begin();
+    const auto named = std::find(names.begin(), names.end(), id);
+    return named != names.end() ? named - names.begin() : -1;
   }
   /// The category and all above it, each once.
   std::vector<Index> lineage(Index category) const {

@@ -5,10 +5,14 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/version.hpp"
+#include "methods/categories/categories.hpp"
 #include "methods/shares.hpp"
 #include "pipeline/balance.hpp"
 #include "pipeline/defaults.hpp"
+#include "pipeline/estimate.hpp"
+#include "pipeline/held_out.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/ontology.hpp"
 #include "pipeline/saved.hpp"
 #include "store/checkpoint_folder.hpp"
 
@@ -58,7 +62,7 @@ void check_output(parallel::Comm comm, const std::string& output,
 }
 
 void check_output(parallel::Comm comm, const recipe::Recipe& recipe) {
-  std::vector<std::string> inputs{recipe.ontology};
+  std::vector<std::string> inputs{recipe.ontology, recipe.collective.validation};
   for (const recipe::Bridge& bridge : recipe.bridges) inputs.push_back(bridge.path);
   for (const recipe::Source& source : recipe.sources) {
     inputs.insert(inputs.end(), source.reading.paths.begin(), source.reading.paths.end());
@@ -66,31 +70,43 @@ void check_output(parallel::Comm comm, const recipe::Recipe& recipe) {
   check_output(comm, recipe.output, inputs);
 }
 
-model::Description finish(Prepared prepared, Phases& phases, const Finishing& finishing) {
+void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
   const parallel::Comm comm = prepared.blend.comm;
+  const recipe::Recipe& recipe = prepared.recipe;
   model::Description& description = prepared.description;
-  // The cells go to the file first, so that a method can free them.
-  store::Writer model(comm, prepared.recipe.output);
-  write_attributes(model, prepared);
-  save_prepared(model, prepared);
-  prepared.aliases = {};
-  phases.end("write");
-
-  const double written_before = model.seconds();
+  require_room(comm, recipe, description);
   const std::size_t notes_before = description.notes.size();
   const Earlier* earlier = finishing.earlier;
-  const methods::Factors factors = methods::method_for(prepared.recipe.method)
-                                       .run({.recipe = prepared.recipe,
-                                             .blend = prepared.blend,
-                                             .axes = prepared.axes,
-                                             .model = model,
-                                             .checkpoints = finishing.checkpoints,
-                                             .description = description,
-                                             .start = finishing.warm ? &earlier->rows : nullptr,
-                                             .wants_rows = earlier != nullptr});
+  const bool validates =
+      recipe.method == recipe::Method::cmf && !recipe.collective.validation.empty();
+
+  // The cells go to the file first, so that a method can free them.
+  store::Writer model(comm, recipe.output);
+  write_attributes(model, prepared);
+  save_prepared(model, prepared);
+  if (!finishing.is_trial) prepared.aliases = {};
+  phases.end("write");
+
+  const methods::Job job{.recipe = recipe,
+                         .blend = prepared.blend,
+                         .axes = prepared.axes,
+                         .model = model,
+                         .checkpoints = finishing.checkpoints,
+                         .description = description,
+                         .start = finishing.warm ? &earlier->rows : nullptr,
+                         .wants_rows = earlier != nullptr,
+                         .changed_little = finishing.changed_little,
+                         .validation = validates ? cells_of(prepared, read_validation(prepared))
+                                                 : std::vector<factor::HeldOutCell>()};
+  if (!recipe.ontology.empty()) {
+    write_categories(job, read_ontology(comm, recipe.ontology), prepared.categories);
+    phases.end("train");
+  }
+  const double written_before = model.seconds();
+  const methods::Factors factors = methods::method_for(recipe.method).run(job);
   phases.end("factor", model.seconds() - written_before);
 
-  if (factors.has_shares) {
+  if (factors.has_shares && !finishing.is_trial) {
     const methods::Shares shares = block_shares(prepared.blend, prepared.axes, factors);
     model.write_once("/diagnostics/shares", shares.of_axes, std::ssize(factors.values));
     model.write_once("/diagnostics/losses", shares.losses);
@@ -101,23 +117,25 @@ model::Description finish(Prepared prepared, Phases& phases, const Finishing& fi
     log::note(fmt::format("drift from the earlier model: {:.4f}", description.figures["drift"]));
   }
   if (factors.has_shares || earlier != nullptr) phases.end("diagnose");
-  for (const std::string& note : std::span(description.notes).subspan(notes_before))
-    log::warn(note);
-
   model.flush();
   phases.end("write");
+
   description.ranks = comm.size();
   description.phases = phases.all();
   model.write_once("/description", to_json(description));
   model.commit();
+  if (finishing.is_trial) return;
+  for (const std::string& note : std::span(description.notes).subspan(notes_before))
+    log::warn(note);
   phases.log();
-  log::note(fmt::format("wrote {}, with k = {}", prepared.recipe.output, factors.values.size()));
-  return description;
+  log::note(fmt::format("wrote {}, with k = {}", recipe.output, factors.values.size()));
 }
 
 void build(parallel::Comm comm, const recipe::Recipe& recipe) {
   validate(recipe);
   check_output(comm, recipe);
+  // A fault in the ontology should show before the long read.
+  if (!recipe.ontology.empty()) read_ontology(comm, recipe.ontology);
   Phases phases(comm);
   std::optional<store::CheckpointFolder> folder;
   if (!recipe.checkpoint.empty()) folder.emplace(comm, recipe.checkpoint, recipe.checkpoint_every);
@@ -136,7 +154,7 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe) {
   if (!recipe.align_to.empty()) earlier = load_earlier(prepared, recipe.align_to);
 
   parallel::Checkpoints none;
-  finish(std::move(prepared), phases, {folder ? *folder : none, earlier ? &*earlier : nullptr});
+  finish(prepared, phases, {folder ? *folder : none, earlier ? &*earlier : nullptr});
   if (folder) folder->clear();
 }
 

@@ -21,9 +21,12 @@ struct Finishing {
   const Earlier* earlier = nullptr;
   /// Whether the solve starts from it.
   bool warm = false;
+  bool changed_little = false;
+  /// A model that is only to be measured: nothing is logged or diagnosed, and the blend is kept.
+  bool is_trial = false;
 };
 
-/// Collective. Factors what is prepared, and writes the model.
-model::Description finish(Prepared prepared, Phases& phases, const Finishing& finishing);
+/// Collective. Factors what is prepared, and writes the model. May use up the blend.
+void finish(Prepared& prepared, Phases& phases, const Finishing& finishing);
 
 }  // namespace blendspace::pipeline

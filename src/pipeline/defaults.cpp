@@ -59,6 +59,7 @@ void validate(const recipe::Recipe& recipe) {
   if (recipe.ontology.empty() && (recipe.depth || !recipe.train.empty()))
     fail<UsageError>("--depth and --train need an --ontology");
   if (!recipe.train.empty()) recipe.source_index(recipe.train);
+  if (!recipe.memory_per_rank.empty()) recipe::parse_bytes(recipe.memory_per_rank);
   // A label's source is stored in one byte.
   constexpr std::size_t most_bridged_sources = 255;
   if (!recipe.bridges.empty() && recipe.sources.size() > most_bridged_sources) {
@@ -73,17 +74,24 @@ void validate(const recipe::Recipe& recipe) {
   methods::method_for(recipe.method);
 }
 
+double default_neighbours(const recipe::Recipe& recipe) {
+  return recipe.classic || methods::method_for(recipe.method).takes_counts ||
+                 recipe.method == recipe::Method::pca
+             ? 0
+             : 1;
+}
+
 void resolve_defaults(recipe::Recipe& recipe, std::span<const model::SourceSummary> sources) {
   const bool takes_counts = methods::method_for(recipe.method).takes_counts;
   const bool collective = recipe.method == recipe::Method::cmf;
-  const bool plain = recipe.classic || takes_counts || recipe.method == recipe::Method::pca;
+
   for (std::size_t s = 0; s < sources.size(); ++s) {
     recipe::Source& source = recipe.sources[s];
     if (source.normalize == Normalize::automatic) {
       source.normalize = default_normalization(recipe, sources[s].content);
     }
     if (sources[s].content != model::Content::assertions) source.neighbours = 0;
-    source.neighbours = source.neighbours.value_or(plain ? 0 : 1);
+    source.neighbours = source.neighbours.value_or(default_neighbours(recipe));
     if (collective)
       source.loss.unobserved = source.loss.unobserved.value_or(recipe.classic ? 1 : 0.1);
   }

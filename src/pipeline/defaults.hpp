@@ -11,6 +11,9 @@ namespace blendspace::pipeline {
 /// @throws UsageError
 void validate(const recipe::Recipe& recipe);
 
+/// Local. The weight of the neighbour columns of a source of assertions.
+double default_neighbours(const recipe::Recipe& recipe);
+
 /// Local. Settles the defaults that depend on what the sources hold.
 void resolve_defaults(recipe::Recipe& recipe, std::span<const model::SourceSummary> sources);
 

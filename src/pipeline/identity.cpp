@@ -22,7 +22,8 @@ template <class Owner>
 void add_options(parallel::Comm comm, std::string& text, const std::string& scope,
                  const recipe::Options<Owner>& options, const Owner& owner) {
   static const std::set<std::string> free_to_change{
-      "output", "tol", "iterations", "checkpoint", "checkpoint-every", "petsc", "align-to"};
+      "output",           "tol",   "iterations", "checkpoint",
+      "checkpoint-every", "petsc", "align-to",   "memory-per-rank"};
   for (const recipe::Option<Owner>& option : options) {
     const std::string value = option.get(owner);
     if (value.empty() || free_to_change.contains(option.name)) continue;

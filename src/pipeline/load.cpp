@@ -56,7 +56,13 @@ matrix::LooseBlock load_links(parallel::Comm comm, const recipe::Recipe& recipe,
 
 Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe,
                     std::vector<std::string> more_relations) {
-  std::vector<ingest::Records> read = ingest::read_sources(comm, recipe);
+  recipe::Recipe with_paths = recipe;
+  std::erase_if(with_paths.sources,
+                [](const recipe::Source& source) { return source.reading.paths.empty(); });
+  std::vector<ingest::Records> read = ingest::read_sources(comm, with_paths);
+  for (std::size_t s = 0; s < recipe.sources.size(); ++s) {
+    if (recipe.sources[s].reading.paths.empty()) read.emplace(read.begin() + static_cast<Index>(s));
+  }
   for (const ingest::Records& records : read) {
     if (records.content != model::Content::assertions) continue;
     std::vector<bool> used(records.relations.size(), false);
@@ -86,6 +92,7 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe,
     loaded.blocks.push_back(
         {.summary = {.name = name},
          .keeps_strongest = recipe.sources[s].reading.repeats == recipe::Repeats::max});
+    if (recipe.sources[s].reading.paths.empty()) continue;
     loaded.blocks.back().parts.push_back(loose_cells(std::move(read[s]), prefix, loaded.relations));
   }
   for (const recipe::Bridge& bridge : recipe.bridges)

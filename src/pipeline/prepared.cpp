@@ -32,13 +32,15 @@ const recipe::Source& source_of(const recipe::Recipe& recipe, const model::Block
   return recipe.owner_of(block.name);
 }
 
-Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded) {
+Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded,
+                          const std::function<void(Prepared&)>& edit) {
   resolve_defaults(recipe, loaded.sources);
   Prepared prepared{.recipe = std::move(recipe),
                     .blend = assemble(comm, std::move(loaded.relations), std::move(loaded.blocks)),
                     .description = {.sources = std::move(loaded.sources)},
                     .aliases = std::move(loaded.aliases),
                     .categories = std::move(loaded.categories)};
+  if (edit) edit(prepared);
   for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) prune_source(prepared, s);
   measure_overlap(prepared);
   return prepared;

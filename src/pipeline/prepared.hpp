@@ -2,6 +2,7 @@
 
 #include "matrix/assemble.hpp"
 #include "matrix/axes.hpp"
+
 #include "pipeline/aliases.hpp"
 #include "pipeline/phases.hpp"
 #include "recipe/recipe.hpp"
@@ -16,6 +17,7 @@ struct Prepared {
   matrix::Axes axes;
   model::Description description;
   Aliases aliases;
+
   /// The documents that train a categoriser, each with its categories between tabs.
   StringPairs categories;
   /// For each block, the weight that balancing gives it, before the user's weights.
@@ -33,12 +35,15 @@ struct Loaded {
   StringPairs categories;
 };
 
-/// Collective. `more_relations` are added to those that were read.
+/// Collective. `more_relations` are added to those that were read. A source without paths gets a
+/// block without parts.
 Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe,
                     std::vector<std::string> more_relations = {});
 
 /// Collective. Aligns the sources and prunes them; nothing is derived or normalised yet.
-Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded);
+/// `edit` comes between the two.
+Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded,
+                          const std::function<void(Prepared&)>& edit = {});
 
 /// Collective. Adds neighbour columns and bridges, and then calls `normalize_blocks`.
 void derive_blocks(Prepared& prepared);

@@ -36,6 +36,14 @@ std::vector<Scored> best_documents(const Session& session, Vector scores,
       if (weights.at(d) < least_membership) scores[d] = no_score;
     }
   }
+  // The documents that only trained the categoriser are not what the user has indexed.
+  const recipe::Recipe& recipe = session.model.recipe;
+  if (options.source.empty() && !recipe.train.empty()) {
+    const std::vector<Item> training =
+        session.space.items(model::Kind::document, session.lexicon.source_named(recipe.train));
+    for (const Item item : training.size() < documents.size() ? training : std::vector<Item>())
+      scores[documents.place_of(item)] = no_score;
+  }
   if (!options.source.empty()) {
     const std::vector<Item> own =
         session.space.items(model::Kind::document, session.lexicon.source_named(options.source));

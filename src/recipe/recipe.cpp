@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "core/error.hpp"
+#include "core/strings.hpp"
 
 namespace blendspace::recipe {
 
@@ -30,6 +31,8 @@ const Options<Recipe>& build_options() {
         path(&R::checkpoint, "checkpoint", "DIR", "save progress here, and resume from it"),
         real(&R::checkpoint_every, "checkpoint-every", Range::non_negative,
              "seconds between checkpoints"),
+        text(&R::memory_per_rank, "memory-per-rank", "SIZE",
+             "what a rank may use, such as 4G; a build that needs more is refused"),
         path(&R::ontology, "ontology", "FILE",
              "index documents by these categories: child, parent, label rows, or SKOS"),
         integer(&R::depth, "depth", 1, "the ontology's levels to keep"),
@@ -68,6 +71,19 @@ const Options<Source>& source_options() {
 
 std::string method_name(const Recipe& recipe) {
   return std::ranges::find(build_options(), "method", &OptionInfo::name)->get(recipe);
+}
+
+double parse_bytes(std::string_view size) {
+  const std::size_t digits = std::min(size.size(), size.find_first_not_of("0123456789. "));
+  const auto number = parse_number(trimmed(size.substr(0, digits)));
+  const std::string unit = lower_ascii(size.substr(digits));
+  const std::size_t power =
+      unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
+  if (!number || *number <= 0 || power == std::string::npos ||
+      (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
+    fail<UsageError>("--memory-per-rank takes a size such as 4G or 500M, not '{}'", size);
+  }
+  return *number * static_cast<double>(Index{1024} << 10 * power);
 }
 
 bool is_source_name(std::string_view text) {

@@ -61,6 +61,7 @@ struct Recipe {
   std::string align_to;
   std::string checkpoint;
   double checkpoint_every = 600;
+  std::string memory_per_rank;
   std::string ontology;
   std::optional<Index> depth;
   std::string train;
@@ -85,6 +86,10 @@ struct Recipe {
 
 /// As `--method` spells it.
 std::string method_name(const Recipe& recipe);
+
+/// A size such as `4G`, `500MB` or `1.5 GiB`, in powers of 1024 as Slurm has them.
+/// @throws UsageError for anything else.
+double parse_bytes(std::string_view size);
 
 /// Letters, digits, `_` and `-`.
 bool is_source_name(std::string_view text);

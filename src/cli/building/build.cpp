@@ -10,6 +10,11 @@ namespace {
 void run_build(const Arguments& arguments) {
   const auto comm = parallel::Comm::world();
   const recipe::Recipe recipe = recipe::make_recipe(arguments.positional, arguments.flags);
+  if (arguments.has("dry-run")) {
+    return comm.agree([&] {
+      if (comm.is_root()) print_dry_run(recipe, comm.size(), arguments.has("json"));
+    });
+  }
   pipeline::build(comm, recipe);
   comm.agree([&] {
     if (comm.is_root() && arguments.has("json")) print_info(recipe.output, true);
@@ -32,7 +37,9 @@ Command build_command() {
                    "blendspace build en=en.tsv fr=fr.tsv --bridge en:fr=dictionary.tsv -o both.h5",
                    "blendspace build documents.jsonl --method lda -k 50 -o topics.h5",
                    "srun --mpi=pmix blendspace build --recipe big.toml --checkpoint state/"},
-      .flags = recipe_flags({}, {}),
+      .flags = recipe_flags(
+          {}, {{"dry-run", "",
+                "estimate shape, memory and disk from a sample, and print an #SBATCH header"}}),
       .launch = Launch::always,
       .run = run_build};
 }

@@ -45,6 +45,8 @@ std::vector<Flag> recipe_flags(const std::vector<std::string>& left_out,
   return flags;
 }
 
-std::vector<Command> building_commands() { return {build_command(), sweep_command()}; }
+std::vector<Command> building_commands() {
+  return {build_command(), sweep_command(), tune_command(), update_command()};
+}
 
 }  // namespace blendspace::cli

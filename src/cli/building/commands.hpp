@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "recipe/recipe.hpp"
 
 namespace blendspace::cli {
 
@@ -8,6 +9,9 @@ Command build_command();
 Command sweep_command();
 Command tune_command();
 Command update_command();
+
+/// Local. What a build would need, and a Slurm header that provides it.
+void print_dry_run(const recipe::Recipe& recipe, int launched_ranks, bool as_json);
 
 /// A flag for each key of a recipe but those in `left_out`, followed by `own`.
 std::vector<Flag> recipe_flags(const std::vector<std::string>& left_out,

@@ -1,0 +1,44 @@
+#include "pipeline/update.hpp"
+
+#include "cli/asking/commands.hpp"
+#include "cli/asking/ranks.hpp"
+#include "cli/building/commands.hpp"
+
+#include <string>
+
+namespace blendspace::cli {
+namespace {
+
+void run_update(const Arguments& arguments) {
+  const std::string& model = model_argument(arguments, 0, any_number);
+  pipeline::update(parallel::Comm::world(),
+                   {model,
+                    {arguments.positional.begin() + 1, arguments.positional.end()},
+                    arguments.values("remove"),
+                    arguments.flags});
+  Ranks().on_first([&] {
+    if (arguments.has("json")) print_info(arguments.value("output").value_or(""), true);
+  });
+}
+
+}  // namespace
+
+Command update_command() {
+  return {
+      .name = "update",
+      .usage = "MODEL [NAME=]PATH... -o NEW",
+      .summary =
+          "Add or remove assertions, documents or sources, without the original shards.\nA known "
+          "NAME adds to that source, and a new one adds a source. Weights and solver settings\nmay "
+          "change; options that shaped the old cells may not. The old file is never touched.",
+      .examples = {"blendspace update model.h5 cn=this-week.tsv -o next.h5",
+                   "blendspace update model.h5 --remove retracted.tsv --remove wn -o next.h5"},
+      .flags = recipe_flags({"recipe", "align-to", "checkpoint", "checkpoint-every"},
+                            {{"remove", "[NAME=]PATH",
+                              "take out this file's assertions, cells or documents, or with NAME "
+                              "alone a whole source"}}),
+      .launch = Launch::always,
+      .run = run_update};
+}
+
+}  // namespace blendspace::cli

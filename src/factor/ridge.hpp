@@ -1,0 +1,12 @@
+#pragma once
+
+#include "linalg/gram.hpp"
+
+namespace blendspace::factor {
+
+/// Collective. Solves (BᵀB + `penalty`) x = `right` for each lane by conjugate gradients, to a
+/// relative residual of `tolerance`. The panels are in the order of `gram`.
+linalg::Panel<float> solve_ridge(linalg::Gram<float>& gram, double penalty,
+                                 linalg::Panel<float> right, double tolerance);
+
+}  // namespace blendspace::factor

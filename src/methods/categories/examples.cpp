@@ -1,0 +1,135 @@
+#include "methods/categories/examples.hpp"
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/strings.hpp"
+#include "labels/join.hpp"
+#include "parallel/halo.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace blendspace::methods {
+namespace {
+
+/// The documents' raw counts, and their ids.
+linalg::ColumnMatrix document_counts(const Job& job, StringTable& ids) {
+  const matrix::Blend& blend = job.blend;
+  const matrix::TouchedRows touched(job.axes);
+  linalg::ColumnMatrix counts{
+      blend.comm, parallel::Partition::even(blend.comm, job.axes.row_count()), {}, touched.rows};
+  std::vector<std::size_t> next(job.description.sources.size(), 0);
+  for (const matrix::ColumnKey key : job.axes.keys) {
+    if (matrix::slot_in(key) != model::slot_of(model::Kind::document)) continue;
+    std::map<LocalIndex, double> column;
+    for (std::size_t s = 0; s < next.size(); ++s) {
+      const matrix::Block& block = blend.blocks[s];
+      while (next[s] < block.keys.size() && block.keys[next[s]] < key) ++next[s];
+      if (next[s] == block.keys.size() || block.keys[next[s]] != key) continue;
+      for (std::size_t i = block.starts[next[s]]; i < block.starts[next[s] + 1]; ++i) {
+        if (block.values[i] > 0 && job.axes.row_of[block.rows[i]] >= 0)
+          column[touched.places[block.rows[i]]] += block.values[i];
+      }
+    }
+    for (const auto& [row, count] : column) {
+      counts.cell_rows.push_back(row);
+      counts.values.push_back(count);
+    }
+    counts.starts.push_back(counts.values.size());
+    ids.push_back(blend.names.owned[matrix::name_of(key)]);
+  }
+  counts.columns = parallel::Partition::from_local_size(blend.comm, std::ssize(ids));
+  return counts;
+}
+
+void add_labels(const Job& job, const model::CategoryTree& tree, const StringTable& written,
+                Examples& examples) {
+  const parallel::Comm comm = job.blend.comm;
+  const Index depth = job.recipe.depth.value_or(std::ranges::max(tree.levels));
+  std::vector<int> has_documents(tree.size(), 0);
+  std::vector<std::string> foreign;
+  for (std::size_t d = 0; d < written.size(); ++d) {
+    std::vector<Index>& labels = examples.labels.emplace_back();
+    for (const std::string& label :
+         written[d].empty() ? std::vector<std::string>() : split(written[d], '\t')) {
+      const Index found = tree.find(label);
+      if (found < 0) foreign.push_back(label);
+      for (const Index c : found < 0 ? std::vector<Index>() : tree.lineage(found)) {
+        if ((tree.levels[found] <= depth ? c != found : tree.levels[c] != depth) ||
+            std::ranges::count(labels, c) > 0)
+          continue;
+        labels.push_back(c);
+        has_documents[c] = 1;
+      }
+    }
+  }
+  comm.reduce_in_place(has_documents, MPI_MAX);
+  for (Index c = 0; c < std::ssize(has_documents); ++c) {
+    if (has_documents[c] != 0) examples.trained.push_back(c);
+  }
+  const Index lacking = comm.sum(std::ssize(foreign));
+  foreign.resize(std::min<std::size_t>(1, foreign.size()));
+  foreign = comm.all_gather(foreign);
+  if (examples.trained.empty()) {
+    fail(
+        "no training document has a label that the ontology {} has{}; give documents a `label` or "
+        "`labels` with its ids",
+        job.recipe.ontology, lacking > 0 ? " (one is '" + foreign.front() + "')" : "");
+  }
+  if (lacking > 0)
+    job.description.notes.push_back(
+        fmt::format("{} labels, such as '{}', are not in the ontology and were left out",
+                    with_commas(lacking), foreign.front()));
+  log::note(
+      fmt::format("{} of the ontology's {} categories have documents; the others get weight from "
+                  "their children alone",
+                  with_commas(std::ssize(examples.trained)), with_commas(std::ssize(tree.ids))));
+}
+
+void weigh_terms(Examples& examples) {
+  linalg::ColumnMatrix& documents = examples.documents;
+  Buffer<double> frequencies(documents.touched_rows.size(), 0.0);
+  double count = 0;
+  for (std::size_t d = 0; d < examples.labels.size(); ++d) {
+    if (examples.labels[d].empty()) continue;
+    ++count;
+    for (std::size_t i = documents.starts[d]; i < documents.starts[d + 1]; ++i)
+      ++frequencies[documents.cell_rows[i]];
+  }
+  count = documents.comm.sum(count);
+  const parallel::Halo halo(documents.comm, documents.rows, documents.touched_rows);
+  examples.term_weights.assign(documents.rows.size(), 0.0);
+  halo.reduce(frequencies.data(), examples.term_weights.data());
+  for (double& weight : examples.term_weights)
+    weight = weight > 0 ? 1 + std::log((1 + count) / (1 + weight)) : 0;
+  const Buffer<double> weights = halo.fetch(examples.term_weights.data());
+  for (std::size_t d = 0; d < examples.labels.size(); ++d) {
+    double squares = 0;
+    for (std::size_t i = documents.starts[d]; i < documents.starts[d + 1]; ++i) {
+      documents.values[i] = std::log1p(documents.values[i]) * weights[documents.cell_rows[i]];
+      squares += documents.values[i] * documents.values[i];
+    }
+    for (std::size_t i = documents.starts[d]; i < documents.starts[d + 1] && squares > 0; ++i)
+      documents.values[i] /= std::sqrt(squares);
+  }
+}
+
+}  // namespace
+
+Examples examples_of(const Job& job, const model::CategoryTree& tree, const StringPairs& training) {
+  StringTable ids;
+  Examples examples{document_counts(job, ids)};
+  add_labels(job, tree,
+             labels::join_by_key(
+                 job.blend.comm, training, ids,
+                 [](std::string_view /*id*/, auto lists) { return std::string(lists.front()); }),
+             examples);
+  weigh_terms(examples);
+  return examples;
+}
+
+}  // namespace blendspace::methods

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "methods/method.hpp"
+#include "model/category_tree.hpp"
+
+#include <vector>
+
+namespace blendspace::methods {
+
+/// This rank's documents, as a categoriser sees them.
+struct Examples {
+  /// A column for each document: log(1 + count) times the term's weight, at unit length.
+  linalg::ColumnMatrix documents;
+  /// The inverse document frequency in the training documents, for each owned row.
+  Buffer<double> term_weights;
+  /// For each document its categories, none below the depth; empty unless it trains.
+  std::vector<std::vector<Index>> labels;
+  /// Ascending: the categories that have a document on any rank.
+  std::vector<Index> trained;
+};
+
+/// Collective. `training` pairs documents with their labels between tabs. A label that the tree
+/// lacks is left out, with a note.
+/// @throws InputError if no document is left to train on.
+Examples examples_of(const Job& job, const model::CategoryTree& tree, const StringPairs& training);
+
+}  // namespace blendspace::methods

@@ -1,0 +1,112 @@
+#include "pipeline/estimate.hpp"
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/memory.hpp"
+#include "core/simd.hpp"
+#include "factor/svd/block.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace blendspace::pipeline {
+namespace {
+
+/// The libraries, MPI's buffers and the slabs of a write.
+constexpr double fixed_bytes = 60e6;
+
+/// How many rows a rank's cells touch, if `cells` fall on `rows` by a power law.
+double touched_rows(double rows, double cells, double ranks) {
+  return std::min(rows,
+                  rows / ranks + rows * (1 - std::exp(-0.6 * cells / ranks / std::max(1.0, rows))));
+}
+
+double svd_bytes(const recipe::Recipe& recipe, const Shape& shape, double ranks) {
+  const double near = std::min(shape.rows, shape.columns);
+  const double far = std::max(shape.rows, shape.columns);
+  const double number = recipe.tolerance < 1e-5 ? 8 : 4;
+  const double k = std::min(static_cast<double>(recipe.rank), near);
+  const auto panels =
+      static_cast<double>(factor::basis_panels(static_cast<Index>(k), static_cast<Index>(near)));
+  const double touched = touched_rows(near, shape.cells, ranks);
+  const double matrix = (12 * shape.cells + 8 * far) / ranks;
+  const double solving =
+      7 * shape.cells / ranks +
+      simd::lanes * number * ((panels + 1) * near / ranks + (ranks > 1 ? 3 : 2) * touched);
+  const double writing = number * static_cast<double>(simd::padded(static_cast<std::size_t>(k))) *
+                         (touched + near / ranks);
+  return matrix + std::max(solving, writing);
+}
+
+double method_bytes(const recipe::Recipe& recipe, const Shape& shape, double ranks) {
+  const double row_bytes = 4.0 * static_cast<double>(simd::padded(recipe.rank));
+  const double touched = ranks > 1 ? touched_rows(shape.rows, shape.cells, ranks) : 0;
+  if (recipe.method == recipe::Method::cmf)
+    return (18 * shape.cells + row_bytes * 8 * (shape.rows + shape.columns)) / ranks +
+           4 * row_bytes * touched;
+  if (recipe.method == recipe::Method::lda && recipe.topics.inference == recipe::Inference::gibbs)
+    return (12 * shape.cells + 18 * shape.tokens) / ranks;
+  if (recipe.method == recipe::Method::lda || recipe.method == recipe::Method::plsa)
+    return (12 * shape.cells + row_bytes * (2 * shape.rows + shape.columns)) / ranks +
+           4 * row_bytes * touched;
+  return svd_bytes(recipe, shape, ranks);
+}
+
+int ranks_on_this_machine(parallel::Comm comm) {
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(comm.get(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  const int count = parallel::Comm(machine).size();
+  MPI_Comm_free(&machine);
+  return count;
+}
+
+}  // namespace
+
+double memory_per_rank(const recipe::Recipe& recipe, const Shape& shape, Index ranks) {
+  const auto p = static_cast<double>(ranks);
+  const double blend =
+      (12 * shape.cells + 32 * shape.columns + shape.label_bytes + 8 * shape.rows) / p +
+      32 * touched_rows(shape.rows, shape.cells, p);
+  // A blend of several sources stays in memory for its diagnostics.
+  const bool keeps_blend = recipe.sources.size() > 1 || recipe.method == recipe::Method::cmf;
+  const double summing = blend + (12 * shape.cells + 16 * shape.columns) / p;
+  return fixed_bytes +
+         std::max(1.3 * summing, method_bytes(recipe, shape, p) + (keeps_blend ? blend : 0));
+}
+
+double model_bytes(const recipe::Recipe& recipe, const Shape& shape) {
+  const double vectors = shape.rows + (recipe.store == recipe::Store::all ? shape.columns : 0);
+  const double label = shape.label_bytes / std::max(1.0, shape.rows);
+  const double k = std::min({static_cast<double>(recipe.rank), shape.rows, shape.columns});
+  return vectors * k * (recipe.tolerance < 1e-6 ? 8 : 4) + 12 * shape.cells +
+         (56 + label) * shape.columns + (26 + label) * shape.rows;
+}
+
+Index ranks_to_fit(const recipe::Recipe& recipe, const Shape& shape, double bytes) {
+  constexpr Index most_ranks = 100'000;
+  for (Index ranks = 1; ranks <= most_ranks; ranks += 1 + ranks / 16) {
+    if (memory_per_rank(recipe, shape, ranks) <= bytes) return ranks;
+  }
+  return 0;
+}
+
+void require_room(parallel::Comm comm, const recipe::Recipe& recipe,
+                  const model::Description& description) {
+  Shape shape{.rows = static_cast<double>(description.rows),
+              .columns = static_cast<double>(description.columns)};
+  for (const model::BlockSummary& block : description.blocks)
+    shape.cells += static_cast<double>(block.cells);
+  const double machine_share = comm.min(available_memory(ranks_on_this_machine(comm)));
+  const double room =
+      recipe.memory_per_rank.empty() ? machine_share : recipe::parse_bytes(recipe.memory_per_rank);
+  const double need = memory_per_rank(recipe, shape, comm.size());
+  // The estimate is good to about this, and a build that may fit deserves its try.
+  constexpr double slack = 1.3;
+  if (need <= slack * room) return;
+  const Index ranks = ranks_to_fit(recipe, shape, room);
+  fail("this build needs about {} a rank, and has {}; {}lower -k, or prune with --min-degree",
+       in_bytes(need), in_bytes(room),
+       ranks > 0 ? fmt::format("use {} ranks with that much memory each, ", ranks) : "");
+}
+
+}  // namespace blendspace::pipeline

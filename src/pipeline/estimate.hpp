@@ -1,0 +1,36 @@
+#pragma once
+
+#include "model/description.hpp"
+#include "parallel/comm.hpp"
+#include "recipe/recipe.hpp"
+
+namespace blendspace::pipeline {
+
+/// The size of a build, known or guessed.
+struct Shape {
+  double records = 0;
+  double rows = 0;
+  double columns = 0;
+  /// Over all blocks, neighbour columns included.
+  double cells = 0;
+  double label_bytes = 0;
+  /// The sum of a corpus's counts.
+  double tokens = 0;
+};
+
+/// Local. Extrapolates from the first records of the shards. Labels and columns are taken to go on
+/// growing by the power law that the sample shows.
+Shape sample_shape(const recipe::Recipe& recipe);
+
+/// Local. The peak on the largest of `ranks` ranks, in bytes.
+double memory_per_rank(const recipe::Recipe& recipe, const Shape& shape, Index ranks);
+double model_bytes(const recipe::Recipe& recipe, const Shape& shape);
+
+/// Local. The fewest ranks that keep within `bytes` each, or 0 if no number does.
+Index ranks_to_fit(const recipe::Recipe& recipe, const Shape& shape, double bytes);
+
+/// Collective. Refuses a solve that cannot fit in the machines' memory, or in --memory-per-rank.
+void require_room(parallel::Comm comm, const recipe::Recipe& recipe,
+                  const model::Description& description);
+
+}  // namespace blendspace::pipeline

@@ -1,0 +1,169 @@
+#include "pipeline/held_out.hpp"
+
+#include "core/error.hpp"
+#include "core/random.hpp"
+#include "ingest/collector.hpp"
+#include "ingest/shards.hpp"
+#include "input/lines.hpp"
+#include "matrix/prune.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace blendspace::pipeline {
+namespace {
+
+constexpr std::size_t most_validated = 20'000;
+constexpr double most_sampled = 2'000;
+
+class AssertionSink : public ingest::Sink {
+ public:
+  AssertionSink(const recipe::Reading& reading, std::string prefix)
+      : reading_(reading), rules_(reading), prefix_(std::move(prefix)) {}
+
+  void assertion(std::string_view start, std::string_view relation, std::string_view end,
+                 double weight, std::string_view /*language*/) override {
+    const ingest::RelationRule rule = rules_.rule_for(relation);
+    if (weight * rule.factor <= 0 || rule.use != ingest::RelationRule::Use::assertion) return;
+    if (rule.inverted) std::swap(start, end);
+    kept.insert({prefix_ + ingest::spelling_of(start, reading_), rule.relation,
+                 prefix_ + ingest::spelling_of(end, reading_)});
+    if (kept.size() > most_validated) kept.erase(kept.begin());
+  }
+  void cell(std::string_view /*row*/, std::string_view /*column*/, double /*value*/) override {
+    refuse();
+  }
+  void document(std::string_view /*id*/, std::string_view /*text*/,
+                std::span<const std::string> /*categories*/) override {
+    refuse();
+  }
+
+  struct ByHash {
+    static std::uint64_t code(const Assertion& a) {
+      return mix(mix(hash(a[0]), hash(a[1])), hash(a[2]));
+    }
+    bool operator()(const Assertion& a, const Assertion& b) const { return code(a) < code(b); }
+  };
+  std::set<Assertion, ByHash> kept;
+
+ private:
+  [[noreturn]] static void refuse() {
+    throw input::BadLine("expected start, relation and end; give a file of triples");
+  }
+
+  const recipe::Reading& reading_;
+  ingest::RelationRules rules_;
+  std::string prefix_;
+};
+
+/// Both cells of each assertion, with its concepts numbered by `dictionary`.
+std::vector<factor::HeldOutCell> numbered(const matrix::Blend& blend,
+                                          const labels::Dictionary& dictionary,
+                                          const std::vector<Assertion>& assertions) {
+  StringTable concepts;
+  for (const Assertion& assertion :
+       blend.comm.is_root() ? std::span(assertions) : std::span<const Assertion>()) {
+    concepts.push_back(assertion[0]);
+    concepts.push_back(assertion[2]);
+  }
+  const Buffer<Index> found = labels::look_up(blend.comm, dictionary, concepts);
+  const std::vector<Index> ids = blend.comm.all_gather(std::vector(found.begin(), found.end()));
+  std::vector<factor::HeldOutCell> cells;
+  for (std::size_t i = 0; i < assertions.size(); ++i) {
+    const Index start = ids[2 * i];
+    const Index end = ids[2 * i + 1];
+    if (start < 0 || end < 0 || !std::ranges::binary_search(blend.relations, assertions[i][1]))
+      continue;
+    const model::Slot slot = matrix::start_slot(blend.relations, assertions[i][1]);
+    cells.insert(cells.end(), {{start, end, slot}, {end, start, slot ^ 1U}});
+  }
+  std::erase_if(
+      cells, [&](const factor::HeldOutCell& cell) { return !dictionary.owners.owns(cell.named); });
+  return cells;
+}
+
+}  // namespace
+
+std::vector<Assertion> read_validation(const Prepared& prepared) {
+  const recipe::Recipe& recipe = prepared.recipe;
+  const recipe::Source& first = recipe.sources.front();
+  std::vector<Assertion> assertions;
+  prepared.blend.comm.agree([&] {
+    AssertionSink sink(first.reading, recipe.is_bridged(first.name) ? first.name + ":" : "");
+    ingest::read_alone({.paths = {recipe.collective.validation}}, sink);
+    if (sink.kept.empty())
+      fail("{} has no true triples; check the path", recipe.collective.validation);
+    assertions.assign(sink.kept.begin(), sink.kept.end());
+  });
+  return assertions;
+}
+
+std::vector<Assertion> sample_assertions(const Prepared& prepared, std::size_t source) {
+  const matrix::Blend& blend = prepared.blend;
+  const matrix::Block& block = blend.blocks[source];
+  const double share = std::min(0.1, 2 * most_sampled / blend.comm.sum<double>(block.rows.size()));
+  std::vector<Index> starts;
+  std::vector<std::string> words;
+  for (std::size_t j = 0; j < block.keys.size(); ++j) {
+    const model::Slot slot = matrix::slot_in(block.keys[j]);
+    if (!model::is_feature(slot) || model::open_side(slot) != model::Side::start) continue;
+    const LocalIndex name = matrix::name_of(block.keys[j]);
+    for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
+      const Index start = blend.touched[block.rows[i]];
+      if (block.values[i] <= 0 || Random(mix(mix(prepared.recipe.seed, start),
+                                             mix(blend.names.owners.begin() + name, slot)))
+                                          .uniform() >= share)
+        continue;
+      starts.push_back(start);
+      words.insert(words.end(), {"", blend.relations[model::relation_of(slot)],
+                                 std::string(blend.names.owned[name])});
+    }
+  }
+  std::vector<Index> wanted = starts;
+  std::ranges::sort(wanted);
+  const StringTable labels =
+      parallel::Halo(blend.comm, blend.names.owners, wanted).fetch(blend.names.owned);
+  for (std::size_t i = 0; i < starts.size(); ++i)
+    words[3 * i] = labels[std::ranges::lower_bound(wanted, starts[i]) - wanted.begin()];
+  words = blend.comm.all_gather(words);
+  std::vector<Assertion> assertions;
+  for (std::size_t i = 0; i < words.size(); i += 3)
+    assertions.push_back({words[i], words[i + 1], words[i + 2]});
+  if (assertions.empty())
+    fail(
+        "source {} has too few assertions to hold any out; give a file with --validation or "
+        "--similarity",
+        block.summary.name);
+  return assertions;
+}
+
+void withhold(Prepared& prepared, const std::vector<Assertion>& assertions) {
+  matrix::Blend& blend = prepared.blend;
+  std::set<std::pair<matrix::ColumnKey, Index>> withheld;
+  for (const auto& [row, named, slot] : numbered(blend, blend.names, assertions))
+    withheld.emplace(matrix::column_key(named - blend.names.owners.begin(), slot), row);
+  for (matrix::Block& block : blend.blocks) {
+    keep_cells(block, [&](matrix::ColumnKey key, LocalIndex row, double /*value*/) {
+      return !withheld.contains({key, blend.touched[row]});
+    });
+  }
+}
+
+std::vector<factor::HeldOutCell> cells_of(const Prepared& prepared,
+                                          const std::vector<Assertion>& assertions) {
+  std::vector<factor::HeldOutCell> cells =
+      numbered(prepared.blend,
+               {prepared.axes.named_rows, row_labels(prepared.blend, prepared.axes)}, assertions);
+  if (!prepared.blend.comm.any(!cells.empty()))
+    fail("no triple of {} has concepts and a relation that the sources have; check its spelling",
+         prepared.recipe.collective.validation);
+  return cells;
+}
+
+}  // namespace blendspace::pipeline

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "factor/collective/validation.hpp"
+#include "pipeline/prepared.hpp"
+
+#include <array>
+#include <string>
+#include <vector>
+
+/// Assertions that a model is judged on. There are few by construction, and every rank has all.
+namespace blendspace::pipeline {
+
+/// Start, relation and end, spelt as in the blend.
+using Assertion = std::array<std::string, 3>;
+
+/// Collective. The true triples of `recipe.collective.validation`, or an even sample of them.
+std::vector<Assertion> read_validation(const Prepared& prepared);
+
+/// Collective. A seeded sample of one source's positive assertions; a tenth of them at most.
+std::vector<Assertion> sample_assertions(const Prepared& prepared, std::size_t source);
+
+/// Collective. Takes both cells of each out of every source. No block may be derived yet.
+void withhold(Prepared& prepared, const std::vector<Assertion>& assertions);
+
+/// Collective. This rank's share of their cells, for those whose concepts and relation it has.
+std::vector<factor::HeldOutCell> cells_of(const Prepared& prepared,
+                                          const std::vector<Assertion>& assertions);
+
+}  // namespace blendspace::pipeline

@@ -1,0 +1,158 @@
+#include "core/error.hpp"
+#include "core/interner.hpp"
+#include "core/random.hpp"
+#include "ingest/shards.hpp"
+#include "ingest/terms.hpp"
+#include "pipeline/defaults.hpp"
+#include "pipeline/estimate.hpp"
+
+#include "text/labels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace blendspace::pipeline {
+namespace {
+
+constexpr double sampled_records = 3e6;
+constexpr std::size_t sampled_shards = 32;
+
+/// Counts the distinct things in a sample, and how many of them came once and twice.
+class Census {
+ public:
+  void add(std::uint64_t code) { codes_.push_back(code); }
+
+  /// The distinct things among `times` as many draws.
+  double extrapolated(double times) {
+    std::ranges::sort(codes_);
+    std::array<double, 3> seen{};
+    for (std::size_t first = 0, end = 0; first < codes_.size(); first = end) {
+      while (end < codes_.size() && codes_[end] == codes_[first]) ++end;
+      ++seen[end - first <= 2 ? end - first : 0];
+    }
+    const double distinct = seen[0] + seen[1] + seen[2];
+    if (seen[1] == 0) return distinct;
+    // New things come at the rate of the singletons, and that rate falls as the doubles show. A
+    // negative binomial matches both, and a power law is one of its cases.
+    const double fall = std::max(1e-3, 2 * seen[2] / seen[1]);
+    const double spread = std::min(fall, 1.0) * 0.75 + 0.25 * std::min(1.0, 2 * fall);
+    const double exponent = 1 - fall / spread + 1e-6;
+    return distinct +
+           seen[1] / spread * (std::pow(1 + spread * (times - 1), exponent) - 1) / exponent;
+  }
+
+ private:
+  Buffer<std::uint64_t> codes_;
+};
+
+class SampleSink : public ingest::Sink {
+ public:
+  explicit SampleSink(const recipe::Reading& reading)
+      : terms_(ingest::analysis_of(reading), nullptr) {}
+
+  void assertion(std::string_view start, std::string_view relation, std::string_view end,
+                 double /*weight*/, std::string_view /*language*/) override {
+    ++shape.records;
+    add(hash(start), mix(hash(end), hash(relation)), start.size());
+    add(hash(end), mix(hash(start), ~hash(relation)), end.size());
+  }
+  void cell(std::string_view row, std::string_view column, double value) override {
+    ++shape.records;
+    shape.tokens += std::abs(value);
+    add(hash(row), hash(column), row.size());
+  }
+  void document(std::string_view id, std::string_view text,
+                std::span<const std::string> /*categories*/) override {
+    ++shape.records;
+    ++documents;
+    if (!text::is_utf8(text)) return;
+    for (const auto& [term, count] : terms_.count(text)) {
+      add(term, hash(id), terms_.stems()[term].size());
+      shape.tokens += count;
+    }
+  }
+  void implied_cell(std::string_view /*row*/, std::string_view /*column*/,
+                    double /*value*/) override {}
+
+  Shape shape;
+  Census rows;
+  Census columns;
+  double documents = 0;
+
+ private:
+  void add(std::uint64_t row, std::uint64_t column, std::size_t label_bytes) {
+    rows.add(row);
+    columns.add(column);
+    ++shape.cells;
+    shape.label_bytes += static_cast<double>(label_bytes);
+  }
+
+  ingest::TermCounter terms_;
+};
+
+Shape source_shape(const recipe::Recipe& recipe, const recipe::Source& source) {
+  const std::vector<ingest::ShardFile> files = ingest::list_shards(source.reading);
+  const std::size_t count = std::min(sampled_shards, files.size());
+  SampleSink sink(source.reading);
+  Shape declared;
+  double bytes_read = 0;
+  bool has_assertions = false;
+  for (std::size_t i = 0; i < count; ++i) {
+    const ingest::ShardFile& file = files[i * files.size() / count];
+    const ingest::OpenShard shard(file, source.reading, true);
+    if (!shard.parser) continue;
+    ingest::Parser& parser = *shard.parser;
+    has_assertions = parser.content == model::Content::assertions;
+    declared = {declared.records + static_cast<double>(std::max<Index>(0, parser.declared_records)),
+                std::max<double>(declared.rows, parser.declared_rows),
+                std::max<double>(declared.columns, parser.declared_columns)};
+    auto done = static_cast<double>(file.bytes);
+    const double enough = sink.shape.cells + 2 * sampled_records / static_cast<double>(count);
+    walk(file, {}, parser, sink,
+         {[](const std::string& /*complaint*/) {},
+          [&](double bytes) {
+            if (sink.shape.cells >= enough) done = bytes;
+            return sink.shape.cells < enough;
+          }});
+    bytes_read += done;
+  }
+  if (sink.shape.cells == 0 && declared.rows == 0)
+    fail("source {} has no records at the start of its files; check the path and --format",
+         source.name);
+  double bytes = 0;
+  for (const ingest::ShardFile& file : files) bytes += static_cast<double>(file.bytes);
+  const double times = std::max(1.0, bytes / std::max(1.0, bytes_read));
+  Shape shape{std::max(declared.records, times * sink.shape.records),
+              std::max(declared.rows, sink.rows.extrapolated(times)),
+              std::max(declared.columns, sink.documents > 0 ? times * sink.documents
+                                                            : sink.columns.extrapolated(times)),
+              std::max(declared.records, times * sink.shape.cells)};
+  shape.tokens = times * sink.shape.tokens;
+  shape.label_bytes = shape.rows * sink.shape.label_bytes / std::max(1.0, sink.shape.cells);
+  if (has_assertions && source.neighbours.value_or(default_neighbours(recipe)) > 0) {
+    shape.cells = 2 * shape.cells + shape.rows;
+    shape.columns += shape.rows;
+  }
+  return shape;
+}
+
+}  // namespace
+
+Shape sample_shape(const recipe::Recipe& recipe) {
+  Shape all;
+  for (const recipe::Source& source : recipe.sources) {
+    const Shape own = source_shape(recipe, source);
+    for (auto size : {&Shape::records, &Shape::rows, &Shape::columns, &Shape::cells,
+                      &Shape::label_bytes, &Shape::tokens})
+      all.*size += own.*size;
+  }
+  return all;
+}
+
+}  // namespace blendspace::pipeline

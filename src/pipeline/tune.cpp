@@ -1,0 +1,145 @@
+#include "pipeline/tune.hpp"
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/pending_file.hpp"
+#include "evaluate/knowledge.hpp"
+#include "pipeline/balance.hpp"
+#include "pipeline/build.hpp"
+#include "pipeline/defaults.hpp"
+#include "pipeline/held_out.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace blendspace::pipeline {
+namespace {
+
+class Search {
+ public:
+  Search(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& yardstick)
+      : comm_(comm),
+        yardstick_(yardstick),
+        prepared_(assemble_sources(comm, recipe, load_sources(comm, recipe))) {
+    if (yardstick.similarity.empty() && yardstick.ratings.empty() &&
+        yardstick.translations.empty()) {
+      held_out_ =
+          recipe.collective.validation.empty()
+              ? sample_assertions(
+                    prepared_, yardstick.target.empty() ? 0 : recipe.source_index(yardstick.target))
+              : read_validation(prepared_);
+      withhold(prepared_, held_out_);
+      log::note(fmt::format("held {} assertions out of every source",
+                            with_commas(std::ssize(held_out_))));
+    }
+    derive_blocks(prepared_);
+    balance_blocks(prepared_);
+    comm.agree([&] {
+      if (comm.is_root()) scratch_.emplace(recipe.output);
+    });
+    prepared_.recipe.output = comm.broadcast(scratch_ ? scratch_->path().string() : "");
+    // The columns' vectors serve predictions alone.
+    if (held_out_.empty() && yardstick.ratings.empty() && recipe.bridges.empty())
+      prepared_.recipe.store = recipe::Store::rows;
+  }
+
+  /// Whether these weights beat the best so far, which they then become.
+  bool tries(const std::vector<double>& weights) {
+    if (std::ranges::count(tuned.trials, weights, &Trial::weights) > 0) return false;
+    const std::vector<std::string> parts = prepared_.recipe.part_names();
+    for (std::size_t p = 0; p < parts.size(); ++p)
+      prepared_.recipe.weight_of(parts[p]) = weights[p];
+    apply_weights(prepared_);
+    Phases phases(comm_);
+    parallel::Checkpoints none;
+    finish(prepared_, phases, {.checkpoints = none, .is_trial = true});
+    const Trial& trial = tuned.trials.emplace_back(Trial{weights, score()});
+    log::note(fmt::format("weights {:.3g}: {} {:.4f}", fmt::join(weights, ", "), tuned.measure,
+                          trial.score));
+    if (tuned.trials.size() > 1 && trial.score <= tuned.best.score) return false;
+    tuned.best = trial;
+    return true;
+  }
+
+  Tuned tuned;
+
+ private:
+  /// Each rank ranks its own share of the assertions.
+  double reciprocal_ranks(const query::Session& session) const {
+    std::vector<evaluate::Triple> all;
+    std::vector<evaluate::Triple> mine;
+    for (const auto& [start, relation, end] : held_out_) {
+      all.push_back({session.lexicon.exact(start), session.lexicon.find_relation(relation),
+                     session.lexicon.exact(end), 1});
+      if (std::ssize(all) % comm_.size() == comm_.rank()) mine.push_back(all.back());
+    }
+    return mine.empty() ? 0
+                        : evaluate::links(session, mine, all).front().second *
+                              static_cast<double>(mine.size()) / static_cast<double>(all.size());
+  }
+
+  double score() {
+    double mine = 0;
+    tuned.measure = !yardstick_.similarity.empty() ? "spearman"
+                    : !yardstick_.ratings.empty()  ? "agreement"
+                                                   : "mrr";
+    comm_.agree([&] {
+      if (held_out_.empty() && !comm_.is_root()) return;
+      const query::Session session(prepared_.recipe.output);
+      mine = !held_out_.empty() ? reciprocal_ranks(session)
+                                : (!yardstick_.similarity.empty()
+                                       ? evaluate::similarity(session, yardstick_.similarity)
+                                   : !yardstick_.ratings.empty()
+                                       ? evaluate::ratings(session, yardstick_.ratings)
+                                       : evaluate::translations(session, yardstick_.translations))
+                                      .front()
+                                      .second;
+    });
+    return comm_.sum(mine);
+  }
+
+  parallel::Comm comm_;
+  const Yardstick& yardstick_;
+  Prepared prepared_;
+  std::vector<Assertion> held_out_;
+  std::optional<PendingFile> scratch_;
+};
+
+}  // namespace
+
+Tuned tune(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& yardstick) {
+  validate(recipe);
+  if (recipe.sources.size() < 2 ||
+      (recipe.method != recipe::Method::svd && recipe.method != recipe::Method::cmf))
+    fail<UsageError>("tune needs two or more sources, and --method svd or cmf");
+  check_output(comm, recipe);
+  check_output(comm, recipe.output,
+               {yardstick.similarity, yardstick.ratings, yardstick.translations});
+  Search search(comm, recipe, yardstick);
+  std::vector<double> given;
+  for (const recipe::Source& source : recipe.sources) given.push_back(source.weight);
+  for (const recipe::Bridge& bridge : recipe.bridges) given.push_back(bridge.weight);
+  search.tries(given);
+  // Each weight is its given value times a power of √2, so that a point is recognised again.
+  constexpr int farthest = 8;
+  std::vector<int> powers(given.size(), 0);
+  for (const int stride : {2, 1}) {
+    for (std::size_t p = 1; p < given.size(); ++p) {
+      for (const int step : {-stride, stride}) {
+        for (; std::abs(powers[p] + step) <= farthest; powers[p] += step) {
+          std::vector<double> weights = search.tuned.best.weights;
+          weights[p] = given[p] * std::exp2((powers[p] + step) / 2.0);
+          if (!search.tries(weights)) break;
+        }
+      }
+    }
+  }
+  return search.tuned;
+}
+
+}  // namespace blendspace::pipeline

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "parallel/comm.hpp"
+#include "recipe/recipe.hpp"
+
+#include <string>
+#include <vector>
+
+namespace blendspace::pipeline {
+
+/// What weights are judged on. With no file here, it is the filtered MRR of the recipe's validation
+/// triples, or else of assertions held out of `target`.
+struct Yardstick {
+  std::string similarity;
+  std::string ratings;
+  std::string translations;
+  /// The first source if empty.
+  std::string target;
+};
+
+struct Trial {
+  /// For each of `Recipe::part_names`.
+  std::vector<double> weights;
+  double score;
+};
+
+struct Tuned {
+  std::string measure;
+  /// The first has the weights that were given.
+  std::vector<Trial> trials;
+  Trial best;
+};
+
+/// Collective. Searches one weight at a time, on a logarithmic scale, with the first source's held
+/// fixed. The data is read once; each trial's model is written beside `recipe.output` and removed.
+Tuned tune(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& yardstick);
+
+}  // namespace blendspace::pipeline

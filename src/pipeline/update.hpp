@@ -1,0 +1,24 @@
+#pragma once
+
+#include "parallel/comm.hpp"
+#include "recipe/settings.hpp"
+
+#include <string>
+#include <vector>
+
+namespace blendspace::pipeline {
+
+struct Change {
+  std::string model;
+  /// `[NAME=]PATH` each. What is removed may also be a source's name.
+  std::vector<std::string> added;
+  std::vector<std::string> removed;
+  /// On top of the model's recipe; "output" among them.
+  recipe::Settings settings;
+};
+
+/// Collective. Writes the model that a build of the changed cells would give, starting the solve
+/// from the old factors, and stores its alignment to the old model.
+void update(parallel::Comm comm, const Change& change);
+
+}  // namespace blendspace::pipeline

@@ -1,0 +1,83 @@
+#include "pipeline/update_recipe.hpp"
+
+#include "core/error.hpp"
+
+#include <algorithm>
+#include <set>
+#include <string>
+
+namespace blendspace::pipeline {
+namespace {
+
+template <class Owner>
+void require_unchanged(const recipe::Options<Owner>& options, const Owner& before, const Owner& now,
+                       const std::string& model) {
+  static const std::set<std::string> free_to_change{
+      "output",     "tol",           "iterations", "petsc",      "solver",         "seed",
+      "store",      "weight",        "format",     "columns",    "max-bad-lines",  "vocabulary",
+      "row-labels", "column-labels", "ontology",   "validation", "memory-per-rank"};
+  for (const recipe::Option<Owner>& option : options) {
+    if (free_to_change.contains(option.name) || option.get(before) == option.get(now)) continue;
+    fail<UsageError>(
+        "--{} {} is incompatible with {}, which was built with '{}'; leave it out, or run "
+        "`blendspace build`",
+        option.name, option.get(now), model, option.get(before));
+  }
+}
+
+}  // namespace
+
+bool names_source(const recipe::Recipe& stored, const std::string& removed) {
+  return std::ranges::count(stored.sources, removed, &recipe::Source::name) > 0;
+}
+
+recipe::Recipe changed_recipe(const recipe::Recipe& stored, const Change& change) {
+  if (change.added.empty() && change.removed.empty() && !change.settings.contains("weight"))
+    fail<UsageError>("name a PATH to add, something to --remove, or a new --weight");
+  if (!stored.bridges.empty() && stored.bridge_layout == recipe::BridgeLayout::transposed)
+    fail<UsageError>("a model in the transposed layout cannot be updated; run `blendspace build`");
+  recipe::Recipe base = stored;
+  base.output = base.checkpoint = base.align_to = "";
+  const auto is_removed = [&](const std::string& name) {
+    return std::ranges::count(change.removed, name) > 0;
+  };
+  for (const recipe::Bridge& bridge : stored.bridges) {
+    if (is_removed(bridge.from) || is_removed(bridge.to))
+      fail<UsageError>(
+          "the bridge {} keeps its sources' labels apart, so neither can be removed; run "
+          "`blendspace build`",
+          bridge.name());
+  }
+  std::erase_if(base.sources,
+                [&](const recipe::Source& source) { return is_removed(source.name); });
+  for (recipe::Source& source : base.sources) source.reading.paths.clear();
+  if (!base.sources.empty())
+    base.source_defaults.reading.labels = base.sources.front().reading.labels;
+
+  recipe::Recipe now = base;
+  for (const std::string& argument : change.added) {
+    auto [name, path] = recipe::split_source_argument(argument);
+    if (name.empty() && base.sources.size() != 1)
+      fail<UsageError>(
+          "say which source {0} belongs to, as NAME={0}; `blendspace info` lists the names, and a "
+          "new one adds a source",
+          path);
+    now.source_named(name.empty() ? base.sources.front().name : name).reading.paths.push_back(path);
+  }
+  if (now.sources.empty()) fail<UsageError>("that would remove every source; keep one");
+  recipe::apply(now, change.settings);
+  require_unchanged(recipe::build_options(), base, now, change.model);
+  if (now.ontology.empty() != base.ontology.empty())
+    fail<UsageError>("{} has no labels to train on; run `blendspace build` with --ontology",
+                     change.model);
+  for (std::size_t s = 0; s < base.sources.size(); ++s) {
+    require_unchanged(recipe::source_options(), base.sources[s], now.sources[s], change.model);
+    const std::string& name = base.sources[s].name;
+    if (now.is_bridged(name) != base.is_bridged(name))
+      fail<UsageError>("a new bridge would rename the labels of source {}; run `blendspace build`",
+                       name);
+  }
+  return now;
+}
+
+}  // namespace blendspace::pipeline
