@@ -15,10 +15,16 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# Compiling each module as one file takes half the time. Turn it off to work on the code.
+option(CMAKE_UNITY_BUILD "Compile each module as one file" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
+
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 blendspace_add_folders(src)
+include(cmake/Install.cmake)
 if(BLENDSPACE_TESTS)
   enable_testing()
   add_subdirectory(tests)

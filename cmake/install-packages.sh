@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Installs the Debian packages that are missing, as root or through sudo.
+# Usage: install-packages.sh build [test] [lint] [bench]
+set -euo pipefail
+
+declare -A groups=(
+  [build]="g++ cmake make ninja-build pkg-config openmpi-bin libopenmpi-dev libpetsc-real-dev
+    libslepc-real-dev libhdf5-openmpi-dev libopenblas-dev liblapacke-dev libeigen3-dev
+    libboost-program-options-dev libgtest-dev libicu-dev libstemmer-dev libserd-dev
+    libsimdjson-dev libtomlplusplus-dev libarchive-dev libisal-dev libcsv-dev libfmt-dev
+    libxxhash-dev libhwy-dev nlohmann-json3-dev robin-map-dev wordnet-base"
+  [test]="python3-pytest python3-numpy python3-scipy python3-h5py python3-sklearn python3-gensim
+    serdi zstd chromium fonts-dejavu-core dpkg-dev file git iproute2 slurmctld slurmd
+    slurm-client munge"
+  [lint]="clang-format clang-tidy shellcheck"
+  [bench]="python3-pandas dict-gcide time"
+)
+
+missing=()
+for group in "$@"; do
+  for package in ${groups[$group]}; do
+    status=$(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null || true)
+    [[ $status == installed ]] || missing+=("$package")
+  done
+done
+((${#missing[@]} > 0)) || exit 0
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+"${as_root[@]}" apt-get update
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -y --no-install-recommends "${missing[@]}"

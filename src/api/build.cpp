@@ -1,0 +1,51 @@
+#include "pipeline/build.hpp"
+#include "blendspace/blendspace.hpp"
+#include "core/error.hpp"
+#include "core/version.hpp"
+#include "parallel/runtime.hpp"
+#include "recipe/settings.hpp"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace blendspace {
+namespace {
+
+recipe::Settings settings_of(const BuildOptions& options) {
+  recipe::Settings settings;
+  for (const auto& [name, value] : options) {
+    const auto known =
+        std::ranges::count(recipe::build_options(), name, &recipe::OptionInfo::name) +
+        std::ranges::count(recipe::source_options(), name, &recipe::OptionInfo::name);
+    if (known == 0 && name != "bridge" && name != "recipe")
+      fail<UsageError>("there is no option '{}'; use the long names of `blendspace build --help`",
+                       name);
+    settings[name].push_back(value.empty() && name == "classic" ? "true" : value);
+  }
+  return settings;
+}
+
+}  // namespace
+
+void build(const std::vector<std::string>& sources, const BuildOptions& options) {
+  const recipe::Recipe recipe = recipe::make_recipe(sources, settings_of(options));
+  int started = 0;
+  MPI_Initialized(&started);
+  // A process can start MPI only once.
+  if (started == 0) {
+    static const parallel::Runtime until_exit;
+  }
+  const parallel::Runtime runtime;
+  try {
+    pipeline::build(parallel::Comm::world(), recipe);
+  } catch (const std::exception& error) {
+    if (runtime.all_failed()) throw;
+    fmt::print(stderr, "blendspace: error: {}\n", error.what());
+    parallel::Runtime::abort(InputError::code);
+  }
+}
+
+const char* version() { return program_version(); }
+
+}  // namespace blendspace

@@ -1,0 +1,7 @@
+add_executable(generate generate.cpp)
+target_link_libraries(generate PRIVATE blendspace_core)
+blendspace_warnings(generate)
+
+add_executable(machine_rates machine_rates.cpp)
+target_link_libraries(machine_rates PRIVATE blendspace_linalg)
+blendspace_warnings(machine_rates)
