@@ -1,4 +1,6 @@
+#include <cblas.h>
 #include <algorithm>
+
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -57,6 +59,8 @@ class Program {
     if (arguments.has("help")) return print(help(*command));
     log::quiet(arguments.has("quiet"));
     if (command->launch == Launch::always && !runtime_) runtime_.emplace();
+    // A rank is one core; idle BLAS threads would spin on the others'.
+    if (runtime_) openblas_set_num_threads(1);
     command->run(arguments);
   }
 

@@ -14,6 +14,7 @@
 #include "core/log.hpp"
 #include "ingest/shards.hpp"
 #include "input/table.hpp"
+#include "query/phrases.hpp"
 
 namespace blendspace::evaluate {
 namespace {
@@ -29,6 +30,8 @@ class TripleSink : public ingest::Sink {
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
                  double weight, std::string_view /*language*/) override {
     triples.push_back({find(start), session_.lexicon.find_relation(relation), find(end), weight});
+    if (scores_them)
+      scores.push_back(query::score_written(session_, start, triples.back().relation, end));
   }
   void cell(std::string_view /*row*/, std::string_view /*column*/, double /*value*/) override {
     refuse();
@@ -38,7 +41,9 @@ class TripleSink : public ingest::Sink {
     refuse();
   }
 
+  bool scores_them = false;
   std::vector<Triple> triples;
+  Vector scores;
 
  private:
   [[noreturn]] static void refuse() {
@@ -59,15 +64,13 @@ bool is_whole(const Triple& triple) {
 
 /// The triples that have a score, with their values; and how many there were in all.
 std::pair<Judged, double> scored_triples(const Session& session, const std::string& path) {
-  const std::vector<Triple> triples = read_triples(session, path);
+  TripleSink sink(session);
+  sink.scores_them = true;
+  ingest::read_alone({.paths = {path}}, sink);
+  const std::vector<Triple>& triples = sink.triples;
   Judged judged;
-  for (const Triple& triple : triples) {
-    const float score =
-        is_whole(triple)
-            ? session.predictor.score(
-                  triple.start, model::feature_slot(triple.relation, model::Side::end), triple.end)
-            : query::no_score;
-    if (!std::isnan(score)) judged.emplace_back(score, triple.value);
+  for (std::size_t i = 0; i < triples.size(); ++i) {
+    if (!std::isnan(sink.scores[i])) judged.emplace_back(sink.scores[i], triples[i].value);
   }
   if (judged.empty())
     fail("the model can score no assertion of {}; check that it spells labels as the sources do",

@@ -37,6 +37,19 @@ class TallMatrix {
     for (PetscInt i = other_.starts[line]; i < other_.starts[line + 1]; ++i)
       visit(first_ghost + static_cast<LocalIndex>(ghost_columns_[i]), other_.values[i]);
   }
+  /// Local. Visits the coordinates of as many cells as the line has, a little further on. For
+  /// prefetching.
+  template <class Visit>
+  void for_cells_ahead(Index line, Visit&& visit) const {
+    constexpr Index ahead = 16;
+    const auto scan = [&](const Part& part, const PetscInt* columns, std::size_t first) {
+      const Index end = std::min<Index>(part.starts[line + 1] + ahead, std::ssize(part.values));
+      for (Index i = part.starts[line] + ahead; i < end; ++i) visit(first + columns[i]);
+    };
+    scan(own_, own_.columns.data(), 0);
+    if (!ghosts.empty()) scan(other_, ghost_columns_, coordinates.size());
+  }
+
   std::size_t local_cells() const { return own_.values.size() + other_.values.size(); }
   std::size_t local_coordinates() const { return coordinates.size() + ghosts.size(); }
   bool is_centred() const { return centring_ != Centring::none; }

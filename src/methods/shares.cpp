@@ -1,7 +1,9 @@
 #include "methods/shares.hpp"
 
 #include <array>
+#include <cmath>
 
+#include "core/simd.hpp"
 #include "matrix/normalize.hpp"
 
 namespace blendspace::methods {
@@ -54,29 +56,33 @@ std::vector<double> products_with_sum(const matrix::Blend& blend, const matrix::
   return products;
 }
 
-/// Adds (w Xᵀu) · (Aᵀu) for each block and lane. `unit` keeps the terms within float32's range.
-[[gnu::flatten]] void add_panel_shares(const matrix::Blend& blend, const matrix::Axes& axes,
-                                       const Buffer<Lanes>& panel, const Buffer<LocalIndex>& places,
-                                       double unit, std::vector<std::array<double, lanes>>& sums) {
+/// Adds (w Xᵀu) · (Aᵀu) for each block and lane, but not in the columns that block `skipped` has to
+/// itself. `unit` keeps the terms within float32's range.
+void add_panel_shares(const matrix::Blend& blend, const matrix::Axes& axes,
+                      const Buffer<Lanes>& panel, const Buffer<LocalIndex>& places, double unit,
+                      std::size_t skipped, std::vector<std::array<double, lanes>>& sums) {
   std::vector<Lanes> projections(blend.blocks.size());
-  for_each_column(blend, axes, [&](const std::vector<Part>& parts) {
-    Lanes whole{};
-    for (const Part& part : parts) {
-      const matrix::Block& block = blend.blocks[part.block];
-      const double weight = block.summary.weight / unit;
-      Lanes sum{};
-      matrix::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
-        const auto scaled = static_cast<float>(weight * x);
-        const Lanes& u = panel[places[row]];
-        for (std::size_t l = 0; l < lanes; ++l) sum[l] += scaled * u[l];
-      });
-      for (std::size_t l = 0; l < lanes; ++l) whole[l] += sum[l];
-      projections[part.block] = sum;
-    }
-    for (const Part& part : parts) {
-      for (std::size_t l = 0; l < lanes; ++l)
-        sums[part.block][l] += projections[part.block][l] * whole[l];
-    }
+  simd::dispatch([&](auto /*width*/) {
+    for_each_column(blend, axes, [&](const std::vector<Part>& parts) {
+      if (parts.size() == 1 && parts[0].block == skipped) return;
+      Lanes whole{};
+      for (const Part& part : parts) {
+        const matrix::Block& block = blend.blocks[part.block];
+        const double weight = block.summary.weight / unit;
+        Lanes sum{};
+        matrix::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
+          const auto scaled = static_cast<float>(weight * x);
+          const Lanes& u = panel[places[row]];
+          for (std::size_t l = 0; l < lanes; ++l) sum[l] += scaled * u[l];
+        });
+        for (std::size_t l = 0; l < lanes; ++l) whole[l] += sum[l];
+        projections[part.block] = sum;
+      }
+      for (const Part& part : parts) {
+        for (std::size_t l = 0; l < lanes; ++l)
+          sums[part.block][l] += projections[part.block][l] * whole[l];
+      }
+    });
   });
 }
 
@@ -90,6 +96,11 @@ Shares block_shares(const matrix::Blend& blend, const matrix::Axes& axes, const 
 
   Shares shares{std::vector(blend.blocks.size() * rank, 0.0), products_with_sum(blend, axes)};
   const double unit = factors.values.front();
+  // The shares add up to 1, so the largest block's need not be computed.
+  const std::size_t largest =
+      std::ranges::max_element(blend.blocks, {},
+                               [](const matrix::Block& block) { return block.summary.cells; }) -
+      blend.blocks.begin();
   Buffer<Lanes> owned(owners.size());
   for (std::size_t first = 0; first < rank; first += lanes) {
     const std::size_t count = std::min(lanes, rank - first);
@@ -98,17 +109,25 @@ Shares block_shares(const matrix::Blend& blend, const matrix::Axes& axes, const 
       std::copy_n(&factors.rows.values[i * rank + first], count, owned[i].begin());
     }
     std::vector<std::array<double, lanes>> sums(blend.blocks.size());
-    add_panel_shares(blend, axes, halo.fetch(owned.data()), touched.places, unit, sums);
+    const Buffer<Lanes> fetched =
+        blend.comm.size() > 1 ? halo.fetch(owned.data()) : Buffer<Lanes>();
+    add_panel_shares(blend, axes, blend.comm.size() > 1 ? fetched : owned, touched.places, unit,
+                     largest, sums);
     for (std::size_t b = 0; b < sums.size(); ++b) {
-      for (std::size_t l = 0; l < count; ++l) {
-        const double relative = factors.values[first + l] / unit;
-        shares.of_axes[b * rank + first + l] = sums[b][l] / (relative * relative);
-        shares.losses[b] -= sums[b][l] * unit * unit;
-      }
+      for (std::size_t l = 0; l < count && b != largest; ++l)
+        shares.of_axes[b * rank + first + l] =
+            sums[b][l] / std::pow(factors.values[first + l] / unit, 2);
     }
   }
   blend.comm.reduce_in_place(shares.of_axes);
   blend.comm.reduce_in_place(shares.losses);
+  for (std::size_t l = 0; l < rank; ++l) {
+    double rest = 1;
+    for (std::size_t b = 0; b < blend.blocks.size(); ++b) rest -= shares.of_axes[b * rank + l];
+    shares.of_axes[largest * rank + l] = rest;
+    for (std::size_t b = 0; b < blend.blocks.size(); ++b)
+      shares.losses[b] -= shares.of_axes[b * rank + l] * std::pow(factors.values[l], 2);
+  }
   return shares;
 }
 

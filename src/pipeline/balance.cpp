@@ -59,7 +59,9 @@ void balance_blocks(Prepared& prepared) {
                         : is_whole_source                 ? veering_values
                                                           : 1;
     blocks[b].summary.weight = 1;
-    std::vector<double> values = top_values(prepared, {&blocks[b]}, count, recipe.tolerance);
+    std::vector<double> values = top_values(
+        prepared, {&blocks[b]}, count,
+        recipe.classic ? recipe.tolerance : std::min(diagnostic_tolerance, 30 * recipe.tolerance));
     if (const double size = magnitude(recipe.balance, values); size > 0)
       prepared.balance[b] = 1 / size;
     for (double& value : values) value *= prepared.balance[b];

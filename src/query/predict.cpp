@@ -13,6 +13,7 @@
 
 #include "core/error.hpp"
 #include "query/concepts.hpp"
+#include "query/phrases.hpp"
 
 namespace blendspace::query {
 namespace {
@@ -112,7 +113,8 @@ std::vector<Prediction> predict_assertions(Session& session, const Pattern& patt
     const Slot slot = model::feature_slot(relation, from_end ? Side::start : Side::end);
     if (start != no_item && end != no_item) {
       const double weight = session.graph.weight(start, slot, end);
-      const float score = session.predictor.score(start, slot, end);
+      const float score =
+          score_written(session, session.model.label(start), relation, session.model.label(end));
       if (!std::isnan(score) && (!options.only_new || weight == 0))
         found.push_back({start, relation, end, score, weight});
       if (std::isnan(score) && !any_relation)

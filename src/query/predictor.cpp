@@ -10,12 +10,25 @@
 #include <utility>
 #include <vector>
 
-#include "core/knob.hpp"
+#include "query/analogues.hpp"
 
 namespace blendspace::query {
 namespace {
 
 using model::Slot;
+
+/// What each kind of evidence adds. Chosen on the validation parts of three link-prediction sets.
+namespace weights {
+constexpr float forward_map = 0.17F;
+constexpr float backward_map = 0.1F;
+constexpr float feature = 0.16F;
+constexpr float popularity = 0.07F;
+constexpr float path = 1;
+constexpr float votes = 0.9F;
+constexpr float likeness = 0.7F;
+constexpr float known = 0.5F;
+constexpr float itself = 0.35F;
+}  // namespace weights
 
 /// Calls `visit(place among the features, place among the candidates, product with query)`.
 template <class Visit>
@@ -61,7 +74,7 @@ void Predictor::fit_map(Fit& fit) const {
               k, 0, gram.data(), k);
   cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, k, k, static_cast<int>(count), 1,
               inputs.data(), k, outputs.data(), k, 0, fit.map.data(), k);
-  for (int l = 0; l < k; ++l) gram[l * k + l] += KNOB("RIDGE", 1);
+  for (int l = 0; l < k; ++l) gram[l * k + l] += 1;
   LAPACKE_sposv(LAPACK_ROW_MAJOR, 'U', k, k, gram.data(), k, fit.map.data(), k);
 }
 
@@ -120,63 +133,57 @@ Vector Predictor::classic_scores(Item named, Slot slot, const Table& candidates)
 }
 
 Vector Predictor::latent_scores(Item named, Slot slot, const Table& candidates) const {
-  const std::vector<double>& values = space_.model.values;
-  // On one axis every cosine is ±1, so with very few the cells have to decide.
-  const auto trust = static_cast<float>(1 - 1 / static_cast<double>(values.size()));
-  const float map_weight = trust * KNOB("MAP", 1);
-  const float own_weight = trust * KNOB("OWN", 1);
-  const float prior_weight = trust * KNOB("PRIOR", 0.1);
-  const float slot_weight = trust * KNOB("SLOT", 0.1);
-  const auto cell_weight = static_cast<float>(KNOB("CELL", 1) / values.front());
+  // On one axis every cosine is ±1, so with very few the graph has to decide.
+  const auto trust = static_cast<float>(1 - 1 / static_cast<double>(space_.model.rank()));
   const Fit& forward = fit(slot);
   const Fit& backward = fit(slot ^ 1U);
-  const Vector position = space_.vector(named);
-  const Vector direction = unit(position);
-  Vector query(values.size(), 0.0F);
-  add_scaled(map_weight, mapped(forward, direction, false), query);
-  add_scaled(map_weight, mapped(backward, direction, true), query);
-  const Index own = forward.features.place_of(named);
-  if (own >= 0) add_scaled(own_weight, forward.features.unit(own), query);
+  const Vector direction = unit(space_.vector(named));
+  Vector query(direction.size(), 0.0F);
+  add_scaled(trust * weights::forward_map, mapped(forward, direction, false), query);
+  add_scaled(trust * weights::backward_map, mapped(backward, direction, true), query);
+  if (const Index own = forward.features.place_of(named); own >= 0)
+    add_scaled(trust * weights::feature, forward.features.unit(own), query);
   Vector scores = candidates.products(query);
-  if (own >= 0) {
-    const Vector cells = candidates.products(unscaled(forward.features.unit(own), values));
-    const float constant = prior_weight * forward.popularity[own] + slot_weight;
-    for (std::size_t c = 0; c < scores.size(); ++c)
-      scores[c] +=
-          constant + cell_weight * forward.features.norms[own] * candidates.norms[c] * cells[c];
-  }
   for_each_named(
       backward.features, candidates, direction, [&](std::size_t f, std::size_t c, float cosine) {
-        scores[c] += own_weight * cosine + prior_weight * backward.popularity[f] + slot_weight;
+        scores[c] +=
+            trust * (weights::feature * cosine + weights::popularity * backward.popularity[f]);
       });
-  for_each_named(backward.features, candidates, unscaled(position, values),
-                 [&](std::size_t f, std::size_t c, float product) {
-                   scores[c] += cell_weight * backward.features.norms[f] * product;
-                 });
   return scores;
 }
 
 Vector Predictor::scores(Item named, Slot slot, const Table& candidates) const {
   if (classic_) return classic_scores(named, slot, candidates);
   Vector scores = latent_scores(named, slot, candidates);
-  // Paths are learned and followed from the start's side where both ends are given.
-  for (const auto& [item, evidence] : paths.follow(named, slot)) {
+  const auto add = [&](Item item, float weight, float evidence) {
     if (const Index c = candidates.place_of(item); c >= 0)
-      scores[c] += KNOB("PATH", 3) * std::pow(evidence.strength, KNOB("POW", 1));
-  }
-  if (const Index c = candidates.place_of(named); c >= 0) scores[c] -= KNOB("SELF", 3);
+      scores[c] += weight * std::copysign(std::sqrt(std::abs(evidence)), evidence);
+  };
+  for (const auto& [item, evidence] : paths.follow(named, slot))
+    add(item, weights::path, evidence.strength);
+  for (const auto& [item, share] : votes_of_analogues(graph_, named, slot))
+    add(item, weights::votes, share);
+  for (const auto& [item, likeness] : likeness_to_fillers(graph_, named, slot))
+    add(item, weights::likeness, likeness);
+  for (const Edge& edge : graph_.edges(named, slot))
+    add(edge.other, weights::known, edge.weight < 0 ? -4 : std::min(edge.weight, 1.0F));
+  add(named, weights::itself, -1);
   return scores;
 }
 
 float Predictor::score(Item named, Slot slot, Item candidate) const {
-  const Vector vector = space_.vector(candidate);
-  const Vector direction = unit(vector);
-  return scores(named, slot,
-                {vector.size(),
-                 {candidate},
-                 {direction.begin(), direction.end()},
-                 {static_cast<float>(norm(vector))}})
-      .front();
+  const auto from = [&](Item one, Slot side, Item other) {
+    const Vector vector = space_.vector(other);
+    const Vector direction = unit(vector);
+    return scores(one, side,
+                  {vector.size(),
+                   {other},
+                   {direction.begin(), direction.end()},
+                   {static_cast<float>(norm(vector))}})
+        .front();
+  };
+  return classic_ ? from(named, slot, candidate)
+                  : (from(named, slot, candidate) + from(candidate, slot ^ 1U, named)) / 2;
 }
 
 }  // namespace blendspace::query

@@ -15,6 +15,7 @@ class Predictor {
 
   /// Each candidate's score for the open slot of the feature that names `named`.
   Vector scores(Item named, model::Slot slot, const Table& candidates) const;
+  /// The mean of the assertion's scores from its two ends.
   float score(Item named, model::Slot slot, Item candidate) const;
   /// The feature's row of V, or an estimate of it where it has no column. Zeros if there is
   /// neither.
@@ -29,8 +30,7 @@ class Predictor {
   struct Fit {
     /// By the concepts that they name, with the vectors of their features.
     Table features;
-    /// For each, the length of the feature's row of V, and the logarithm of 1 + its degree.
-    Vector lengths;
+    /// For each, the logarithm of 1 + its degree.
     Vector popularity;
     /// [k, k]: takes a concept's unit vector to that of its feature.
     Vector map;

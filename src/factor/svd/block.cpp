@@ -196,7 +196,7 @@ class BlockSolver {
       outcome_ = Outcome::needs_precision;
       return true;
     }
-    const double range = std::min(1e9, 100 * request_.tolerance / epsilon);
+    const double range = std::min(1e9, 25 * request_.tolerance / epsilon);
     const auto degree_without = [&](Index count) {
       return plan.filter.is_plain() ? 1 : safe_degree(plan, ritz.values[count], range);
     };

@@ -55,9 +55,8 @@ Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank) {
 Spectrum solve_in_span(const linalg::TallMatrix& matrix, const Panels<float>& vectors, Index rank) {
   linalg::Gram<double> gram(matrix);
   Panels<double> placed(vectors.size(), Buffer<double>(gram.rows() * lanes));
-  Panels<double> natural;
+
   for (std::size_t p = 0; p < vectors.size(); ++p) {
-    natural.emplace_back(vectors[p].begin(), vectors[p].end());
     for (std::size_t i = 0; i < gram.rows(); ++i)
       std::copy_n(&vectors[p][i * lanes], lanes, &placed[p][gram.place(i) * lanes]);
   }
@@ -78,9 +77,16 @@ Spectrum solve_in_span(const linalg::TallMatrix& matrix, const Panels<float>& ve
   const auto [values, mixing] =
       linalg::symmetric_eigenpairs(matrix.comm, to_basis.transpose() * projected * to_basis);
   const Index found = std::min(rank, (values.array() > 1e-12 * values[0]).count());
-  Spectrum spectrum = leading(values, found, gram.rows());
-  linalg::combine<double>(linalg::list_of<double>(natural), to_basis * mixing.leftCols(found),
-                          std::get<Panels<double>>(spectrum.vectors));
+  Spectrum spectrum = leading(values, found, 0);
+  auto& natural = std::get<Panels<double>>(spectrum.vectors);
+  linalg::combine<double>(span, to_basis * mixing.leftCols(found),
+                          std::span(placed).first(natural.size()));
+  for (std::size_t p = 0; p < natural.size(); ++p) {
+    natural[p].resize(gram.rows() * lanes);
+    for (std::size_t i = 0; i < gram.rows(); ++i)
+      std::copy_n(&placed[p][gram.place(i) * lanes], lanes, &natural[p][i * lanes]);
+    release(placed[p]);
+  }
   return spectrum;
 }
 

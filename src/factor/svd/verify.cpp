@@ -44,6 +44,11 @@ std::vector<double> sum_over_lines(const TallMatrix& matrix, const Buffer<T>& ex
     L sums[sum_count] = {};
     const Index count = matrix.lines.size();
     for (Index line = 0; line < count; ++line) {
+      matrix.for_cells_ahead(line, [&, to = image.data()](std::size_t at) {
+        __builtin_prefetch(&kept[at * lanes]);
+        __builtin_prefetch(to + at * lanes, 1);
+        __builtin_prefetch(to + at * lanes + lanes / 2, 1);
+      });
       const double shift = matrix.is_centred() ? matrix.line_shift[line] : 0;
       const auto product = [&](const T* rows, const std::vector<double>& along) {
         L sum = -shift * L::load(along.data());

@@ -27,6 +27,7 @@ class Sampler {
   void refresh(int topic);
   void shift(int topic, int by);
   int draw_from_prior(double target) const;
+  int redraw(TallyList list, int old);
 
   std::vector<float> outer_prior_;
   std::vector<float> inner_prior_;
@@ -39,7 +40,7 @@ class Sampler {
   std::vector<float> masses_;
   std::vector<double> block_masses_;
   double mass_ = 0;
-  std::vector<float> running_;
+
   std::vector<int> touched_;
 };
 

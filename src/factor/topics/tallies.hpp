@@ -19,6 +19,9 @@ struct Tally {
 /// tokens.
 class TallyList {
  public:
+  /// Unless it has been cleared, counts of 0 follow it up to a multiple of this.
+  static constexpr int stride = 4;
+
   explicit TallyList(Tally* head) : head_(head) {}
   Tally* begin() const { return head_ + 1; }
   Tally* end() const { return begin() + size(); }
@@ -36,7 +39,7 @@ class TallyList {
   void remove(int topic) const {
     Tally* at = begin();
     while (at->topic != topic) ++at;
-    if (--at->count == 0) *at = begin()[--head_->count];
+    if (--at->count == 0) std::swap(*at, begin()[--head_->count]);
   }
 
   /// Largest first, so that a draw ends early. The order then depends on the counts alone, which
@@ -61,7 +64,9 @@ class TallyList {
 struct Tallies {
   void add_list(Index tokens, std::size_t topics) {
     starts.push_back(cells.size());
-    cells.insert(cells.end(), 1 + std::min<std::size_t>(tokens, topics), Tally{0, 0});
+    const std::size_t strides =
+        (std::min<std::size_t>(tokens, topics) + TallyList::stride - 1) / TallyList::stride;
+    cells.insert(cells.end(), 1 + strides * TallyList::stride, Tally{0, 0});
   }
   std::size_t size() const { return starts.size(); }
   TallyList operator[](std::size_t i) { return TallyList(&cells[starts[i]]); }

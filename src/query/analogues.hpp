@@ -1,0 +1,20 @@
+#pragma once
+
+#include "query/graph.hpp"
+
+#include <unordered_map>
+
+/// Evidence from concepts that have features in common. A rare feature counts for more, and two
+/// concepts' likeness is a cosine over their features.
+namespace blendspace::query {
+
+using Votes = std::unordered_map<Item, float>;
+
+/// What fills the slot for the concepts that are most like `named`, each as a share of their
+/// likeness.
+Votes votes_of_analogues(const Graph& graph, Item named, model::Slot slot);
+
+/// How like each concept is to those that already fill the slot for `named`.
+Votes likeness_to_fillers(const Graph& graph, Item named, model::Slot slot);
+
+}  // namespace blendspace::query
