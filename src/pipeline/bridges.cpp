@@ -6,6 +6,8 @@
 #include "matrix/translate.hpp"
 #include "matrix/transpose.hpp"
 
+#include <cmath>
+
 namespace blendspace::pipeline {
 namespace {
 
@@ -98,6 +100,18 @@ void lay_transposed(Prepared& prepared) {
   prepared.blend = transpose_blocks(std::move(prepared.blend), turned);
 }
 
+/// A word with many translations says less through each.
+void share_out_links(const Blend& blend, Block& links) {
+  Buffer<double> degrees(blend.touched.size(), 0.0);
+  for (const LocalIndex row : links.rows) ++degrees[row];
+  blend.combine_rows(degrees);
+  for (std::size_t j = 0; j < links.keys.size(); ++j) {
+    const auto own = static_cast<double>(links.starts[j + 1] - links.starts[j]);
+    for (std::size_t i = links.starts[j]; i < links.starts[j + 1]; ++i)
+      links.values[i] /= std::sqrt(own * degrees[links.rows[i]]);
+  }
+}
+
 /// Replaces the links at `place` by cells that were carried across them.
 void lay_upright(Prepared& prepared, const recipe::Bridge& bridge, std::size_t place) {
   Blend& blend = prepared.blend;
@@ -114,13 +128,15 @@ void lay_upright(Prepared& prepared, const recipe::Bridge& bridge, std::size_t p
     translate_rows(blend, blend.blocks[place],
                    blend.blocks[prepared.recipe.source_index(bridge.to)], cells);
   } else {
+    share_out_links(blend, blend.blocks[place]);
     reverse_links(blend, blend.blocks[place], cells);
     const Block reversed = append(std::exchange(cells, {}));
     for (const Block& block : blend.blocks) {
       if (block.summary.role != model::Role::neighbours) continue;
-      if (block.summary.name == bridge.to)
-        translate_columns(blend, blend.blocks[place], block, cells);
-      if (block.summary.name == bridge.from) translate_columns(blend, reversed, block, cells);
+      if (block.summary.name != bridge.to && block.summary.name != bridge.from) continue;
+      const Block& links = block.summary.name == bridge.to ? blend.blocks[place] : reversed;
+      translate_columns(blend, links, block, cells);
+      translate_rows(blend, links, block, cells);
     }
   }
   Block laid = append(cells);

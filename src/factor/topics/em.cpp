@@ -83,7 +83,7 @@ TopicCounts fit_variational(linalg::ColumnMatrix counts, const TopicRequest& req
   constexpr Index between_bounds = 5;
   const Step step = [&](Expectation& state, TopicCounts& fit, Index done) {
     if (done < warm_up)
-      return static_cast<void>(state.step({.temper = static_cast<float>(KNOB("WT", 0.9))}, 1));
+      return static_cast<void>(state.step({.temper = static_cast<float>(0.8)}, 1));
     const bool shows_bound = (done - warm_up) % between_bounds == 0;
     if (shows_bound && done > warm_up) {
       learn_if_better(state.matrix.comm, fit.alpha, state.document_counts());

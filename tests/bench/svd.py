@@ -1,0 +1,57 @@
+"""The solver beside SLEPc's, SciPy's and scikit-learn's.
+
+    svd.py conceptnet|two|three K [PEER...]    peers: cross cross2 arpack propack randomized job
+    svd.py shapes
+"""
+
+import os
+import sys
+
+import numpy as np
+import scipy.io
+import scipy.sparse
+from common import BLENDS, DATA, blendspace, build, in_scratch_folder, peer, show
+
+os.environ["SCIPY_USE_PROPACK"] = "1"
+
+
+def show_build(name, info, ours):
+    show(name, info["seconds"]["factor"], ours["seconds"]["factor"], info["memory"], residual=info["max_residual"])
+
+
+def blend(name, rank, *peers):
+    folders = [DATA / source for source in BLENDS[name]]
+    options = [*folders, "--classic", "-k", rank]
+    peers = peers or ("cross", "cross2", "arpack", "propack", "randomized", "job")
+    for ranks, cross in ((2, "cross2"), (1, "cross")):
+        ours = build(*options, ranks=ranks)
+        show_build(f"block, {ranks} ranks", ours, ours)
+        show(f"  whole command, {ranks} ranks", ours["wall"], ours["wall"], ours["memory"])
+        if cross in peers:
+            show_build(f"SLEPc cross, {ranks} ranks", build(*options, "--solver", "cross", ranks=ranks), ours)
+    if "job" in peers:
+        show("pandas + SciPy + h5py", ours=ours["wall"], **peer("whole_job", folders, int(rank)))
+    if solvers := [solver for solver in ("arpack", "propack", "randomized") if solver in peers]:
+        blendspace("export", "m.h5", "--format", "mtx", "-o", "m.mtx")
+        scipy.sparse.save_npz("m.npz", scipy.io.mmread("m.mtx").tocsr(), compressed=False)
+    for solver in solvers:
+        show(solver, ours=ours["seconds"]["factor"], **peer("svd", solver, "m.npz", int(rank)))
+
+
+def shapes():
+    random = np.random.default_rng(1)
+    for name, shape, cells in [("tall", (200000, 3000), 600000), ("wide", (3000, 200000), 600000), ("dense", (1500, 1500), 700000), ("square", (4000, 6000), 60000)]:
+        places = tuple((size * random.random(cells) ** 2).astype(int) for size in shape)
+        scipy.io.mmwrite(name, scipy.sparse.coo_matrix((random.random(cells), places), shape))
+    cases = {name: [f"{name}.mtx", "-k", 50] for name in ("tall", "wide", "dense")}
+    cases["raw counts"] = [DATA / "text/ap/ap.dat.gz", "--normalize", "none", "-k", 100]
+    cases["k = 2"] = [DATA / "conceptnet4-en", "--classic", "-k", 2]
+    cases["k = 1000"] = ["square.mtx", "-k", 1000]
+    for name, options in cases.items():
+        ours = build(*options)
+        show_build(f"{name}: auto", ours, ours)
+        show_build(f"{name}: cross", build(*options, "--solver", "cross"), ours)
+
+
+if __name__ == "__main__":
+    in_scratch_folder(shapes if sys.argv[1:] == ["shapes"] else lambda: blend(*sys.argv[1:]))

@@ -1,0 +1,1 @@
+blendspace_test(factor MPI USES factor)

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Fuzzes the readers for SECONDS (default 600) under sanitizers. Needs clang and libclang-rt-dev.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+mkdir -p build-fuzz/corpus
+read -ra libraries <<<"$(pkg-config --cflags --libs fmt icu-uc libarchive libisal libxxhash serd-0 ompi)"
+sources=(tests/fuzz/readers.cpp src/core/{buffer,log,strings}.cpp src/{input,text,labels,parallel}/*.cpp
+  src/ingest/{collector,format,relation_rules,shards,terms}.cpp src/ingest/formats/*.cpp)
+printf '#include "%s"\n' "${sources[@]}" >build-fuzz/all.cpp
+clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -DOMPI_SKIP_MPICXX \
+  -I. -Isrc -Iinclude build-fuzz/all.cpp "${libraries[@]}" -lcsv -lsimdjson -lstemmer -o build-fuzz/readers
+
+seed() { printf '%b' "$2" >"build-fuzz/corpus/$1"; }
+seed triples '\x01Title\nhead;relation;tail;weight\n"a";R;b;1,5\n'
+seed cells '\x02a\tx\t1\n'
+seed table '\x03name,x,y\na,1,2\n'
+seed documents '\x04id,text\n1,"two\nlines"\n'
+seed json '\x05{"start":"a","relation":"R","end":"b"}\n'
+seed conceptnet '\x06/a/x\t/r/IsA\t/c/en/a/n\t/c/en/b\t{"weight":1}\n'
+seed ntriples '\x07<urn:a> <urn:p> "x"@en .\n'
+seed turtle '\x08@prefix a: <urn:> . a:a a:p [ a:q (1 2) ] .\n'
+seed wordnet '\x0900000000 05 n 01 dog 0 001 @ 00000000 n 0000 | gloss\n'
+seed mtx '\x0a%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 3\n'
+seed ldac '\x0c2 0:1 3:2\n'
+seed uci '\x0d1\n2\n1\n1 2 3\n'
+cd build-fuzz
+./readers -max_total_time="${1:-600}" -max_len=2000 -timeout=20 corpus

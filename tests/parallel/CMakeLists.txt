@@ -1,0 +1,1 @@
+blendspace_test(parallel MPI USES parallel labels store)
