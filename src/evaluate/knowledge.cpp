@@ -15,6 +15,7 @@
 #include "ingest/shards.hpp"
 #include "input/table.hpp"
 #include "query/phrases.hpp"
+#include "query/translation.hpp"
 
 namespace blendspace::evaluate {
 namespace {
@@ -80,8 +81,8 @@ std::pair<Judged, double> scored_triples(const Session& session, const std::stri
   return {judged, static_cast<double>(triples.size())};
 }
 
-Vector direction_of(const Session& session, std::string_view word, int source = query::any_source) {
-  const Item item = session.lexicon.find(word, source);
+Vector direction_of(const Session& session, std::string_view word) {
+  const Item item = session.lexicon.find(word);
   const Vector direction = item != no_item ? query::unit(session.space.vector(item)) : Vector();
   return query::norm(direction) > 0 ? direction : Vector();
 }
@@ -147,10 +148,11 @@ Figures translations(const Session& session, const std::string& path) {
   // A word must not be found on the wrong side, where it may be spelt alike.
   const auto on_side = [&](const std::string& word, int source) {
     const bool is_qualified = source == query::any_source || session.lexicon.exact(word) != no_item;
-    return direction_of(session, is_qualified ? word : recipe.sources[source].name + ":" + word);
+    return is_qualified ? word : recipe.sources[source].name + ":" + word;
   };
   std::map<std::string, std::vector<std::size_t>> answers;
   std::map<std::string, std::size_t> places;
+  std::multimap<Item, std::size_t> places_of_items;
   query::Table candidates{session.model.rank()};
   input::for_each_row(
       path, {{"source from left word"}, {"target to right translation"}, {"weight", false, true}},
@@ -158,7 +160,8 @@ Figures translations(const Session& session, const std::string& path) {
         const auto [place, is_new] = places.try_emplace(std::string(row.field(1)), places.size());
         answers[std::string(row.field(0))].push_back(place->second);
         if (!is_new) return;
-        Vector direction = on_side(place->first, to);
+        Vector direction = direction_of(session, on_side(place->first, to));
+        places_of_items.emplace(session.lexicon.find(on_side(place->first, to)), place->second);
         candidates.items.push_back(std::ssize(candidates.items));
         candidates.norms.push_back(direction.empty() ? 0 : 1);
         direction.resize(candidates.width);
@@ -167,8 +170,15 @@ Figures translations(const Session& session, const std::string& path) {
   if (answers.empty()) fail("{} has no pairs; check the path", path);
   RankTally tally;
   for (const auto& [word, right] : answers) {
-    const Vector direction = on_side(word, from);
+    const Vector direction = direction_of(session, on_side(word, from));
     Vector scores = direction.empty() ? Vector(candidates.size()) : candidates.products(direction);
+    for (const auto& [item, gain] :
+         direction.empty()
+             ? std::vector<query::Scored>()
+             : query::linked_neighbours(session.model, session.lexicon.find(on_side(word, from)))) {
+      for (auto [at, end] = places_of_items.equal_range(item); at != end; ++at)
+        scores[at->second] += static_cast<float>(gain);
+    }
     for (std::size_t c = 0; c < scores.size(); ++c) {
       if (direction.empty() || candidates.norms[c] == 0) scores[c] = query::no_score;
     }

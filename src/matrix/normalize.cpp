@@ -72,7 +72,7 @@ class Normalizer {
     to_unit_columns();
   }
 
-  /// Gives each variable a sample variance of 1, unstored zeros included. The variables are the
+  /// Gives each variable a variance of 1, unstored zeros included. The variables are the
   /// terms of a corpus, and otherwise the columns.
   void by_standard_deviation() {
     const bool of_rows = blend_.comm.any(
@@ -83,7 +83,7 @@ class Normalizer {
                 : blend_.comm.sum(std::accumulate(owned, owned + blend_.owned_count(), 0.0));
     const auto inverse_deviation = [n](double squared_deviations, double mean) {
       const bool constant = squared_deviations <= n * mean * mean * 1e-28;
-      return constant ? 1 : std::sqrt((n - 1) / squared_deviations);
+      return constant ? 1 : std::sqrt(n / squared_deviations);
     };
     if (of_rows) {
       const Buffer<double> sums = row_sums([](double x) { return x; });

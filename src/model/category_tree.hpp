@@ -38,7 +38,7 @@ struct CategoryTree {
 };
 
 /// A document's categoriser scores become weights by a softmax at this sharpness.
-inline constexpr double category_sharpness = 14;
+inline constexpr double category_sharpness = 22;
 
 /// How many categories the index keeps for each document.
 inline constexpr Index indexed_categories = 16;

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/knob.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::query {
@@ -69,8 +68,7 @@ Vector Categories::classify(const Bag& text) const {
   if (squares == 0) return weights;
   double total = 0;
   for (const Index c : trained_)
-    total += scores[c] =
-        std::exp(KNOB("SHARP", model::category_sharpness) * scores[c] / std::sqrt(squares));
+    total += scores[c] = std::exp(model::category_sharpness * scores[c] / std::sqrt(squares));
   for (const Index c : trained_) {
     for (const Index above : lineages_[c]) weights[above] += static_cast<float>(scores[c] / total);
   }

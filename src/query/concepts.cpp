@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "query/translation.hpp"
 
 namespace blendspace::query {
 namespace {
@@ -77,6 +78,11 @@ Search similar(Session& session, const Likeness& question) {
   search.among =
       &session.space.require_table(kind, result_source(session, question.source, parts[0].item));
   for (const Scored& part : parts) search.left_out.push_back(part.item);
+  if (parts.size() == 1 && parts[0].score > 0 &&
+      session.model.own_source(parts[0].item) !=
+          session.model.own_source(search.among->items.front())) {
+    search.gains = linked_neighbours(session.model, parts[0].item);
+  }
   return search;
 }
 

@@ -7,8 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/knob.hpp"
-
 namespace blendspace::query {
 namespace {
 
@@ -89,8 +87,8 @@ const std::vector<Paths::Rule>& Paths::rules(Slot slot) const {
   }
   std::vector<Rule> trusted;
   for (const auto& [steps, tally] : tallies) {
-    const double confidence = tally.right / (tally.reached + KNOB("DOUBT", doubt));
-    if (tally.right >= 2 && confidence >= KNOB("LEAST", least_confidence))
+    const double confidence = tally.right / (tally.reached + doubt);
+    if (tally.right >= 2 && confidence >= least_confidence)
       trusted.push_back({steps.first, steps.second, static_cast<float>(confidence)});
   }
   return rules_[slot] = std::move(trusted);
@@ -98,7 +96,7 @@ const std::vector<Paths::Rule>& Paths::rules(Slot slot) const {
 
 std::unordered_map<Item, Paths::Evidence> Paths::follow(Item named, Slot slot) const {
   // Paths to one concept are far from independent, so each that is not the best counts for little.
-  const float further = KNOB("FURTHER", 0.2);
+  constexpr float further = 0.2F;
   std::unordered_map<Item, Evidence> found;
   const auto reach = [&](const Edge& last, const Rule& rule, Item via) {
     if (last.weight <= 0 || last.other == named || last.other == via) return;

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/knob.hpp"
 #include "core/strings.hpp"
 #include "query/fold_in.hpp"
 #include "recipe/option.hpp"
@@ -68,9 +67,9 @@ Bag known_words(Session& session, std::string_view text) {
 
 /// Keywords and the latent cosine half each, with the query moved towards the first results.
 Vector mixed_scores(const Session& session, Vector keyword, Vector direction) {
-  const Index feedback_documents = KNOB("FBN", 5);
-  const double feedback_weight = KNOB("FBW", 1);
-  const double latent_weight = KNOB("LW", 0.5);
+  constexpr Index feedback_documents = 5;
+  constexpr double feedback_weight = 1;
+  constexpr double latent_weight = 0.5;
   const Table& documents = session.corpus.documents();
   scale_to_one(keyword);
   const auto mix = [&] {

@@ -40,9 +40,15 @@ void search_together(std::span<const Search> searches, std::vector<std::vector<S
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, rows, width, 1, directions.data(),
                 width, table.unit(first).data(), width, 0, cosines.data(), rows);
     for (int s = 0; s < count; ++s) {
+      float* own = &cosines[static_cast<std::size_t>(s) * rows];
+      for (int i = 0; i < rows; ++i) own[i] = std::min(1.0F, own[i]);
+      for (const auto& [item, gain] : searches[s].gains) {
+        const Index i = table.place_of(item) - static_cast<Index>(first);
+        if (i >= 0 && i < rows) own[i] += static_cast<float>(gain);
+      }
       for (int i = 0; i < rows; ++i) {
-        if (table.norms[first + i] > 0)
-          best[s].offer(table.items[first + i], std::min(1.0F, cosines[s * rows + i]));
+        if (best[s].admits(own[i]) && table.norms[first + i] > 0)
+          best[s].offer(table.items[first + i], own[i]);
       }
     }
   }

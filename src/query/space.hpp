@@ -37,6 +37,8 @@ struct Search {
   Vector direction;
   std::vector<Item> left_out;
   Index top;
+  /// Added to the cosines of these items.
+  std::vector<Scored> gains;
 };
 
 /// Exact. Searches of one table share a matrix product, so many cost little more than one.

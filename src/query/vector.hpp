@@ -49,8 +49,10 @@ class Best {
  public:
   explicit Best(Index top) : top_(top) {}
 
+  bool admits(double score) const { return score >= floor_; }
+
   void offer(Item item, double score) {
-    if (!(score >= floor_)) return;
+    if (!admits(score)) return;
     kept_.push_back({item, score});
     if (std::ssize(kept_) / 2 > top_) trim();
   }

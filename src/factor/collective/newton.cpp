@@ -1,7 +1,5 @@
 #include "factor/collective/newton.hpp"
 
-#include "core/knob.hpp"
-
 #include <limits>
 
 namespace blendspace::factor {
@@ -16,7 +14,7 @@ Eigen::VectorXf ratios(const Eigen::ArrayXf& above, const Eigen::ArrayXf& below)
 
 /// A few steps of preconditioned conjugate gradients, for every vector at once.
 Rows newton_direction(Objective& objective, Half half) {
-  const int steps = objective.factor(half).cols() <= 16 ? 8 : KNOB("CG", 3);
+  const int steps = objective.factor(half).cols() <= 16 ? 8 : 3;
   Rows residual = -objective.gradient(half);
   Rows inverse = objective.diagonal(half);
   inverse = (inverse.array() > 1e-12F).select(inverse.cwiseInverse(), 0);

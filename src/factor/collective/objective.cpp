@@ -1,6 +1,5 @@
 #include "factor/collective/objective.hpp"
 
-#include "core/knob.hpp"
 #include "core/simd.hpp"
 #include "linalg/dense.hpp"
 
@@ -15,7 +14,7 @@ namespace blendspace::factor {
 namespace {
 
 /// The maps' own penalty, beside the tie's.
-#define map_penalty KNOB("MAPPEN", 1.0)
+constexpr double map_penalty = 1;
 double squares_of(const Rows& rows) { return rows.rowwise().squaredNorm().cast<double>().sum(); }
 
 }  // namespace

@@ -26,31 +26,26 @@ double value_at(const Ritz& survey, Index coordinates, double count) {
   return 0;
 }
 
-double knob(const char* n, double d) {
-  const char* v = std::getenv(n);
-  return v ? std::atof(v) : d;
-}
 }  // namespace
 
 Plan make_plan(const Ritz& survey, const Workload& work) {
   const auto rank = static_cast<double>(work.rank);
   Plan plan{.last_wanted = value_at(survey, work.coordinates, rank)};
   constexpr double least_gap = 0.98;
-  plan.filter.cut =
-      std::min(least_gap * plan.last_wanted,
-               value_at(survey, work.coordinates, knob("CUT", 2.5) * rank + 2 * lanes));
+  plan.filter.cut = std::min(least_gap * plan.last_wanted,
+                             value_at(survey, work.coordinates, 2.5 * rank + 2 * lanes));
   if (plan.filter.cut <= 0) return plan;
   // More degrees mean more products but fewer steps, each of which orthogonalises.
   const double ratio = orthogonalising_cost(work, 1.2 * rank + 2 * lanes) / product_cost(work);
-  const double degree = knob("DEG", 2.5) * std::sqrt(ratio / plan.filter.growth(plan.last_wanted));
+  const double degree = 2.5 * std::sqrt(ratio / plan.filter.growth(plan.last_wanted));
   plan.filter.degree = static_cast<int>(std::clamp(std::round(degree), 1.0, 20.0));
   return plan;
 }
 
 int safe_degree(const Plan& plan, double largest, double range) {
   const double spread = plan.filter.growth(largest) - plan.filter.growth(plan.last_wanted);
-  return static_cast<int>(std::clamp<double>(
-      std::log(range * knob("RANGE", 1)) / std::max(spread, 1e-9), 1, plan.filter.degree));
+  return static_cast<int>(
+      std::clamp<double>(std::log(range) / std::max(spread, 1e-9), 1, plan.filter.degree));
 }
 
 Index steps_between_checks(const Workload& work, Index basis_size, int degree) {

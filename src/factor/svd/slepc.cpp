@@ -113,12 +113,14 @@ Spectrum run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
   // SLEPc's estimates are made before the vectors are rounded for storage.
   check(SVDSetTolerances(svd, request.tolerance * (attempt.type == block_type ? 1 : 0.5),
                          most_iterations));
-  check(SVDSetConvergenceTestFunction(svd, relative_unless_null, nullptr, nullptr));
+
   check(SVDMonitorSet(svd, show_progress, &progress, nullptr));
   if (attempt.takes_options) check(SVDSetFromOptions(svd));
   SVDType type = nullptr;
   check(SVDGetType(svd, &type));
   attempt.type = type;
+  if (attempt.type == SVDTRLANCZOS || attempt.type == SVDRANDOMIZED)
+    check(SVDSetConvergenceTestFunction(svd, relative_unless_null, nullptr, nullptr));
   if (attempt.type != block_type) {
     require_indexable(matrix, attempt);
     set_start(svd, matrix, request.seed);

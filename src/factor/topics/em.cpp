@@ -1,4 +1,3 @@
-#include "core/knob.hpp"
 #include "core/log.hpp"
 #include "factor/topics/expectation.hpp"
 #include "factor/topics/topics.hpp"
@@ -79,18 +78,17 @@ TopicCounts fit_plsa(linalg::ColumnMatrix counts, const TopicRequest& request) {
 TopicCounts fit_variational(linalg::ColumnMatrix counts, const TopicRequest& request) {
   // exp ψ all but bars a word from a topic once its count there is small, so from a random start
   // the bound sticks early. Tempered EM does not, and goes first.
-  const Index warm_up = std::min<Index>(KNOB("WARM", 50), request.iterations * KNOB("WF", 0.67));
+  const Index warm_up = std::min<Index>(50, request.iterations * 2 / 3);
   constexpr Index between_bounds = 5;
   const Step step = [&](Expectation& state, TopicCounts& fit, Index done) {
-    if (done < warm_up)
-      return static_cast<void>(state.step({.temper = static_cast<float>(0.8)}, 1));
+    if (done < warm_up) return static_cast<void>(state.step({.temper = 0.8F}, 1));
     const bool shows_bound = (done - warm_up) % between_bounds == 0;
     if (shows_bound && done > warm_up) {
       learn_if_better(state.matrix.comm, fit.alpha, state.document_counts());
       learn_if_better(state.matrix.comm, fit.beta, state.word_counts());
     }
     const double of_priors = shows_bound ? prior_terms(state, fit) : 0;
-    const double of_tokens = state.step({&fit.alpha, &fit.beta}, KNOB("ROUNDS", 2));
+    const double of_tokens = state.step({&fit.alpha, &fit.beta}, 2);
     if (shows_bound)
       fit.convergence.insert(fit.convergence.end(),
                              {static_cast<double>(done), (of_priors + of_tokens) / state.tokens});

@@ -1,4 +1,3 @@
-#include "core/knob.hpp"
 #include "core/log.hpp"
 #include "factor/topics/sampler.hpp"
 #include "factor/topics/tokens.hpp"
@@ -140,11 +139,10 @@ class Chain {
 /// Under a small β a word seldom enters a topic that lacks it, and the chain creeps. So the first
 /// sweeps use a larger β, which falls to the real one.
 double burning_in(double beta, Index iteration, Index burn_in) {
-  const double first = KNOB("B0", 0.1);
+  constexpr double first = 0.06;
   if (iteration >= burn_in || beta >= first) return beta;
-  return first * std::pow(beta / first,
-                          std::pow(static_cast<double>(iteration) / static_cast<double>(burn_in),
-                                   KNOB("BP", 1)));
+  return first *
+         std::pow(beta / first, static_cast<double>(iteration) / static_cast<double>(burn_in));
 }
 
 TopicCounts::Row rows_of(const std::shared_ptr<Chain>& chain, Tallies Chain::*lists) {
@@ -173,13 +171,16 @@ TopicCounts fit_gibbs(linalg::ColumnMatrix counts, const TopicRequest& request) 
     return (of_documents + fit.beta.evidence(comm, chain->word_counts())) /
            static_cast<double>(chain->tokens().total);
   };
-  const Index burn_in = std::min<Index>(KNOB("BURN", 100), request.iterations * KNOB("BF", 0.7));
+  // A β that is to be learned must be left the time for that.
+  const Index burn_in = fit.beta.is_fixed ? request.iterations * 9 / 10
+                                          : std::min<Index>(100, request.iterations / 2);
+  constexpr Index before_learning = 20;
   Progress progress("sampling");
   while (done < request.iterations) {
     chain->sweep(done, fit.alpha.values, burning_in(fit.beta.values[0], done, burn_in));
-    if (++done % 5 == 0 && done > burn_in) {
+    if (++done % 5 == 0 && done > before_learning) {
       fit.alpha.learn(comm, chain->document_counts());
-      fit.beta.learn(comm, chain->word_counts());
+      if (done > burn_in) fit.beta.learn(comm, chain->word_counts());
     }
     if (done % 10 == 0 || done == request.iterations)
       fit.convergence.insert(fit.convergence.end(), {static_cast<double>(done), likelihood()});

@@ -1,7 +1,6 @@
 #include "factor/topics/tokens.hpp"
 
 #include "core/error.hpp"
-#include "core/knob.hpp"
 #include "core/log.hpp"
 #include "core/memory.hpp"
 #include "parallel/halo.hpp"
@@ -64,7 +63,6 @@ void Tokens::measure(std::size_t topics) {
   };
   const Index if_by_word = work(lengths);
   by_word = if_by_word < work(frequencies);
-  by_word = knob("BYWORD", by_word) != 0;
 }
 
 Tokens::Tokens(linalg::ColumnMatrix counts, std::size_t topics) : counts_(std::move(counts)) {

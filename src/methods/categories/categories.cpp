@@ -1,7 +1,6 @@
 #include "methods/categories/categories.hpp"
 
 #include "core/error.hpp"
-#include "core/knob.hpp"
 #include "core/log.hpp"
 #include "factor/ridge.hpp"
 #include "methods/categories/examples.hpp"
@@ -19,6 +18,12 @@ namespace blendspace::methods {
 namespace {
 
 using linalg::lanes;
+
+constexpr double relatives_share = 0.6;
+constexpr double ridge_penalty = 1;
+constexpr double centroid_weight = 0.6;
+/// Smaller weights hardly move a score, and are most of them.
+constexpr double least_weight = 0.004;
 
 struct Weight {
   LocalIndex term;
@@ -41,12 +46,12 @@ class Trainer {
   /// The weights of up to `lanes` categories, for each owned term; 0 where they are negligible.
   Buffer<float> train(std::span<const Index> categories) {
     const std::size_t terms = gram_.rows();
-    const Buffer<double> near = pulled(categories, KNOB("KIN", 0.5));
+    const Buffer<double> near = pulled(categories, relatives_share);
     linalg::Panel<float> right(terms * lanes);
     for (std::size_t i = 0; i < terms; ++i)
       std::copy_n(&near[i * lanes], lanes, &right[gram_.place(i) * lanes]);
     const linalg::Panel<float> ridge = factor::solve_ridge(
-        gram_, KNOB("PEN", 1) / (matrix_.unit * matrix_.unit), std::move(right), 1e-2);
+        gram_, ridge_penalty / (matrix_.unit * matrix_.unit), std::move(right), 1e-2);
     const Buffer<double> centroids = pulled(categories, 0);
     std::array<double, lanes> squares{};
     for (std::size_t i = 0; i < terms * lanes; ++i)
@@ -55,10 +60,9 @@ class Trainer {
     Buffer<float> weights(terms * lanes);
     for (std::size_t i = 0; i < weights.size(); ++i) {
       const double centroid = centroids[i] != 0 ? centroids[i] / std::sqrt(squares[i % lanes]) : 0;
-      const double weight =
-          KNOB("RW", 0.7) * ridge[gram_.place(i / lanes) * lanes + i % lanes] / matrix_.unit +
-          KNOB("CW", 0.3) * centroid;
-      weights[i] = std::abs(weight) >= KNOB("SMALL", 0.01) ? static_cast<float>(weight) : 0;
+      const double weight = ridge[gram_.place(i / lanes) * lanes + i % lanes] / matrix_.unit +
+                            centroid_weight * centroid;
+      weights[i] = std::abs(weight) >= least_weight ? static_cast<float>(weight) : 0;
     }
     return weights;
   }
@@ -80,7 +84,7 @@ class Trainer {
   }
 
   /// 1 for a document of the category, and for one of a relative `kinship` times the share of
-  /// their ancestors that they have in common. A document's first label counts most.
+  /// their ancestors that they have in common.
   double target(const std::vector<Index>& labels, Index category, double kinship) const {
     double best = 0;
     for (const Index label : labels) {
@@ -92,7 +96,7 @@ class Trainer {
                                    : kinship * static_cast<double>(shared) /
                                          static_cast<double>(std::max(lineages_[category].size(),
                                                                       lineages_[label].size()));
-      best = std::max(best, closeness * (label == labels.front() ? 1 : KNOB("LATER", 0.6)));
+      best = std::max(best, closeness);
     }
     return best;
   }
