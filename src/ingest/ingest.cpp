@@ -116,6 +116,10 @@ std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& rec
     if (readers[s].content() == Content::documents) continue;
     read[s] = readers[s].read(nullptr, readers[s].shard_count() > 1);
     name_ids(comm, recipe.sources[s], std::move(readers[s].names), read[s]);
+    if (!recipe.sources[s].reading.words || read[s].content != Content::assertions) continue;
+    model::Analysis analysis;
+    comm.agree([&] { analysis = analysis_of(recipe.sources[s].reading); });
+    link_words(comm, read[s], analysis.stopwords);
   }
   read_corpora(comm, recipe, readers, read);
   apply_senses(comm, recipe, read);

@@ -58,6 +58,18 @@ bool apply_names(parallel::Comm comm, Records& records, const StringPairs& names
   return comm.any(holders.size() > 0);
 }
 
+void link_words(parallel::Comm comm, Records& records, const std::vector<std::string>& stopwords) {
+  StringPairs pairs;
+  for (std::size_t i = 0; i < records.labels.size(); ++i) {
+    const std::vector<std::string_view> words = words_of(records.labels[i]);
+    for (const std::string_view word : words) {
+      if (words.size() > 1 && std::ranges::count(stopwords, word) == 0)
+        pairs.push_back(records.labels[i], word);
+    }
+  }
+  assert_once(comm, pairs, "HasWord", records);
+}
+
 void link_senses(parallel::Comm comm, Records& records) {
   assert_once(comm, records.senses, sense_relation, records);
 }

@@ -14,6 +14,10 @@ bool apply_names(parallel::Comm comm, Records& records, const StringPairs& names
 /// Collective. Adds `word HasSense sense`, once for each of the source's senses.
 void link_senses(parallel::Comm comm, Records& records);
 
+/// Collective. Adds `phrase HasWord word` for each word of each label that has several, stop words
+/// apart.
+void link_words(parallel::Comm comm, Records& records, const std::vector<std::string>& stopwords);
+
 /// Collective. Repeats each assertion of `records` for every sense of its start, and of its end.
 void spread_over_senses(parallel::Comm comm, const StringPairs& senses, Records& records);
 

@@ -43,15 +43,22 @@ Buffer<Index> add_up(std::span<const Index> loads, const SortedStrings& sorted) 
 }
 
 /// Moves the boundaries of a sorted, distributed table to where the loads are equal.
-Dictionary rebalance(Comm comm, const StringTable& mine, const Buffer<Index>& loads) {
+Dictionary rebalance(Comm comm, const StringTable& mine, const Buffer<Index>& loads,
+                     std::span<const std::string> lasts) {
   const double local = std::accumulate(loads.begin(), loads.end(), 0.0) + mine.size();
   const double whole = comm.sum(local);
   double before = static_cast<double>(comm.sum_before(static_cast<Index>(local)));
   Counts outgoing(comm.size(), 0);
-  for (const Index load : loads) {
-    const double middle = before + (load + 1) / 2.0;
-    ++outgoing[std::min(comm.size() - 1, static_cast<int>(middle / whole * comm.size()))];
-    before += load + 1;
+  int owner = 0;
+  for (std::size_t i = 0; i < loads.size(); ++i) {
+    if (std::ssize(lasts) == comm.size()) {
+      while (owner + 1 < comm.size() && lasts[owner] < mine[i]) ++owner;
+    } else {
+      owner = std::min(comm.size() - 1,
+                       static_cast<int>((before + (loads[i] + 1) / 2.0) / whole * comm.size()));
+    }
+    ++outgoing[owner];
+    before += loads[i] + 1;
   }
   StringTable owned = exchange(comm, mine, outgoing, incoming_counts(comm, outgoing));
   return {Partition::from_local_size(comm, std::ssize(owned)), std::move(owned)};
@@ -59,7 +66,8 @@ Dictionary rebalance(Comm comm, const StringTable& mine, const Buffer<Index>& lo
 
 }  // namespace
 
-Numbered number_strings(Comm comm, StringTable strings, std::span<const Index> loads) {
+Numbered number_strings(Comm comm, StringTable strings, std::span<const Index> loads,
+                        std::span<const std::string> lasts) {
   SortedStrings local = sort_distinct(strings);
   release(strings);
   Numbered result;
@@ -82,7 +90,7 @@ Numbered number_strings(Comm comm, StringTable strings, std::span<const Index> l
   const Buffer<Index> distinct_ids = exchange(comm, answers.data(), incoming, outgoing);
   result.ids.reserve(local.places.size());
   for (const LocalIndex place : local.places) result.ids.push_back(distinct_ids[place]);
-  result.dictionary = rebalance(comm, merged.distinct, add_up(arrived_loads, merged));
+  result.dictionary = rebalance(comm, merged.distinct, add_up(arrived_loads, merged), lasts);
   return result;
 }
 

@@ -19,11 +19,12 @@ struct Numbered {
 
 /// Collective. Numbers the strings of all ranks by a sample sort; repeats share a number, and the
 /// numbers do not depend on the rank count. `loads[i]` is the work that string i brings to its
-/// owner, and the ranges are cut to equal loads; with no loads, to equal lengths.
+/// owner, and the ranges are cut to equal loads; with no loads, to equal lengths. Or each range
+/// ends where `lasts`, which has a string for each rank, says.
 ///
 /// Cost: two exchanges of each rank's distinct strings. No rank holds the whole dictionary.
-Numbered number_strings(parallel::Comm comm, StringTable strings,
-                        std::span<const Index> loads = {});
+Numbered number_strings(parallel::Comm comm, StringTable strings, std::span<const Index> loads = {},
+                        std::span<const std::string> lasts = {});
 
 /// Collective. The number of each of this rank's `strings`, or -1 where the dictionary lacks it.
 Buffer<Index> look_up(parallel::Comm comm, const Dictionary& dictionary,

@@ -161,7 +161,8 @@ model::Slot start_slot(const std::vector<std::string>& relations, std::string_vi
                              model::Side::start);
 }
 
-Blend assemble(Comm comm, std::vector<std::string> relations, std::vector<LooseBlock> blocks) {
+Blend assemble(Comm comm, std::vector<std::string> relations, std::vector<LooseBlock> blocks,
+               std::span<const std::string> last_names) {
   const Buffer<Index> counts = count_cells(blocks);
   StringTable all_labels;
   std::vector<std::size_t> label_starts{0};
@@ -171,7 +172,8 @@ Blend assemble(Comm comm, std::vector<std::string> relations, std::vector<LooseB
       label_starts.push_back(all_labels.size());
     }
   }
-  labels::Numbered numbered = labels::number_strings(comm, std::move(all_labels), counts);
+  labels::Numbered numbered =
+      labels::number_strings(comm, std::move(all_labels), counts, last_names);
   Blend blend{comm, std::move(numbered.dictionary), std::move(relations)};
   if (blend.names.owners.total() > most_names)
     fail("there are over 2^40 labels, which is the limit");

@@ -33,7 +33,8 @@ model::Slot start_slot(const std::vector<std::string>& relations, std::string_vi
 /// Collective. Aligns all blocks by label, and gives each rank about as many cells.
 ///
 /// Cost: one sort of the labels and one exchange of the cells, in bounded rounds.
+/// `last_names`, if it has one for each rank, repeats an earlier split.
 Blend assemble(parallel::Comm comm, std::vector<std::string> relations,
-               std::vector<LooseBlock> blocks);
+               std::vector<LooseBlock> blocks, std::span<const std::string> last_names = {});
 
 }  // namespace blendspace::matrix

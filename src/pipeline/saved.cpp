@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "ingest/ingest.hpp"
 #include "matrix/stored.hpp"
+#include "model/array.hpp"
 #include "pipeline/balance.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/identity.hpp"
@@ -48,6 +49,11 @@ void save_for_resume(parallel::ArraySink& sink, const Prepared& prepared,
   save_prepared(sink, prepared);
   sink.write_once("/description", to_json(prepared.description));
   sink.write_once("/identity", identity);
+  // On as many ranks a resumed run has the same split, and so the same draws and rounding.
+  const StringTable& names = prepared.blend.names.owned;
+  StringTable last_name;
+  last_name.push_back(names.empty() ? "" : names[names.size() - 1]);
+  sink.write_strings("/last_names", last_name);
   sink.write_once("/balance", prepared.balance);
   for (std::size_t s = 0; s < prepared.own_spectra.size(); ++s) {
     sink.write_once(own_spectrum_path(s), prepared.own_spectra[s]);
@@ -58,6 +64,7 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
                 Phases& phases) {
   Prepared prepared{.recipe = std::move(recipe), .blend = {comm}};
   std::string saved_identity;
+  std::vector<std::string> last_names;
   std::vector<std::string> relations;
   comm.agree([&] {
     const auto numbers = [&](const std::string& path) {
@@ -67,6 +74,8 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
     prepared.description = model::description_from_json(saved.file().text("/description"));
     saved_identity = saved.file().text("/identity");
     relations = matrix::load_relations(saved);
+    const model::Strings lasts(saved.file(), "/last_names");
+    for (Index r = 0; r < lasts.size(); ++r) last_names.push_back(lasts[r]);
     prepared.balance = numbers("/balance");
     for (std::size_t s = 0; saved.has(own_spectrum_path(s)); ++s) {
       prepared.own_spectra.push_back(numbers(own_spectrum_path(s)));
@@ -84,7 +93,7 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
     blocks.emplace_back(matrix::LooseBlock{summary}).parts.push_back(std::move(cells));
   }
   phases.end("read");
-  prepared.blend = assemble(comm, std::move(relations), std::move(blocks));
+  prepared.blend = assemble(comm, std::move(relations), std::move(blocks), last_names);
   normalize_blocks(prepared);
   phases.end("assemble");
   apply_weights(prepared);

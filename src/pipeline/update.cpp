@@ -212,7 +212,7 @@ void say_if_rebuild_is_due(Prepared& prepared, const Stored& stored, Index chang
   const bool is_lossy =
       has_phrases || std::ranges::any_of(prepared.recipe.sources, [](const recipe::Source& source) {
         return source.min_degree > 1 || source.max_share < 1 || !source.reading.names.empty() ||
-               source.reading.senses == recipe::Senses::spread;
+               source.reading.words || source.reading.senses == recipe::Senses::spread;
       });
   constexpr double most_change = 0.1;
   const bool is_due = is_lossy && share > most_change;

@@ -15,6 +15,7 @@ const Options<Reading>& reading_options() {
       list(&R::exclude_relations, "exclude-relations", "leave out these relations"),
       choice(&R::labels, "labels", "keep|fold", "fold makes spellings of one concept meet"),
       choice(&R::senses, "senses", "merge|spread|bridge|keep", "what becomes of word senses"),
+      flag(&R::words, "words", "link each concept of several words to those words"),
       integer(&R::max_bad_lines, "max-bad-lines", 0, "skip and list up to this many bad lines"),
       path(&R::relation_map, "relation-map", "FILE", "rename, invert or weight relations"),
       text(&R::names, "names", "PREDICATE|FILE", "give opaque ids such as Q144 their words",

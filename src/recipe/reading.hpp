@@ -26,6 +26,7 @@ struct Reading {
   Denials denials = Denials::automatic;
   Repeats repeats = Repeats::sum;
   Literals literals = Literals::keep;
+  bool words = false;
   Index max_bad_lines = 0;
   std::string relation_map;
   std::string names;

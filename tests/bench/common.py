@@ -8,13 +8,22 @@ import tempfile
 import time
 from pathlib import Path
 
-for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"):
+for variable in (
+    "OPENBLAS_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OMPI_ALLOW_RUN_AS_ROOT",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM",
+):
     os.environ[variable] = "1"
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BLENDSPACE_BUILD", ROOT / "build")).resolve()
 DATA = Path(os.environ.get("BLENDSPACE_DATA", ROOT.parent / "shared/data")).resolve()
-BLENDS = {"conceptnet": ["conceptnet4-en"], "two": ["conceptnet4-en", "wordnet-lemmas"], "three": ["conceptnet4-en", "wordnet-lemmas", "moby"]}
+BLENDS = {
+    "conceptnet": ["conceptnet4-en"],
+    "two": ["conceptnet4-en", "wordnet-lemmas"],
+    "three": ["conceptnet4-en", "wordnet-lemmas", "moby"],
+}
 
 
 def in_scratch_folder(main):
@@ -35,7 +44,11 @@ def blendspace(*words, ranks=1):
     line = [str(word) for word in [*launch, BUILD / "blendspace", *words, "--json", "-q"]]
     printed, seconds = timed(lambda: subprocess.check_output(line))
     result = json.loads(printed or "{}")
-    return {**result, "wall": seconds, "memory": max(p["peak_memory"] for p in result.get("phases", [{"peak_memory": 0}]))}
+    return {
+        **result,
+        "wall": seconds,
+        "memory": max(p["peak_memory"] for p in result.get("phases", [{"peak_memory": 0}])),
+    }
 
 
 def build(*words, ranks=1):
@@ -44,13 +57,22 @@ def build(*words, ranks=1):
 
 def peer(name, *arguments):
     """Runs a function of peers.py in a process of its own, so that its memory is its own."""
-    line = [sys.executable, "-B", Path(__file__).with_name("peers.py"), name, json.dumps(arguments, default=str)]
+    line = [
+        sys.executable,
+        "-B",
+        Path(__file__).with_name("peers.py"),
+        name,
+        json.dumps(arguments, default=str),
+    ]
     return json.loads(subprocess.check_output(line))
 
 
 def show(name, seconds, ours, memory=0, **figures):
     details = "".join(f"  {key} {value:.4g}" for key, value in figures.items())
-    print(f"{name:<34}{seconds:8.2f} s {seconds / ours:6.1f} x {memory / 1e6:7.0f} MB{details}", flush=True)
+    print(
+        f"{name:<34}{seconds:8.2f} s {seconds / ours:6.1f} x {memory / 1e6:7.0f} MB{details}",
+        flush=True,
+    )
 
 
 def write_gcide(path):
@@ -67,5 +89,13 @@ def write_gcide(path):
     spans = sorted({tuple(map(number, line.split("\t")[1:3])) for line in index})
     with open(path, "w") as file:
         for start, length in spans:
-            print(json.dumps({"id": str(start), "text": text[start : start + length].decode(errors="replace")}), file=file)
+            print(
+                json.dumps(
+                    {
+                        "id": str(start),
+                        "text": text[start : start + length].decode(errors="replace"),
+                    }
+                ),
+                file=file,
+            )
     return path

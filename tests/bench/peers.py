@@ -32,7 +32,11 @@ def svd(solver, path, rank):
         "randomized": lambda: randomized_svd(single, rank, n_iter=5, random_state=1),
     }
     (u, values, vt), seconds = timed(solvers[solver])
-    return {"seconds": seconds, "memory": peak_memory(), "residual": residual(matrix, u, values, vt.T)}
+    return {
+        "seconds": seconds,
+        "memory": peak_memory(),
+        "residual": residual(matrix, u, values, vt.T),
+    }
 
 
 def assemble(folders):
@@ -40,14 +44,39 @@ def assemble(folders):
     import pandas as pd
 
     def read(path):
-        return pd.read_csv(path, sep="\t", names=["start", "relation", "end", "weight"], quoting=3, keep_default_na=False, na_values={"weight": ""}, dtype={"start": str, "end": str})
+        return pd.read_csv(
+            path,
+            sep="\t",
+            names=["start", "relation", "end", "weight"],
+            quoting=3,
+            keep_default_na=False,
+            na_values={"weight": ""},
+            dtype={"start": str, "end": str},
+        )
 
-    table = pd.concat([read(path).assign(source=s) for s, folder in enumerate(folders) for path in sorted(Path(folder).iterdir())])
+    table = pd.concat(
+        [
+            read(path).assign(source=s)
+            for s, folder in enumerate(folders)
+            for path in sorted(Path(folder).iterdir())
+        ]
+    )
     rows, concepts = pd.factorize(pd.concat([table.start, table.end]))
-    columns, features = pd.factorize(pd.concat(["\t" + table.relation + "\t" + table.end, table.start + "\t" + table.relation + "\t"]))
+    columns, features = pd.factorize(
+        pd.concat(
+            ["\t" + table.relation + "\t" + table.end, table.start + "\t" + table.relation + "\t"]
+        )
+    )
     weights, sources = np.tile(table.weight.fillna(1), 2), np.tile(table.source, 2)
     masks = [sources == s for s in range(len(folders))]
-    return [sparse.csr_matrix((weights[m], (rows[m], columns[m])), (len(concepts), len(features))) for m in masks], concepts, features
+    return (
+        [
+            sparse.csr_matrix((weights[m], (rows[m], columns[m])), (len(concepts), len(features)))
+            for m in masks
+        ],
+        concepts,
+        features,
+    )
 
 
 def reading(folders):
@@ -61,7 +90,10 @@ def whole_job(folders, rank):
         parts, concepts, features = assemble(folders)
         blend = 0
         for part in parts:
-            left, right = (sparse.diags(np.maximum(sparse.linalg.norm(part, axis=a), 1e-30) ** -0.5) for a in (1, 0))
+            left, right = (
+                sparse.diags(np.maximum(sparse.linalg.norm(part, axis=a), 1e-30) ** -0.5)
+                for a in (1, 0)
+            )
             part = (left @ part @ right).astype(np.float32)
             blend = blend + part / svds(part, 1, tol=1e-2, return_singular_vectors=False)[0]
         u, values, vt = svds(blend, rank, tol=1e-2, random_state=1)
@@ -80,7 +112,9 @@ def sklearn_lsa(path, rank):
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     def job():
-        matrix = TfidfVectorizer(stop_words="english", dtype=np.float32).fit_transform(texts_of(path))
+        matrix = TfidfVectorizer(stop_words="english", dtype=np.float32).fit_transform(
+            texts_of(path)
+        )
         model = TruncatedSVD(rank, random_state=1)
         scores = model.fit_transform(matrix)
         np.savez("peer.npz", scores, model.components_)
@@ -94,7 +128,10 @@ def gensim_lsa(path, rank):
     from gensim import corpora, matutils, models, parsing, utils
 
     def job():
-        words = [[w for w in utils.simple_preprocess(t) if w not in parsing.preprocessing.STOPWORDS] for t in texts_of(path)]
+        words = [
+            [w for w in utils.simple_preprocess(t) if w not in parsing.preprocessing.STOPWORDS]
+            for t in texts_of(path)
+        ]
         terms = corpora.Dictionary(words)
         corpus = models.TfidfModel(dictionary=terms)[[terms.doc2bow(w) for w in words]]
         model = models.LsiModel(corpus, rank, terms)
@@ -103,7 +140,11 @@ def gensim_lsa(path, rank):
 
     (corpus, found), seconds = timed(job)
     memory, matrix = peak_memory(), matutils.corpus2csc(corpus, len(found.u))
-    return {"seconds": seconds, "memory": memory, "residual": residual(matrix, found.u, found.s, matrix.T @ found.u / found.s)}
+    return {
+        "seconds": seconds,
+        "memory": memory,
+        "residual": residual(matrix, found.u, found.s, matrix.T @ found.u / found.s),
+    }
 
 
 def neighbours(path, words):
@@ -112,7 +153,10 @@ def neighbours(path, words):
     vectors = KeyedVectors(np.load(path, "r").shape[1])
     vectors.add_vectors(Path(f"{path}.rows.txt").read_text().splitlines(), np.load(path))
     vectors.fill_norms()
-    return {"seconds": timed(lambda: [vectors.most_similar(word) for word in words])[1], "memory": peak_memory()}
+    return {
+        "seconds": timed(lambda: [vectors.most_similar(word) for word in words])[1],
+        "memory": peak_memory(),
+    }
 
 
 def variational(library, path, topics, passes):
@@ -122,8 +166,26 @@ def variational(library, path, topics, passes):
 
     counts = sparse.load_npz(path)
     fits = {
-        "scikit-learn": lambda: LatentDirichletAllocation(n_components=topics, doc_topic_prior=0.1, topic_word_prior=0.01, max_iter=passes, random_state=1).fit(counts.T.tocsr()).components_,
-        "gensim": lambda: models.LdaModel(matutils.Sparse2Corpus(counts), topics, passes=passes, alpha=0.1, eta=0.01, eval_every=None, random_state=1).get_topics(),
+        "scikit-learn": lambda: (
+            LatentDirichletAllocation(
+                n_components=topics,
+                doc_topic_prior=0.1,
+                topic_word_prior=0.01,
+                max_iter=passes,
+                random_state=1,
+            )
+            .fit(counts.T.tocsr())
+            .components_
+        ),
+        "gensim": lambda: models.LdaModel(
+            matutils.Sparse2Corpus(counts),
+            topics,
+            passes=passes,
+            alpha=0.1,
+            eta=0.01,
+            eval_every=None,
+            random_state=1,
+        ).get_topics(),
     }
     weights, seconds = timed(fits[library])
     np.save("topics.npy", (weights / weights.sum(axis=1, keepdims=True)).T)

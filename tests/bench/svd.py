@@ -1,7 +1,7 @@
 """The solver beside SLEPc's, SciPy's and scikit-learn's.
 
-    svd.py conceptnet|two|three K [PEER...]    peers: cross cross2 arpack propack randomized job
-    svd.py shapes
+svd.py conceptnet|two|three K [PEER...]    peers: cross cross2 arpack propack randomized job
+svd.py shapes
 """
 
 import os
@@ -16,7 +16,13 @@ os.environ["SCIPY_USE_PROPACK"] = "1"
 
 
 def show_build(name, info, ours):
-    show(name, info["seconds"]["factor"], ours["seconds"]["factor"], info["memory"], residual=info["max_residual"])
+    show(
+        name,
+        info["seconds"]["factor"],
+        ours["seconds"]["factor"],
+        info["memory"],
+        residual=info["max_residual"],
+    )
 
 
 def blend(name, rank, *peers):
@@ -28,7 +34,11 @@ def blend(name, rank, *peers):
         show_build(f"block, {ranks} ranks", ours, ours)
         show(f"  whole command, {ranks} ranks", ours["wall"], ours["wall"], ours["memory"])
         if cross in peers:
-            show_build(f"SLEPc cross, {ranks} ranks", build(*options, "--solver", "cross", ranks=ranks), ours)
+            show_build(
+                f"SLEPc cross, {ranks} ranks",
+                build(*options, "--solver", "cross", ranks=ranks),
+                ours,
+            )
     if "job" in peers:
         show("pandas + SciPy + h5py", ours=ours["wall"], **peer("whole_job", folders, int(rank)))
     if solvers := [solver for solver in ("arpack", "propack", "randomized") if solver in peers]:
@@ -40,7 +50,12 @@ def blend(name, rank, *peers):
 
 def shapes():
     random = np.random.default_rng(1)
-    for name, shape, cells in [("tall", (200000, 3000), 600000), ("wide", (3000, 200000), 600000), ("dense", (1500, 1500), 700000), ("square", (4000, 6000), 60000)]:
+    for name, shape, cells in [
+        ("tall", (200000, 3000), 600000),
+        ("wide", (3000, 200000), 600000),
+        ("dense", (1500, 1500), 700000),
+        ("square", (4000, 6000), 60000),
+    ]:
         places = tuple((size * random.random(cells) ** 2).astype(int) for size in shape)
         scipy.io.mmwrite(name, scipy.sparse.coo_matrix((random.random(cells), places), shape))
     cases = {name: [f"{name}.mtx", "-k", 50] for name in ("tall", "wide", "dense")}

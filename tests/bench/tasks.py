@@ -1,18 +1,32 @@
 """Other work beside its peer.
 
-    tasks.py reading|asking|lsa|updating|sweeping
+tasks.py reading|asking|lsa|updating|sweeping
 """
 
 import subprocess
 import sys
 from pathlib import Path
 
-from common import BLENDS, BUILD, DATA, blendspace, build, in_scratch_folder, peer, show, timed, write_gcide
+from common import (
+    BLENDS,
+    BUILD,
+    DATA,
+    blendspace,
+    build,
+    in_scratch_folder,
+    peer,
+    show,
+    timed,
+    write_gcide,
+)
 
 
 def reading():
     folders = [DATA / "moby", DATA / "wordnet-lemmas"]
-    seconds = [build(*folders, "--classic", "--balance", "none", "-k", 1, ranks=ranks)["seconds"] for ranks in (1, 2)]
+    seconds = [
+        build(*folders, "--classic", "--balance", "none", "-k", 1, ranks=ranks)["seconds"]
+        for ranks in (1, 2)
+    ]
     one, two = (each["read"] + each["assemble"] for each in seconds)
     show("read + assemble, 2 ranks", two, two)
     show("read + assemble, 1 rank", one, two)
@@ -26,7 +40,11 @@ def asking():
     blendspace("export", "m.h5", "--format", "npy", "-o", "m.npy")
     words = [line.split("\t")[0] for line in (DATA / "gold/men3000.tsv").read_text().splitlines()]
     Path("queries.txt").write_text("\n".join(words))
-    _, seconds = timed(lambda: subprocess.check_output([BUILD / "blendspace", "similar", "m.h5", "--batch", "queries.txt"]))
+    _, seconds = timed(
+        lambda: subprocess.check_output(
+            [BUILD / "blendspace", "similar", "m.h5", "--batch", "queries.txt"]
+        )
+    )
     show(f"{len(words)} queries, with the start", seconds, seconds)
     show("gensim, already loaded", ours=seconds, **peer("neighbours", "m.npy", words))
 
@@ -48,13 +66,27 @@ def updating():
     rebuilt = build(*new, *old)
 
     def compared(name, info):
-        error = max(abs(a / b - 1) for a, b in zip(info["singular_values"], rebuilt["singular_values"], strict=True))
+        error = max(
+            abs(a / b - 1)
+            for a, b in zip(info["singular_values"], rebuilt["singular_values"], strict=True)
+        )
         men = blendspace("evaluate", "m.h5", "--similarity", DATA / "gold/men3000.tsv")["spearman"]
-        show(name, info["wall"], rebuilt["wall"], info["memory"], residual=info["max_residual"], error=error, MEN=men)
+        show(
+            name,
+            info["wall"],
+            rebuilt["wall"],
+            info["memory"],
+            residual=info["max_residual"],
+            error=error,
+            MEN=men,
+        )
 
     compared("rebuild", rebuilt)
     for tolerance in (1e-4, 1e-2):
-        compared(f"update --tol {tolerance}", blendspace("update", "old.h5", *new, "--tol", tolerance, "-o", "m.h5"))
+        compared(
+            f"update --tol {tolerance}",
+            blendspace("update", "old.h5", *new, "--tol", tolerance, "-o", "m.h5"),
+        )
 
 
 def sweeping():

@@ -21,9 +21,17 @@ OURS = ["train.dat", "--method", "lda", "--alpha", 0.1, "--beta", 0.01, "--store
 
 def counts_of(name):
     """Words by documents, as Blendspace reads them, so that all tools get the same tokens."""
-    build(DATA / "text/ap/ap.dat.gz" if name == "ap" else write_gcide("gcide.jsonl"), "--min-degree", 1 if name == "ap" else 5, "-k", 1)
+    build(
+        DATA / "text/ap/ap.dat.gz" if name == "ap" else write_gcide("gcide.jsonl"),
+        "--min-degree",
+        1 if name == "ap" else 5,
+        "-k",
+        1,
+    )
     with h5py.File("m.h5") as file:
-        counts = scipy.sparse.csc_matrix(tuple(file[f"blocks/0/{part}"][()] for part in ("values", "rows", "starts")), dtype=int)
+        counts = scipy.sparse.csc_matrix(
+            tuple(file[f"blocks/0/{part}"][()] for part in ("values", "rows", "starts")), dtype=int
+        )
     return counts[:, counts.getnnz(axis=0) > 0]
 
 
@@ -33,7 +41,11 @@ def bags(counts):
 
 
 def write_bags(path, counts):
-    Path(path).write_text("".join(f"{len(bag)} " + " ".join(f"{w}:{n}" for w, n in bag) + "\n" for bag in bags(counts)))
+    Path(path).write_text(
+        "".join(
+            f"{len(bag)} " + " ".join(f"{w}:{n}" for w, n in bag) + "\n" for bag in bags(counts)
+        )
+    )
 
 
 def race(name, options, first, quality, target, seconds, ranks=1):
@@ -41,19 +53,44 @@ def race(name, options, first, quality, target, seconds, ranks=1):
         info = build(*options, "--iterations", iterations, ranks=ranks)
         if (reached := quality(info)) >= target:
             break
-    show(name if reached >= target else f"{name}, NOT REACHED", info["wall"], seconds, info["memory"], iterations=iterations, quality=abs(reached))
+    show(
+        name if reached >= target else f"{name}, NOT REACHED",
+        info["wall"],
+        seconds,
+        info["memory"],
+        iterations=iterations,
+        quality=abs(reached),
+    )
 
 
 def gibbs(counts, topics, sweeps=500, first=200):
     write_bags("train.dat", counts)
-    Path("train.txt").write_text("".join(f"{d} x " + "".join(f"w{w} " * n for w, n in bag) + "\n" for d, bag in enumerate(bags(counts))))
-    subprocess.run(r"mallet import-file --input train.txt --output train.mallet --keep-sequence --token-regex \S+".split(), check=True)
+    Path("train.txt").write_text(
+        "".join(
+            f"{d} x " + "".join(f"w{w} " * n for w, n in bag) + "\n"
+            for d, bag in enumerate(bags(counts))
+        )
+    )
+    subprocess.run(
+        r"mallet import-file --input train.txt --output train.mallet --keep-sequence --token-regex \S+".split(),
+        check=True,
+    )
     line = f"mallet train-topics --input train.mallet --num-topics {topics} --alpha {0.1 * topics} --beta 0.01 --num-iterations {sweeps} --show-topics-interval 0 --random-seed 1"
-    log, seconds = timed(lambda: subprocess.check_output(line.split(), stderr=subprocess.STDOUT, text=True))
+    log, seconds = timed(
+        lambda: subprocess.check_output(line.split(), stderr=subprocess.STDOUT, text=True)
+    )
     target = float(re.findall(r"LL/token: (\S+)", log)[-1])
     show("MALLET", seconds, seconds, iterations=sweeps, quality=-target)
     for ranks in (1, 2):
-        race(f"Gibbs, {ranks} ranks", [*OURS, "-k", topics], first, lambda info: info["log_likelihood_per_token"], target, seconds, ranks)
+        race(
+            f"Gibbs, {ranks} ranks",
+            [*OURS, "-k", topics],
+            first,
+            lambda info: info["log_likelihood_per_token"],
+            target,
+            seconds,
+            ranks,
+        )
 
 
 def variational(counts, topics, passes=30, first=6):
@@ -73,7 +110,9 @@ def variational(counts, topics, passes=30, first=6):
         build(*options, "--iterations", 1)
         with h5py.File("m.h5", "r+") as file:
             data, offsets = file["rows/labels/bytes"][()].tobytes(), file["rows/labels/offsets"][()]
-            file["rows/factors"][...] = np.load("topics.npy")[[int(data[a:b]) for a, b in zip(offsets[:-1], offsets[1:], strict=True)]]
+            file["rows/factors"][...] = np.load("topics.npy")[
+                [int(data[a:b]) for a, b in zip(offsets[:-1], offsets[1:], strict=True)]
+            ]
         target = quality()
         show(library, ours=cost["seconds"], **cost, iterations=passes, quality=-target)
         race("variational EM", options, first, quality, target, cost["seconds"])
@@ -81,4 +120,6 @@ def variational(counts, topics, passes=30, first=6):
 
 if __name__ == "__main__":
     corpus, topic_count, method, *lengths = sys.argv[1:]
-    in_scratch_folder(lambda: globals()[method](counts_of(corpus), int(topic_count), *map(int, lengths)))
+    in_scratch_folder(
+        lambda: globals()[method](counts_of(corpus), int(topic_count), *map(int, lengths))
+    )

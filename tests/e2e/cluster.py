@@ -18,7 +18,10 @@ def call(line):
 @contextlib.contextmanager
 def namespace(suffix):
     name = f"blendspace{os.getpid()}{suffix}"
-    if not shutil.which("ip") or subprocess.run(["ip", "netns", "add", name], capture_output=True).returncode:
+    if (
+        not shutil.which("ip")
+        or subprocess.run(["ip", "netns", "add", name], capture_output=True).returncode
+    ):
         pytest.skip("network namespaces are not permitted")
     try:
         call(f"ip -n {name} link set lo up")
@@ -41,14 +44,26 @@ def two_hosts(rate=None):
     with namespace("a") as first, namespace("b") as second:
         connect(first, second)
         for i, name in enumerate((first, second) if rate else (), 1):
-            call(f"ip netns exec {name} tc qdisc replace dev v{i} root tbf rate {rate} burst 256kb latency 50ms")
+            call(
+                f"ip netns exec {name} tc qdisc replace dev v{i} root tbf rate {rate} burst 256kb latency 50ms"
+            )
         agent = Path("agent").resolve()
-        agent.write_text(f'#!/bin/sh\nshift\nexec ip netns exec {second} unshare --uts sh -c "hostname second; $*"\n')
+        agent.write_text(
+            f'#!/bin/sh\nshift\nexec ip netns exec {second} unshare --uts sh -c "hostname second; $*"\n'
+        )
         agent.chmod(0o755)
-        settings = {"plm_rsh_agent": agent, "btl": "self,tcp", "btl_tcp_if_include": "10.77.0.0/24", "oob_tcp_if_include": "10.77.0.0/24"}
+        settings = {
+            "plm_rsh_agent": agent,
+            "btl": "self,tcp",
+            "btl_tcp_if_include": "10.77.0.0/24",
+            "oob_tcp_if_include": "10.77.0.0/24",
+        }
         words = f"ip netns exec {first} mpirun --host 10.77.0.1,10.77.0.2 --bind-to none".split()
         counter = f"ip netns exec {first} cat /sys/class/net/v1/statistics/tx_bytes".split()
-        yield words + [str(word) for pair in settings.items() for word in ("--mca", *pair)], lambda: int(subprocess.check_output(counter))
+        yield (
+            words + [str(word) for pair in settings.items() for word in ("--mca", *pair)],
+            lambda: int(subprocess.check_output(counter)),
+        )
 
 
 def wait_for(condition, seconds=240):
@@ -96,10 +111,14 @@ def slurm(folder):
             daemons.callback(daemon.terminate)
 
         def run(*words):
-            return subprocess.run([*inside, *map(str, words)], stdout=subprocess.PIPE, text=True, timeout=60).stdout.strip()
+            return subprocess.run(
+                [*inside, *map(str, words)], stdout=subprocess.PIPE, text=True, timeout=60
+            ).stdout.strip()
 
         call(f"mungekey -c -k {folder}/key")
-        start(f"munged -F -f --key-file={folder}/key --socket={folder}/munge.sock --pid-file={folder}/munged.pid --seed-file={folder}/seed")
+        start(
+            f"munged -F -f --key-file={folder}/key --socket={folder}/munge.sock --pid-file={folder}/munged.pid --seed-file={folder}/seed"
+        )
         wait_for((folder / "munge.sock").exists)
         start("slurmctld -D")
         start("slurmd -D")

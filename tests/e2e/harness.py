@@ -32,7 +32,14 @@ def command(*words, ranks=1):
 
 
 def run(*words, ranks=1, code=0, **options):
-    done = subprocess.run(command(*words, ranks=ranks), capture_output=True, text=True, errors="replace", timeout=600, **options)
+    done = subprocess.run(
+        command(*words, ranks=ranks),
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=600,
+        **options,
+    )
     assert done.returncode == code, done.stderr
     return done
 
@@ -70,7 +77,9 @@ def write(name, rows):
 
 def write_matrix(name, matrix, rows="r", columns="c", zeros=False):
     cells = np.ndenumerate(np.asarray(matrix, float))
-    return write(name, [(f"{rows}{i:05}", f"{columns}{j:05}", x) for (i, j), x in cells if x or zeros])
+    return write(
+        name, [(f"{rows}{i:05}", f"{columns}{j:05}", x) for (i, j), x in cells if x or zeros]
+    )
 
 
 def write_documents(name, texts):
@@ -80,7 +89,11 @@ def write_documents(name, texts):
 def random_triples(seed, count=600, concepts=60):
     random = np.random.default_rng(seed)
     ends = (concepts * random.random((count, 2)) ** 2).astype(int)
-    return [(f"c{a}", f"R{random.integers(3)}", f"c{b}", random.integers(1, 4)) for a, b in ends if a != b]
+    return [
+        (f"c{a}", f"R{random.integers(3)}", f"c{b}", random.integers(1, 4))
+        for a, b in ends
+        if a != b
+    ]
 
 
 def generate(folder, *numbers):
@@ -116,7 +129,9 @@ class Stored:
 
     def cells(self, block=0):
         """The raw cells by row and column label."""
-        columns, starts, rows, values = (self[f"blocks/{block}/{name}"] for name in ("columns", "starts", "rows", "values"))
+        columns, starts, rows, values = (
+            self[f"blocks/{block}/{name}"] for name in ("columns", "starts", "rows", "values")
+        )
         return {
             (self.rows[rows[i]], self.columns[column]): values[i]
             for column, a, b in zip(columns, starts[:-1], starts[1:], strict=True)
@@ -125,7 +140,9 @@ class Stored:
 
     def assertions(self, block=0):
         cells = self.cells(block).items()
-        return {(row, *column.split("\t")[1:]): x for (row, column), x in cells if column[0] == "\t"}
+        return {
+            (row, *column.split("\t")[1:]): x for (row, column), x in cells if column[0] == "\t"
+        }
 
 
 def classic_matrix(triples, rows, columns):

@@ -13,7 +13,11 @@ SAVING = ["--checkpoint", "state", "--checkpoint-every", 0]
 
 
 def interrupted(*words, ranks=1, how=signal.SIGUSR1, after="saved iteration 3"):
-    with subprocess.Popen(command("build", *words, *SAVING, "-o", "m.h5", ranks=ranks), stderr=subprocess.PIPE, text=True) as job:
+    with subprocess.Popen(
+        command("build", *words, *SAVING, "-o", "m.h5", ranks=ranks),
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as job:
         assert any(after in line for line in job.stderr)
         job.send_signal(how)
         job.communicate(timeout=300)
@@ -44,12 +48,30 @@ def test_a_run_that_exits_3_keeps_its_checkpoint():
     assert info["resumed_at"] == 4 and info["max_residual"] <= 1e-8
 
 
-@pytest.mark.parametrize(("method", "ranks"), [("lda", 1), ("lda", 3), ("plsa", 2), ("lda --inference variational", 1), ("cmf", 2)])
+@pytest.mark.parametrize(
+    ("method", "ranks"),
+    [("lda", 1), ("lda", 3), ("plsa", 2), ("lda --inference variational", 1), ("cmf", 2)],
+)
 def test_iterative_methods_resume_to_the_same_result(method, ranks):
     cells = write("a.tsv", [(s, e, w) for s, _, e, w in random_triples(1, 6000, 500)])
-    options = [cells, "--format", "cells", "--method", *method.split(), "-k", 6, "--iterations", 120, "--tol", 1e-12]
+    options = [
+        cells,
+        "--format",
+        "cells",
+        "--method",
+        *method.split(),
+        "-k",
+        6,
+        "--iterations",
+        120,
+        "--tol",
+        1e-12,
+    ]
     build(*options, ranks=ranks, output="whole.h5")
-    assert interrupted(*options, ranks=ranks, how=signal.SIGTERM if ranks == 1 else signal.SIGUSR1) == 75
+    assert (
+        interrupted(*options, ranks=ranks, how=signal.SIGTERM if ranks == 1 else signal.SIGUSR1)
+        == 75
+    )
     assert build(*options, "--checkpoint", "state", ranks=ranks)["resumed_at"] >= 3
     assert np.array_equal(Stored().u, Stored("whole.h5").u)
 
@@ -59,12 +81,16 @@ def test_twenty_kills():
     start = time.monotonic()
     expected = build(*options, output="whole.h5")["singular_values"]
     for delay in np.random.default_rng(1).uniform(0.1, 1, 20) * (time.monotonic() - start):
-        with subprocess.Popen(command("build", *options, "-o", "m.h5"), stderr=subprocess.DEVNULL) as job:
+        with subprocess.Popen(
+            command("build", *options, "-o", "m.h5"), stderr=subprocess.DEVNULL
+        ) as job:
             time.sleep(delay)
             job.kill()
         if Path("m.h5").exists():
             assert_allclose(Stored().values, expected, rtol=1e-6)
-        assert_allclose(build(*options, "--checkpoint-every", 600)["singular_values"], expected, rtol=1e-6)
+        assert_allclose(
+            build(*options, "--checkpoint-every", 600)["singular_values"], expected, rtol=1e-6
+        )
         os.remove("m.h5")
     assert not list(Path().glob("*.partial"))
 
@@ -74,7 +100,12 @@ def test_a_dry_run_sizes_a_job_before_any_work():
     plan = ask("build", "a.mtx", "-k", 300, "--memory-per-rank", "1G", "--dry-run")
     assert (plan["rows"], plan["columns"]) == (10**7, 3 * 10**7) and plan["disk"] > 4 * 300 * 4e7
     assert plan["suggested_ranks"] * 2**30 > plan["memory_per_rank"] > 4 * 300 * 1e7
-    assert f"#SBATCH --ntasks={plan['suggested_ranks']}\n" in run("build", "a.mtx", "-k", 300, "--memory-per-rank", "1G", "--dry-run").stdout
+    assert (
+        f"#SBATCH --ntasks={plan['suggested_ranks']}\n"
+        in run("build", "a.mtx", "-k", 300, "--memory-per-rank", "1G", "--dry-run").stdout
+    )
     generate("graph", 200000, 50000)
-    assert "needs about" in refused("build", "graph", "-k", 2000, "--memory-per-rank", "200M", "-o", "m.h5")
+    assert "needs about" in refused(
+        "build", "graph", "-k", 2000, "--memory-per-rank", "200M", "-o", "m.h5"
+    )
     assert sorted(os.listdir()) == ["a.mtx", "graph"]

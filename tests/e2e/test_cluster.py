@@ -1,6 +1,7 @@
 import json
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -27,23 +28,39 @@ def wait_until_idle(cluster):
 def test_a_warned_job_requeues_and_resumes(cluster, launcher):
     write("r.toml", 'version = 1\nrank = 100\ncheckpoint-every = 0.2\n[source.g]\npath = "graph"\n')
     generate("graph", 200000, 50000)
-    job = cluster(*SETTINGS, f"LAUNCHER={launcher}", "sbatch", "--parsable", JOBS / "build.sbatch", "r.toml", "a model.h5")
+    job = cluster(
+        *SETTINGS,
+        f"LAUNCHER={launcher}",
+        "sbatch",
+        "--parsable",
+        JOBS / "build.sbatch",
+        "r.toml",
+        "a model.h5",
+    )
     wait_for(Path("a model.h5.checkpoint/state.h5").exists)
     cluster("scancel", "--batch", "--signal=USR1", job)
     wait_for(lambda: cluster("squeue", "-h", "-o", "%T") in ("PENDING", ""))
+    time.sleep(2)  # Slurm refuses a start within the second in which it revoked the last.
     cluster("scontrol", "update", f"JobId={job}", "StartTime=now")
     wait_until_idle(cluster)
     info = ask("info", "a model.h5")
     assert info["resumed_at"] > 0 and info["ranks"] == 2
-    assert_allclose(info["singular_values"], build("--recipe", "r.toml")["singular_values"], rtol=1e-5)
+    assert_allclose(
+        info["singular_values"], build("--recipe", "r.toml")["singular_values"], rtol=1e-5
+    )
 
 
 def test_an_array_and_a_chain(cluster):
-    write("r.toml", f'version = 1\nrank = 5\n[source.a]\npath = "{SENSE}"\n[source.b]\npath = "{SENSE}"\n')
+    write(
+        "r.toml",
+        f'version = 1\nrank = 5\n[source.a]\npath = "{SENSE}"\n[source.b]\npath = "{SENSE}"\n',
+    )
     write("my pairs.tsv", [("wren", "robin", 9), ("wren", "car", 1), ("dog", "cat", 8)])
     cluster(*SETTINGS, JOBS / "sweep.sh", "r.toml", "s.h5", "b", 0.5, 2)
     cluster(*SETTINGS, JOBS / "chain.sh", "r.toml", "c.h5", "--similarity", "my pairs.tsv")
-    cluster(*SETTINGS, JOBS / "chain.sh", "missing.toml", "never.h5", "--similarity", "my pairs.tsv")
+    cluster(
+        *SETTINGS, JOBS / "chain.sh", "missing.toml", "never.h5", "--similarity", "my pairs.tsv"
+    )
     wait_until_idle(cluster)
     assert_allclose(Stored("s-2.h5").values, 2 * Stored("s-0.5.h5").values, rtol=1e-4)
     assert json.loads(Path("c.json").read_text())["coverage"] == 1 and Path("c.html").exists()
@@ -53,6 +70,8 @@ def test_an_array_and_a_chain(cluster):
 def test_two_hosts_over_tcp():
     build(write("a.tsv", random_triples(1, 9000, 900)), "-k", 10, output="alone.h5")
     with two_hosts() as (launch, bytes_sent):
-        subprocess.run([*launch, PROGRAM, "build", "a.tsv", "-k", "10", "-o", "m.h5"], check=True, timeout=240)
+        subprocess.run(
+            [*launch, PROGRAM, "build", "a.tsv", "-k", "10", "-o", "m.h5"], check=True, timeout=240
+        )
         assert bytes_sent() > 10**6
     assert_allclose(Stored().product(), Stored("alone.h5").product(), atol=1e-4)

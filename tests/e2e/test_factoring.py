@@ -5,7 +5,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import RAW, SENSE, Stored, build, classic_matrix, command, labels_of, on_all_ranks, random_triples, refused, run, spectrum, write, write_matrix
+from harness import (
+    RAW,
+    SENSE,
+    Stored,
+    build,
+    classic_matrix,
+    command,
+    labels_of,
+    on_all_ranks,
+    random_triples,
+    refused,
+    run,
+    spectrum,
+    write,
+    write_matrix,
+)
 from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA
 
@@ -13,37 +28,67 @@ from sklearn.decomposition import PCA
 @on_all_ranks
 def test_blend_equals_a_dense_solve(ranks):
     a, b = random_triples(1, 4000, 400), random_triples(2, 1500, 500)
-    info = build(f"a={write('a.tsv', a)}", f"b={write('b.tsv', b)}", "--classic", "--weight", "b=0.5", "-k", 8, ranks=ranks)
+    info = build(
+        f"a={write('a.tsv', a)}",
+        f"b={write('b.tsv', b)}",
+        "--classic",
+        "--weight",
+        "b=0.5",
+        "-k",
+        8,
+        ranks=ranks,
+    )
     model = Stored()
     parts = [classic_matrix(each, model.rows, model.columns) for each in (a, b)]
-    parts = [weight * part / spectrum(part)[0] for weight, part in zip((1, 0.5), parts, strict=True)]
+    parts = [
+        weight * part / spectrum(part)[0] for weight, part in zip((1, 0.5), parts, strict=True)
+    ]
     matrix = sum(parts)
     assert_allclose(model.values, spectrum(matrix)[:8], rtol=1e-5)
-    errors = (matrix @ model.v - model.u * model.values, matrix.T @ model.u - model.v * model.values)
+    errors = (
+        matrix @ model.v - model.u * model.values,
+        matrix.T @ model.u - model.v * model.values,
+    )
     residuals = np.max([np.linalg.norm(e, axis=0) for e in errors], axis=0) / model.values
     assert_allclose(model["residuals"], residuals, atol=1e-6)
     assert info["max_residual"] <= 1e-4
     assert_allclose(model.v.T @ model.v, np.eye(8), atol=1e-4)
     shares = [np.diag(model.u.T @ part @ model.v) / model.values for part in parts]
     assert_allclose(model["diagnostics/shares"], shares, atol=2e-4)
-    assert_allclose(model["diagnostics/losses"], [np.sum(p * (matrix - model.product())) for p in parts], rtol=1e-3)
+    assert_allclose(
+        model["diagnostics/losses"],
+        [np.sum(p * (matrix - model.product())) for p in parts],
+        rtol=1e-3,
+    )
 
 
 @pytest.mark.parametrize("solver", ["block", "cross", "trlanczos"])
 def test_tight_tolerance(solver):
     triples = random_triples(3, 4000, 400)
-    info = build(write("a.tsv", triples), "--classic", "-k", 5, "--tol", 1e-10, "--solver", solver, ranks=2)
+    info = build(
+        write("a.tsv", triples), "--classic", "-k", 5, "--tol", 1e-10, "--solver", solver, ranks=2
+    )
     model = Stored()
     assert info["max_residual"] <= 1e-10 and model["rows/factors"].dtype == np.float64
-    assert_allclose(model.values, spectrum(classic_matrix(triples, model.rows, model.columns))[:5], rtol=1e-11)
+    assert_allclose(
+        model.values, spectrum(classic_matrix(triples, model.rows, model.columns))[:5], rtol=1e-11
+    )
 
 
 @pytest.mark.parametrize("kernels", ["avx2", "portable"])
 def test_other_kernels(kernels):
     triples = random_triples(4, 4000, 400)
-    build(write("a.tsv", triples), "--classic", "-k", 20, env={**os.environ, "BLENDSPACE_KERNELS": kernels})
+    build(
+        write("a.tsv", triples),
+        "--classic",
+        "-k",
+        20,
+        env={**os.environ, "BLENDSPACE_KERNELS": kernels},
+    )
     model = Stored()
-    assert_allclose(model.values, spectrum(classic_matrix(triples, model.rows, model.columns))[:20], rtol=1e-5)
+    assert_allclose(
+        model.values, spectrum(classic_matrix(triples, model.rows, model.columns))[:20], rtol=1e-5
+    )
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 3, 5])
@@ -56,14 +101,18 @@ def test_tied_loadings_have_one_sign(ranks):
 def test_repeated_values():
     matrix = np.diag(np.r_[np.zeros(6), np.linspace(0.01, 0.99, 200)])
     matrix[:6, :6] = np.kron(np.eye(3), np.ones((2, 2)))
-    assert_allclose(build(write_matrix("a.tsv", matrix), *RAW, "-k", 3)["singular_values"], [2, 2, 2], rtol=1e-6)
+    assert_allclose(
+        build(write_matrix("a.tsv", matrix), *RAW, "-k", 3)["singular_values"], [2, 2, 2], rtol=1e-6
+    )
     assert_allclose(Stored().u.T @ Stored().u, np.eye(3), atol=1e-4)
     assert "cuts a cluster" in run("build", "a.tsv", *RAW, "-k", 2, "-o", "m.h5").stderr
 
 
 @pytest.mark.parametrize("rank", [3, 50])
 def test_rank_below_k(rank):
-    info = build(write_matrix("a.tsv", np.outer([1, 2, 2], [3, 4, 0, 0]), zeros=True), *RAW, "-k", rank)
+    info = build(
+        write_matrix("a.tsv", np.outer([1, 2, 2], [3, 4, 0, 0]), zeros=True), *RAW, "-k", rank
+    )
     assert_allclose(info["singular_values"], [15])
     assert "rank 1" in info["notes"][0]
     assert len(labels_of("similar", "m.h5", "r00000")) == 2
@@ -71,21 +120,30 @@ def test_rank_below_k(rank):
 
 def test_too_few_iterations_leave_no_file():
     write_matrix("a.tsv", np.diag(1 - np.arange(500) / 1000))
-    assert "--iterations" in refused("build", "a.tsv", *RAW, "-k", 10, "--iterations", 2, "-o", "m.h5", code=3, ranks=2)
+    assert "--iterations" in refused(
+        "build", "a.tsv", *RAW, "-k", 10, "--iterations", 2, "-o", "m.h5", code=3, ranks=2
+    )
     assert os.listdir() == ["a.tsv"]
 
 
 def test_nothing_is_known_of_a_cell_that_sums_to_zero():
-    build(write("a.tsv", [("a", "x", 1), ("b", "x", 2), ("z", "x", 1), ("z", "x", -1)]), *RAW, "-k", 1)
+    build(
+        write("a.tsv", [("a", "x", 1), ("b", "x", 2), ("z", "x", 1), ("z", "x", -1)]), *RAW, "-k", 1
+    )
     assert Stored().rows == ["a", "b", "z"]
     assert labels_of("similar", "m.h5", "a") == ["b"]
     assert "nothing is known" in refused("similar", "m.h5", "z")
 
 
 def test_counts_do_not_wrap():
-    assert_allclose(build(write("a.tsv", [("a", "x", 10**9)] * 3), *RAW, "-k", 1)["singular_values"], [3e9])
-    write("a.mtx", "%%MatrixMarket matrix coordinate real general\n65536 65536 2\n1 1 3\n65536 65536 2\n")
-    assert_allclose(build("a.mtx", *RAW[2:], "-k", 2)["singular_values"], [3, 2])
+    assert_allclose(
+        build(write("a.tsv", [("a", "x", 10**9)] * 3), *RAW, "-k", 1)["singular_values"], [3e9]
+    )
+    write(
+        "a.mtx",
+        "%%MatrixMarket matrix coordinate real general\n65536 65536 2\n1 1 3\n65536 65536 2\n",
+    )
+    assert_allclose(build("a.mtx", *RAW[2:], "-k", 2)["singular_values"], [3, 2], rtol=1e-5)
 
 
 def test_pruning_repeats_to_the_core():
@@ -101,7 +159,11 @@ def test_failures_leave_the_old_model(ranks):
     for shard in range(5):
         write(f"shards/{shard}.tsv", random_triples(shard))
     write("shards/5.tsv", "a\tR\tb\nc\tR\td\nbroken\n")
-    for source, cause in [("none.tsv", "none.tsv"), ("shards", "5.tsv:3"), (write("empty.tsv", ""), "empty")]:
+    for source, cause in [
+        ("none.tsv", "none.tsv"),
+        ("shards", "5.tsv:3"),
+        (write("empty.tsv", ""), "empty"),
+    ]:
         assert cause in refused("build", source, "-o", "m.h5", ranks=ranks)
     assert "cannot write" in refused("build", SENSE, "-o", "no/m.h5", ranks=ranks)
     assert Path("m.h5").read_bytes() == before
@@ -125,7 +187,12 @@ def test_full_disk(ranks):
     write("a.tsv", random_triples(1, 9000, 900))
     script = mount + ' && echo old >small/m.h5 && { "$@"; echo $?; cat small/*; }'
     words = command("build", "a.tsv", "-k", 50, "-o", "small/m.h5", ranks=ranks)
-    done = subprocess.run(["unshare", "-m", "sh", "-c", script, "-", *words], capture_output=True, text=True, timeout=120)
+    done = subprocess.run(
+        ["unshare", "-m", "sh", "-c", script, "-", *words],
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
     assert done.stdout == "1\nold\n" and done.stderr.count("free some space") == 1
 
 
@@ -133,12 +200,19 @@ def test_full_disk(ranks):
 @pytest.mark.parametrize("scaled", [False, True])
 def test_pca_equals_scikit_learn(shape, scaled):
     random = np.random.default_rng(5)
-    table = random.normal(size=(shape[0], 8)) * np.arange(8, 0, -1) @ random.normal(size=(8, shape[1])) + 5
+    table = (
+        random.normal(size=(shape[0], 8)) * np.arange(8, 0, -1) @ random.normal(size=(8, shape[1]))
+        + 5
+    )
     table[random.random(shape) < 0.2] = 0
-    lines = [["name", *(f"v{j:03}" for j in range(shape[1]))]] + [[f"r{i:03}", *row] for i, row in enumerate(table)]
+    lines = [["name", *(f"v{j:03}" for j in range(shape[1]))]] + [
+        [f"r{i:03}", *row] for i, row in enumerate(table)
+    ]
     write("a.csv", "".join(",".join(map(str, line)) + "\n" for line in lines))
     scaling = ["--normalize", "standard"] if scaled else []
-    info = build("a.csv", "--format", "table", "--method", "pca", "-k", 4, "--tol", 1e-6, *scaling, ranks=3)
+    info = build(
+        "a.csv", "--format", "table", "--method", "pca", "-k", 4, "--tol", 1e-6, *scaling, ranks=3
+    )
     peer = PCA(4, svd_solver="full")
     scores = peer.fit_transform(table / table.std(axis=0) if scaled else table)
     assert_allclose(info["explained_variance"], peer.explained_variance_, rtol=1e-4)
@@ -155,6 +229,8 @@ def test_recipe_and_usage():
     first = build("--recipe", "sub/r.toml", "-k", 4)
     write("again.toml", run("info", "m.h5", "--recipe").stdout)
     assert first["rank"] == 4 and build("--recipe", "again.toml")["model_id"] == first["model_id"]
-    assert "rnak" in refused("build", "--recipe", write("r.toml", "version = 1\nrnak = 3\n"), code=2)
+    assert "rnak" in refused(
+        "build", "--recipe", write("r.toml", "version = 1\nrnak = 3\n"), code=2
+    )
     for wrong in (["--class"], ["-k", "0"], ["--weight", "b=1"], ["--tol", "nan"]):
         refused("build", "a=sub/a.tsv", "-o", "m.h5", *wrong, code=2)

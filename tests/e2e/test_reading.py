@@ -21,7 +21,10 @@ SAVED = {
     "german.csv": TSV.replace("\t", ";").replace("1.5", "1,5"),
     "titled.csv": "My facts\n\nSubject,Predicate,Object,Weight\n" + TSV.replace("\t", ","),
     "order.csv": 'TAIL,weight,Head,Relation\npet,1.5,dog,IsA\n"007",2,NA,Has\nfood,1,"ice cream",IsA\n',
-    "lines.jsonl": "".join(json.dumps({"start": s, "relation": r, "end": e, "weight": w}) + "\n" for (s, r, e), w in CLEAN.items()),
+    "lines.jsonl": "".join(
+        json.dumps({"start": s, "relation": r, "end": e, "weight": w}) + "\n"
+        for (s, r, e), w in CLEAN.items()
+    ),
 }
 
 
@@ -43,7 +46,13 @@ def zstd(data):
     return subprocess.run(["zstd", "-c"], input=data, capture_output=True, check=True).stdout
 
 
-PACKERS = {"": bytes, ".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress, ".zst": zstd}
+PACKERS = {
+    "": bytes,
+    ".gz": gzip.compress,
+    ".bz2": bz2.compress,
+    ".xz": lzma.compress,
+    ".zst": zstd,
+}
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -60,7 +69,9 @@ def test_any_shards_compression_and_ranks_give_one_matrix(seed):
     for i, (a, b) in enumerate(zip(cuts[:-1], cuts[1:], strict=True)):
         suffix = random.choice(list(PACKERS))
         members = (lines[a : (a + b) // 2], lines[(a + b) // 2 : b])
-        Path(f"shards/part-{i}.tsv{suffix}").write_bytes(b"".join(PACKERS[suffix](b"".join(m)) for m in members))
+        Path(f"shards/part-{i}.tsv{suffix}").write_bytes(
+            b"".join(PACKERS[suffix](b"".join(m)) for m in members)
+        )
     assert assertions("shards", ranks=seed % 4 + 1) == expected
 
 
@@ -80,7 +91,17 @@ def test_a_truncated_archive_is_an_error(suffix):
     assert f"cut.tsv{suffix}" in refused("build", f"cut.tsv{suffix}", "-o", "m.h5")
 
 
-@pytest.mark.parametrize("line", [b"a\tR\tb\tnan", b"a\tR\tb\tinf", b"a\tR\tb\t1e999", b"caf\xe9\tR\tb\t1", b"x" * 70_000 + b"\tR\tb\t1"], ids=range(5))
+@pytest.mark.parametrize(
+    "line",
+    [
+        b"a\tR\tb\tnan",
+        b"a\tR\tb\tinf",
+        b"a\tR\tb\t1e999",
+        b"caf\xe9\tR\tb\t1",
+        b"x" * 70_000 + b"\tR\tb\t1",
+    ],
+    ids=range(5),
+)
 def test_bad_lines_name_their_place(line):
     Path("a.tsv").write_bytes(TSV.encode() + line + b"\n")
     assert "a.tsv:4" in refused("build", "a.tsv", "-o", "m.h5")
@@ -99,7 +120,11 @@ def test_conceptnet_dump():
     lines += [conceptnet_line("Synonym", "/c/en/chat", "/c/fr/chat", {"weight": 1})]
     write("a.csv", "".join(lines))
     found = assertions("a.csv", "--labels", "fold", "--language", "en")
-    assert found == {("emu", "IsA", "bird"): 0.5, ("emu", "CapableOf", "run"): 2, ("emu", "CapableOf", "fly"): -2}
+    assert found == {
+        ("emu", "IsA", "bird"): 0.5,
+        ("emu", "CapableOf", "run"): 2,
+        ("emu", "CapableOf", "fly"): -2,
+    }
     found = assertions("a.csv", "--labels", "fold", "--denials", "keep", "--repeats", "max")
     assert found["emu", "CapableOf", "run"] == 1 and found["emu", "NotCapableOf", "fly"] == 2
     assert {"chat", "chat@fr"} <= set(Stored().rows)
@@ -114,24 +139,66 @@ def test_a_malformed_rdf_triple():
 
 
 def test_spellings_meet_when_folded():
-    sources = [write(f"{i}.tsv", [(label, "IsA", f"kind{i}")]) for i, label in enumerate(["Ice_Cream", "ice cream", "/c/en/ice_cream/n"])]
+    sources = [
+        write(f"{i}.tsv", [(label, "IsA", f"kind{i}")])
+        for i, label in enumerate(["Ice_Cream", "ice cream", "/c/en/ice_cream/n"])
+    ]
     assert "--labels fold" in run("build", *sources, "-o", "m.h5").stderr
     build(*sources, "--labels", "fold")
     assert Stored().rows == ["ice cream", "kind0", "kind1", "kind2"]
 
 
 def test_labels_are_composed_at_build_and_query_time():
-    build(write("a.tsv", [(" cafe\u0301 ", "IsA", "place"), ("caf\u00e9", "Has", "tea"), ("inn", "IsA", "place")]), "--classic", "-k", 2)
+    build(
+        write(
+            "a.tsv",
+            [
+                (" cafe\u0301 ", "IsA", "place"),
+                ("caf\u00e9", "Has", "tea"),
+                ("inn", "IsA", "place"),
+            ],
+        ),
+        "--classic",
+        "-k",
+        2,
+    )
     assert Stored().rows == ["caf\u00e9", "inn", "place", "tea"]
     assert labels_of("similar", "m.h5", "cafe\u0301")[0] == "inn"
 
 
+def test_phrases_link_to_their_words():
+    found = assertions(write("a.tsv", [("mug of beer", "IsA", "drink")] * 2), "--words", ranks=2)
+    assert found == {
+        ("mug of beer", *rest): x
+        for *rest, x in [("IsA", "drink", 2), ("HasWord", "mug", 1), ("HasWord", "beer", 1)]
+    }
+
+
 def test_names_and_relation_map():
-    dump = [("Q144", "label", "dog"), ("Q729", "label", "animal"), ("Q1", "label", "bank"), ("Q2", "label", "bank")]
-    write("wd.tsv", [*dump, ("Q144", "P279", "Q729"), ("Q1", "P279", "Q729"), ("Q2", "P279", "Q144")])
+    dump = [
+        ("Q144", "label", "dog"),
+        ("Q729", "label", "animal"),
+        ("Q1", "label", "bank"),
+        ("Q2", "label", "bank"),
+    ]
+    write(
+        "wd.tsv", [*dump, ("Q144", "P279", "Q729"), ("Q1", "P279", "Q729"), ("Q2", "P279", "Q144")]
+    )
     write("cn.tsv", [("cat", "IsA", "animal")])
-    build("wd=wd.tsv", "cn=cn.tsv", "--names", "wd=label", "--relation-map", f"wd={write('map.tsv', [('P279', 'IsA')])}", ranks=2)
-    assert {("dog", "IsA", "animal"), ("bank (Q1)", "IsA", "animal"), ("bank (Q2)", "IsA", "dog")} <= set(Stored().assertions())
+    build(
+        "wd=wd.tsv",
+        "cn=cn.tsv",
+        "--names",
+        "wd=label",
+        "--relation-map",
+        f"wd={write('map.tsv', [('P279', 'IsA')])}",
+        ranks=2,
+    )
+    assert {
+        ("dog", "IsA", "animal"),
+        ("bank (Q1)", "IsA", "animal"),
+        ("bank (Q2)", "IsA", "dog"),
+    } <= set(Stored().assertions())
     assert labels_of("similar", "m.h5", "Q144") == labels_of("similar", "m.h5", "dog")
 
 
@@ -143,7 +210,9 @@ def shared(pattern):
 @pytest.mark.parametrize("path", shared("formats/**/*.nt*") + shared("formats/**/*.ttl*"))
 def test_rdf_counts_agree_with_serdi(path):
     data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    peer = subprocess.run(["serdi", "-i", "turtle", "-", "urn:base"], input=data, capture_output=True, check=True)
+    peer = subprocess.run(
+        ["serdi", "-i", "turtle", "-", "urn:base"], input=data, capture_output=True, check=True
+    )
     if peer.stdout:
         assert build(path, "-k", 1)["sources"][0]["assertions"] == peer.stdout.count(b"\n")
     else:
@@ -153,7 +222,11 @@ def test_rdf_counts_agree_with_serdi(path):
 @needs_data
 @pytest.mark.parametrize("path", shared("formats/matrixmarket/*.mtx*"))
 def test_matrix_market_agrees_with_scipy(path):
-    matrix = scipy.sparse.coo_matrix(scipy.io.mmread(str(path))).toarray()
+    # SciPy takes neither blank lines nor indented comments.
+    tidy = write(
+        "tidy.mtx", [[line.strip()] for line in path.read_text().splitlines() if line.strip()]
+    )
+    matrix = scipy.sparse.coo_matrix(scipy.io.mmread(tidy)).toarray()
     if np.iscomplexobj(matrix):
         assert "complex" in refused("build", path, "-o", "m.h5")
         return
@@ -167,4 +240,6 @@ def test_matrix_market_agrees_with_scipy(path):
 def test_every_edge_is_accounted_for(path):
     data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     source = build(path, "-k", 1)["sources"][0]
-    assert source["assertions"] + source["filtered"] == len(data.splitlines()) - (b"node1" in data[:200])
+    assert source["assertions"] + source["filtered"] == len(data.splitlines()) - (
+        b"node1" in data[:200]
+    )

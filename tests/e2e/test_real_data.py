@@ -26,15 +26,22 @@ def measured(flag, path, key, *more):
 
 
 def word_scores():
-    similarities = [measured("--similarity", f"gold/{name}.tsv", "spearman") for name in ("men3000", "simlex999")]
-    return np.array([*similarities, measured("--ratings", "gold/rated-assertions.tsv", "agreement")])
+    similarities = [
+        measured("--similarity", f"gold/{name}.tsv", "spearman")
+        for name in ("men3000", "simlex999")
+    ]
+    return np.array(
+        [*similarities, measured("--ratings", "gold/rated-assertions.tsv", "agreement")]
+    )
 
 
 @on_all_ranks
 def test_conceptnet_on_any_ranks_in_any_order(ranks):
     build(SOURCES[0], "--classic", "-k", 100, output="alone.h5")
     shards = np.random.default_rng(ranks).permutation(sorted((DATA / "conceptnet4-en").iterdir()))
-    assert_reference(build(*(f"cn={shard}" for shard in shards), "--classic", "-k", 100, ranks=ranks), 0)
+    assert_reference(
+        build(*(f"cn={shard}" for shard in shards), "--classic", "-k", 100, ranks=ranks), 0
+    )
     alone, model = Stored("alone.h5"), Stored()
     assert (model.rows, model.columns) == (alone.rows, alone.columns)
     assert_allclose(model.u[:, :10], alone.u[:, :10], atol=1e-4)
@@ -44,7 +51,9 @@ def test_conceptnet_on_any_ranks_in_any_order(ranks):
 
 @pytest.mark.parametrize(("count", "ranks"), [(2, 3), (3, 2)])
 def test_blended_spectra(count, ranks):
-    assert_reference(build(*SOURCES[:count], "--classic", "-k", 100, "--store", "rows", ranks=ranks), count - 1)
+    assert_reference(
+        build(*SOURCES[:count], "--classic", "-k", 100, "--store", "rows", ranks=ranks), count - 1
+    )
 
 
 def test_word_similarity():
@@ -57,9 +66,23 @@ def test_word_similarity():
 @pytest.mark.parametrize(("name", "floor"), [("med", 0.62), ("cranfield", 0.35), ("cacm", 0.37)])
 def test_retrieval(name, floor):
     build(DATA / f"text/{name}/docs.jsonl.gz")
-    assert measured("--queries", f"text/{name}/queries.tsv", "map", "--qrels", DATA / f"text/{name}/qrels.txt") >= floor
+    assert (
+        measured(
+            "--queries",
+            f"text/{name}/queries.tsv",
+            "map",
+            "--qrels",
+            DATA / f"text/{name}/qrels.txt",
+        )
+        >= floor
+    )
 
 
 def test_translation():
-    build(f"en={DATA}/conceptnet4-en", f"ja={DATA}/conceptnet4-ja", "--bridge", f"en:ja={DATA}/bridges/en-ja-train.tsv")
+    build(
+        f"en={DATA}/conceptnet4-en",
+        f"ja={DATA}/conceptnet4-ja",
+        "--bridge",
+        f"en:ja={DATA}/bridges/en-ja-train.tsv",
+    )
     assert measured("--translations", "bridges/en-ja-test.tsv", "hits10") >= 0.5

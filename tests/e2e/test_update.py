@@ -2,7 +2,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import DOCUMENTS, RAW, Stored, ask, build, on_all_ranks, random_triples, refused, spectrum, write, write_documents, write_matrix
+from harness import (
+    DOCUMENTS,
+    RAW,
+    Stored,
+    ask,
+    build,
+    on_all_ranks,
+    random_triples,
+    refused,
+    spectrum,
+    write,
+    write_documents,
+    write_matrix,
+)
 from numpy.testing import assert_allclose
 
 
@@ -24,8 +37,15 @@ def test_adding_and_removing_equals_a_rebuild(ranks):
     added = [("new", "NewRelation", "c1", 1), *random_triples(2, 60, 450)]
     build(f"a={write('old.tsv', old)}", "-k", 20)
     before = Path("m.h5").read_bytes()
-    info = update(write("added.tsv", added), "--remove", write("gone.tsv", [*gone, ("c1", "Unknown", "c2", 1)]), ranks=ranks)
-    assert_equals_rebuild(write("all.tsv", [t for t in old + added if t[:3] not in {g[:3] for g in gone}]), "-k", 20)
+    info = update(
+        write("added.tsv", added),
+        "--remove",
+        write("gone.tsv", [*gone, ("c1", "Unknown", "c2", 1)]),
+        ranks=ranks,
+    )
+    assert_equals_rebuild(
+        write("all.tsv", [t for t in old + added if t[:3] not in {g[:3] for g in gone}]), "-k", 20
+    )
     assert info["max_residual"] <= 1e-4 and info["drift"] > 0 and not info["rebuild_due"]
     assert Path("m.h5").read_bytes() == before
 
@@ -53,11 +73,18 @@ def test_brands_update_is_exact_at_rank_k(shape):
 
 def test_documents_keep_their_terms():
     build(DOCUMENTS, "-k", 4)
-    update(write_documents("n.jsonl", {"n": "one onion and a quasar"}), "--remove", write_documents("o.jsonl", {"d1": ""}), ranks=2)
+    update(
+        write_documents("n.jsonl", {"n": "one onion and a quasar"}),
+        "--remove",
+        write_documents("o.jsonl", {"d1": ""}),
+        ranks=2,
+    )
     cells = Stored("new.h5").cells()
     assert cells["onions", "n"] == cells["quasar", "n"] == 1
     assert "d1" not in Stored("new.h5").columns and "wren" not in Stored("new.h5").rows
-    assert "'d2'" in refused("update", "m.h5", write_documents("a.jsonl", {"d2": "again"}), "-o", "x.h5")
+    assert "'d2'" in refused(
+        "update", "m.h5", write_documents("a.jsonl", {"d2": "again"}), "-o", "x.h5"
+    )
 
 
 def test_refusals_and_a_rebuild_that_is_due():

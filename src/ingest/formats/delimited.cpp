@@ -60,6 +60,8 @@ class TripleParser : public DelimitedParser {
   void parse(std::string_view line, Index /*number*/, Sink& sink) override {
     if (!table.parse(line)) return;
     std::string_view end = table.field(2);
+    // KGTK lets an edge's value be unknown.
+    if (is_kgtk_ && end.empty()) return sink.filtered();
     std::string_view language;
     // KGTK writes a string with a language as 'text'@en.
     if (const std::size_t mark = is_kgtk_ && end.starts_with('\'') ? end.rfind("'@") : 0;
