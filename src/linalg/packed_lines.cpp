@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/simd.hpp"
+#include "linalg/regions.hpp"
 
 namespace blendspace::linalg {
 namespace {
@@ -124,15 +125,23 @@ PackedLines<T>::PackedLines(const TallMatrix& matrix, const Buffer<LocalIndex>& 
   }
   merge_proportional(matrix, lines, std::numeric_limits<T>::epsilon());
 
-  // Lines of one length lie together, up to a length at which a missed branch costs little.
-  constexpr LocalIndex classes = 64;
-  std::array<std::size_t, classes + 2> next_cell{};
-  std::array<std::size_t, classes + 2> next_long{};
-  for (const LineSummary& line : lines) {
-    if (line.length < 2 || line.weight == 0) continue;
-    const LocalIndex group = std::min(line.length, classes);
-    next_cell[group + 1] += line.length;
-    ++(line.length <= longest_unrolled ? lines_of_length_[group] : next_long[group + 1]);
+  // Within a region, lines of one length lie together, up to one at which a missed branch costs
+  // little.
+  constexpr std::size_t classes = 32;
+  const Regions regions = find_regions(matrix);
+  regions_.resize(regions.count);
+  std::vector<std::size_t> next_cell(regions.count * classes + 1, 0);
+  std::vector<std::size_t> next_long(next_cell.size(), 0);
+  Buffer<LocalIndex> groups(lines.size());
+  for (Index line = 0; line < matrix.lines.size(); ++line) {
+    const auto [length, hash, weight] = lines[line];
+    if (length < 2 || weight == 0) continue;
+    const LocalIndex region = regions.of_line(matrix, line);
+    const LocalIndex group = groups[line] =
+        region * classes + std::min<LocalIndex>(length, classes - 1);
+    next_cell[group + 1] += length;
+    next_long[group + 1] += length > longest_unrolled ? 1 : 0;
+    ++regions_[region][length > longest_unrolled ? 0 : length];
   }
   std::partial_sum(next_cell.begin(), next_cell.end(), next_cell.begin());
   std::partial_sum(next_long.begin(), next_long.end(), next_long.begin());
@@ -145,10 +154,9 @@ PackedLines<T>::PackedLines(const TallMatrix& matrix, const Buffer<LocalIndex>& 
       matrix.for_each_cell(line,
                            [&](LocalIndex at, double value) { diagonal[at] += value * value; });
     if (length < 2 || weight == 0) continue;
-    const LocalIndex group = std::min(length, classes);
-    if (length > longest_unrolled) long_lengths_[next_long[group]++] = length;
-    Cell* cell = &cells_[next_cell[group]];
-    next_cell[group] += length;
+    if (length > longest_unrolled) long_lengths_[next_long[groups[line]]++] = length;
+    Cell* cell = &cells_[next_cell[groups[line]]];
+    next_cell[groups[line]] += length;
     matrix.for_each_cell(line, [&, factor = std::sqrt(weight)](LocalIndex at, double value) {
       *cell++ = {places[at], static_cast<T>(factor * value)};
     });
@@ -160,15 +168,14 @@ void PackedLines<T>::add_product(const T* x, T* y, T scale) const {
   simd::dispatch([&](auto width) {
     using L = simd::Lanes<T, width>;
     const Cell* cell = cells_.data();
-    [&]<int... Extra>(std::integer_sequence<int, Extra...>) {
-      ((cell =
-            add_short_lines<L, 2 + Extra, ahead>(cell, lines_of_length_[2 + Extra], x, y, scale)),
-       ...);
-    }
-    (std::make_integer_sequence<int, longest_unrolled - 1>());
-    for (const LocalIndex length : long_lengths_) {
-      add_long_line<L, ahead>(cell, length, x, y, scale);
-      cell += length;
+    const LocalIndex* length = long_lengths_.data();
+    for (const LineCounts& counts : regions_) {
+      [&]<int... Extra>(std::integer_sequence<int, Extra...>) {
+        ((cell = add_short_lines<L, 2 + Extra, ahead>(cell, counts[2 + Extra], x, y, scale)), ...);
+      }
+      (std::make_integer_sequence<int, longest_unrolled - 1>());
+      for (std::size_t line = 0; line < counts[0]; ++line, cell += *length++)
+        add_long_line<L, ahead>(cell, *length, x, y, scale);
     }
   });
 }

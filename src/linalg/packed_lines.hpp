@@ -29,9 +29,12 @@ class PackedLines {
   /// Cells are fetched this far ahead of their use.
   static constexpr int ahead = 24;
 
-  /// Lines of 2 cells, of 3, and so on, and then the long ones.
+  /// By length, with the long lines at 0.
+  using LineCounts = std::array<std::size_t, longest_unrolled + 1>;
+
+  /// Region by region: lines of 2 cells, of 3, and so on, and then the long ones.
   Buffer<Cell> cells_;
-  std::array<std::size_t, longest_unrolled + 1> lines_of_length_{};
+  std::vector<LineCounts> regions_;
   Buffer<LocalIndex> long_lengths_;
 };
 

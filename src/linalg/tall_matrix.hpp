@@ -50,6 +50,10 @@ class TallMatrix {
     if (!ghosts.empty()) scan(other_, ghost_columns_, coordinates.size());
   }
 
+  Index line_length(Index line) const {
+    return own_.starts[line + 1] - own_.starts[line] +
+           (ghosts.empty() ? 0 : other_.starts[line + 1] - other_.starts[line]);
+  }
   std::size_t local_cells() const { return own_.values.size() + other_.values.size(); }
   std::size_t local_coordinates() const { return coordinates.size() + ghosts.size(); }
   bool is_centred() const { return centring_ != Centring::none; }

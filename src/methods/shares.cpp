@@ -10,8 +10,8 @@ namespace blendspace::methods {
 namespace {
 
 /// How many axes one pass over the cells serves; it bounds the memory for other ranks' rows.
-constexpr std::size_t lanes = 32;
-using Lanes = std::array<float, lanes>;
+constexpr std::size_t axes_per_pass = 32;
+using AxisRow = std::array<float, axes_per_pass>;
 
 /// One block's part of a column.
 struct Part {
@@ -59,27 +59,27 @@ std::vector<double> products_with_sum(const matrix::Blend& blend, const matrix::
 /// Adds (w Xᵀu) · (Aᵀu) for each block and lane, but not in the columns that block `skipped` has to
 /// itself. `unit` keeps the terms within float32's range.
 void add_panel_shares(const matrix::Blend& blend, const matrix::Axes& axes,
-                      const Buffer<Lanes>& panel, const Buffer<LocalIndex>& places, double unit,
-                      std::size_t skipped, std::vector<std::array<double, lanes>>& sums) {
-  std::vector<Lanes> projections(blend.blocks.size());
+                      const Buffer<AxisRow>& panel, const Buffer<LocalIndex>& places, double unit,
+                      std::size_t skipped, std::vector<std::array<double, axes_per_pass>>& sums) {
+  std::vector<AxisRow> projections(blend.blocks.size());
   simd::dispatch([&](auto /*width*/) {
     for_each_column(blend, axes, [&](const std::vector<Part>& parts) {
       if (parts.size() == 1 && parts[0].block == skipped) return;
-      Lanes whole{};
+      AxisRow whole{};
       for (const Part& part : parts) {
         const matrix::Block& block = blend.blocks[part.block];
         const double weight = block.summary.weight / unit;
-        Lanes sum{};
+        AxisRow sum{};
         matrix::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
           const auto scaled = static_cast<float>(weight * x);
-          const Lanes& u = panel[places[row]];
-          for (std::size_t l = 0; l < lanes; ++l) sum[l] += scaled * u[l];
+          const AxisRow& u = panel[places[row]];
+          for (std::size_t l = 0; l < axes_per_pass; ++l) sum[l] += scaled * u[l];
         });
-        for (std::size_t l = 0; l < lanes; ++l) whole[l] += sum[l];
+        for (std::size_t l = 0; l < axes_per_pass; ++l) whole[l] += sum[l];
         projections[part.block] = sum;
       }
       for (const Part& part : parts) {
-        for (std::size_t l = 0; l < lanes; ++l)
+        for (std::size_t l = 0; l < axes_per_pass; ++l)
           sums[part.block][l] += projections[part.block][l] * whole[l];
       }
     });
@@ -101,16 +101,16 @@ Shares block_shares(const matrix::Blend& blend, const matrix::Axes& axes, const 
       std::ranges::max_element(blend.blocks, {},
                                [](const matrix::Block& block) { return block.summary.cells; }) -
       blend.blocks.begin();
-  Buffer<Lanes> owned(owners.size());
-  for (std::size_t first = 0; first < rank; first += lanes) {
-    const std::size_t count = std::min(lanes, rank - first);
+  Buffer<AxisRow> owned(owners.size());
+  for (std::size_t first = 0; first < rank; first += axes_per_pass) {
+    const std::size_t count = std::min(axes_per_pass, rank - first);
     for (std::size_t i = 0; i < owned.size(); ++i) {
       owned[i] = {};
       std::copy_n(&factors.rows.values[i * rank + first], count, owned[i].begin());
     }
-    std::vector<std::array<double, lanes>> sums(blend.blocks.size());
-    const Buffer<Lanes> fetched =
-        blend.comm.size() > 1 ? halo.fetch(owned.data()) : Buffer<Lanes>();
+    std::vector<std::array<double, axes_per_pass>> sums(blend.blocks.size());
+    const Buffer<AxisRow> fetched =
+        blend.comm.size() > 1 ? halo.fetch(owned.data()) : Buffer<AxisRow>();
     add_panel_shares(blend, axes, blend.comm.size() > 1 ? fetched : owned, touched.places, unit,
                      largest, sums);
     for (std::size_t b = 0; b < sums.size(); ++b) {

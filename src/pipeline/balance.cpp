@@ -56,12 +56,15 @@ void balance_blocks(Prepared& prepared) {
        ++b) {
     const bool is_whole_source = shows_veering && b < sources && recipe.sources[b].neighbours == 0;
     const Index count = recipe.balance == Balance::energy ? recipe.rank
-                        : is_whole_source                 ? veering_values
+                        : is_whole_source                 ? std::min(veering_values, recipe.rank)
                                                           : 1;
     blocks[b].summary.weight = 1;
+    // By the time that ten values are close, the first is all but exact.
+    const bool is_exact =
+        recipe.classic && (recipe.balance == Balance::energy || count < veering_values);
     std::vector<double> values = top_values(
         prepared, {&blocks[b]}, count,
-        recipe.classic ? recipe.tolerance : std::min(diagnostic_tolerance, 30 * recipe.tolerance));
+        is_exact ? recipe.tolerance : std::min(diagnostic_tolerance, 30 * recipe.tolerance));
     if (const double size = magnitude(recipe.balance, values); size > 0)
       prepared.balance[b] = 1 / size;
     for (double& value : values) value *= prepared.balance[b];
@@ -80,7 +83,8 @@ void balance_blocks(Prepared& prepared) {
       blocks[b].summary.weight = prepared.balance[b] * within_source(recipe, blocks[b].summary);
       if (blocks[b].summary.name == recipe.sources[s].name) parts.push_back(&blocks[b]);
     }
-    prepared.own_spectra[s] = top_values(prepared, parts, veering_values, diagnostic_tolerance);
+    prepared.own_spectra[s] =
+        top_values(prepared, parts, std::min(veering_values, recipe.rank), diagnostic_tolerance);
   }
   apply_weights(prepared);
 }

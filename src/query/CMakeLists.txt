@@ -1,2 +1,3 @@
 pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
-blendspace_module(query USES model text PUBLIC PkgConfig::OPENBLAS PRIVATE PkgConfig::LAPACKE)
+find_package(tsl-robin-map REQUIRED)
+blendspace_module(query USES model text PUBLIC tsl::robin_map PkgConfig::OPENBLAS PRIVATE PkgConfig::LAPACKE)

@@ -41,7 +41,9 @@ Votes votes_of_analogues(const Graph& graph, Item named, model::Slot slot) {
   add_likeness(graph, named, no_item, 1000, likeness);
   Best best(voters);
   for (const auto& [item, sum] : likeness) {
-    if (graph.feature(item, slot) != no_item) best.offer(item, sum * own_scale(graph, item));
+    // Its own scale is at most 1, so most need not be looked at.
+    if (!best.admits(sum) || graph.feature(item, slot) == no_item) continue;
+    best.offer(item, sum * own_scale(graph, item));
   }
   const std::vector<Scored> analogues = best.take();
   for (const Scored& each : analogues) total += each.score;
@@ -62,7 +64,8 @@ Votes likeness_to_fillers(const Graph& graph, Item named, model::Slot slot) {
   for (const Edge& filler : fillers.first(std::min(most_fillers, fillers.size()))) {
     if (filler.weight > 0) add_likeness(graph, filler.other, named, 100, likeness);
   }
-  for (auto& [item, sum] : likeness) sum *= own_scale(graph, item);
+  for (auto at = likeness.begin(); at != likeness.end(); ++at)
+    at.value() *= own_scale(graph, at->first);
   return likeness;
 }
 

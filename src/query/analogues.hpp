@@ -2,13 +2,12 @@
 
 #include "query/graph.hpp"
 
-#include <unordered_map>
 
 /// Evidence from concepts that have features in common. A rare feature counts for more, and two
 /// concepts' likeness is a cosine over their features.
 namespace blendspace::query {
 
-using Votes = std::unordered_map<Item, float>;
+using Votes = ItemMap<float>;
 
 /// What fills the slot for the concepts that are most like `named`, each as a share of their
 /// likeness.

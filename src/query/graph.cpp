@@ -48,7 +48,7 @@ void Graph::for_each_cell(Item named, Visit visit) const {
 }
 
 const std::vector<Edge>& Graph::edges(Item named) const {
-  if (const auto known = edges_.find(named); known != edges_.end()) return known->second;
+  if (const auto known = edges_.find(named); known != edges_.end()) return *known->second;
   std::vector<Edge> all;
   for_each_cell(named, [&](std::size_t /*source*/, const Edge& edge) { all.push_back(edge); });
   const auto key = [](const Edge& edge) { return std::pair(edge.slot, edge.other); };
@@ -61,7 +61,7 @@ const std::vector<Edge>& Graph::edges(Item named) const {
       merged.push_back(edge);
     }
   }
-  return edges_[named] = std::move(merged);
+  return *(edges_[named] = std::make_unique<std::vector<Edge>>(std::move(merged)));
 }
 
 std::span<const Edge> Graph::edges(Item named, Slot slot) const {

@@ -1,14 +1,20 @@
 #pragma once
 
+#include <tsl/robin_map.h>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+
+#include <memory>
 #include <vector>
 
 #include "query/lexicon.hpp"
 
 namespace blendspace::query {
+
+/// Its values move as it grows.
+template <class T>
+using ItemMap = tsl::robin_pg_map<Item, T>;
 
 /// An assertion seen from one of its concepts: `other` fills the open slot of the feature that
 /// names that concept.
@@ -50,7 +56,7 @@ class Graph {
 
   const model::Model& model_;
   const Lexicon& lexicon_;
-  mutable std::unordered_map<Item, std::vector<Edge>> edges_;
+  mutable ItemMap<std::unique_ptr<std::vector<Edge>>> edges_;
   mutable std::vector<std::vector<Feature>> features_;
 };
 

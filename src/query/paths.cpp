@@ -1,6 +1,7 @@
 #include "query/paths.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <map>
 #include <span>
 #include <unordered_map>
@@ -17,8 +18,8 @@ constexpr std::size_t widest_step = 300;
 
 /// These bound the work for one slot, however large the graph.
 constexpr std::size_t most_samples = 600;
-constexpr std::size_t most_paths = 1'500'000;
-constexpr std::size_t most_paths_from_one = 30'000;
+constexpr std::size_t most_paths = 1'000'000;
+constexpr std::size_t most_paths_by_one_step = 10'000;
 
 /// Failures that every rule is assumed to have, so that a rare one is not trusted.
 constexpr double doubt = 10;
@@ -35,27 +36,27 @@ void for_each_step(std::span<const Edge> edges, Visit visit) {
   }
 }
 
-using Reached = std::vector<std::pair<std::pair<Slot, Slot>, Item>>;
+/// A path's second slot, or 0 if it has one step, above its end.
+using Ending = std::uint64_t;
+constexpr int item_bits = 40;
 
-/// Each kind of path from a concept, with each of its ends once.
-Reached paths_from(const Graph& graph, Item named, Slot slot) {
-  Reached reached;
-  for_each_step(graph.edges(named), [&](std::span<const Edge> step) {
-    for (const Edge& first : step) {
-      if (first.weight <= 0 || first.other == named || reached.size() > most_paths_from_one)
-        continue;
-      if (first.slot != slot) reached.push_back({{first.slot, 0}, first.other});
-      for_each_step(graph.edges(first.other), [&](std::span<const Edge> next) {
-        for (const Edge& second : next) {
-          if (second.weight > 0 && second.other != named && second.other != first.other)
-            reached.push_back({{first.slot, second.slot}, second.other});
-        }
-      });
-    }
-  });
-  std::ranges::sort(reached);
-  reached.erase(std::unique(reached.begin(), reached.end()), reached.end());
-  return reached;
+/// Where the paths that begin with this step lead, ascending and without repeats.
+void find_endings(const Graph& graph, Item named, Slot slot, std::span<const Edge> step,
+                  std::vector<Ending>& endings) {
+  endings.clear();
+  for (const Edge& first : step) {
+    if (first.weight <= 0 || first.other == named || endings.size() > most_paths_by_one_step)
+      continue;
+    if (first.slot != slot) endings.push_back(first.other);
+    for_each_step(graph.edges(first.other), [&](std::span<const Edge> next) {
+      for (const Edge& second : next) {
+        if (second.weight > 0 && second.other != named && second.other != first.other)
+          endings.push_back(Ending{second.slot} << item_bits | second.other);
+      }
+    });
+  }
+  if (step.size() > 1) boost::sort::pdqsort_branchless(endings.begin(), endings.end());
+  endings.erase(std::unique(endings.begin(), endings.end()), endings.end());
 }
 
 }  // namespace
@@ -68,22 +69,28 @@ const std::vector<Paths::Rule>& Paths::rules(Slot slot) const {
   };
   std::map<std::pair<Slot, Slot>, Tally> tallies;
   const std::vector<Feature>& features = graph_.features(slot);
+  std::vector<Ending> endings;
   // A stride that is prime visits the features in a scattered order, each once.
   constexpr std::size_t stride = 1'000'003;
   for (std::size_t i = 0, paths = 0;
        i < std::min(most_samples, features.size()) && paths < most_paths; ++i) {
     const Item named = features[i * stride % features.size()].named;
     const std::span<const Edge> known = graph_.edges(named, slot);
-    const Reached reached = paths_from(graph_, named, slot);
-    Tally* tally = nullptr;
-    for (std::size_t p = 0; p < reached.size(); ++p) {
-      if (p == 0 || reached[p].first != reached[p - 1].first) tally = &tallies[reached[p].first];
-      const auto found = std::ranges::lower_bound(known, reached[p].second, {}, &Edge::other);
-      tally->reached += 1;
-      tally->right +=
-          found != known.end() && found->other == reached[p].second && found->weight > 0 ? 1 : 0;
-    }
-    paths += reached.size();
+    const std::size_t before = paths;
+    for_each_step(graph_.edges(named), [&](std::span<const Edge> step) {
+      if (paths - before > 3 * most_paths_by_one_step) return;
+      find_endings(graph_, named, slot, step, endings);
+      Tally* tally = nullptr;
+      for (std::size_t p = 0; p < endings.size(); ++p) {
+        if (p == 0 || endings[p] >> item_bits != endings[p - 1] >> item_bits)
+          tally = &tallies[{step[0].slot, endings[p] >> item_bits}];
+        const auto end = static_cast<Item>(endings[p] & ((Ending{1} << item_bits) - 1));
+        const auto found = std::ranges::lower_bound(known, end, {}, &Edge::other);
+        tally->reached += 1;
+        tally->right += found != known.end() && found->other == end && found->weight > 0 ? 1 : 0;
+      }
+      paths += endings.size();
+    });
   }
   std::vector<Rule> trusted;
   for (const auto& [steps, tally] : tallies) {
@@ -94,10 +101,10 @@ const std::vector<Paths::Rule>& Paths::rules(Slot slot) const {
   return rules_[slot] = std::move(trusted);
 }
 
-std::unordered_map<Item, Paths::Evidence> Paths::follow(Item named, Slot slot) const {
+ItemMap<Paths::Evidence> Paths::follow(Item named, Slot slot) const {
   // Paths to one concept are far from independent, so each that is not the best counts for little.
   constexpr float further = 0.2F;
-  std::unordered_map<Item, Evidence> found;
+  ItemMap<Evidence> found;
   const auto reach = [&](const Edge& last, const Rule& rule, Item via) {
     if (last.weight <= 0 || last.other == named || last.other == via) return;
     Evidence& evidence = found[last.other];
@@ -120,9 +127,11 @@ std::unordered_map<Item, Paths::Evidence> Paths::follow(Item named, Slot slot) c
       });
     }
   });
-  for (auto& [item, evidence] : found)
+  for (auto at = found.begin(); at != found.end(); ++at) {
+    Evidence& evidence = at.value();
     evidence.strength = 1 - (1 - evidence.confidence) * (1 - evidence.strength) /
                                 (1 - further * evidence.confidence);
+  }
   return found;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <unordered_map>
 #include <vector>
 
 #include "query/graph.hpp"
@@ -24,7 +23,7 @@ class Paths {
     Item via = no_item;
   };
   /// For each concept that a trusted path leads to from `named`.
-  std::unordered_map<Item, Evidence> follow(Item named, model::Slot slot) const;
+  ItemMap<Evidence> follow(Item named, model::Slot slot) const;
 
  private:
   /// `second` is 0 for a path of one step.

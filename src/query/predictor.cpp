@@ -152,12 +152,17 @@ Vector Predictor::latent_scores(Item named, Slot slot, const Table& candidates) 
   return scores;
 }
 
-Vector Predictor::scores(Item named, Slot slot, const Table& candidates) const {
-  if (classic_) return classic_scores(named, slot, candidates);
-  Vector scores = latent_scores(named, slot, candidates);
+const ItemMap<float>& Predictor::graph_scores(Item named, Slot slot) const {
+  constexpr std::size_t most_remembered = 4'000'000;
+  if (const auto known = remembered_.find({named, slot}); known != remembered_.end())
+    return known->second;
+  if (remembered_scores_ > most_remembered) {
+    remembered_.clear();
+    remembered_scores_ = 0;
+  }
+  ItemMap<float> scores;
   const auto add = [&](Item item, float weight, float evidence) {
-    if (const Index c = candidates.place_of(item); c >= 0)
-      scores[c] += weight * std::copysign(std::sqrt(std::abs(evidence)), evidence);
+    scores[item] += weight * std::copysign(std::sqrt(std::abs(evidence)), evidence);
   };
   for (const auto& [item, evidence] : paths.follow(named, slot))
     add(item, weights::path, evidence.strength);
@@ -168,6 +173,22 @@ Vector Predictor::scores(Item named, Slot slot, const Table& candidates) const {
   for (const Edge& edge : graph_.edges(named, slot))
     add(edge.other, weights::known, edge.weight < 0 ? -4 : std::min(edge.weight, 1.0F));
   add(named, weights::itself, -1);
+  remembered_scores_ += scores.size();
+  return remembered_[{named, slot}] = std::move(scores);
+}
+
+Vector Predictor::scores(Item named, Slot slot, const Table& candidates) const {
+  if (classic_) return classic_scores(named, slot, candidates);
+  Vector scores = latent_scores(named, slot, candidates);
+  const ItemMap<float>& added = graph_scores(named, slot);
+  if (candidates.size() == 1) {
+    if (const auto found = added.find(candidates.items[0]); found != added.end())
+      scores[0] += found->second;
+    return scores;
+  }
+  for (const auto& [item, score] : added) {
+    if (const Index c = candidates.place_of(item); c >= 0) scores[c] += score;
+  }
   return scores;
 }
 

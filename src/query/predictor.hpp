@@ -41,10 +41,16 @@ class Predictor {
   Vector classic_scores(Item named, model::Slot slot, const Table& candidates) const;
   Vector latent_scores(Item named, model::Slot slot, const Table& candidates) const;
 
+  /// What the graph adds to each concept's score. Valid until the next call.
+  const ItemMap<float>& graph_scores(Item named, model::Slot slot) const;
+
   const Space& space_;
   const Graph& graph_;
   bool classic_;
   mutable std::map<model::Slot, Fit> fits_;
+  /// Hubs cost the most, and are asked about most often.
+  mutable std::map<std::pair<Item, model::Slot>, ItemMap<float>> remembered_;
+  mutable std::size_t remembered_scores_ = 0;
 };
 
 }  // namespace blendspace::query

@@ -62,8 +62,9 @@ bool weigh_bridge(Recipe& recipe, const std::string& value) {
 void apply_per_source(Recipe& recipe, const Option<Source>& option,
                       std::vector<std::string> values) {
   // A value for one source wins over a value for all, wherever it stands.
-  std::ranges::stable_partition(
-      values, [](const std::string& value) { return split_source_argument(value).first.empty(); });
+  std::stable_partition(values.begin(), values.end(), [](const std::string& value) {
+    return split_source_argument(value).first.empty();
+  });
   for (const std::string& argument : values) {
     if (option.name == "weight" && weigh_bridge(recipe, argument)) continue;
     const auto [name, value] = split_source_argument(argument);

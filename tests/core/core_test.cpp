@@ -1,5 +1,6 @@
 #include "core/error.hpp"
 #include "core/fast_math.hpp"
+#include "core/interner.hpp"
 #include "core/pending_file.hpp"
 #include "core/strings.hpp"
 #include "support/files.hpp"
@@ -33,6 +34,19 @@ TEST(Strings, NumbersAreWholeAndFinite) {
   for (const char* text : {"", "1x", "nan", "inf", "1e999"})
     EXPECT_FALSE(parse_number(text)) << text;
   EXPECT_FALSE(parse_integer("2.5"));
+}
+
+TEST(Interner, TellsApartStringsThatDifferInOneByte) {
+  Interner interner;
+  LocalIndex next = 0;
+  for (std::size_t size = 0; size < 20; ++size) {
+    for (std::size_t changed = 0; changed <= size; ++changed) {
+      std::string text(size, '\0');
+      if (changed < size) text[changed] = 'x';
+      EXPECT_EQ(interner.add(text), std::pair(next, true));
+      EXPECT_EQ(interner.find(text), next++);
+    }
+  }
 }
 
 TEST(PendingFile, LeavesTheOldFileUntilCommitted) {

@@ -60,7 +60,8 @@ std::string batch_text(const Reply& reply) {
       text::clean_label(text::is_utf8(join(reply.query, " ")) ? join(reply.query, " ") : "?");
   if (reply.error)
     return tabulated({{{"query", asked}, {"status", "error"}, {"error", *reply.error}}});
-  for (const std::string& warning : reply.warnings) log::warn(asked + ": " + warning);
+  for (const std::string& warning : reply.warnings)
+    log::warn(fmt::format("{}: {}", asked, warning));
   Json rows = Json::array();
   for (const Json& result : reply.answer.results)
     rows.emplace_back(Json{{"query", asked}}).update(result);

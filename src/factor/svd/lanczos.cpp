@@ -93,7 +93,7 @@ Ritz Lanczos<T>::ritz() const {
   Ritz result{.values = filtered,
               .residuals = (projected.bottomRows(lanes) * mixing).colwise().norm(),
               .filtered_values = filtered,
-              .mixing = std::move(mixing)};
+              .mixing = mixing};
   for (Index i = 0; i < size(); ++i) {
     result.values[i] = filter.eigenvalue(filtered[i]);
     result.residuals[i] = filter.relative_residual(filtered[i], result.residuals[i]);

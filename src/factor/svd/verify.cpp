@@ -12,6 +12,12 @@ using linalg::TallMatrix;
 using simd::lanes;
 using Row = std::array<double, lanes>;
 
+/// The empty statement keeps GCC from deleting a loop that only prefetches.
+inline void fetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
 /// For each of `width` vectors, its product with the shift that centring takes from every line.
 template <class T>
 std::vector<double> along_shift(const TallMatrix& matrix, const Buffer<T>& rows,
@@ -45,9 +51,9 @@ std::vector<double> sum_over_lines(const TallMatrix& matrix, const Buffer<T>& ex
     const Index count = matrix.lines.size();
     for (Index line = 0; line < count; ++line) {
       matrix.for_cells_ahead(line, [&, to = image.data()](std::size_t at) {
-        __builtin_prefetch(&kept[at * lanes]);
-        __builtin_prefetch(to + at * lanes, 1);
-        __builtin_prefetch(to + at * lanes + lanes / 2, 1);
+        fetch(&kept[at * lanes]);
+        fetch(to + at * lanes);
+        fetch(to + at * lanes + lanes / 2);
       });
       const double shift = matrix.is_centred() ? matrix.line_shift[line] : 0;
       const auto product = [&](const T* rows, const std::vector<double>& along) {
@@ -167,7 +173,7 @@ void produce_lines(const TallMatrix& matrix, const Buffer<T>& rows,
       matrix.for_each_cell(std::min(line + lines_ahead, first + count - 1),
                            [&](std::size_t at, double /*value*/) {
                              for (std::size_t l = 0; l < stride; l += lanes)
-                               __builtin_prefetch(&rows[at * stride + l], 0, 2);
+                               fetch(&rows[at * stride + l]);
                            });
       const double shift = matrix.is_centred() ? matrix.line_shift[line] : 0;
       for (std::size_t l = 0; l < stride; l += lanes) (-shift * L::load(&along[l])).store(&sums[l]);
