@@ -78,7 +78,7 @@ double default_neighbours(const recipe::Recipe& recipe) {
   return recipe.classic || methods::method_for(recipe.method).takes_counts ||
                  recipe.method == recipe::Method::pca
              ? 0
-             : 1;
+             : 1.2;
 }
 
 void resolve_defaults(recipe::Recipe& recipe, std::span<const model::SourceSummary> sources) {

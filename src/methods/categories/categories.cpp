@@ -20,7 +20,9 @@ namespace {
 using linalg::lanes;
 
 constexpr double relatives_share = 0.6;
-constexpr double ridge_penalty = 1;
+/// A document's first label is its main one.
+constexpr double later_labels_share = 0.5;
+constexpr double ridge_penalty = 0.5;
 constexpr double centroid_weight = 0.6;
 /// Smaller weights hardly move a score, and are most of them.
 constexpr double least_weight = 0.004;
@@ -96,7 +98,7 @@ class Trainer {
                                    : kinship * static_cast<double>(shared) /
                                          static_cast<double>(std::max(lineages_[category].size(),
                                                                       lineages_[label].size()));
-      best = std::max(best, closeness);
+      best = std::max(best, closeness * (label == labels.front() ? 1 : later_labels_share));
     }
     return best;
   }
