@@ -58,6 +58,11 @@ void search_together(std::span<const Search> searches, std::vector<std::vector<S
       return std::ranges::count(searches[s].left_out, x.item) > 0;
     });
     found.resize(std::min(std::ssize(found), searches[s].top));
+    // Scores stay within ±1, as cosines do.
+    double most_gain = 0;
+    for (const Scored& gain : searches[s].gains)
+      most_gain = std::max(most_gain, table.place_of(gain.item) >= 0 ? gain.score : 0);
+    for (Scored& each : found) each.score /= 1 + most_gain;
   }
 }
 
