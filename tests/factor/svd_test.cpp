@@ -60,14 +60,14 @@ void expect_as_lapack(const Dense& matrix, Index rank,
         1e-4);
 }
 
+}  // namespace
+
 class AgainstLapack : public ::testing::TestWithParam<int> {
  protected:
   Random random{static_cast<std::uint64_t>(GetParam())};
   const Index rank = 1 + static_cast<Index>(random.below(45));
   const Index size = 330 + static_cast<Index>(random.below(100));
 };
-
-}  // namespace
 
 TEST_P(AgainstLapack, Tall) { expect_as_lapack(random_matrix(random, 2 * size, size, 0.02), rank); }
 TEST_P(AgainstLapack, Wide) { expect_as_lapack(random_matrix(random, size, 2 * size, 0.02), rank); }
