@@ -2,7 +2,6 @@
 
 #include "query/graph.hpp"
 
-
 /// Evidence from concepts that have features in common. A rare feature counts for more, and two
 /// concepts' likeness is a cosine over their features.
 namespace blendspace::query {

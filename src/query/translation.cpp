@@ -1,6 +1,5 @@
 #include "query/translation.hpp"
 
-
 #include <cmath>
 #include <map>
 #include <vector>

@@ -75,9 +75,9 @@ def test_the_h5py_snippet_reproduces_the_program():
 def test_format_1_models_answer_as_they_did(name):
     path = FIXTURES / f"{name}.h5"
     label, scores = json.loads((FIXTURES / "answers.json").read_text())[name]
-    assert [r["score"] for r in results("similar", path, label, "--top", 24)][3::5] == pytest.approx(
-        scores, abs=1e-5
-    )
+    assert [r["score"] for r in results("similar", path, label, "--top", 24)][
+        3::5
+    ] == pytest.approx(scores, abs=1e-5)
     run("report", path, "-o", "page.html")
     if name == "slim":
         assert "slim" in refused("update", path, SENSE, "-o", "new.h5")
