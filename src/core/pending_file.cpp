@@ -80,6 +80,8 @@ void PendingFile::reserve(std::uintmax_t bytes) const {
   if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) fail_to_write(target_, errno);
 }
 
+void PendingFile::start_sync() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 void PendingFile::sync() const {
   if (fsync(descriptor_) != 0) fail_to_write(target_, errno);
 }

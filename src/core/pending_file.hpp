@@ -21,6 +21,8 @@ class PendingFile {
   /// Claims disk space for the file to grow to `bytes`, where the file system can.
   /// @throws InputError if the disk is too full.
   void reserve(std::uintmax_t bytes) const;
+  /// Lets the disk work on what has been written while the program goes on.
+  void start_sync() const;
   void sync() const;
   /// Flushes the closed file to the disk and renames it.
   void commit();

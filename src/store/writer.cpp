@@ -149,6 +149,8 @@ void Writer::stream(const std::string& path, Element element, Index local_rows, 
     seconds_ -= producing.seconds();
     errno = 0;
     require(write_rows(comm(), dataset_.get(), element, first, end - first, width, slab.data()));
+    // Parallel HDF5 first fills a filtered dataset with zeros, which need not reach the disk.
+    if (comm().size() == 1 && (end - first) * row_bytes > table_chunk_bytes) pending_->start_sync();
     first = end;
     progress.update(static_cast<double>(first - rows.begin()), static_cast<double>(local_rows));
   }
