@@ -7,14 +7,22 @@
 namespace blendspace::linalg {
 namespace {
 
-/// Gives coordinates first..end the places first..end, by falling power of two of their use.
-void place_by_use(const Buffer<LocalIndex>& uses, std::size_t first, std::size_t end,
-                  Buffer<LocalIndex>& places) {
-  std::array<std::size_t, 34> next{first};
-  for (std::size_t i = first; i < end; ++i) ++next[std::countl_zero(uses[i]) + 1];
+/// Gives coordinates first..end the places first..end: region by region, and within one by falling
+/// power of two of their use. Rows that are used together then share pages, and a miss of the page
+/// table's cache costs more than one of the data's.
+void place_by_region(const Regions& regions, const Buffer<LocalIndex>& uses, std::size_t first,
+                     std::size_t end, Buffer<LocalIndex>& places) {
+  constexpr std::size_t classes = 16;
+  const auto key = [&](std::size_t i) {
+    const std::size_t region = regions.count > 1 ? regions.of_coordinate[i] : 0;
+    return region * classes + std::max<std::size_t>(std::countl_zero(uses[i] | 1U), classes) -
+           classes;
+  };
+  std::vector<std::size_t> next(regions.count * classes + 1, 0);
+  next[0] = first;
+  for (std::size_t i = first; i < end; ++i) ++next[key(i) + 1];
   std::partial_sum(next.begin(), next.end(), next.begin());
-  for (std::size_t i = first; i < end; ++i)
-    places[i] = static_cast<LocalIndex>(next[std::countl_zero(uses[i])]++);
+  for (std::size_t i = first; i < end; ++i) places[i] = static_cast<LocalIndex>(next[key(i)]++);
 }
 
 }  // namespace
@@ -22,28 +30,36 @@ void place_by_use(const Buffer<LocalIndex>& uses, std::size_t first, std::size_t
 template <class T>
 Gram<T>::Gram(const TallMatrix& matrix)
     : matrix_(matrix), places_(matrix.local_coordinates()), wanted_from_(matrix.comm.size(), 0) {
+  for (const Index ghost : matrix.ghosts) ++wanted_from_[matrix.coordinates.owner(ghost)];
+  asked_by_ = incoming_counts(matrix.comm, wanted_from_);
+  arrange(find_regions(matrix));
+}
+
+template <class T>
+void Gram<T>::arrange(const Regions& regions) {
+  const TallMatrix& matrix = matrix_;
   const parallel::Comm comm = matrix.comm;
+  cohesion_ = regions.cohesion(matrix);
   Buffer<LocalIndex> uses(places_.size(), 0);
   for (Index line = 0; line < matrix.lines.size(); ++line) {
     matrix.for_each_cell(line, [&](LocalIndex at, double /*value*/) { ++uses[at]; });
   }
-  place_by_use(uses, 0, rows(), places_);
-  for (const Index ghost : matrix.ghosts) ++wanted_from_[matrix.coordinates.owner(ghost)];
+  place_by_region(regions, uses, 0, rows(), places_);
   std::size_t first = rows();
   for (const Index count : wanted_from_) {
-    place_by_use(uses, first, first + count, places_);
+    place_by_region(regions, uses, first, first + count, places_);
     first += count;
   }
   Buffer<Index> wanted(matrix.ghosts.size());
   for (std::size_t g = 0; g < wanted.size(); ++g)
     wanted[places_[rows() + g] - rows()] = matrix.ghosts[g];
-  asked_by_ = incoming_counts(comm, wanted_from_);
+  asked_.clear();
   for (const Index coordinate : exchange(comm, wanted.data(), wanted_from_, asked_by_)) {
     asked_.push_back(places_[coordinate - matrix.coordinates.begin()]);
   }
 
   comm.agree([&] {
-    lines_.emplace(matrix, places_);
+    lines_.emplace(matrix, regions, places_);
     parcel_.resize(asked_.size() * lanes);
     for (Panel<T>& panel : work_) panel.resize(places_.size() * lanes);
   });
@@ -52,8 +68,12 @@ Gram<T>::Gram(const TallMatrix& matrix)
   for (std::size_t i = 0; i < rows(); ++i)
     diagonal_[places_[i]] = static_cast<T>(lines_->diagonal[i]);
   release(lines_->diagonal);
+  if (matrix.is_centred()) prepare_centring();
+}
 
-  if (!matrix.is_centred()) return;
+template <class T>
+void Gram<T>::prepare_centring() {
+  const TallMatrix& matrix = matrix_;
   // (B − a bᵀ)ᵀ(B − a bᵀ) = BᵀB − c bᵀ − b cᵀ + aᵀa b bᵀ, with c = Bᵀa.
   Buffer<double> image(places_.size(), 0.0);
   double squares = 0;
@@ -69,8 +89,18 @@ Gram<T>::Gram(const TallMatrix& matrix)
     centring_[place(i) * lanes + 1] = static_cast<T>(image[i]);
   }
   centring_mix_ = Dense::Zero(lanes, lanes);
-  centring_mix_(0, 0) = comm.sum(squares);
+  centring_mix_(0, 0) = matrix.comm.sum(squares);
   centring_mix_(0, 1) = centring_mix_(1, 0) = -1;
+}
+
+template <class T>
+void Gram<T>::fetch_ghosts(Panel<T>& x) {
+  simd::dispatch([&](auto width) {
+    for (std::size_t i = 0; i < asked_.size(); ++i)
+      simd::Lanes<T, width>::load(&x[std::size_t{asked_[i]} * lanes]).store(&parcel_[i * lanes]);
+  });
+  exchange_bytes(matrix_.comm, lanes * sizeof(T), parcel_.data(), asked_by_,
+                 x.data() + rows() * lanes, wanted_from_);
 }
 
 template <class T>
@@ -81,10 +111,9 @@ void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
   // The ghosts' rows lie past the panels' size, within their capacity.
   x.resize(places_.size() * lanes);
   y.resize(x.size());
+  fetch_ghosts(x);
   simd::dispatch([&](auto width) {
     using L = simd::Lanes<T, width>;
-    for (std::size_t i = 0; i < asked_.size(); ++i)
-      L::load(&x[std::size_t{asked_[i]} * lanes]).store(&parcel_[i * lanes]);
     const T* from = x.data();
     T* to = y.data();
     const auto shift = static_cast<T>(root);
@@ -93,7 +122,6 @@ void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
       (factor * (diagonal_[i] - shift) * L::load(from + i * lanes)).store(to + i * lanes);
   });
   std::fill(y.begin() + owned, y.end(), T{0});
-  exchange_bytes(comm, row_bytes, parcel_.data(), asked_by_, x.data() + owned, wanted_from_);
   lines_->add_product(x.data(), y.data(), static_cast<T>(scale));
   exchange_bytes(comm, row_bytes, y.data() + owned, wanted_from_, parcel_.data(), asked_by_);
   simd::dispatch([&](auto width) {
@@ -125,6 +153,31 @@ Panel<T> Gram<T>::polynomial(const Panel<T>& x, std::span<const double> roots, d
   if (matrix_.ghosts.empty()) return std::exchange(work_[0], std::move(result));
   std::copy(work_[0].begin(), work_[0].end(), result.begin());
   return result;
+}
+
+template <class T>
+void Gram<T>::rearrange(const Panel<T>& guide, const std::vector<Panel<T>*>& panels) {
+  constexpr int signs = 10;
+  Panel<T>& x = work_[0];
+  x.resize(places_.size() * lanes);
+  std::ranges::copy(guide, x.begin());
+  fetch_ghosts(x);
+  Regions regions{std::size_t{1} << signs, Buffer<LocalIndex>(places_.size(), 0)};
+  for (std::size_t i = 0; i < places_.size(); ++i) {
+    for (int l = 0; l < signs; ++l)
+      regions.of_coordinate[i] =
+          2 * regions.of_coordinate[i] + (x[place(i) * lanes + l] > 0 ? 1 : 0);
+  }
+  constexpr double worthwhile = 1.5;
+  if (matrix_.comm.sum(regions.cohesion(matrix_) - worthwhile * cohesion_) <= 0) return;
+  const Buffer<LocalIndex> before = places_;
+  arrange(regions);
+  Panel<T> moved(rows() * lanes);
+  for (Panel<T>* panel : panels) {
+    for (std::size_t i = 0; i < rows(); ++i)
+      std::copy_n(&(*panel)[std::size_t{before[i]} * lanes], lanes, &moved[place(i) * lanes]);
+    std::swap(*panel, moved);
+  }
 }
 
 template <class T>

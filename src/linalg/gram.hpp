@@ -6,7 +6,7 @@
 namespace blendspace::linalg {
 
 /// G = BᵀB for a TallMatrix B, centred if that is, applied to panels without being formed. Panels
-/// hold the owned coordinates with the busiest first, so that those stay in the cache.
+/// hold the owned coordinates region by region, so that rows that are used together lie together.
 template <class T>
 class Gram {
  public:
@@ -23,15 +23,23 @@ class Gram {
   Panel<T> polynomial(const Panel<T>& x, std::span<const double> roots, double scale,
                       const PanelList<T>& deflated = {});
 
+  /// Collective. Given rough leading eigenvectors, whose signs follow the graph's communities, may
+  /// find better places. The rows of `panels` then move to these.
+  void rearrange(const Panel<T>& guide, const std::vector<Panel<T>*>& panels);
+
   /// Local. Numbers in (−1, 1) that depend on the seed and the coordinate alone.
   Panel<T> random_panel(std::uint64_t seed) const;
 
  private:
+  void arrange(const Regions& regions);
+  void prepare_centring();
+  void fetch_ghosts(Panel<T>& x);
   void apply(Panel<T>& x, Panel<T>& y, double root, double scale);
   void add_centring(const Panel<T>& x, Panel<T>& y, double scale) const;
 
   const TallMatrix& matrix_;
   Buffer<LocalIndex> places_;
+  double cohesion_ = 0;
   std::optional<PackedLines<T>> lines_;
   Buffer<T> diagonal_;
   parallel::Counts wanted_from_;

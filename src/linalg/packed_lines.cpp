@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "core/simd.hpp"
-#include "linalg/regions.hpp"
 
 namespace blendspace::linalg {
 namespace {
@@ -111,7 +110,8 @@ void add_long_line(const Cell* cell, std::size_t length, const T* x, T* y, T sca
 }  // namespace
 
 template <class T>
-PackedLines<T>::PackedLines(const TallMatrix& matrix, const Buffer<LocalIndex>& places)
+PackedLines<T>::PackedLines(const TallMatrix& matrix, const Regions& regions,
+                            const Buffer<LocalIndex>& places)
     : diagonal(places.size(), 0.0) {
   Buffer<LineSummary> lines(matrix.lines.size());
   for (Index line = 0; line < matrix.lines.size(); ++line) {
@@ -128,7 +128,6 @@ PackedLines<T>::PackedLines(const TallMatrix& matrix, const Buffer<LocalIndex>& 
   // Within a region, lines of one length lie together, up to one at which a missed branch costs
   // little.
   constexpr std::size_t classes = 32;
-  const Regions regions = find_regions(matrix);
   regions_.resize(regions.count);
   std::vector<std::size_t> next_cell(regions.count * classes + 1, 0);
   std::vector<std::size_t> next_long(next_cell.size(), 0);

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "linalg/tall_matrix.hpp"
+#include "linalg/regions.hpp"
 
 namespace blendspace::linalg {
 
@@ -12,7 +12,7 @@ template <class T>
 class PackedLines {
  public:
   /// Local. `places` gives each local coordinate its row in the panels.
-  PackedLines(const TallMatrix& matrix, const Buffer<LocalIndex>& places);
+  PackedLines(const TallMatrix& matrix, const Regions& regions, const Buffer<LocalIndex>& places);
 
   /// Local. y += `scale` BᵀB x without the diagonal, in one pass that never stores B x.
   void add_product(const T* x, T* y, T scale) const;

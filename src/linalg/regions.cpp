@@ -51,6 +51,21 @@ LocalIndex Regions::of_line(const TallMatrix& matrix, Index line) const {
   return leader;
 }
 
+double Regions::cohesion(const TallMatrix& matrix) const {
+  if (count == 1) return 1;
+  constexpr Index stride = 61;
+  double together = 0;
+  double pairs = 0;
+  for (Index line = 0; line < matrix.lines.size(); line += stride) {
+    LocalIndex last = ~LocalIndex{0};
+    matrix.for_each_cell(line, [&](LocalIndex at, double /*value*/) {
+      together += std::exchange(last, of_coordinate[at]) == of_coordinate[at] ? 1 : 0;
+    });
+    pairs += static_cast<double>(std::max<Index>(0, matrix.line_length(line) - 1));
+  }
+  return pairs > 0 ? together / pairs : 1;
+}
+
 Regions find_regions(const TallMatrix& matrix) {
   const std::size_t count = matrix.local_coordinates();
   if (count < std::size_t{16} * region_size || count > std::numeric_limits<std::int32_t>::max())

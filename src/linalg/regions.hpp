@@ -10,6 +10,9 @@ struct Regions {
   /// The region that has most of the line's cells, if any has.
   LocalIndex of_line(const TallMatrix& matrix, Index line) const;
 
+  /// The share of adjacent cells that are in one region, over a sample of the lines.
+  double cohesion(const TallMatrix& matrix) const;
+
   std::size_t count = 1;
   Buffer<LocalIndex> of_coordinate;
 };

@@ -39,6 +39,7 @@ class BlockSolver {
     const parallel::ArraySource* saved = checkpoints.saved();
     if (saved != nullptr && saved_is_precise(*saved) == request_.precise) {
       load_state(*saved, lanczos_, course_);
+      if (!lanczos_.filter.is_plain()) rearrange(lanczos_.basis.front(), {});
       // What was locked under a looser tolerance would spoil all that follows.
       if (!lanczos_.locked.empty() && course_.tolerance > request_.tolerance) start_afresh();
     } else {
@@ -92,6 +93,14 @@ class BlockSolver {
     for (std::size_t i = 0; i < gram_.rows(); ++i)
       std::copy_n(&natural[i * lanes], lanes, &panel[gram_.place(i) * lanes]);
     return panel;
+  }
+
+  void rearrange(const Panel& guide, std::vector<Panel*> panels) {
+    // A solve for a few vectors ends too soon to gain.
+    if (request_.rank <= lanes) return;
+    for (Panel& panel : lanczos_.locked) panels.push_back(&panel);
+    for (Panel& panel : lanczos_.basis) panels.push_back(&panel);
+    gram_.rearrange(guide, panels);
   }
 
   void begin(Panel start, Filter filter, Stage stage) {
@@ -215,7 +224,10 @@ class BlockSolver {
       return false;
     }
     Panel start = promising_panel(ritz, peeled);
+    // The first vector often has one sign throughout.
+    const Panel guide = lanczos_.mixture(ritz.mixing.middleCols(1, lanes));
     lanczos_.lock(ritz, peeled);
+    rearrange(guide, {&start});
     lanczos_.dominant_panels = std::ssize(lanczos_.locked);
     begin(std::move(start), filter, Stage::finishing);
     return true;
