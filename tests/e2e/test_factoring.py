@@ -22,6 +22,8 @@ from harness import (
     write_matrix,
 )
 from numpy.testing import assert_allclose
+from scipy import io, sparse
+from scipy.sparse.linalg import svds
 from sklearn.decomposition import PCA
 
 
@@ -60,6 +62,23 @@ def test_blend_equals_a_dense_solve(ranks):
         [np.sum(p * (matrix - model.product())) for p in parts],
         rtol=1e-3,
     )
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_rows_rearranged_by_community(ranks):
+    """Large enough for regions, and so noisy that only the survey's vectors find them."""
+    random = np.random.default_rng(5)
+    columns = np.repeat(np.arange(40000), 10)
+    near = 30 * random.integers(700, size=len(columns)) + columns % 30
+    rows = np.where(random.random(len(near)) < 0.8, near, random.integers(21000, size=len(near)))
+    matrix = sparse.csr_matrix((np.ones(len(rows)), (rows, columns)))
+    io.mmwrite("a", matrix)
+    expected = svds(matrix, 30, return_singular_vectors=False, random_state=1)
+    options = ["a.mtx", "--classic", "--normalize", "none", "-k", 34, "--checkpoint", "state"]
+    refused("build", *options, "--iterations", 11, "-o", "m.h5", code=3, ranks=ranks)
+    info = build(*options, ranks=ranks + 1)
+    assert info["resumed_at"] == 11 and info["max_residual"] <= 1e-4
+    assert_allclose(info["singular_values"][:30], np.sort(expected)[::-1], rtol=1e-5)
 
 
 @pytest.mark.parametrize("solver", ["block", "cross", "trlanczos"])
