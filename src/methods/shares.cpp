@@ -70,7 +70,12 @@ void add_panel_shares(const matrix::Blend& blend, const matrix::Axes& axes,
         const matrix::Block& block = blend.blocks[part.block];
         const double weight = block.summary.weight / unit;
         AxisRow sum{};
+        constexpr std::size_t cells_ahead = 24;
+        std::size_t ahead = block.starts[part.column] + cells_ahead;
         matrix::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
+          const AxisRow& soon = panel[places[block.rows[std::min(ahead++, block.rows.size() - 1)]]];
+          __builtin_prefetch(soon.data());
+          __builtin_prefetch(soon.data() + simd::lanes);
           const auto scaled = static_cast<float>(weight * x);
           const AxisRow& u = panel[places[row]];
           for (std::size_t l = 0; l < axes_per_pass; ++l) sum[l] += scaled * u[l];
