@@ -37,14 +37,15 @@ class TallMatrix {
     for (PetscInt i = other_.starts[line]; i < other_.starts[line + 1]; ++i)
       visit(first_ghost + static_cast<LocalIndex>(ghost_columns_[i]), other_.values[i]);
   }
-  /// Local. Visits the coordinates of as many cells as the line has, a little further on. For
-  /// prefetching.
-  template <class Visit>
-  void for_cells_ahead(Index line, Visit&& visit) const {
-    constexpr Index ahead = 16;
+  /// Local. The same, with `fetch(coordinate)` for the cell that comes `ahead` after each.
+  template <class Fetch, class Visit>
+  void for_each_cell(Index line, Index ahead, Fetch&& fetch, Visit&& visit) const {
     const auto scan = [&](const Part& part, const PetscInt* columns, std::size_t first) {
-      const Index end = std::min<Index>(part.starts[line + 1] + ahead, std::ssize(part.values));
-      for (Index i = part.starts[line] + ahead; i < end; ++i) visit(first + columns[i]);
+      const Index last = std::ssize(part.values) - 1;
+      for (Index i = part.starts[line], end = part.starts[line + 1]; i < end; ++i) {
+        fetch(first + columns[std::min(i + ahead, last)]);
+        visit(first + columns[i], part.values[i]);
+      }
     };
     scan(own_, own_.columns.data(), 0);
     if (!ghosts.empty()) scan(other_, ghost_columns_, coordinates.size());

@@ -12,6 +12,8 @@ using linalg::TallMatrix;
 using simd::lanes;
 using Row = std::array<double, lanes>;
 
+constexpr Index cells_ahead = 32;
+
 /// The empty statement keeps GCC from deleting a loop that only prefetches.
 inline void fetch(const void* address) {
   __builtin_prefetch(address);
@@ -50,16 +52,12 @@ std::vector<double> sum_over_lines(const TallMatrix& matrix, const Buffer<T>& ex
     L sums[sum_count] = {};
     const Index count = matrix.lines.size();
     for (Index line = 0; line < count; ++line) {
-      matrix.for_cells_ahead(line, [&, to = image.data()](std::size_t at) {
-        fetch(&kept[at * lanes]);
-        fetch(to + at * lanes);
-        fetch(to + at * lanes + lanes / 2);
-      });
       const double shift = matrix.is_centred() ? matrix.line_shift[line] : 0;
       const auto product = [&](const T* rows, const std::vector<double>& along) {
         L sum = -shift * L::load(along.data());
         matrix.for_each_cell(
-            line, [&](std::size_t at, double value) { sum += value * L::load(rows + at * lanes); });
+            line, cells_ahead, [&](std::size_t at) { fetch(rows + at * lanes); },
+            [&](std::size_t at, double value) { sum += value * L::load(rows + at * lanes); });
         return sum;
       };
       const L of_kept = product(kept.data(), kept_shift);
@@ -67,9 +65,15 @@ std::vector<double> sum_over_lines(const TallMatrix& matrix, const Buffer<T>& ex
                              : (&exact == &kept ? of_kept : product(exact.data(), exact_shift)) *
                                    L::load(inverses.data());
       if (rounds) v = v.rounded();
-      matrix.for_each_cell(line, [&, to = image.data()](std::size_t at, double value) {
-        (value * v).add_to(to + at * lanes);
-      });
+      matrix.for_each_cell(
+          line, cells_ahead,
+          [to = image.data()](std::size_t at) {
+            fetch(to + at * lanes);
+            fetch(to + at * lanes + lanes / 2);
+          },
+          [&, to = image.data()](std::size_t at, double value) {
+            (value * v).add_to(to + at * lanes);
+          });
       const L e = of_kept - L::load(divisors.data()) * v;
       sums[vv] += v * v;
       sums[ee] += e * e;
@@ -169,18 +173,18 @@ void produce_lines(const TallMatrix& matrix, const Buffer<T>& rows,
   simd::dispatch([&](auto width) {
     using L = simd::Lanes<double, width>;
     for (Index line = first; line < first + count; ++line, out += rank) {
-      constexpr Index lines_ahead = 3;
-      matrix.for_each_cell(std::min(line + lines_ahead, first + count - 1),
-                           [&](std::size_t at, double /*value*/) {
-                             for (std::size_t l = 0; l < stride; l += lanes)
-                               fetch(&rows[at * stride + l]);
-                           });
       const double shift = matrix.is_centred() ? matrix.line_shift[line] : 0;
       for (std::size_t l = 0; l < stride; l += lanes) (-shift * L::load(&along[l])).store(&sums[l]);
-      matrix.for_each_cell(line, [&, to = sums.data()](std::size_t at, double value) {
-        const T* row = &rows[at * stride];
-        for (std::size_t l = 0; l < stride; l += lanes) (value * L::load(row + l)).add_to(to + l);
-      });
+      matrix.for_each_cell(
+          line, cells_ahead / 4,
+          [&](std::size_t at) {
+            for (std::size_t l = 0; l < stride; l += lanes) fetch(&rows[at * stride + l]);
+          },
+          [&, to = sums.data()](std::size_t at, double value) {
+            const T* row = &rows[at * stride];
+            for (std::size_t l = 0; l < stride; l += lanes)
+              (value * L::load(row + l)).add_to(to + l);
+          });
       for (std::size_t l = 0; l < rank; ++l) out[l] = static_cast<Out>(sums[l] * inverses[l]);
     }
   });
