@@ -27,7 +27,7 @@ class PackedLines {
   };
   static constexpr int longest_unrolled = 8;
   /// Cells are fetched this far ahead of their use.
-  static constexpr int ahead = 24;
+  static constexpr int ahead = 96;
 
   /// By length, with the long lines at 0.
   using LineCounts = std::array<std::size_t, longest_unrolled + 1>;
