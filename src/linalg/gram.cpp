@@ -25,6 +25,17 @@ void place_by_region(const Regions& regions, const Buffer<LocalIndex>& uses, std
   for (std::size_t i = first; i < end; ++i) places[i] = static_cast<LocalIndex>(next[key(i)]++);
 }
 
+template <class T, class Visit>
+void for_each_asked(const Buffer<LocalIndex>& asked, T* rows, T* parcel, Visit visit) {
+  constexpr std::size_t ahead = 48;
+  simd::dispatch([&](auto width) {
+    for (std::size_t i = 0; i < asked.size(); ++i) {
+      __builtin_prefetch(rows + std::size_t{asked[std::min(i + ahead, asked.size() - 1)]} * lanes);
+      visit(width, rows + std::size_t{asked[i]} * lanes, parcel + i * lanes);
+    }
+  });
+}
+
 }  // namespace
 
 template <class T>
@@ -95,9 +106,8 @@ void Gram<T>::prepare_centring() {
 
 template <class T>
 void Gram<T>::fetch_ghosts(Panel<T>& x) {
-  simd::dispatch([&](auto width) {
-    for (std::size_t i = 0; i < asked_.size(); ++i)
-      simd::Lanes<T, width>::load(&x[std::size_t{asked_[i]} * lanes]).store(&parcel_[i * lanes]);
+  for_each_asked(asked_, x.data(), parcel_.data(), [](auto width, const T* row, T* packed) {
+    simd::Lanes<T, width>::load(row).store(packed);
   });
   exchange_bytes(matrix_.comm, lanes * sizeof(T), parcel_.data(), asked_by_,
                  x.data() + rows() * lanes, wanted_from_);
@@ -124,9 +134,8 @@ void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
   std::fill(y.begin() + owned, y.end(), T{0});
   lines_->add_product(x.data(), y.data(), static_cast<T>(scale));
   exchange_bytes(comm, row_bytes, y.data() + owned, wanted_from_, parcel_.data(), asked_by_);
-  simd::dispatch([&](auto width) {
-    for (std::size_t i = 0; i < asked_.size(); ++i)
-      simd::Lanes<T, width>::load(&parcel_[i * lanes]).add_to(&y[std::size_t{asked_[i]} * lanes]);
+  for_each_asked(asked_, y.data(), parcel_.data(), [](auto width, T* row, const T* packed) {
+    simd::Lanes<T, width>::load(packed).add_to(row);
   });
   x.resize(owned);
   y.resize(owned);

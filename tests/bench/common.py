@@ -64,7 +64,11 @@ def peer(name, *arguments):
         name,
         json.dumps(arguments, default=str),
     ]
-    return json.loads(subprocess.check_output(line))
+    # Debian's PROPACK prints a warning for each product.
+    done = subprocess.run(line, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(f"{name} ended with {done.returncode}: {done.stderr[-500:]}")
+    return json.loads(done.stdout)
 
 
 def show(name, seconds, ours, memory=0, **figures):

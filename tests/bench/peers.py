@@ -28,8 +28,8 @@ def svd(solver, path, rank):
     single = matrix.astype(np.float32)
     solvers = {
         "arpack": lambda: svds(single, rank, tol=1e-2, random_state=1),
-        # Debian's float32 PROPACK prints a warning for each product.
-        "propack": lambda: svds(matrix, rank, tol=1e-4, solver="propack", random_state=1),
+        "propack": lambda: svds(single, rank, tol=1e-4, solver="propack", random_state=1),
+        "propack64": lambda: svds(matrix, rank, tol=1e-4, solver="propack", random_state=1),
         "randomized": lambda: randomized_svd(single, rank, n_iter=5, random_state=1),
     }
     (u, values, vt), seconds = timed(solvers[solver])

@@ -1,7 +1,9 @@
 """The solver beside SLEPc's, SciPy's and scikit-learn's.
 
-svd.py conceptnet|two|three K [PEER...]    peers: cross cross2 arpack propack randomized job
+svd.py conceptnet|two|three K [PEER...]
 svd.py shapes
+
+The peers are cross, cross2 (on two ranks), job, arpack, propack, propack64 and randomized.
 """
 
 import os
@@ -13,6 +15,7 @@ import scipy.sparse
 from common import BLENDS, DATA, blendspace, build, in_scratch_folder, peer, show
 
 os.environ["SCIPY_USE_PROPACK"] = "1"
+SOLVERS = ("arpack", "propack", "propack64", "randomized")
 
 
 def show_build(name, info, ours):
@@ -28,7 +31,7 @@ def show_build(name, info, ours):
 def blend(name, rank, *peers):
     folders = [DATA / source for source in BLENDS[name]]
     options = [*folders, "--classic", "-k", rank]
-    peers = peers or ("cross", "cross2", "arpack", "propack", "randomized", "job")
+    peers = peers or ("cross", "cross2", "job", *SOLVERS)
     for ranks, cross in ((2, "cross2"), (1, "cross")):
         ours = build(*options, ranks=ranks)
         show_build(f"block, {ranks} ranks", ours, ours)
@@ -41,7 +44,7 @@ def blend(name, rank, *peers):
             )
     if "job" in peers:
         show("pandas + SciPy + h5py", ours=ours["wall"], **peer("whole_job", folders, int(rank)))
-    if solvers := [solver for solver in ("arpack", "propack", "randomized") if solver in peers]:
+    if solvers := [solver for solver in SOLVERS if solver in peers]:
         blendspace("export", "m.h5", "--format", "mtx", "-o", "m.mtx")
         scipy.sparse.save_npz("m.npz", scipy.io.mmread("m.mtx").tocsr(), compressed=False)
     for solver in solvers:
