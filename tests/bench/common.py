@@ -55,6 +55,12 @@ def build(*words, ranks=1):
     return blendspace("build", *words, "-o", "m.h5", ranks=ranks)
 
 
+def median_build(*words, ranks=1):
+    """A run of a few seconds is too short to average out a shared machine's noise."""
+    runs = [build(*words, ranks=ranks) for _ in range(3)]
+    return sorted(runs, key=lambda info: info["wall"])[1]
+
+
 def peer(name, *arguments):
     """Runs a function of peers.py in a process of its own, so that its memory is its own."""
     line = [

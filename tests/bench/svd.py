@@ -12,7 +12,7 @@ import sys
 import numpy as np
 import scipy.io
 import scipy.sparse
-from common import BLENDS, DATA, blendspace, build, in_scratch_folder, peer, show
+from common import BLENDS, DATA, blendspace, build, in_scratch_folder, median_build, peer, show
 
 os.environ["SCIPY_USE_PROPACK"] = "1"
 SOLVERS = ("arpack", "propack", "propack64", "randomized")
@@ -33,7 +33,7 @@ def blend(name, rank, *peers):
     options = [*folders, "--classic", "-k", rank]
     peers = peers or ("cross", "cross2", "job", *SOLVERS)
     for ranks, cross in ((2, "cross2"), (1, "cross")):
-        ours = build(*options, ranks=ranks)
+        ours = median_build(*options, ranks=ranks)
         show_build(f"block, {ranks} ranks", ours, ours)
         show(f"  whole command, {ranks} ranks", ours["wall"], ours["wall"], ours["memory"])
         if cross in peers:

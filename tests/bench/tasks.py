@@ -14,6 +14,7 @@ from common import (
     blendspace,
     build,
     in_scratch_folder,
+    median_build,
     peer,
     show,
     timed,
@@ -24,7 +25,7 @@ from common import (
 def reading():
     folders = [DATA / "moby", DATA / "wordnet-lemmas"]
     seconds = [
-        build(*folders, "--classic", "--balance", "none", "-k", 1, ranks=ranks)["seconds"]
+        median_build(*folders, "--classic", "--balance", "none", "-k", 1, ranks=ranks)["seconds"]
         for ranks in (1, 2)
     ]
     one, two = (each["read"] + each["assemble"] for each in seconds)
