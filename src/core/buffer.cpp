@@ -34,6 +34,14 @@ void* allocate_pages(std::size_t bytes) {
   return block;
 }
 
+void discard_pages(void* begin, void* end) noexcept {
+  const auto address = reinterpret_cast<std::uintptr_t>(begin);
+  const std::size_t first = round_up(address, huge_page);
+  const std::size_t last = reinterpret_cast<std::uintptr_t>(end) / huge_page * huge_page;
+  if (first < last)
+    madvise(static_cast<char*>(begin) + (first - address), last - first, MADV_DONTNEED);
+}
+
 void free_pages(void* block, std::size_t bytes) noexcept {
   if (bytes < huge_page) return ::operator delete(block, cache_line);
   munmap(block, bytes);

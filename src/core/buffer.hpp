@@ -32,6 +32,9 @@ struct PageAllocator {
 template <class T>
 using Buffer = std::vector<T, PageAllocator<T>>;
 
+/// Gives the whole huge pages between two addresses back to the system. Their contents are lost.
+void discard_pages(void* begin, void* end) noexcept;
+
 /// Frees a container's memory, which `clear` does not.
 template <class Container>
 void release(Container& container) {

@@ -19,7 +19,9 @@ std::vector<double> top_values(const Prepared& prepared, const matrix::BlockList
                                    .tolerance = tolerance,
                                    .seed = static_cast<std::uint64_t>(prepared.recipe.seed)};
   const matrix::Blend& blend = prepared.blend;
-  return factor::singular_values(sum_blocks(blend, make_axes(blend, blocks), blocks), request);
+  // A statement of its own, so that the axes are freed before the solve.
+  linalg::ColumnMatrix matrix = sum_blocks(blend, make_axes(blend, blocks), blocks);
+  return factor::singular_values(std::move(matrix), request);
 }
 
 /// What `balance` brings to 1, or 0 for a block of zeros.
