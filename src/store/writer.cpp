@@ -28,6 +28,9 @@ Handle file_access(parallel::Comm comm) {
   H5Pset_file_locking(access.get(), false, true);
   if (comm.size() > 1) {
     H5Pset_fapl_mpio(access.get(), comm.get(), MPI_INFO_NULL);
+    // Otherwise HDF5 1.10 corrupts the file when an index of some 60,000 chunks is flushed in the
+    // middle of a write.
+    H5Pset_coll_metadata_write(access.get(), true);
   } else {
     H5Pset_cache(access.get(), 0, 0, 0, 1);  // So that a failed write shows at once.
   }

@@ -9,6 +9,8 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
+#include <cstring>
+#include <filesystem>
 #include <numeric>
 #include <set>
 #include <string>
@@ -71,6 +73,22 @@ TEST(Writer, OffsetsGoPastThirtyTwoBits) {
       store::Reader(folder.path() / "file.h5").read<std::uint64_t>("/offsets");
   EXPECT_EQ(std::ssize(offsets), 2 * comm.size() + 1);
   for (std::size_t i = 0; i < offsets.size(); ++i) EXPECT_EQ(offsets[i], i * large);
+}
+
+TEST(Writer, AnIndexOfChunksOutgrowsTheCacheOfMetadata) {
+  const Comm comm = Comm::world();
+  const testing::SharedFolder folder;
+  constexpr Index share = 2'750'000'123;
+  if (comm.size() != 2 || comm.any(std::filesystem::space(folder.path()).available < 4 * share))
+    GTEST_SKIP() << "needs two ranks, and 11 GB of disk";
+  store::Writer writer(comm, folder.path() / "file.h5");
+  writer.stream(
+      "/bytes", Element::uint8, share, store::Writer::flat,
+      [&](Index /*first*/, Index count, void* out) { std::memset(out, 'a' + comm.rank(), count); });
+  writer.commit();
+  const store::Reader reader(folder.path() / "file.h5");
+  for (Index at = share - 1; at >= 0; at -= share / 100)
+    EXPECT_EQ(reader.read<char>("/bytes", comm.rank() * share + at, 1)[0], 'a' + comm.rank());
 }
 
 }  // namespace blendspace::parallel
