@@ -94,6 +94,7 @@ Factors run_svd(const Job& job) {
       job.changed_little ? with_change(matrix, *job.start) : factor::RowVectors();
   if (job.changed_little) request.start = &span;
   request.start_is_enough = job.changed_little;
+  request.wants_right = job.recipe.store == recipe::Store::all;
   const factor::Svd svd = factor::solve_svd(std::move(matrix), request);
   write_svd(job, svd);
   return {svd.values, is_blend || job.wants_rows ? left_vectors(comm, svd) : factor::RowVectors(),

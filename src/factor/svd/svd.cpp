@@ -208,7 +208,8 @@ Svd solve_svd(linalg::ColumnMatrix columns, const SvdRequest& request) {
           "the singular values spread too widely for float32, so the factors are stored in "
           "float64");
     }
-    BothSides sides = vectors_of(matrix, std::move(spectrum), triplets, stored, tall);
+    BothSides sides = vectors_of(matrix, std::move(spectrum), triplets, stored, tall,
+                                 tall || request.wants_right);
     svd.left = std::move(tall ? sides.over_lines : sides.over_coordinates);
     svd.right = std::move(tall ? sides.over_coordinates : sides.over_lines);
     return svd;

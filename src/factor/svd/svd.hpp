@@ -35,6 +35,8 @@ struct SvdRequest {
   const RowVectors* start = nullptr;
   /// Whether their span may hold the answer already; then projecting onto it is tried first.
   bool start_is_enough = false;
+  /// If not, `Svd::right` cannot be asked for.
+  bool wants_right = true;
   parallel::Checkpoints* checkpoints = nullptr;
 };
 

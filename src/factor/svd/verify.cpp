@@ -232,7 +232,8 @@ std::vector<Triplet> measure(const TallMatrix& matrix, const Spectrum& spectrum,
 }
 
 BothSides vectors_of(const std::shared_ptr<const TallMatrix>& matrix, Spectrum spectrum,
-                     const std::vector<Triplet>& triplets, Element stored, bool signed_by_long) {
+                     const std::vector<Triplet>& triplets, Element stored, bool signed_by_long,
+                     bool wants_long) {
   const std::size_t rank = triplets.size();
   const std::size_t stride = simd::padded(rank);
   std::vector<double> signs;
@@ -246,7 +247,7 @@ BothSides vectors_of(const std::shared_ptr<const TallMatrix>& matrix, Spectrum s
         const auto rows =
             std::make_shared<Buffer<T>>(gather_rows(*matrix, panels, triplets, signs));
         release(panels);
-        matrix->append_ghosts(*rows, stride);
+        if (wants_long) matrix->append_ghosts(*rows, stride);
         return {typed(matrix->coordinates, stored,
                       [=](Index first, Index count, auto* out) {
                         for (Index i = 0; i < count; ++i)
@@ -259,7 +260,8 @@ BothSides vectors_of(const std::shared_ptr<const TallMatrix>& matrix, Spectrum s
                       })};
       },
       spectrum.vectors);
-  if (spectrum.long_vectors.empty()) return sides;
+  if (!wants_long) sides.over_lines.produce = nullptr;
+  if (!wants_long || spectrum.long_vectors.empty()) return sides;
   const auto given = std::make_shared<Panels<double>>(std::move(spectrum.long_vectors));
   sides.over_lines = typed(matrix->lines, stored, [=](Index first, Index count, auto* out) {
     for (Index i = first; i < first + count; ++i) {

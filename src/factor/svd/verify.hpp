@@ -30,7 +30,9 @@ struct BothSides {
 };
 
 /// Collective. The vectors of `triplets`, with the signs of the short side or of the long one.
+/// Without `wants_long`, `over_lines` cannot be asked for, which saves holding the ghosts' vectors.
 BothSides vectors_of(const std::shared_ptr<const linalg::TallMatrix>& matrix, Spectrum spectrum,
-                     const std::vector<Triplet>& triplets, Element stored, bool signed_by_long);
+                     const std::vector<Triplet>& triplets, Element stored, bool signed_by_long,
+                     bool wants_long);
 
 }  // namespace blendspace::factor
