@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "linalg/column_matrix.hpp"
@@ -63,8 +64,19 @@ class TallMatrix {
   template <class T>
   void append_ghosts(Buffer<T>& rows, std::size_t width) const {
     if (comm.size() == 1) return;
-    const Buffer<T> fetched = halo_->fetch(rows.data(), width);
-    rows.insert(rows.end(), fetched.begin(), fetched.end());
+    const std::size_t owned = coordinates.size();
+    rows.resize(local_coordinates() * width);
+    // A fetch holds two more copies of what it moves, so wide rows go a strip at a time.
+    constexpr std::size_t widest = 16;
+    for (std::size_t first = 0; first < width; first += widest) {
+      const std::size_t count = std::min(widest, width - first);
+      Buffer<T> strip(owned * count);
+      for (std::size_t i = 0; i < owned; ++i)
+        std::copy_n(&rows[i * width + first], count, &strip[i * count]);
+      strip = halo_->fetch(strip.data(), count);
+      for (std::size_t g = 0; g < ghosts.size(); ++g)
+        std::copy_n(&strip[g * count], count, &rows[(owned + g) * width + first]);
+    }
   }
   /// Collective. Adds the ghosts' rows to their owners'.
   void add_ghosts(double* rows, std::size_t width) const {

@@ -33,8 +33,9 @@ double svd_bytes(const recipe::Recipe& recipe, const Shape& shape, double ranks)
   const double solving =
       7 * shape.cells / ranks +
       simd::lanes * number * ((panels + 1) * near / ranks + (ranks > 1 ? 3 : 2) * touched);
+  const bool forms_long = recipe.store == recipe::Store::all || shape.rows > shape.columns;
   const double writing = number * static_cast<double>(simd::padded(static_cast<std::size_t>(k))) *
-                         (touched + near / ranks);
+                         ((forms_long ? touched : near / ranks) + near / ranks);
   return matrix + std::max(solving, writing);
 }
 
