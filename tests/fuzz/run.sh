@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../.."
 mkdir -p build-fuzz/corpus
 read -ra libraries <<<"$(pkg-config --cflags --libs fmt icu-uc libarchive libisal libxxhash serd-0 ompi)"
 sources=(tests/fuzz/readers.cpp src/core/{buffer,log,strings}.cpp src/{input,text,labels,parallel}/*.cpp
-  src/ingest/{collector,format,relation_rules,shards,terms}.cpp src/ingest/formats/*.cpp)
+  src/recipe/option.cpp src/ingest/{collector,format,relation_rules,shards,terms}.cpp src/ingest/formats/*.cpp)
 printf '#include "%s"\n' "${sources[@]}" >build-fuzz/all.cpp
 clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -DOMPI_SKIP_MPICXX \
   -I. -Isrc -Iinclude build-fuzz/all.cpp "${libraries[@]}" -lcsv -lsimdjson -lstemmer -o build-fuzz/readers
