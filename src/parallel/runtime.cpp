@@ -31,6 +31,8 @@ Runtime::Runtime() {
     if (!launched()) {
       // A lone process needs no daemon and no network, and starts ten times faster without them.
       setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+      // Lone processes would all share one such folder, and remove it from under each other.
+      setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
       setenv("OMPI_MCA_pml", "ob1", 0);
       setenv("OMPI_MCA_btl", "self", 0);
       setenv("HWLOC_COMPONENTS", "-gl,-opencl,-pci", 0);

@@ -188,6 +188,13 @@ def test_failures_leave_the_old_model(ranks):
     assert Path("m.h5").read_bytes() == before
 
 
+def test_lone_runs_share_no_temporary_folder():
+    Path("tmp").mkdir()
+    os.utime("tmp", (0, 0))
+    build(SENSE, "-k", 2, env={**os.environ, "TMPDIR": str(Path("tmp").resolve())})
+    assert Path("tmp").stat().st_mtime == 0
+
+
 def test_file_size_limit():
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
