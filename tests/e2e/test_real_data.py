@@ -86,3 +86,11 @@ def test_translation():
         f"en:ja={DATA}/bridges/en-ja-train.tsv",
     )
     assert measured("--translations", "bridges/en-ja-test.tsv", "hits10") >= 0.5
+
+
+@pytest.mark.parametrize(("topics", "sweeps", "floor"), [(100, 300, -8.5), (1000, 50, -9.9)])
+def test_gibbs_keeps_up_with_mallet(topics, sweeps, floor):
+    """MALLET gives -8.485 for 100 topics after 500 sweeps, and -9.881 for 1,000 after 50."""
+    options = ["--min-degree", 1, "--method", "lda", "--alpha", 0.1, "--beta", 0.01]
+    info = build(DATA / "text/ap/ap.dat.gz", *options, "-k", topics, "--iterations", sweeps)
+    assert info["log_likelihood_per_token"] >= floor

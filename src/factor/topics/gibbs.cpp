@@ -137,9 +137,10 @@ class Chain {
 };
 
 /// Under a small β a word seldom enters a topic that lacks it, and the chain creeps. So the first
-/// sweeps use a larger β, which falls to the real one.
-double burning_in(double beta, Index iteration, Index burn_in) {
-  constexpr double first = 0.06;
+/// sweeps use a larger β, which falls to the real one. It stays well under the mean count of a word
+/// in a topic, or it would drown the topics that it should help to form.
+double burning_in(double beta, double mean_count, Index iteration, Index burn_in) {
+  const double first = std::min(0.06, mean_count / 4);
   if (iteration >= burn_in || beta >= first) return beta;
   return first *
          std::pow(beta / first, static_cast<double>(iteration) / static_cast<double>(burn_in));
@@ -174,10 +175,12 @@ TopicCounts fit_gibbs(linalg::ColumnMatrix counts, const TopicRequest& request) 
   // A β that is to be learned must be left the time for that.
   const Index burn_in = fit.beta.is_fixed ? request.iterations * 9 / 10
                                           : std::min<Index>(100, request.iterations / 2);
+  const double mean_count = static_cast<double>(chain->tokens().total) /
+                            static_cast<double>(fit.words.total() * request.topics);
   constexpr Index before_learning = 20;
   Progress progress("sampling");
   while (done < request.iterations) {
-    chain->sweep(done, fit.alpha.values, burning_in(fit.beta.values[0], done, burn_in));
+    chain->sweep(done, fit.alpha.values, burning_in(fit.beta.values[0], mean_count, done, burn_in));
     if (++done % 5 == 0 && done > before_learning) {
       fit.alpha.learn(comm, chain->document_counts());
       if (done > burn_in) fit.beta.learn(comm, chain->word_counts());
