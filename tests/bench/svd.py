@@ -68,7 +68,8 @@ def shapes():
     for name, options in cases.items():
         ours = build(*options)
         show_build(f"{name}: auto", ours, ours)
-        show_build(f"{name}: cross", build(*options, "--solver", "cross"), ours)
+        for solver in ("cross", "trlanczos"):
+            show_build(f"{name}: {solver}", build(*options, "--solver", solver), ours)
 
 
 if __name__ == "__main__":
