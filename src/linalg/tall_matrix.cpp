@@ -73,10 +73,6 @@ void TallMatrix::split(ColumnMatrix matrix) {
       other_.values[foreign] = value;
       foreign += is_owned ? 0 : 1;
     }
-    // Gives back what has been copied, since both forms together would be a build's peak of memory.
-    constexpr Index lines_between_discards = 1 << 14;
-    if (line % lines_between_discards == 0)
-      discard_pages(matrix.cell_rows.data(), matrix.cell_rows.data() + matrix.starts[line]);
     own_.starts[line + 1] = owned;
     if (!alone) other_.starts[line + 1] = foreign;
   }

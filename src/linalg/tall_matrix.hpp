@@ -31,12 +31,8 @@ class TallMatrix {
   /// Local. Calls `visit(coordinate, value)` for the stored cells of one of this rank's lines.
   template <class Visit>
   void for_each_cell(Index line, Visit&& visit) const {
-    for (PetscInt i = own_.starts[line]; i < own_.starts[line + 1]; ++i)
-      visit(static_cast<LocalIndex>(own_.columns[i]), own_.values[i]);
-    if (ghosts.empty()) return;
-    const auto first_ghost = static_cast<LocalIndex>(coordinates.size());
-    for (PetscInt i = other_.starts[line]; i < other_.starts[line + 1]; ++i)
-      visit(first_ghost + static_cast<LocalIndex>(ghost_columns_[i]), other_.values[i]);
+    for_each_cell(
+        line, 0, [](std::size_t /*coordinate*/) {}, visit);
   }
   /// Local. The same, with `fetch(coordinate)` for the cell that comes `ahead` after each.
   template <class Fetch, class Visit>
@@ -64,19 +60,8 @@ class TallMatrix {
   template <class T>
   void append_ghosts(Buffer<T>& rows, std::size_t width) const {
     if (comm.size() == 1) return;
-    const std::size_t owned = coordinates.size();
     rows.resize(local_coordinates() * width);
-    // A fetch holds two more copies of what it moves, so wide rows go a strip at a time.
-    constexpr std::size_t widest = 16;
-    for (std::size_t first = 0; first < width; first += widest) {
-      const std::size_t count = std::min(widest, width - first);
-      Buffer<T> strip(owned * count);
-      for (std::size_t i = 0; i < owned; ++i)
-        std::copy_n(&rows[i * width + first], count, &strip[i * count]);
-      strip = halo_->fetch(strip.data(), count);
-      for (std::size_t g = 0; g < ghosts.size(); ++g)
-        std::copy_n(&strip[g * count], count, &rows[(owned + g) * width + first]);
-    }
+    halo_->fetch_into(rows.data(), width, rows.data() + coordinates.size() * width);
   }
   /// Collective. Adds the ghosts' rows to their owners'.
   void add_ghosts(double* rows, std::size_t width) const {

@@ -45,6 +45,7 @@ factor::SvdRequest svd_request(const recipe::Recipe& recipe) {
 factor::SvdRequest svd_request(const Job& job) {
   factor::SvdRequest request = svd_request(job.recipe);
   request.start = job.start;
+  request.wants_right = job.recipe.store == recipe::Store::all;
   request.checkpoints = &job.checkpoints;
   return request;
 }
@@ -94,7 +95,6 @@ Factors run_svd(const Job& job) {
       job.changed_little ? with_change(matrix, *job.start) : factor::RowVectors();
   if (job.changed_little) request.start = &span;
   request.start_is_enough = job.changed_little;
-  request.wants_right = job.recipe.store == recipe::Store::all;
   const factor::Svd svd = factor::solve_svd(std::move(matrix), request);
   write_svd(job, svd);
   return {svd.values, is_blend || job.wants_rows ? left_vectors(comm, svd) : factor::RowVectors(),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 
 #include "parallel/exchange.hpp"
 
@@ -33,6 +34,28 @@ class Halo {
     }
     if (comm_.size() == 1) return packed;
     return exchange(comm_, packed.data(), asked_by_, wanted_from_, width);
+  }
+  /// The same, for rows too large to hold twice: it deals with one other rank at a time.
+  template <class T>
+  void fetch_into(const T* owned, std::size_t width, T* wanted) const {
+    const auto before = [](const Counts& counts, int rank) {
+      return std::accumulate(counts.begin(), counts.begin() + rank, Index{0});
+    };
+    const int ranks = comm_.size();
+    Buffer<T> packed(std::ranges::max(asked_by_) * width);
+    for (int step = 0; step < ranks; ++step) {
+      const int to = (comm_.rank() + step) % ranks;
+      const int from = (comm_.rank() + ranks - step) % ranks;
+      const LocalIndex* asked = asked_.data() + before(asked_by_, to);
+      for (Index i = 0; i < asked_by_[to]; ++i)
+        std::copy_n(owned + asked[i] * width, width, packed.data() + i * width);
+      Counts outgoing(ranks, 0);
+      Counts incoming(ranks, 0);
+      outgoing[to] = asked_by_[to];
+      incoming[from] = wanted_from_[from];
+      exchange_bytes(comm_, sizeof(T) * width, packed.data(), outgoing,
+                     wanted + before(wanted_from_, from) * width, incoming);
+    }
   }
   StringTable fetch(const StringTable& owned) const {
     StringTable packed;

@@ -39,7 +39,7 @@ class BlockSolver {
     const parallel::ArraySource* saved = checkpoints.saved();
     if (saved != nullptr && saved_is_precise(*saved) == request_.precise) {
       load_state(*saved, lanczos_, course_);
-      if (!lanczos_.filter.is_plain()) rearrange(lanczos_.basis.front(), {});
+      if (gains_from_order() && !lanczos_.filter.is_plain()) rearrange(lanczos_.basis.front(), {});
       // What was locked under a looser tolerance would spoil all that follows.
       if (!lanczos_.locked.empty() && course_.tolerance > request_.tolerance) start_afresh();
     } else {
@@ -95,9 +95,10 @@ class BlockSolver {
     return panel;
   }
 
+  /// A solve for a few vectors ends too soon to repay rearranging.
+  bool gains_from_order() const { return request_.rank > lanes; }
+
   void rearrange(const Panel& guide, std::vector<Panel*> panels) {
-    // A solve for a few vectors ends too soon to gain.
-    if (request_.rank <= lanes) return;
     for (Panel& panel : lanczos_.locked) panels.push_back(&panel);
     for (Panel& panel : lanczos_.basis) panels.push_back(&panel);
     gram_.rearrange(guide, panels);
@@ -225,9 +226,10 @@ class BlockSolver {
     }
     Panel start = promising_panel(ritz, peeled);
     // The first vector often has one sign throughout.
-    const Panel guide = lanczos_.mixture(ritz.mixing.middleCols(1, lanes));
+    const Panel guide =
+        gains_from_order() ? lanczos_.mixture(ritz.mixing.middleCols(1, lanes)) : Panel();
     lanczos_.lock(ritz, peeled);
-    rearrange(guide, {&start});
+    if (gains_from_order()) rearrange(guide, {&start});
     lanczos_.dominant_panels = std::ssize(lanczos_.locked);
     begin(std::move(start), filter, Stage::finishing);
     return true;
