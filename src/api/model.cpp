@@ -51,7 +51,8 @@ std::vector<float> Model::vector(const std::string& label) const {
 
 std::vector<Match> Model::similar(const std::vector<std::string>& concepts,
                                   const AskOptions& options) const {
-  return state_->labelled(nearest(query::similar(*state_, likeness(concepts, options))));
+  return state_->labelled(
+      nearest(state_->space, query::similar(*state_, likeness(concepts, options))));
 }
 
 std::vector<Match> Model::related(const std::vector<std::string>& concepts,

@@ -74,13 +74,12 @@ Search similar(Session& session, const Likeness& question) {
   const std::vector<Scored> parts = signed_parts(session, question);
   const Kind kind =
       question.kind.empty() ? session.model.kind(parts[0].item) : kind_named(question.kind);
-  Search search{nullptr, session.space.category(parts), {}, question.top};
-  search.among =
-      &session.space.require_table(kind, result_source(session, question.source, parts[0].item));
+  const int source = result_source(session, question.source, parts[0].item);
+  Search search{kind, source, session.space.category(parts), {}, question.top};
+  const Item candidate = session.space.require_items(kind, source).front();
   for (const Scored& part : parts) search.left_out.push_back(part.item);
   if (parts.size() == 1 && parts[0].score > 0 &&
-      session.model.own_source(parts[0].item) !=
-          session.model.own_source(search.among->items.front())) {
+      session.model.own_source(parts[0].item) != session.model.own_source(candidate)) {
     search.gains = linked_neighbours(session.model, parts[0].item);
   }
   return search;
@@ -131,7 +130,7 @@ std::vector<Scored> related(Session& session, const Likeness& question) {
     const std::vector<double>& values = session.model.values;
     for (std::size_t l = 0; l < values.size(); ++l)
       search.direction[l] *= static_cast<float>(std::exp(std::pow(values[l] / values[0], 2)));
-    return nearest(search);
+    return nearest(session.space, search);
   }
   std::map<Item, double> activation = spread(session.graph, parts);
   for (const Scored& part : parts) activation.erase(part.item);

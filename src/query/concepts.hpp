@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "query/nearest.hpp"
 #include "query/session.hpp"
 
 /// Questions about how concepts lie to each other.

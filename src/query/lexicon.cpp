@@ -95,7 +95,8 @@ Item Lexicon::spelt_otherwise(const std::string& prefix, std::string_view word) 
 const std::unordered_map<std::string, Item>& Lexicon::folded() const {
   if (folded_) return *folded_;
   std::unordered_map<std::string, Item> all;
-  for (const Item item : Space(model_).items(Kind::concept_label)) {
+  const Space space(model_);
+  for (const Item item : space.items(Kind::concept_label)) {
     const std::string label = model_.label(item);
     const std::size_t prefix = model_.own_source(item) < 0 ? 0 : label.find(':') + 1;
     all.try_emplace(label.substr(0, prefix) + text::fold_label(label.substr(prefix)), item);

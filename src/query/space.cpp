@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,51 +21,6 @@ using model::Kind;
 
 constexpr std::array<std::string_view, 6> kind_names{"concept",  "column",    "document",
                                                      "category", "neighbour", "feature"};
-
-/// Searches that all have the same table.
-void search_together(std::span<const Search> searches, std::vector<std::vector<Scored>>& results) {
-  const Table& table = *searches.front().among;
-  const int width = static_cast<int>(table.width);
-  const int count = static_cast<int>(searches.size());
-  Vector directions;
-  std::vector<Best> best;
-  for (const Search& search : searches) {
-    const Vector direction = unit(search.direction);
-    directions.insert(directions.end(), direction.begin(), direction.end());
-    best.emplace_back(search.top + std::ssize(search.left_out));
-  }
-  constexpr std::size_t slab = 1024;
-  Vector cosines(slab * count);
-  for (std::size_t first = 0; first < table.size(); first += slab) {
-    const int rows = static_cast<int>(std::min(slab, table.size() - first));
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, rows, width, 1, directions.data(),
-                width, table.unit(first).data(), width, 0, cosines.data(), rows);
-    for (int s = 0; s < count; ++s) {
-      float* own = &cosines[static_cast<std::size_t>(s) * rows];
-      for (int i = 0; i < rows; ++i) own[i] = std::min(1.0F, own[i]);
-      for (const auto& [item, gain] : searches[s].gains) {
-        const Index i = table.place_of(item) - static_cast<Index>(first);
-        if (i >= 0 && i < rows) own[i] += static_cast<float>(gain);
-      }
-      for (int i = 0; i < rows; ++i) {
-        if (best[s].admits(own[i]) && table.norms[first + i] > 0)
-          best[s].offer(table.items[first + i], own[i]);
-      }
-    }
-  }
-  for (int s = 0; s < count; ++s) {
-    std::vector<Scored>& found = results.emplace_back(best[s].take());
-    std::erase_if(found, [&](const Scored& x) {
-      return std::ranges::count(searches[s].left_out, x.item) > 0;
-    });
-    found.resize(std::min(std::ssize(found), searches[s].top));
-    // Scores stay within ±1, as cosines do.
-    double most_gain = 0;
-    for (const Scored& gain : searches[s].gains)
-      most_gain = std::max(most_gain, table.place_of(gain.item) >= 0 ? gain.score : 0);
-    for (Scored& each : found) each.score /= 1 + most_gain;
-  }
-}
 
 }  // namespace
 
@@ -105,22 +61,15 @@ std::vector<Scored> Table::best(const Vector& scores, Index top) const {
   return kept.take();
 }
 
-std::vector<std::vector<Scored>> nearest(std::span<const Search> searches) {
-  std::vector<std::vector<Scored>> results;
-  for (std::size_t first = 0, end = 0; first < searches.size(); first = end) {
-    while (end < searches.size() && searches[end].among == searches[first].among) ++end;
-    search_together(searches.subspan(first, end - first), results);
-  }
-  return results;
-}
-
 void Space::place(Item item, const float* factor, float* vector) const {
   const std::size_t rank = model.rank();
   if (!model.has_topics()) {
     const bool represented = cblas_sdot(static_cast<int>(rank), factor, 1, factor, 1) >=
                              model::representation_floor * model::representation_floor;
-    for (std::size_t l = 0; l < rank; ++l)
-      vector[l] = represented ? static_cast<float>(factor[l] * model.values[l]) : 0;
+    if (represented)
+      std::transform(factor, factor + rank, values_.begin(), vector, std::multiplies());
+    else
+      std::fill_n(vector, rank, 0.0F);
     return;
   }
   // An empty document has the prior's proportions, which say nothing about it.
@@ -173,7 +122,8 @@ bool Space::is_in(Item item, int source) const {
                             : block.place_of(model.column_of(item)) >= 0;
 }
 
-std::vector<Item> Space::items(Kind kind, int source) const {
+const std::vector<Item>& Space::items(Kind kind, int source) const {
+  if (const auto known = items_.find({kind, source}); known != items_.end()) return known->second;
   const model::Description& description = model.description;
   const bool transposed =
       std::ranges::any_of(description.sources, &model::SourceSummary::transposed);
@@ -182,50 +132,74 @@ std::vector<Item> Space::items(Kind kind, int source) const {
   for (Item item = 0; item < description.rows + (among_columns ? description.columns : 0); ++item) {
     if (model.kind(item) == kind && is_in(item, source)) found.push_back(item);
   }
-  return found;
+  return items_[{kind, source}] = std::move(found);
 }
 
-void Space::fill(Table& table) const {
-  const std::size_t rank = table.width;
-  table.units.resize(table.size() * rank);
-  table.norms.resize(table.size());
-  for (std::size_t first = 0, end = 0; first < table.size(); first = end) {
-    const Item item = table.items[first];
-    const bool is_row = model.is_row(item);
+const std::vector<Item>& Space::require_items(Kind kind, int source) const {
+  const std::vector<Item>& found = items(kind, source);
+  if (!found.empty()) return found;
+  fail("{} has no {}s{}; `blendspace info` shows what it holds", model.file.path(), kind_name(kind),
+       source == any_source ? "" : " from source " + model.description.sources[source].name);
+}
+
+void Space::read_pieces(std::span<const Item> wanted, const Visit& visit) const {
+  const int rank = static_cast<int>(model.rank());
+  Table piece{model.rank()};
+  while (!wanted.empty()) {
+    // A piece is what one chunk holds. It goes past the model's store of pages, which would keep
+    // it.
+    const bool is_row = model.is_row(wanted.front());
+    const bool stored = is_row || model.has_column_factors;
     const std::string path = is_row ? "/rows/factors" : "/columns/factors";
-    const Index at = is_row ? item : model.column_of(item);
-    const Index chunk = is_row || model.has_column_factors ? model.file.chunk_rows(path) : 0;
-    // Whole chunks go straight into the table, past the model's own store of pages.
-    end = first + chunk;
-    if (chunk > 0 && at % chunk == 0 && end <= table.size() &&
-        table.items[end - 1] == item + chunk - 1 && model.is_row(item + chunk - 1) == is_row) {
-      model.file.read_into(path, Element::float32, at, chunk, &table.units[first * rank]);
-    } else {
-      end = first + 1;
-      std::ranges::copy(model.factor(item), &table.units[first * rank]);
+    const Item origin = is_row ? 0 : model.column_item(0);
+    const Index chunk = stored ? model.file.chunk_rows(path) : model::hashed_rows;
+    const Item chunk_end = origin + ((wanted.front() - origin) / chunk + 1) * chunk;
+    const auto end = std::ranges::lower_bound(
+        wanted, is_row ? std::min(chunk_end, model.description.rows) : chunk_end);
+    piece.items.assign(wanted.begin(), end);
+    wanted = {end, wanted.end()};
+
+    const Item first = piece.items.front();
+    const Index count = piece.items.back() - first + 1;
+    piece.units.resize(count * rank);
+    piece.norms.resize(piece.size());
+    if (stored)
+      model.file.read_into(path, Element::float32, first - origin, count, piece.units.data());
+    for (std::size_t i = 0; i < piece.size(); ++i) {
+      const Item item = piece.items[i];
+      float* vector = &piece.units[i * rank];
+      float* factor = &piece.units[(item - first) * rank];
+      if (!stored) std::ranges::copy(model.factor(item), factor);
+      place(item, factor, vector);
+      piece.norms[i] = static_cast<float>(std::sqrt(cblas_dsdot(rank, vector, 1, vector, 1)));
+      if (piece.norms[i] > 0) cblas_sscal(rank, 1 / piece.norms[i], vector, 1);
     }
-    for (std::size_t i = first; i < end; ++i) {
-      float* vector = &table.units[i * rank];
-      place(table.items[i], vector, vector);
-      table.norms[i] =
-          static_cast<float>(std::sqrt(cblas_dsdot(static_cast<int>(rank), vector, 1, vector, 1)));
-      if (table.norms[i] > 0) cblas_sscal(static_cast<int>(rank), 1 / table.norms[i], vector, 1);
-    }
+    piece.units.resize(piece.size() * rank);
+    visit(piece);
   }
 }
 
 const Table& Space::table(Kind kind, int source) const {
   if (const auto known = tables_.find({kind, source}); known != tables_.end()) return known->second;
   Table table{model.rank(), items(kind, source)};
-  fill(table);
+  table.units.resize(table.size() * table.width);
+  read_pieces(table.items, [&](const Table& piece) {
+    std::ranges::copy(piece.units, &table.units[table.norms.size() * table.width]);
+    table.norms.insert(table.norms.end(), piece.norms.begin(), piece.norms.end());
+  });
   return tables_[{kind, source}] = std::move(table);
 }
 
 const Table& Space::require_table(Kind kind, int source) const {
-  const Table& found = table(kind, source);
-  if (found.size() > 0) return found;
-  fail("{} has no {}s{}; `blendspace info` shows what it holds", model.file.path(), kind_name(kind),
-       source == any_source ? "" : " from source " + model.description.sources[source].name);
+  require_items(kind, source);
+  return table(kind, source);
+}
+
+void Space::scan(Kind kind, int source, const Visit& visit) const {
+  if (!tables_.contains({kind, source}) && scanned_.emplace(kind, source).second)
+    read_pieces(items(kind, source), visit);
+  else
+    visit(table(kind, source));
 }
 
 }  // namespace blendspace::query

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -31,26 +33,12 @@ struct Table {
   Vector norms;
 };
 
-/// A search for the nearest items by cosine.
-struct Search {
-  const Table* among;
-  Vector direction;
-  std::vector<Item> left_out;
-  Index top;
-  /// Added to the cosines of these items.
-  std::vector<Scored> gains;
-};
-
-/// Exact. Searches of one table share a matrix product, so many cost little more than one.
-std::vector<std::vector<Scored>> nearest(std::span<const Search> searches);
-
-inline std::vector<Scored> nearest(const Search& search) { return nearest({&search, 1}).front(); }
-
 /// Where a model's items lie: at their rows of U Σ or V Σ, or for topics at the square roots of
 /// their topic proportions, whose cosine is the Bhattacharyya coefficient.
 class Space {
  public:
-  explicit Space(const model::Model& opened) : model(opened) {}
+  explicit Space(const model::Model& opened)
+      : model(opened), values_(opened.values.begin(), opened.values.end()) {}
 
   /// Zeros for an item that is not represented: one whose factor is no more than rounding noise.
   Vector vector(Item item) const;
@@ -58,20 +46,31 @@ class Space {
   Vector require_vector(Item item) const;
   /// The weighted sum of the items' vectors: an ad-hoc category.
   Vector category(std::span<const Scored> parts) const;
+  /// All of one kind in order, without reading their vectors.
+  const std::vector<Item>& items(model::Kind kind, int source = any_source) const;
+  /// @throws InputError if there are none.
+  const std::vector<Item>& require_items(model::Kind kind, int source = any_source) const;
   const Table& table(model::Kind kind, int source = any_source) const;
   /// @throws InputError if the table is empty.
   const Table& require_table(model::Kind kind, int source = any_source) const;
-  /// All of one kind in order, without reading their vectors.
-  std::vector<Item> items(model::Kind kind, int source = any_source) const;
+
+  using Visit = std::function<void(const Table&)>;
+  /// Visits a table in one or more pieces. It is kept from the second scan on, so a lone question
+  /// needs memory for one chunk of the file alone.
+  void scan(model::Kind kind, int source, const Visit& visit) const;
 
   const model::Model& model;
 
  private:
   bool is_in(Item item, int source) const;
   void place(Item item, const float* factor, float* vector) const;
-  void fill(Table& table) const;
+  void read_pieces(std::span<const Item> wanted, const Visit& visit) const;
 
-  mutable std::map<std::pair<model::Kind, int>, Table> tables_;
+  Vector values_;
+  using Key = std::pair<model::Kind, int>;
+  mutable std::map<Key, std::vector<Item>> items_;
+  mutable std::map<Key, Table> tables_;
+  mutable std::set<Key> scanned_;
 };
 
 /// As --kind spells it.

@@ -62,6 +62,37 @@ def test_an_ad_hoc_category_is_a_signed_sum(classic):
     assert_allclose([r["score"] for r in found], [score for score, _ in expected], atol=1e-5)
 
 
+@pytest.mark.parametrize("store", ["all", "rows"])
+def test_a_search_spans_the_chunks_of_a_file(store):
+    parts = {name: random_triples(seed, 5000, 4000) for seed, name in enumerate("ab")}
+    options = [
+        *(write(f"{name}.tsv", rows) for name, rows in parts.items()),
+        "--classic",
+        "-k",
+        150,
+    ]
+    build(*options)
+    model = Stored()
+    with h5py.File("m.h5") as file:
+        assert len(model.rows) > 2 * file["rows/factors"].chunks[0]
+    build(*options, "--store", store)
+    query = unit(model.u[model.rows.index("c0")] * model.values)
+    in_b = {label for start, _, end, _ in parts["b"] for label in (start, end)}
+    for flags, factors in [
+        ([], model.u[[label != "c0" for label in model.rows]]),
+        (["--in", "b"], model.u[[label in in_b - {"c0"} for label in model.rows]]),
+        (["--kind", "feature"], model.v),
+    ]:
+        represented = factors[np.linalg.norm(factors, axis=1) >= 1e-4]
+        cosines = unit(represented * model.values) @ query
+        # So many lines that the later ones are answered from the kept table.
+        lines = write("q.txt", "c0\n" * 600)
+        asked = ["similar", "m.h5", *flags, "--top", 40]
+        kept = json.loads(run(*asked, "--batch", lines, "--json").stdout.splitlines()[-1])
+        for found in (results(*asked, "c0"), kept["results"]):
+            assert_allclose([r["score"] for r in found], np.sort(cosines)[::-1][:40], atol=1e-3)
+
+
 def test_classic_predictions_are_cells(classic):
     for row in results("predict", "m.h5", "c1", "_", "_", "--top", 30):
         triple = (row["start"], row["relation"], row["end"])

@@ -60,11 +60,12 @@ void run_infer(const Arguments& arguments) {
       log::warn(
           session.warnings.emplace_back("nothing that the model knows is said of " + item.label));
     } else if (!is_document || session.model.has_column_factors || !session.model.has_topics()) {
-      const query::Table& table =
-          session.space.table(is_document ? model::Kind::document : model::Kind::concept_label);
-      row["similar"] =
-          listed(session.model,
-                 query::nearest({&table, direction, {}, arguments.integer("top", 1).value_or(5)}));
+      const query::Search search{is_document ? model::Kind::document : model::Kind::concept_label,
+                                 query::any_source,
+                                 direction,
+                                 {},
+                                 arguments.integer("top", 1).value_or(5)};
+      row["similar"] = listed(session.model, nearest(session.space, search));
     }
     return row;
   });

@@ -30,15 +30,15 @@ Json document_of(const Reply& reply) {
   return json;
 }
 
-void run_searches(const model::Model& model, std::span<Reply> replies) {
+void run_searches(const query::Session& session, std::span<Reply> replies) {
   std::vector<query::Search> searches;
   for (const Reply& reply : replies) {
     if (reply.answer.search) searches.push_back(*reply.answer.search);
   }
-  const auto found = query::nearest(searches);
+  const auto found = query::nearest(session.space, searches);
   auto next = found.begin();
   for (Reply& reply : replies) {
-    if (reply.answer.search) reply.answer.results = listed(model, *next++);
+    if (reply.answer.search) reply.answer.results = listed(session.model, *next++);
   }
 }
 
@@ -80,7 +80,7 @@ std::string answer_lines(const Command& command, const Ask& ask, query::Session&
     }
     reply.warnings = std::exchange(session.warnings, {});
   }
-  run_searches(session.model, replies);
+  run_searches(session, replies);
   std::string text;
   for (const Reply& reply : replies)
     text += common.has("json") ? json_line(document_of(reply)) : batch_text(reply);
@@ -102,7 +102,7 @@ void run_question(const Command& command, const Ask& ask, Arguments arguments) {
   }
   ranks.on_first([&] {
     Reply reply{arguments.positional, ask(session, arguments), session.warnings};
-    run_searches(session.model, {&reply, 1});
+    run_searches(session, {&reply, 1});
     for (const std::string& warning : reply.warnings) log::warn(warning);
     fmt::print("{}", arguments.has("json") ? json_line(document_of(reply))
                                            : tabulated(reply.answer.results));

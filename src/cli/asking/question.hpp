@@ -2,6 +2,7 @@
 
 #include "cli/asking/output.hpp"
 #include "cli/command.hpp"
+#include "query/nearest.hpp"
 #include "query/session.hpp"
 
 #include <functional>
