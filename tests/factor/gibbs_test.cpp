@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <vector>
 
 namespace blendspace::factor {
@@ -79,6 +80,45 @@ TEST(Gibbs, FrequenciesMatchTheExactPosterior) {
       distance += std::abs(frequency - joint_probability(topics) / total) / 2;
     // Sampling noise alone gives about 0.012.
     EXPECT_LT(distance, 0.02);
+  }
+}
+
+TEST(Gibbs, OneTokenFollowsItsConditionalAmongManyTopics) {
+  // Neither the topics nor the list fill their last block.
+  constexpr int topics = 71;
+  constexpr int draws = 400'000;
+  constexpr double smoothing = 2;
+  Tallies lists;
+  lists.add_list(1, topics);
+  lists.add_list(1000, topics);
+  std::vector<float> outer_prior;
+  std::vector<float> inner_prior;
+  std::vector<Index> totals;
+  std::vector<double> expected;
+  for (int t = 0; t < topics; ++t) {
+    const int others = t % 5 == 0 ? 1 + t % 3 : 0;
+    for (int i = 0; i < others; ++i) lists[1].add(t);
+    outer_prior.push_back(0.1F * static_cast<float>(1 + t % 4));
+    inner_prior.push_back(0.1F * static_cast<float>(1 + t % 7));
+    totals.push_back(5 + t % 11);
+    expected.push_back(outer_prior[t] * (static_cast<double>(others) + inner_prior[t]) /
+                       (static_cast<double>(totals[t]) + smoothing));
+  }
+  Topic topic = 1;
+  lists[0].add(topic);
+  lists[1].add(topic);
+  ++totals[topic];
+  Sampler sampler(outer_prior, inner_prior, totals, smoothing, parallel::Comm::world().size());
+  const std::array<LocalIndex, 9> inner_of{1};
+  std::vector<double> seen(topics, 0.0);
+  for (int i = 0; i < draws; ++i) {
+    sampler.draw(lists[0], lists, {inner_of.data(), 1}, &topic);
+    ++seen[topic];
+  }
+  const double total = std::accumulate(expected.begin(), expected.end(), 0.0);
+  for (int t = 0; t < topics; ++t) {
+    const double mean = draws * expected[t] / total;
+    EXPECT_NEAR(seen[t], mean, 5 * std::sqrt(mean)) << "topic " << t;
   }
 }
 

@@ -1,8 +1,8 @@
 #include "factor/topics/sampler.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <utility>
 #include <vector>
@@ -18,8 +18,9 @@ Sampler::Sampler(std::vector<float> outer_prior, std::vector<float> inner_prior,
       random_(seed),
       outer_(totals.size(), 0),
       factors_(totals.size(), 0.0F),
-      masses_(totals.size(), 0.0F),
-      block_masses_((totals.size() + block - 1) / block, 0.0) {
+      masses_(totals.size() + 3, 0.0F),
+      block_masses_((totals.size() + block - 1) / block + 3, 0.0),
+      sums_(totals.size()) {
   for (int t = 0; t < std::ssize(totals); ++t) refresh(t);
 }
 
@@ -38,15 +39,22 @@ inline void Sampler::shift(int topic, int by) {
   refresh(topic);
 }
 
-inline int Sampler::draw_from_prior(double target) const {
-  int b = 0;
-  for (; b + 1 < std::ssize(block_masses_) && target >= block_masses_[b]; ++b)
-    target -= block_masses_[b];
-  int topic = b * block;
-  const int last = std::min(topic + block, static_cast<int>(masses_.size())) - 1;
-  for (auto left = static_cast<float>(target); topic < last && left >= masses_[topic]; ++topic)
-    left -= masses_[topic];
-  return topic;
+inline int Sampler::draw_from_prior(float target) {
+  const int topics = static_cast<int>(totals_.size());
+  sums_.fill((topics + block - 1) / block, [&](int i) {
+    const double* mass = &block_masses_[i];
+    return FourFloats{static_cast<float>(mass[0]), static_cast<float>(mass[1]),
+                      static_cast<float>(mass[2]), static_cast<float>(mass[3])};
+  });
+  const int chosen = sums_.place_of(target);
+  target -= sums_.before(chosen);
+  const int first = chosen * block;
+  sums_.fill(std::min(block, topics - first), [&](int i) {
+    FourFloats mass;
+    std::memcpy(&mass, &masses_[first + i], sizeof mass);
+    return mass;
+  });
+  return first + sums_.place_of(target);
 }
 
 /// Most tokens keep their topic, so the counts change only once it is known that this one does not.
@@ -55,34 +63,38 @@ inline int Sampler::redraw(TallyList list, int old) {
   const float without = (static_cast<float>(outer_[old] - 1) + outer_prior_[old]) /
                         (static_cast<float>(totals_[old] - 1) + smoothing_);
   const float with = std::exchange(factors[old], without);
-  const auto weight = [&](const Tally& tally) {
-    return factors[tally.topic] * static_cast<float>(tally.count);
-  };
-  std::array<float, TallyList::stride> sums{-without};
-  for (const Tally* at = list.begin(); at < list.end(); at += TallyList::stride) {
-    for (int j = 0; j < TallyList::stride; ++j) sums[j] += weight(at[j]);
-  }
-  const float sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  static_assert(TallyList::stride == 4);
+  Tally* const tallies = list.begin();
+  FourInts places_of_old{};
+  const float sum = sums_.fill(list.size(), [&](int i) {
+    const Tally* at = tallies + i;
+    FourInts pairs[2];
+    std::memcpy(pairs, at, sizeof pairs);
+    const FourInts counts = picked<1, 3, 5, 7>(pairs[0], pairs[1]);
+    const FourInts is_old = (picked<0, 2, 4, 6>(pairs[0], pairs[1]) == old) & (counts > 0);
+    places_of_old |= is_old & (FourInts{0, 1, 2, 3} + i);
+    // True is −1, which leaves the token itself out.
+    return __builtin_convertvector(counts + is_old, FourFloats) *
+           FourFloats{factors[at[0].topic], factors[at[1].topic], factors[at[2].topic],
+                      factors[at[3].topic]};
+  });
+  Tally* const of_old = tallies + sum_of(places_of_old);
   const float of_prior = static_cast<float>(mass_) + (without - with) * inner_prior_[old];
-  float target = static_cast<float>(static_cast<std::int64_t>(random_.next() >> 40)) * 0x1p-24F *
-                 (sum + of_prior);
+  const float target = static_cast<float>(static_cast<std::int64_t>(random_.next() >> 40)) *
+                       0x1p-24F * (sum + of_prior);
   int topic = 0;
   if (target < sum) {
-    Tally* at = list.begin();
-    for (; at + 1 < list.end(); ++at) {
-      target -= factors[at->topic] * static_cast<float>(at->count - (at->topic == old ? 1 : 0));
-      if (target < 0) break;
-    }
+    Tally* at = tallies + sums_.place_of(target);
     topic = at->topic;
     factors[old] = with;
     if (topic == old) return old;
     ++at->count;
-    list.remove(old);
+    list.remove(of_old);
     shift(old, -1);
   } else {
     shift(old, -1);
     topic = draw_from_prior(target - sum);
-    list.remove(old);
+    list.remove(of_old);
     list.add(topic);
   }
   shift(topic, 1);
@@ -105,8 +117,7 @@ void Sampler::draw(TallyList outer, Tallies& inner, std::span<const LocalIndex> 
   for (std::size_t i = 0; i < inner_of.size(); ++i) {
     __builtin_prefetch(&inner.starts[upcoming(i + 8)]);
     const Tally* soon = &inner.cells[inner.starts[upcoming(i + 3)]];
-    __builtin_prefetch(soon);
-    __builtin_prefetch(soon + 8);
+    for (int line = 0; line < 4; ++line) __builtin_prefetch(soon + 8 * line);
     topics[i] = static_cast<Topic>(redraw(inner[inner_of[i]], topics[i]));
   }
   outer.clear();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/random.hpp"
+#include "factor/topics/running_sums.hpp"
 #include "factor/topics/tallies.hpp"
 
 #include <cstdint>
@@ -26,7 +27,7 @@ class Sampler {
 
   void refresh(int topic);
   void shift(int topic, int by);
-  int draw_from_prior(double target) const;
+  int draw_from_prior(float target);
   int redraw(TallyList list, int old);
 
   std::vector<float> outer_prior_;
@@ -35,12 +36,14 @@ class Sampler {
   float smoothing_;
   Random random_;
   std::vector<std::int32_t> outer_;
-  /// (outer + a) / (total + smoothing); that times b; and its sums by block and in all.
+  /// (outer + a) / (total + smoothing); that times b; and its sums by block and in all. Zeros
+  /// follow the masses, since they are read four at a time.
   std::vector<float> factors_;
   std::vector<float> masses_;
   std::vector<double> block_masses_;
   double mass_ = 0;
 
+  RunningSums sums_;
   std::vector<int> touched_;
 };
 

@@ -36,9 +36,7 @@ class TallyList {
     ++at->count;
   }
 
-  void remove(int topic) const {
-    Tally* at = begin();
-    while (at->topic != topic) ++at;
+  void remove(Tally* at) const {
     if (--at->count == 0) std::swap(*at, begin()[--head_->count]);
   }
 
