@@ -1,9 +1,9 @@
 """Time to a peer's quality, with α = 0.1 and β = 0.01.
 
     topics.py ap|gcide K gibbs [SWEEPS [FIRST]]     beside `mallet`, which must be on the path
-    topics.py ap|gcide K variational [PASSES [FIRST]]
+    topics.py ap|gcide K variational [PASSES [FIRST [scikit-learn|gensim]]]
 
-Our runs grow from FIRST iterations until one reaches the peer's figure.
+Our runs grow by a tenth from FIRST iterations until one reaches the peer's figure.
 """
 
 import re
@@ -49,7 +49,7 @@ def write_bags(path, counts):
 
 
 def race(name, options, first, quality, target, seconds, ranks=1):
-    for iterations in (round(first * 1.2**step) for step in range(12)):
+    for iterations in sorted({round(first * 1.1**step) for step in range(24)}):
         info = build(*options, "--iterations", iterations, ranks=ranks)
         if (reached := quality(info)) >= target:
             break
@@ -93,7 +93,7 @@ def gibbs(counts, topics, sweeps=500, first=200):
         )
 
 
-def variational(counts, topics, passes=30, first=6):
+def variational(counts, topics, passes=30, first=6, *libraries):
     held_out = np.arange(counts.shape[1]) % 10 == 0
     seen = counts[counts[:, ~held_out].getnnz(axis=1) > 0]
     write_bags("train.dat", seen[:, ~held_out])
@@ -104,7 +104,7 @@ def variational(counts, topics, passes=30, first=6):
     def quality(_=None):
         return -blendspace("evaluate", "m.h5", "--heldout", "held.dat")["perplexity"]
 
-    for library in ("scikit-learn", "gensim"):
+    for library in libraries or ("scikit-learn", "gensim"):
         cost = peer("variational", library, "train.npz", topics, passes)
         # The peer's topics go into a model file, so that one estimator judges all.
         build(*options, "--iterations", 1)
@@ -119,7 +119,7 @@ def variational(counts, topics, passes=30, first=6):
 
 
 if __name__ == "__main__":
-    corpus, topic_count, method, *lengths = sys.argv[1:]
-    in_scratch_folder(
-        lambda: globals()[method](counts_of(corpus), int(topic_count), *map(int, lengths))
+    corpus, topic_count, method, *rest = (
+        int(word) if word.isdigit() else word for word in sys.argv[1:]
     )
+    in_scratch_folder(lambda: globals()[method](counts_of(corpus), topic_count, *rest))
