@@ -70,7 +70,7 @@ void Gram<T>::arrange(const Regions& regions) {
   }
 
   comm.agree([&] {
-    lines_.emplace(matrix, regions, places_);
+    lines_.emplace(matrix, regions, places_, uses);
     parcel_.resize(asked_.size() * lanes);
     for (Panel<T>& panel : work_) panel.resize(places_.size() * lanes);
   });

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/simd.hpp"
+#include "linalg/hub_sums.hpp"
 
 namespace blendspace::linalg {
 namespace {
@@ -111,8 +112,12 @@ void add_long_line(const Cell* cell, std::size_t length, const T* x, T* y, T sca
 
 template <class T>
 PackedLines<T>::PackedLines(const TallMatrix& matrix, const Regions& regions,
-                            const Buffer<LocalIndex>& places)
+                            const Buffer<LocalIndex>& places, const Buffer<LocalIndex>& uses)
     : diagonal(places.size(), 0.0) {
+  constexpr LocalIndex hub_uses = 1 << 15;
+  for (std::size_t at = 0; at < uses.size(); ++at) {
+    if (uses[at] > hub_uses) hubs_.push_back(places[at]);
+  }
   Buffer<LineSummary> lines(matrix.lines.size());
   for (Index line = 0; line < matrix.lines.size(); ++line) {
     std::uint64_t hash = 0;
@@ -164,19 +169,27 @@ PackedLines<T>::PackedLines(const TallMatrix& matrix, const Regions& regions,
 
 template <class T>
 void PackedLines<T>::add_product(const T* x, T* y, T scale) const {
+  HubSums<T> hub_sums(hubs_, y);
   simd::dispatch([&](auto width) {
     using L = simd::Lanes<T, width>;
     const Cell* cell = cells_.data();
     const LocalIndex* length = long_lengths_.data();
     for (const LineCounts& counts : regions_) {
       [&]<int... Extra>(std::integer_sequence<int, Extra...>) {
-        ((cell = add_short_lines<L, 2 + Extra, ahead>(cell, counts[2 + Extra], x, y, scale)), ...);
+        (hub_sums.in_runs(counts[2 + Extra],
+                          [&](std::size_t count) {
+                            cell = add_short_lines<L, 2 + Extra, ahead>(cell, count, x, y, scale);
+                          }),
+         ...);
       }
       (std::make_integer_sequence<int, longest_unrolled - 1>());
-      for (std::size_t line = 0; line < counts[0]; ++line, cell += *length++)
-        add_long_line<L, ahead>(cell, *length, x, y, scale);
+      hub_sums.in_runs(counts[0], [&](std::size_t count) {
+        for (std::size_t line = 0; line < count; ++line, cell += *length++)
+          add_long_line<L, ahead>(cell, *length, x, y, scale);
+      });
     }
   });
+  hub_sums.put_back();
 }
 
 template class PackedLines<float>;

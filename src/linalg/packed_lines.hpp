@@ -11,8 +11,10 @@ namespace blendspace::linalg {
 template <class T>
 class PackedLines {
  public:
-  /// Local. `places` gives each local coordinate its row in the panels.
-  PackedLines(const TallMatrix& matrix, const Regions& regions, const Buffer<LocalIndex>& places);
+  /// Local. Each local coordinate has a row of the panels in `places`, and its cell count in
+  /// `uses`.
+  PackedLines(const TallMatrix& matrix, const Regions& regions, const Buffer<LocalIndex>& places,
+              const Buffer<LocalIndex>& uses);
 
   /// Local. y += `scale` BᵀB x without the diagonal, in one pass that never stores B x.
   void add_product(const T* x, T* y, T scale) const;
@@ -36,6 +38,8 @@ class PackedLines {
   Buffer<Cell> cells_;
   std::vector<LineCounts> regions_;
   Buffer<LocalIndex> long_lengths_;
+  /// The rows that so many lines add to that one running sum would lose its digits.
+  std::vector<LocalIndex> hubs_;
 };
 
 }  // namespace blendspace::linalg
