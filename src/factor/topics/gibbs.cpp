@@ -126,7 +126,7 @@ class Chain {
       pass_on(words.starts);
       pass_on(words.cells);
     }
-    for (std::size_t i = 0; i < inner_lists().size(); ++i) inner_lists()[i].sort();
+    inner_lists().sort(totals_.size());
   }
 
   parallel::Comm comm_;
@@ -140,7 +140,7 @@ class Chain {
 /// sweeps use a larger β, which falls to the real one. It stays well under the mean count of a word
 /// in a topic, or it would drown the topics that it should help to form.
 double burning_in(double beta, double mean_count, Index iteration, Index burn_in) {
-  const double first = std::min(0.06, mean_count / 4);
+  const double first = std::min(0.06, mean_count / 7);
   if (iteration >= burn_in || beta >= first) return beta;
   return first *
          std::pow(beta / first, static_cast<double>(iteration) / static_cast<double>(burn_in));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -25,41 +26,39 @@ inline int sum_of(FourInts x) {
 }
 
 /// Finds where a draw falls among some weights. It never branches on one, since the processor would
-/// guess wrong at almost every draw.
+/// guess wrong at almost every draw. Any order of the weights serves, so each of four lanes sums
+/// every fourth one, and the lanes are laid end to end.
 class RunningSums {
  public:
-  explicit RunningSums(std::size_t most_weights) : sums_(most_weights / 4 + 1) {}
+  explicit RunningSums(std::size_t most_weights) : sums_(most_weights / 4 + 2) {}
 
   /// Takes `four_from(0)`, `four_from(4)` and so on, in which weights past `count` must be 0.
   /// Returns their total.
   template <class Weights>
   float fill(int count, Weights four_from) {
-    const FourFloats zero{};
     FourFloats total{};
     FourFloats* next = sums_.data();
-    for (int i = 0; i < count; i += 4) {
-      FourFloats x = four_from(i);
-      x += picked<0, 4, 0, 6>(zero, x);
-      x += picked<0, 0, 5, 5>(zero, x);
-      *next++ = total + x;
-      total += picked<3, 3, 3, 3>(x, x);
-    }
+    for (int i = 0; i < count; i += 4) *++next = total += four_from(i);
     count_ = count;
-    return total[0];
+    const float half = total[0] + total[1];
+    lane_starts_ = FourFloats{0, total[0], half, half + total[2]};
+    return lane_starts_[3] + total[3];
   }
 
-  /// The first weight that takes the sum past `target`, or else the last.
+  /// The weight that takes the sum past `target`, or else the last.
   int place_of(float target) const {
     FourInts passed{};
-    for (int i = 0; 4 * i < count_; ++i) passed -= sums_[i] <= target;
-    const int place = sum_of(passed);
-    return place < count_ ? place : count_ - 1;
+    for (int i = 0; 4 * i < count_; ++i) passed -= lane_starts_ + sums_[i + 1] <= target;
+    const int lane = -sum_of((lane_starts_ <= target) & FourInts{0, -1, -1, -1});
+    return std::min(4 * passed[lane] + lane, count_ - 1);
   }
 
-  float before(int place) const { return place > 0 ? sums_[(place - 1) / 4][(place - 1) % 4] : 0; }
+  float before(int place) const { return lane_starts_[place % 4] + sums_[place / 4][place % 4]; }
 
  private:
+  /// Zeros, and then the lanes' sums after each four weights.
   std::vector<FourFloats> sums_;
+  FourFloats lane_starts_{};
   int count_ = 0;
 };
 

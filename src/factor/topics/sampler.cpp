@@ -65,14 +65,18 @@ inline int Sampler::redraw(TallyList list, int old) {
   const float with = std::exchange(factors[old], without);
   static_assert(TallyList::stride == 4);
   Tally* const tallies = list.begin();
+  FourInts places{0, 1, 2, 3};
   FourInts places_of_old{};
   const float sum = sums_.fill(list.size(), [&](int i) {
     const Tally* at = tallies + i;
-    FourInts pairs[2];
-    std::memcpy(pairs, at, sizeof pairs);
-    const FourInts counts = picked<1, 3, 5, 7>(pairs[0], pairs[1]);
-    const FourInts is_old = (picked<0, 2, 4, 6>(pairs[0], pairs[1]) == old) & (counts > 0);
-    places_of_old |= is_old & (FourInts{0, 1, 2, 3} + i);
+    FourInts front;
+    FourInts back;
+    std::memcpy(&front, at, sizeof front);
+    std::memcpy(&back, at + 2, sizeof back);
+    const FourInts counts = picked<1, 3, 5, 7>(front, back);
+    const FourInts is_old = (picked<0, 2, 4, 6>(front, back) == old) & (counts > 0);
+    places_of_old |= is_old & places;
+    places += 4;
     // True is −1, which leaves the token itself out.
     return __builtin_convertvector(counts + is_old, FourFloats) *
            FourFloats{factors[at[0].topic], factors[at[1].topic], factors[at[2].topic],

@@ -4,7 +4,10 @@
 #include "core/index.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 namespace blendspace::factor {
 
@@ -40,20 +43,6 @@ class TallyList {
     if (--at->count == 0) std::swap(*at, begin()[--head_->count]);
   }
 
-  /// Largest first, so that a draw ends early. The order then depends on the counts alone, which
-  /// lets a resumed run repeat the draws. The list is nearly in order already.
-  void sort() const {
-    const auto key = [](const Tally& tally) {
-      return std::int64_t{tally.count} * 65536 - tally.topic;
-    };
-    for (Tally* next = begin() + 1; next < end(); ++next) {
-      const Tally moving = *next;
-      Tally* at = next;
-      for (; at > begin() && key(at[-1]) < key(moving); --at) *at = at[-1];
-      *at = moving;
-    }
-  }
-
  private:
   Tally* head_;
 };
@@ -68,6 +57,27 @@ struct Tallies {
   }
   std::size_t size() const { return starts.size(); }
   TallyList operator[](std::size_t i) { return TallyList(&cells[starts[i]]); }
+
+  /// Puts every list in order of topic. The order then depends on the counts alone, which lets a
+  /// resumed run repeat the draws.
+  void sort(std::size_t topics) {
+    std::vector<std::int32_t> counts(topics);
+    std::vector<std::uint64_t> present(topics / 64 + 1, 0);
+    for (std::size_t i = 0; i < size(); ++i) {
+      const TallyList list = (*this)[i];
+      for (const auto [topic, count] : list) {
+        counts[topic] = count;
+        present[topic >> 6] |= std::uint64_t{1} << (topic & 63);
+      }
+      Tally* next = list.begin();
+      for (int word = 0; next != list.end(); ++word) {
+        for (auto bits = std::exchange(present[word], 0); bits != 0; bits &= bits - 1) {
+          const int topic = 64 * word + std::countr_zero(bits);
+          *next++ = {topic, counts[topic]};
+        }
+      }
+    }
+  }
 
   Buffer<std::uint64_t> starts;
   Buffer<Tally> cells;
