@@ -138,12 +138,14 @@ class Chain {
 
 /// Under a small β a word seldom enters a topic that lacks it, and the chain creeps. So the first
 /// sweeps use a larger β, which falls to the real one. It stays well under the mean count of a word
-/// in a topic, or it would drown the topics that it should help to form.
+/// in a topic, or it would drown the topics that it should help to form. From a lower start it
+/// falls at the same pace, since sparse counts need longer to settle afterwards.
 double burning_in(double beta, double mean_count, Index iteration, Index burn_in) {
-  const double first = std::min(0.06, mean_count / 7);
+  constexpr double highest = 0.06;
+  const double first = std::min(highest, mean_count / 7);
   if (iteration >= burn_in || beta >= first) return beta;
-  return first *
-         std::pow(beta / first, static_cast<double>(iteration) / static_cast<double>(burn_in));
+  const double elapsed = static_cast<double>(iteration) / static_cast<double>(burn_in);
+  return std::max(beta, first * std::pow(beta / highest, elapsed));
 }
 
 TopicCounts::Row rows_of(const std::shared_ptr<Chain>& chain, Tallies Chain::*lists) {
