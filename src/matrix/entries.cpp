@@ -3,6 +3,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 #include <tsl/robin_map.h>
 
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -12,50 +13,54 @@
 namespace blendspace::matrix {
 namespace {
 
-/// Gives each row its position among the touched names.
+/// Gives each row its position among the touched names. One entry of the table stands for 64
+/// neighbouring rows, so that the table stays in the cache when a rank touches most rows.
 class RowPlaces {
  public:
   explicit RowPlaces(const parallel::Partition& owners)
-      : begin_(owners.begin()), owned_(owners.size()) {}
-
-  void note(Index row) {
-    if (!owns(row)) ghosts_.try_emplace(row, 0);
+      : total_(owners.total()), owns_all_(owners.size() == total_) {
+    for (Index row = owners.begin(); row < owners.end() && !owns_all_; ++row) note(row);
   }
+
+  void note(Index row) { groups_[row / group_rows].members |= bit_of(row); }
 
   /// Ends the noting.
   Buffer<Index> touched() {
-    Buffer<Index> rows;
-    rows.reserve(ghosts_.size() + owned_);
-    for (const auto& ghost : ghosts_) rows.push_back(ghost.first);
-    std::ranges::sort(rows);
-    first_owned_ = static_cast<LocalIndex>(std::ranges::lower_bound(rows, begin_) - rows.begin());
-    const auto inserted = rows.insert(rows.begin() + first_owned_, owned_, 0);
-    std::iota(inserted, inserted + static_cast<Index>(owned_), begin_);
-    if (rows.size() > std::numeric_limits<LocalIndex>::max()) {
-      fail("one rank's cells lie in over 4 billion rows; use more ranks");
-    }
-    for (LocalIndex place = 0; place < rows.size(); ++place) {
-      if (!owns(rows[place])) ghosts_[rows[place]] = place;
+    Buffer<Index> rows(owns_all_ ? total_ : 0);
+    std::iota(rows.begin(), rows.end(), 0);
+    if (owns_all_) return rows;
+    Buffer<Index> numbers;
+    for (const auto& group : groups_) numbers.push_back(group.first);
+    std::ranges::sort(numbers);
+    for (const Index number : numbers) {
+      Group& group = groups_[number];
+      group.first_place = static_cast<LocalIndex>(rows.size());
+      for (std::uint64_t bits = group.members; bits != 0; bits &= bits - 1)
+        rows.push_back(number * group_rows + std::countr_zero(bits));
     }
     return rows;
   }
 
-  LocalIndex first_owned() const { return first_owned_; }
   LocalIndex operator()(Index row) const {
-    return owns(row) ? first_owned_ + static_cast<LocalIndex>(row - begin_)
-                     : ghosts_.find(row)->second;
+    if (owns_all_) return static_cast<LocalIndex>(row);
+    const Group& group = groups_.find(row / group_rows)->second;
+    return group.first_place + std::popcount(group.members & (bit_of(row) - 1));
   }
 
  private:
-  struct Spread {
-    std::size_t operator()(Index row) const { return (row * 0x9e3779b97f4a7c15ULL) >> 28; }
+  static constexpr Index group_rows = 64;
+  struct Group {
+    std::uint64_t members = 0;
+    LocalIndex first_place = 0;
   };
-  bool owns(Index row) const { return static_cast<std::size_t>(row - begin_) < owned_; }
+  struct Spread {
+    std::size_t operator()(Index number) const { return (number * 0x9e3779b97f4a7c15ULL) >> 28; }
+  };
+  static std::uint64_t bit_of(Index row) { return std::uint64_t{1} << row % group_rows; }
 
-  Index begin_;
-  std::size_t owned_;
-  LocalIndex first_owned_ = 0;
-  tsl::robin_map<Index, LocalIndex, Spread> ghosts_;
+  Index total_;
+  bool owns_all_;
+  tsl::robin_map<Index, Group, Spread> groups_;
 };
 
 void sort_entries(const hwy::Sorter& sorter, Entry* begin, Entry* end) {
@@ -133,7 +138,11 @@ void add_blocks(Blend& blend, std::vector<Entries> blocks) {
       }
     }
     Buffer<Index> earlier = std::exchange(blend.touched, places.touched());
-    blend.first_owned = places.first_owned();
+    if (blend.touched.size() > std::numeric_limits<LocalIndex>::max())
+      fail("one rank's cells lie in over 4 billion rows; use more ranks");
+    blend.first_owned = static_cast<LocalIndex>(
+        std::ranges::lower_bound(blend.touched, blend.names.owners.begin()) -
+        blend.touched.begin());
     if (earlier != blend.touched) {
       for (Index& row : earlier) row = places(row);
       for (Block& block : blend.blocks) {

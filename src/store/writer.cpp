@@ -158,6 +158,7 @@ void Writer::stream(const std::string& path, Element element, Index local_rows, 
     progress.update(static_cast<double>(first - rows.begin()), static_cast<double>(local_rows));
   }
   require(H5Dclose(dataset_.release()) >= 0);
+  if (pending_ && rows.total() * row_bytes > table_chunk_bytes) pending_->start_sync();
   seconds_ += watch.seconds();
 }
 
