@@ -1,14 +1,12 @@
 #pragma once
 
-#include "blendspace/error.hpp"
-
-#include <cstdint>
-
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "blendspace/error.hpp"
 
 /// Build a model, open one, and ask it. Every function throws a blendspace::Error to fail.
 namespace blendspace {
