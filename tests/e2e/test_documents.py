@@ -1,6 +1,5 @@
-"""What the manual shows, and what earlier releases stored."""
+"""What the manual shows."""
 
-import json
 import os
 import re
 import shutil
@@ -8,32 +7,45 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD, DOCUMENTS, ROOT, SENSE, ask, build, refused, results, run
-
-FIXTURES = ROOT / "tests/fixtures/format-1"
+from harness import BUILD, ROOT, SENSE, build, results, run
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
 
 
-def test_the_tutorial_runs():
-    shutil.copytree(ROOT / "jobs", "jobs")
-    path = f"{BUILD}:{Path(os.environ.get('BLENDSPACE_MPIRUN', '/usr/bin/mpirun')).parent}:{os.environ['PATH']}"
+def run_script(script):
+    mpi = Path(os.environ.get("BLENDSPACE_MPIRUN", "/usr/bin/mpirun")).parent
     environment = {
         **os.environ,
-        "PATH": path,
+        "PATH": f"{BUILD}:{mpi}:{os.environ['PATH']}",
         "OMPI_MCA_rmaps_base_oversubscribe": "1",
         "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     }
+    done = subprocess.run(
+        ["bash", "-ec", script], env=environment, capture_output=True, text=True, timeout=900
+    )
+    assert done.returncode == 0, script + done.stderr
+    return done.stdout
+
+
+def test_the_tutorial_runs():
+    shutil.copytree(ROOT / "jobs", "jobs")
     scripts = blocks("docs/tutorial.md", "sh")
     for script in scripts:
-        done = subprocess.run(
-            ["bash", "-ec", script], env=environment, capture_output=True, text=True, timeout=600
-        )
-        assert done.returncode == 0, script + done.stderr
+        run_script(script)
     commands = re.findall(r"^  ([a-z]+)  ", run("--help").stdout, re.M)
     assert set(commands) == set(re.findall(r"blendspace ([a-z]+)", "".join(scripts)))
+
+
+def test_the_readme_commands_run():
+    Path("build").symlink_to(BUILD)
+    Path("conceptnet").mkdir()
+    shutil.copy(SENSE, "conceptnet")
+    lines = re.findall(r"^    (.*build/blendspace .*)$", (ROOT / "README.md").read_text(), re.M)
+    # A smaller k than the default saves most of the time.
+    printed = run_script("\n".join([f"{lines[0]} -k 20", *lines[1:]]))
+    assert "dog\tCapableOf\t" in printed and Path("report.html").exists()
 
 
 def test_the_documented_recipe_is_read():
@@ -69,33 +81,3 @@ def test_the_h5py_snippet_reproduces_the_program():
     assert names["predict"]("dog", "CapableOf", "swim") == pytest.approx(
         expected["score"], abs=1e-6
     )
-
-
-@pytest.mark.parametrize("name", ["svd", "slim", "pca", "cmf", "plsa", "lda"])
-def test_format_1_models_answer_as_they_did(name):
-    path = FIXTURES / f"{name}.h5"
-    label, scores = json.loads((FIXTURES / "answers.json").read_text())[name]
-    assert [r["score"] for r in results("similar", path, label, "--top", 24)][
-        3::5
-    ] == pytest.approx(scores, abs=1e-5)
-    run("report", path, "-o", "page.html")
-    if name == "slim":
-        assert "slim" in refused("update", path, SENSE, "-o", "new.h5")
-        return
-    assert "version = 1" in run("info", path, "--recipe").stdout
-    run("export", path, "--format", "mtx", "-o", "m.mtx")
-    if name == "lda":
-        assert results("classify", path, DOCUMENTS)[0]["categories"][0]["category"] == "animals"
-    if name == "svd":
-        assert (
-            ask("update", path, "--remove", "tasks", "-o", "new.h5")["sources"][0]["name"]
-            == "sense"
-        )
-
-
-def test_a_format_1_checkpoint_resumes():
-    shutil.copytree(FIXTURES / "checkpoint", "state")
-    info = build(
-        FIXTURES / "diagonal.tsv", "--format", "cells", "-k", 2, "--checkpoint", "state", ranks=2
-    )
-    assert info["resumed_at"] == 1 and info["singular_values"] == pytest.approx([200, 199])

@@ -1,0 +1,68 @@
+"""What users stored with a release still opens."""
+
+import json
+import shutil
+
+import pytest
+from harness import DOCUMENTS, ROOT, SENSE, Stored, ask, build, labels_of, refused, results, run
+
+FIXTURES = ROOT / "tests/fixtures/format-1"
+
+
+@pytest.mark.parametrize("name", ["svd", "slim", "pca", "cmf", "plsa", "lda"])
+def test_format_1_models_answer_as_they_did(name):
+    path = FIXTURES / f"{name}.h5"
+    label, scores = json.loads((FIXTURES / "answers.json").read_text())[name]
+    assert [r["score"] for r in results("similar", path, label, "--top", 24)][
+        3::5
+    ] == pytest.approx(scores, abs=1e-5)
+    run("report", path, "-o", "page.html")
+    if name == "slim":
+        assert "slim" in refused("update", path, SENSE, "-o", "new.h5")
+        return
+    assert "version = 1" in run("info", path, "--recipe").stdout
+    run("export", path, "--format", "mtx", "-o", "m.mtx")
+    if name == "lda":
+        assert results("classify", path, DOCUMENTS)[0]["categories"][0]["category"] == "animals"
+    if name == "svd":
+        assert (
+            ask("update", path, "--remove", "tasks", "-o", "new.h5")["sources"][0]["name"]
+            == "sense"
+        )
+
+
+def test_a_format_1_checkpoint_resumes():
+    shutil.copytree(FIXTURES / "checkpoint", "state")
+    info = build(
+        FIXTURES / "diagonal.tsv", "--format", "cells", "-k", 2, "--checkpoint", "state", ranks=2
+    )
+    assert info["resumed_at"] == 1 and info["singular_values"] == pytest.approx([200, 199])
+
+
+def test_a_format_1_bridged_model_keeps_its_sources_apart():
+    path = FIXTURES / "bridged.h5"
+    assert labels_of("similar", path, "en:dog", "--in", "fr", "--top", 1) == ["fr:chien"]
+
+
+def test_a_format_1_recipe_builds_the_model_that_it_did():
+    info = build("--recipe", FIXTURES / "recipe/bridged.toml", ranks=2)
+    assert info["singular_values"] == pytest.approx(Stored(FIXTURES / "bridged.h5").values)
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "saved_at"),
+    [
+        ("gibbs", "lda", 4),
+        ("variational", "lda --inference variational", 4),
+        ("plsa", "plsa", 5),
+        ("cmf", "cmf", 4),
+    ],
+)
+def test_format_1_checkpoints_of_iterative_methods_resume(name, method, saved_at):
+    shutil.copytree(FIXTURES / "iterative" / name, "state")
+    options = [FIXTURES / "iterative/cells.tsv", "--format", "cells", "--method", *method.split()]
+    options += ["-k", 2, "--iterations", 200]
+    whole = build(*options, output="whole.h5")
+    resumed = build(*options, "--checkpoint", "state")
+    assert resumed["resumed_at"] == saved_at
+    assert resumed["singular_values"] == pytest.approx(whole["singular_values"], rel=0.02)
