@@ -34,6 +34,8 @@ void start_petsc(const std::string& options) {
     check(PetscOptionsSetValue(nullptr, "-no_signal_handler", "true"));
     check(PetscOptionsInsertString(nullptr, options.c_str()));
     check(SlepcInitializeNoArguments());
+    // Monitors and logs are progress, and standard output holds only results.
+    PETSC_STDOUT = stderr;
     check(PetscPushErrorHandler(keep_message, nullptr));
     parallel::before_finalize([] { static_cast<void>(SlepcFinalize()); });
   }

@@ -17,7 +17,8 @@ std::vector<double> top_values(const Prepared& prepared, const matrix::BlockList
                                Index count, double tolerance) {
   const factor::SvdRequest request{.rank = count,
                                    .tolerance = tolerance,
-                                   .seed = static_cast<std::uint64_t>(prepared.recipe.seed)};
+                                   .seed = static_cast<std::uint64_t>(prepared.recipe.seed),
+                                   .petsc_options = prepared.recipe.petsc};
   const matrix::Blend& blend = prepared.blend;
   // A statement of its own, so that the axes are freed before the solve.
   linalg::ColumnMatrix matrix = sum_blocks(blend, make_axes(blend, blocks), blocks);

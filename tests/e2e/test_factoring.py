@@ -1,3 +1,4 @@
+import json
 import os
 import resource
 import subprocess
@@ -261,3 +262,13 @@ def test_recipe_and_usage():
     )
     for wrong in (["--class"], ["-k", "0"], ["--weight", "b=1"], ["--tol", "nan"]):
         refused("build", "a=sub/a.tsv", "-o", "m.h5", *wrong, code=2)
+
+
+@pytest.mark.parametrize("solver", ["block", "cross"])
+def test_petsc_options_reach_the_solver_and_leave_the_json_whole(solver):
+    options = [write("a.tsv", random_triples(1, 6000, 900)), "-k", 5, "--solver", solver]
+    options += ["--petsc", "-svd_monitor -svd_view -log_view"]
+    done = run("build", *options, "-o", "m.h5", "--json", ranks=2)
+    assert "SVD nconv=" in done.stderr and "SVDSolve" in done.stderr
+    assert json.loads(done.stdout)["solver"] == solver
+    assert "-k" in refused("build", "a.tsv", "--petsc", "-svd_nsv 2", "-o", "n.h5", code=2)

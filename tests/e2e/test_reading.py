@@ -243,3 +243,39 @@ def test_every_edge_is_accounted_for(path):
     assert source["assertions"] + source["filtered"] == len(data.splitlines()) - (
         b"node1" in data[:200]
     )
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+@pytest.mark.parametrize("layout", ["header", "bare", "json"])
+def test_columns_names_what_to_read(layout, ranks):
+    names = ["how much", "to", "note", "from", "link"]
+    rows = [(weight, end, "x", start, link) for (start, link, end), weight in CLEAN.items()]
+    columns = "from,link,to,how much"
+    if layout == "header":
+        path = write("a.tsv", [names, *rows])
+    elif layout == "bare":
+        path, columns = write("a.tsv", rows), "4,5,2,1"
+    else:
+        path = write("a.jsonl", [[json.dumps(dict(zip(names, row, strict=True)))] for row in rows])
+    build(path, "--columns", columns, "-k", 1, ranks=ranks)
+    assert Stored().assertions() == CLEAN
+    assert "amount" in refused("build", path, "--columns", "from,link,amount", "-o", "n.h5")
+
+
+def test_an_excluded_relation_leaves_one_source_only():
+    path = write("a.tsv", [(*triple, weight) for triple, weight in CLEAN.items()])
+    info = build(f"a={path}", f"b={path}", "--exclude-relations", "a=IsA", "--classic", "-k", 1)
+    assert [(s["assertions"], s["filtered"]) for s in info["sources"]] == [(1, 2), (3, 0)]
+    assert Stored().assertions() == {("NA", "Has", "007"): 2}
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_label_files_name_a_matrix(ranks):
+    write("a.mtx", "%%MatrixMarket matrix coordinate real general\n2 3 3\n1 1 5\n2 2 6\n1 3 7\n")
+    write("rows.txt", "\ufeffzebra\r\nant\r\n")
+    write("columns.txt", "c\nb\nice cream")
+    options = ["a.mtx", "--row-labels", "rows.txt", "--column-labels", "columns.txt", "-k", 1]
+    build(*options, ranks=ranks)
+    assert Stored().cells() == {("zebra", "c"): 5, ("ant", "b"): 6, ("zebra", "ice cream"): 7}
+    write("rows.txt", "zebra\n")
+    assert "rows.txt" in refused("build", *options, "-o", "n.h5", ranks=ranks)

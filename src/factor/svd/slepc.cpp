@@ -116,6 +116,9 @@ Spectrum run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
 
   check(SVDMonitorSet(svd, show_progress, &progress, nullptr));
   if (attempt.takes_options) check(SVDSetFromOptions(svd));
+  PetscInt wanted = 0;
+  check(SVDGetDimensions(svd, &wanted, nullptr, nullptr));
+  if (wanted != request.rank) fail<UsageError>("--petsc cannot set -svd_nsv; give -k instead");
   SVDType type = nullptr;
   check(SVDGetType(svd, &type));
   attempt.type = type;
