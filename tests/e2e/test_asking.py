@@ -266,3 +266,33 @@ def test_damaged_files_never_give_a_wrong_answer(classic):
     with h5py.File("m.h5", "r+") as file:
         file.attrs["format_version"] = 99
     assert "newer" in refused("info", "m.h5")
+
+
+def test_judged_assertions_equal_their_definitions(classic):
+    triples = sorted({t[:3] for t in random_triples(9, 80, 10)})
+    scores = np.array([classic_score(classic, *triple) for triple in triples])
+    truth = scores > np.median(scores)
+    dev = write("dev.tsv", [(*t, int(true)) for t, true in zip(triples, truth, strict=True)])
+    # Five verdicts are turned round, and one assertion cannot be answered.
+    truth[:5] ^= True
+    rows = [(*t, int(true)) for t, true in zip(triples, truth, strict=True)]
+    judged = write("test.tsv", [*rows, ("zzqx", "R0", "zzqy", 1)])
+    found = ask("evaluate", "m.h5", "--labelled", judged, "--dev", dev)
+    assert found["accuracy"] == pytest.approx((len(rows) - 5) / (len(rows) + 1))
+    found = ask("evaluate", "m.h5", "--ratings", judged)
+    assert found["agreement"] == pytest.approx(np.mean(scores[truth, None] > scores[~truth]))
+
+
+def test_known_triples_are_no_rivals(classic):
+    triple = next(t[:3] for t in random_triples(8, 20, 10) if t[:3] not in {u[:3] for u in TRIPLES})
+    rivals = [(*triple[:side], c, *triple[side + 1 :]) for side in (0, 2) for c in classic.rows]
+    links = ["--links", write("t.tsv", [triple])]
+    assert ask("evaluate", "m.h5", *links)["mrr"] < 1
+    assert ask("evaluate", "m.h5", *links, "--known", write("k.tsv", rivals))["mrr"] == 1
+
+
+def test_export_scales(classic):
+    vectors = classic.u * classic.values
+    for scale, expected in {"sigma": vectors, "none": classic.u, "unit": unit(vectors)}.items():
+        run("export", "m.h5", "--format", "npy", "--scale", scale, "-o", "v.npy")
+        assert_allclose(np.load("v.npy"), expected, atol=1e-6)

@@ -43,7 +43,9 @@ def test_veering_has_its_closed_form():
 
 def test_a_warm_sweep_equals_builds():
     sources = [write(f"{name}.tsv", random_triples(ord(name), 4000, 400)) for name in "ab"]
-    for point in ask("sweep", *sources, "--points", 3)["points"]:
+    points = ask("sweep", *sources, "--points", 3, "--from", 0.5, "--to", 2)["points"]
+    assert [point["weight"] for point in points] == pytest.approx([0.5, 1, 2])
+    for point in points:
         assert_allclose(
             point["singular_values"],
             build(*sources, "-k", 8, "--weight", f"b={point['weight']}")["singular_values"],
@@ -219,6 +221,8 @@ def test_tune_turns_noise_down_and_helps_on_unseen_data():
         > 1.2 * ask("evaluate", "equal.h5", "--links", "unseen.tsv")["mrr"]
     )
     assert not list(Path().glob("*.partial"))
+    turned = ["noise.tsv", "good.tsv", *sources[2:], "--target", "good"]
+    assert ask("tune", *turned, "-o", "turned.toml")["weights"]["noise"] < 1
 
 
 def test_a_held_out_assertion_leaves_every_source():

@@ -131,3 +131,23 @@ def test_unfit_values_leave_no_output(loss, value, code, cause):
         "build", "a.tsv", *RAW, *CMF, "--loss", loss, "-k", 1, "-o", "m.h5", code=code, ranks=2
     )
     assert os.listdir() == ["a.tsv"]
+
+
+def test_the_penalty_shrinks_each_value_by_its_ratio_to_the_loss_weight():
+    x = low_rank(1, 30, 20)
+    x /= np.sqrt(np.mean(x**2))
+    options = [write_matrix("x.tsv", x), *RAW, *CMF, "--tol", 1e-8, "-k", 3]
+    build(*options, "--regularization", 6, "--loss-weight", 2)
+    assert_allclose(Stored().values, np.linalg.svd(x)[1][:3] - 6 / 2, rtol=1e-3)
+
+
+def test_a_firm_tie_makes_features_follow_their_concepts():
+    write("a.tsv", random_triples(1, 2000, 150))
+    misfits = []
+    for tie in (0, 30):
+        build("a.tsv", *CMF, "-k", 5, "--tie", tie, "--neighbours", 0)
+        model = Stored()
+        features = [j for j, label in enumerate(model.columns) if label.startswith("\tR0\t")]
+        q, p = model.v[features], model.u[model["columns/named_rows"][features]]
+        misfits.append(np.linalg.lstsq(p, q, rcond=None)[1].sum() / np.sum(q**2))
+    assert misfits[1] < misfits[0] / 4

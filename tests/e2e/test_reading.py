@@ -279,3 +279,18 @@ def test_label_files_name_a_matrix(ranks):
     assert Stored().cells() == {("zebra", "c"): 5, ("ant", "b"): 6, ("zebra", "ice cream"): 7}
     write("rows.txt", "zebra\n")
     assert "rows.txt" in refused("build", *options, "-o", "n.h5", ranks=ranks)
+
+
+def test_only_the_named_relations_are_kept():
+    path = write("a.tsv", [(*triple, weight) for triple, weight in CLEAN.items()])
+    build(path, "--relations", "Has,Wants", "-k", 1)
+    assert Stored().assertions() == {("NA", "Has", "007"): 2}
+
+
+@pytest.mark.parametrize(
+    ("literals", "kept"), [("keep", {"b", "rex", "7"}), ("text", {"b", "rex"}), ("drop", {"b"})]
+)
+def test_literals(literals, kept):
+    write("a.ttl", '@prefix : <urn:x:> .\n:a :knows :b ; :called "rex" ; :age 7 .\n')
+    build("a.ttl", "--literals", literals, "-k", 1)
+    assert {end.removeprefix("urn:x:") for _, _, end in Stored().assertions()} == kept

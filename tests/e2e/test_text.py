@@ -210,3 +210,9 @@ def test_skos_with_two_parents_and_faults():
     write("o.tsv", [("birds", "a", "Birds"), ("a", "b", "A"), ("b", "a", "B")])
     message = refused("build", DOCUMENTS, "--ontology", "o.tsv", "-o", "m.h5", ranks=2)
     assert "a -> b -> a" in message or "b -> a -> b" in message
+
+
+def test_max_share_drops_common_terms():
+    write_documents("a.jsonl", {"a": "fish boat", "b": "fish net", "c": "fish boat", "d": "oar"})
+    build("a.jsonl", "--max-share", 0.5, "--min-degree", 1, "-k", 2)
+    assert Stored().rows == ["boat", "net", "oar"]
