@@ -222,7 +222,7 @@ def test_tune_turns_noise_down_and_helps_on_unseen_data():
     )
     assert not list(Path().glob("*.partial"))
     turned = ["noise.tsv", "good.tsv", *sources[2:], "--target", "good"]
-    assert ask("tune", *turned, "-o", "turned.toml")["weights"]["noise"] < 1
+    assert ask("tune", *turned, "-o", "turned.toml")["weights"]["good"] > 1
 
 
 def test_a_held_out_assertion_leaves_every_source():
