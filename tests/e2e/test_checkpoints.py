@@ -1,3 +1,4 @@
+import contextlib
 import os
 import signal
 import subprocess
@@ -109,3 +110,60 @@ def test_a_dry_run_sizes_a_job_before_any_work():
         "build", "graph", "-k", 2000, "--memory-per-rank", "200M", "-o", "m.h5"
     )
     assert sorted(os.listdir()) == ["a.mtx", "graph"]
+
+
+def kill_while_replacing(target, *words):
+    """Kills a build once it has begun to write over an existing `target`."""
+    target = Path(target)
+    with subprocess.Popen(command("build", *words), stderr=subprocess.DEVNULL) as job:
+        while job.poll() is None:
+            # Stopped, the job cannot finish the file between the look and the kill.
+            job.send_signal(signal.SIGSTOP)
+            os.waitpid(job.pid, os.WUNTRACED)
+            with contextlib.suppress(FileNotFoundError):
+                partials = target.parent.glob(f"*{target.name}*.partial")
+                if target.exists() and any(path.stat().st_size > 1e5 for path in partials):
+                    job.kill()
+                    return
+            job.send_signal(signal.SIGCONT)
+            time.sleep(0.001)
+    pytest.fail(f"{target} was never being replaced")
+
+
+def test_a_kill_in_mid_write_leaves_the_earlier_file_whole():
+    options = [generate("graph", 20000, 5000), "-k", 20]
+    expected = build(*options)["singular_values"]
+    earlier = Path("m.h5").read_bytes()
+    kill_while_replacing("m.h5", *options, "--seed", 2, "-o", "m.h5")
+    assert Path("m.h5").read_bytes() == earlier
+    kill_while_replacing("state/state.h5", *options, *SAVING, "-o", "n.h5")
+    info = build(*options, "--checkpoint", "state", ranks=2)
+    assert info["resumed_at"] >= 1
+    assert_allclose(info["singular_values"], expected, rtol=1e-5)
+
+
+REFUSING_LOCKS = """
+#include <errno.h>
+#include <linux/fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int flock(int file, int how) { return errno = ENOLCK, -1; }
+int fcntl(int file, int how, long argument) {
+  if (how == F_SETLK || how == F_SETLKW || how == F_OFD_SETLK) return errno = ENOLCK, -1;
+  return syscall(SYS_fcntl, file, how, argument);
+}
+"""
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_file_system_that_refuses_locks(ranks, monkeypatch):
+    write("refuse.c", REFUSING_LOCKS)
+    subprocess.run(["cc", "-shared", "-fPIC", "refuse.c", "-o", "refuse.so"], check=True)
+    options = [write("a.tsv", random_triples(1, 6000, 900)), "-k", 10, "--checkpoint", "state"]
+    monkeypatch.setenv("LD_PRELOAD", str(Path("refuse.so").resolve()))
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0:verify_asan_link_order=0")
+    assert subprocess.run(["flock", "a.tsv", "true"], capture_output=True).returncode != 0
+    refused("build", *options, "--iterations", 4, "-o", "m.h5", code=3, ranks=ranks)
+    assert build(*options, ranks=ranks)["resumed_at"] == 4
+    assert len(ask("similar", "m.h5", "c1")["results"]) == 10
