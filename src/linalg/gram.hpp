@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "linalg/packed_lines.hpp"
 #include "linalg/panel.hpp"
 
@@ -17,6 +19,22 @@ class Gram {
   std::size_t rows() const { return matrix_.coordinates.size(); }
   /// The row of the panels that holds an owned coordinate.
   std::size_t place(std::size_t coordinate) const { return places_[coordinate]; }
+
+  /// Local. A panel whose rows are in the coordinates' own order, with its rows at their places.
+  template <class U>
+  Panel<T> placed(const Panel<U>& natural) const {
+    Panel<T> panel(natural.size());
+    for (std::size_t i = 0; i < rows(); ++i)
+      std::copy_n(&natural[i * lanes], lanes, &panel[place(i) * lanes]);
+    return panel;
+  }
+  /// Local. The reverse.
+  Panel<T> natural(const Panel<T>& placed) const {
+    Panel<T> panel(placed.size());
+    for (std::size_t i = 0; i < rows(); ++i)
+      std::copy_n(&placed[place(i) * lanes], lanes, &panel[i * lanes]);
+    return panel;
+  }
 
   /// Collective. Π `scale` (G − root) applied to `x`, with `deflated` projected out after each
   /// factor. Cost for each root: one pass over the cells, and the ghosts' rows there and back.

@@ -82,6 +82,28 @@ def test_rows_rearranged_by_community(ranks):
     assert_allclose(info["singular_values"][:30], np.sort(expected)[::-1], rtol=1e-5)
 
 
+@on_all_ranks
+@pytest.mark.parametrize(("lead", "k", "tolerance"), [(4, 40, 1e-4), (10, 100, 1e-5)])
+def test_a_near_miss_in_float32_is_not_solved_again(ranks, lead, k, tolerance):
+    """Leading values this far above the rest take the filter to the edge of float32."""
+    random = np.random.default_rng(1)
+    values = random.standard_normal(24000)
+    rows, columns = (random.integers(size, size=len(values)) for size in (3000, 6000))
+    weights = np.r_[lead * np.linspace(2, 1, 20), np.ones(2980)]
+    matrix = sparse.csr_matrix((weights[rows] * values, (rows, columns)), (3000, 6000))
+    io.mmwrite("a", matrix)
+    options = ["a.mtx", "--normalize", "none", "-k", k, "--tol"]
+    in_float64 = build(*options, 0.9e-5)
+    info = build(*options, tolerance, ranks=ranks)
+    assert info["iterations"] < 1.4 * in_float64["iterations"]
+    assert info["max_residual"] <= tolerance
+    model = Stored()
+    expected = svds(matrix, k, return_singular_vectors=False, random_state=1)
+    assert_allclose(model.values, np.sort(expected)[::-1], rtol=tolerance)
+    for vectors in (model.u, model.v):
+        assert_allclose(vectors.T @ vectors, np.eye(k), atol=tolerance)
+
+
 @pytest.mark.parametrize("solver", ["block", "cross", "trlanczos"])
 def test_tight_tolerance(solver):
     triples = random_triples(3, 4000, 400)

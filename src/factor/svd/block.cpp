@@ -73,7 +73,7 @@ class BlockSolver {
     Panel start = lanczos_.random_panel();
     if (request_.known != nullptr) {
       for (const Buffer<double>& panel : std::get<Panels<double>>(request_.known->vectors))
-        lanczos_.locked.push_back(placed(panel));
+        lanczos_.locked.push_back(gram_.placed(panel));
       for (const double value : request_.known->values)
         lanczos_.locked_values.push_back(value < 0 ? lanczos_.vacant : value * value);
       return begin(std::move(start), {}, Stage::finishing);
@@ -81,18 +81,10 @@ class BlockSolver {
     if (request_.start == nullptr || request_.start->size() > 1 || request_.rank > lanes - 4)
       return begin(std::move(start), {}, Stage::surveying);
     // The random lanes find what the nearby matrix did not have.
-    const Panel near = placed(request_.start->front());
+    const Panel near = gram_.placed(request_.start->front());
     for (std::size_t i = 0; i < start.size(); ++i)
       start[i] = static_cast<Index>(i % lanes) < request_.rank ? near[i] : start[i];
     begin(std::move(start), {}, Stage::finishing);
-  }
-
-  template <class U>
-  Panel placed(const Buffer<U>& natural) const {
-    Panel panel(natural.size());
-    for (std::size_t i = 0; i < gram_.rows(); ++i)
-      std::copy_n(&natural[i * lanes], lanes, &panel[gram_.place(i) * lanes]);
-    return panel;
   }
 
   /// A solve for a few vectors ends too soon to repay rearranging.
@@ -248,7 +240,7 @@ class BlockSolver {
     if (request_.start == nullptr) return panel;
     constexpr double trust = 10;
     for (const Buffer<float>& near : *request_.start) {
-      const Panel vectors = placed(near);
+      const Panel vectors = gram_.placed(near);
       linalg::combine<T>({&vectors}, trust * random_mixing(lanes), {&panel, 1}, true);
     }
     return panel;
@@ -260,12 +252,7 @@ class BlockSolver {
                       .outcome = *outcome_};
     for (const double value : lanczos_.locked_values)
       spectrum.values.push_back(value < 0 ? value : std::sqrt(value));
-    Panel natural(gram_.rows() * lanes);
-    for (Panel& panel : lanczos_.locked) {
-      for (std::size_t i = 0; i < gram_.rows(); ++i)
-        std::copy_n(&panel[gram_.place(i) * lanes], lanes, &natural[i * lanes]);
-      std::swap(panel, natural);
-    }
+    for (Panel& panel : lanczos_.locked) panel = gram_.natural(panel);
     spectrum.vectors = std::move(lanczos_.locked);
     return spectrum;
   }

@@ -57,9 +57,7 @@ void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, Course&
     while (saved.has(panel_path(group, panels.size()))) {
       const Buffer<T> natural = saved.read<T>(
           panel_path(group, panels.size()), matrix.coordinates.begin(), matrix.coordinates.size());
-      linalg::Panel<T>& panel = panels.emplace_back(natural.size());
-      for (std::size_t i = 0; i < lanczos.gram.rows(); ++i)
-        std::copy_n(&natural[i * lanes], lanes, &panel[lanczos.gram.place(i) * lanes]);
+      panels.push_back(lanczos.gram.placed(natural));
     }
   };
   matrix.comm.agree([&] {

@@ -54,12 +54,8 @@ Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank) {
 
 Spectrum solve_in_span(const linalg::TallMatrix& matrix, const Panels<float>& vectors, Index rank) {
   linalg::Gram<double> gram(matrix);
-  Panels<double> placed(vectors.size(), Buffer<double>(gram.rows() * lanes));
-
-  for (std::size_t p = 0; p < vectors.size(); ++p) {
-    for (std::size_t i = 0; i < gram.rows(); ++i)
-      std::copy_n(&vectors[p][i * lanes], lanes, &placed[p][gram.place(i) * lanes]);
-  }
+  Panels<double> placed;
+  for (const Buffer<float>& panel : vectors) placed.push_back(gram.placed(panel));
   const auto span = linalg::list_of<double>(placed);
   const Index width = std::ssize(span) * lanes;
   Dense overlaps(width, width);
@@ -82,9 +78,7 @@ Spectrum solve_in_span(const linalg::TallMatrix& matrix, const Panels<float>& ve
   linalg::combine<double>(span, to_basis * mixing.leftCols(found),
                           std::span(placed).first(natural.size()));
   for (std::size_t p = 0; p < natural.size(); ++p) {
-    natural[p].resize(gram.rows() * lanes);
-    for (std::size_t i = 0; i < gram.rows(); ++i)
-      std::copy_n(&placed[p][gram.place(i) * lanes], lanes, &natural[p][i * lanes]);
+    natural[p] = gram.natural(placed[p]);
     release(placed[p]);
   }
   return spectrum;

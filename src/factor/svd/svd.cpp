@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/simd.hpp"
 #include "factor/svd/block_type.hpp"
+#include "factor/svd/polish.hpp"
 #include "factor/svd/slepc.hpp"
 #include "factor/svd/verify.hpp"
 
@@ -144,6 +145,23 @@ std::vector<Triplet> nonzero_triplets(const TallMatrix& matrix, const Spectrum& 
   return triplets;
 }
 
+/// The filter magnifies float32's rounding, which its estimates cannot see. Mending a near miss
+/// costs a small part of solving again in float64.
+void mend_near_miss(const TallMatrix& matrix, const SvdRequest& request, Spectrum& spectrum,
+                    std::vector<Triplet>& triplets) {
+  auto* vectors = std::get_if<Panels<float>>(&spectrum.vectors);
+  for (double reach = 30 * request.tolerance; vectors != nullptr;) {
+    const double worst = worst_residual(triplets);
+    if (worst <= request.tolerance || worst > reach) return;
+    // Another round must be earned.
+    reach = 0.7 * worst;
+    polish(matrix, *vectors);
+    std::vector<Triplet> mended = nonzero_triplets(matrix, spectrum, request, Element::float32);
+    if (mended.size() != triplets.size()) return;
+    triplets = std::move(mended);
+  }
+}
+
 void add_notes(Svd& svd, const SvdRequest& request, double next_value) {
   const Index found = std::ssize(svd.values);
   if (found < request.rank) {
@@ -188,6 +206,7 @@ Svd solve_svd(linalg::ColumnMatrix columns, const SvdRequest& request) {
     Element stored =
         request.tolerance < float32_storage_limit ? Element::float64 : Element::float32;
     std::vector<Triplet> triplets = nonzero_triplets(*matrix, spectrum, request, stored);
+    mend_near_miss(*matrix, request, spectrum, triplets);
     if (worst_residual(triplets) > request.tolerance && stored == Element::float32 &&
         std::holds_alternative<Panels<double>>(spectrum.vectors)) {
       triplets = nonzero_triplets(*matrix, spectrum, request, stored = Element::float64);
