@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds a model from a recipe. Shortly before the time limit, or on pre-emption, it saves a
+# Builds a model from a recipe. On Slurm's warning signal, shortly before the time limit, it saves a
 # checkpoint and goes back in the queue. `blendspace build --dry-run` prints a fitting header.
 #
 #   sbatch build.sbatch RECIPE MODEL [BUILD ARGUMENTS...]
