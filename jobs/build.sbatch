@@ -2,10 +2,11 @@
 # Builds a model from a recipe. On Slurm's warning signal, shortly before the time limit, it saves a
 # checkpoint and goes back in the queue. `blendspace build --dry-run` prints a fitting header.
 #
-#   sbatch build.sbatch RECIPE MODEL [BUILD ARGUMENTS...]
+#   sbatch build.sbatch [SETTING=VALUE...] RECIPE MODEL [BUILD ARGUMENTS...]
 #
 # As an array it sweeps a weight: task i gives the source VARY the i-th of WEIGHTS.
-# LAUNCHER may be `mpirun`, and BLENDSPACE names the program.
+# LAUNCHER may be `mpirun`, and BLENDSPACE names the program. These four settings may also come from
+# the environment, but some sites do not pass that on.
 #SBATCH --job-name=blendspace
 #SBATCH --ntasks=2
 #SBATCH --time=08:00:00
@@ -13,27 +14,43 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -u
+while [[ ${1:-} =~ ^(VARY|WEIGHTS|LAUNCHER|BLENDSPACE)= ]]; do
+  declare "$1"
+  shift
+done
 recipe=${1:?give a recipe} model=${2:?give the model to write}
 shift 2
+
+job=$SLURM_JOB_ID
 if [[ -n ${SLURM_ARRAY_TASK_ID:-} ]]; then
+  # The last task's own id is that of the array, and would stand for all of its tasks.
+  job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
   read -ra weights <<<"${WEIGHTS:?list the weights}"
   weight=${weights[$SLURM_ARRAY_TASK_ID]}
   model=${model%.h5}-$weight.h5
   set -- --weight "${VARY:?name the source}=$weight" "$@"
 fi
 
-read -ra launcher <<<"${LAUNCHER:-srun --mpi=pmix}"
+# Where a site sets KillOnBadExit, the first rank to exit 75 would get the others killed, and srun
+# would report that. A rank that really dies still ends the job, a minute later.
+export SLURM_KILL_BAD_EXIT=0 SLURM_WAIT=60 SLURM_EXPORT_ENV=ALL
+read -ra launcher <<<"${LAUNCHER:-srun --mpi=pmix --kill-on-bad-exit=0}"
 "${launcher[@]}" "${BLENDSPACE:-blendspace}" build --recipe "$recipe" -o "$model" \
   --checkpoint "$model.checkpoint" "$@" &
 launched=$!
+
 # The warning reaches this shell alone, and it cuts `wait` short.
-trap 'kill -USR1 "$launched"; warned=1' USR1
-warned=1
-while ((warned)); do
-  warned=0
+warned=0 cut_short=1
+trap 'kill -USR1 "$launched"; warned=1 cut_short=1' USR1
+while ((cut_short)); do
+  cut_short=0
   wait "$launched"
   status=$?
 done
 
-((status != 75)) || scontrol requeue "$SLURM_JOB_ID"
+# Ranks die of a warning that comes before they can heed it, and should have their turn again too.
+checkpointed=75 first_signal=129
+if ((status == checkpointed || (warned && status >= first_signal))); then
+  scontrol requeue "$job"
+fi
 exit "$status"
