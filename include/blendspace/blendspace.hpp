@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -17,9 +18,14 @@ using BuildOptions = std::vector<std::pair<std::string, std::string>>;
 
 /// Does what `blendspace build` does; a source is `[NAME=]PATH`.
 ///
-/// Collective over MPI_COMM_WORLD. Starts MPI unless the caller has, and then ends it at exit.
+/// Collective over MPI_COMM_WORLD, of which it uses a duplicate, so the caller's own messages are
+/// safe. Starts MPI unless the caller has, and then ends it at exit.
 BLENDSPACE_API void build(const std::vector<std::string>& sources, const BuildOptions& options);
 BLENDSPACE_API const char* version();
+
+/// Warnings, of builds and of questions, go to standard error unless this takes them. An empty
+/// handler restores that. Set it before any other thread uses the library.
+BLENDSPACE_API void on_warning(std::function<void(const std::string&)> handler);
 
 /// A concept or a document, with a score that orders the answers.
 struct Match {

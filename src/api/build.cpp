@@ -1,6 +1,8 @@
 #include "pipeline/build.hpp"
 #include "blendspace/blendspace.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/printable.hpp"
 #include "core/version.hpp"
 #include "parallel/runtime.hpp"
 #include "recipe/settings.hpp"
@@ -37,15 +39,20 @@ void build(const std::vector<std::string>& sources, const BuildOptions& options)
     static const parallel::Runtime until_exit;
   }
   const parallel::Runtime runtime;
+  const parallel::PrivateComm comm(MPI_COMM_WORLD);
   try {
-    pipeline::build(parallel::Comm::world(), recipe);
+    pipeline::build(comm.get(), recipe);
   } catch (const std::exception& error) {
     if (runtime.all_failed()) throw;
-    fmt::print(stderr, "blendspace: error: {}\n", error.what());
+    fmt::print(stderr, "blendspace: error: {}\n", printable(error.what()));
     parallel::Runtime::abort(InputError::code);
   }
 }
 
 const char* version() { return program_version(); }
+
+void on_warning(std::function<void(const std::string&)> handler) {
+  log::redirect_warnings(std::move(handler));
+}
 
 }  // namespace blendspace

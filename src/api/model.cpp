@@ -1,5 +1,6 @@
 #include "blendspace/blendspace.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "core/strings.hpp"
 #include "query/concepts.hpp"
 #include "query/predict.hpp"
@@ -28,8 +29,12 @@ query::Likeness likeness(const std::vector<std::string>& concepts, const AskOpti
 struct Model::State : query::Session {
   using Session::Session;
 
+  void pass_on_warnings() {
+    for (const std::string& warning : std::exchange(warnings, {})) log::warn(warning);
+  }
+
   std::vector<Match> labelled(const std::vector<query::Scored>& found) {
-    warnings.clear();
+    pass_on_warnings();
     std::vector<Match> matches;
     matches.reserve(found.size());
     for (const auto& [item, score] : found) matches.push_back({model.label(item), score});
@@ -46,7 +51,9 @@ std::string Model::method() const { return method_name(state_->model.recipe); }
 std::vector<double> Model::singular_values() const { return state_->model.values; }
 
 std::vector<float> Model::vector(const std::string& label) const {
-  return state_->space.require_vector(state_->lexicon.require(label));
+  const query::Item item = state_->lexicon.require(label);
+  state_->pass_on_warnings();
+  return state_->space.require_vector(item);
 }
 
 std::vector<Match> Model::similar(const std::vector<std::string>& concepts,
@@ -76,7 +83,7 @@ std::vector<Assertion> Model::predict(const std::string& start, const std::strin
                           found.relation < 0 ? "" : model.relations[found.relation],
                           model.label(found.end), found.score, found.known_weight != 0});
   }
-  state_->warnings.clear();
+  state_->pass_on_warnings();
   return assertions;
 }
 

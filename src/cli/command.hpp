@@ -32,8 +32,8 @@ struct Arguments {
   std::optional<double> number(const std::string& flag) const;
 };
 
-/// When MPI is started for a command.
-enum class Launch { always, under_launcher };
+/// When MPI is started for a command. Where it is not, a launcher's first process does the work.
+enum class Launch { always, under_launcher, for_batch, never };
 
 /// The help, the man page and shell completion are all made from these.
 struct Command {
@@ -44,8 +44,8 @@ struct Command {
   std::vector<std::string> examples;
   /// --help, --json and --quiet are added to these.
   std::vector<Flag> flags;
-  Launch launch = Launch::under_launcher;
-  /// Throws an Error to fail. Under a launcher it runs on every rank.
+  Launch launch = Launch::never;
+  /// Throws an Error to fail. Once MPI is started, it runs on every rank.
   std::function<void(const Arguments&)> run;
 };
 

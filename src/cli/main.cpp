@@ -1,4 +1,6 @@
 #include <cblas.h>
+#include <fcntl.h>
+#include <unistd.h>
 #include <algorithm>
 
 #include <csignal>
@@ -9,16 +11,31 @@
 #include "cli/help.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/printable.hpp"
 #include "core/version.hpp"
 #include "parallel/runtime.hpp"
 
 namespace blendspace::cli {
 namespace {
 
+/// A closed standard stream would hand its number to the next file that is opened, which would
+/// then be read as queries or written over. Its stand-in fails every use, as it would have.
+void fill_closed_streams() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0)
+      open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+bool needs_mpi(const Command& command, const Arguments& arguments) {
+  const bool shares_work = command.launch == Launch::under_launcher ||
+                           (command.launch == Launch::for_batch && arguments.has("batch"));
+  return command.launch == Launch::always || (shares_work && parallel::launched());
+}
+
 class Program {
  public:
   int run(const std::vector<std::string>& words) {
-    if (parallel::launched()) runtime_.emplace();
     try {
       dispatch(words);
       if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
@@ -35,7 +52,9 @@ class Program {
   }
 
  private:
-  bool speaks() const { return !runtime_ || parallel::Comm::world().is_root(); }
+  bool speaks() const {
+    return runtime_ ? parallel::Comm::world().is_root() : parallel::is_first_launched();
+  }
 
   void print(const std::string& text) const {
     if (speaks()) std::fputs(text.c_str(), stdout);
@@ -44,7 +63,10 @@ class Program {
   void dispatch(const std::vector<std::string>& words) {
     std::vector<Command> commands = building_commands();
     for (Command& command : asking_commands()) commands.push_back(std::move(command));
-    if (words.empty()) fail<UsageError>("name a command\n\n{}", overview(commands));
+    if (words.empty()) {
+      if (speaks()) fmt::print(stderr, "{}\n", overview(commands));
+      fail<UsageError>("name a command");
+    }
     const std::string& first = words.front();
     if (first == "--help" || first == "-h" || first == "help") return print(overview(commands));
     if (first == "--version") return print(fmt::format("blendspace {}\n", program_version()));
@@ -58,17 +80,20 @@ class Program {
     const Arguments arguments = parse_arguments(*command, {words.begin() + 1, words.end()});
     if (arguments.has("help")) return print(help(*command));
     log::quiet(arguments.has("quiet"));
-    if (command->launch == Launch::always && !runtime_) runtime_.emplace();
+    if (needs_mpi(*command, arguments)) runtime_.emplace();
+    if (!runtime_ && !speaks()) return;
     // A rank is one core; idle BLAS threads would spin on the others'.
     if (runtime_) openblas_set_num_threads(1);
     command->run(arguments);
   }
 
   int report(const char* message, int exit_code) const {
+    // The launcher would end the first process for this one's failure, before that has spoken.
+    if (!runtime_ && !speaks()) return 0;
     const bool alone = runtime_ && !runtime_->all_failed();
     if (alone || speaks()) {
       fmt::print(stderr, "blendspace: {}{}\n",
-                 exit_code == Interrupted::code ? "" : "error: ", message);
+                 exit_code == Interrupted::code ? "" : "error: ", printable(message));
     }
     if (!alone && parallel::is_unsound()) parallel::Comm::world().barrier();
     if (alone || parallel::is_unsound()) parallel::Runtime::abort(exit_code);
@@ -84,5 +109,6 @@ class Program {
 int main(int argc, char** argv) {
   // A write past `ulimit -f` should fail like one to a full disk, not kill the process.
   std::signal(SIGXFSZ, SIG_IGN);
+  blendspace::cli::fill_closed_streams();
   return blendspace::cli::Program().run({argv + 1, argv + argc});
 }

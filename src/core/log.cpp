@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "core/printable.hpp"
+
 namespace blendspace {
 namespace {
 
@@ -17,6 +19,7 @@ struct Console {
   bool bar_shown = false;
   bool terminal = isatty(STDERR_FILENO) != 0;
   Stopwatch since_start;
+  std::function<void(const std::string&)> warning_handler;
 
   void erase_bar() {
     if (std::exchange(bar_shown, false)) std::fputs("\r\033[K", stderr);
@@ -25,7 +28,7 @@ struct Console {
     if (silent) return;
     erase_bar();
     const std::string time = terminal ? "" : fmt::format("[{:7.1f} s] ", since_start.seconds());
-    const std::string text = fmt::format("{}{}{}\n", time, prefix, message);
+    const std::string text = fmt::format("{}{}{}\n", time, prefix, printable(message));
     std::fwrite(text.data(), 1, text.size(), stderr);
   }
 } console;
@@ -34,7 +37,14 @@ struct Console {
 
 void log::quiet(bool on) { console.quiet = on; }
 void log::silence(bool on) { console.silent = on; }
-void log::warn(std::string_view message) { console.line("warning: ", message); }
+void log::redirect_warnings(std::function<void(const std::string&)> handler) {
+  console.warning_handler = std::move(handler);
+}
+
+void log::warn(std::string_view message) {
+  if (!console.warning_handler) return console.line("warning: ", message);
+  if (!console.silent) console.warning_handler(std::string(message));
+}
 void log::note(std::string_view message) {
   if (!console.quiet) console.line("", message);
 }
@@ -61,6 +71,11 @@ std::string with_commas(Index count) {
   std::string digits = std::to_string(count);
   for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
   return digits;
+}
+
+std::string counted(Index count, std::string_view noun, std::string_view plural) {
+  if (count != 1 && !plural.empty()) return fmt::format("{} {}", with_commas(count), plural);
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
 std::string in_bytes(double bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,9 @@ void silence(bool on);
 void note(std::string_view message);
 void warn(std::string_view message);
 
+/// Gives warnings to `handler` in place of standard error; an empty one restores that.
+void redirect_warnings(std::function<void(const std::string&)> handler);
+
 }  // namespace log
 
 /// A bar on a terminal, or a timed line now and then in a job log. Short work shows nothing.
@@ -49,6 +53,9 @@ class Progress {
 
 /// 1234567 as "1,234,567".
 std::string with_commas(Index count);
+/// "1 line" or "1,200 lines". The plural is `noun` with an s unless it is given.
+std::string counted(Index count, std::string_view noun, std::string_view plural = {});
+
 /// 1536000 as "1.5 MB".
 std::string in_bytes(double bytes);
 

@@ -5,48 +5,77 @@
 
 #include <cerrno>
 #include <cstring>
-#include <fstream>
+#include <filesystem>
+#include <map>
 #include <random>
 
 #include "core/error.hpp"
+#include "core/strings.hpp"
 
 namespace blendspace {
 namespace {
 
-[[noreturn]] void fail_to_write(const std::filesystem::path& target, int error) {
+namespace fs = std::filesystem;
+
+/// A temporary file is TARGET.TAG.partial, and its lock TARGET.TAG.partial.lock.
+constexpr std::string_view partial_suffix = ".partial";
+constexpr std::string_view lock_suffix = ".lock";
+constexpr std::size_t tag_length = 8;
+
+/// Whether the text starts with `.TAG.partial`.
+bool starts_with_tag(std::string_view text) {
+  return text.starts_with('.') && text.find_first_not_of("0123456789abcdef", 1) == 1 + tag_length &&
+         text.substr(1 + tag_length).starts_with(partial_suffix);
+}
+
+constexpr std::size_t marks_length = 1 + tag_length + partial_suffix.size();
+
+}  // namespace
+
+void fail_to_write(const fs::path& target, int error) {
   const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
   fail("cannot write {}: {}; {}", target.string(), std::strerror(error),
        full ? "free some space or write to another disk"
             : "choose a file in a folder that exists and that you may write to");
 }
 
-constexpr std::string_view suffix = ".partial";
-constexpr std::size_t tag_length = 8;
-
-/// The lock marks a temporary file as in use. It covers one byte far past any data, so that it does
-/// not meet those of HDF5 or MPI-IO.
-bool try_lock(int descriptor) {
-  flock lock{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = off_t{1} << 62, .l_len = 1};
-  return fcntl(descriptor, F_OFD_SETLK, &lock) == 0;
+bool is_pending_name(std::string_view name) {
+  if (name.ends_with(lock_suffix)) name.remove_suffix(lock_suffix.size());
+  return name.size() > marks_length && starts_with_tag(name.substr(name.size() - marks_length));
 }
 
-void remove_abandoned(const std::filesystem::path& target) {
-  const std::string prefix = target.filename().string() + ".";
+void remove_abandoned(const fs::path& target) {
+  const std::string prefix = target.filename();
+  // A temporary file may itself be a target, as in `tune`, so several files can share one lock.
+  std::map<std::string, std::vector<fs::path>> by_temporary;
   std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(target.parent_path(), ignored)) {
+  for (const auto& entry : fs::directory_iterator(fs::absolute(target).parent_path(), ignored)) {
     const std::string name = entry.path().filename();
-    if (!name.starts_with(prefix) || !name.ends_with(suffix) ||
-        name.size() != prefix.size() + tag_length + suffix.size()) {
-      continue;
-    }
-    const int descriptor = open(entry.path().c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0) continue;
-    if (try_lock(descriptor)) unlink(entry.path().c_str());
-    close(descriptor);
+    if (name.starts_with(prefix) && starts_with_tag(name.substr(prefix.size())) &&
+        is_pending_name(name))
+      by_temporary[target.parent_path() / name.substr(0, prefix.size() + marks_length)].push_back(
+          entry.path());
+  }
+  for (const auto& [temporary, files] : by_temporary) {
+    // Release 1 locked the temporary file itself.
+    const std::string lock = temporary + std::string(lock_suffix);
+    if (!FileLock::is_surely_free(fs::exists(lock, ignored) ? lock : temporary)) continue;
+    for (const fs::path& file : files) unlink(file.c_str());
   }
 }
 
-}  // namespace
+std::optional<int> descriptor_named(const fs::path& path) {
+  constexpr int most_links = 40;
+  std::error_code error;
+  const fs::path own = fs::canonical("/proc/self/fd", error);
+  fs::path step = fs::absolute(path, error);
+  for (int links = 0; links < most_links && !error; ++links) {
+    const fs::path folder = fs::canonical(step.parent_path(), error);
+    if (!error && folder == own) return parse_integer(step.filename().string());
+    if (!error) step = folder / fs::read_symlink(step, error);
+  }
+  return std::nullopt;
+}
 
 PendingFile::PendingFile(const std::filesystem::path& target) {
   std::error_code error;
@@ -54,15 +83,21 @@ PendingFile::PendingFile(const std::filesystem::path& target) {
   target_ = std::filesystem::weakly_canonical(std::filesystem::absolute(target, error), error);
   if (error) fail_to_write(target, error.value());
   const auto status = std::filesystem::status(target_, error);
-  if (exists(status) && !is_regular_file(status)) {
+  if (descriptor_named(target) || (exists(status) && !is_regular_file(status))) {
     fail("cannot write {}: it is a folder or a device; name a file", target.string());
   }
   remove_abandoned(target_);
-  temporary_ =
-      fmt::format("{}.{:0{}x}{}", target_.string(), std::random_device()(), tag_length, suffix);
+  try {
+    while (!in_use_) {
+      temporary_ = fmt::format("{}.{:0{}x}{}", target_.string(), std::random_device()(), tag_length,
+                               partial_suffix);
+      in_use_ = FileLock::take(temporary_.string() + std::string(lock_suffix));
+    }
+  } catch (const std::system_error& refusal) {
+    fail_to_write(target, refusal.code().value());
+  }
   descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail_to_write(target, errno);
-  try_lock(descriptor_);
 }
 
 PendingFile::~PendingFile() {
@@ -73,6 +108,7 @@ PendingFile::~PendingFile() {
 void PendingFile::discard() noexcept {
   if (!temporary_.empty()) unlink(temporary_.c_str());
   temporary_.clear();
+  in_use_.reset();
 }
 
 void PendingFile::reserve(std::uintmax_t bytes) const {
@@ -90,15 +126,13 @@ void PendingFile::commit() {
   sync();
   if (rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write(target_, errno);
   temporary_.clear();
-}
-
-void write_whole_file(const std::filesystem::path& target, std::string_view bytes) {
-  PendingFile pending(target);
-  std::ofstream file(pending.path(), std::ios::binary);
-  file << bytes;
-  file.close();
-  if (!file) fail_to_write(target, errno);
-  pending.commit();
+  in_use_.reset();
+  // The new name must outlast a power cut too, since a checkpoint may be removed next. Some file
+  // systems cannot sync a folder, and need not.
+  if (const int folder = open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
+    fsync(folder);
+    close(folder);
+  }
 }
 
 }  // namespace blendspace

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cerrno>
 #include <filesystem>
+#include <optional>
 #include <string_view>
+
+#include "core/file_lock.hpp"
 
 namespace blendspace {
 
@@ -31,10 +35,20 @@ class PendingFile {
  private:
   std::filesystem::path target_;
   std::filesystem::path temporary_;
+  std::optional<FileLock> in_use_;
   int descriptor_ = -1;
 };
 
-/// Writes a small file through a PendingFile.
-void write_whole_file(const std::filesystem::path& target, std::string_view bytes);
+/// Whether a file is named as the temporary file of a PendingFile, or as its lock.
+bool is_pending_name(std::string_view name);
+
+/// Removes the temporary files that killed runs left for this target.
+void remove_abandoned(const std::filesystem::path& target);
+
+/// The open descriptor that a path such as /dev/stdout or /dev/fd/3 stands for.
+std::optional<int> descriptor_named(const std::filesystem::path& path);
+
+/// @throws InputError for a write that failed with this `errno`.
+[[noreturn]] void fail_to_write(const std::filesystem::path& target, int error);
 
 }  // namespace blendspace

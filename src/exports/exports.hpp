@@ -3,6 +3,7 @@
 #include "query/session.hpp"
 
 #include <string>
+#include <vector>
 
 /// Files for other tools. Each gets its name only when it is whole.
 namespace blendspace::exports {
@@ -15,7 +16,12 @@ struct VectorChoice {
   model::Kind kind;
   Scale scale;
   int source;
+  /// Whether to turn the vectors onto the axes of the model that this one was aligned to.
+  bool aligned = false;
 };
+
+/// The files beside `path` that a format puts its labels in.
+std::vector<std::string> label_files(Format format, const std::string& path);
 
 /// word2vec leaves out what is not represented, since its readers divide by the length.
 void write_vectors(const query::Session& session, const VectorChoice& choice,

@@ -1,5 +1,6 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
+#include "core/output_file.hpp"
 #include "core/pending_file.hpp"
 #include "core/random.hpp"
 #include "exports/exports.hpp"
@@ -33,9 +34,11 @@ class SlimWriter {
   }
 
   void copy(const std::string& path) {
-    if (from_.has(path))
-      require(H5Ocopy(from_.handle(), path.c_str(), file_.get(), path.c_str(), H5P_DEFAULT,
-                      links_.get()) >= 0);
+    if (!from_.has(path)) return;
+    // HDF5 copies chunks without looking into them.
+    from_.verify(path);
+    require(H5Ocopy(from_.handle(), path.c_str(), file_.get(), path.c_str(), H5P_DEFAULT,
+                    links_.get()) >= 0);
   }
 
   void copy_attribute(const char* name) {

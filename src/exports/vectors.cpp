@@ -1,13 +1,11 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/pending_file.hpp"
+#include "core/output_file.hpp"
 #include "exports/escape.hpp"
 #include "exports/exports.hpp"
 
 #include <fmt/format.h>
 
-#include <cstring>
-#include <fstream>
 #include <map>
 #include <string>
 #include <string_view>
@@ -16,30 +14,39 @@
 namespace blendspace::exports {
 namespace {
 
-class Output {
+void finish(std::initializer_list<OutputFile*> outputs) {
+  for (OutputFile* output : outputs) output->close();
+  for (OutputFile* output : outputs) output->commit();
+}
+
+std::string label_line(const std::string& label) { return printable(label, "\t") + "\n"; }
+
+/// The stored turn of U Σ onto the axes of the first model in a line of aligned ones.
+class Rotation {
  public:
-  explicit Output(const std::string& path)
-      : name_(path), pending_(path), file_(pending_.path(), std::ios::binary) {}
-  void write(std::string_view bytes) { file_.write(bytes.data(), std::ssize(bytes)); }
-  void close() {
-    file_.close();
-    if (!file_)
-      fail("cannot write {}: {}; free some space or write to another disk", name_,
-           std::strerror(errno));
+  explicit Rotation(const model::File& file) {
+    const char* path = model::aligning_rotation(file);
+    if (path == nullptr)
+      fail(
+          "{} has no rotation, so there is nothing to align to; `update` and `build --align-to` "
+          "store one",
+          file.path());
+    width = file.width(path);
+    entries_ = file.whole<float>(path);
   }
-  /// Apart from `close`, so that files which belong together are all whole before any is named.
-  void commit() { pending_.commit(); }
+
+  query::Vector of(const query::Vector& vector) const {
+    query::Vector turned(width, 0.0F);
+    for (std::size_t l = 0; l < vector.size(); ++l)
+      query::add_scaled(vector[l], std::span(entries_).subspan(l * width, width), turned);
+    return turned;
+  }
+
+  std::size_t width = 0;
 
  private:
-  std::string name_;
-  PendingFile pending_;
-  std::ofstream file_;
+  std::vector<float> entries_;
 };
-
-void finish(std::initializer_list<Output*> outputs) {
-  for (Output* output : outputs) output->close();
-  for (Output* output : outputs) output->commit();
-}
 
 query::Vector scaled_vector(const query::Session& session, query::Item item, Scale scale) {
   if (scale == Scale::unit) return query::unit(session.space.vector(item));
@@ -61,20 +68,34 @@ std::string npy_header(std::size_t rows, std::size_t width) {
 
 }  // namespace
 
+std::vector<std::string> label_files(Format format, const std::string& path) {
+  if (format == Format::npy) return {path + ".rows.txt"};
+  if (format == Format::mtx) return {path + ".rows.txt", path + ".columns.txt"};
+  return {};
+}
+
 void write_vectors(const query::Session& session, const VectorChoice& choice,
                    const std::string& path) {
   const model::Model& model = session.model;
   std::vector<query::Item> items = session.space.items(choice.kind, choice.source);
   if (items.empty())
     fail("{} has no {}s; choose another --kind", model.file.path(), query::kind_name(choice.kind));
-  Output out(path);
+  const std::optional<Rotation> rotation =
+      choice.aligned ? std::optional(Rotation(model.file)) : std::nullopt;
+  const std::size_t width = rotation ? rotation->width : model.rank();
+  const auto vector_of = [&](query::Item item) {
+    const query::Vector vector = scaled_vector(session, item, choice.scale);
+    return rotation ? rotation->of(vector) : vector;
+  };
+
+  OutputFile out(path);
   if (choice.format == Format::npy) {
-    Output labels(path + ".rows.txt");
-    out.write(npy_header(items.size(), model.rank()));
+    OutputFile labels(label_files(Format::npy, path)[0]);
+    out.write(npy_header(items.size(), width));
     for (const query::Item item : items) {
-      const query::Vector vector = scaled_vector(session, item, choice.scale);
+      const query::Vector vector = vector_of(item);
       out.write({reinterpret_cast<const char*>(vector.data()), vector.size() * sizeof(float)});
-      labels.write(model.label(item) + "\n");
+      labels.write(label_line(model.label(item)));
     }
     return finish({&labels, &out});
   }
@@ -85,13 +106,12 @@ void write_vectors(const query::Session& session, const VectorChoice& choice,
     if (unreached > 0)
       log::note(fmt::format("left out {} that the axes do not represent",
                             with_commas(static_cast<Index>(unreached))));
-    out.write(fmt::format("{} {}\n", items.size(), model.rank()));
+    out.write(fmt::format("{} {}\n", items.size(), width));
   }
   const std::string_view separator = is_tsv ? "\t" : " ";
   for (const query::Item item : items) {
     out.write(fmt::format("{}{}{}\n", (is_tsv ? escaped_field : escaped_word)(model.label(item)),
-                          separator,
-                          fmt::join(scaled_vector(session, item, choice.scale), separator)));
+                          separator, fmt::join(vector_of(item), separator)));
   }
   finish({&out});
 }
@@ -107,9 +127,9 @@ void write_matrix(const model::Model& model, const std::string& path) {
       }
     }
   };
-  Output out(path);
-  Output rows(path + ".rows.txt");
-  Output columns(path + ".columns.txt");
+  OutputFile out(path);
+  OutputFile rows(label_files(Format::mtx, path)[0]);
+  OutputFile columns(label_files(Format::mtx, path)[1]);
   Index cells = 0;
   for_each_cell([&](Index, Index, double) { ++cells; });
   out.write(fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n",
@@ -117,9 +137,9 @@ void write_matrix(const model::Model& model, const std::string& path) {
   for_each_cell([&](Index row, Index column, double value) {
     out.write(fmt::format("{} {} {}\n", row + 1, column + 1, value));
   });
-  for (Index i = 0; i < model.description.rows; ++i) rows.write(model.rows.labels[i] + "\n");
+  for (Index i = 0; i < model.description.rows; ++i) rows.write(label_line(model.rows.labels[i]));
   for (Index j = 0; j < model.description.columns; ++j)
-    columns.write(model.columns.labels[j] + "\n");
+    columns.write(label_line(model.columns.labels[j]));
   finish({&rows, &columns, &out});
 }
 

@@ -7,6 +7,7 @@
 #include "core/buffer.hpp"
 #include "core/element.hpp"
 #include "core/index.hpp"
+#include "model/checksums.hpp"
 #include "model/hdf5.hpp"
 
 namespace blendspace::model {
@@ -37,6 +38,9 @@ class File {
   std::string text(const std::string& path) const;
   /// A root attribute, a string or an integer, as text. Empty if there is none.
   std::string attribute(const char* name) const;
+  /// Reads every dataset at or below `group` against its checksums.
+  void verify(const std::string& group = "/") const;
+
   [[noreturn]] void fail_damaged(const std::string& part) const;
 
  private:
@@ -45,12 +49,25 @@ class File {
     Index rows = 0;
     Index width = 1;
     Index chunk_rows = 1;
+    Element element = Element::uint8;
+    /// None in the files of release 1.
+    std::vector<Checksum> checksums;
+    /// Whether a chunk of zeros has been met, and found to belong there.
+    mutable bool has_zero_rows = false;
+
+    Index row_bytes() const { return width * static_cast<Index>(bytes_of(element)); }
   };
   const Dataset& dataset(const std::string& path) const;
+  void read_stored(const std::string& path, const Dataset& data, Index first, Index count,
+                   void* out) const;
+  void check_rows(const std::string& path, const Dataset& data, Index first, Index end,
+                  const char* bytes) const;
+  bool could_hold_zeros(const std::string& path, const Dataset& data) const;
   void verify_unchunked(const std::string& path, const Dataset& data) const;
 
   std::string path_;
   Handle file_;
+  Index size_ = 0;
   mutable std::map<std::string, Dataset> datasets_;
 };
 
@@ -62,5 +79,8 @@ inline constexpr Index hashed_rows = 1024;
 
 /// @throws InputError unless the file is a model in a format that this version reads.
 void require_model(const File& file);
+
+/// The dataset that turns U Σ onto the axes of the first model in a line of aligned ones, or null.
+const char* aligning_rotation(const File& file);
 
 }  // namespace blendspace::model

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "core/log.hpp"
+#include "core/strings.hpp"
 
 namespace blendspace::parallel {
 
@@ -13,15 +14,43 @@ namespace {
 bool unsound = false;
 void (*last_words)() = nullptr;
 
+/// The first of these environment variables that holds a number.
+std::optional<Index> launcher_says(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (const char* value = std::getenv(name)) return parse_integer(value);
+  }
+  return std::nullopt;
+}
+
+std::optional<Index> launched_rank() {
+  return launcher_says({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"});
+}
+
+/// Makes the only process of a launcher start MPI as a lone one does, which it can do again and
+/// again from a script. The user's settings for files, such as how to lock them, stay.
+void forget_launcher() {
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text(*entry);
+    for (const char* prefix : {"PMIX_", "PMI_", "OMPI_COMM_", "OMPI_MCA_ess", "OMPI_MCA_orte_",
+                               "OMPI_MCA_pmix", "SLURM_STEP", "SLURM_NODELIST"}) {
+      if (text.starts_with(prefix)) names.emplace_back(text.substr(0, text.find('=')));
+    }
+  }
+  for (const std::string& name : names) unsetenv(name.c_str());
+}
+
 }  // namespace
 
 void mark_unsound() { unsound = true; }
 bool is_unsound() { return unsound; }
 
 bool launched() {
-  return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMIX_RANK") != nullptr ||
-         std::getenv("PMI_RANK") != nullptr;
+  return launched_rank() &&
+         launcher_says({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) != 1;
 }
+
+bool is_first_launched() { return launched_rank().value_or(0) == 0; }
 
 Runtime::Runtime() {
   int running = 0;
@@ -29,6 +58,7 @@ Runtime::Runtime() {
   started_here_ = running == 0;
   if (started_here_) {
     if (!launched()) {
+      if (launched_rank()) forget_launcher();
       // A lone process needs no daemon and no network, and starts ten times faster without them.
       setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
       // Lone processes would all share one such folder, and remove it from under each other.

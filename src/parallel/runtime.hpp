@@ -4,8 +4,26 @@
 
 namespace blendspace::parallel {
 
-/// Local. Whether mpirun or srun started this process.
+/// Local. Whether mpirun or srun started this process as one of several.
 bool launched();
+
+/// Local. Whether this process is alone or the first of those, without starting MPI. Each process
+/// that a launcher starts can start MPI once, so a script's small commands should not use that up.
+bool is_first_launched();
+
+/// A duplicate of a communicator, on which no message of the caller's can be met. Collective.
+class PrivateComm {
+ public:
+  explicit PrivateComm(MPI_Comm original) { MPI_Comm_dup(original, &raw_); }
+  PrivateComm(const PrivateComm&) = delete;
+  PrivateComm& operator=(const PrivateComm&) = delete;
+  ~PrivateComm() { MPI_Comm_free(&raw_); }
+
+  Comm get() const { return Comm(raw_); }
+
+ private:
+  MPI_Comm raw_ = MPI_COMM_NULL;
+};
 
 /// Starts MPI unless the caller already has, and then ends it. Silences the log on all ranks but
 /// the first. A process can start MPI only once.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "methods/method.hpp"
 #include "pipeline/prepared.hpp"
 
@@ -13,6 +15,8 @@ struct Earlier {
   factor::RowVectors rows;
   /// For each of this rank's rows, whether it has it.
   std::vector<bool> has_row;
+  /// Its own turn onto the first model in its line, row-major; empty if it is the first.
+  Buffer<double> to_first;
 };
 
 /// Collective.

@@ -138,15 +138,15 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe) {
   if (!recipe.ontology.empty()) read_ontology(comm, recipe.ontology);
   Phases phases(comm);
   std::optional<store::CheckpointFolder> folder;
-  if (!recipe.checkpoint.empty()) folder.emplace(comm, recipe.checkpoint, recipe.checkpoint_every);
-
+  if (!recipe.checkpoint.empty())
+    folder.emplace(comm, recipe.checkpoint, recipe.checkpoint_every, recipe.output);
   const store::Reader* saved = folder ? folder->matrix() : nullptr;
-  Prepared prepared =
-      saved != nullptr ? resume(comm, recipe, *saved, phases) : prepare(comm, recipe, phases);
+  Prepared prepared = folder && saved != nullptr
+                          ? resume(comm, recipe, *saved, folder->identity(), phases)
+                          : prepare(comm, recipe, phases);
   if (folder && saved == nullptr) {
-    const std::string inputs = identity(comm, prepared.recipe, prepared.description.sources);
-    folder->save_matrix(
-        [&](parallel::ArraySink& sink) { save_for_resume(sink, prepared, inputs); });
+    folder->save_matrix(identity(comm, prepared.recipe, prepared.description.sources),
+                        [&](parallel::ArraySink& sink) { save_for_resume(sink, prepared); });
     phases.end("checkpoint");
   }
   if (folder) prepared.description.resumed_at = folder->resumed_at();

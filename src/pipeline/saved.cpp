@@ -44,11 +44,9 @@ void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
   sink.write_once("/recipe", to_toml(with_absolute_paths(prepared.recipe)));
 }
 
-void save_for_resume(parallel::ArraySink& sink, const Prepared& prepared,
-                     const std::string& identity) {
+void save_for_resume(parallel::ArraySink& sink, const Prepared& prepared) {
   save_prepared(sink, prepared);
   sink.write_once("/description", to_json(prepared.description));
-  sink.write_once("/identity", identity);
   // On as many ranks a resumed run has the same split, and so the same draws and rounding.
   const StringTable& names = prepared.blend.names.owned;
   StringTable last_name;
@@ -61,9 +59,8 @@ void save_for_resume(parallel::ArraySink& sink, const Prepared& prepared,
 }
 
 Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader& saved,
-                Phases& phases) {
+                const std::string& saved_identity, Phases& phases) {
   Prepared prepared{.recipe = std::move(recipe), .blend = {comm}};
-  std::string saved_identity;
   std::vector<std::string> last_names;
   std::vector<std::string> relations;
   comm.agree([&] {
@@ -72,7 +69,6 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
       return std::vector(values.begin(), values.end());
     };
     prepared.description = model::description_from_json(saved.file().text("/description"));
-    saved_identity = saved.file().text("/identity");
     relations = matrix::load_relations(saved);
     const model::Strings lasts(saved.file(), "/last_names");
     for (Index r = 0; r < lasts.size(); ++r) last_names.push_back(lasts[r]);

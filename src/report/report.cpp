@@ -1,6 +1,6 @@
 #include "report/report.hpp"
 
-#include "core/pending_file.hpp"
+#include "core/output_file.hpp"
 #include "query/axes.hpp"
 
 #include <nlohmann/json.hpp>

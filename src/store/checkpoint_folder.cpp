@@ -1,8 +1,11 @@
 #include "store/checkpoint_folder.hpp"
 
 #include <array>
+#include <filesystem>
+#include <thread>
 
 #include "core/error.hpp"
+#include "core/pending_file.hpp"
 #include "store/writer.hpp"
 
 namespace blendspace::store {
@@ -12,43 +15,95 @@ constexpr const char* checkpoint_format = "blendspace-checkpoint";
 constexpr int checkpoint_version = 1;
 constexpr const char* matrix_name = "matrix.h5";
 constexpr const char* state_name = "state.h5";
+constexpr const char* lock_name = ".blendspace-lock";
+constexpr const char* identity_path = "/identity";
 constexpr const char* iteration_path = "/checkpoint_iteration";
 
 volatile std::sig_atomic_t stop_requested = 0;
 
-void open_saved(parallel::Comm comm, const std::filesystem::path& path,
-                std::optional<Reader>& reader) {
+namespace fs = std::filesystem;
+
+/// A link counts, even if it leads nowhere.
+bool is_there(const fs::path& path) {
   std::error_code ignored;
-  if (!comm.any(comm.is_root() && std::filesystem::exists(path, ignored))) return;
+  return exists(fs::symlink_status(path, ignored));
+}
+
+void open_saved(parallel::Comm comm, const fs::path& path, std::optional<Reader>& reader) {
+  if (!comm.any(comm.is_root() && is_there(path))) return;
   comm.agree([&] {
-    const model::File& file = reader.emplace(path).file();
-    if (file.attribute("format") != checkpoint_format ||
-        file.attribute("format_version") != std::to_string(checkpoint_version)) {
-      fail("{} is not a checkpoint that this version can read; choose another --checkpoint folder",
-           path.string());
+    std::string fault;
+    try {
+      const model::File& file = reader.emplace(path).file();
+      if (file.attribute("format") == checkpoint_format &&
+          file.attribute("format_version") == std::to_string(checkpoint_version))
+        return;
+    } catch (const InputError&) {
+      fault = ", or it is damaged";
     }
+    fail(
+        "{} is not a checkpoint that this version can read{}. It was left as it is; move it, or "
+        "choose another --checkpoint folder",
+        path.string(), fault);
   });
 }
 
 }  // namespace
 
+void CheckpointFolder::claim(const std::string& output) {
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  if (error)
+    fail("cannot make the checkpoint folder {}: {}; choose another", folder_.string(),
+         error.message());
+  for (const char* name : {matrix_name, state_name, lock_name}) {
+    if (fs::weakly_canonical(fs::absolute(folder_ / name), error) ==
+        fs::weakly_canonical(fs::absolute(output), error))
+      fail<UsageError>(
+          "-o {} is a file that the checkpoint needs; choose another name or --checkpoint folder",
+          output);
+  }
+  // The ranks of a killed run outlive their launcher by a second or two.
+  constexpr double patience_seconds = 5;
+  try {
+    for (const Stopwatch watch; !(owner_ = FileLock::take(folder_ / lock_name));) {
+      if (watch.seconds() > patience_seconds)
+        fail(
+            "another build is using the checkpoint folder {}; give each build a --checkpoint "
+            "folder of its own",
+            folder_.string());
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+  } catch (const std::system_error& refusal) {
+    fail_to_write(folder_, refusal.code().value());
+  }
+  for (const char* name : {matrix_name, state_name}) remove_abandoned(folder_ / name);
+}
+
 CheckpointFolder::CheckpointFolder(parallel::Comm comm, const std::string& folder,
-                                   double interval_seconds)
+                                   double interval_seconds, const std::string& output)
     : comm_(comm), folder_(folder), interval_seconds_(interval_seconds) {
   comm.agree([&] {
-    if (!comm.is_root()) return;
-    std::error_code error;
-    std::filesystem::create_directories(folder_, error);
-    if (error) {
-      fail("cannot make the checkpoint folder {}: {}; choose another", folder, error.message());
-    }
+    if (comm.is_root()) claim(output);
   });
   open_saved(comm, folder_ / matrix_name, matrix_);
-  // A state belongs to the matrix beside it; without that it may be of other data.
-  if (matrix_) open_saved(comm, folder_ / state_name, state_);
-  if (!matrix_) clear();
+  open_saved(comm, folder_ / state_name, state_);
   comm.agree([&] {
-    if (state_) resumed_at_ = state_->read<Index>(iteration_path).at(0);
+    if (!matrix_) {
+      // A state belongs to the matrix beside it; without that it may be of other data.
+      std::error_code ignored;
+      if (state_ && comm.is_root()) fs::remove(folder_ / state_name, ignored);
+      return state_.reset();
+    }
+    identity_ = matrix_->file().text(identity_path);
+    if (!state_) return;
+    // The states of release 1 do not say whose they are.
+    if (state_->has(identity_path) && state_->file().text(identity_path) != identity_)
+      fail(
+          "{} belongs to another build than the matrix beside it; remove it, and give each build a "
+          "--checkpoint folder of its own",
+          (folder_ / state_name).string());
+    resumed_at_ = state_->read<Index>(iteration_path).at(0);
   });
 
   stop_requested = 0;
@@ -64,8 +119,27 @@ CheckpointFolder::~CheckpointFolder() {
   sigaction(SIGTERM, &earlier_term_, nullptr);
 }
 
-void CheckpointFolder::write(const std::filesystem::path& path, const Save& save) {
+/// Local. Without locks, another build may have come by; and the user may have put anything there.
+bool CheckpointFolder::is_ours(const fs::path& path) const {
+  try {
+    const model::File file(path);
+    return file.attribute("format") == checkpoint_format &&
+           (!file.has(identity_path) || file.text(identity_path) == identity_);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void CheckpointFolder::write(const fs::path& path, const Save& save) {
+  comm_.agree([&] {
+    if (comm_.is_root() && is_there(path) && !is_ours(path))
+      fail(
+          "something else has written {} while this build ran; give each build a --checkpoint "
+          "folder of its own",
+          path.string());
+  });
   Writer writer(comm_, path);
+  writer.write_once(identity_path, identity_);
   writer.attribute("format", checkpoint_format);
   writer.attribute("format_version", checkpoint_version);
   save(writer);
@@ -79,7 +153,8 @@ void CheckpointFolder::stop() const {
       folder_.string());
 }
 
-void CheckpointFolder::save_matrix(const Save& save) {
+void CheckpointFolder::save_matrix(const std::string& identity, const Save& save) {
+  identity_ = identity;
   write(folder_ / matrix_name, save);
   log::note("checkpoint: saved the matrix");
   if (comm_.any(stop_requested != 0)) stop();
@@ -109,8 +184,9 @@ void CheckpointFolder::clear() {
   comm_.barrier();
   if (!comm_.is_root()) return;
   std::error_code ignored;
-  for (const char* name : {state_name, matrix_name})
-    std::filesystem::remove(folder_ / name, ignored);
+  for (const char* name : {state_name, matrix_name}) {
+    if (is_ours(folder_ / name)) fs::remove(folder_ / name, ignored);
+  }
 }
 
 }  // namespace blendspace::store

@@ -3,24 +3,34 @@
 #include <csignal>
 #include <filesystem>
 #include <optional>
+#include <string>
 
+#include "core/file_lock.hpp"
 #include "core/log.hpp"
 #include "store/reader.hpp"
 
 namespace blendspace::store {
 
 /// A folder with the assembled matrix, saved once, and a method's latest state. Each save replaces
-/// its file atomically. While one exists, USR1 and TERM ask for a save and a stop. Every member is
-/// collective.
+/// its file atomically. One build owns it at a time, and no other file in it is ever touched. While
+/// one exists, USR1 and TERM ask for a save and a stop. Every member is collective.
 class CheckpointFolder : public parallel::Checkpoints {
  public:
-  CheckpointFolder(parallel::Comm comm, const std::string& folder, double interval_seconds);
+  /// `output` is the model that the build will write.
+  /// @throws InputError if another build runs in the folder, or a file that is no checkpoint has a
+  /// name that one needs.
+  CheckpointFolder(parallel::Comm comm, const std::string& folder, double interval_seconds,
+                   const std::string& output);
   ~CheckpointFolder() override;
 
   /// Null until it has been saved by an earlier run.
   const Reader* matrix() const { return matrix_ ? &*matrix_ : nullptr; }
+  /// `identity` is all that shapes the model. A state is valid beside that identity alone.
   /// @throws Interrupted afterwards, if a signal has come.
-  void save_matrix(const Save& save);
+  void save_matrix(const std::string& identity, const Save& save);
+
+  /// That of the saved matrix.
+  const std::string& identity() const { return identity_; }
 
   const parallel::ArraySource* saved() override { return state_ ? &*state_ : nullptr; }
   void offer(Index iteration, const Save& save) override;
@@ -32,6 +42,8 @@ class CheckpointFolder : public parallel::Checkpoints {
   void clear();
 
  private:
+  void claim(const std::string& output);
+  bool is_ours(const std::filesystem::path& path) const;
   void write(const std::filesystem::path& path, const Save& save);
   [[noreturn]] void stop() const;
 
@@ -39,6 +51,8 @@ class CheckpointFolder : public parallel::Checkpoints {
   std::filesystem::path folder_;
   double interval_seconds_;
   Stopwatch since_save_;
+  std::optional<FileLock> owner_;
+  std::string identity_;
   std::optional<Reader> matrix_;
   std::optional<Reader> state_;
   Index resumed_at_ = 0;

@@ -134,7 +134,7 @@ void Writer::stream(const std::string& path, Element element, Index local_rows, 
   const Index chunk_bytes = width == flat ? flat_chunk_bytes : table_chunk_bytes;
   const Index chunk_rows = std::max<Index>(1, std::min(chunk_bytes / row_bytes, rows.total()));
   const Index chunks = (rows.total() + chunk_rows - 1) / chunk_rows;
-  constexpr Index checksum_and_index_bytes = 24;
+  constexpr Index checksum_and_index_bytes = 24 + sizeof(model::Checksum);
   reserve(chunks * (chunk_rows * row_bytes + checksum_and_index_bytes));
   dataset_ = create_dataset(path, element, rows.total(), width, chunk_rows);
   require(dataset_.valid());
@@ -143,6 +143,7 @@ void Writer::stream(const std::string& path, Element element, Index local_rows, 
   const Index slab_rows = std::max<Index>(1, slab_bytes / (chunk_rows * row_bytes)) * chunk_rows;
   Buffer<std::byte> slab(std::max<Index>(1, std::min(slab_rows, local_rows)) * row_bytes);
   Progress progress("writing " + path);
+  std::vector<model::Checksum> checksums;
   for (Index first = rows.begin(); comm().any(first < rows.end());) {
     const Index end = std::min(rows.end(), first / chunk_rows * chunk_rows + slab_rows);
     const Stopwatch producing;
@@ -150,6 +151,7 @@ void Writer::stream(const std::string& path, Element element, Index local_rows, 
       if (end > first) produce(first - rows.begin(), end - first, slab.data());
     });
     seconds_ -= producing.seconds();
+    model::add_checksums(slab.data(), first, end, row_bytes, chunk_rows, checksums);
     errno = 0;
     require(write_rows(comm(), dataset_.get(), element, first, end - first, width, slab.data()));
     // Parallel HDF5 first fills a filtered dataset with zeros, which need not reach the disk.
@@ -157,9 +159,20 @@ void Writer::stream(const std::string& path, Element element, Index local_rows, 
     first = end;
     progress.update(static_cast<double>(first - rows.begin()), static_cast<double>(local_rows));
   }
+  if (rows.total() > 0) write_checksums(checksums);
   require(H5Dclose(dataset_.release()) >= 0);
   if (pending_ && rows.total() * row_bytes > table_chunk_bytes) pending_->start_sync();
   seconds_ += watch.seconds();
+}
+
+void Writer::write_checksums(const std::vector<model::Checksum>& mine) {
+  // Every rank must give an attribute whole. This one is 1/4096 of its dataset at most.
+  const std::vector<model::Checksum> all = comm().all_gather(mine);
+  const hsize_t shape[] = {all.size(), 2};
+  const Handle space(H5Screate_simple(2, shape, nullptr));
+  const Handle attribute(H5Acreate(dataset_.get(), model::checksums_attribute, H5T_NATIVE_UINT64,
+                                   space.get(), H5P_DEFAULT, H5P_DEFAULT));
+  require(attribute.valid() && H5Awrite(attribute.get(), H5T_NATIVE_UINT64, all.data()) >= 0);
 }
 
 void Writer::write_attribute(const char* name, hid_t type, const void* value) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "core/pending_file.hpp"
+#include "model/checksums.hpp"
 #include "model/hdf5.hpp"
 #include "parallel/arrays.hpp"
 
@@ -31,6 +33,7 @@ class Writer : public parallel::ArraySink {
  private:
   model::Handle create_dataset(const std::string& path, Element element, Index rows, Index width,
                                Index chunk_rows);
+  void write_checksums(const std::vector<model::Checksum>& mine);
   void write_attribute(const char* name, hid_t type, const void* value);
   void reserve(Index more_bytes);
   void require(bool succeeded);

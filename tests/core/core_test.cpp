@@ -1,7 +1,9 @@
 #include "core/error.hpp"
 #include "core/fast_math.hpp"
 #include "core/interner.hpp"
+#include "core/output_file.hpp"
 #include "core/pending_file.hpp"
+#include "core/printable.hpp"
 #include "core/strings.hpp"
 #include "support/files.hpp"
 
@@ -59,6 +61,32 @@ TEST(PendingFile, LeavesTheOldFileUntilCommitted) {
   write_whole_file(path, "new");
   EXPECT_EQ(testing::read_file(path), "new");
   EXPECT_THROW(PendingFile(folder.path() / "missing/file"), InputError);
+}
+
+TEST(PendingFile, RemovesWhatAKilledRunLeftAndNothingElse) {
+  const testing::ScratchFolder folder;
+  const auto at = [&](const char* name) { return folder.path() / name; };
+  const PendingFile running(at("m.h5"));
+  for (const char* name :
+       {"m.h5.0123abcd.partial", "m.h5.0123abcd.partial.lock", "m.h5.mybackup.partial"})
+    testing::write_file(at(name), "");
+  remove_abandoned(at("m.h5"));
+  EXPECT_TRUE(exists(running.path()));
+  EXPECT_TRUE(exists(at("m.h5.mybackup.partial")));
+  EXPECT_FALSE(exists(at("m.h5.0123abcd.partial")));
+  EXPECT_FALSE(exists(at("m.h5.0123abcd.partial.lock")));
+}
+
+TEST(PendingFile, HoldsNoLockOnTheFileThatIsWritten) {
+  const testing::ScratchFolder folder;
+  EXPECT_TRUE(FileLock::is_surely_free(PendingFile(folder.path() / "m.h5").path()));
+}
+
+TEST(Printable, EscapesWhatWouldSteerATerminal) {
+  EXPECT_EQ(printable("a\x1b[2J\n\xc2\x9b\xe2\x80\xae\x9b caf\xc3\xa9"),
+            "a\\x1b[2J\\n\\u009b\\u202e\\x9b caf\xc3\xa9");
+  EXPECT_EQ(with_wide_controls_restored("\\u009b \\u00e9"), "\xc2\x9b \\u00e9");
+  EXPECT_EQ(utf8_of(0x1F600) + utf8_of(0x20AC) + utf8_of(0xE9), "\U0001F600\u20AC\u00E9");
 }
 
 }  // namespace blendspace

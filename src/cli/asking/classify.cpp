@@ -74,6 +74,7 @@ Command classify_command() {
           .examples = {"blendspace classify indexed.h5 new.jsonl --top 5"},
           .flags = with_reading_flags(
               {{"top", "N", "how many categories for each document (default: 10)"}}),
+          .launch = Launch::under_launcher,
           .run = run_classify};
 }
 

@@ -1,6 +1,7 @@
 #include "cli/asking/commands.hpp"
 #include "cli/asking/ranks.hpp"
 #include "core/log.hpp"
+#include "core/output_file.hpp"
 #include "exports/exports.hpp"
 #include "report/report.hpp"
 
@@ -19,9 +20,7 @@ std::function<void(const Arguments&)> writing(Write write) {
       const std::string& model = model_argument(arguments);
       const std::string output = arguments.value("output").value_or("");
       if (output.empty()) fail<UsageError>("say where to write, with -o FILE");
-      std::error_code ignored;
-      if (std::filesystem::equivalent(model, output, ignored))
-        fail<UsageError>("-o {} would replace the model; choose another name", output);
+      refuse_to_replace(output, {&model, 1});
       write(query::Session(model), arguments, output);
       log::note("wrote " + output);
     });
@@ -37,14 +36,31 @@ void write_export(const query::Session& session, const Arguments& arguments,
   const std::string format = arguments.value("format").value_or("");
   if (format.empty()) fail<UsageError>("choose a --format: {}", export_formats);
   const auto chosen = static_cast<exports::Format>(parse_choice("format", format, export_formats));
+  for (const std::string& labels : label_files(chosen, path)) {
+    if (is_stream(path))
+      fail<UsageError>("--format {} writes its labels beside the output, so -o must name a file",
+                       format);
+    refuse_to_replace(labels, arguments.positional);
+  }
+  const bool of_vectors = chosen != exports::Format::mtx && chosen != exports::Format::model;
+  for (const char* flag : {"kind", "scale", "in"}) {
+    if (!of_vectors && arguments.has(flag))
+      log::warn(
+          fmt::format("--{} is ignored, since --format {} holds the whole model", flag, format));
+  }
+  if (arguments.has("aligned") && (!of_vectors || arguments.value("scale") == "none"))
+    fail<UsageError>(
+        "--aligned turns vectors that are scaled by the singular values; use --format word2vec, "
+        "tsv or npy, without --scale none");
   if (chosen == exports::Format::mtx) return exports::write_matrix(session.model, path);
   if (chosen == exports::Format::model) return exports::write_slim(session, path);
-  exports::write_vectors(session,
-                         {chosen, query::kind_named(arguments.value("kind").value_or("concept")),
-                          static_cast<exports::Scale>(parse_choice(
-                              "scale", arguments.value("scale").value_or("sigma"), export_scales)),
-                          session.lexicon.source_named(arguments.value("in").value_or(""))},
-                         path);
+  exports::write_vectors(
+      session,
+      {chosen, query::kind_named(arguments.value("kind").value_or("concept")),
+       static_cast<exports::Scale>(
+           parse_choice("scale", arguments.value("scale").value_or("sigma"), export_scales)),
+       session.lexicon.source_named(arguments.value("in").value_or("")), arguments.has("aligned")},
+      path);
 }
 
 }  // namespace
@@ -64,7 +80,10 @@ Command export_command() {
                     {"kind", "concept|feature|document|column", "whose vectors (default: concept)"},
                     {"scale", export_scales,
                      "times the singular values, as stored, or of length 1 (default: sigma)"},
-                    {"in", "SOURCE", "only those of this source"}},
+                    {"in", "SOURCE", "only those of this source"},
+                    {"aligned", "",
+                     "after update or --align-to, turn the vectors onto the first model's axes, so "
+                     "that they move as little as they can"}},
           .run = writing(write_export)};
 }
 

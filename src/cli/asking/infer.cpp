@@ -86,6 +86,7 @@ Command infer_command() {
               {{"output", "FILE",
                 "write /labels, /vectors and /unexplained to this HDF5 file instead", 'o'},
                {"top", "N", "how many neighbours (default: 5)"}}),
+          .launch = Launch::under_launcher,
           .run = run_infer};
 }
 

@@ -115,6 +115,7 @@ Command question(Command command, Ask ask) {
   command.flags.push_back({"top", "N", "how many results (default: 10)"});
   command.flags.push_back(
       {"batch", "FILE", "a query a line, its arguments split by tabs; - for standard input"});
+  command.launch = Launch::for_batch;
   command.run = [command, ask = std::move(ask)](const Arguments& arguments) {
     run_question(command, ask, arguments);
   };

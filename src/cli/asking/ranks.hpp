@@ -16,7 +16,9 @@ namespace blendspace::cli {
 class Ranks {
  public:
   Ranks() {
-    if (parallel::launched()) comm_ = parallel::Comm::world();
+    int started = 0;
+    MPI_Initialized(&started);
+    if (started != 0) comm_ = parallel::Comm::world();
   }
   int rank() const { return comm_ ? comm_->rank() : 0; }
   int size() const { return comm_ ? comm_->size() : 1; }

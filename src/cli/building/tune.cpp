@@ -4,7 +4,7 @@
 #include "cli/building/commands.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/pending_file.hpp"
+#include "core/output_file.hpp"
 #include "recipe/settings.hpp"
 
 #include <algorithm>
