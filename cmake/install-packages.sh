@@ -7,7 +7,7 @@ declare -A groups=(
   [build]="g++ cmake make ninja-build pkg-config openmpi-bin libopenmpi-dev libpetsc-real-dev
     libslepc-real-dev libhdf5-openmpi-dev libopenblas-dev liblapacke-dev libeigen3-dev
     libboost-program-options-dev libgtest-dev libicu-dev libstemmer-dev libserd-dev
-    libsimdjson-dev libtomlplusplus-dev libarchive-dev libisal-dev libcsv-dev libfmt-dev
+    libsimdjson-dev libtomlplusplus-dev libbz2-dev liblzma-dev libzstd-dev libisal-dev libcsv-dev libfmt-dev
     libxxhash-dev libhwy-dev nlohmann-json3-dev robin-map-dev wordnet-base"
   [test]="python3-pytest python3-numpy python3-scipy python3-h5py python3-sklearn python3-gensim
     serdi zstd chromium fonts-dejavu-core dpkg-dev file git iproute2 slurmctld slurmd

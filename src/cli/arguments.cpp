@@ -3,20 +3,35 @@
 #include <boost/program_options/parsers.hpp>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/command.hpp"
 #include "core/error.hpp"
 #include "core/strings.hpp"
 #include "recipe/option.hpp"
+#include "recipe/recipe.hpp"
 
 namespace blendspace::cli {
 namespace {
 
 namespace po = boost::program_options;
 
+/// After a switch that may name a source: a word is that name, unless it can only be a source's
+/// path.
+bool is_name_not_path(const std::string& word, const std::vector<std::string>& all_words) {
+  if (word.ends_with("=true") || word.ends_with("=false")) return true;
+  if (word.starts_with('-') || !recipe::is_source_name(word)) return false;
+  const auto uses = std::ranges::count_if(all_words, [&](const std::string& other) {
+    return other == word || other.starts_with(word + "=") || other.starts_with(word + "/");
+  });
+  std::error_code ignored;
+  return uses > 1 || !std::filesystem::exists(word, ignored);
+}
+
 /// Takes a flag with several values whole, and a negative number as a value. Boost would read the
 /// weight in `--feature _ IsA pet -1` as a flag.
 std::vector<po::option> take_values(const std::vector<Flag>& flags,
+                                    const std::vector<std::string>& all_words,
                                     std::vector<std::string>& words) {
   const std::string first = words.front();
   const auto take = [&](const std::string& key, std::ptrdiff_t skip, std::ptrdiff_t count) {
@@ -29,6 +44,11 @@ std::vector<po::option> take_values(const std::vector<Flag>& flags,
   const auto flag =
       std::ranges::find_if(flags, [&](const Flag& f) { return first == "--" + f.name; });
   if (flag == flags.end() || flag->values.empty()) return {};
+  if (flag->values == optional_name) {
+    if (words.size() > 1 && is_name_not_path(words[1], all_words)) return take(flag->name, 1, 1);
+    words.erase(words.begin());
+    return {po::option(flag->name, {"true"})};
+  }
   const auto is_flag = [](const std::string& word) {
     return word.size() > 1 && word.starts_with('-') && !parse_number(word);
   };
@@ -65,7 +85,7 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
         po::command_line_parser(words)
             .options(known)
             .style(po::command_line_style::unix_style ^ po::command_line_style::allow_guessing)
-            .extra_style_parser([&](auto& rest) { return take_values(flags, rest); })
+            .extra_style_parser([&](auto& rest) { return take_values(flags, words, rest); })
             .run()
             .options;
   } catch (const po::error& error) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/index.hpp"
@@ -18,6 +19,9 @@ struct Flag {
   std::string help;
   char letter = 0;
 };
+
+/// The `values` of a switch that is for all sources, or for the one that is named after it.
+inline constexpr std::string_view optional_name = "[NAME]";
 
 struct Arguments {
   std::vector<std::string> positional;

@@ -39,6 +39,16 @@ struct StringPairs {
     keys.push_back(key);
     values.push_back(value);
   }
+  /// Keeps the pairs for whose position `keep` holds.
+  template <class Keep>
+  void keep_if(Keep keep) {
+    StringPairs kept;
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (keep(i)) kept.push_back(keys[i], values[i]);
+    }
+    *this = std::move(kept);
+  }
+
   void append(const StringPairs& more) {
     keys.append(more.keys);
     values.append(more.values);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +14,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "evaluate/remarks.hpp"
 #include "ingest/shards.hpp"
 #include "input/table.hpp"
 #include "query/phrases.hpp"
@@ -63,8 +66,23 @@ bool is_whole(const Triple& triple) {
   return triple.start != no_item && triple.relation >= 0 && triple.end != no_item;
 }
 
-/// The triples that have a score, with their values; and how many there were in all.
-std::pair<Judged, double> scored_triples(const Session& session, const std::string& path) {
+/// Whether a source asserts or denies it.
+bool is_held(const Session& session, const Triple& triple) {
+  return is_whole(triple) &&
+         session.graph.weight(triple.start, model::feature_slot(triple.relation, model::Side::end),
+                              triple.end) != 0;
+}
+
+struct ScoredTriples {
+  /// Those that have a score, with their values.
+  Judged judged;
+  double count = 0;
+  double held = 0;
+
+  double unscored() const { return count - static_cast<double>(judged.size()); }
+};
+
+ScoredTriples scored_triples(const Session& session, const std::string& path) {
   TripleSink sink(session);
   sink.scores_them = true;
   ingest::read_alone({.paths = {path}}, sink);
@@ -78,7 +96,24 @@ std::pair<Judged, double> scored_triples(const Session& session, const std::stri
          path);
   if (std::ranges::count(triples, triples.front().value, &Triple::value) == std::ssize(triples))
     fail("all assertions in {} have the same value; a fourth column must rate them", path);
-  return {judged, static_cast<double>(triples.size())};
+  const auto held = std::ranges::count_if(
+      triples, [&](const Triple& triple) { return is_held(session, triple); });
+  return {judged, static_cast<double>(triples.size()), static_cast<double>(held)};
+}
+
+/// How many of a word's translations are links of a bridge that the model was built with.
+double linked_pairs(const model::Model& model, Item word, const std::vector<Item>& translations) {
+  if (word == no_item) return 0;
+  const model::Strings firsts(model.file, "/links/keys");
+  const model::Strings seconds(model.file, "/links/labels");
+  const std::string label = model.label(word);
+  std::set<std::string> linked;
+  for (Index i = bisect(0, firsts.size(), [&](Index at) { return firsts[at] < label; });
+       i < firsts.size() && firsts[i] == label; ++i)
+    linked.insert(seconds[i]);
+  return static_cast<double>(std::ranges::count_if(translations, [&](Item item) {
+    return item != no_item && linked.contains(model.label(item));
+  }));
 }
 
 Vector direction_of(const Session& session, std::string_view word) {
@@ -96,7 +131,7 @@ std::vector<Triple> read_triples(const Session& session, const std::string& path
   return std::move(sink.triples);
 }
 
-Figures similarity(const Session& session, const std::string& path) {
+Figures similarity(Session& session, const std::string& path) {
   const input::Schema schema{
       {"word1 first a left"},
       {"word2 second b right"},
@@ -118,28 +153,45 @@ Figures similarity(const Session& session, const std::string& path) {
         judged.size(), pairs, path);
   return {{"spearman", spearman(judged)},
           {"coverage", static_cast<double>(judged.size()) / pairs},
-          {"pairs", pairs}};
+          {"pairs", pairs},
+          {"left_out",
+           remark(session, pairs - static_cast<double>(judged.size()), pairs,
+                  "pairs have a word that the model does not represent, and are left out")}};
 }
 
-Figures ratings(const Session& session, const std::string& path) {
-  const auto [judged, count] = scored_triples(session, path);
-  return {{"agreement", order_agreement(judged)},
-          {"coverage", static_cast<double>(judged.size()) / count},
-          {"assertions", count}};
+Figures ratings(Session& session, const std::string& path) {
+  const ScoredTriples rated = scored_triples(session, path);
+  return {{"agreement", order_agreement(rated.judged)},
+          {"coverage", static_cast<double>(rated.judged.size()) / rated.count},
+          {"assertions", rated.count},
+          {"left_out", remark(session, rated.unscored(), rated.count,
+                              "assertions cannot be scored, and are left out")},
+          {"overlap", remark_on_overlap(session, rated.held, rated.count, "assertions")}};
 }
 
-Figures labelled(const Session& session, const std::string& path, const std::string& dev) {
-  const double threshold = best_threshold(scored_triples(session, dev).first);
-  const auto [judged, count] = scored_triples(session, path);
+Figures labelled(Session& session, const std::string& path, const std::string& dev) {
+  const ScoredTriples for_threshold = scored_triples(session, dev);
+  remark(session, for_threshold.unscored(), for_threshold.count,
+         "assertions of --dev cannot be scored, and have no say in the threshold");
+  const double threshold = best_threshold(for_threshold.judged);
+  const ScoredTriples test = scored_triples(session, path);
+  std::error_code ignored;
+  if (std::filesystem::equivalent(path, dev, ignored))
+    session.warnings.emplace_back(
+        "the threshold is chosen on the test itself, which flatters the result; give --dev a file "
+        "of its own");
   const auto right = std::ranges::count_if(
-      judged, [&](const auto& pair) { return (pair.first > threshold) == (pair.second > 0); });
-  return {{"accuracy", static_cast<double>(right) / count},
-          {"coverage", static_cast<double>(judged.size()) / count},
+      test.judged, [&](const auto& pair) { return (pair.first > threshold) == (pair.second > 0); });
+  remark(session, test.unscored(), test.count, "assertions cannot be scored, and count as wrong");
+  return {{"accuracy", static_cast<double>(right) / test.count},
+          {"coverage", static_cast<double>(test.judged.size()) / test.count},
           {"threshold", threshold},
-          {"assertions", count}};
+          {"assertions", test.count},
+          {"left_out", 0},
+          {"overlap", remark_on_overlap(session, test.held, test.count, "assertions")}};
 }
 
-Figures translations(const Session& session, const std::string& path) {
+Figures translations(Session& session, const std::string& path) {
   const recipe::Recipe& recipe = session.model.recipe;
   const int from = recipe.bridges.empty() ? query::any_source
                                           : session.lexicon.source_named(recipe.bridges[0].from);
@@ -153,12 +205,17 @@ Figures translations(const Session& session, const std::string& path) {
   std::map<std::string, std::vector<std::size_t>> answers;
   std::map<std::string, std::size_t> places;
   std::multimap<Item, std::size_t> places_of_items;
+  std::map<Item, std::vector<Item>> pairs;
+  double pair_count = 0;
   query::Table candidates{session.model.rank()};
   input::for_each_row(
       path, {{"source from left word"}, {"target to right translation"}, {"weight", false, true}},
       [&](const input::Table& row) {
         const auto [place, is_new] = places.try_emplace(std::string(row.field(1)), places.size());
         answers[std::string(row.field(0))].push_back(place->second);
+        pairs[session.lexicon.find(on_side(std::string(row.field(0)), from))].push_back(
+            session.lexicon.find(on_side(place->first, to)));
+        ++pair_count;
         if (!is_new) return;
         Vector direction = direction_of(session, on_side(place->first, to));
         places_of_items.emplace(session.lexicon.find(on_side(place->first, to)), place->second);
@@ -187,11 +244,27 @@ Figures translations(const Session& session, const std::string& path) {
       best = std::fmax(best, std::exchange(scores[c], query::no_score));
     std::isnan(best) ? tally.miss() : tally.add(tie_aware_rank(scores, best));
   }
-  return tally.figures();
+
+  Figures figures = tally.figures();
+  const auto ranked = static_cast<double>(std::ranges::count(candidates.norms, 1.0F));
+  figures.insert(figures.end(), {{"left_out", 0}, {"candidates", ranked}});
+  remark(session, tally.queries - tally.answered, tally.queries,
+         "words, or all their translations, are not represented, and count as misses");
+  remark(session, static_cast<double>(candidates.size()) - ranked,
+         static_cast<double>(candidates.size()),
+         "translations are not represented, and so are no candidates");
+  log::note(fmt::format("each word is ranked among the {} of this file, not among all concepts",
+                        counted(std::llround(ranked), "translation")));
+  if (session.model.file.has("/links")) {
+    double linked = 0;
+    for (const auto& [word, translations] : pairs)
+      linked += linked_pairs(session.model, word, translations);
+    figures.emplace_back("overlap", remark_on_overlap(session, linked, pair_count, "pairs"));
+  }
+  return figures;
 }
 
-Figures links(const Session& session, const std::vector<Triple>& test,
-              const std::vector<Triple>& known) {
+Figures links(Session& session, const std::vector<Triple>& test, const std::vector<Triple>& known) {
   struct Question {
     std::vector<Item> targets;
     std::vector<Item> right;
@@ -216,6 +289,7 @@ Figures links(const Session& session, const std::vector<Triple>& test,
   }
   Progress progress("ranking");
   model::Slot last = 0;
+  std::size_t candidates = 0;
   for (const auto& [key, question] : questions) {
     const auto [slot, named] = key;
     if (question.targets.empty()) continue;
@@ -227,6 +301,7 @@ Figures links(const Session& session, const std::vector<Triple>& test,
     const query::Table& table =
         session.space.table(model::Kind::concept_label, session.model.own_source(named));
     const Vector scores = session.predictor.scores(named, slot, table);
+    candidates = std::max(candidates, table.size());
     Vector rivals = scores;
     const auto drop = [&](Item item) {
       if (const Index c = table.place_of(item); c >= 0) rivals[c] = query::no_score;
@@ -242,7 +317,21 @@ Figures links(const Session& session, const std::vector<Triple>& test,
     progress.update(tally.queries, 2 * static_cast<double>(test.size()));
   }
   if (tally.queries == 0) fail("the file has no true triples to rank; check its fourth column");
-  return tally.figures();
+
+  const auto rows = static_cast<double>(test.size());
+  const auto held = std::ranges::count_if(
+      test, [&](const Triple& triple) { return triple.value > 0 && is_held(session, triple); });
+  remark(session, tally.queries - tally.answered, tally.queries,
+         "questions, two for each triple, have a concept or relation that the model lacks, and "
+         "count as misses");
+  Figures figures = tally.figures();
+  figures.insert(figures.end(),
+                 {{"left_out", remark(session, rows - tally.queries / 2, rows,
+                                      "triples have a weight of 0 or less, and are left out")},
+                  {"overlap", remark_on_overlap(session, static_cast<double>(held),
+                                                tally.queries / 2, "triples")},
+                  {"candidates", static_cast<double>(candidates)}});
+  return figures;
 }
 
 }  // namespace blendspace::evaluate

@@ -7,22 +7,23 @@
 #include "query/session.hpp"
 
 /// Measures of a knowledge model. Each reports `coverage`, the share of the file that it could
-/// answer.
+/// answer, and `left_out`, the rows that have no part in the figure. Where they apply, `overlap`
+/// counts the rows that the model was built from, and `candidates` what an answer is ranked among.
 namespace blendspace::evaluate {
 
 /// Rows of word, word, rating: `spearman`, on the pairs that are covered.
-Figures similarity(const query::Session& session, const std::string& path);
+Figures similarity(query::Session& session, const std::string& path);
 
 /// Rows of start, relation, end, rating: `agreement`, on the assertions that are covered.
-Figures ratings(const query::Session& session, const std::string& path);
+Figures ratings(query::Session& session, const std::string& path);
 
 /// Rows of start, relation, end, 1 or 0: `accuracy`, with the threshold that is best on `dev`.
 /// An assertion that the model cannot score counts as wrong.
-Figures labelled(const query::Session& session, const std::string& path, const std::string& dev);
+Figures labelled(query::Session& session, const std::string& path, const std::string& dev);
 
 /// Rows of a word and its translation. Each left-hand word is a query, the candidates are the
 /// file's right-hand words, and its best right translation counts.
-Figures translations(const query::Session& session, const std::string& path);
+Figures translations(query::Session& session, const std::string& path);
 
 struct Triple {
   query::Item start;
@@ -36,7 +37,7 @@ std::vector<Triple> read_triples(const query::Session& session, const std::strin
 
 /// Ranks the start and the end of each test triple among all concepts, but for the other right
 /// answers: those in the model, in `test` and in `known`.
-Figures links(const query::Session& session, const std::vector<Triple>& test,
+Figures links(query::Session& session, const std::vector<Triple>& test,
               const std::vector<Triple>& known);
 
 }  // namespace blendspace::evaluate

@@ -77,4 +77,29 @@ double tie_aware_rank(std::span<const float> rivals, float target) {
   return static_cast<double>(above) + static_cast<double>(tied + 1) / 2;
 }
 
+double summed_precisions(std::span<const Tie> ties) {
+  double sum = 0;
+  Tie above;
+  for (const auto& [results, relevant] : ties) {
+    // Given that one place holds a relevant result, the chance that another place of the tie does.
+    const double other = results > 1 ? (relevant - 1) / (results - 1) : 0;
+    for (Index before = 0; relevant > 0 && static_cast<double>(before) < results; ++before) {
+      const auto places = static_cast<double>(before);
+      sum +=
+          relevant / results * (above.relevant + places * other + 1) / (above.results + places + 1);
+    }
+    above = {above.results + results, above.relevant + relevant};
+  }
+  return sum;
+}
+
+double relevant_within(std::span<const Tie> ties, double depth) {
+  double count = 0;
+  for (const auto& [results, relevant] : ties) {
+    count += relevant * std::clamp(depth / results, 0.0, 1.0);
+    depth -= results;
+  }
+  return count;
+}
+
 }  // namespace blendspace::evaluate

@@ -29,6 +29,17 @@ double best_threshold(Judged pairs);
 /// those with a score of NaN do not count.
 double tie_aware_rank(std::span<const float> rivals, float target);
 
+/// Results with one score, of which some are relevant.
+struct Tie {
+  double results = 0;
+  double relevant = 0;
+};
+
+/// For ties by falling score, the means over all orders within them: the sum of the precisions at
+/// the relevant results, and how many of the first `depth` results are relevant.
+double summed_precisions(std::span<const Tie> ties);
+double relevant_within(std::span<const Tie> ties, double depth);
+
 /// Counts ranks; a query without an answer is a miss.
 struct RankTally {
   void add(double rank) {

@@ -3,11 +3,13 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/interner.hpp"
+#include "core/log.hpp"
 #include "ingest/relation_rules.hpp"
 #include "ingest/shards.hpp"
 #include "input/lines.hpp"
@@ -23,12 +25,16 @@ class ItemSink : public ingest::Sink {
  public:
   /// Keeps the items whose numbers lie in first..end.
   ItemSink(const query::Session& session, const recipe::Reading& reading, Index first, Index end)
-      : session_(session), rules_(reading), first_(first), end_(end) {}
+      : session_(session),
+        rules_(reading),
+        transposes_(reading.transpose),
+        first_(first),
+        end_(end) {}
 
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
                  double weight, std::string_view /*language*/) override {
     const ingest::RelationRule rule = rules_.rule_for(relation);
-    if (rule.use != ingest::RelationRule::Use::assertion) return;
+    if (!rule.asserts()) return;
     if (rule.inverted) std::swap(start, end);
     const bool new_end = session_.lexicon.find(end) == query::no_item;
     const bool new_start = session_.lexicon.find(start) == query::no_item;
@@ -40,7 +46,19 @@ class ItemSink : public ingest::Sink {
     if (new_start || !new_end) add(start, end, model::Side::start);
     if (new_end && !new_start) add(end, start, model::Side::end);
   }
+
+  void observation(std::string_view name, Index /*line*/, std::span<const std::string> variables,
+                   std::span<const double> values) override {
+    std::string label(name);
+    if (!transposes_ && text::is_utf8(name)) {
+      for (Index& repeat = repeats_[label];
+           labels_.find(text::clean_label(label)) != Interner::vacant;)
+        label = fmt::format("{} ({})", name, ++repeat + 1);
+    }
+    for (std::size_t v = 0; v < variables.size(); ++v) cell(label, variables[v], values[v]);
+  }
   void cell(std::string_view row, std::string_view column, double value) override {
+    if (transposes_) std::swap(row, column);
     const bool of_documents = session_.corpus.exists();
     if (NewItem* found =
             item(of_documents ? column : row, of_documents ? Content::documents : Content::cells))
@@ -75,7 +93,9 @@ class ItemSink : public ingest::Sink {
 
   const query::Session& session_;
   ingest::RelationRules rules_;
+  bool transposes_;
   Interner labels_;
+  std::unordered_map<std::string, Index> repeats_;
   Index first_;
   Index end_;
 };
@@ -91,7 +111,10 @@ recipe::Reading reading_like(const query::Session& session, std::vector<std::str
           .format = keeps_format ? own.format : "auto",
           .columns = own.format == "table" ? own.columns : std::vector<std::string>(),
           .denials = own.denials,
-          .vocabulary = own.vocabulary};
+          .vocabulary = own.vocabulary,
+          .first_row = keeps_format ? own.first_row : recipe::FirstRow::automatic,
+          .first_column = own.first_column,
+          .transpose = own.transpose};
 }
 
 std::vector<NewItem> read_new_items(const query::Session& session, const recipe::Reading& reading,

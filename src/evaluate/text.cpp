@@ -2,178 +2,210 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <map>
-#include <optional>
 #include <set>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
+#include <unordered_set>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/strings.hpp"
+#include "core/random.hpp"
 #include "evaluate/new_items.hpp"
-#include "input/table.hpp"
+#include "evaluate/remarks.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::evaluate {
 namespace {
 
-std::map<std::string, std::set<std::string>> read_relevant(const std::string& path) {
-  std::map<std::string, std::set<std::string>> relevant;
-  bool has_data = false;
-  input::for_each_line(path, [&](std::string_view line, Index /*number*/) {
-    std::string spaced(line);
-    if (words_of(line).size() == 1)
-      std::ranges::replace_if(
-          spaced, [](char c) { return c == ',' || c == ';'; }, ' ');
-    const std::vector<std::string_view> words = words_of(spaced);
-    if (words.empty() || words[0].starts_with('#')) return;
-    const auto grade =
-        words.size() == 3 || words.size() == 4 ? parse_number(words.back()) : std::nullopt;
-    // A header or a title may stand above the judgements.
-    if (!grade && has_data)
-      throw input::BadLine(
-          "expected a query, an optional 0, a document and its relevance; correct the line");
-    has_data |= grade.has_value();
-    if (grade > 0) relevant[std::string(words[0])].emplace(words[words.size() - 2]);
-  });
-  return relevant;
+/// Recognises the documents that a model was built from by their counts, whatever their ids.
+class KnownDocuments {
+ public:
+  /// Of the sources for which `counts` holds.
+  KnownDocuments(const model::Model& model,
+                 const std::function<bool(const model::SourceSummary&)>& counts) {
+    for (std::size_t s = 0; s < model.description.sources.size() && model.has_cells; ++s) {
+      const model::StoredBlock& block = model.blocks[s];
+      if (model.description.sources[s].content != model::Content::documents ||
+          !counts(model.description.sources[s]))
+        continue;
+      for (Index place = 0; place < block.columns.size(); ++place) {
+        std::uint64_t sum = 0;
+        for (Index i = block.starts[place], end = block.starts[place + 1]; i < end; ++i)
+          sum += code(block.rows[i], block.values[i]);
+        sums_.insert(sum);
+      }
+    }
+  }
+
+  bool has(const query::Bag& bag) const {
+    std::uint64_t sum = 0;
+    for (const auto& [row, count] : bag.counts) sum += code(row, count);
+    return !bag.counts.empty() && sums_.contains(sum);
+  }
+
+ private:
+  static std::uint64_t code(Index row, double count) {
+    return mix(row, std::bit_cast<std::uint64_t>(count));
+  }
+
+  std::unordered_set<std::uint64_t> sums_;
+};
+
+/// The categories that count as right for a document.
+struct Answers {
+  std::map<Index, std::vector<Index>> by_level;
+  bool has_foreign_label = false;
+};
+
+Answers answers_for(const model::CategoryTree& tree, const query::NewItem& document,
+                    std::optional<Index> level, Index deepest, bool first_label) {
+  std::vector<std::string> labels;
+  for (const std::string& field : document.categories)
+    std::ranges::copy(tree.labels_in(field), std::back_inserter(labels));
+  if (first_label && !labels.empty()) labels.resize(1);
+  Answers answers;
+  for (const std::string& written : labels) {
+    const Index label = tree.find(text::clean_label(written));
+    answers.has_foreign_label |= label < 0;
+    // A label above the level says nothing about it.
+    if (label < 0 || level > tree.levels[label]) continue;
+    const Index wanted = std::min(tree.levels[label], level.value_or(deepest));
+    for (const Index c : tree.lineage(label)) {
+      if (tree.levels[c] == wanted) answers.by_level[wanted].push_back(c);
+    }
+  }
+  return answers;
 }
 
-/// The categories at `level` that a label lies under.
-std::vector<Index> at_level(const model::CategoryTree& tree, Index label, Index level) {
-  std::vector<Index> found = tree.lineage(label);
-  std::erase_if(found, [&](Index c) { return tree.levels[c] != level; });
-  return found;
+/// The best rank that a right category has among the wrong ones of its level; none if all weigh 0.
+std::optional<double> best_rank(const model::CategoryTree& tree, const query::Vector& weights,
+                                const Answers& answers) {
+  std::optional<double> best;
+  for (const auto& [level, right] : answers.by_level) {
+    query::Vector rivals = weights;
+    float weight = 0;
+    for (const Index c : right) {
+      weight = std::max(weight, weights[c]);
+      rivals[c] = query::no_score;
+    }
+    for (std::size_t c = 0; c < rivals.size(); ++c) {
+      if (tree.levels[c] != level) rivals[c] = query::no_score;
+    }
+    if (const double rank = tie_aware_rank(rivals, weight); weight > 0)
+      best = std::min(best.value_or(rank), rank);
+  }
+  return best;
 }
 
 }  // namespace
 
-std::vector<std::pair<std::string, std::string>> read_queries(const std::string& path) {
-  std::vector<std::pair<std::string, std::string>> queries;
-  input::for_each_row(
-      path, {{"id qid queryid topic number"}, {"text query title question"}},
-      [&](const input::Table& row) { queries.emplace_back(row.field(0), row.field(1)); });
-  return queries;
-}
-
-Figures retrieval(query::Session& session, const std::string& queries, const std::string& qrels,
-                  query::SearchOptions options) {
-  const auto relevant = read_relevant(qrels);
-  options.top = std::ssize(session.corpus.documents().items);
-  double judged = 0;
-  double answered = 0;
-  double precisions = 0;
-  double early = 0;
-  for (const auto& [id, text] : read_queries(queries)) {
-    const auto wanted = relevant.find(id);
-    if (wanted == relevant.end()) continue;
-    ++judged;
-    if (session.corpus.analyse(text).counts.empty()) continue;
-    ++answered;
-    double rank = 0;
-    double hits = 0;
-    for (const query::Scored& found : query::search(session, text, options)) {
-      ++rank;
-      if (!wanted->second.contains(session.model.label(found.item))) continue;
-      precisions += ++hits / rank / static_cast<double>(wanted->second.size());
-      early += rank <= 10 ? 0.1 : 0;
-    }
-  }
-  session.warnings.clear();
-  if (judged == 0)
-    fail("no query of {} has a relevant document in {}; check that their ids agree", queries,
-         qrels);
-  return {{"map", precisions / judged},
-          {"precision10", early / judged},
-          {"coverage", answered / judged},
-          {"queries", judged}};
-}
-
-Figures perplexity(const query::Session& session, const recipe::Reading& documents) {
+Figures perplexity(query::Session& session, const recipe::Reading& documents) {
   if (!session.model.has_topics())
     fail("perplexity needs a topic model; build with --method lda or plsa");
   const query::Folder folder(session);
+  const KnownDocuments known(session.model,
+                             [](const model::SourceSummary& /*source*/) { return true; });
   double logarithms = 0;
   double predicted = 0;
   double known_terms = 0;
   double unknown_terms = 0;
+  double count = 0;
+  double too_short = 0;
+  double seen_before = 0;
   for (const query::NewItem& document : read_new_items(session, documents)) {
     const query::Bag bag = folder.bag_of(document);
     std::array<std::map<query::Item, double>, 2> halves;
     double seen = 0;
-    for (const auto& [row, count] : bag.counts) {
-      const double second = std::min(count, std::floor((seen + count) / 2) - std::floor(seen / 2));
-      if (count > second) halves[0][row] = count - second;
+    for (const auto& [row, tokens] : bag.counts) {
+      const double second =
+          std::min(tokens, std::floor((seen + tokens) / 2) - std::floor(seen / 2));
+      if (tokens > second) halves[0][row] = tokens - second;
       if (second > 0) halves[1][row] = second;
-      seen += count;
+      seen += tokens;
     }
     const query::Vector proportions = folder.topic_proportions(halves[0]);
-    for (const auto& [row, count] : halves[1]) {
+    for (const auto& [row, tokens] : halves[1]) {
       logarithms +=
-          count * std::log(std::max(1e-30, query::dot(session.model.factor(row), proportions)));
-      predicted += count;
+          tokens * std::log(std::max(1e-30, query::dot(session.model.factor(row), proportions)));
+      predicted += tokens;
     }
     known_terms += static_cast<double>(bag.counts.size());
     unknown_terms += static_cast<double>(bag.unknown.size());
+    ++count;
+    too_short += halves[1].empty() ? 1 : 0;
+    seen_before += known.has(bag) ? 1 : 0;
   }
   if (predicted == 0)
     fail("no document of {} has two tokens that the model knows; check --vocabulary and --format",
          documents.paths.at(0));
-  return {{"perplexity", std::exp(-logarithms / predicted)},
-          {"coverage", known_terms / (known_terms + unknown_terms)},
-          {"tokens", predicted}};
+  remark(session, unknown_terms, known_terms + unknown_terms,
+         "of the documents' terms are unknown to the model, and are left out");
+  Figures figures{
+      {"perplexity", std::exp(-logarithms / predicted)},
+      {"coverage", known_terms / (known_terms + unknown_terms)},
+      {"tokens", predicted},
+      {"left_out", remark(session, too_short, count,
+                          "documents have fewer than two known tokens, and are left out")}};
+  if (session.model.has_cells)
+    figures.emplace_back("overlap", remark_on_overlap(session, seen_before, count, "documents"));
+  return figures;
 }
 
 Figures classification(query::Session& session, const recipe::Reading& documents,
-                       std::optional<Index> level) {
+                       std::optional<Index> level, bool first_label) {
   const model::CategoryTree& tree = session.categories.tree();
+  const recipe::Recipe& recipe = session.model.recipe;
+  const Index deepest = recipe.depth.value_or(std::ranges::max(tree.levels));
+  if (level > deepest)
+    fail<UsageError>("--level {} is below the model's categories, which have {} levels",
+                     level.value_or(0), deepest);
   const query::Folder folder(session);
+  const KnownDocuments trained_on(session.model, [&](const model::SourceSummary& source) {
+    return recipe.train.empty() || recipe.train == source.name;
+  });
+  const std::vector<query::NewItem> items = read_new_items(session, documents);
+  std::set<Index> levels;
   double count = 0;
   double answered = 0;
   double top1 = 0;
   double top5 = 0;
-  Index foreign = 0;
-  const Index deepest = session.model.recipe.depth.value_or(std::ranges::max(tree.levels));
-  if (level > deepest)
-    fail<UsageError>("--level {} is below the model's categories, which have {} levels",
-                     level.value_or(0), deepest);
-  for (const query::NewItem& document : read_new_items(session, documents)) {
-    if (document.categories.empty()) continue;
-    const Index label = tree.find(text::clean_label(document.categories.front()));
-    // A label above the level says nothing about it.
-    const Index wanted = label < 0 ? 0 : std::min(tree.levels[label], level.value_or(deepest));
-    if (label >= 0 && level > wanted) continue;
+  double foreign = 0;
+  double seen_before = 0;
+  for (const query::NewItem& document : items) {
+    const Answers answers = answers_for(tree, document, level, deepest, first_label);
+    if (answers.by_level.empty() && !answers.has_foreign_label) continue;
     ++count;
-    foreign += label < 0 ? 1 : 0;
-    if (label < 0) continue;
-    query::Vector weights = session.categories.classify(folder.bag_of(document));
-    float best = 0;
-    for (const Index c : at_level(tree, label, wanted))
-      best = std::max(best, std::exchange(weights[c], query::no_score));
-    for (std::size_t c = 0; c < weights.size(); ++c) {
-      if (tree.levels[c] != wanted) weights[c] = query::no_score;
-    }
-    if (best == 0) continue;
-    const double rank = tie_aware_rank(weights, best);
+    foreign += answers.by_level.empty() ? 1 : 0;
+    for (const auto& [each, right] : answers.by_level) levels.insert(each);
+    const query::Bag bag = folder.bag_of(document);
+    seen_before += trained_on.has(bag) ? 1 : 0;
+    const std::optional<double> rank = best_rank(tree, session.categories.classify(bag), answers);
+    if (!rank) continue;
     ++answered;
-    top1 += rank <= 1 ? 1 : 0;
-    top5 += rank <= 5 ? 1 : 0;
+    top1 += *rank <= 1 ? 1 : 0;
+    top5 += *rank <= 5 ? 1 : 0;
   }
   if (count == 0)
     fail("no document of {} has a label at that level; give them `label` or `labels`",
          documents.paths.at(0));
-  if (foreign > 0)
-    session.warnings.push_back(
-        fmt::format("{} documents have a label that the ontology lacks, and count as misses",
-                    with_commas(foreign)));
-  return {{"top1", top1 / count},
-          {"top5", top5 / count},
-          {"coverage", answered / count},
-          {"documents", count}};
+
+  const auto all = static_cast<double>(items.size());
+  remark(session, foreign, count,
+         "documents have a label that the ontology lacks, and count as misses");
+  remark(session, count - answered - foreign, count,
+         "documents have no known word, or no label that was trained, and count as misses");
+  Figures figures{
+      {"top1", top1 / count},
+      {"top5", top5 / count},
+      {"coverage", answered / count},
+      {"documents", count},
+      {"left_out", remark(session, all - count, all,
+                          "documents have no label at that level, and are left out")},
+      {"candidates", static_cast<double>(std::ranges::count_if(
+                         tree.levels, [&](Index each) { return levels.contains(each); }))}};
+  if (session.model.has_cells)
+    figures.emplace_back("overlap", remark_on_overlap(session, seen_before, count, "documents"));
+  return figures;
 }
 
 }  // namespace blendspace::evaluate

@@ -11,19 +11,14 @@
 /// Measures of a model with documents.
 namespace blendspace::evaluate {
 
-/// Rows of an id and a text.
-std::vector<std::pair<std::string, std::string>> read_queries(const std::string& path);
-
-/// `map` and `precision10` over the queries that TREC's `qrels` has relevant documents for.
-Figures retrieval(query::Session& session, const std::string& queries, const std::string& qrels,
-                  query::SearchOptions options);
-
 /// `perplexity` by document completion: each document's tokens, in the order of the model's rows,
 /// go in turn to a half that gives its topic proportions and a half that is predicted.
-Figures perplexity(const query::Session& session, const recipe::Reading& documents);
+Figures perplexity(query::Session& session, const recipe::Reading& documents);
 
-/// `top1` and `top5` for each document's first label, taken up to `level`; by default as it stands.
+/// `top1` and `top5`: whether any of a document's labels is among the first one or five categories
+/// of its level. Labels are taken up to `level`, and by default as they stand. `first_label` is for
+/// data whose first label is the main one, and judges by that alone.
 Figures classification(query::Session& session, const recipe::Reading& documents,
-                       std::optional<Index> level);
+                       std::optional<Index> level, bool first_label);
 
 }  // namespace blendspace::evaluate

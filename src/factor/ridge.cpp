@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numeric>
 #include <utility>
+
+#include "core/error.hpp"
 
 namespace blendspace::factor {
 
@@ -11,7 +15,8 @@ linalg::Panel<float> solve_ridge(linalg::Gram<float>& gram, double penalty,
   using Panel = linalg::Panel<float>;
   using linalg::lanes;
   using PerLane = std::array<double, lanes>;
-  constexpr int most_steps = 200;
+  // Steps grow with the square root of the documents' count, and a billion need about this many.
+  constexpr int most_steps = 100'000;
   const auto products = [&](const Panel& a, const Panel& b) {
     PerLane sums{};
     for (std::size_t at = 0; at < a.size(); at += lanes) {
@@ -33,7 +38,8 @@ linalg::Panel<float> solve_ridge(linalg::Gram<float>& gram, double penalty,
       ratio[l] = size[l] > tolerance * tolerance * first[l]
                      ? static_cast<float>(size[l] / curvature[l])
                      : 0;
-    if (std::ranges::count(ratio, 0.0F) == lanes) break;
+    if (!std::isfinite(std::accumulate(size.begin(), size.end(), 0.0))) break;
+    if (std::ranges::count(ratio, 0.0F) == lanes) return solution;
     for (std::size_t at = 0; at < image.size(); at += lanes) {
       for (int l = 0; l < lanes; ++l) {
         solution[at + l] += ratio[l] * direction[at + l];
@@ -48,7 +54,9 @@ linalg::Panel<float> solve_ridge(linalg::Gram<float>& gram, double penalty,
         direction[at + l] = residual[at + l] + ratio[l] * direction[at + l];
     }
   }
-  return solution;
+  fail<NotConverged>(
+      "the categoriser's ridge regression did not converge; prune rare terms with --min-degree, or "
+      "train on fewer documents");
 }
 
 }  // namespace blendspace::factor

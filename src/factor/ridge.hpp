@@ -6,6 +6,7 @@ namespace blendspace::factor {
 
 /// Collective. Solves (BᵀB + `penalty`) x = `right` for each lane by conjugate gradients, to a
 /// relative residual of `tolerance`. The panels are in the order of `gram`.
+/// @throws NotConverged
 linalg::Panel<float> solve_ridge(linalg::Gram<float>& gram, double penalty,
                                  linalg::Panel<float> right, double tolerance);
 

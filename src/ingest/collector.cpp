@@ -1,16 +1,24 @@
 #include "ingest/collector.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/strings.hpp"
+#include "ingest/names.hpp"
+#include "ingest/namesakes.hpp"
 #include "input/lines.hpp"
+#include "model/category_tree.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::ingest {
 namespace {
 
 using input::BadLine;
+
+constexpr char before_qualifier = '\xFF';
+/// Makes a table's row a label of its own, whatever its name.
+constexpr char before_place = '\xFE';
 
 void require_label(std::string_view written) {
   if (written.size() > longest_label)
@@ -23,80 +31,147 @@ void require_label(std::string_view written) {
     throw BadLine("a label is empty; fill it in or remove the line");
 }
 
-std::string_view without_sense(std::string_view label) {
-  return label.substr(0, label.size() - text::ConceptUri(label).sense.size());
-}
-
 }  // namespace
 
-std::string spelling_of(std::string_view written, const recipe::Reading& reading) {
-  const std::string_view word = without_sense(written);
-  const std::string spelt = reading.labels == recipe::Labels::fold
-                                ? text::fold_label(word, reading.home_language())
-                                : text::clean_label(word);
-  return reading.senses == recipe::Senses::merge
-             ? spelt
-             : spelt + text::clean_label(written.substr(word.size()));
+Collector::Collector(const recipe::Reading& reading, model::Content content,
+                     const model::Analysis& analysis, bool keeps_positions)
+    : reading_(reading),
+      relation_rules_(reading),
+      keeps_positions_(keeps_positions),
+      records_{.content = content, .analysis = analysis} {
+  if (records_.has_text()) words_.emplace(analysis);
 }
 
-Collector::Collector(const recipe::Reading& reading, model::Content content, TermCounter* terms)
-    : reading_(reading), relation_rules_(reading), terms_(terms), records_{.content = content} {}
+void Collector::start_file(const std::string& name, const std::string& scope) {
+  file_ = name;
+  scope_ = scope;
+}
 
-LocalIndex Collector::label(std::string_view written) {
-  if (const LocalIndex known = labels_.find(written); known != Interner::vacant) return known;
+LocalIndex Collector::label(std::string_view written, std::string_view qualifier) {
+  const std::string qualified =
+      qualifier.empty() ? "" : fmt::format("{}{}{}", written, before_qualifier, qualifier);
+  const std::string_view key = qualifier.empty() ? written : qualified;
+  if (const LocalIndex known = labels_.find(key); known != Interner::vacant) return known;
   require_label(written);
-  return labels_.add(written).first;
+  return labels_.add(key).first;
 }
 
-const RelationRule& Collector::rule(std::string_view written, LocalIndex& number) {
-  if (number == Interner::vacant || relations_.strings()[number] != written)
-    number = relations_.find(written);
-  if (number == Interner::vacant) {
+LocalIndex Collector::label(const Term& term) {
+  return term.kind == Term::Kind::node ? label(term.text)
+                                       : label(term.text, qualifier_of(term, scope_, reading_));
+}
+
+std::string Collector::spelt(const Term& term) const {
+  require_label(term.text);
+  return qualified_spelling(term.text, qualifier_of(term, scope_, reading_), reading_);
+}
+
+const RelationRule& Collector::rule(std::string_view written) {
+  if (last_relation_ == Interner::vacant || relations_.strings()[last_relation_] != written)
+    last_relation_ = relations_.find(written);
+  if (last_relation_ == Interner::vacant) {
     require_label(written);
     rules_.push_back(relation_rules_.rule_for(written));
-    number = relations_.add(written).first;
+    last_relation_ = relations_.add(written).first;
   }
-  return rules_[number];
+  return rules_[last_relation_];
+}
+
+bool Collector::has_met_relation(std::string_view name) const {
+  for (std::size_t r = 0; r < rules_.size(); ++r) {
+    if (relation_rules_.stands_for(name, relations_.strings()[r])) return true;
+  }
+  return false;
 }
 
 bool Collector::wants_language(std::string_view language) const {
-  return language.empty() ||
-         std::ranges::any_of(reading_.languages, [&](const std::string& wanted) {
-           return lower_ascii(language) == lower_ascii(wanted) ||
-                  language.substr(0, language.find('-')) == wanted;
-         });
+  // Wikidata's `mul` is for what all languages spell alike.
+  if (language.empty() || language == "mul") return true;
+  const std::string tag = lower_ascii(language);
+  return std::ranges::any_of(reading_.languages, [&](const std::string& wanted) {
+    return tag == lower_ascii(wanted) || tag.starts_with(lower_ascii(wanted) + "-");
+  });
 }
 
-void Collector::assertion(std::string_view start, std::string_view relation, std::string_view end,
-                          double weight, std::string_view language) {
-  const RelationRule& use = rule(relation, last_relation_);
-  const bool foreign =
-      !reading_.languages.empty() &&
-      !(wants_language(language) && wants_language(text::ConceptUri(start).language) &&
-        wants_language(text::ConceptUri(end).language));
-  if (use.use == RelationRule::Use::name && !foreign) {
-    require_label(start);
-    require_label(end);
-    const bool is_home =
-        language == (reading_.languages.empty() ? "en" : reading_.languages.front());
-    names.push_back(spelling_of(start, reading_), (is_home            ? "0"
-                                                   : language.empty() ? "1"
-                                                                      : "2") +
-                                                      spelling_of(end, reading_));
+void Collector::filtered(Filter why) {
+  ++tally.filtered.at(static_cast<std::size_t>(why));
+  // A comment is no record, but the user should hear of one that looks like it.
+  if (why != Filter::comment) ++records_.account.filtered;
+}
+
+void Collector::take_name(const Term& id, const RelationRule& rule, const Term& name,
+                          bool has_terms) {
+  require_label(name.text);
+  const std::string candidate =
+      name_candidate(spelling_of(name.text, reading_), name.language, reading_);
+  if (rule.use == RelationRule::Use::literal_form) {
+    records_.literal_forms.push_back(spelt(id), candidate);
+  } else if (has_terms && name.kind != Term::Kind::literal) {
+    records_.label_nodes.push_back(spelt(id), spelt(name));
+  } else {
+    records_.names.push_back(spelt(id), candidate);
   }
-  if (foreign || use.use != RelationRule::Use::assertion) return filtered();
+  constexpr std::size_t least_worth_pruning = 20'000;
+  if (records_.names.size() > 2 * names_after_pruning_ + least_worth_pruning) {
+    keep_best_names(records_.names);
+    names_after_pruning_ = records_.names.size();
+  }
+  filtered(Filter::name);
+}
+
+void Collector::take(const Term& start, std::string_view relation, Term end, double weight,
+                     bool has_terms) {
+  using Use = RelationRule::Use;
+  const RelationRule& use = rule(relation);
+  if (!reading_.languages.empty()) {
+    const std::array languages{start.language, end.language, text::ConceptUri(start.text).language,
+                               text::ConceptUri(end.text).language};
+    tally.with_language += std::ranges::count(languages, "") < std::ssize(languages) ? 1 : 0;
+    if (!std::ranges::all_of(languages,
+                             [&](std::string_view each) { return wants_language(each); }))
+      return filtered(Filter::language);
+  }
+  if (use.use == Use::name || use.use == Use::literal_form)
+    return take_name(start, use, end, has_terms);
+  if (!use.asserts())
+    return filtered(use.use == Use::unwanted_address ? Filter::external_url : Filter::relation);
   if (!std::isfinite(weight * use.factor))
     throw BadLine("the weight is too large for a number; correct it");
-  if (last_start_ == Interner::vacant || labels_.strings()[last_start_] != start)
+  if (use.use == Use::address) end.kind = Term::Kind::address;
+
+  if (last_start_ == Interner::vacant || start.kind != Term::Kind::node ||
+      labels_.strings()[last_start_] != start.text)
     last_start_ = label(start);
   Record record{last_start_, last_relation_, label(end), weight * use.factor};
   if (use.inverted) std::swap(record.start, record.end);
   records_.add(record);
   ++records_.account.used;
+  tally.zero_weights += weight == 0 ? 1 : 0;
+}
+
+void Collector::assertion(std::string_view start, std::string_view relation, std::string_view end,
+                          double weight, std::string_view language) {
+  take({start}, relation, {end, Term::Kind::node, language}, weight, false);
+}
+
+void Collector::statement(const Term& start, std::string_view relation, const Term& end,
+                          double weight) {
+  take(start, relation, end, weight, true);
+}
+
+Record Collector::cell_record(LocalIndex row, LocalIndex column, double value) const {
+  return reading_.transpose ? Record{column, 0, row, value} : Record{row, 0, column, value};
 }
 
 void Collector::implied_cell(std::string_view row, std::string_view column, double value) {
-  records_.add({label(row), 0, label(column), value});
+  const LocalIndex row_label = label(row);
+  records_.add(cell_record(row_label, label(column), value));
+}
+
+void Collector::position(std::string_view row, std::string_view column) {
+  if (keeps_positions_) return implied_cell(row, column, 0);
+  const LocalIndex row_label = label(row);
+  positions.push_back(cell_record(row_label, label(column), 0));
 }
 
 void Collector::cell(std::string_view row, std::string_view column, double value) {
@@ -104,21 +179,35 @@ void Collector::cell(std::string_view row, std::string_view column, double value
   ++records_.account.used;
 }
 
+void Collector::observation(std::string_view name, Index line,
+                            std::span<const std::string> variables,
+                            std::span<const double> values) {
+  if (variables.empty()) return;
+  require_label(name);
+  const std::string place = fmt::format("{}\t{:016x}", text::clean_label(file_), line);
+  const LocalIndex row = labels_.add(fmt::format("{}{}{}", name, before_place, place)).first;
+  for (std::size_t v = 0; v < variables.size(); ++v)
+    records_.add(cell_record(row, label(variables[v]), values[v]));
+  records_.account.used += std::ssize(variables);
+  observations.labels.push_back(row);
+  observations.places.push_back(spelling_of(*std::ranges::min_element(variables), reading_), place);
+}
+
 void Collector::document(std::string_view id, std::string_view text,
                          std::span<const std::string> categories) {
   if (!text::is_utf8(text)) throw BadLine("the text is not valid UTF-8; save the file as UTF-8");
+  require_label(id);
   std::string listed;
-  for (const std::string& category : categories) {
-    require_label(category);
-    listed.append(listed.empty() ? "" : "\t").append(text::clean_label(category));
+  for (const std::string_view written : categories) {
+    const std::size_t marks = written.starts_with(model::list_mark) ? 1 : 0;
+    require_label(written.substr(marks));
+    listed.append(listed.empty() ? "" : "\t")
+        .append(written.substr(0, marks))
+        .append(text::clean_label(written.substr(marks)));
   }
-  const LocalIndex column = label(id);
-  const std::string spelt = text::clean_label(id);
-  document_ids.push_back(spelt);
-  if (!listed.empty()) records_.categories.push_back(spelt, listed);
-  for (const auto& [term, count] : terms_->count(text)) records_.add({term, 1, column, count});
-  // A count of 0 keeps the column of a document that has no terms.
-  records_.add({column, 0, column, 0});
+  const std::string spelt_id = text::clean_label(id);
+  if (!listed.empty()) records_.categories.push_back(spelt_id, listed);
+  records_.texts.push_back(spelt_id, words_.value().words_of(text));
   ++records_.account.used;
 }
 
@@ -128,20 +217,27 @@ void Collector::sense(std::string_view word, std::string_view sense, std::string
 }
 
 Records Collector::finish() {
-  const StringTable written = std::move(labels_).take();
+  const StringTable keys = std::move(labels_).take();
   // Ids of documents stay as they are written.
   const recipe::Reading as_written{.senses = recipe::Senses::keep};
   const recipe::Reading& rules =
       records_.content == model::Content::documents ? as_written : reading_;
-  records_.labels.bytes.reserve(written.bytes.size());
-  for (std::size_t i = 0; i < written.size(); ++i) {
-    const std::string_view label = written[i];
-    const std::string_view word = without_sense(label);
-    const bool stays = rules.labels == recipe::Labels::keep && word.size() == label.size() &&
-                       text::is_plain_label(label);
-    stays ? records_.labels.push_back(label) : records_.labels.push_back(spelling_of(label, rules));
-    if (word.size() < label.size() && rules.senses != recipe::Senses::merge)
-      records_.senses.push_back(spelling_of(word, rules), records_.labels[i]);
+  records_.labels.bytes.reserve(keys.bytes.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const std::string_view key = keys[i];
+    if (rules.labels == recipe::Labels::keep && text::is_plain_label(key) &&
+        text::without_sense(key).size() == key.size()) {
+      records_.labels.push_back(key);
+      continue;
+    }
+    const std::size_t mark = key.find(before_qualifier);
+    const std::string_view written = key.substr(0, std::min(mark, key.find(before_place)));
+    records_.labels.push_back(qualified_spelling(
+        written, mark != std::string_view::npos ? key.substr(mark + 1) : "", rules));
+    const std::string_view word = text::without_sense(written);
+    if (word.size() < written.size() && rules.senses != recipe::Senses::merge &&
+        records_.content == model::Content::assertions)
+      records_.spelt_senses.push_back(spelling_of(word, rules), text_of(records_.labels[i]));
   }
   for (const RelationRule& each : rules_) records_.relations.push_back(each.relation);
   return std::move(records_);

@@ -1,5 +1,13 @@
 #pragma once
 
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ingest/observations.hpp"
 #include "ingest/relation_rules.hpp"
 #include "ingest/sink.hpp"
 #include "ingest/terms.hpp"
@@ -7,49 +15,77 @@
 namespace blendspace::ingest {
 
 inline constexpr std::size_t longest_label = 64 << 10;
-/// The relation from a word to each of its senses.
-inline constexpr std::string_view sense_relation = "HasSense";
 
-/// A label in its final spelling, under the options --labels and --senses.
-std::string spelling_of(std::string_view written, const recipe::Reading& reading);
+/// What one rank's reading has met, beside the records.
+struct Tally {
+  std::array<Index, filter_count> filtered{};
+  Index zero_weights = 0;
+  /// The assertions that say which language they are in.
+  Index with_language = 0;
+};
 
 /// Gathers one rank's records of one source. A label is checked and spelt once, however often it
 /// comes.
 class Collector : public Sink {
  public:
-  /// `terms` is needed for text alone.
-  Collector(const recipe::Reading& reading, model::Content content, TermCounter* terms);
+  /// `analysis` is needed for text alone. With `keeps_positions` off, as for a removal, the zeros
+  /// that only give a matrix its shape go to `positions` and are no records.
+  Collector(const recipe::Reading& reading, model::Content content, const model::Analysis& analysis,
+            bool keeps_positions = true);
+
+  /// Names the file that the next records come from, and what its local nodes belong to.
+  void start_file(const std::string& name, const std::string& scope);
 
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
                  double weight, std::string_view language) override;
+  void statement(const Term& start, std::string_view relation, const Term& end,
+                 double weight) override;
   void cell(std::string_view row, std::string_view column, double value) override;
+  void observation(std::string_view name, Index line, std::span<const std::string> variables,
+                   std::span<const double> values) override;
+  void position(std::string_view row, std::string_view column) override;
   void implied_cell(std::string_view row, std::string_view column, double value) override;
   void document(std::string_view id, std::string_view text,
                 std::span<const std::string> categories) override;
   void sense(std::string_view word, std::string_view sense, std::string_view alias) override;
-  void filtered() override { ++records_.account.filtered; }
+  void filtered(Filter why) override;
 
   Index records_met() const { return records_.account.used + records_.account.filtered; }
+
+  bool has_relations() const { return !rules_.empty(); }
+
+  /// Whether a name in an option stands for a relation that was met.
+  bool has_met_relation(std::string_view name) const;
 
   /// Its account has this rank's `used` and `filtered`.
   Records finish();
 
-  /// Ids, each with a digit that ranks its name's language and then the name.
-  StringPairs names;
-  StringTable document_ids;
+  Tally tally;
+  Observations observations;
+  Buffer<Record> positions;
 
  private:
-  LocalIndex label(std::string_view written);
-  const RelationRule& rule(std::string_view written, LocalIndex& number);
+  void take(const Term& start, std::string_view relation, Term end, double weight, bool has_terms);
+  void take_name(const Term& id, const RelationRule& rule, const Term& name, bool has_terms);
+  LocalIndex label(std::string_view written, std::string_view qualifier = {});
+  LocalIndex label(const Term& term);
+  std::string spelt(const Term& term) const;
+  Record cell_record(LocalIndex row, LocalIndex column, double value) const;
+  const RelationRule& rule(std::string_view written);
   bool wants_language(std::string_view language) const;
 
   const recipe::Reading& reading_;
   RelationRules relation_rules_;
-  TermCounter* terms_;
+  std::optional<WordFinder> words_;
+  bool keeps_positions_;
+  std::string file_;
+  std::string scope_;
   Records records_;
+  /// As they are written, with any qualifier after a byte that UTF-8 never has.
   Interner labels_;
   Interner relations_;
   std::vector<RelationRule> rules_;
+  std::size_t names_after_pruning_ = 0;
   /// Files tend to repeat these from line to line.
   LocalIndex last_start_ = Interner::vacant;
   LocalIndex last_relation_ = Interner::vacant;

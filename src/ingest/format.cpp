@@ -7,15 +7,28 @@
 
 namespace blendspace::ingest {
 
-const Format& format_of(const Opening& opening) {
+namespace {
+
+const std::vector<const Format*>& all_formats() {
   using namespace formats;
   // The more particular a format's marks, the earlier it stands.
   static const std::vector all{&wordnet,  &matrix_market, &json_lines, &conceptnet, &turtle,
-                               &ntriples, &uci,           &lda_c,      &documents,  &cells,
-                               &table,    &triples,       &files,      &lines};
+                               &ntriples, &uci,           &lda_c,      &openke,     &documents,
+                               &cells,    &table,         &triples,    &files,      &lines};
+  return all;
+}
+
+}  // namespace
+
+const Format& format_named(std::string_view name) {
+  return **std::ranges::find(all_formats(), name, &Format::name);
+}
+
+const Format& format_of(const Opening& opening) {
+  using formats::documents;
   const std::string wanted = lower_ascii(opening.reading.format);
   std::vector<std::string> names;
-  for (const Format* format : all) {
+  for (const Format* format : all_formats()) {
     const bool chosen = wanted == "auto"
                             ? format->recognises != nullptr && format->recognises(opening)
                             : std::ranges::count(words_of(format->names), wanted) > 0;

@@ -2,138 +2,99 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
+#include <map>
 
-#include "ingest/relabel.hpp"
+#include "core/log.hpp"
+#include "core/strings.hpp"
+#include "ingest/changes.hpp"
+#include "ingest/namesakes.hpp"
 #include "ingest/source_reader.hpp"
 #include "labels/join.hpp"
 
 namespace blendspace::ingest {
 namespace {
 
-using model::Content;
-using recipe::Senses;
-
-/// A file of two columns, with labels as they are written.
-Records read_pairs(parallel::Comm comm, const std::string& path, Index max_bad_lines) {
-  const recipe::Reading reading{
-      .paths = {path}, .format = "cells", .senses = Senses::keep, .max_bad_lines = max_bad_lines};
-  return SourceReader(comm, std::filesystem::path(path).filename(), reading).read(nullptr, false);
+void require_records(const recipe::Source& source, const model::ReadAccount& account) {
+  if (account.used > 0) return;
+  fail("source {} is empty: {} has no records{}", source.name, join(source.reading.paths, ", "),
+       account.filtered > 0
+           ? " that pass the filters; check --language, --relations and --exclude-relations"
+           : "; check the path and --format");
 }
 
-void name_ids(parallel::Comm comm, const recipe::Source& source, StringPairs names,
-              Records& records) {
-  const recipe::Reading& reading = source.reading;
-  if (reading.names.empty()) return;
-  std::error_code ignored;
-  if (comm.any(std::filesystem::is_regular_file(reading.names, ignored))) {
-    const Records pairs = read_pairs(comm, reading.names, reading.max_bad_lines);
-    for (const Buffer<Record>& piece : pairs.pieces) {
-      for (const Record& pair : piece)
-        names.push_back(spelling_of(pairs.labels[pair.start], reading),
-                        "0" + spelling_of(pairs.labels[pair.end], reading));
+void warn_of_copies(const recipe::Source& source, const model::ReadAccount& account) {
+  std::map<std::pair<std::string, Index>, const model::Shard*> seen;
+  for (const model::Shard& shard : account.shards) {
+    const auto [first, is_new] = seen.try_emplace({shard.hash, shard.bytes}, &shard);
+    if (is_new || shard.format.empty() || shard.format == "files") continue;
+    return log::warn(
+        fmt::format("{} has the same bytes as {}, so its records count twice in source {}",
+                    shard.path, first->second->path, source.name));
+  }
+}
+
+void replay_changes(parallel::Comm comm, const recipe::Source& source, Records& records) {
+  for (const recipe::Change& change : source.changes) {
+    if (!change.removes) {
+      add_files(comm, source, change, records);
+    } else if (remove_files(comm, source, change, records).found == 0) {
+      log::warn(fmt::format("source {} has nothing of what the recipe removes with {}", source.name,
+                            join(change.files.paths, ", ")));
     }
   }
-  if (apply_names(comm, records, names)) return;
-  fail(
-      "--names {} names nothing in source {}; give a predicate that it has, or a file of ids and "
-      "names",
-      reading.names, source.name);
 }
 
-void refuse_repeated_ids(parallel::Comm comm, const StringPairs& ids) {
-  labels::join_by_key(
-      comm, ids, {}, [](std::string_view id, std::span<const std::string_view> sources) {
-        if (sources.size() == 1) return "";
-        fail(
-            "the document id '{}' is repeated in source {}{}; give each document an id of its own",
-            id, sources.front(),
-            sources.front() != sources.back() ? fmt::format(" and source {}", sources.back()) : "");
-      });
-}
-
-void read_corpora(parallel::Comm comm, const recipe::Recipe& recipe,
-                  std::deque<SourceReader>& readers, std::vector<Records>& read) {
-  std::vector<const Records*> knowledge;
-  std::size_t shards = 0;
-  for (std::size_t s = 0; s < read.size(); ++s) {
-    if (readers[s].content() == Content::assertions && !recipe.is_bridged(recipe.sources[s].name))
-      knowledge.push_back(&read[s]);
-    if (readers[s].content() == Content::documents) shards += readers[s].shard_count();
+/// A link's label meets a concept that shows its qualifier, if there is one.
+StringTable spelt_for(parallel::Comm comm, const StringTable& written, BridgeSide side) {
+  StringTable plain;
+  StringTable shown;
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    const std::string label = qualified_spelling(written[i], "", side.reading);
+    plain.push_back(text_of(label));
+    shown.push_back(with_qualifier_shown(label));
   }
-  std::optional<ConceptStems> concepts;
-  std::deque<TermCounter> counters;
-  std::vector<Corpus> corpora;
-  StringPairs ids;
-  for (std::size_t s = 0; s < read.size(); ++s) {
-    if (readers[s].content() != Content::documents) continue;
-    if (!readers[s].has_text()) {
-      read[s] = readers[s].read(nullptr, shards > 1);
-      continue;
-    }
-    const recipe::Source& source = recipe.sources[s];
-    model::Analysis analysis;
-    comm.agree([&] { analysis = analysis_of(source.reading); });
-    if (!concepts && !knowledge.empty()) concepts.emplace(comm, knowledge, analysis);
-    counters.emplace_back(analysis, concepts ? &*concepts : nullptr);
-    read[s] = readers[s].read(&counters.back(), shards > 1);
-    read[s].analysis = analysis;
-    corpora.push_back({&read[s], &counters.back()});
-    const std::string prefix = recipe.is_bridged(source.name) ? source.name + ":" : "";
-    for (std::size_t i = 0; i < readers[s].document_ids.size(); ++i)
-      ids.push_back(prefix + std::string(readers[s].document_ids[i]), source.name);
-  }
-  if (corpora.empty()) return;
-  refuse_repeated_ids(comm, ids);
-  name_terms(comm, corpora, concepts ? &*concepts : nullptr);
-}
-
-void apply_senses(parallel::Comm comm, const recipe::Recipe& recipe, std::vector<Records>& read) {
-  for (std::size_t s = 0; s < read.size(); ++s) {
-    const Senses rule = recipe.sources[s].reading.senses;
-    if (read[s].content != Content::assertions || rule == Senses::merge ||
-        !comm.any(read[s].senses.size() > 0))
-      continue;
-    if (rule == Senses::bridge) link_senses(comm, read[s]);
-    for (Records& other : read) {
-      const bool takes_part =
-          rule == Senses::spread && &other != &read[s] && other.content == Content::assertions;
-      if (takes_part) spread_over_senses(comm, read[s].senses, other);
-    }
-  }
+  if (!comm.any(plain != shown)) return plain;
+  const std::vector<bool> is_there = labels::are_among(comm, side.records.labels, shown);
+  StringTable spelt;
+  for (std::size_t i = 0; i < written.size(); ++i)
+    spelt.push_back(is_there[i] ? shown[i] : plain[i]);
+  return spelt;
 }
 
 }  // namespace
 
-std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& recipe) {
+std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& recipe,
+                                  const std::vector<std::size_t>& positions) {
   // All paths are checked before any long read.
   std::deque<SourceReader> readers;
-  for (const recipe::Source& source : recipe.sources)
-    readers.emplace_back(comm, source.name, source.reading);
-  std::vector<Records> read(readers.size());
-  // Knowledge comes first, so that the terms of text can meet its concepts.
-  for (std::size_t s = 0; s < read.size(); ++s) {
-    if (readers[s].content() == Content::documents) continue;
-    read[s] = readers[s].read(nullptr, readers[s].shard_count() > 1);
-    name_ids(comm, recipe.sources[s], std::move(readers[s].names), read[s]);
-    if (!recipe.sources[s].reading.words || read[s].content != Content::assertions) continue;
-    model::Analysis analysis;
-    comm.agree([&] { analysis = analysis_of(recipe.sources[s].reading); });
-    link_words(comm, read[s], analysis.stopwords);
+  std::size_t corpus_shards = 0;
+  for (const std::size_t s : positions) {
+    const SourceReader& reader =
+        readers.emplace_back(comm, recipe.sources[s].name, recipe.sources[s].reading);
+    if (reader.content() == model::Content::documents) corpus_shards += reader.shard_count();
   }
-  read_corpora(comm, recipe, readers, read);
-  apply_senses(comm, recipe, read);
+  std::vector<Records> read;
+  for (SourceReader& reader : readers) {
+    const recipe::Source& source = recipe.sources[positions[read.size()]];
+    // The documents of all corpora share their ids, but two tables may be about the same rows.
+    const std::size_t numbering_shards =
+        reader.content() == model::Content::documents ? corpus_shards : reader.shard_count();
+    const recipe::Ids ids = source.reading.ids;
+    Records& records = read.emplace_back(
+        reader.read({.ids_by_file = ids == recipe::Ids::automatic ? numbering_shards > 1
+                                                                  : ids == recipe::Ids::file}));
+    records.account.relation_map_hash = relation_map_hash(comm, source.reading);
+    require_records(source, records.account);
+    warn_of_copies(source, records.account);
+    replay_changes(comm, source, records);
+  }
   return read;
 }
 
-Records read_bridge(parallel::Comm comm, const std::string& path, const recipe::Reading& from,
-                    const recipe::Reading& to) {
-  Records links = read_pairs(comm, path, from.max_bad_lines);
+Records read_bridge(parallel::Comm comm, const std::string& path, BridgeSide from, BridgeSide to) {
+  Records links = read_pairs(comm, path, from.reading.max_bad_lines);
   const StringTable written = std::exchange(links.labels, {});
-  for (const recipe::Reading* side : {&from, &to}) {
-    for (std::size_t i = 0; i < written.size(); ++i)
-      links.labels.push_back(spelling_of(written[i], *side));
-  }
+  for (const BridgeSide side : {from, to}) links.labels.append(spelt_for(comm, written, side));
   for (Buffer<Record>& piece : links.pieces) {
     for (Record& link : piece) link.end += written.size();
   }
@@ -142,6 +103,20 @@ Records read_bridge(parallel::Comm comm, const std::string& path, const recipe::
 
 std::vector<model::Shard> identify_shards(parallel::Comm comm, const recipe::Reading& reading) {
   return identify(comm, list_shards(comm, reading));
+}
+
+model::ReadAccount identify_source(parallel::Comm comm, const recipe::Source& source) {
+  model::ReadAccount account{.shards = identify_shards(comm, source.reading)};
+  for (const recipe::Change& change : source.changes)
+    std::ranges::copy(identify_shards(comm, change.reading(source.reading)),
+                      std::back_inserter(change.removes ? account.removals : account.shards));
+  return account;
+}
+
+std::string relation_map_hash(parallel::Comm comm, const recipe::Reading& reading) {
+  return reading.relation_map.empty()
+             ? ""
+             : identify_shards(comm, {.paths = {reading.relation_map}}).at(0).hash;
 }
 
 }  // namespace blendspace::ingest

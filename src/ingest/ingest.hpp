@@ -1,23 +1,46 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "ingest/records.hpp"
 #include "parallel/comm.hpp"
 #include "recipe/recipe.hpp"
 
 namespace blendspace::ingest {
 
-/// Collective. Reads every source of the recipe, in its order, sharing the shards out over the
-/// ranks.
-///
+/// A source's records exist in two states. As they are *given*, they hold what its files say, in
+/// the chosen spelling. What is *derived* from them depends on all records together: names, links
+/// to words and senses, and the terms of texts. An update changes the first, and derives afresh.
+
+/// Collective. The given records of the recipe's sources at these positions, with the changes that
+/// the recipe records. The shards are shared out over the ranks.
 /// @throws InputError on every rank, naming the file, the line, the cause and the remedy.
-std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& recipe);
+std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& recipe,
+                                  const std::vector<std::size_t>& positions);
+
+/// Collective. Turns the given records of all the recipe's sources into those that are assembled.
+void derive(parallel::Comm comm, const recipe::Recipe& recipe, std::vector<Records>& sources);
+
+/// Local. Whether the options make a source's cells differ from its given records.
+bool options_alter(const recipe::Recipe& recipe, std::size_t source, model::Content content,
+                   bool has_text);
 
 /// Collective. Reads a bridge as cells, with the label rules of the sources on its two sides. The
 /// first half of the labels are spelt for `from`, and the second half for `to`.
-Records read_bridge(parallel::Comm comm, const std::string& path, const recipe::Reading& from,
-                    const recipe::Reading& to);
+struct BridgeSide {
+  const recipe::Reading& reading;
+  const Records& records;
+};
+Records read_bridge(parallel::Comm comm, const std::string& path, BridgeSide from, BridgeSide to);
 
-/// Collective. The shards that a source stands for, with sizes and hashes, without parsing them.
+/// Collective. The shards that some paths stand for, with sizes and hashes, without parsing them.
 std::vector<model::Shard> identify_shards(parallel::Comm comm, const recipe::Reading& reading);
+
+/// Collective. The same for a source: `shards` and `removals` as reading it would give them.
+model::ReadAccount identify_source(parallel::Comm comm, const recipe::Source& source);
+
+/// Collective. As `ReadAccount::relation_map_hash`.
+std::string relation_map_hash(parallel::Comm comm, const recipe::Reading& reading);
 
 }  // namespace blendspace::ingest

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <utility>
 #include <vector>
 
 #include "core/record.hpp"
@@ -21,11 +24,31 @@ struct Records {
   StringPairs aliases;
   /// Documents, each with its categories between tabs.
   StringPairs categories;
-  /// Words, each with one of its senses.
+  /// Words, each with one of its senses: those that a file lists, and those that a label spells
+  /// out.
   StringPairs senses;
+  StringPairs spelt_senses;
+  /// Documents, each with its words between tabs: folded, and without stop words.
+  StringPairs texts;
+  /// Ids, each with a candidate for its name (ingest/names.hpp).
+  StringPairs names;
+  /// SKOS-XL names in two steps: ids with their label nodes, and those with their candidates.
+  StringPairs label_nodes;
+  StringPairs literal_forms;
   /// These are the same on every rank.
   model::ReadAccount account;
   model::Analysis analysis;
+  /// False for texts that came back from a model which kept them as bags.
+  bool has_word_order = true;
+  /// Whether these are the cells of a model, from which nothing is left to derive.
+  bool is_final = false;
+
+  bool has_text() const { return !analysis.stem.empty(); }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const Buffer<Record>& piece : pieces) std::ranges::for_each(piece, visit);
+  }
 
   void add(Record record) {
     constexpr std::size_t piece_records = 1 << 17;
@@ -39,5 +62,22 @@ struct Records {
     return static_cast<LocalIndex>(labels.size() - 1);
   }
 };
+
+/// The tables of pairs that `Records` has, each under the name that a model stores it by.
+inline constexpr std::array<std::pair<const char*, StringPairs Records::*>, 8> pair_tables{
+    {{"aliases", &Records::aliases},
+     {"categories", &Records::categories},
+     {"senses", &Records::senses},
+     {"spelt_senses", &Records::spelt_senses},
+     {"texts", &Records::texts},
+     {"names", &Records::names},
+     {"label_nodes", &Records::label_nodes},
+     {"literal_forms", &Records::literal_forms}}};
+
+/// Local. Adds the records, tables and account of `more`.
+void append(Records& records, Records more);
+
+/// Local. Leaves the labels and relations that some record uses.
+void drop_unused(Records& records);
 
 }  // namespace blendspace::ingest

@@ -1,15 +1,21 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "ingest/records.hpp"
 #include "parallel/comm.hpp"
 
-/// Changes to a source's labels that need what other ranks have read.
+/// Assertions that follow from a source's labels.
 namespace blendspace::ingest {
 
-/// Collective. An id with a name of its own becomes that name. Ids that share one become
-/// `name (id)`, each with the assertion `HasName name`. Either way the id stays as an alias.
-/// `names` is as `Collector::names`. Returns whether any label was named.
-bool apply_names(parallel::Comm comm, Records& records, const StringPairs& names);
+/// The relation from a word to each of its senses.
+inline constexpr std::string_view sense_relation = "HasSense";
+
+/// Collective. Asserts `key relation value` once for each distinct pair.
+void assert_once(parallel::Comm comm, const StringPairs& pairs, std::string_view relation,
+                 Records& records);
 
 /// Collective. Adds `word HasSense sense`, once for each of the source's senses.
 void link_senses(parallel::Comm comm, Records& records);

@@ -56,10 +56,16 @@ RelationRule RelationRules::rule_for(std::string_view written) const {
   const std::string relation = text::clean_label(written);
   if (!reading_.names.empty() && names_relation(reading_.names, relation))
     return {.use = RelationRule::Use::name};
+  const bool names_by_label =
+      reading_.names.ends_with("prefLabel") || reading_.names.ends_with("altLabel");
+  if (names_by_label && text::short_relation(relation) == "literalForm")
+    return {.use = RelationRule::Use::literal_form};
+
   const bool is_conceptnet = relation.starts_with("/r/");
-  RelationRule rule{.relation = is_conceptnet || reading_.labels == recipe::Labels::fold
-                                    ? std::string(text::short_relation(relation))
-                                    : relation};
+  const std::string brief(is_conceptnet || reading_.labels == recipe::Labels::fold
+                              ? text::short_relation(relation)
+                              : relation);
+  RelationRule rule{.relation = is_conceptnet ? brief : relation};
   auto entry = mapped_.find(relation);
   if (entry == mapped_.end())
     entry = std::ranges::find_if(mapped_,
@@ -67,12 +73,11 @@ RelationRule RelationRules::rule_for(std::string_view written) const {
   using recipe::Denials;
   if (entry != mapped_.end()) {
     rule = entry->second;
-  } else if (is_denial(rule.relation) && reading_.denials == Denials::drop) {
+  } else if (is_denial(brief) && reading_.denials == Denials::drop) {
     rule.use = RelationRule::Use::none;
-  } else if (is_denial(rule.relation) &&
-             (reading_.denials == Denials::negate ||
-              (reading_.denials == Denials::automatic && is_conceptnet))) {
-    rule.relation.erase(0, 3);
+  } else if (is_denial(brief) && (reading_.denials == Denials::negate ||
+                                  (reading_.denials == Denials::automatic && is_conceptnet))) {
+    rule.relation.erase(rule.relation.rfind(brief), std::string_view("Not").size());
     rule.factor = -1;
   }
   const auto lists = [&](const std::vector<std::string>& names) {
@@ -83,7 +88,16 @@ RelationRule RelationRules::rule_for(std::string_view written) const {
   if ((!reading_.relations.empty() && !lists(reading_.relations)) ||
       lists(reading_.exclude_relations))
     rule.use = RelationRule::Use::none;
+  if (relation == "/r/ExternalURL" && rule.use == RelationRule::Use::assertion) {
+    const bool is_asked_for = entry != mapped_.end() || lists(reading_.relations);
+    rule.use = is_asked_for ? RelationRule::Use::address : RelationRule::Use::unwanted_address;
+  }
   return rule;
+}
+
+bool RelationRules::stands_for(std::string_view name, std::string_view written) const {
+  return names_relation(name, text::clean_label(written)) ||
+         names_relation(name, rule_for(written).relation);
 }
 
 }  // namespace blendspace::ingest

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <string_view>
 
 #include "recipe/reading.hpp"
 
@@ -8,10 +9,22 @@ namespace blendspace::ingest {
 
 /// What becomes of the assertions that have one relation.
 struct RelationRule {
-  enum class Use { assertion, name, none } use = Use::assertion;
+  /// A `literal_form` is the text of a SKOS-XL label node. An `address` is an assertion that ends
+  /// in a web address, which is left out as an `unwanted_address` unless it is asked for.
+  enum class Use {
+    assertion,
+    address,
+    name,
+    literal_form,
+    unwanted_address,
+    none
+  } use = Use::assertion;
+  /// An IRI is still whole here; `settle_relations` shortens it.
   std::string relation;
   bool inverted = false;
   double factor = 1;
+
+  bool asserts() const { return use == Use::assertion || use == Use::address; }
 };
 
 /// The options --relation-map, --relations, --exclude-relations, --denials and --names PREDICATE.
@@ -21,6 +34,9 @@ class RelationRules {
   explicit RelationRules(const recipe::Reading& reading);
 
   RelationRule rule_for(std::string_view written) const;
+
+  /// Whether a name in an option stands for a relation, as it is written or as it is mapped.
+  bool stands_for(std::string_view name, std::string_view written) const;
 
  private:
   const recipe::Reading& reading_;

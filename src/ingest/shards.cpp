@@ -2,65 +2,138 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <numeric>
 #include <set>
 
 #include "core/hash.hpp"
+#include "core/log.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
 #include "input/files.hpp"
+#include "input/pipes.hpp"
 
 namespace blendspace::ingest {
 
 namespace fs = std::filesystem;
 
-std::vector<ShardFile> list_shards(const recipe::Reading& reading) {
+namespace {
+
+std::string name_of(const std::string& file) { return fs::path(file).filename(); }
+
+/// Whether a file that was found in a folder, or by a glob, is there for another purpose.
+bool is_no_shard(const std::string& file, const recipe::Reading& reading, bool in_folder) {
+  const std::string name = name_of(file);
+  if (in_folder && reading.format != "files" &&
+      (lower_ascii(name).starts_with("readme") || name.starts_with("LICENSE")))
+    return true;
+  std::vector<std::string> named{reading.vocabulary,   reading.row_labels, reading.column_labels,
+                                 reading.relation_map, reading.names,      reading.stopwords};
+  std::error_code ignored;
+  for (const std::string_view suffix : {".rows.txt", ".columns.txt"}) {
+    if (name.ends_with(suffix) && fs::exists(file.substr(0, file.size() - suffix.size()), ignored))
+      return true;
+  }
+  return std::ranges::any_of(named, [&](const std::string& other) {
+    return !other.empty() && fs::equivalent(file, other, ignored);
+  });
+}
+
+/// Of a folder that is laid out as WordNet or as a BEIR data set, how the names of its shards
+/// start.
+std::string shard_prefix(const std::vector<std::string>& files) {
+  const auto has = [&](std::string_view prefix) {
+    return std::ranges::any_of(
+        files, [&](const std::string& file) { return name_of(file).starts_with(prefix); });
+  };
+  if (has("data.noun")) return "data.";
+  return has("corpus.jsonl") && has("queries.jsonl") ? "corpus.jsonl" : "";
+}
+
+/// Each file's name, with as many of its folders as tell it from the others.
+void give_names(std::vector<ShardFile>& files) {
+  std::vector<fs::path> folders;
+  for (ShardFile& file : files) {
+    file.name = name_of(file.path);
+    folders.push_back(fs::absolute(file.path).lexically_normal().parent_path());
+  }
+  for (bool has_repeats = true; has_repeats;) {
+    std::map<std::string, int> uses;
+    for (const ShardFile& file : files) ++uses[file.name];
+    has_repeats = false;
+    for (std::size_t f = 0; f < files.size(); ++f) {
+      if (uses[files[f].name] == 1 || !folders[f].has_filename()) continue;
+      has_repeats = true;
+      files[f].name = folders[f].filename() / files[f].name;
+      folders[f] = folders[f].parent_path();
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<ShardFile> list_shards(const recipe::Reading& reading,
+                                   std::vector<std::string>* passed_over) {
   std::vector<ShardFile> files;
+  const auto normal = [](const std::string& file) { return fs::absolute(file).lexically_normal(); };
+  std::set<fs::path> skipped;
+  for (const std::string& file : reading.skipped) skipped.insert(normal(file));
   std::set<fs::path> seen;
   std::error_code ignored;
   for (const std::string& path : reading.paths) {
-    std::vector<std::string> found = input::files_of(path);
-    const auto name_of = [](const std::string& file) { return fs::path(file).filename().string(); };
-    if (std::ranges::count(found, "data.noun", name_of) > 0)
-      std::erase_if(found,
-                    [&](const std::string& file) { return !name_of(file).starts_with("data."); });
+    const std::vector<std::string> found = input::files_of(path, passed_over);
+    const std::string prefix = shard_prefix(found);
     const bool is_folder = fs::is_directory(path, ignored);
     for (const std::string& file : found) {
-      const auto is_it = [&](const std::string& other) {
-        return !other.empty() && fs::equivalent(file, other, ignored);
-      };
-      // What an option names, and a folder's own notes, are no shards.
-      const bool is_notes = is_folder &&
-                            (lower_ascii(name_of(file)).starts_with("readme") ||
-                             name_of(file).starts_with("LICENSE")) &&
-                            reading.format != "files";
-      if (file != path && (is_notes || is_it(reading.vocabulary) || is_it(reading.row_labels) ||
-                           is_it(reading.column_labels)))
+      if (skipped.contains(normal(file))) continue;
+      if (!name_of(file).starts_with(prefix) ||
+          (file != path && is_no_shard(file, reading, is_folder))) {
+        if (passed_over != nullptr) passed_over->push_back(file);
         continue;
-      if (!seen.insert(fs::absolute(file).lexically_normal()).second)
+      }
+      if (!seen.insert(normal(file)).second)
         fail("{} is given twice for one source, which would double its weights; name it once",
              file);
       files.push_back({file, is_folder ? fs::path(file).lexically_relative(path).string() : file,
-                       static_cast<Index>(fs::file_size(file, ignored))});
+                       input::size_of(file)});
     }
   }
+  give_names(files);
   return files;
 }
 
-std::vector<ShardFile> list_shards(parallel::Comm comm, const recipe::Reading& reading) {
+std::vector<ShardFile> list_shards(parallel::Comm comm, const recipe::Reading& reading,
+                                   std::vector<std::string>* passed_over) {
   std::vector<std::string> names;
   std::vector<Index> sizes;
   comm.agree([&] {
     if (!comm.is_root()) return;
-    for (const ShardFile& file : list_shards(reading)) {
-      names.insert(names.end(), {file.path, file.short_name});
+    for (const ShardFile& file : list_shards(reading, passed_over)) {
+      names.insert(names.end(), {file.path, file.short_name, file.name});
       sizes.push_back(file.bytes);
     }
   });
   names = comm.all_gather(names);
   std::vector<ShardFile> files;
-  for (const Index bytes : comm.all_gather(sizes))
-    files.push_back({names[2 * files.size()], names[2 * files.size() + 1], bytes});
+  auto next = names.begin();
+  for (const Index bytes : comm.all_gather(sizes)) {
+    files.push_back({next[0], next[1], bytes, next[2]});
+    next += 3;
+  }
+  return files;
+}
+
+std::vector<std::string> files_behind(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    if (path.empty() || input::is_pipe(path)) continue;
+    try {
+      for (const std::string& file : input::files_of(path))
+        files.insert(files.end(), {file, file + ".rows.txt", file + ".columns.txt"});
+    } catch (const InputError&) {
+      continue;  // Whoever reads it will say so.
+    }
+  }
   return files;
 }
 
@@ -83,13 +156,15 @@ std::vector<model::Shard> identify(parallel::Comm comm, const std::vector<ShardF
   comm.reduce_in_place(hashes);
   std::vector<model::Shard> shards;
   for (std::size_t f = 0; f < files.size(); ++f)
-    shards.push_back({files[f].path, files[f].bytes, fmt::format("{:016x}", hashes[f])});
+    shards.push_back(
+        {files[f].path, files[f].bytes, fmt::format("{:016x}", hashes[f]), "", files[f].name});
   return shards;
 }
 
+/// A file is not shared out in parts smaller than this.
+constexpr Index least_share = 256 << 10;
+
 std::vector<Assignment> assign(parallel::Comm comm, const std::vector<ShardFile>& files) {
-  // A share must be longer than any header.
-  constexpr Index least_share = 256 << 10;
   std::vector<std::size_t> order(files.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t f) { return files[f].bytes; });
@@ -120,21 +195,24 @@ std::vector<Assignment> assign(parallel::Comm comm, const std::vector<ShardFile>
   return mine;
 }
 
-OpenShard::OpenShard(const ShardFile& file, const recipe::Reading& reading, bool qualifies_ids) {
-  const input::Head head(file.path);
-  const Opening opening{head, reading,
-                        qualifies_ids ? fs::path(file.short_name).filename().string() + ":" : "",
-                        file.short_name};
+OpenShard::OpenShard(const ShardFile& file, const recipe::Reading& reading, Numbering numbering,
+                     bool may_share_turtle) {
+  input::Head head(file.path);
+  head.separator = std::string_view("\0\t,;| ", 6).at(static_cast<std::size_t>(reading.separator));
+  const Opening opening{head, reading, std::move(numbering), file.short_name, may_share_turtle};
   const bool is_document =
       reading.format == "files" || (reading.format == "auto" && formats::files.recognises(opening));
-  constexpr std::size_t surely_whole = 100;
-  if (head.lines.size() < surely_whole && !is_document &&
-      std::ranges::all_of(head.lines, [](const std::string& line) {
+  if (head.is_whole && !is_document && std::ranges::all_of(head.lines, [](const std::string& line) {
         return trimmed(line).empty() || line.starts_with("# ");
       }))
     return;
   format = &format_of(opening);
   parser = format->open(opening);
+  // A share that starts inside a long preamble would take it for data, unless lines are counted.
+  Index preamble_bytes = 0;
+  for (Index i = 0; i < std::min(parser->preamble, std::ssize(head.lines)); ++i)
+    preamble_bytes += std::ssize(head.lines[i]) + 2;
+  parser->rules.numbered |= preamble_bytes >= least_share;
 }
 
 Index walk(const ShardFile& file, input::Share share, Parser& parser, Sink& sink, const Walk& how) {
@@ -154,6 +232,7 @@ Index walk(const ShardFile& file, input::Share share, Parser& parser, Sink& sink
       if (!how.go_on(lines.bytes_done())) return count;
     }
   }
+  parser.go_on = how.go_on;
   try {
     parser.finish(share, sink);
   } catch (const input::BadLine& bad) {
@@ -165,10 +244,11 @@ Index walk(const ShardFile& file, input::Share share, Parser& parser, Sink& sink
 void read_alone(const recipe::Reading& reading, Sink& sink) {
   const std::vector<ShardFile> files = list_shards(reading);
   for (const ShardFile& file : files) {
-    const OpenShard shard(file, reading, files.size() > 1);
-    if (shard.parser)
-      walk(file, {}, *shard.parser, sink,
-           {[](const std::string& message) { throw InputError(message); }});
+    const OpenShard shard(file, reading, {files.size() > 1 ? file.name + ":" : ""});
+    if (!shard.parser) continue;
+    for (const std::string& warning : shard.parser->warnings) log::warn(warning);
+    walk(file, {}, *shard.parser, sink,
+         {[](const std::string& message) { throw InputError(message); }});
   }
 }
 

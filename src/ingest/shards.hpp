@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "ingest/format.hpp"
 #include "parallel/comm.hpp"
 
@@ -10,13 +13,21 @@ struct ShardFile {
   /// Its path below the folder that was given; the same as `path` for a file that was named.
   std::string short_name;
   Index bytes = 0;
+  /// As `model::Shard::name`.
+  std::string name;
 };
 
-/// Local. A source's files. Of a WordNet folder, only the data files count.
-std::vector<ShardFile> list_shards(const recipe::Reading& reading);
+/// Local. A source's files. Of a WordNet folder only the data files count, and of a BEIR folder the
+/// corpus. What a folder has beside them goes to `passed_over`.
+std::vector<ShardFile> list_shards(const recipe::Reading& reading,
+                                   std::vector<std::string>* passed_over = nullptr);
 
 /// Collective. The same list on every rank, from the first rank's view.
-std::vector<ShardFile> list_shards(parallel::Comm comm, const recipe::Reading& reading);
+std::vector<ShardFile> list_shards(parallel::Comm comm, const recipe::Reading& reading,
+                                   std::vector<std::string>* passed_over = nullptr);
+
+/// Local. Every file that reading these paths may open, as far as they are there.
+std::vector<std::string> files_behind(const std::vector<std::string>& paths);
 
 /// Collective. Each file with its hash. The ranks share out the files' blocks.
 std::vector<model::Shard> identify(parallel::Comm comm, const std::vector<ShardFile>& files);
@@ -31,8 +42,9 @@ std::vector<Assignment> assign(parallel::Comm comm, const std::vector<ShardFile>
 
 /// A file's format and its parser. Both are null for a file that holds nothing.
 struct OpenShard {
-  /// Local. With `qualifies_ids`, an id that is a line's number gets the file's name before it.
-  OpenShard(const ShardFile& file, const recipe::Reading& reading, bool qualifies_ids);
+  /// Local.
+  OpenShard(const ShardFile& file, const recipe::Reading& reading, Numbering numbering = {},
+            bool may_share_turtle = false);
 
   const Format* format = nullptr;
   std::unique_ptr<Parser> parser;
@@ -50,6 +62,7 @@ Index walk(const ShardFile& file, input::Share share, Parser& parser, Sink& sink
 
 /// Local. Gives all of a source's files to a sink, for sources that one process reads.
 /// @throws InputError at the first bad line.
+/// Doubts about how they are read are logged as warnings.
 void read_alone(const recipe::Reading& reading, Sink& sink);
 
 }  // namespace blendspace::ingest

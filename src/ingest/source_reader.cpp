@@ -1,43 +1,72 @@
 #include "ingest/source_reader.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
 
 #include "core/log.hpp"
 #include "core/strings.hpp"
+#include "ingest/names.hpp"
+#include "ingest/remarks.hpp"
 #include "parallel/alarm.hpp"
 
 namespace blendspace::ingest {
 namespace {
 
 constexpr std::size_t most_listed = 1000;
+/// Thousands of shards may each have a layout or a doubt of their own.
+constexpr std::size_t most_described = 5;
+
+std::string layout_of(const OpenShard& shard, const recipe::Reading& reading) {
+  const std::string& layout = shard.parser->layout;
+  return fmt::format("{}{}{}{}{}", shard.format->name(),
+                     reading.format == "auto" ? " (guessed)" : "", layout.empty() ? "" : ": ",
+                     layout, reading.transpose ? "; transposed" : "");
+}
 
 }  // namespace
 
-SourceReader::SourceReader(parallel::Comm comm, std::string name, const recipe::Reading& reading)
-    : comm_(comm),
-      name_(std::move(name)),
-      reading_(reading),
-      files_(list_shards(comm, reading)),
-      met_(files_.size(), 0),
-      declared_(files_.size(), -1) {
-  int kind = -1;
-  comm.agree([&] {
-    for (std::size_t f = 0; f < files_.size() && kind < 0 && comm.is_root(); ++f) {
-      const OpenShard shard(files_[f], reading_, false);
-      if (!shard.parser) continue;
-      kind = 2 * static_cast<int>(shard.parser->content) + (shard.parser->has_text ? 1 : 0);
-      if (!shard.parser->warning.empty()) log::warn(shard.parser->warning);
-    }
-  });
-  kind = comm.max(kind);
-  if (kind < 0)
-    fail("{} is empty, so source {} has nothing to read; check the path", join(reading.paths, ", "),
-         name_);
-  content_ = static_cast<model::Content>(kind / 2);
-  has_text_ = kind % 2 == 1;
+SourceReader::SourceReader(parallel::Comm comm, std::string name, recipe::Reading reading)
+    : comm_(comm), name_(std::move(name)), reading_(std::move(reading)) {
+  std::vector<std::string> passed_over;
+  files_ = list_shards(comm, reading_, &passed_over);
+  note_passed_over(name_, passed_over);
+  look_at_first_shard();
 }
 
-void SourceReader::read_share(Collector& collector, bool qualifies_ids,
+SourceReader::SourceReader(parallel::Comm comm, std::string name, recipe::Reading reading,
+                           std::vector<ShardFile> files)
+    : comm_(comm), name_(std::move(name)), reading_(std::move(reading)), files_(std::move(files)) {
+  look_at_first_shard();
+}
+
+void SourceReader::look_at_first_shard() {
+  int content = -1;
+  comm_.agree([&] {
+    for (std::size_t f = 0; f < files_.size() && content < 0 && comm_.is_root(); ++f) {
+      const OpenShard shard(files_[f], reading_, {}, true);
+      if (!shard.parser) continue;
+      content = static_cast<int>(shard.parser->content);
+      has_text_ = shard.parser->has_text;
+      first_layout_ = layout_of(shard, reading_);
+      first_warnings_ = shard.parser->warnings;
+      log::note(fmt::format(
+          "{}: reading {}{} as {}", name_, files_[f].path,
+          files_.size() > 1 ? " and " + counted(std::ssize(files_) - 1, "more file") : "",
+          first_layout_));
+      for (const std::string& warning : first_warnings_) log::warn(warning);
+    }
+  });
+  content = comm_.max(content);
+  if (content < 0)
+    fail("{} is empty, so source {} has nothing to read; check the path",
+         join(reading_.paths, ", "), name_);
+  content_ = static_cast<model::Content>(content);
+  has_text_ = comm_.any(has_text_);
+}
+
+void SourceReader::read_share(Collector& collector, const Purpose& purpose, bool may_share_turtle,
                               const std::function<bool()>& another_failed) {
   const std::vector<Assignment> work = assign(comm_, files_);
   const auto bytes_in = [&](const Assignment& part) {
@@ -47,88 +76,170 @@ void SourceReader::read_share(Collector& collector, bool qualifies_ids,
   double done = 0;
   for (const Assignment& part : work) total += bytes_in(part);
   Progress progress("reading " + name_);
-  const Walk how{
-      [&](const std::string& complaint) {
-        if (++refused_ > reading_.max_bad_lines) {
-          throw InputError(complaint + (reading_.max_bad_lines == 0
-                                            ? ", or skip such lines with --max-bad-lines N"
-                                            : fmt::format(" (--max-bad-lines {} is used up)",
-                                                          reading_.max_bad_lines)));
-        }
-        if (complaints_.size() < most_listed) complaints_.push_back(complaint);
-      },
-      [&](double bytes) {
-        progress.update(done + bytes, total);
-        return !another_failed();
-      }};
+  const auto refuse = [&](const std::string& complaint) {
+    if (++found_.refused > reading_.max_bad_lines) {
+      throw InputError(complaint + (reading_.max_bad_lines == 0
+                                        ? ", or skip such lines with --max-bad-lines N"
+                                        : fmt::format(" (--max-bad-lines {} is used up)",
+                                                      reading_.max_bad_lines)));
+    }
+    if (found_.complaints.size() < most_listed) found_.complaints.push_back(complaint);
+  };
+  const auto go_on = [&](double bytes) {
+    progress.update(done + bytes, total);
+    return !another_failed();
+  };
+
   for (const Assignment& part : work) {
-    if (!how.go_on(0)) return;
+    if (!go_on(0)) return;
     const ShardFile& file = files_[part.file];
-    const OpenShard shard(file, reading_, qualifies_ids);
+    const OpenShard shard(
+        file, reading_,
+        purpose.ids_by_file ? Numbering{file.name + ":"} : Numbering{"", purpose.last_number},
+        may_share_turtle);
     if (!shard.parser) continue;
-    if (shard.parser->content != content_ || shard.parser->has_text != has_text_) {
+    Parser& parser = *shard.parser;
+    if (parser.content != content_ || parser.has_text != has_text_) {
       fail(
           "{} reads as {}, which is another kind of data than the other shards of source {}; move "
           "it, make it a source of its own, or set --format",
           file.path, shard.format->name(), name_);
     }
-    const Index before = collector.records_met() + refused_;
-    const Index lines = walk(file, part.share, *shard.parser, collector, how);
-    const Index met = collector.records_met() + refused_ - before;
-    lines_ += shard.parser->by_lines ? lines : met;
-    met_[part.file] += met;
-    declared_[part.file] = shard.parser->declared_records;
-    if (part.share.index == 0)
-      formats_.insert(formats_.end(), {std::to_string(part.file), shard.format->name()});
+    collector.start_file(file.name, reading_.blank_nodes == recipe::BlankNodes::source
+                                        ? name_
+                                        : name_ + "/" + file.name);
+    const Index before = collector.records_met() + found_.refused;
+    const Index lines = walk(file, part.share, parser, collector, {refuse, go_on});
+    const Index met = collector.records_met() + found_.refused - before;
+    found_.lines += parser.by_lines ? lines : met;
+    found_.met[part.file] += met;
+    found_.declared[part.file] = parser.declared_records;
+    found_.is_numbered |= parser.numbers_items;
     done += bytes_in(part);
+    if (part.share.index != 0) continue;
+    found_.layouts.insert(found_.layouts.end(), {std::to_string(part.file), shard.format->name(),
+                                                 layout_of(shard, reading_),
+                                                 std::to_string(static_cast<int>(parser.header))});
+    if (found_.warnings.size() < most_described)
+      found_.warnings.insert(found_.warnings.end(), parser.warnings.begin(), parser.warnings.end());
   }
 }
 
-void SourceReader::settle_account(model::ReadAccount& account) {
-  account = {identify(comm_, files_), comm_.sum(lines_), comm_.sum(account.used),
-             comm_.sum(account.filtered), comm_.sum(refused_)};
-  const std::vector<std::string> formats = comm_.all_gather(formats_);
-  for (std::size_t i = 0; i < formats.size(); i += 2)
-    account.shards[std::stoul(formats[i])].format = formats[i + 1];
-  complaints_ = comm_.all_gather(complaints_);
+void SourceReader::settle_layouts(model::ReadAccount& account) {
+  const std::vector<std::string> all = comm_.all_gather(found_.layouts);
+  std::map<std::string, std::size_t> first_with_layout;
+  std::map<Parser::Header, std::size_t> first_with_header;
+  const auto keep_first = [](auto& firsts, const auto& key, std::size_t file) {
+    std::size_t& first = firsts.try_emplace(key, file).first->second;
+    first = std::min(first, file);
+  };
+  for (auto next = all.begin(); next != all.end(); next += 4) {
+    const std::size_t file = std::stoul(next[0]);
+    account.shards[file].format = next[1];
+    keep_first(first_with_layout, next[2], file);
+    keep_first(first_with_header, static_cast<Parser::Header>(std::stoi(next[3])), file);
+  }
+  if (first_with_header.contains(Parser::Header::own_order) &&
+      first_with_header.contains(Parser::Header::none))
+    fail(
+        "{} has a header that puts its columns in an order of its own, and {} has no header; give "
+        "every shard one, or give the positions with --columns",
+        files_[first_with_header[Parser::Header::own_order]].path,
+        files_[first_with_header[Parser::Header::none]].path);
+
+  first_with_layout.erase(first_layout_);
+  std::size_t described = 0;
+  for (const auto& [layout, file] : first_with_layout) {
+    if (described++ < most_described)
+      log::note(fmt::format("{}: {} was read as {}", name_, files_[file].path, layout));
+  }
+  std::set<std::string> said(first_warnings_.begin(), first_warnings_.end());
+  for (const std::string& warning : comm_.all_gather(found_.warnings)) {
+    if (said.size() < most_described && said.insert(warning).second) log::warn(warning);
+  }
+}
+
+void SourceReader::settle_counts(model::ReadAccount& account) {
+  account.lines = comm_.sum(found_.lines);
+  account.used = comm_.sum(account.used);
+  account.filtered = comm_.sum(account.filtered);
+  account.refused = comm_.sum(found_.refused);
+  account.numbered = comm_.any(found_.is_numbered);
+  std::vector<std::string> complaints = comm_.all_gather(found_.complaints);
   if (account.refused > reading_.max_bad_lines)
-    fail("{} (one of {} bad lines, where --max-bad-lines allows {})", complaints_.back(),
+    fail("{} (one of {} bad lines, where --max-bad-lines allows {})", complaints.back(),
          account.refused, reading_.max_bad_lines);
-  comm_.reduce_in_place(met_);
-  comm_.reduce_in_place(declared_, MPI_MAX);
+
+  comm_.reduce_in_place(found_.met);
+  comm_.reduce_in_place(found_.declared, MPI_MAX);
   for (std::size_t f = 0; f < files_.size(); ++f) {
-    if (declared_[f] < 0 || declared_[f] == met_[f]) continue;
+    if (found_.declared[f] < 0 || found_.declared[f] == found_.met[f]) continue;
     fail(
         "{}: the header declares {} entries, but there are {}; the file may be truncated, so copy "
         "it again",
-        files_[f].path, declared_[f], met_[f]);
+        files_[f].path, found_.declared[f], found_.met[f]);
   }
-  complaints_.resize(std::min(complaints_.size(), most_listed));
-  for (const std::string& complaint : complaints_) log::warn("skipped " + complaint);
-  if (account.refused > std::ssize(complaints_))
-    log::warn(fmt::format("skipped {} more lines",
-                          with_commas(account.refused - std::ssize(complaints_))));
-  log::note(fmt::format("{}: {} lines read, {} used, {} filtered, {} refused", name_,
-                        with_commas(account.lines), with_commas(account.used),
-                        with_commas(account.filtered), with_commas(account.refused)));
-  if (account.used > 0) return;
-  fail("source {} is empty: {} has no records{}", name_, join(reading_.paths, ", "),
-       account.filtered > 0
-           ? " that pass the filters; check --language, --relations and --exclude-relations"
-           : "; check the path and --format");
+
+  complaints.resize(std::min(complaints.size(), most_listed));
+  for (const std::string& complaint : complaints) log::warn("skipped " + complaint);
+  if (account.refused > std::ssize(complaints))
+    log::warn("skipped " + counted(account.refused - std::ssize(complaints), "more line"));
 }
 
-Records SourceReader::read(TermCounter* terms, bool qualifies_ids) {
+Records SourceReader::read_once(const Purpose& purpose, bool may_share_turtle) {
+  found_ = {.met = std::vector<Index>(files_.size(), 0),
+            .declared = std::vector<Index>(files_.size(), -1)};
+  std::optional<Collector> collector;
   Records records;
   parallel::agree_promptly(comm_, [&](const std::function<bool()>& another_failed) {
-    Collector collector(reading_, content_, terms);
-    read_share(collector, qualifies_ids, another_failed);
-    records = collector.finish();
-    names = std::move(collector.names);
-    document_ids = std::move(collector.document_ids);
+    collector.emplace(reading_, content_, has_text_ ? analysis_of(reading_) : model::Analysis(),
+                      !purpose.removes);
+    try {
+      read_share(*collector, purpose, may_share_turtle, another_failed);
+    } catch (const NeedsWholeFile&) {
+      found_.needs_whole_files = true;
+      throw;
+    }
+    records = collector->finish();
   });
-  settle_account(records.account);
+  records.account.shards = identify(comm_, files_);
+  settle_layouts(records.account);
+  settle_counts(records.account);
+  remark_on_reading(comm_, name_, reading_, records.account, collector.value(),
+                    purpose.earlier == nullptr && !purpose.removes);
+
+  positions = std::move(collector->positions);
+  if (!reading_.names.empty()) keep_best_names(comm_, records.names);
+  const Index repeats =
+      number_repeats(comm_, records, collector->observations, purpose.earlier, reading_.transpose);
+  if (repeats > 0 && !purpose.removes)
+    log::warn(
+        fmt::format("{}: {} the name of an earlier row; each is an observation of its own, with a "
+                    "number after its name",
+                    name_, counted(repeats, "row repeats", "rows repeat")));
   return records;
+}
+
+Records SourceReader::read(const Purpose& purpose) {
+  try {
+    return read_once(purpose, true);
+  } catch (const InputError&) {
+    if (!comm_.any(found_.needs_whole_files)) throw;
+  }
+  log::note(
+      name_ +
+      ": not every line is a statement of its own, so the Turtle is read again from its start");
+  return read_once(purpose, false);
+}
+
+Records read_pairs(parallel::Comm comm, const std::string& path, Index max_bad_lines) {
+  const recipe::Reading reading{.paths = {path},
+                                .format = "cells",
+                                .senses = recipe::Senses::keep,
+                                .max_bad_lines = max_bad_lines};
+  Records pairs = SourceReader(comm, std::filesystem::path(path).filename(), reading).read({});
+  if (pairs.account.used == 0) fail("{} has no pairs; check the path", path);
+  return pairs;
 }
 
 }  // namespace blendspace::ingest

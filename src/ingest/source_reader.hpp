@@ -1,48 +1,81 @@
 #pragma once
 
-#include <optional>
+#include <functional>
+#include <string>
+#include <vector>
 
 #include "ingest/collector.hpp"
 #include "ingest/shards.hpp"
 
 namespace blendspace::ingest {
 
-/// Reads one source across the ranks. Every function is collective.
+/// What some files are read for.
+struct Purpose {
+  /// Whether rows and documents without names are `FILE:NUMBER`, and else which number they follow.
+  bool ids_by_file = false;
+  Index last_number = 0;
+  /// What the source holds already, where these files add to it.
+  const Records* earlier = nullptr;
+  /// Whether they say what is to go. Then `positions` gets the zeros that only give a matrix its
+  /// shape.
+  bool removes = false;
+};
+
+/// Reads one source's files across the ranks, and tells the user how. Every function is collective.
 class SourceReader {
  public:
   /// Lists the shards, and learns from the first of them what the source holds.
-  SourceReader(parallel::Comm comm, std::string name, const recipe::Reading& reading);
+  SourceReader(parallel::Comm comm, std::string name, recipe::Reading reading);
+  /// For files whose names have been chosen already.
+  SourceReader(parallel::Comm comm, std::string name, recipe::Reading reading,
+               std::vector<ShardFile> files);
 
   model::Content content() const { return content_; }
-  bool has_text() const { return has_text_; }
   std::size_t shard_count() const { return files_.size(); }
 
-  /// `terms` is needed for text alone.
-  /// @throws InputError if a shard cannot be read, has too many bad lines, or none has records.
-  Records read(TermCounter* terms, bool qualifies_ids);
+  /// The records as they are given, from which nothing is derived yet.
+  /// @throws InputError if a shard cannot be read, or has too many bad lines.
+  Records read(const Purpose& purpose);
 
-  /// After `read`, as those of the Collector.
-  StringPairs names;
-  StringTable document_ids;
+  Buffer<Record> positions;
 
  private:
-  void read_share(Collector& collector, bool qualifies_ids,
+  /// What this rank's reading has shown.
+  struct Findings {
+    Index lines = 0;
+    Index refused = 0;
+    bool is_numbered = false;
+    bool needs_whole_files = false;
+    std::vector<std::string> complaints;
+    std::vector<std::string> warnings;
+    /// For each file: the records that were met, and those declared.
+    std::vector<Index> met;
+    std::vector<Index> declared;
+    /// For each file that this rank began: its number, format, layout and kind of header.
+    std::vector<std::string> layouts;
+  };
+
+  void look_at_first_shard();
+  Records read_once(const Purpose& purpose, bool may_share_turtle);
+  void read_share(Collector& collector, const Purpose& purpose, bool may_share_turtle,
                   const std::function<bool()>& another_failed);
-  void settle_account(model::ReadAccount& account);
+  void settle_layouts(model::ReadAccount& account);
+  void settle_counts(model::ReadAccount& account);
 
   parallel::Comm comm_;
   std::string name_;
-  const recipe::Reading& reading_;
+  recipe::Reading reading_;
   std::vector<ShardFile> files_;
   model::Content content_ = model::Content::assertions;
   bool has_text_ = false;
-  Index lines_ = 0;
-  Index refused_ = 0;
-  std::vector<std::string> complaints_;
-  /// For each file: the records that were met and those declared, and its format.
-  std::vector<Index> met_;
-  std::vector<Index> declared_;
-  std::vector<std::string> formats_;
+  /// What the first rank has said of the first shard.
+  std::string first_layout_;
+  std::vector<std::string> first_warnings_;
+  Findings found_;
 };
+
+/// Collective. A file of two columns and an optional weight, as cells with labels as they are
+/// written.
+Records read_pairs(parallel::Comm comm, const std::string& path, Index max_bad_lines);
 
 }  // namespace blendspace::ingest

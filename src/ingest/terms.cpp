@@ -13,8 +13,6 @@
 namespace blendspace::ingest {
 namespace {
 
-constexpr LocalIndex no_term = Interner::vacant;
-
 std::uint64_t phrase_bits(std::uint64_t code) {
   return 1ULL << (code >> 58) | 1ULL << (code >> 52 & 63) | 1ULL << (code >> 46 & 63) |
          1ULL << (code >> 40 & 63);
@@ -54,7 +52,7 @@ std::string choose_word(std::string_view stem, std::span<const std::string_view>
 }  // namespace
 
 model::Analysis analysis_of(const recipe::Reading& reading) {
-  model::Analysis analysis{.stem = lower_ascii(reading.stem)};
+  model::Analysis analysis{.stem = text::language_name(reading.stem)};
   if (reading.stopwords == "auto") analysis.stopwords = text::default_stopwords(analysis.stem);
   if (reading.stopwords == "auto" || reading.stopwords == "none") return analysis;
   input::for_each_line(reading.stopwords, [&](std::string_view line, Index /*number*/) {
@@ -87,6 +85,7 @@ ConceptStems::ConceptStems(parallel::Comm comm, const std::vector<const Records*
       if (terms.size() > 1) codes.push_back(code);
     }
   }
+  has_phrases = comm.any(!codes.empty());
   bits_.assign(std::bit_ceil(comm.sum(codes.size()) / 4 + 1), 0);
   for (const std::uint64_t code : codes) bits_[code & (bits_.size() - 1)] |= phrase_bits(code);
   comm.reduce_in_place(bits_, MPI_BOR);
@@ -94,6 +93,19 @@ ConceptStems::ConceptStems(parallel::Comm comm, const std::vector<const Records*
 
 bool ConceptStems::may_have_phrase(std::uint64_t code) const {
   return (phrase_bits(code) & ~bits_[code & (bits_.size() - 1)]) == 0;
+}
+
+std::string_view WordFinder::words_of(std::string_view text) {
+  found_.clear();
+  analyser_.for_each_word(text, [&](std::string_view written) {
+    const auto [id, is_new] = written_.add(written);
+    if (is_new) {
+      const text::Analyser::Term term = analyser_.term_of(written);
+      words_.push_back(term.stem.empty() ? "" : term.word);
+    }
+    if (!words_[id].empty()) found_.append(found_.empty() ? "" : "\t").append(words_[id]);
+  });
+  return found_;
 }
 
 TermCounter::TermCounter(const model::Analysis& analysis, const ConceptStems* concepts)
@@ -131,58 +143,86 @@ void TermCounter::tally_phrases() {
   }
 }
 
-const std::vector<std::pair<LocalIndex, double>>& TermCounter::count(std::string_view text) {
+const std::vector<std::pair<LocalIndex, double>>& TermCounter::count(std::string_view words) {
   counts_.clear();
   sequence_.clear();
-  analyser_.for_each_word(text, [&](std::string_view written) {
-    const auto [id, is_new] = written_.add(written);
-    if (is_new) {
-      const text::Analyser::Term term = analyser_.term_of(written);
-      words_.push_back(term.word);
-      spellings_.push_back({term.stem.empty() ? no_term : term_for(term.stem), 0});
-    }
+  for (std::size_t at = 0; at < words.size();) {
+    const std::string_view word = words.substr(at, words.find('\t', at) - at);
+    at += word.size() + 1;
+    const auto [id, is_new] = words_.add(word);
+    if (is_new) spellings_.push_back({term_for(analyser_.stem_of(word)), 0});
     Spelling& spelling = spellings_[id];
-    if (spelling.term == no_term) return;
     ++spelling.count;
     tally(spelling.term);
     sequence_.push_back(spelling.term);
-  });
+  }
   if (concepts_ != nullptr) tally_phrases();
   return counts_;
 }
 
 void TermCounter::offer_words(StringPairs& offers) const {
-  for (std::size_t i = 0; i < spellings_.size(); ++i) {
-    if (spellings_[i].term != no_term)
-      offers.push_back(stems()[spellings_[i].term],
-                       fmt::format("{}\t{}", words_[i], spellings_[i].count));
-  }
+  for (std::size_t i = 0; i < spellings_.size(); ++i)
+    offers.push_back(stems()[spellings_[i].term],
+                     fmt::format("{}\t{}", words_.strings()[i], spellings_[i].count));
 }
 
-void name_terms(parallel::Comm comm, const std::vector<Corpus>& corpora,
-                const ConceptStems* concepts) {
-  StringPairs offers = concepts != nullptr ? concepts->concepts : StringPairs();
-  StringTable asked;
-  for (const Corpus& corpus : corpora) {
-    corpus.terms->offer_words(offers);
-    asked.append(corpus.terms->stems());
+namespace {
+
+/// Local. The counts of each text, with a term's number as the `start`.
+Records counted_texts(Records& corpus, TermCounter& terms) {
+  const StringPairs texts = std::exchange(corpus.texts, {});
+  Records counts;
+  for (std::size_t d = 0; d < texts.size(); ++d) {
+    const LocalIndex document = corpus.add_label(texts.keys[d]);
+    for (const auto& [term, count] : terms.count(texts.values[d]))
+      counts.add({term, 0, document, count});
+    // A count of 0 keeps the column of a document that has no terms.
+    corpus.add({document, 0, document, 0});
   }
-  const StringTable words = labels::join_by_key(comm, offers, asked, choose_word);
-  std::size_t first = 0;
-  for (const auto& [records, terms] : corpora) {
-    const auto base = static_cast<LocalIndex>(records->labels.size());
-    for (std::size_t t = first; t < first + terms->stems().size(); ++t) {
-      records->labels.push_back(words[t]);
-      if (!words[t].empty()) records->aliases.push_back(text::stem_key(asked[t]), words[t]);
+  return counts;
+}
+
+}  // namespace
+
+void count_terms(parallel::Comm comm, const std::vector<Records*>& corpora,
+                 const std::vector<const Records*>& knowledge) {
+  std::optional<ConceptStems> concepts;
+  if (!knowledge.empty()) concepts.emplace(comm, knowledge, corpora.at(0)->analysis);
+  if (concepts && concepts->has_phrases && !std::ranges::all_of(corpora, &Records::has_word_order))
+    fail(
+        "the model keeps its documents as bags of words, in which concepts of several words cannot "
+        "be found, and "
+        "their files have changed or gone; run `blendspace build` with all sources");
+
+  StringPairs offers = concepts ? concepts->concepts : StringPairs();
+  StringTable stems;
+  std::vector<Records> counts;
+  std::vector<std::size_t> first_stems{0};
+  comm.agree([&] {
+    for (Records* corpus : corpora) {
+      TermCounter terms(corpus->analysis, concepts ? &*concepts : nullptr);
+      counts.push_back(counted_texts(*corpus, terms));
+      terms.offer_words(offers);
+      stems.append(terms.stems());
+      first_stems.push_back(stems.size());
     }
-    for (Buffer<Record>& piece : records->pieces) {
+  });
+  const StringTable words = labels::join_by_key(comm, offers, stems, choose_word);
+
+  for (std::size_t c = 0; c < corpora.size(); ++c) {
+    Records& corpus = *corpora[c];
+    const auto first_label = static_cast<LocalIndex>(corpus.labels.size());
+    for (std::size_t t = first_stems[c]; t < first_stems[c + 1]; ++t) {
+      corpus.labels.push_back(words[t]);
+      if (!words[t].empty()) corpus.aliases.push_back(text::stem_key(stems[t]), words[t]);
+    }
+    for (Buffer<Record>& piece : counts[c].pieces) {
       // A phrase that only the Bloom filter took for a concept has no word.
-      std::erase_if(piece, [&](const Record& record) {
-        return record.relation == 1 && words[first + record.start].empty();
-      });
-      for (Record& record : piece) record.start += std::exchange(record.relation, 0) * base;
+      std::erase_if(
+          piece, [&](const Record& count) { return words[first_stems[c] + count.start].empty(); });
+      for (Record& count : piece) count.start += first_label;
+      corpus.pieces.push_back(std::move(piece));
     }
-    first += terms->stems().size();
   }
 }
 

@@ -1,6 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "core/interner.hpp"
 #include "ingest/records.hpp"
@@ -22,6 +26,8 @@ struct ConceptStems {
   /// Local. False only if no rank has a concept of several words with these stems.
   bool may_have_phrase(std::uint64_t code) const;
 
+  /// Whether any rank has one.
+  bool has_phrases = false;
   /// This rank's concepts, by their stems joined by spaces.
   StringPairs concepts;
 
@@ -30,13 +36,30 @@ struct ConceptStems {
   std::vector<std::uint64_t> bits_;
 };
 
+/// Finds the words of documents, as `Records::texts` has them.
+class WordFinder {
+ public:
+  explicit WordFinder(const model::Analysis& analysis)
+      : analyser_(analysis.stem, analysis.stopwords) {}
+
+  /// Local. Valid until the next call.
+  std::string_view words_of(std::string_view text);
+
+ private:
+  text::Analyser analyser_;
+  Interner written_;
+  /// For each of those; empty for a stop word.
+  StringTable words_;
+  std::string found_;
+};
+
 /// Counts the terms of documents. A term is known by its stem until `name_terms` gives it a word.
 class TermCounter {
  public:
   TermCounter(const model::Analysis& analysis, const ConceptStems* concepts);
 
-  /// Local. The text's terms and their counts, valid until the next call.
-  const std::vector<std::pair<LocalIndex, double>>& count(std::string_view text);
+  /// Local. The terms of words between tabs, and their counts. Valid until the next call.
+  const std::vector<std::pair<LocalIndex, double>>& count(std::string_view words);
 
   const StringTable& stems() const { return stems_.strings(); }
   /// Local. Adds each stem with each of its words, as the word, a tab and how often it came.
@@ -53,8 +76,7 @@ class TermCounter {
   };
   text::Analyser analyser_;
   const ConceptStems* concepts_;
-  Interner written_;
-  StringTable words_;
+  Interner words_;
   std::vector<Spelling> spellings_;
   Interner stems_;
   std::vector<std::uint64_t> stem_codes_;
@@ -64,15 +86,11 @@ class TermCounter {
   std::vector<LocalIndex> sequence_;
 };
 
-struct Corpus {
-  Records* records;
-  const TermCounter* terms;
-};
-
-/// Collective. Gives each stem one word for all corpora: a concept where one is among its
-/// spellings, and otherwise its commonest spelling. Before, a record's `start` is a stem's number
-/// if its `relation` is 1; after, it is a label.
-void name_terms(parallel::Comm comm, const std::vector<Corpus>& corpora,
-                const ConceptStems* concepts);
+/// Collective. Turns the texts of all corpora into counts of terms. Each stem gets one word: a
+/// concept of `knowledge` where one is among its spellings, and otherwise its commonest spelling.
+/// A concept of several words is a term too, wherever a text has it.
+/// @throws InputError if those have to be found in texts whose word order is not known.
+void count_terms(parallel::Comm comm, const std::vector<Records*>& corpora,
+                 const std::vector<const Records*>& knowledge);
 
 }  // namespace blendspace::ingest

@@ -1,3 +1,4 @@
-pkg_check_modules(INPUT REQUIRED IMPORTED_TARGET libisal libarchive)
+pkg_check_modules(INPUT REQUIRED IMPORTED_TARGET libisal liblzma libzstd)
+find_package(BZip2 REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
-blendspace_module(input USES text PRIVATE PkgConfig::INPUT ${CSV_LIBRARY})
+blendspace_module(input USES text PRIVATE PkgConfig::INPUT BZip2::BZip2 ${CSV_LIBRARY})

@@ -3,6 +3,7 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/strings.hpp"
@@ -75,12 +76,13 @@ const std::vector<std::string_view>& FieldSplitter::split(std::string_view line)
     }
     fields_.push_back(trimmed({begin, line.data() + line.size()}));
   }
-  if (has_quote) split_quoted(line);
+  if (has_quote && !keeps_quotes_) split_quoted(line);
   while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
   return fields_;
 }
 
 char guess_separator(const Head& head, std::size_t least_fields) {
+  if (head.separator != 0) return head.separator;
   char best = 0;
   double best_score = 0;
   for (const char separator : {'\t', ';', '|', ','}) {
@@ -113,6 +115,11 @@ char guess_separator(const Head& head, std::size_t least_fields) {
     if (score > best_score) std::tie(best, best_score) = std::pair(separator, score);
   }
   return best;
+}
+
+std::string separator_name(char separator) {
+  constexpr std::array names{"tabs", "commas", "semicolons", "bars", "spaces"};
+  return names.at(std::string_view("\t,;| ").find(separator));
 }
 
 }  // namespace blendspace::input

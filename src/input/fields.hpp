@@ -13,6 +13,8 @@ class FieldSplitter {
   explicit FieldSplitter(char separator) : separator_(separator) {}
 
   char separator() const { return separator_; }
+  /// For a format in which quotes mean something of their own.
+  void keep_quotes() { keeps_quotes_ = true; }
   /// Whether quotes follow CSV's rules. Between tabs they count only around a whole field.
   bool is_csv() const { return separator_ != '\t' && separator_ != ' '; }
 
@@ -24,6 +26,7 @@ class FieldSplitter {
   void split_quoted(std::string_view line);
 
   char separator_;
+  bool keeps_quotes_ = false;
   std::vector<std::string_view> fields_;
   std::string unquoted_;
 };
@@ -31,5 +34,8 @@ class FieldSplitter {
 /// The separator that gives most of the first lines `least_fields` or more: a tab, a semicolon, a
 /// comma or a bar. 0 if there is none.
 char guess_separator(const Head& head, std::size_t least_fields);
+
+/// "tabs", "commas" and so on.
+std::string separator_name(char separator);
 
 }  // namespace blendspace::input

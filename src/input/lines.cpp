@@ -1,10 +1,13 @@
 #include "input/lines.hpp"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "core/log.hpp"
 #include "core/strings.hpp"
+#include "input/decoders.hpp"
+#include "input/files.hpp"
 
 namespace blendspace::input {
 namespace {
@@ -16,6 +19,7 @@ constexpr std::size_t first_chunk_bytes = 64 << 10;
 bool ends_lines_by_return(const std::string& path) {
   std::string start(first_chunk_bytes, '\0');
   start.resize(open_stream(path)->read(start.data(), start.size()));
+  require_text(path, start);
   return start.find('\n') == std::string::npos && start.find('\r') != std::string::npos;
 }
 
@@ -31,7 +35,7 @@ Lines::Lines(std::string path, Share share, LineRules rules)
       carriage_returns_)
     return;
   turns_ = {};
-  const auto size = static_cast<Index>(std::filesystem::file_size(path_));
+  const auto size = size_of(path_);
   const Index end = size * (share.index + 1) / share.count;
   first_byte_ = size * share.index / share.count;
   if (first_byte_ > 0) {
@@ -86,6 +90,13 @@ bool Lines::cut_chunk() {
     buffer_.resize(held + wanted);
     buffer_.resize(held + stream_->read(buffer_.data() + held, wanted));
     ended_ = buffer_.size() < held + wanted;
+    // A crash or a broken copy leaves runs of zeros, which would pass for part of a label.
+    constexpr std::array<char, 16> hole{};
+    if (memmem(buffer_.data(), buffer_.size(), hole.data(), hole.size()) != nullptr)
+      fail(
+          "{} has a run of zero bytes, so it is damaged or is not text; copy it again, or check "
+          "the path",
+          path_);
     if (carriage_returns_) std::replace(buffer_.begin(), buffer_.end(), '\r', '\n');
     const std::string_view all(buffer_.data(), buffer_.size());
     std::size_t length = ended_ ? all.size() : all.rfind('\n') + 1;
@@ -145,20 +156,31 @@ void for_each_line(const std::string& path,
 
 Head::Head(std::string file) : path(std::move(file)) {
   std::filesystem::path name = lower_ascii(std::filesystem::path(path).filename().string());
-  for (const char* compression : {".gz", ".zst", ".zstd", ".bz2", ".xz"}) {
-    if (name.extension() == compression) name = name.stem();
+  for (const Compression& compression : compressions()) {
+    if (std::ranges::count(compression.extensions, name.extension().string()) > 0)
+      name = name.stem();
   }
   extension = name.extension();
   constexpr std::size_t most_lines = 500;
   constexpr std::size_t most_bytes = 4 << 20;
   Lines reader(path);
-  for (std::size_t bytes = 0;
-       lines.size() < most_lines && bytes < most_bytes && reader.next_chunk();) {
+  std::size_t bytes = 0;
+  std::size_t filled = 0;
+  const auto wants_more = [&] { return filled < most_lines && bytes < most_bytes; };
+  while (wants_more() && reader.next_chunk()) {
     reader.for_each_in_chunk([&](std::string_view line) {
+      if (!wants_more()) return;
       bytes += line.size() + 1;
-      if (lines.size() < most_lines) lines.emplace_back(line);
+      filled += is_remark(line) ? 0 : 1;
+      lines.emplace_back(line);
     });
   }
+  is_whole = wants_more();
+}
+
+bool Head::is_remark(std::string_view line) {
+  line = trimmed(line);
+  return line.empty() || line.front() == '#' || line.front() == '%';
 }
 
 std::string_view Head::first_content() const {

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <functional>
 #include <stdexcept>
+#include <string_view>
 #include <vector>
 
 #include "core/buffer.hpp"
@@ -89,14 +90,22 @@ class Lines {
 void for_each_line(const std::string& path,
                    const std::function<void(std::string_view, Index)>& visit, LineRules rules = {});
 
-/// The first few hundred lines, from which a format and its settings are guessed.
+/// The first few hundred lines that are not comments, with the comments among them, from which a
+/// format and its settings are guessed.
 struct Head {
+  /// Whether a line is blank, or starts as the comments of some format do.
+  static bool is_remark(std::string_view line);
   explicit Head(std::string file);
 
   std::string path;
   /// In lower case, without that of the compression: ".tsv" for "A.TSV.gz".
   std::string extension;
   std::vector<std::string> lines;
+
+  /// Whether the file has no more lines than these.
+  bool is_whole = false;
+  /// Where the user has named it; otherwise 0.
+  char separator = 0;
 
   /// The first line that is neither blank nor a comment, trimmed; empty if there is none.
   std::string_view first_content() const;

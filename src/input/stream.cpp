@@ -1,16 +1,19 @@
 #include "input/stream.hpp"
 
-#include <archive.h>
 #include <fcntl.h>
-#include <isa-l/igzip_lib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/strings.hpp"
+#include "input/decoders.hpp"
+#include "input/pipes.hpp"
 
 namespace blendspace::input {
 namespace {
@@ -27,7 +30,7 @@ class RawStream : public Stream {
   RawStream(std::string path, Index offset)
       : path_(std::move(path)),
         offset_(offset),
-        descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+        descriptor_(open(readable_path(path_).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     if (descriptor_ < 0) fail_to_read();
   }
   RawStream(const RawStream&) = delete;
@@ -51,7 +54,6 @@ class RawStream : public Stream {
 
  private:
   [[noreturn]] void fail_to_read() const {
-    if (errno == ESPIPE) fail("cannot read {}: it is a pipe; save it to a file first", path_);
     fail("cannot read {}: {}; check the path and its permissions", path_, std::strerror(errno));
   }
 
@@ -60,83 +62,69 @@ class RawStream : public Stream {
   int descriptor_;
 };
 
-/// ISA-L is three times as fast as zlib, and unlike libarchive it checks each member's CRC.
-class GzipStream : public Stream {
+/// Members one after another, and then nothing but zeros, with which tapes and some stores pad.
+class UnpackedStream : public Stream {
  public:
-  explicit GzipStream(const std::string& path) : path_(path), file_(path, 0), held_(read_size) {
-    isal_inflate_init(&state_);
-    state_.crc_flag = ISAL_GZIP;
-  }
+  UnpackedStream(const std::string& path, const Compression& compression)
+      : path_(path),
+        file_(path, 0),
+        compression_(compression),
+        decoder_(compression.make_decoder()),
+        held_(read_size) {}
 
   std::size_t read(char* to, std::size_t count) override {
-    std::size_t done = 0;
-    while (done < count) {
-      if (state_.avail_in == 0) {
-        state_.next_in = reinterpret_cast<std::uint8_t*>(held_.data());
-        state_.avail_in = file_.read(held_.data(), held_.size());
-      }
-      const bool starved = state_.avail_in == 0;
-      if (state_.block_state == ISAL_BLOCK_FINISH) {
-        if (starved) break;
-        isal_inflate_reset(&state_);
-        state_.crc_flag = ISAL_GZIP;
-      }
-      const std::size_t room = std::min<std::size_t>(count - done, 1 << 30);
-      state_.next_out = reinterpret_cast<std::uint8_t*>(to + done);
-      state_.avail_out = room;
-      if (isal_inflate(&state_) < 0) fail_damaged(path_, "it is not valid gzip");
-      done += room - state_.avail_out;
-      if (starved && state_.avail_out == room && state_.block_state != ISAL_BLOCK_FINISH)
-        fail_damaged(path_, "it ends too soon");
+    std::span<char> room(to, count);
+    while (!room.empty() && (in_member_ || start_member())) {
+      const bool starved = !refill();
+      const std::size_t before = room.size();
+      const Decoder::Outcome outcome = decoder_->decode(waiting_, room);
+      if (outcome == Decoder::Outcome::damaged)
+        fail_damaged(path_, fmt::format("it is not valid {}", compression_.name));
+      in_member_ = outcome == Decoder::Outcome::going_on;
+      if (in_member_ && starved && room.size() == before) fail_damaged(path_, "it ends too soon");
     }
-    return done;
+    return count - room.size();
   }
-  Index position() const override { return file_.position() - state_.avail_in; }
+
+  Index position() const override { return file_.position() - std::ssize(waiting_); }
 
  private:
+  /// False at the end of the file.
+  bool refill() {
+    if (waiting_.empty()) waiting_ = {held_.data(), file_.read(held_.data(), held_.size())};
+    return !waiting_.empty();
+  }
+
+  bool start_member() {
+    bool met_zeros = false;
+    for (; refill() && waiting_.front() == '\0'; waiting_ = waiting_.subspan(1)) met_zeros = true;
+    if (waiting_.empty()) return false;
+    if (met_zeros && !compression_.pads_between_members) fail_damaged(path_, "it has a hole");
+    decoder_->restart();
+    return true;
+  }
+
   std::string path_;
   RawStream file_;
+  const Compression& compression_;
+  std::unique_ptr<Decoder> decoder_;
   std::vector<char> held_;
-  inflate_state state_{};
+  std::span<char> waiting_;
+  bool in_member_ = true;
 };
 
-class ArchiveStream : public Stream {
- public:
-  explicit ArchiveStream(const std::string& path)
-      : path_(path), archive_(archive_read_new(), archive_read_free) {
-    archive_read_support_filter_zstd(archive_.get());
-    archive_read_support_filter_bzip2(archive_.get());
-    archive_read_support_filter_xz(archive_.get());
-    archive_read_support_format_raw(archive_.get());
-    archive_read_support_format_empty(archive_.get());
-    archive_entry* entry = nullptr;
-    require(archive_read_open_filename(archive_.get(), path.c_str(), read_size));
-    ended_ = require(archive_read_next_header(archive_.get(), &entry)) == ARCHIVE_EOF;
-    if (archive_filter_count(archive_.get()) < 2) fail_damaged(path_, "it ends too soon");
-  }
-
-  std::size_t read(char* to, std::size_t count) override {
-    std::size_t done = 0;
-    while (done < count && !ended_) {
-      const la_ssize_t got = require(archive_read_data(archive_.get(), to + done, count - done));
-      ended_ = got == 0;
-      done += got;
-    }
-    return done;
-  }
-  Index position() const override { return archive_filter_bytes(archive_.get(), -1); }
-
- private:
-  la_ssize_t require(la_ssize_t status) const {
-    if (status >= 0) return status;
-    const char* cause = archive_error_string(archive_.get());
-    fail_damaged(path_, cause != nullptr ? cause : "it ends too soon");
-  }
-
-  std::string path_;
-  std::unique_ptr<archive, int (*)(archive*)> archive_;
-  bool ended_ = false;
-};
+/// bgzip makes many small members, so a cut may fall between two. It ends a file with an empty one.
+void require_bgzip_end(const std::string& path, std::string_view start) {
+  using namespace std::string_view_literals;
+  constexpr std::string_view empty_member =
+      "\x1F\x8B\x08\x04\0\0\0\0\0\xFF\x06\0BC\x02\0\x1B\0\x03\0\0\0\0\0\0\0\0\0"sv;
+  constexpr std::size_t fixed_header = 16;
+  if (!start.starts_with(empty_member.substr(0, fixed_header))) return;
+  const auto size = static_cast<Index>(std::filesystem::file_size(readable_path(path)));
+  std::string end(empty_member.size(), '\0');
+  RawStream(path, std::max<Index>(0, size - std::ssize(end))).read(end.data(), end.size());
+  if (end != empty_member) fail_damaged(path, "bgzip's closing block is missing");
+}
 
 }  // namespace
 
@@ -145,26 +133,56 @@ std::unique_ptr<Stream> open_raw(const std::string& path, Index offset) {
 }
 
 std::unique_ptr<Stream> open_stream(const std::string& path) {
+  std::string start(32, '\0');
+  start.resize(RawStream(path, 0).read(start.data(), start.size()));
+  const bool is_text = std::ranges::all_of(start, [](unsigned char c) { return c >= '\t'; });
+  for (const Compression& compression : compressions()) {
+    const bool is_named_so = std::ranges::any_of(
+        compression.extensions,
+        [&](std::string_view extension) { return lower_ascii(path).ends_with(extension); });
+    for (const std::string_view signature : compression.signatures) {
+      // bzip2's signature is letters, with which a label may start too. A block size and the mark
+      // of a block or of the end follow.
+      const bool is_label = signature == "BZh" && !is_named_so && start.find("1AY&SY") != 4 &&
+                            start.find("\x17rE8P") != 4;
+      if (start.starts_with(signature) && !is_label) {
+        require_bgzip_end(path, start);
+        return std::make_unique<UnpackedStream>(path, compression);
+      }
+      if (is_named_so && signature.starts_with(start)) fail_damaged(path, "it ends too soon");
+    }
+    // A browser may have unpacked it and kept the name.
+    if (is_named_so && !is_text)
+      fail_damaged(path, fmt::format("it is not valid {}", compression.name));
+  }
+  return open_raw(path);
+}
+
+void require_text(const std::string& path, std::string_view start) {
   using namespace std::string_view_literals;
-  std::string magic(10, '\0');
-  magic.resize(RawStream(path, 0).read(magic.data(), magic.size()));
-  if (magic.starts_with("\x1F\x8B")) return std::make_unique<GzipStream>(path);
-  const bool is_bzip2 =
-      magic.starts_with("BZh") && (magic.ends_with("1AY&SY") || magic.ends_with("\x17rE8P\x90"));
-  const bool is_zstd =
-      magic.starts_with("\x28\xB5\x2F\xFD") || magic.starts_with("\x50\x2A\x4D\x18");
-  if (is_bzip2 || is_zstd ||
-      magic.starts_with("\xFD"
-                        "7zXZ\0"sv))
-    return std::make_unique<ArchiveStream>(path);
-  if (magic.starts_with("PK\x03\x04") || magic.starts_with("PAR1\x15") ||
-      magic.starts_with("\x89HDF")) {
+  const auto starts_with_any = [&](std::initializer_list<std::string_view> signatures) {
+    return std::ranges::any_of(signatures,
+                               [&](std::string_view each) { return start.starts_with(each); });
+  };
+  if (starts_with_any({"PK\x03\x04", "PAR1\x15", "\x89HDF", "\xD0\xCF\x11\xE0"}))
     fail("{} is a zip, spreadsheet, Parquet or HDF5 file; unpack it, or save it as CSV or TSV",
          path);
-  }
-  if (magic.starts_with("\xFF\xFE") || magic.starts_with("\xFE\xFF"))
+  // A tar header starts with a name that zeros fill up to 100 bytes, and then has an octal mode.
+  constexpr std::size_t tar_block = 512;
+  const bool is_tar =
+      start.size() >= tar_block &&
+      (start.substr(257, 6) == "ustar\0"sv || start.substr(257, 8) == "ustar  \0"sv ||
+       (start[0] != '\0' && start.substr(98, 3) == "\0\0000"sv));
+  if (is_tar || starts_with_any({"7z\xBC\xAF", "Rar!\x1A", "\x04\x22\x4D\x18", "\x1F\x9D"}))
+    fail("{} is {} archive; unpack it, and name the files or the folder that you want", path,
+         is_tar ? "a tar" : "an");
+  if (starts_with_any({"\x1F\x8B", "\xFD\x37zXZ", "\x28\xB5\x2F\xFD"}))
+    fail("{} is compressed twice; unpack it once", path);
+  const bool has_wide_letters = start.size() >= 4 && ((start[0] == '\0') != (start[1] == '\0')) &&
+                                (start[0] == '\0') == (start[2] == '\0') &&
+                                (start[1] == '\0') == (start[3] == '\0');
+  if (starts_with_any({"\xFF\xFE", "\xFE\xFF"}) || has_wide_letters)
     fail("{} is UTF-16 text; save it as UTF-8", path);
-  return open_raw(path);
 }
 
 }  // namespace blendspace::input

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "core/index.hpp"
 
@@ -22,5 +23,9 @@ class Stream {
 /// The file's bytes as they are, from `offset`.
 std::unique_ptr<Stream> open_raw(const std::string& path, Index offset = 0);
 std::unique_ptr<Stream> open_stream(const std::string& path);
+
+/// @throws InputError if `start`, the first unpacked bytes of a file, show that it is no UTF-8
+/// text.
+void require_text(const std::string& path, std::string_view start);
 
 }  // namespace blendspace::input

@@ -19,6 +19,14 @@ std::string plain_heading(std::string_view heading) {
   return plain;
 }
 
+/// How many lines a header is looked for in. Comments are not counted.
+std::size_t lines_to_search(const Head& head) {
+  std::size_t end = 0;
+  for (std::size_t titles = 0; end < head.lines.size() && titles < most_title_lines; ++end)
+    titles += Head::is_remark(head.lines[end]) ? 0 : 1;
+  return end;
+}
+
 std::size_t required_count(const Schema& schema) {
   return std::ranges::count(schema, true, &Role::required);
 }
@@ -66,15 +74,24 @@ std::string role_names(const Schema& schema) {
 }  // namespace
 
 std::size_t Role::rank_of(std::string_view heading) const {
-  return heading.size() > 64 ? absent
-                             : fmt::format(" {} ", names).find(" " + plain_heading(heading) + " ");
+  constexpr std::size_t longest_heading = 64;
+  if (heading.size() > longest_heading) return absent;
+  return fmt::format(" {} ", names).find(" " + plain_heading(heading) + " ");
 }
 
 const Schema& triple_schema() {
   static const Schema schema{
-      {"start subject head node1 subj s h from source src concept1 entity1 left arg1"},
-      {"relation predicate rel pred p r relationship property label edge type"},
-      {"end object tail node2 obj o t to target dst destination concept2 entity2 right arg2"},
+      {"start subject head node1 subj s h from source src concept1 entity1 left arg1 subjectid "
+       "headid "
+       "sourceid startid fromid headentity sourcenode"},
+      // KGX has both of the first two, and its `relation` is only what the source called it.
+      {.names = "predicate relation rel pred p r relationship property label edge type metaedge "
+                "interaction "
+                "edgetype relationtype reltype relationid predicateid edgelabel",
+       .shown = "relation"},
+      {"end object tail node2 obj o t to target dst destination concept2 entity2 right arg2 "
+       "objectid "
+       "tailid targetid endid toid tailentity targetnode"},
       {"weight score confidence strength rating w value count frequency truth label", false, true}};
   return schema;
 }
@@ -91,7 +108,7 @@ std::vector<std::string> fields_or_none(FieldSplitter& splitter, std::string_vie
 
 bool Table::has_header_for(const Head& head, const Schema& schema) {
   FieldSplitter splitter(separator_for(head, schema));
-  for (std::size_t i = 0; i < std::min(head.lines.size(), most_title_lines); ++i) {
+  for (std::size_t i = 0, end = lines_to_search(head); i < end; ++i) {
     if (required_found(schema, match_roles(schema, fields_or_none(splitter, head.lines[i]))) ==
         required_count(schema))
       return true;
@@ -101,7 +118,7 @@ bool Table::has_header_for(const Head& head, const Schema& schema) {
 
 bool Table::find_header(const Head& head, const std::vector<std::string>& columns) {
   std::size_t full_rows = 0;
-  for (std::size_t i = 0; i < std::min(head.lines.size(), most_title_lines); ++i) {
+  for (std::size_t i = 0, end = lines_to_search(head); i < end; ++i) {
     const std::vector<std::string> headings = fields_or_none(splitter_, head.lines[i]);
     std::vector<std::size_t> positions = match_roles(schema_, headings);
     if (!columns.empty()) positions.assign(schema_.size(), absent);
@@ -184,7 +201,7 @@ void Table::find_unknown_header(const Head& head) {
   if (in_place < recognised) {
     fail(
         "{}:{}: '{}' looks like a header, but not all of its names are known; name the columns for "
-        "{} with --columns",
+        "{} with --columns, and say what the row is with --first-row",
         head.path, first_line + 1, text::excerpt(head.lines[first_line]), role_names(schema_));
   }
   if (!middle_is_named &&
@@ -194,12 +211,27 @@ void Table::find_unknown_header(const Head& head) {
   preamble_ = static_cast<Index>(first_line) + 1;
 }
 
-Table::Table(const Head& head, Schema schema, const std::vector<std::string>& columns)
+void Table::take_first_row_as_header(const Head& head) {
+  for (std::size_t i = 0; i < head.lines.size() && header_.empty(); ++i) {
+    std::vector<std::string> fields = fields_or_none(splitter_, head.lines[i]);
+    if (fields.size() < required_count(schema_) || head.lines[i].starts_with("# ")) continue;
+    header_ = std::move(fields);
+    preamble_ = static_cast<Index>(i) + 1;
+  }
+}
+
+Table::Table(const Head& head, Schema schema, const std::vector<std::string>& columns,
+             std::optional<bool> has_header)
     : schema_(std::move(schema)), splitter_(separator_for(head, schema_)) {
-  if (!find_header(head, columns)) {
-    const bool skips_header = !columns.empty() && find_header(head, {});
+  if (has_header == false || !find_header(head, columns)) {
+    const bool skips_header = has_header != false && !columns.empty() && find_header(head, {});
     place_without_header(head, columns);
-    if (!skips_header) find_unknown_header(head);
+    if (!skips_header && !has_header) find_unknown_header(head);
+    if (!skips_header && has_header == true) take_first_row_as_header(head);
+  }
+  for (const std::string& line : std::span(head.lines).subspan(preamble_)) {
+    if (!line.starts_with('#'))
+      widest_row_ = std::max(widest_row_, fields_or_none(splitter_, line).size());
   }
   if (preamble_ == 0 && !head.lines.empty() && lower_ascii(head.lines[0]).starts_with("sep="))
     preamble_ = 1;
@@ -213,15 +245,52 @@ Table::Table(const Head& head, Schema schema, const std::vector<std::string>& co
   }
 }
 
+bool Table::has_usual_order() const {
+  for (std::size_t r = 0; r < schema_.size(); ++r) {
+    if (schema_[r].required ? positions_[r] != r : positions_[r] != r && positions_[r] != absent)
+      return false;
+  }
+  return true;
+}
+
+std::size_t Table::add_role(const Role& role) {
+  const std::size_t position = match_roles({role}, header_).front();
+  positions_.push_back(std::ranges::count(positions_, position) == 0 ? position : absent);
+  schema_.push_back(role);
+  return schema_.size() - 1;
+}
+
+std::string Table::describe() const {
+  std::vector<std::string> used;
+  std::vector<std::string> unused;
+  constexpr std::size_t most_named = 12;
+  for (std::size_t j = 0; j < std::max(header_.size(), std::min(widest_row_, most_fields_)); ++j) {
+    const std::string column = j < header_.size() && !header_[j].empty()
+                                   ? fmt::format("'{}'", text::excerpt(header_[j]))
+                                   : fmt::format("column {}", j + 1);
+    const auto role = std::ranges::find(positions_, j);
+    if (role != positions_.end()) {
+      used.push_back(fmt::format("{} is {}", schema_[role - positions_.begin()].name(), column));
+    } else if (unused.size() <= most_named) {
+      unused.push_back(unused.size() < most_named ? column : "...");
+    }
+  }
+  return fmt::format("between {}, {}; {}{}", separator_name(splitter_.separator()),
+                     header_.empty() ? "no header" : fmt::format("header on line {}", preamble_),
+                     join(used, ", "), unused.empty() ? "" : "; not read: " + join(unused, ", "));
+}
+
+bool Table::could_be_row(std::string_view line) {
+  if (!line.starts_with('#') || separator() == ' ') return false;
+  const std::size_t count = fields_or_none(splitter_, line).size();
+  return count >= least_fields_ && count <= most_fields_;
+}
+
 void Table::refuse_width() const {
-  const char separator = splitter_.separator();
   fail<BadLine>(
       "found {} field{} between {}, but a row has {}; correct the line, or say which columns to "
       "read with --columns or --format",
-      fields_->size(), fields_->size() == 1 ? "" : "s",
-      separator == '\t'  ? "tabs"
-      : separator == ' ' ? "spaces"
-                         : fmt::format("'{}'", separator),
+      fields_->size(), fields_->size() == 1 ? "" : "s", separator_name(separator()),
       header_.empty() ? role_names(schema_) : text::excerpt(join(header_, ", ")));
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "input/fields.hpp"
 #include "input/numbers.hpp"
@@ -14,7 +17,12 @@ struct Role {
   bool required = true;
   bool numeric = false;
 
-  std::string name() const { return std::string(names.substr(0, names.find(' '))); }
+  /// Its own name, where that is not the first.
+  std::string_view shown = {};
+
+  std::string name() const {
+    return std::string(shown.empty() ? names.substr(0, names.find(' ')) : shown);
+  }
   /// How far down the list of names `heading` stands, whatever its case; npos if it is not there.
   std::size_t rank_of(std::string_view heading) const;
 };
@@ -28,14 +36,31 @@ class Table {
  public:
   /// `columns` is the option --columns: names in the header or positions from 1, one for each
   /// role; or, for a file without a header, the role of each column.
+  /// `has_header` is what the user has said of the first row, if anything.
   /// @throws InputError if the columns cannot be told apart.
-  Table(const Head& head, Schema schema, const std::vector<std::string>& columns = {});
+  Table(const Head& head, Schema schema, const std::vector<std::string>& columns = {},
+        std::optional<bool> has_header = {});
 
   /// Whether the file has a header that names every required role.
   static bool has_header_for(const Head& head, const Schema& schema);
 
   /// The lines up to the header's, which the caller skips.
   Index preamble() const { return preamble_; }
+  /// Empty if there is none.
+  const std::vector<std::string>& header() const { return header_; }
+  /// Whether the roles stand where they would in a file without a header.
+  bool has_usual_order() const;
+  /// The column of a role, from 0; past the last if it has none.
+  std::size_t position(std::size_t role) const { return positions_[role]; }
+  /// Gives one more role the column that the header has for it, if any. Returns the role's number.
+  std::size_t add_role(const Role& role);
+  char separator() const { return splitter_.separator(); }
+  void keep_quotes() { splitter_.keep_quotes(); }
+  /// The separator, the header and the columns in words.
+  std::string describe() const;
+  /// Whether a line that `parse` took for a comment has the fields of a row.
+  bool could_be_row(std::string_view line);
+
   LineRules line_rules() const {
     return {.quoted_after = splitter_.is_csv() ? splitter_.separator() : '\0'};
   }
@@ -55,6 +80,7 @@ class Table {
   bool find_header(const Head& head, const std::vector<std::string>& columns);
   void place_without_header(const Head& head, const std::vector<std::string>& columns);
   void find_unknown_header(const Head& head);
+  void take_first_row_as_header(const Head& head);
   [[noreturn]] void refuse_width() const;
 
   Schema schema_;
@@ -64,6 +90,8 @@ class Table {
   std::size_t least_fields_ = 0;
   std::size_t most_fields_ = 0;
   Index preamble_ = 0;
+  /// The most fields that a row of the head has.
+  std::size_t widest_row_ = 0;
   NumberStyle numbers_;
   const std::vector<std::string_view>* fields_ = nullptr;
 };

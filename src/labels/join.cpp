@@ -49,4 +49,29 @@ StringTable join_by_key(parallel::Comm comm, const StringPairs& pairs, const Str
   return asking.reply(answers);
 }
 
+void for_each_key(
+    parallel::Comm comm, const StringPairs& pairs,
+    const std::function<void(std::string_view, std::span<const std::string_view>)>& visit) {
+  join_by_key(comm, pairs, {}, [&](std::string_view key, std::span<const std::string_view> values) {
+    visit(key, values);
+    return "";
+  });
+}
+
+StringTable first_values(parallel::Comm comm, const StringPairs& pairs, const StringTable& asked) {
+  return join_by_key(comm, pairs, asked, [](std::string_view /*key*/, auto values) {
+    return std::string(values.front());
+  });
+}
+
+std::vector<bool> are_among(parallel::Comm comm, const StringTable& keys,
+                            const StringTable& asked) {
+  StringPairs marked;
+  for (std::size_t i = 0; i < keys.size(); ++i) marked.push_back(keys[i], "+");
+  const StringTable marks = first_values(comm, marked, asked);
+  std::vector<bool> found(asked.size());
+  for (std::size_t i = 0; i < found.size(); ++i) found[i] = !marks[i].empty();
+  return found;
+}
+
 }  // namespace blendspace::labels

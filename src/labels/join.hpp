@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "core/string_table.hpp"
 #include "parallel/comm.hpp"
@@ -16,5 +18,16 @@ using Reduce =
 /// it; empty if none has. Keys are spread over the ranks by their hash.
 StringTable join_by_key(parallel::Comm comm, const StringPairs& pairs, const StringTable& asked,
                         const Reduce& reduce);
+
+/// Collective. Calls `visit` once for each key, on one rank, with its values as `Reduce` has them.
+void for_each_key(parallel::Comm comm, const StringPairs& pairs,
+                  const std::function<void(std::string_view key,
+                                           std::span<const std::string_view> values)>& visit);
+
+/// Collective. For each asked key its first value by bytes, or an empty string.
+StringTable first_values(parallel::Comm comm, const StringPairs& pairs, const StringTable& asked);
+
+/// Collective. For each asked string, whether any rank has it among its `keys`.
+std::vector<bool> are_among(parallel::Comm comm, const StringTable& keys, const StringTable& asked);
 
 }  // namespace blendspace::labels

@@ -1,5 +1,8 @@
 #include "matrix/normalize.hpp"
 
+#include <cmath>
+#include <numeric>
+
 #include "core/error.hpp"
 #include "matrix/cell_name.hpp"
 
@@ -86,17 +89,26 @@ class Normalizer {
       return constant ? 1 : std::sqrt(n / squared_deviations);
     };
     if (of_rows) {
-      const Buffer<double> sums = row_sums([](double x) { return x; });
-      Buffer<double> scales = row_sums([](double x) { return x * x; });
-      for (std::size_t i = 0; i < sums.size(); ++i) {
-        scales[i] = inverse_deviation(scales[i] - sums[i] * sums[i] / n, sums[i] / n);
-      }
+      Buffer<double> means = row_sums([](double x) { return x; });
+      for (double& mean : means) mean /= n;
+      // Deviations are taken before they are squared, or a large mean would cancel them away.
+      Buffer<double> scales(means.size(), 0.0);
+      for (std::size_t i = 0; i < block_.rows.size(); ++i)
+        scales[block_.rows[i]] += std::pow(block_.values[i] - means[block_.rows[i]], 2);
+      blend_.combine_rows(scales);
+      const Buffer<double> counts = row_sums([](double /*x*/) { return 1.0; });
+      for (std::size_t i = 0; i < means.size(); ++i)
+        scales[i] = inverse_deviation(scales[i] + (n - counts[i]) * means[i] * means[i], means[i]);
       return scale_rows(scales, [](double scale) { return scale; });
     }
     for (std::size_t j = 0; j < block_.keys.size(); ++j) {
       const auto values = std::span(block_.values)
                               .subspan(block_.starts[j], block_.starts[j + 1] - block_.starts[j]);
-      const double mean = std::accumulate(values.begin(), values.end(), 0.0) / n;
+      double mean = std::accumulate(values.begin(), values.end(), 0.0) / n;
+      // A second pass takes out the first one's rounding, so that a constant has no deviation.
+      double error = (static_cast<double>(values.size()) - n) * mean;
+      for (const double x : values) error += x - mean;
+      mean += error / n;
       double squares = (n - static_cast<double>(values.size())) * mean * mean;
       for (const double x : values) squares += (x - mean) * (x - mean);
       block_.column_scales[j] = inverse_deviation(squares, mean);

@@ -44,6 +44,13 @@ Factors write_topics(const Job& job, const factor::TopicCounts& fit, Index docum
     shares.push_back(fit.totals[t] / tokens);
     alpha.push_back(fit.alpha.values[t]);
   }
+  // Under half a token, as EM leaves it, is none.
+  if (const Index empty =
+          std::ranges::count_if(fit.totals, [](double total) { return total < 0.5; });
+      empty > 0)
+    job.description.notes.push_back(fmt::format(
+        "{} of the {} topics {} empty, and {} words mean nothing; lower -k, or try another --seed",
+        empty, topics, empty == 1 ? "is" : "are", empty == 1 ? "its" : "their"));
   job.model.write_once("/singular_values", shares);
   job.model.write_once("/topics/alpha", alpha);
   job.model.write_once("/convergence", fit.convergence, 2);
@@ -99,13 +106,22 @@ linalg::ColumnMatrix checked_counts(const Job& job, bool whole) {
 
 }  // namespace
 
+/// On a corpus with few tokens for each word, the likeliest β is so large that all topics look
+/// alike, and one of them takes every token. So a β that is learned stays well under the mean count
+/// of a word in a topic, though never needlessly under the values that real corpora have.
+double highest_beta(const linalg::ColumnMatrix& counts, std::size_t topics) {
+  constexpr double usual_at_most = 0.25;
+  constexpr double share_of_mean = 1.0 / 7;
+  const double tokens =
+      counts.comm.sum(std::accumulate(counts.values.begin(), counts.values.end(), 0.0));
+  return std::max(usual_at_most,
+                  share_of_mean * tokens / static_cast<double>(counts.rows.total() * topics));
+}
+
 Factors run_topics(const Job& job) {
   const recipe::Recipe& recipe = job.recipe;
   const bool is_lda = recipe.method == recipe::Method::lda;
   const bool samples = is_lda && recipe.topics.inference == recipe::Inference::gibbs;
-  constexpr Index most_topics = 65535;
-  if (recipe.rank > most_topics)
-    fail<UsageError>("a topic model has at most {} topics; lower -k", most_topics);
   linalg::ColumnMatrix counts = checked_counts(job, samples);
   job.release_blend();
   const auto topics = static_cast<std::size_t>(recipe.rank);
@@ -118,7 +134,8 @@ Factors run_topics(const Job& job) {
                 1, recipe.topics.alpha.has_value()},
       .beta = {{recipe.topics.beta.value_or(0.01)},
                static_cast<double>(counts.rows.total()),
-               recipe.topics.beta.has_value()},
+               recipe.topics.beta.has_value(),
+               highest_beta(counts, topics)},
       .temper = recipe.classic ? 1 : recipe.topics.temper,
       .checkpoints = &job.checkpoints};
   const Index documents = counts.columns.size();

@@ -17,8 +17,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Transform,
                              {{Transform::identity, "identity"}, {Transform::log1p, "log1p"}})
 
 // A missing key takes its default, so that keys can be added without a new format version.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shard, path, bytes, hash, format)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadAccount, shards, lines, used, filtered, refused)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shard, path, bytes, hash, format, name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadAccount, shards, lines, used, filtered, refused,
+                                                removals, numbered, relation_map_hash)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Analysis, stem, stopwords)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SourceSummary, name, content, account, analysis,
                                                 weight, apart, transposed, labels, shared_labels)
@@ -26,8 +27,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BlockSummary, name, role, transf
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Phase, name, seconds, peak_memory, mean_peak_memory,
                                                 bytes_sent, most_bytes_sent, reductions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Description, rows, columns, nonzeros, ranks, solver,
-                                                iterations, resumed_at, sources, blocks, phases,
-                                                figures, notes)
+                                                iterations, resumed_at, updates, lacks_history,
+                                                sources, blocks, phases, figures, notes)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SweepPoint, weight, singular_values, shares, closed_form)
 
@@ -49,7 +50,10 @@ std::string to_json(const Description& description) {
 
 Description description_from_json(std::string_view json) {
   try {
-    return nlohmann::json::parse(json).get<Description>();
+    auto description = nlohmann::json::parse(json).get<Description>();
+    description.lacks_history |=
+        description.updates == 0 && description.figures.contains("changed_share");
+    return description;
   } catch (const nlohmann::json::exception& error) {
     fail("the model's description is damaged ({}); build the model again", error.what());
   }

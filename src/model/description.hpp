@@ -20,6 +20,8 @@ struct Shard {
   /// Of the file's bytes, in hexadecimal; the same whatever the rank count.
   std::string hash;
   std::string format;
+  /// What stands for it in ids and blank nodes: its file name, unless another shard has that too.
+  std::string name;
   bool operator==(const Shard&) const = default;
 };
 
@@ -29,6 +31,12 @@ struct ReadAccount {
   Index used = 0;
   Index filtered = 0;
   Index refused = 0;
+  /// The files of what `update` took out.
+  std::vector<Shard> removals;
+  /// Whether rows or documents are known by their numbers.
+  bool numbered = false;
+  /// Of the --relation-map that the records were read under.
+  std::string relation_map_hash;
 };
 
 /// How a source's text was turned into terms, so that a query can be too.
@@ -98,6 +106,10 @@ struct Description {
   Index iterations = 0;
   /// The iteration that a checkpoint was resumed at; 0 if there was none.
   Index resumed_at = 0;
+  /// How many updates the recipe records.
+  Index updates = 0;
+  /// Whether release 1 made an update in the model's past. It did not record removals.
+  bool lacks_history = false;
   std::vector<SourceSummary> sources;
   std::vector<BlockSummary> blocks;
   /// Among them read, assemble, balance, factor and write.

@@ -76,6 +76,41 @@ class ArraySource {
   StringTable read_strings(const std::string& path, Index first, Index count) const;
 };
 
+/// Puts all arrays into one group of another sink.
+class GroupSink : public ArraySink {
+ public:
+  GroupSink(ArraySink& whole, std::string group)
+      : ArraySink(whole.comm()), whole_(whole), group_(std::move(group)) {}
+
+  void stream(const std::string& path, Element element, Index local_rows, Index width,
+              const Producer& produce) override {
+    whole_.stream(group_ + path, element, local_rows, width, produce);
+  }
+
+ private:
+  ArraySink& whole_;
+  std::string group_;
+};
+
+/// Gives back what a GroupSink took.
+class GroupSource : public ArraySource {
+ public:
+  GroupSource(const ArraySource& whole, std::string group)
+      : whole_(whole), group_(std::move(group)) {}
+
+  bool has(const std::string& path) const override { return whole_.has(group_ + path); }
+  Index rows(const std::string& path) const override { return whole_.rows(group_ + path); }
+  Index width(const std::string& path) const override { return whole_.width(group_ + path); }
+  void read_into(const std::string& path, Element element, Index first, Index count,
+                 void* out) const override {
+    whole_.read_into(group_ + path, element, first, count, out);
+  }
+
+ private:
+  const ArraySource& whole_;
+  std::string group_;
+};
+
 /// Where an iterative method keeps its state. This base keeps nothing. Every member is collective.
 ///
 ///     if (const ArraySource* saved = checkpoints.saved()) restore(*saved);

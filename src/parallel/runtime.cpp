@@ -50,6 +50,11 @@ bool launched() {
          launcher_says({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) != 1;
 }
 
+bool has_launcher() {
+  static const bool at_start = launched_rank().has_value();
+  return at_start;
+}
+
 bool is_first_launched() { return launched_rank().value_or(0) == 0; }
 
 Runtime::Runtime() {
@@ -58,7 +63,7 @@ Runtime::Runtime() {
   started_here_ = running == 0;
   if (started_here_) {
     if (!launched()) {
-      if (launched_rank()) forget_launcher();
+      if (has_launcher()) forget_launcher();
       // A lone process needs no daemon and no network, and starts ten times faster without them.
       setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
       // Lone processes would all share one such folder, and remove it from under each other.

@@ -1,11 +1,17 @@
 #include "pipeline/aliases.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "labels/dictionary.hpp"
 #include "parallel/exchange.hpp"
 
 namespace blendspace::pipeline {
 
-void save_aliases(parallel::ArraySink& sink, const Aliases& aliases, const std::string& group) {
+namespace {
+
+void save_sorted(parallel::ArraySink& sink, const StringPairs& aliases, const std::string& group,
+                 bool first_alone) {
   const auto [keys, ids] = labels::number_strings(sink.comm(), aliases.keys);
   std::vector<int> owners;
   for (const Index id : ids) owners.push_back(keys.owners.owner(id));
@@ -13,15 +19,30 @@ void save_aliases(parallel::ArraySink& sink, const Aliases& aliases, const std::
   const Buffer<Index> arrived_ids = route.send(ids);
   const StringTable arrived = route.send(aliases.values);
 
-  std::vector<std::string_view> chosen(keys.owned.size());
-  for (std::size_t i = 0; i < arrived.size(); ++i) {
-    std::string_view& label = chosen[arrived_ids[i] - keys.owners.begin()];
-    if (label.empty() || arrived[i] < label) label = arrived[i];
-  }
-  StringTable labels;
-  for (const std::string_view label : chosen) labels.push_back(label);
-  sink.write_strings(group + "/keys", keys.owned);
-  sink.write_strings(group + "/labels", labels);
+  std::vector<std::size_t> order(arrived.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](std::size_t i) { return std::pair(arrived_ids[i], arrived[i]); });
+  const auto repeats = [&](std::size_t a, std::size_t b) {
+    return arrived_ids[a] == arrived_ids[b] && (first_alone || arrived[a] == arrived[b]);
+  };
+  order.erase(std::unique(order.begin(), order.end(), repeats), order.end());
+
+  StringPairs sorted;
+  for (const std::size_t i : order)
+    sorted.push_back(keys.owned[arrived_ids[i] - keys.owners.begin()], arrived[i]);
+  sink.write_strings(group + "/keys", sorted.keys);
+  sink.write_strings(group + "/labels", sorted.values);
+}
+
+}  // namespace
+
+void save_aliases(parallel::ArraySink& sink, const Aliases& aliases, const std::string& group) {
+  save_sorted(sink, aliases, group, true);
+}
+
+void save_pairs(parallel::ArraySink& sink, const StringPairs& pairs, const std::string& group) {
+  save_sorted(sink, pairs, group, false);
 }
 
 Aliases load_aliases(parallel::Comm comm, const parallel::ArraySource& source,

@@ -1,10 +1,16 @@
 #include "pipeline/build.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
+#include <filesystem>
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
+#include "core/output_file.hpp"
 #include "core/version.hpp"
+#include "ingest/shards.hpp"
+#include "input/pipes.hpp"
 #include "methods/categories/categories.hpp"
 #include "methods/shares.hpp"
 #include "pipeline/balance.hpp"
@@ -14,16 +20,22 @@
 #include "pipeline/identity.hpp"
 #include "pipeline/ontology.hpp"
 #include "pipeline/saved.hpp"
+#include "pipeline/unused_options.hpp"
+#include "recipe/settings.hpp"
 #include "store/checkpoint_folder.hpp"
 
 namespace blendspace::pipeline {
 namespace {
 
-void write_attributes(store::Writer& model, const Prepared& prepared) {
+void write_attributes(store::Writer& model, const Prepared& prepared, std::string inputs,
+                      const methods::Factors& factors) {
   const recipe::Recipe& recipe = prepared.recipe;
-  const std::string all =
-      fmt::format("{}{} {}", identity(model.comm(), recipe, prepared.description.sources),
-                  recipe.tolerance, recipe.iterations.value_or(0));
+  std::string all =
+      fmt::format("{}{} {}", std::move(inputs), recipe.tolerance, recipe.iterations.value_or(0));
+  // A sampler's result depends on the ranks of every run that had a part in it.
+  if (prepared.description.solver == "gibbs")
+    all += fmt::format(" {} {}", fmt::join(factors.values, " "),
+                       prepared.description.figures.at("log_likelihood_per_token"));
   model.attribute("format", model::format_name);
   model.attribute("format_version", model::format_version);
   model.attribute("method", method_name(recipe));
@@ -48,33 +60,22 @@ void write_veering(store::Writer& model, Prepared& prepared, const std::vector<d
 }  // namespace
 
 void check_output(parallel::Comm comm, const std::string& output,
-                  const std::vector<std::string>& inputs) {
+                  const std::vector<std::string>& inputs, bool is_text) {
   if (output.empty()) fail<UsageError>("say where to write, with -o FILE");
   comm.agree([&] {
     if (!comm.is_root()) return;
     std::error_code ignored;
-    for (const std::string& input : inputs) {
-      if (!std::filesystem::equivalent(input, output, ignored)) continue;
-      fail<UsageError>("-o {} would replace an input; choose another name", output);
-    }
-    const PendingFile trial(output);
+    if (std::filesystem::exists(output, ignored))
+      refuse_to_replace(output, ingest::files_behind(inputs));
+    if (!is_text || !is_stream(output)) const PendingFile trial(output);
   });
-}
-
-void check_output(parallel::Comm comm, const recipe::Recipe& recipe) {
-  std::vector<std::string> inputs{recipe.ontology, recipe.collective.validation};
-  for (const recipe::Bridge& bridge : recipe.bridges) inputs.push_back(bridge.path);
-  for (const recipe::Source& source : recipe.sources) {
-    inputs.insert(inputs.end(), source.reading.paths.begin(), source.reading.paths.end());
-  }
-  check_output(comm, recipe.output, inputs);
 }
 
 void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
   const parallel::Comm comm = prepared.blend.comm;
   const recipe::Recipe& recipe = prepared.recipe;
   model::Description& description = prepared.description;
-  require_room(comm, recipe, description);
+  const std::string inputs = identity(comm, recipe, description.sources);
   const std::size_t notes_before = description.notes.size();
   const Earlier* earlier = finishing.earlier;
   const bool validates =
@@ -82,9 +83,11 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
 
   // The cells go to the file first, so that a method can free them.
   store::Writer model(comm, recipe.output);
-  write_attributes(model, prepared);
   save_prepared(model, prepared);
-  if (!finishing.is_trial) prepared.aliases = {};
+  if (!finishing.is_trial) {
+    prepared.aliases = prepared.links = {};
+    prepared.given.clear();
+  }
   phases.end("write");
 
   const methods::Job job{.recipe = recipe,
@@ -117,6 +120,7 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
     log::note(fmt::format("drift from the earlier model: {:.4f}", description.figures["drift"]));
   }
   if (factors.has_shares || earlier != nullptr) phases.end("diagnose");
+  write_attributes(model, prepared, inputs, factors);
   model.flush();
   phases.end("write");
 
@@ -132,8 +136,10 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
 }
 
 void build(parallel::Comm comm, const recipe::Recipe& recipe) {
+  const input::PipeScope pipes(comm.size());
   validate(recipe);
-  check_output(comm, recipe);
+  check_method_options(recipe);
+  check_output(comm, recipe.output, recipe::input_paths(recipe));
   // A fault in the ontology should show before the long read.
   if (!recipe.ontology.empty()) read_ontology(comm, recipe.ontology);
   Phases phases(comm);
@@ -143,7 +149,7 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe) {
   const store::Reader* saved = folder ? folder->matrix() : nullptr;
   Prepared prepared = folder && saved != nullptr
                           ? resume(comm, recipe, *saved, folder->identity(), phases)
-                          : prepare(comm, recipe, phases);
+                          : prepare(comm, recipe, read_given(comm, recipe), phases);
   if (folder && saved == nullptr) {
     folder->save_matrix(identity(comm, prepared.recipe, prepared.description.sources),
                         [&](parallel::ArraySink& sink) { save_for_resume(sink, prepared); });

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "pipeline/align.hpp"
 #include "pipeline/prepared.hpp"
 #include "store/writer.hpp"
@@ -10,10 +13,10 @@ namespace blendspace::pipeline {
 /// as it is unless the new one is whole. Errors are thrown on every rank.
 void build(parallel::Comm comm, const recipe::Recipe& recipe);
 
-/// Collective. Refuses an output that cannot be written, or that is one of the inputs.
-void check_output(parallel::Comm comm, const recipe::Recipe& recipe);
+/// Collective. Refuses an output that cannot be written, or that is a file which the `inputs` stand
+/// for. Text may also go to a stream, such as /dev/stdout.
 void check_output(parallel::Comm comm, const std::string& output,
-                  const std::vector<std::string>& inputs);
+                  const std::vector<std::string>& inputs, bool is_text = false);
 
 struct Finishing {
   parallel::Checkpoints& checkpoints;

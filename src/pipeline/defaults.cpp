@@ -52,6 +52,10 @@ void validate(const recipe::Recipe& recipe) {
     fail<UsageError>("--tol takes a number from 1e-14 up to 1, such as 1e-4, not {}",
                      recipe.tolerance);
   }
+  // A token's topic is stored in 16 bits.
+  constexpr Index most_topics = 65535;
+  if (methods::method_for(recipe.method).takes_counts && recipe.rank > most_topics)
+    fail<UsageError>("a topic model has at most {} topics; lower -k", most_topics);
   if (recipe.topics.temper < 0.1)
     fail<UsageError>("--temper takes a number from 0.1 to 1, such as 0.85");
   if (methods::method_for(recipe.method).takes_counts && !recipe.align_to.empty())

@@ -21,6 +21,18 @@ double touched_rows(double rows, double cells, double ranks) {
                   rows / ranks + rows * (1 - std::exp(-0.6 * cells / ranks / std::max(1.0, rows))));
 }
 
+/// Every rank holds the projected problem, and LAPACK's work on it: about this many squares of the
+/// basis's size, in float64.
+constexpr double projected_squares = 4;
+
+/// What SLEPc's own solvers hold, all in float64: their bases, and our copy of the k vectors.
+double slepc_bytes(recipe::Solver solver, double k, double near, double far) {
+  const double basis = std::min(near, std::max(2 * k, k + 15));
+  if (solver == recipe::Solver::cross) return 8 * near * (2 * basis + 2 * k);
+  const double bases = solver == recipe::Solver::randomized ? 1.5 : 1;
+  return 8 * (near + far) * (bases * basis + k);
+}
+
 double svd_bytes(const recipe::Recipe& recipe, const Shape& shape, double ranks) {
   const double near = std::min(shape.rows, shape.columns);
   const double far = std::max(shape.rows, shape.columns);
@@ -36,11 +48,21 @@ double svd_bytes(const recipe::Recipe& recipe, const Shape& shape, double ranks)
   const bool forms_long = recipe.store == recipe::Store::all || shape.rows > shape.columns;
   const double writing = number * static_cast<double>(simd::padded(static_cast<std::size_t>(k))) *
                          ((forms_long ? touched : near / ranks) + near / ranks);
-  return matrix + std::max(solving, writing);
+  const double projected = projected_squares * 8 * std::pow(panels * simd::lanes, 2);
+  const bool is_ours =
+      recipe.solver == recipe::Solver::automatic || recipe.solver == recipe::Solver::block;
+  if (!is_ours)
+    return matrix + projected + slepc_bytes(recipe.solver, k, near, far) / ranks +
+           (ranks > 1 ? 2 * writing : 0);
+  return matrix + std::max(solving + projected, writing);
 }
 
 double method_bytes(const recipe::Recipe& recipe, const Shape& shape, double ranks) {
-  const double row_bytes = 4.0 * static_cast<double>(simd::padded(recipe.rank));
+  const bool has_topics =
+      recipe.method == recipe::Method::lda || recipe.method == recipe::Method::plsa;
+  const auto k = static_cast<double>(recipe.rank);
+  const double row_bytes = 4.0 * static_cast<double>(simd::padded(static_cast<std::size_t>(
+                                     has_topics ? k : std::min({k, shape.rows, shape.columns}))));
   const double touched = ranks > 1 ? touched_rows(shape.rows, shape.cells, ranks) : 0;
   if (recipe.method == recipe::Method::cmf)
     return (18 * shape.cells + row_bytes * 8 * (shape.rows + shape.columns)) / ranks +
@@ -91,12 +113,24 @@ Index ranks_to_fit(const recipe::Recipe& recipe, const Shape& shape, double byte
   return 0;
 }
 
+void require_rank_within_limit(const recipe::Recipe& recipe, const Shape& shape) {
+  // Every rank solves dense problems of about this order, at a cost that grows with its cube.
+  constexpr Index most_axes = 10'000;
+  const bool has_topics =
+      recipe.method == recipe::Method::lda || recipe.method == recipe::Method::plsa;
+  if (!has_topics &&
+      std::min({static_cast<double>(recipe.rank), shape.rows, shape.columns}) > most_axes)
+    fail<UsageError>("-k {} is past the limit of {} axes; lower it, as a few hundred are usual",
+                     recipe.rank, with_commas(most_axes));
+}
+
 void require_room(parallel::Comm comm, const recipe::Recipe& recipe,
-                  const model::Description& description) {
+                  const model::Description& description, const matrix::BlockList& blocks) {
   Shape shape{.rows = static_cast<double>(description.rows),
               .columns = static_cast<double>(description.columns)};
-  for (const model::BlockSummary& block : description.blocks)
-    shape.cells += static_cast<double>(block.cells);
+  for (const matrix::Block* block : blocks)
+    shape.cells += static_cast<double>(block->summary.cells);
+  require_rank_within_limit(recipe, shape);
   const double machine_share = comm.min(available_memory(ranks_on_this_machine(comm)));
   const double room =
       recipe.memory_per_rank.empty() ? machine_share : recipe::parse_bytes(recipe.memory_per_rank);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "matrix/axes.hpp"
 #include "model/description.hpp"
 #include "parallel/comm.hpp"
 #include "recipe/recipe.hpp"
@@ -29,8 +30,13 @@ double model_bytes(const recipe::Recipe& recipe, const Shape& shape);
 /// Local. The fewest ranks that keep within `bytes` each, or 0 if no number does.
 Index ranks_to_fit(const recipe::Recipe& recipe, const Shape& shape, double bytes);
 
-/// Collective. Refuses a solve that cannot fit in the machines' memory, or in --memory-per-rank.
+/// Local. Refuses more axes than the limit, which is for those that a matrix of this shape can
+/// have.
+void require_rank_within_limit(const recipe::Recipe& recipe, const Shape& shape);
+
+/// Collective. Does that, and refuses a solve that cannot fit in the machines' memory, or in
+/// --memory-per-rank.
 void require_room(parallel::Comm comm, const recipe::Recipe& recipe,
-                  const model::Description& description);
+                  const model::Description& description, const matrix::BlockList& blocks);
 
 }  // namespace blendspace::pipeline

@@ -1,11 +1,14 @@
 #include "pipeline/held_out.hpp"
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "core/random.hpp"
-#include "ingest/collector.hpp"
+#include "ingest/namesakes.hpp"
+#include "ingest/relation_rules.hpp"
 #include "ingest/shards.hpp"
 #include "input/lines.hpp"
 #include "matrix/prune.hpp"
+#include "text/labels.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -30,9 +33,13 @@ class AssertionSink : public ingest::Sink {
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
                  double weight, std::string_view /*language*/) override {
     const ingest::RelationRule rule = rules_.rule_for(relation);
-    if (weight * rule.factor <= 0 || rule.use != ingest::RelationRule::Use::assertion) return;
+    if (weight * rule.factor <= 0 || !rule.asserts()) return;
+    ++met;
     if (rule.inverted) std::swap(start, end);
-    kept.insert({prefix_ + ingest::spelling_of(start, reading_), rule.relation,
+    kept.insert({prefix_ + ingest::spelling_of(start, reading_),
+                 reading_.labels == recipe::Labels::fold
+                     ? std::string(text::short_relation(rule.relation))
+                     : rule.relation,
                  prefix_ + ingest::spelling_of(end, reading_)});
     if (kept.size() > most_validated) kept.erase(kept.begin());
   }
@@ -51,6 +58,7 @@ class AssertionSink : public ingest::Sink {
     bool operator()(const Assertion& a, const Assertion& b) const { return code(a) < code(b); }
   };
   std::set<Assertion, ByHash> kept;
+  Index met = 0;
 
  private:
   [[noreturn]] static void refuse() {
@@ -100,6 +108,10 @@ std::vector<Assertion> read_validation(const Prepared& prepared) {
     if (sink.kept.empty())
       fail("{} has no true triples; check the path", recipe.collective.validation);
     assertions.assign(sink.kept.begin(), sink.kept.end());
+    if (assertions.size() == most_validated)
+      log::note(fmt::format("{}: judging on an even sample of {} of its {} triples",
+                            recipe.collective.validation, with_commas(most_validated),
+                            with_commas(sink.met)));
   });
   return assertions;
 }
@@ -163,6 +175,11 @@ std::vector<factor::HeldOutCell> cells_of(const Prepared& prepared,
   if (!prepared.blend.comm.any(!cells.empty()))
     fail("no triple of {} has concepts and a relation that the sources have; check its spelling",
          prepared.recipe.collective.validation);
+  // Each triple has two cells.
+  if (const Index unknown = std::ssize(assertions) - prepared.blend.comm.sum(std::ssize(cells)) / 2;
+      unknown > 0)
+    log::note(fmt::format("{}: left out {} with a concept or a relation that the sources lack",
+                          prepared.recipe.collective.validation, counted(unknown, "triple")));
   return cells;
 }
 

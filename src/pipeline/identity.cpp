@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "core/strings.hpp"
 #include "ingest/ingest.hpp"
+#include "input/pipes.hpp"
 
 namespace blendspace::pipeline {
 namespace {
@@ -27,7 +29,10 @@ void add_options(parallel::Comm comm, std::string& text, const std::string& scop
   for (const recipe::Option<Owner>& option : options) {
     const std::string value = option.get(owner);
     if (value.empty() || free_to_change.contains(option.name)) continue;
-    if (comm.any(option.is_path(value))) {
+    // An update no longer needs the files that the old records were read with.
+    std::error_code ignored;
+    if (comm.any(option.is_path(value) && (std::filesystem::exists(value, ignored) ||
+                                           value.find_first_of("*?[{") != std::string::npos))) {
       text += fmt::format("the file of --{}{}:{}\n", option.name, scope,
                           contents(ingest::identify_shards(comm, {.paths = {value}})));
     } else {
@@ -47,6 +52,16 @@ std::string identity(parallel::Comm comm, const recipe::Recipe& resolved,
                         contents(sources[s].account.shards));
     add_options(comm, text, " of source " + sources[s].name, recipe::source_options(),
                 resolved.sources[s]);
+    const std::vector<recipe::Change>& changes = resolved.sources[s].changes;
+    for (std::size_t c = 0; c < changes.size(); ++c) {
+      const std::string scope =
+          fmt::format(" of {} {} of source {}", changes[c].removes ? "removal" : "addition", c + 1,
+                      sources[s].name);
+      add_options(comm, text, scope, recipe::file_options(), changes[c].files);
+    }
+    if (!changes.empty())
+      text += fmt::format("what is removed from source {}:{}\n", sources[s].name,
+                          contents(sources[s].account.removals));
   }
   for (const recipe::Bridge& bridge : resolved.bridges) {
     add_options(comm, text, fmt::format(" of bridge {} to {}", bridge.from, bridge.to),

@@ -1,79 +1,109 @@
-#include "core/error.hpp"
+#include <algorithm>
+#include <numeric>
+
+#include "core/strings.hpp"
 #include "ingest/ingest.hpp"
+#include "ingest/namesakes.hpp"
+#include "pipeline/ontology.hpp"
 #include "pipeline/prepared.hpp"
+#include "pipeline/unused_options.hpp"
 
 namespace blendspace::pipeline {
 namespace {
 
-void append_prefixed(StringTable& to, const std::string& prefix, const StringTable& from) {
-  std::string label = prefix;
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    to.push_back(label.erase(prefix.size()).append(from[i]));
-  }
-}
-
-matrix::LooseCells loose_cells(ingest::Records records, const std::string& prefix,
-                               const std::vector<std::string>& relations) {
-  matrix::LooseCells cells{.pieces = std::move(records.pieces),
-                           .mirrored = records.content == model::Content::assertions};
-  if (prefix.empty()) {
-    cells.labels = std::move(records.labels);
-  } else {
-    append_prefixed(cells.labels, prefix, records.labels);
-  }
-  if (!cells.mirrored) {
-    const bool documents = records.content == model::Content::documents;
-    cells.slots.assign(std::max<std::size_t>(1, records.relations.size()),
-                       model::slot_of(documents ? model::Kind::document : model::Kind::column));
-    return cells;
-  }
-  for (std::size_t r = 0; r < records.relations.size(); ++r) {
-    cells.slots.push_back(matrix::start_slot(relations, records.relations[r]));
-  }
-  return cells;
-}
+using ingest::Records;
 
 /// A link is a cell in the row of its first concept and the column of its second.
-matrix::LooseBlock load_links(parallel::Comm comm, const recipe::Recipe& recipe,
-                              const recipe::Bridge& bridge) {
-  const auto reading = [&](const std::string& name) {
-    return recipe.sources[recipe.source_index(name)].reading;
+void load_links(parallel::Comm comm, const recipe::Recipe& recipe, const recipe::Bridge& bridge,
+                const std::vector<Records>& sources, std::vector<matrix::LooseBlock>& blocks,
+                StringPairs& all_links) {
+  const auto side = [&](const std::string& name) {
+    const std::size_t s = recipe.source_index(name);
+    return ingest::BridgeSide{recipe.sources[s].reading, sources[s]};
   };
-  ingest::Records links =
-      ingest::read_bridge(comm, bridge.path, reading(bridge.from), reading(bridge.to));
-  matrix::LooseCells cells{.slots = {model::slot_of(model::Kind::concept_label)},
-                           .pieces = std::move(links.pieces)};
-  for (std::size_t i = 0; i < links.labels.size(); ++i) {
+  Records links = ingest::read_bridge(comm, bridge.path, side(bridge.from), side(bridge.to));
+  matrix::LooseCells cells{.slots = {model::slot_of(model::Kind::concept_label)}};
+  for (std::size_t i = 0; i < links.labels.size(); ++i)
     cells.labels.push_back(fmt::format(
         "{}:{}", 2 * i < links.labels.size() ? bridge.from : bridge.to, links.labels[i]));
+  links.for_each([&](const Record& link) {
+    all_links.push_back(cells.labels[link.start], cells.labels[link.end]);
+  });
+  cells.pieces = std::move(links.pieces);
+  blocks.emplace_back(matrix::LooseBlock{{.name = bridge.name(), .role = model::Role::bridge}})
+      .parts.push_back(std::move(cells));
+}
+
+std::vector<Given> keep_given(parallel::Comm comm, const recipe::Recipe& recipe,
+                              const std::vector<Records>& sources) {
+  // Word order serves to find concepts of several words. A model without any need not give it away.
+  const bool has_knowledge =
+      std::ranges::count(sources, model::Content::assertions, &Records::content) > 0;
+  std::vector<Given> kept;
+  for (std::size_t s = 0; s < sources.size(); ++s) {
+    const Records& records = sources[s];
+    const recipe::Reading& reading = recipe.sources[s].reading;
+    const bool differs = ingest::options_alter(recipe, s, records.content, records.has_text()) ||
+                         comm.any(has_unsettled(records, reading));
+    if (differs && !records.is_final) kept.emplace_back(comm, s, records, reading, has_knowledge);
   }
-  matrix::LooseBlock block{{.name = bridge.name(), .role = model::Role::bridge}};
-  block.parts.push_back(std::move(cells));
-  return block;
+  return kept;
+}
+
+/// Blanks their names, which spares a large source the renumbering of its records.
+void forget_unused_relations(Records& records) {
+  std::vector<std::string> used;
+  add_used_relations(records, used);
+  std::ranges::sort(used);
+  const StringTable all = std::exchange(records.relations, {});
+  for (std::size_t r = 0; r < all.size(); ++r)
+    records.relations.push_back(std::binary_search(used.begin(), used.end(), all[r]) ? all[r] : "");
+}
+
+/// Only the ontology can tell a list of labels from one label with a comma in it.
+StringTable split_lists(parallel::Comm comm, const model::CategoryTree& tree,
+                        const StringTable& written) {
+  StringTable lists;
+  comm.agree([&] {
+    for (std::size_t d = 0; d < written.size(); ++d) {
+      std::vector<std::string> labels;
+      for (const std::string& field : split(written[d], '\t'))
+        std::ranges::copy(tree.labels_in(field), std::back_inserter(labels));
+      lists.push_back(join(labels, "\t"));
+    }
+  });
+  return lists;
 }
 
 }  // namespace
 
-Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe,
-                    std::vector<std::string> more_relations) {
-  recipe::Recipe with_paths = recipe;
-  std::erase_if(with_paths.sources,
-                [](const recipe::Source& source) { return source.reading.paths.empty(); });
-  std::vector<ingest::Records> read = ingest::read_sources(comm, with_paths);
-  for (std::size_t s = 0; s < recipe.sources.size(); ++s) {
-    if (recipe.sources[s].reading.paths.empty()) read.emplace(read.begin() + static_cast<Index>(s));
+std::vector<Records> read_given(parallel::Comm comm, const recipe::Recipe& recipe) {
+  std::vector<std::size_t> all(recipe.sources.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<Records> given = ingest::read_sources(comm, recipe, all);
+  check_source_options(recipe, all, given);
+  return given;
+}
+
+Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vector<Records> given,
+                    bool for_updates) {
+  Loaded loaded;
+  for (Records& records : given) {
+    // A label that only a bad line or a removed record had must have no say in what is derived.
+    if (records.account.refused > 0 || !records.account.removals.empty()) drop_unused(records);
+    forget_unused_relations(records);
+    if (recipe.ontology.empty()) records.categories = {};
   }
-  for (const ingest::Records& records : read) {
-    if (records.content != model::Content::assertions) continue;
-    std::vector<bool> used(records.relations.size(), false);
-    for (const auto& piece : records.pieces) {
-      for (const Record& record : piece) used[record.relation] = true;
-    }
-    for (std::size_t r = 0; r < used.size(); ++r) {
-      if (used[r]) more_relations.emplace_back(records.relations[r]);
-    }
-  }
-  Loaded loaded{.relations = matrix::unite_relations(comm, std::move(more_relations))};
+  if (for_updates) loaded.given = keep_given(comm, recipe, given);
+  std::vector<Records>& read = given;
+  ingest::derive(comm, recipe, read);
+
+  std::vector<matrix::LooseBlock> bridges;
+  for (const recipe::Bridge& bridge : recipe.bridges)
+    load_links(comm, recipe, bridge, read, bridges, loaded.links);
+  for (const Records& records : read) add_used_relations(records, loaded.relations);
+  loaded.relations = matrix::unite_relations(comm, std::move(loaded.relations));
+
   for (std::size_t s = 0; s < read.size(); ++s) {
     const std::string& name = recipe.sources[s].name;
     const bool apart = recipe.is_bridged(name);
@@ -85,18 +115,20 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe,
                               .apart = apart});
     append_prefixed(loaded.aliases.keys, prefix, read[s].aliases.keys);
     append_prefixed(loaded.aliases.values, prefix, read[s].aliases.values);
-    if (!recipe.ontology.empty() && (recipe.train.empty() || recipe.train == name)) {
+    if (recipe.train.empty() || recipe.train == name) {
       append_prefixed(loaded.categories.keys, prefix, read[s].categories.keys);
       loaded.categories.values.append(read[s].categories.values);
     }
     loaded.blocks.push_back(
         {.summary = {.name = name},
          .keeps_strongest = recipe.sources[s].reading.repeats == recipe::Repeats::max});
-    if (recipe.sources[s].reading.paths.empty()) continue;
-    loaded.blocks.back().parts.push_back(loose_cells(std::move(read[s]), prefix, loaded.relations));
+    loaded.blocks.back().parts.push_back(
+        loose_cells(std::move(read[s]), prefix, loaded.relations, true));
   }
-  for (const recipe::Bridge& bridge : recipe.bridges)
-    loaded.blocks.push_back(load_links(comm, recipe, bridge));
+  std::ranges::move(bridges, std::back_inserter(loaded.blocks));
+  if (!recipe.ontology.empty())
+    loaded.categories.values =
+        split_lists(comm, read_ontology(comm, recipe.ontology), loaded.categories.values);
   return loaded;
 }
 

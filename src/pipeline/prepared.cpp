@@ -7,6 +7,7 @@
 #include "pipeline/balance.hpp"
 #include "pipeline/bridges.hpp"
 #include "pipeline/defaults.hpp"
+#include "pipeline/estimate.hpp"
 #include "pipeline/overlap.hpp"
 
 namespace blendspace::pipeline {
@@ -15,7 +16,13 @@ namespace {
 void prune_source(Prepared& prepared, std::size_t s) {
   const recipe::Source& source = prepared.recipe.sources[s];
   matrix::Block& block = prepared.blend.blocks[s];
-  if (source.max_share < 1) drop_common_rows(prepared.blend, block, source.max_share);
+  if (source.max_share < 1) {
+    const Index before = prepared.blend.comm.sum(std::ssize(block.rows));
+    drop_common_rows(prepared.blend, block, source.max_share);
+    log::note(
+        fmt::format("{}: --max-share {} removed {}", source.name, source.max_share,
+                    counted(before - prepared.blend.comm.sum(std::ssize(block.rows)), "cell")));
+  }
   if (source.min_degree == 0) return;
   const Index removed =
       prune(prepared.blend, block, prepared.description.sources[s].content, source.min_degree);
@@ -32,15 +39,15 @@ const recipe::Source& source_of(const recipe::Recipe& recipe, const model::Block
   return recipe.owner_of(block.name);
 }
 
-Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded,
-                          const std::function<void(Prepared&)>& edit) {
+Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded) {
   resolve_defaults(recipe, loaded.sources);
   Prepared prepared{.recipe = std::move(recipe),
                     .blend = assemble(comm, std::move(loaded.relations), std::move(loaded.blocks)),
                     .description = {.sources = std::move(loaded.sources)},
                     .aliases = std::move(loaded.aliases),
-                    .categories = std::move(loaded.categories)};
-  if (edit) edit(prepared);
+                    .categories = std::move(loaded.categories),
+                    .links = std::move(loaded.links),
+                    .given = std::move(loaded.given)};
   for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) prune_source(prepared, s);
   measure_overlap(prepared);
   return prepared;
@@ -69,10 +76,13 @@ void normalize_blocks(Prepared& prepared) {
   prepared.description.columns = prepared.axes.columns.total();
   log::note(fmt::format("assembled {} rows by {} columns", with_commas(prepared.description.rows),
                         with_commas(prepared.description.columns)));
+  // Before balancing, which may itself solve for k values.
+  require_room(prepared.blend.comm, prepared.recipe, prepared.description, all_blocks(blend));
 }
 
-Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe, Phases& phases) {
-  Loaded loaded = load_sources(comm, recipe);
+Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe,
+                 std::vector<ingest::Records> given, Phases& phases) {
+  Loaded loaded = load_sources(comm, recipe, std::move(given), !recipe.output.empty());
   phases.end("read");
   Prepared prepared = assemble_sources(comm, recipe, std::move(loaded));
   derive_blocks(prepared);

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <vector>
+
 #include "matrix/assemble.hpp"
 #include "matrix/axes.hpp"
 
 #include "pipeline/aliases.hpp"
+#include "pipeline/given.hpp"
 #include "pipeline/phases.hpp"
 #include "recipe/recipe.hpp"
 
@@ -20,6 +23,9 @@ struct Prepared {
 
   /// The documents that train a categoriser, each with its categories between tabs.
   StringPairs categories;
+  /// The links of all bridges, and what an update will need. Both are only waiting to be stored.
+  StringPairs links;
+  std::vector<Given> given;
   /// For each block, the weight that balancing gives it, before the user's weights.
   std::vector<double> balance;
   /// The largest singular values of each source by itself, at a user's weight of 1. Blends only.
@@ -33,17 +39,20 @@ struct Loaded {
   std::vector<matrix::LooseBlock> blocks;
   Aliases aliases;
   StringPairs categories;
+  StringPairs links;
+  std::vector<Given> given;
 };
 
-/// Collective. `more_relations` are added to those that were read. A source without paths gets a
-/// block without parts.
+/// Collective. The given records of all sources. Warns of options that none of them has a use for.
+std::vector<ingest::Records> read_given(parallel::Comm comm, const recipe::Recipe& recipe);
+
+/// Collective. Derives the sources from their given records, and reads the bridges. `for_updates`
+/// keeps what an update of the model will need.
 Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe,
-                    std::vector<std::string> more_relations = {});
+                    std::vector<ingest::Records> given, bool for_updates);
 
 /// Collective. Aligns the sources and prunes them; nothing is derived or normalised yet.
-/// `edit` comes between the two.
-Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded,
-                          const std::function<void(Prepared&)>& edit = {});
+Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded);
 
 /// Collective. Adds neighbour columns and bridges, and then calls `normalize_blocks`.
 void derive_blocks(Prepared& prepared);
@@ -51,7 +60,8 @@ void derive_blocks(Prepared& prepared);
 void normalize_blocks(Prepared& prepared);
 
 /// Collective. All of the above, and the balance.
-Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe, Phases& phases);
+Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe,
+                 std::vector<ingest::Records> given, Phases& phases);
 
 /// The source whose settings a block follows: its own, or a bridge's first.
 const recipe::Source& source_of(const recipe::Recipe& recipe, const model::BlockSummary& block);

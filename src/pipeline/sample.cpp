@@ -54,7 +54,9 @@ class Census {
 class SampleSink : public ingest::Sink {
  public:
   explicit SampleSink(const recipe::Reading& reading)
-      : terms_(ingest::analysis_of(reading), nullptr) {}
+      : transposes_(reading.transpose),
+        words_(ingest::analysis_of(reading)),
+        terms_(ingest::analysis_of(reading), nullptr) {}
 
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
                  double /*weight*/, std::string_view /*language*/) override {
@@ -65,6 +67,7 @@ class SampleSink : public ingest::Sink {
   void cell(std::string_view row, std::string_view column, double value) override {
     ++shape.records;
     shape.tokens += std::abs(value);
+    if (transposes_) std::swap(row, column);
     add(hash(row), hash(column), row.size());
   }
   void document(std::string_view id, std::string_view text,
@@ -72,7 +75,7 @@ class SampleSink : public ingest::Sink {
     ++shape.records;
     ++documents;
     if (!text::is_utf8(text)) return;
-    for (const auto& [term, count] : terms_.count(text)) {
+    for (const auto& [term, count] : terms_.count(words_.words_of(text))) {
       add(term, hash(id), terms_.stems()[term].size());
       shape.tokens += count;
     }
@@ -93,6 +96,8 @@ class SampleSink : public ingest::Sink {
     shape.label_bytes += static_cast<double>(label_bytes);
   }
 
+  bool transposes_;
+  ingest::WordFinder words_;
   ingest::TermCounter terms_;
 };
 
@@ -105,7 +110,7 @@ Shape source_shape(const recipe::Recipe& recipe, const recipe::Source& source) {
   bool has_assertions = false;
   for (std::size_t i = 0; i < count; ++i) {
     const ingest::ShardFile& file = files[i * files.size() / count];
-    const ingest::OpenShard shard(file, source.reading, true);
+    const ingest::OpenShard shard(file, source.reading, {file.name + ":"}, true);
     if (!shard.parser) continue;
     ingest::Parser& parser = *shard.parser;
     has_assertions = parser.content == model::Content::assertions;
@@ -114,14 +119,19 @@ Shape source_shape(const recipe::Recipe& recipe, const recipe::Source& source) {
                 std::max<double>(declared.columns, parser.declared_columns)};
     auto done = static_cast<double>(file.bytes);
     const double enough = sink.shape.cells + 2 * sampled_records / static_cast<double>(count);
-    walk(file, {}, parser, sink,
-         {[](const std::string& /*complaint*/) {},
-          [&](double bytes) {
-            if (sink.shape.cells >= enough) done = bytes;
-            return sink.shape.cells < enough;
-          }});
+    const auto go_on = [&](double bytes) {
+      if (sink.shape.cells >= enough) done = bytes;
+      return sink.shape.cells < enough;
+    };
+    const ingest::Walk how{[](const std::string& /*complaint*/) {}, go_on};
+    try {
+      walk(file, {}, parser, sink, how);
+    } catch (const ingest::NeedsWholeFile&) {
+      walk(file, {}, *ingest::OpenShard(file, source.reading).parser, sink, how);
+    }
     bytes_read += done;
   }
+  if (source.reading.transpose) std::swap(declared.rows, declared.columns);
   if (sink.shape.cells == 0 && declared.rows == 0)
     fail("source {} has no records at the start of its files; check the path and --format",
          source.name);

@@ -22,7 +22,7 @@ void require_same(parallel::Comm comm, recipe::Recipe& recipe,
     resolve_defaults(recipe, sources);
     std::vector<model::SourceSummary> now = sources;
     for (std::size_t s = 0; s < now.size(); ++s) {
-      now[s].account.shards = ingest::identify_shards(comm, recipe.sources[s].reading);
+      now[s].account = ingest::identify_source(comm, recipe.sources[s]);
     }
     const std::string current = identity(comm, recipe, now);
     if (current == saved_identity) return;
@@ -34,6 +34,22 @@ void require_same(parallel::Comm comm, recipe::Recipe& recipe,
       changed, recipe.checkpoint);
 }
 
+void load_for_updates(parallel::Comm comm, const store::Reader& saved, Prepared& prepared) {
+  bool has_links = false;
+  std::vector<std::size_t> sources;
+  comm.agree([&] {
+    has_links = saved.has("/links");
+    for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) {
+      if (Given::is_stored(saved, s)) sources.push_back(s);
+    }
+  });
+  if (has_links) prepared.links = load_aliases(comm, saved, "/links");
+  for (const std::size_t s : sources)
+    prepared.given.emplace_back(comm, s,
+                                Given::load(comm, saved, s, prepared.description.sources[s]),
+                                prepared.recipe.sources[s].reading, true);
+}
+
 }  // namespace
 
 void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
@@ -41,6 +57,8 @@ void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
   save_aliases(sink, prepared.aliases);
   if (!prepared.recipe.ontology.empty())
     save_aliases(sink, prepared.categories, "/categories/training");
+  if (!prepared.recipe.bridges.empty()) save_pairs(sink, prepared.links, "/links");
+  for (const Given& given : prepared.given) given.save(sink);
   sink.write_once("/recipe", to_toml(with_absolute_paths(prepared.recipe)));
 }
 
@@ -83,6 +101,7 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
   prepared.aliases = load_aliases(comm, saved);
   if (!prepared.recipe.ontology.empty())
     prepared.categories = load_aliases(comm, saved, "/categories/training");
+  load_for_updates(comm, saved, prepared);
   std::vector<matrix::LooseBlock> blocks;
   for (const model::BlockSummary& summary : prepared.description.blocks) {
     matrix::LooseCells cells = matrix::load_block(comm, saved, blocks.size(), relations);

@@ -3,10 +3,12 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "input/pipes.hpp"
 #include "methods/shares.hpp"
 #include "methods/svd.hpp"
 #include "pipeline/balance.hpp"
 #include "pipeline/defaults.hpp"
+#include "pipeline/unused_options.hpp"
 
 namespace blendspace::pipeline {
 namespace {
@@ -75,7 +77,9 @@ std::vector<std::vector<double>> part_shares(const Prepared& prepared,
 
 model::Sweep sweep(parallel::Comm comm, const recipe::Recipe& recipe, const std::string& varied,
                    std::span<const double> weights) {
+  const input::PipeScope pipes(comm.size());
   validate(recipe);
+  check_method_options(recipe);
   if (recipe.sources.size() < 2 || recipe.method != recipe::Method::svd ||
       recipe.balance == recipe::Balance::spectrum) {
     fail<UsageError>(
@@ -83,8 +87,9 @@ model::Sweep sweep(parallel::Comm comm, const recipe::Recipe& recipe, const std:
   }
   recipe::Recipe at_one = recipe;
   at_one.weight_of(varied) = 1;
+  at_one.output.clear();
   Phases phases(comm);
-  Prepared prepared = prepare(comm, at_one, phases);
+  Prepared prepared = prepare(comm, at_one, read_given(comm, at_one), phases);
   model::Sweep result{.varied = varied, .parts = recipe.part_names()};
   describe_first_terms(prepared, result);
 

@@ -2,12 +2,16 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/output_file.hpp"
 #include "core/pending_file.hpp"
 #include "evaluate/knowledge.hpp"
+#include "input/pipes.hpp"
 #include "pipeline/balance.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/held_out.hpp"
+#include "pipeline/unused_options.hpp"
+#include "recipe/settings.hpp"
 
 #include <fmt/format.h>
 
@@ -25,7 +29,8 @@ class Search {
   Search(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& yardstick)
       : comm_(comm),
         yardstick_(yardstick),
-        prepared_(assemble_sources(comm, recipe, load_sources(comm, recipe))) {
+        prepared_(assemble_sources(comm, recipe,
+                                   load_sources(comm, recipe, read_given(comm, recipe), false))) {
     if (yardstick.similarity.empty() && yardstick.ratings.empty() &&
         yardstick.translations.empty()) {
       held_out_ =
@@ -40,7 +45,7 @@ class Search {
     derive_blocks(prepared_);
     balance_blocks(prepared_);
     comm.agree([&] {
-      if (comm.is_root()) scratch_.emplace(recipe.output);
+      if (comm.is_root()) scratch_.emplace(is_stream(recipe.output) ? "tune" : recipe.output);
     });
     prepared_.recipe.output = comm.broadcast(scratch_ ? scratch_->path().string() : "");
     // The columns' vectors serve predictions alone.
@@ -70,7 +75,7 @@ class Search {
 
  private:
   /// Each rank ranks its own share of the assertions.
-  double reciprocal_ranks(const query::Session& session) const {
+  double reciprocal_ranks(query::Session& session) const {
     std::vector<evaluate::Triple> all;
     std::vector<evaluate::Triple> mine;
     for (const auto& [start, relation, end] : held_out_) {
@@ -83,6 +88,12 @@ class Search {
                               static_cast<double>(mine.size()) / static_cast<double>(all.size());
   }
 
+  evaluate::Figures measure_on_file(query::Session& session) const {
+    if (!yardstick_.similarity.empty()) return evaluate::similarity(session, yardstick_.similarity);
+    if (!yardstick_.ratings.empty()) return evaluate::ratings(session, yardstick_.ratings);
+    return evaluate::translations(session, yardstick_.translations);
+  }
+
   double score() {
     double mine = 0;
     tuned.measure = !yardstick_.similarity.empty() ? "spearman"
@@ -90,15 +101,15 @@ class Search {
                                                    : "mrr";
     comm_.agree([&] {
       if (held_out_.empty() && !comm_.is_root()) return;
-      const query::Session session(prepared_.recipe.output);
-      mine = !held_out_.empty() ? reciprocal_ranks(session)
-                                : (!yardstick_.similarity.empty()
-                                       ? evaluate::similarity(session, yardstick_.similarity)
-                                   : !yardstick_.ratings.empty()
-                                       ? evaluate::ratings(session, yardstick_.ratings)
-                                       : evaluate::translations(session, yardstick_.translations))
-                                      .front()
-                                      .second;
+      query::Session session(prepared_.recipe.output);
+      if (!held_out_.empty()) {
+        mine = reciprocal_ranks(session);
+        return;
+      }
+      mine = measure_on_file(session).front().second;
+      for (const std::string& warning : session.warnings) {
+        if (tuned.trials.empty()) log::warn(warning);
+      }
     });
     return comm_.sum(mine);
   }
@@ -113,13 +124,15 @@ class Search {
 }  // namespace
 
 Tuned tune(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& yardstick) {
+  const input::PipeScope pipes(comm.size());
   validate(recipe);
+  check_method_options(recipe, true);
   if (recipe.sources.size() < 2 ||
       (recipe.method != recipe::Method::svd && recipe.method != recipe::Method::cmf))
     fail<UsageError>("tune needs two or more sources, and --method svd or cmf");
-  check_output(comm, recipe);
-  check_output(comm, recipe.output,
-               {yardstick.similarity, yardstick.ratings, yardstick.translations});
+  std::vector<std::string> inputs = recipe::input_paths(recipe);
+  inputs.insert(inputs.end(), {yardstick.similarity, yardstick.ratings, yardstick.translations});
+  check_output(comm, recipe.output, inputs, true);
   Search search(comm, recipe, yardstick);
   std::vector<double> given;
   for (const recipe::Source& source : recipe.sources) given.push_back(source.weight);

@@ -17,8 +17,9 @@ struct Change {
   recipe::Settings settings;
 };
 
-/// Collective. Writes the model that a build of the changed cells would give, starting the solve
-/// from the old factors, and stores its alignment to the old model.
+/// Collective. Writes the model that a build of the changed data would give, starting the solve
+/// from the old factors, and stores its alignment to the old model. Removals come first. The new
+/// model's recipe records the change, so that it builds this model again.
 void update(parallel::Comm comm, const Change& change);
 
 }  // namespace blendspace::pipeline

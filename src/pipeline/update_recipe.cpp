@@ -13,9 +13,8 @@ template <class Owner>
 void require_unchanged(const recipe::Options<Owner>& options, const Owner& before, const Owner& now,
                        const std::string& model) {
   static const std::set<std::string> free_to_change{
-      "output",     "tol",           "iterations", "petsc",      "solver",         "seed",
-      "store",      "weight",        "format",     "columns",    "max-bad-lines",  "vocabulary",
-      "row-labels", "column-labels", "ontology",   "validation", "memory-per-rank"};
+      "output", "tol",    "iterations", "petsc",      "solver",         "seed",
+      "store",  "weight", "ontology",   "validation", "memory-per-rank"};
   for (const recipe::Option<Owner>& option : options) {
     if (free_to_change.contains(option.name) || option.get(before) == option.get(now)) continue;
     fail<UsageError>(
@@ -31,7 +30,7 @@ bool names_source(const recipe::Recipe& stored, const std::string& removed) {
   return std::ranges::count(stored.sources, removed, &recipe::Source::name) > 0;
 }
 
-recipe::Recipe changed_recipe(const recipe::Recipe& stored, const Change& change) {
+UpdatePlan plan_update(const recipe::Recipe& stored, const Change& change) {
   if (change.added.empty() && change.removed.empty() && !change.settings.contains("weight"))
     fail<UsageError>("name a PATH to add, something to --remove, or a new --weight");
   if (!stored.bridges.empty() && stored.bridge_layout == recipe::BridgeLayout::transposed)
@@ -50,11 +49,12 @@ recipe::Recipe changed_recipe(const recipe::Recipe& stored, const Change& change
   }
   std::erase_if(base.sources,
                 [&](const recipe::Source& source) { return is_removed(source.name); });
-  for (recipe::Source& source : base.sources) source.reading.paths.clear();
   if (!base.sources.empty())
     base.source_defaults.reading.labels = base.sources.front().reading.labels;
 
-  recipe::Recipe now = base;
+  UpdatePlan plan{base, std::vector<recipe::Change>(base.sources.size())};
+  recipe::Recipe& now = plan.recipe;
+  std::vector<std::vector<std::string>> added_paths(base.sources.size());
   for (const std::string& argument : change.added) {
     auto [name, path] = recipe::split_source_argument(argument);
     if (name.empty() && base.sources.size() != 1)
@@ -62,7 +62,11 @@ recipe::Recipe changed_recipe(const recipe::Recipe& stored, const Change& change
           "say which source {0} belongs to, as NAME={0}; `blendspace info` lists the names, and a "
           "new one adds a source",
           path);
-    now.source_named(name.empty() ? base.sources.front().name : name).reading.paths.push_back(path);
+    if (name.empty() || names_source(base, name)) {
+      added_paths[name.empty() ? 0 : base.source_index(name)].push_back(path);
+    } else {
+      now.source_named(name).reading.paths.push_back(path);
+    }
   }
   if (now.sources.empty()) fail<UsageError>("that would remove every source; keep one");
   recipe::apply(now, change.settings);
@@ -71,13 +75,20 @@ recipe::Recipe changed_recipe(const recipe::Recipe& stored, const Change& change
     fail<UsageError>("{} has no labels to train on; run `blendspace build` with --ontology",
                      change.model);
   for (std::size_t s = 0; s < base.sources.size(); ++s) {
+    // What describes files holds for this update's alone. The old ones keep what they were read by.
+    recipe::Reading& reading = now.sources[s].reading;
+    plan.additions[s].files = reading;
+    plan.additions[s].files.paths = added_paths[s];
+    const std::vector<std::string> skipped = reading.skipped;
+    reading = recipe::Change{.files = base.sources[s].reading}.reading(reading);
+    reading.skipped = skipped;
     require_unchanged(recipe::source_options(), base.sources[s], now.sources[s], change.model);
     const std::string& name = base.sources[s].name;
     if (now.is_bridged(name) != base.is_bridged(name))
       fail<UsageError>("a new bridge would rename the labels of source {}; run `blendspace build`",
                        name);
   }
-  return now;
+  return plan;
 }
 
 }  // namespace blendspace::pipeline

@@ -3,12 +3,21 @@
 #include "pipeline/update.hpp"
 
 #include <string>
+#include <vector>
 
 namespace blendspace::pipeline {
 
-/// Local. The stored recipe without the removed sources, where each source has its new paths alone.
+/// What an update is to do.
+struct UpdatePlan {
+  /// The stored recipe with the new settings, without the removed sources, and then the new ones.
+  recipe::Recipe recipe;
+  /// For each source that stays: the paths to add to it, and how this update's files are read.
+  std::vector<recipe::Change> additions;
+};
+
+/// Local.
 /// @throws UsageError for a setting that the stored cells cannot follow.
-recipe::Recipe changed_recipe(const recipe::Recipe& stored, const Change& change);
+UpdatePlan plan_update(const recipe::Recipe& stored, const Change& change);
 
 /// Local. Whether this argument of --remove names a whole source.
 bool names_source(const recipe::Recipe& stored, const std::string& removed);

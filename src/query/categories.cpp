@@ -39,6 +39,7 @@ const model::CategoryTree& Categories::tree() const {
     for (Index i = starts[c]; i < starts[c + 1]; ++i) read.parents.back().push_back(parents[i]);
   }
   for (Index c = 0; c < ids.size(); ++c) lineages_.push_back(read.lineage(c));
+  read.index_names();
   trained_ = file.whole<Index>("/categories/trained");
   return tree_.emplace(std::move(read));
 }

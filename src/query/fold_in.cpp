@@ -17,6 +17,10 @@ namespace {
 using model::Content;
 using recipe::Normalize;
 
+double unexplained_share(const Vector& coordinates, double squares) {
+  return squares > 0 ? std::clamp(1 - dot(coordinates, coordinates) / squares, 0.0, 1.0) : 1;
+}
+
 /// The scale that a scheme gives a new row, or a new column.
 double own_scale(Normalize scheme, const std::map<Item, double>& raw, bool is_row) {
   double squares = 0;
@@ -66,31 +70,54 @@ Vector Folder::topic_proportions(const std::map<Item, double>& counts) const {
 
 /// Takes weighted cells over the rows or the columns to the axes.
 Folded Folder::project(const std::map<Item, double>& cells, bool of_rows) const {
+  if (model_.recipe.method == recipe::Method::pca) return project_centred(cells, of_rows);
   Folded folded{Vector(model_.rank(), 0.0F)};
   double squares = 0;
   for (const auto& [item, value] : cells) {
     add_scaled(value, model_.factor(item), folded.coordinates);
     squares += value * value;
   }
-  if (model_.recipe.method == recipe::Method::pca) {
-    const Item first = of_rows ? 0 : model_.column_item(0);
-    const char* path = of_rows ? "/rows/means" : "/columns/means";
-    if (!model_.file.has(path))
-      fail("a PCA model places new observations alone, and these are not; give {}",
-           of_rows ? "rows" : "documents");
-    if (means_.empty()) {
-      means_ = model_.file.whole<double>(path);
-      centre_.assign(model_.rank(), 0.0F);
-      for (Index i = 0; i < std::ssize(means_); ++i)
-        add_scaled(means_[i], model_.factor(first + i), centre_);
-    }
-    add_scaled(-1, centre_, folded.coordinates);
-    squares += std::inner_product(means_.begin(), means_.end(), means_.begin(), 0.0);
-    for (const auto& [item, value] : cells) squares -= 2 * value * means_.at(item - first);
+  folded.unexplained = unexplained_share(folded.coordinates, squares);
+  return folded;
+}
+
+Folded Folder::project_centred(const std::map<Item, double>& cells, bool of_rows) const {
+  const Item first = of_rows ? 0 : model_.column_item(0);
+  const char* path = of_rows ? "/rows/means" : "/columns/means";
+  if (!model_.file.has(path))
+    fail("a PCA model places new observations alone, and these are not; give {}",
+         of_rows ? "rows" : "documents");
+  const auto add = [&](double value, Item variable, std::vector<double>& sum) {
+    const Vector factor = model_.factor(variable);
+    for (std::size_t l = 0; l < sum.size(); ++l) sum[l] += value * factor[l];
+  };
+  if (means_.empty()) {
+    means_ = model_.file.whole<double>(path);
+    centre_.assign(model_.rank(), 0.0);
+    for (Index i = 0; i < std::ssize(means_); ++i) add(means_[i], first + i, centre_);
+    mean_squares_ = std::inner_product(means_.begin(), means_.end(), means_.begin(), 0.0);
   }
-  if (squares > 0)
-    folded.unexplained =
-        std::clamp(1 - dot(folded.coordinates, folded.coordinates) / squares, 0.0, 1.0);
+
+  std::vector<double> sum(model_.rank(), 0.0);
+  double squares = 0;
+  if (2 * cells.size() >= means_.size()) {
+    // Dense data may lie far from 0, so each mean is taken off before anything is added up.
+    for (Index i = 0; i < std::ssize(means_); ++i) {
+      const auto cell = cells.find(first + i);
+      const double deviation = (cell != cells.end() ? cell->second : 0) - means_[i];
+      add(deviation, first + i, sum);
+      squares += deviation * deviation;
+    }
+  } else {
+    std::ranges::transform(centre_, sum.begin(), std::negate());
+    squares = mean_squares_;
+    for (const auto& [variable, value] : cells) {
+      add(value, variable, sum);
+      squares += value * (value - 2 * means_.at(variable - first));
+    }
+  }
+  Folded folded{Vector(sum.begin(), sum.end())};
+  folded.unexplained = unexplained_share(folded.coordinates, squares);
   return folded;
 }
 

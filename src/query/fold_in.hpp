@@ -53,14 +53,16 @@ class Folder {
 
  private:
   Folded project(const std::map<Item, double>& cells, bool of_rows) const;
+  Folded project_centred(const std::map<Item, double>& cells, bool of_rows) const;
   void add_row_cells(std::size_t block, const std::map<Item, double>& raw,
                      std::map<Item, double>& cells) const;
 
   const Session& session_;
   const model::Model& model_;
-  /// Of a PCA model: the means, and their coordinates.
+  /// Of a PCA model: the means, their coordinates, and their sum of squares.
   mutable std::vector<double> means_;
-  mutable Vector centre_;
+  mutable std::vector<double> centre_;
+  mutable double mean_squares_ = 0;
   mutable std::vector<double> prior_;
 };
 

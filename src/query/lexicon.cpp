@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/printable.hpp"
 #include "core/strings.hpp"
 #include "text/analyser.hpp"
 #include "text/labels.hpp"
@@ -37,6 +38,10 @@ std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t mo
     if (std::ranges::min(row) > most + 1) return most + 1;
   }
   return row.back();
+}
+
+std::string_view without_prefix(std::string_view label, std::string_view prefix) {
+  return label.substr(label.starts_with(prefix) ? prefix.size() : 0);
 }
 
 std::string plain_relation(std::string_view relation) {
@@ -78,8 +83,15 @@ Item Lexicon::spelt_otherwise(const std::string& prefix, std::string_view word) 
   std::ranges::replace(joined, ' ', '_');
   const std::string_view without_sense =
       word.substr(0, word.size() - text::ConceptUri(word).sense.size());
+  // An IRI that folds like another one shows its language or its namespace.
+  const text::Iri iri(word);
+  const std::string in_language =
+      iri.is_title ? fmt::format("{}@{}", folded_word, iri.language) : folded_word;
+  const std::string in_namespace =
+      iri.space.empty() ? folded_word : fmt::format("{} ({})", folded_word, iri.space);
   for (const std::string& spelling :
-       {std::string(word), std::string(without_sense), folded_word, joined, "/c/en/" + joined}) {
+       {std::string(word), with_wide_controls_restored(word), std::string(without_sense),
+        in_language, in_namespace, folded_word, joined, "/c/en/" + joined}) {
     if (const Item item = exact(prefix + spelling); item != no_item) return item;
     if (const Item item = through_alias(prefix + spelling); item != no_item) return item;
   }
@@ -92,36 +104,76 @@ Item Lexicon::spelt_otherwise(const std::string& prefix, std::string_view word) 
   return no_item;
 }
 
-const std::unordered_map<std::string, Item>& Lexicon::folded() const {
+const std::unordered_multimap<std::string, Item>& Lexicon::folded() const {
   if (folded_) return *folded_;
-  std::unordered_map<std::string, Item> all;
+  std::unordered_multimap<std::string, Item> all;
   const Space space(model_);
   for (const Item item : space.items(Kind::concept_label)) {
     const std::string label = model_.label(item);
     const std::size_t prefix = model_.own_source(item) < 0 ? 0 : label.find(':') + 1;
-    all.try_emplace(label.substr(0, prefix) + text::fold_label(label.substr(prefix)), item);
+    all.emplace(label.substr(0, prefix) + text::fold_label(label.substr(prefix)), item);
   }
   return folded_.emplace(std::move(all));
+}
+
+Item Lexicon::find_spelt(const std::string& clean, int source) const {
+  if (const Item item = exact(clean); item != no_item || clean.empty()) return item;
+  for (const std::string& prefix : prefixes(clean, source)) {
+    if (const Item item = spelt_otherwise(prefix, without_prefix(clean, prefix)); item != no_item)
+      return item;
+  }
+  return no_item;
+}
+
+std::vector<Item> Lexicon::folding_alike(const std::string& clean, int source) const {
+  std::vector<Item> alike;
+  for (const std::string& prefix : prefixes(clean, source)) {
+    const std::string_view word = without_prefix(clean, prefix);
+    for (auto [at, end] = folded().equal_range(prefix + text::fold_label(word)); at != end; ++at) {
+      // Two IRIs that differ name different things, however they end.
+      if (text::Iri(word).name.empty() ||
+          text::Iri(without_prefix(model_.label(at->second), prefix)).name.empty())
+        alike.push_back(at->second);
+    }
+    if (!alike.empty()) break;
+  }
+  std::ranges::sort(alike, {},
+                    [&](Item item) { return std::pair(model_.label(item).size(), item); });
+  return alike;
 }
 
 Item Lexicon::find(std::string_view text, int source) const {
   if (!text::is_utf8(text))
     fail("'{}' is not valid UTF-8; give the question as UTF-8", text::excerpt(text));
   const std::string clean = text::clean_label(text);
-  if (const Item item = exact(clean); item != no_item || clean.empty()) return item;
-  const std::vector<std::string> tried = prefixes(clean, source);
-  const auto word = [&](const std::string& prefix) {
-    return clean.substr(clean.starts_with(prefix) ? prefix.size() : 0);
+  if (const Item item = find_spelt(clean, source); item != no_item || clean.empty()) return item;
+  const std::vector<Item> alike = folding_alike(clean, source);
+  return alike.empty() ? no_item : alike.front();
+}
+
+/// The shortest concept of which the text is an inflection: `dog` for `dogs`.
+Item Lexicon::by_stem(const std::string& clean) const {
+  const text::Analyser analyser(text::language_name(model_.recipe.sources.front().reading.stem),
+                                {});
+  const auto stems_of = [&](std::string_view phrase) {
+    std::string stems;
+    for (const std::string_view word : words_of(phrase)) stems += analyser.stem_of(word) + " ";
+    return stems;
   };
-  for (const std::string& prefix : tried) {
-    if (const Item item = spelt_otherwise(prefix, word(prefix)); item != no_item) return item;
+  Best shortest(1);
+  for (const std::string& prefix : prefixes(clean, any_source)) {
+    const std::string word = text::fold_label(without_prefix(clean, prefix));
+    const std::string stems = stems_of(word);
+    // Stemming keeps a word's start, which spares stemming most labels.
+    const std::string start = prefix + word.substr(0, 2);
+    for (const auto& [label, item] : folded()) {
+      if (label.starts_with(start) && label.size() <= prefix.size() + word.size() &&
+          stems_of(label.substr(prefix.size())) == stems)
+        shortest.offer(item, -static_cast<double>(label.size()));
+    }
   }
-  for (const std::string& prefix : tried) {
-    if (const auto found = folded().find(prefix + text::fold_label(word(prefix)));
-        found != folded().end())
-      return found->second;
-  }
-  return no_item;
+  const std::vector<Scored> found = shortest.take();
+  return found.empty() ? no_item : found.front().item;
 }
 
 std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
@@ -136,7 +188,8 @@ std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
       word.remove_prefix(label.find(':') + 1);
     const bool is_sense =
         word.size() > wanted.size() && word.starts_with(wanted) &&
-        std::string_view(".@").find(word[wanted.size()]) != std::string_view::npos;
+        (std::string_view(".@^").find(word[wanted.size()]) != std::string_view::npos ||
+         word.substr(wanted.size()).starts_with(" ("));
     const std::size_t distance = is_sense ? 0 : edit_distance(wanted, word, most);
     if (distance <= most) best.offer(item, -static_cast<double>(distance));
   }
@@ -155,7 +208,21 @@ Item Lexicon::require(std::string_view text, Kind preferred) const {
         return item;
     }
   }
-  if (const Item item = find(text); item != no_item) return item;
+  if (const Item item = find(text); item != no_item) {
+    if (const auto alike = find_spelt(clean, any_source) == no_item
+                               ? folding_alike(clean, any_source)
+                               : std::vector<Item>();
+        alike.size() > 1)
+      warnings_.push_back(fmt::format("'{}' was taken as '{}', but could also be '{}'", clean,
+                                      model_.label(item), model_.label(alike[1])));
+    return item;
+  }
+  if (const Item item = preferred == Kind::concept_label ? by_stem(clean) : no_item;
+      item != no_item) {
+    warnings_.push_back(
+        fmt::format("the model has no '{}', so it was taken as '{}'", clean, model_.label(item)));
+    return item;
+  }
   const std::string close = suggestions(clean, preferred);
   fail("the model has no {} '{}'; {}", kind_name(preferred), text::excerpt(text),
        close.empty() ? "check the spelling, or add a source that has it"
@@ -165,8 +232,15 @@ Item Lexicon::require(std::string_view text, Kind preferred) const {
 int Lexicon::find_relation(std::string_view text) const {
   const std::vector<std::string>& relations = model_.relations;
   auto found = std::ranges::lower_bound(relations, text);
-  if (found == relations.end() || *found != text)
-    found = std::ranges::find(relations, plain_relation(text), plain_relation);
+  if (found == relations.end() || *found != text) {
+    const std::string plain = plain_relation(text);
+    const bool is_iri = !text::Iri(text).name.empty();
+    const auto fits = [&](const std::string& relation) {
+      return plain_relation(relation) == plain && !(is_iri && !text::Iri(relation).name.empty());
+    };
+    found = std::ranges::count_if(relations, fits) == 1 ? std::ranges::find_if(relations, fits)
+                                                        : relations.end();
+  }
   return found != relations.end() ? static_cast<int>(found - relations.begin()) : -1;
 }
 

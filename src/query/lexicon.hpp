@@ -13,8 +13,10 @@ namespace blendspace::query {
 /// Finds what a user's words stand for. An exact label always wins; then come other spellings.
 class Lexicon {
  public:
-  explicit Lexicon(const model::Model& opened)
+  /// Where `require` has to guess, it says so in `warnings`.
+  Lexicon(const model::Model& opened, std::vector<std::string>& warnings)
       : model_(opened),
+        warnings_(warnings),
         alias_keys_(opened.file, "/aliases/keys"),
         alias_labels_(opened.file, "/aliases/labels") {}
 
@@ -28,7 +30,7 @@ class Lexicon {
   /// The concept that an alias leads to, or `no_item`.
   Item through_alias(std::string_view key) const;
 
-  /// A position among the model's relations, or -1.
+  /// A position among the model's relations, or -1 if the text fits none or several.
   int find_relation(std::string_view text) const;
   int require_relation(std::string_view text) const;
   /// The source of that name; `any_source` for an empty one.
@@ -37,13 +39,18 @@ class Lexicon {
  private:
   std::vector<std::string> prefixes(std::string_view text, int source) const;
   Item spelt_otherwise(const std::string& prefix, std::string_view word) const;
-  const std::unordered_map<std::string, Item>& folded() const;
+  Item find_spelt(const std::string& clean, int source) const;
+  /// The concepts that fold to the same as this one, the shortest label first.
+  std::vector<Item> folding_alike(const std::string& clean, int source) const;
+  Item by_stem(const std::string& clean) const;
+  const std::unordered_multimap<std::string, Item>& folded() const;
   std::string suggestions(std::string_view text, model::Kind kind) const;
 
   const model::Model& model_;
+  std::vector<std::string>& warnings_;
   model::Strings alias_keys_;
   model::Strings alias_labels_;
-  mutable std::optional<std::unordered_map<std::string, Item>> folded_;
+  mutable std::optional<std::unordered_multimap<std::string, Item>> folded_;
 };
 
 }  // namespace blendspace::query

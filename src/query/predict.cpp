@@ -56,9 +56,10 @@ void fill_slot(Session& session, Item named, Slot slot, const PredictOptions& op
 }
 
 /// With both ends open, the search starts from the concepts that take the relation most often.
+constexpr Index busiest_concepts = 20;
+
 std::vector<Item> busiest(const Graph& graph, Slot slot) {
-  constexpr Index most = 20;
-  Best best(most);
+  Best best(busiest_concepts);
   for (const Feature& feature : graph.features(slot))
     best.offer(feature.named, static_cast<double>(graph.degree(feature, slot)));
   std::vector<Item> items;
@@ -79,6 +80,10 @@ std::vector<Prediction> predict_cells(Session& session, const Pattern& pattern,
         "this model has no relations; ask for a cell as ROW COLUMN, with _ for at most one of "
         "them");
   }
+  if (options.only_new)
+    model.require_cells("--new, which must know the cells that the sources have,");
+  if (!model.has_cells)
+    session.warnings.emplace_back("a slim copy has no cells, so `known` is false for every answer");
   const int source = session.lexicon.source_named(options.source);
   std::vector<Prediction> found;
   for (const Item j : column != no_item ? std::vector{column} : session.space.items(kind, source)) {
@@ -101,6 +106,7 @@ std::vector<Prediction> predict_cells(Session& session, const Pattern& pattern,
 
 std::vector<Prediction> predict_assertions(Session& session, const Pattern& pattern,
                                            const PredictOptions& options) {
+  session.model.require_cells("a prediction");
   const Item start = concept_in(session, pattern[0]);
   const Item end = concept_in(session, pattern[2]);
   const bool any_relation =
@@ -127,6 +133,11 @@ std::vector<Prediction> predict_assertions(Session& session, const Pattern& patt
          start == end ? busiest(session.graph, slot) : std::vector{from_end ? end : start})
       fill_slot(session, named, slot, options, found);
   }
+  if (start == no_item && end == no_item)
+    session.warnings.push_back(
+        fmt::format("with both ends open, this is a sample: it starts from the {} concepts that "
+                    "take each relation most often",
+                    busiest_concepts));
   for (const Item item : {start, end}) {
     if (item == no_item || norm(session.space.vector(item)) > 0) continue;
     if (std::ranges::all_of(session.graph.edges(item),

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/error.hpp"
 #include "query/analogues.hpp"
 
 namespace blendspace::query {
@@ -75,7 +76,12 @@ void Predictor::fit_map(Fit& fit) const {
   cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, k, k, static_cast<int>(count), 1,
               inputs.data(), k, outputs.data(), k, 0, fit.map.data(), k);
   for (int l = 0; l < k; ++l) gram[l * k + l] += 1;
-  LAPACKE_sposv(LAPACK_ROW_MAJOR, 'U', k, k, gram.data(), k, fit.map.data(), k);
+  // The matrix is positive definite, so only numbers that are not finite can make this fail.
+  if (LAPACKE_sposv(LAPACK_ROW_MAJOR, 'U', k, k, gram.data(), k, fit.map.data(), k) != 0)
+    fail(
+        "{} has vectors that are too large or not finite, so nothing can be predicted from them; "
+        "build it again with smaller weights",
+        space_.model.file.path());
 }
 
 const Predictor::Fit& Predictor::fit(Slot slot) const {

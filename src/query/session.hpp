@@ -14,15 +14,15 @@ namespace blendspace::query {
 struct Session {
   explicit Session(const std::string& path) : model(path) {}
 
+  /// What the user should hear beside the answer. The caller empties it.
+  std::vector<std::string> warnings;
   const model::Model model;
   const Space space{model};
-  const Lexicon lexicon{model};
+  const Lexicon lexicon{model, warnings};
   const Graph graph{model, lexicon};
   const Predictor predictor{space, graph};
   const Corpus corpus{space, lexicon};
   const Categories categories{model};
-  /// What the user should hear beside the answer. The caller empties it.
-  std::vector<std::string> warnings;
 };
 
 }  // namespace blendspace::query

@@ -112,6 +112,14 @@ Option<O> list(std::vector<std::string> O::*field, const char* name, const char*
           [=](const O& o) { return detail::show(o.*field); }};
 }
 
+/// For an option that release 1 lacked. It reads as unset at its default, so that recipes and the
+/// identities of checkpoints stay as they were.
+template <class O>
+Option<O> unset_by_default(Option<O> option) {
+  option.get = [get = option.get](const O& o) { return get(o) == get(O()) ? "" : get(o); };
+  return option;
+}
+
 /// Appends the options of a member to those of its owner.
 template <class O, class Part>
 void include(Options<O>& options, Part O::*part, const Options<Part>& part_options) {

@@ -1,5 +1,8 @@
 #include "recipe/reading.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace blendspace::recipe {
 
 const Options<Reading>& reading_options() {
@@ -31,9 +34,54 @@ const Options<Reading>& reading_options() {
       text(&R::stem, "stem", "none|LANGUAGE", "the Snowball stemmer for text"),
       text(&R::stopwords, "stopwords", "auto|none|FILE", "the words left out of text",
            ValueType::path_or_word),
-      path(&R::vocabulary, "vocabulary", "FILE", "the terms of a bag-of-words file, one a line"),
+      path(&R::vocabulary, "vocabulary", "FILE",
+           "the terms of a bag of words or a Matrix Market file, one a line"),
+      unset_by_default(choice(&R::separator, "separator", "auto|tab|comma|semicolon|bar|space",
+                              "what stands between fields")),
+      unset_by_default(choice(&R::first_row, "first-row", "auto|header|data",
+                              "whether a delimited file has a header")),
+      unset_by_default(choice(&R::first_column, "first-column", "auto|names|data",
+                              "whether a table's first column names its rows")),
+      unset_by_default(flag(&R::transpose, "transpose",
+                            "the matrix or table has documents or features as its rows")),
+      unset_by_default(
+          choice(&R::blank_nodes, "blank-nodes", "file|source",
+                 "source lets the shards of one RDF document share their blank nodes")),
+      unset_by_default(
+          choice(&R::ids, "ids", "auto|number|file",
+                 "whether unnamed rows and documents are called NUMBER or FILE:NUMBER")),
   };
   return options;
+}
+
+const Options<Reading>& file_options() {
+  static const Options<Reading> options = [] {
+    constexpr std::array names{"format",        "columns",    "max-bad-lines", "row-labels",
+                               "column-labels", "vocabulary", "separator",     "first-row",
+                               "first-column",  "transpose"};
+    Options<Reading> chosen = reading_options();
+    std::erase_if(chosen, [&](const OptionInfo& option) {
+      return std::ranges::count(names, option.name) == 0;
+    });
+    return chosen;
+  }();
+  return options;
+}
+
+Reading Change::reading(Reading source) const {
+  source.paths = files.paths;
+  source.skipped.clear();
+  source.format = files.format;
+  source.columns = files.columns;
+  source.max_bad_lines = files.max_bad_lines;
+  source.row_labels = files.row_labels;
+  source.column_labels = files.column_labels;
+  source.vocabulary = files.vocabulary;
+  source.separator = files.separator;
+  source.first_row = files.first_row;
+  source.first_column = files.first_column;
+  source.transpose = files.transpose;
+  return source;
 }
 
 }  // namespace blendspace::recipe

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "recipe/option.hpp"
 
 namespace blendspace::recipe {
@@ -12,10 +15,21 @@ enum class Repeats { sum, max };
 /// Which RDF literals become concepts: all, those that are strings, or none.
 enum class Literals { keep, text, drop };
 
+enum class Separator { automatic, tab, comma, semicolon, bar, space };
+enum class FirstRow { automatic, header, data };
+enum class FirstColumn { automatic, names, data };
+/// Within what one blank node's label means one node.
+enum class BlankNodes { file, source };
+/// What stands for a row or document that has no name: its number, or `FILE:NUMBER`. `automatic`
+/// takes the second where there are several files.
+enum class Ids { automatic, number, file };
+
 /// How one source's files become records.
 struct Reading {
   /// Files, folders of shards or globs.
   std::vector<std::string> paths;
+  /// Files among those that are not to be read.
+  std::vector<std::string> skipped;
   std::string format = "auto";
   std::vector<std::string> columns;
   std::vector<std::string> languages;
@@ -35,11 +49,30 @@ struct Reading {
   std::string stem = "english";
   std::string stopwords = "auto";
   std::string vocabulary;
+  Separator separator = Separator::automatic;
+  FirstRow first_row = FirstRow::automatic;
+  FirstColumn first_column = FirstColumn::automatic;
+  bool transpose = false;
+  BlankNodes blank_nodes = BlankNodes::file;
+  Ids ids = Ids::automatic;
 
   /// The language whose folded labels carry no mark.
   std::string home_language() const { return languages.size() == 1 ? languages.front() : "en"; }
 };
 
 const Options<Reading>& reading_options();
+
+/// Those that describe particular files, and so may differ from one update to the next.
+const Options<Reading>& file_options();
+
+/// One step of a source's history, as `update` took it.
+struct Change {
+  bool removes = false;
+  /// Its paths and `file_options` count.
+  Reading files;
+
+  /// The source's rules, for these files.
+  Reading reading(Reading source) const;
+};
 
 }  // namespace blendspace::recipe

@@ -28,6 +28,8 @@ struct Source {
   /// The weight of the neighbour columns relative to the features.
   std::optional<double> neighbours;
   BlockLoss loss;
+  /// Applied in order to what `reading` gives.
+  std::vector<Change> changes;
 };
 
 /// Links the concepts of two sources.
@@ -46,6 +48,8 @@ struct Recipe {
   /// What a source that is added later starts from.
   Source source_defaults;
   std::vector<Bridge> bridges;
+  /// The TOML file that this came from, if any. It is an input too.
+  std::string file;
   std::string output;
   Method method = Method::svd;
   Index rank = 200;

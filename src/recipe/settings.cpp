@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -17,6 +18,7 @@ const std::vector<std::string>& values_of(const Settings& settings, const std::s
 
 /// "data/conceptnet4-en/" gives conceptnet4-en, and "a/train.tsv.gz" gives train.
 std::string name_after(const std::string& path, const Recipe& recipe) {
+  if (path == "-") return name_after("stdin", recipe);
   std::string stem = "source";
   for (const auto& part : std::filesystem::path(path)) {
     const std::string text = part.string().substr(0, part.string().find('.'));
@@ -67,7 +69,10 @@ void apply_per_source(Recipe& recipe, const Option<Source>& option,
   });
   for (const std::string& argument : values) {
     if (option.name == "weight" && weigh_bridge(recipe, argument)) continue;
-    const auto [name, value] = split_source_argument(argument);
+    auto [name, value] = split_source_argument(argument);
+    // A switch takes a bare NAME too.
+    if (option.type == ValueType::flag && name.empty() && value != "true" && value != "false")
+      name = std::exchange(value, "true");
     if (!name.empty()) {
       option.set(recipe.sources[recipe.source_index(name)], value);
       continue;
@@ -78,7 +83,7 @@ void apply_per_source(Recipe& recipe, const Option<Source>& option,
 }
 
 std::string absolute_path(const std::string& path) {
-  return std::filesystem::absolute(path).string();
+  return path == "-" ? "/dev/stdin" : std::filesystem::absolute(path).string();
 }
 
 template <class Owner>
@@ -144,9 +149,37 @@ Recipe with_absolute_paths(Recipe recipe) {
   for (Source& source : recipe.sources) {
     make_absolute(source_options(), source);
     for (std::string& path : source.reading.paths) path = absolute_path(path);
+    for (std::string& path : source.reading.skipped) path = absolute_path(path);
+    for (Change& change : source.changes) {
+      make_absolute(file_options(), change.files);
+      for (std::string& path : change.files.paths) path = absolute_path(path);
+    }
   }
   for (Bridge& bridge : recipe.bridges) make_absolute(bridge_options(), bridge);
   return recipe;
+}
+
+std::vector<std::string> input_paths(const Recipe& recipe) {
+  std::vector<std::string> paths{recipe.file};
+  const auto add_options = [&](const auto& options, const auto& owner) {
+    for (const auto& option : options) {
+      const std::string value = option.get(owner);
+      if (option.is_path(value) && option.name != "output" && option.name != "checkpoint")
+        paths.push_back(value);
+    }
+  };
+  const auto add_files = [&](const Reading& reading) {
+    paths.insert(paths.end(), reading.paths.begin(), reading.paths.end());
+    add_options(reading_options(), reading);
+  };
+  add_options(build_options(), recipe);
+  for (const Bridge& bridge : recipe.bridges) paths.push_back(bridge.path);
+  for (const Source& source : recipe.sources) {
+    add_files(source.reading);
+    for (const Change& change : source.changes) add_files(change.files);
+  }
+  std::erase(paths, "");
+  return paths;
 }
 
 }  // namespace blendspace::recipe

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <string>
+#include <vector>
 
 #include "recipe/recipe.hpp"
 
@@ -26,5 +28,8 @@ Recipe make_recipe(const std::vector<std::string>& sources, const Settings& sett
 
 /// The same recipe, usable from any folder.
 Recipe with_absolute_paths(Recipe recipe);
+
+/// Every path that a build of the recipe reads, as it is written there.
+std::vector<std::string> input_paths(const Recipe& recipe);
 
 }  // namespace blendspace::recipe

@@ -15,6 +15,36 @@ namespace {
 constexpr Index recipe_version = 1;
 constexpr std::uintmax_t largest_recipe = 64 << 20;
 
+/// toml++ descends by recursion into the parts of a dotted key. A recipe's own have three at most.
+constexpr int most_key_parts = 32;
+constexpr std::size_t most_sources = 10'000;
+
+void refuse_deep_keys(std::string_view toml, const std::string& origin) {
+  Index line = 1;
+  int parts = 1;
+  char closing = 0;
+  for (std::size_t i = 0; i < toml.size(); ++i) {
+    const char c = toml[i];
+    if (c == '\n') {
+      ++line;
+      parts = 1;
+      closing = 0;
+    } else if (closing != 0) {
+      i += closing == '"' && c == '\\' ? 1 : 0;
+      if (c == closing) closing = 0;
+    } else if (c == '"' || c == '\'' || c == '#') {
+      closing = c == '#' ? '\n' : c;
+    } else if (c == ',' || c == '=') {
+      parts = 1;
+    } else if (c == '.' && ++parts > most_key_parts) {
+      fail<UsageError>(
+          "{}:{}: a key has more than {} dotted parts, which is the limit; write tables as "
+          "[source.NAME]",
+          origin, line, most_key_parts);
+    }
+  }
+}
+
 /// A table's entries in the order of the file; toml++ sorts them by key.
 using Entries = std::vector<std::pair<std::string, const toml::node*>>;
 
@@ -37,6 +67,9 @@ class TomlReader {
     }
     if (const toml::node* sources = top.get("source")) {
       for (const auto& [name, node] : entries(*sources)) {
+        if (recipe.sources.size() == most_sources)
+          refuse(*node,
+                 fmt::format("the limit is {} sources; give several paths one name", most_sources));
         recipe.sources.push_back(read_source(name, *node, for_all));
       }
     }
@@ -112,13 +145,35 @@ class TomlReader {
     if (!is_source_name(name)) refuse(table, "a source's name is letters, digits, _ and -");
     source.name = name;
     for (const auto& [key, node] : entries(table)) {
-      if (key != "path" && key != "paths") {
+      if (key == "path" || key == "paths") {
+        add_paths(*node, source.reading.paths);
+      } else if (key == "skip") {
+        add_paths(*node, source.reading.skipped);
+      } else if (key == "change" && node->is_array_of_tables()) {
+        for (const toml::node& change : *node->as_array())
+          source.changes.push_back(read_change(change));
+      } else {
         require(source_options(), source, key, *node);
-        continue;
       }
-      for (const std::string& path : scalars(*node)) source.reading.paths.push_back(located(path));
     }
     return source;
+  }
+
+  void add_paths(const toml::node& node, std::vector<std::string>& paths) const {
+    for (const std::string& path : scalars(node)) paths.push_back(located(path));
+  }
+
+  Change read_change(const toml::node& table) const {
+    Change change{.removes = table.as_table()->contains("remove")};
+    for (const auto& [key, node] : entries(table)) {
+      if (key == (change.removes ? "remove" : "add")) {
+        add_paths(*node, change.files.paths);
+      } else {
+        require(file_options(), change.files, key, *node);
+      }
+    }
+    if (change.files.paths.empty()) refuse(table, "a change needs `add = PATH` or `remove = PATH`");
+    return change;
   }
 
   Bridge read_bridge(const std::string& name, const toml::node& table) const {
@@ -162,6 +217,7 @@ std::string toml_keys(const Options<Owner>& options, const Owner& owner) {
 }  // namespace
 
 Recipe from_toml(std::string_view toml, const std::string& origin, const std::string& folder) {
+  refuse_deep_keys(toml, origin);
   try {
     return TomlReader(origin, folder).read(toml::parse(toml));
   } catch (const toml::parse_error& error) {
@@ -178,7 +234,9 @@ Recipe read_recipe(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) fail("cannot read the recipe {}; check its permissions", path);
   const std::string toml(std::istreambuf_iterator<char>(file), {});
-  return from_toml(toml, path, std::filesystem::path(path).parent_path());
+  Recipe recipe = from_toml(toml, path, std::filesystem::path(path).parent_path());
+  recipe.file = path;
+  return recipe;
 }
 
 std::string to_toml(const Recipe& recipe) {
@@ -187,7 +245,14 @@ std::string to_toml(const Recipe& recipe) {
   for (const Source& source : recipe.sources) {
     text +=
         fmt::format("\n[source.{}]\npath = {}\n", source.name, toml_array(source.reading.paths));
+    if (!source.reading.skipped.empty())
+      text += fmt::format("skip = {}\n", toml_array(source.reading.skipped));
     text += toml_keys(source_options(), source);
+    for (const Change& change : source.changes) {
+      text += fmt::format("\n[[source.{}.change]]\n{} = {}\n{}", source.name,
+                          change.removes ? "remove" : "add", toml_array(change.files.paths),
+                          toml_keys(file_options(), change.files));
+    }
   }
   for (const Bridge& bridge : recipe.bridges) {
     text +=

@@ -5,6 +5,7 @@
 #include <unicode/utext.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 
 #include "core/error.hpp"
@@ -28,8 +29,6 @@ bool always_breaks(char c) {
 }
 
 bool only_joins(char c) { return c == '.' || c == '\'' || c == ',' || c == ';'; }
-
-bool is_french(const std::string& language) { return language == "french" || language == "fr"; }
 
 }  // namespace
 
@@ -57,7 +56,8 @@ struct Analyser::Tools {
 
 Analyser::Analyser(const std::string& language, const std::vector<std::string>& stopwords)
     : tools_(std::make_unique<Tools>()) {
-  tools_->elides = is_french(language) || language == "italian" || language == "catalan";
+  const std::string own = language_name(language);
+  tools_->elides = own == "french" || own == "italian" || own == "catalan";
   for (const std::string& word : stopwords) tools_->stopwords.insert(fold_case(word));
   if (language == "none") return;
   tools_->stemmer.reset(sb_stemmer_new(language.c_str(), "UTF_8"));
@@ -96,15 +96,28 @@ Analyser::Term Analyser::term_of(std::string_view written) const {
   if (const std::size_t at = term.word.find('\''); tools_->elides && at <= 2)
     term.word.erase(0, at + 1);
   if (term.word.empty() || tools_->stopwords.contains(term.word)) return term;
-  term.stem = term.word;
-  if (sb_stemmer* stemmer = tools_->stemmer.get()) {
-    const sb_symbol* stem =
-        sb_stemmer_stem(stemmer, reinterpret_cast<const sb_symbol*>(term.word.data()),
-                        static_cast<int>(term.word.size()));
-    if (stem == nullptr) throw std::bad_alloc();
-    term.stem.assign(reinterpret_cast<const char*>(stem), sb_stemmer_length(stemmer));
-  }
+  term.stem = stem_of(term.word);
   return term;
+}
+
+std::string Analyser::stem_of(std::string_view word) const {
+  sb_stemmer* stemmer = tools_->stemmer.get();
+  if (stemmer == nullptr) return std::string(word);
+  const sb_symbol* stem = sb_stemmer_stem(stemmer, reinterpret_cast<const sb_symbol*>(word.data()),
+                                          static_cast<int>(word.size()));
+  if (stem == nullptr) throw std::bad_alloc();
+  return {reinterpret_cast<const char*>(stem),
+          static_cast<std::size_t>(sb_stemmer_length(stemmer))};
+}
+
+std::string language_name(std::string_view language) {
+  static const std::map<std::string, std::string, std::less<>> by_code{
+      {"en", "english"},  {"eng", "english"}, {"fr", "french"},
+      {"fre", "french"},  {"fra", "french"},  {"it", "italian"},
+      {"ita", "italian"}, {"ca", "catalan"},  {"cat", "catalan"}};
+  const std::string lower = lower_ascii(language);
+  const auto found = by_code.find(lower);
+  return found != by_code.end() ? found->second : lower;
 }
 
 std::vector<Analyser::Term> Analyser::terms(std::string_view text) const {
@@ -148,11 +161,11 @@ std::vector<std::string> default_stopwords(const std::string& language) {
       "aussi tout tous toute "
       "toutes même suis es est sommes êtes sont était étaient être été ai as a avons avez ont "
       "avait avoir eu";
-  const bool is_english =
-      language == "english" || language == "en" || language == "porter" || language == "none";
-  const std::vector<std::string_view> words = words_of(is_french(language) ? french
-                                                       : is_english        ? english
-                                                                           : "");
+  const std::string name = language_name(language);
+  const bool is_english = name == "english" || name == "porter" || name == "none";
+  const std::vector<std::string_view> words = words_of(name == "french" ? french
+                                                       : is_english     ? english
+                                                                        : "");
   return {words.begin(), words.end()};
 }
 

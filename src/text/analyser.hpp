@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace blendspace::text {
@@ -27,6 +28,8 @@ class Analyser {
     std::string stem;
   };
   Term term_of(std::string_view written) const;
+  /// Of a `Term::word` that is no stop word.
+  std::string stem_of(std::string_view word) const;
 
   /// The terms of a text in order, without stop words.
   std::vector<Term> terms(std::string_view text) const;
@@ -35,6 +38,10 @@ class Analyser {
   struct Tools;
   std::unique_ptr<Tools> tools_;
 };
+
+/// Snowball's own name for a language that has a stop list or elisions: `english` for `en` or
+/// `eng`.
+std::string language_name(std::string_view language);
 
 /// The built-in list: French for the French stemmer, English for English and for none.
 std::vector<std::string> default_stopwords(const std::string& language);

@@ -8,6 +8,8 @@
 #include <unicode/ustring.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <charconv>
 
 #include "core/strings.hpp"
@@ -111,10 +113,40 @@ ConceptUri::ConceptUri(std::string_view label) {
   sense = label.substr(slash + 1 + word.size());
 }
 
+Iri::Iri(std::string_view label) {
+  if (!is_iri(label)) return;
+  const std::string_view rest = label.substr(label.find("//") + 2);
+  const std::string_view host = rest.substr(0, rest.find('/'));
+  const std::string_view path = rest.substr(host.size());
+  name = last_part(label);
+  for (const auto& [site, folder] :
+       {std::pair<std::string_view, std::string_view>("dbpedia.org", "/resource/"),
+        {"wikipedia.org", "/wiki/"},
+        {"wiktionary.org", "/wiki/"},
+        {"yago-knowledge.org", "/resource/"}}) {
+    if (!host.ends_with(site) || !path.starts_with(folder) || path.size() == folder.size())
+      continue;
+    is_title = true;
+    name = path.substr(folder.size());
+    // A subdomain of two or three letters is a language.
+    const std::size_t dot = host.find('.');
+    language = host != site && dot <= 3 && !host.starts_with("www.") ? host.substr(0, dot) : "en";
+  }
+  if (name.data() > rest.data()) space = {rest.data(), name.data()};
+}
+
+bool Iri::is_opaque() const {
+  if (is_title) return false;
+  constexpr std::array placeholders{"me", "i", "it", "this", "self", "id", "index.html", "about"};
+  return std::ranges::count(placeholders, name) > 0 ||
+         std::ranges::none_of(
+             name, [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80 || c == '%'; });
+}
+
 std::string fold_label(std::string_view label, std::string_view home) {
   const ConceptUri uri(trimmed(label));
   std::string spelt = fold_case(!uri.language.empty() ? std::string(uri.word)
-                                : is_iri(label)       ? percent_decoded(last_part(label))
+                                : is_iri(label)       ? percent_decoded(Iri(label).name)
                                                       : std::string(label));
   std::ranges::replace(spelt, '_', ' ');
   std::string folded;

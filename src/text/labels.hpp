@@ -33,6 +33,26 @@ struct ConceptUri {
   std::string_view sense;
 };
 
+inline std::string_view without_sense(std::string_view label) {
+  return label.substr(0, label.size() - ConceptUri(label).sense.size());
+}
+
+/// The parts of a web address, as `--labels fold` sees them. All are empty for any other label.
+struct Iri {
+  explicit Iri(std::string_view label);
+
+  /// What it names: its last part, or a whole title of DBpedia or Wikipedia, such as `OS/2`.
+  std::string_view name;
+  /// What stands before that, without the scheme.
+  std::string_view space;
+  /// Whether the name is such a title, and if so in which language.
+  bool is_title = false;
+  std::string_view language;
+
+  /// Whether the name means nothing outside its namespace, as `17` or `#me` do.
+  bool is_opaque() const;
+};
+
 /// A short, printable excerpt of any bytes, for a message.
 std::string excerpt(std::string_view bytes);
 

@@ -16,6 +16,7 @@ DATA = Path(os.environ.get("BLENDSPACE_DATA", ROOT.parent / "shared/data"))
 SAMPLES = ROOT / "jobs/samples"
 SENSE = SAMPLES / "common-sense.tsv"
 DOCUMENTS = SAMPLES / "documents.jsonl"
+CASES = ROOT / "tests/fixtures/cases"
 RAW = ["--format", "cells", "--classic", "--normalize", "none"]
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="BLENDSPACE_DATA holds no data")
@@ -31,13 +32,13 @@ def command(*words, ranks=1):
     return [*launcher(ranks), str(PROGRAM), *map(str, words)]
 
 
-def run(*words, ranks=1, code=0, **options):
+def run(*words, ranks=1, code=0, timeout=600, **options):
     done = subprocess.run(
         command(*words, ranks=ranks),
         capture_output=True,
         text=True,
         errors="replace",
-        timeout=600,
+        timeout=timeout,
         **options,
     )
     assert done.returncode == code, done.stderr
@@ -66,6 +67,20 @@ def labels_of(*words, key="label"):
 def build(*words, output="m.h5", **options):
     """Returns what `info --json` says of the model."""
     return ask("build", *words, "-o", output, **options)
+
+
+def log_of(*words, **options):
+    """Builds m.h5, and returns what the build says."""
+    return run("build", *words, "-o", "m.h5", **options).stderr
+
+
+def warnings_in(log):
+    return "\n".join(line for line in log.splitlines() if "warning:" in line)
+
+
+def assertions(*words, **options):
+    build(*words, "-k", 1, **options)
+    return Stored().assertions()
 
 
 def write(name, rows):

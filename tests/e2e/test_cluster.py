@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import tempfile
 import time
@@ -65,6 +66,48 @@ def test_an_array_and_a_chain(cluster):
     assert_allclose(Stored("s-2.h5").values, 2 * Stored("s-0.5.h5").values, rtol=1e-4)
     assert json.loads(Path("c.json").read_text())["coverage"] == 1 and Path("c.html").exists()
     assert not list(Path().glob("never*"))
+
+
+def test_the_last_task_of_an_array_requeues_alone(cluster):
+    generate("graph", 200000, 50000)
+    write("r.toml", 'version = 1\nrank = 100\ncheckpoint-every = 0.2\n[source.g]\npath = "graph"\n')
+    job = cluster(
+        *SETTINGS, "OMPI_MCA_mpi_yield_when_idle=1", JOBS / "sweep.sh", "r.toml", "s.h5", "g", 1, 2
+    )
+    wait_for(Path("s-2.h5.checkpoint/state.h5").exists)
+    cluster("scancel", "--batch", "--signal=USR1", f"{job}_1")
+    wait_for(
+        lambda: "PENDING" in cluster("squeue", "-h", "-o", "%T") or cluster("squeue", "-h") == ""
+    )
+    time.sleep(2)
+    cluster("scontrol", "update", f"JobId={job}", "StartTime=now")
+    wait_until_idle(cluster)
+    restarts = [
+        re.search(r"Restarts=(\d+)", cluster("scontrol", "show", "job", f"{job}_{task}"))[1]
+        for task in (0, 1)
+    ]
+    assert restarts == ["0", "1"]
+    assert ask("info", "s-1.h5")["resumed_at"] == 0 < ask("info", "s-2.h5")["resumed_at"]
+
+
+def test_options_reach_sbatch_and_settings_reach_the_job(cluster):
+    write("r.toml", f'version = 1\nrank = 5\n[source.a]\npath = "{SENSE}"\n')
+    write("pairs.tsv", [("wren", "robin", 9), ("wren", "car", 1), ("dog", "cat", 8)])
+    settings = [*SETTINGS, "SBATCH_EXPORT=NONE"]
+    cluster(*settings, JOBS / "sweep.sh", "-n", 1, "r.toml", "s.h5", "a", 0.5, 2)
+    cluster(
+        *settings,
+        JOBS / "chain.sh",
+        "--ntasks=1",
+        "--",
+        "r.toml",
+        "c.h5",
+        "--similarity",
+        "pairs.tsv",
+    )
+    wait_until_idle(cluster)
+    assert [ask("info", name)["ranks"] for name in ("s-0.5.h5", "s-2.h5", "c.h5")] == [1, 1, 1]
+    assert Path("c.html").exists()
 
 
 def test_two_hosts_over_tcp():

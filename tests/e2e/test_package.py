@@ -1,8 +1,20 @@
+import os
 import shutil
 import subprocess
 from pathlib import Path
 
-from harness import BUILD, DOCUMENTS, ROOT, SENSE, labels_of, launcher, run
+from harness import (
+    BUILD,
+    DOCUMENTS,
+    ROOT,
+    SENSE,
+    ask,
+    labels_of,
+    launcher,
+    random_triples,
+    run,
+    write,
+)
 
 
 def call(*words):
@@ -31,6 +43,32 @@ def test_a_consumer_builds_against_the_installed_library():
         "d2",
         "1",
     ]
+
+
+def test_a_consumer_with_messages_of_its_own():
+    source = ROOT / "tests/consumer/with_mpi.cpp"
+    library = next(BUILD.rglob("libblendspace.so")).parent
+    compiler = Path(launcher(2)[0]).with_name("mpicxx") if "/" in launcher(2)[0] else "mpicxx"
+    call(
+        compiler,
+        "-std=c++17",
+        *os.environ.get("CXXFLAGS", "").split(),
+        source,
+        f"-I{ROOT}/include",
+        f"-L{library}",
+        f"-Wl,-rpath,{library}",
+        "-lblendspace",
+        "-o",
+        "consumer",
+    )
+    triples = random_triples(1, 3000)
+    write("a.tsv", triples)
+    printed = subprocess.run(
+        [*launcher(2), "./consumer", "a.tsv"], capture_output=True, text=True, timeout=60
+    )
+    assert printed.returncode == 0, printed.stderr
+    assert ask("info", "m.h5")["sources"][0]["assertions"] == len(triples)
+    assert "taken as 'c1'" in printed.stderr
 
 
 def test_the_debian_package_runs_the_main_job():

@@ -9,7 +9,18 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
-from harness import DATA, Stored, build, labels_of, needs_data, random_triples, refused, run, write
+from harness import (
+    DATA,
+    Stored,
+    assertions,
+    build,
+    labels_of,
+    needs_data,
+    random_triples,
+    refused,
+    run,
+    write,
+)
 
 CLEAN = {("dog", "IsA", "pet"): 1.5, ("NA", "Has", "007"): 2, ("ice cream", "IsA", "food"): 1}
 TSV = "dog\tIsA\tpet\t1.5\nNA\tHas\t007\t2\nice cream\tIsA\tfood\t1\n"
@@ -26,11 +37,6 @@ SAVED = {
         for (s, r, e), w in CLEAN.items()
     ),
 }
-
-
-def assertions(*words, **options):
-    build(*words, "-k", 1, **options)
-    return Stored().assertions()
 
 
 def conceptnet_line(relation, start, end, data):

@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace blendspace;
   constexpr std::array formats{"auto",  "triples",    "cells",    "table",  "documents",
                                "jsonl", "conceptnet", "ntriples", "turtle", "wordnet",
-                               "mtx",   "lines",      "ldac",     "uci"};
+                               "mtx",   "lines",      "ldac",     "uci",    "openke"};
   if (size == 0) return 0;
   log::silence(true);
   const std::string path =
@@ -27,13 +27,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const recipe::Reading reading{.paths = {path}, .format = formats[data[0] % formats.size()]};
   try {
     const ingest::ShardFile file{path, path, static_cast<Index>(size) - 1};
-    const ingest::OpenShard shard(file, reading, false);
+    const ingest::OpenShard shard(file, reading, {}, true);
     // A header may rightly declare more empty rows than a fuzzer has time for.
     if (!shard.parser ||
         std::max(shard.parser->declared_rows, shard.parser->declared_columns) > 10'000)
       return 0;
-    ingest::TermCounter terms(ingest::analysis_of(reading), nullptr);
-    ingest::Collector collector(reading, shard.parser->content, &terms);
+    ingest::Collector collector(
+        reading, shard.parser->content,
+        shard.parser->has_text ? ingest::analysis_of(reading) : model::Analysis());
     walk(file, {}, *shard.parser, collector, {[](const std::string& /*complaint*/) {}});
     collector.finish();
   } catch (const Error&) {

@@ -1,11 +1,20 @@
 #include "cli/asking/batch.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "core/log.hpp"
 #include "core/strings.hpp"
 #include "input/lines.hpp"
+#include "input/pipes.hpp"
 
 #include <deque>
 #include <iostream>
 
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
 #include <functional>
 #include <iostream>
 #include <optional>
@@ -20,11 +29,18 @@ namespace {
 class QueryLines {
  public:
   explicit QueryLines(const std::string& path) {
-    if (path != "-" && path != "/dev/stdin") {
-      file_.emplace(path);
-    } else {
+    if (path == "-" || path == "/dev/stdin") {
+      if ((fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_WRONLY)
+        fail(
+            "cannot read queries from standard input, which is closed; pipe them in, or give "
+            "--batch a file");
       // Gives std::cin a buffer, which shows whether more lines are waiting.
       std::ios::sync_with_stdio(false);
+    } else if (input::is_pipe(path)) {
+      pipe_.open(path);
+      stream_ = &pipe_;
+    } else {
+      file_.emplace(path);
     }
   }
 
@@ -51,41 +67,62 @@ class QueryLines {
       file_->for_each_in_chunk([&](std::string_view line) { add(line); });
       return true;
     }
-    for (std::string line; std::getline(std::cin, line);) {
+    for (std::string line; std::getline(*stream_, line);) {
       add(line);
-      if (waiting_.size() >= most || std::cin.rdbuf()->in_avail() <= 0) return true;
+      if (waiting_.size() >= most || stream_->rdbuf()->in_avail() <= 0) return true;
     }
+    if (!stream_->eof())
+      fail("cannot read the queries: {}; pipe them in, or give --batch a file",
+           std::strerror(errno));
     return false;
   }
 
   std::optional<input::Lines> file_;
+  std::ifstream pipe_;
+  std::istream* stream_ = &std::cin;
   std::deque<std::string> waiting_;
 };
 
 }  // namespace
 
-void run_batch(const Ranks& ranks, const std::string& path,
-               const std::function<std::string(std::span<const std::string>)>& answer) {
+void run_batch(const Ranks& ranks, const std::string& path, const std::string& heading,
+               const std::function<BatchPart(std::span<const std::string>)>& answer) {
   constexpr std::size_t lines_per_rank = 256;
+  constexpr Index most_listed_failures = 20;
+  const auto print = [](const std::string& text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+      fail("cannot write to standard output: {}", std::strerror(errno));
+  };
   std::optional<QueryLines> source;
-  ranks.on_first([&] { source.emplace(path); });
+  ranks.on_first([&] {
+    source.emplace(path);
+    print(heading);
+  });
+  Index asked = 0;
+  Index failed = 0;
   while (true) {
     std::string block;
     ranks.on_first([&] { block = source->next(lines_per_rank * ranks.size()); });
     std::vector<std::string> lines = split(ranks.broadcast(block), '\n');
     lines.pop_back();
-    if (lines.empty()) return;
+    if (lines.empty()) break;
+    asked += std::ssize(lines);
+
     const auto edge = [&](int rank) { return lines.size() * rank / ranks.size(); };
-    std::string mine;
+    BatchPart mine;
     ranks.agree([&] {
       mine = answer({lines.data() + edge(ranks.rank()), lines.data() + edge(ranks.rank() + 1)});
     });
-    const std::string all = join(ranks.all_gather({mine}), "");
-    ranks.on_first([&] {
-      fmt::print("{}", all);
-      std::fflush(stdout);
-    });
+    for (const std::string& warning : ranks.all_gather(mine.warnings)) log::warn(warning);
+    for (const std::string& failure : ranks.all_gather(mine.failures)) {
+      if (++failed <= most_listed_failures) log::warn(failure);
+    }
+    const std::string all = join(ranks.all_gather({mine.text}), "");
+    ranks.on_first([&] { print(all); });
   }
+  if (failed > 0)
+    log::warn(
+        fmt::format("{} of {} failed", with_commas(failed), counted(asked, "query", "queries")));
 }
 
 }  // namespace blendspace::cli

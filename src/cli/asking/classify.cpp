@@ -1,7 +1,6 @@
 #include "cli/asking/commands.hpp"
 #include "cli/asking/new_items.hpp"
 #include "cli/asking/question.hpp"
-#include "core/log.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -48,19 +47,23 @@ void run_classify(const Arguments& arguments) {
   const NewItems found(arguments);
   const query::Categories& categories = found.session->categories;
   const query::Folder folder(*found.session);
-  found.print(arguments, [&](const query::NewItem& document) {
-    Json rows =
-        tree_of(categories.tree(), categories.classify(folder.bag_of(document)), top_of(arguments));
-    if (rows.empty())
-      log::warn(found.session->warnings.emplace_back("the model knows no word of document " +
-                                                     document.label));
-    for (Json& row : rows) {
-      if (arguments.has("json")) break;
-      row.erase("parent");
-      row["label"] = std::string(2 * (row["level"].get<Index>() - 1), ' ') + plain(row["label"]);
-    }
-    return Json{{"id", document.label}, {"categories", rows}};
-  });
+  found.print(arguments,
+              {"id", "categories.level", "categories.category", "categories.weight",
+               "categories.label", "categories.parent"},
+              [&](const query::NewItem& document) {
+                Json rows = tree_of(categories.tree(), categories.classify(folder.bag_of(document)),
+                                    top_of(arguments));
+                if (rows.empty())
+                  found.session->warnings.push_back("the model knows no word of document " +
+                                                    document.label);
+                for (Json& row : rows) {
+                  if (arguments.has("json") || arguments.has("header")) break;
+                  row.erase("parent");
+                  row["label"] =
+                      std::string(2 * (row["level"].get<Index>() - 1), ' ') + plain(row["label"]);
+                }
+                return Json{{"id", document.label}, {"categories", rows}};
+              });
 }
 
 }  // namespace
@@ -73,7 +76,7 @@ Command classify_command() {
               "model needs an --ontology.",
           .examples = {"blendspace classify indexed.h5 new.jsonl --top 5"},
           .flags = with_reading_flags(
-              {{"top", "N", "how many categories for each document (default: 10)"}}),
+              {{"top", "N", "how many categories for each document (default: 10)"}, header_flag}),
           .launch = Launch::under_launcher,
           .run = run_classify};
 }

@@ -23,6 +23,7 @@ Command report_command();
 
 /// The flags that say how files of new rows or documents are read.
 std::vector<Flag> with_reading_flags(std::vector<Flag> flags);
-void print_info(const std::string& path, bool as_json);
+/// As the flags --json and --header ask.
+void print_info(const std::string& path, const Arguments& arguments);
 
 }  // namespace blendspace::cli

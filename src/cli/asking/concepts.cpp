@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "query/axes.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace blendspace::cli {
@@ -27,6 +28,15 @@ Answer ask_similar(query::Session& session, const Arguments& arguments) {
   if (arguments.has("senses-of"))
     return {listed(session.model, fitting_senses(session, likeness_of(arguments)))};
   return {.search = similar(session, likeness_of(arguments))};
+}
+
+Columns axes_columns(const model::Model& model, const Arguments& /*arguments*/) {
+  Columns columns = model.has_topics() ? Columns{"axis", "value", "coherence", "words"}
+                                       : Columns{"axis", "value", "positive", "negative"};
+  if (std::ranges::count(model.description.sources, model::Content::documents,
+                         &model::SourceSummary::content) > 0)
+    columns.emplace_back("documents");
+  return columns;
 }
 
 Answer ask_axes(query::Session& session, const Arguments& arguments) {
@@ -103,7 +113,7 @@ Command axes_command() {
        .summary = "List the ends of each axis, or each topic's top words and coherence.",
        .examples = {"blendspace axes model.h5 --count 5 --top 8"},
        .flags = {{"count", "N", "how many axes or topics (default: all)"}}},
-      ask_axes);
+      ask_axes, axes_columns);
 }
 
 }  // namespace blendspace::cli

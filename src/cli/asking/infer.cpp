@@ -2,6 +2,7 @@
 #include "cli/asking/new_items.hpp"
 #include "cli/asking/question.hpp"
 #include "core/log.hpp"
+#include "input/pipes.hpp"
 #include "pipeline/build.hpp"
 #include "store/writer.hpp"
 
@@ -17,7 +18,9 @@ void write_vectors(const Arguments& arguments, const NewItems& found, const std:
   const model::Model& model = found.session->model;
   std::optional<parallel::Runtime> alone;
   if (!parallel::launched()) alone.emplace();
-  pipeline::check_output(parallel::Comm::world(), path, arguments.positional);
+  std::vector<std::string> inputs = arguments.positional;
+  inputs.push_back(reading_of(*found.session, arguments, {}).vocabulary);
+  pipeline::check_output(parallel::Comm::world(), path, inputs);
   store::Writer file(parallel::Comm::world(), path);
   file.attribute("format", "blendspace-vectors");
   file.attribute("format_version", 1);
@@ -47,28 +50,31 @@ void run_infer(const Arguments& arguments) {
   if (const auto path = arguments.value("output")) return write_vectors(arguments, found, *path);
   query::Session& session = *found.session;
   const query::Folder folder(session);
-  found.print(arguments, [&](const query::NewItem& item) {
-    const query::Folded folded = folder.fold(item);
-    const query::Vector direction = folded.direction(session.model);
-    Json row{{"label", item.label},
-             {"unexplained", folded.unexplained},
-             {"unknown", folded.unknown},
-             {"vector", folded.coordinates},
-             {"similar", Json::array()}};
-    const bool is_document = item.content == model::Content::documents;
-    if (folded.unexplained >= 1 || query::norm(direction) == 0) {
-      log::warn(
-          session.warnings.emplace_back("nothing that the model knows is said of " + item.label));
-    } else if (!is_document || session.model.has_column_factors || !session.model.has_topics()) {
-      const query::Search search{is_document ? model::Kind::document : model::Kind::concept_label,
-                                 query::any_source,
-                                 direction,
-                                 {},
-                                 arguments.integer("top", 1).value_or(5)};
-      row["similar"] = listed(session.model, nearest(session.space, search));
-    }
-    return row;
-  });
+  found.print(
+      arguments, {"label", "unexplained", "unknown", "vector", "similar.label", "similar.score"},
+      [&](const query::NewItem& item) {
+        const query::Folded folded = folder.fold(item);
+        const query::Vector direction = folded.direction(session.model);
+        Json row{{"label", item.label},
+                 {"unexplained", folded.unexplained},
+                 {"unknown", folded.unknown},
+                 {"vector", folded.coordinates},
+                 {"similar", Json::array()}};
+        const bool is_document = item.content == model::Content::documents;
+        if (folded.unexplained >= 1 || query::norm(direction) == 0) {
+          session.warnings.push_back("nothing that the model knows is said of " + item.label);
+        } else if (!is_document || session.model.has_column_factors ||
+                   !session.model.has_topics()) {
+          const query::Search search{
+              is_document ? model::Kind::document : model::Kind::concept_label,
+              query::any_source,
+              direction,
+              {},
+              arguments.integer("top", 1).value_or(5)};
+          row["similar"] = listed(session.model, nearest(session.space, search));
+        }
+        return row;
+      });
 }
 
 }  // namespace
@@ -85,7 +91,8 @@ Command infer_command() {
           .flags = with_reading_flags(
               {{"output", "FILE",
                 "write /labels, /vectors and /unexplained to this HDF5 file instead", 'o'},
-               {"top", "N", "how many neighbours (default: 5)"}}),
+               {"top", "N", "how many neighbours (default: 5)"},
+               header_flag}),
           .launch = Launch::under_launcher,
           .run = run_infer};
 }

@@ -2,6 +2,7 @@
 #include "cli/asking/output.hpp"
 #include "cli/asking/ranks.hpp"
 #include "core/log.hpp"
+#include "core/printable.hpp"
 #include "model/model.hpp"
 
 #include <algorithm>
@@ -89,10 +90,10 @@ std::string brief(Json value) {
 
 }  // namespace
 
-void print_info(const std::string& path, bool as_json) {
+void print_info(const std::string& path, const Arguments& arguments) {
   const model::Model model(path);
   const Json info = info_of(model);
-  if (as_json) return fmt::print("{}", json_line(info));
+  if (arguments.has("json")) return fmt::print("{}", json_line(info));
   Json rows = Json::array();
   const auto add = [&](const std::string& key, const std::string& value) {
     rows.push_back({{"key", key}, {"value", value}});
@@ -113,7 +114,7 @@ void print_info(const std::string& path, bool as_json) {
     add(phase.name, fmt::format("{:.2f} s, {}", phase.seconds,
                                 in_bytes(static_cast<double>(phase.peak_memory))));
   for (const std::string& note : model.description.notes) add("note", note);
-  fmt::print("{}", tabulated(rows));
+  fmt::print("{}", table_for(arguments, rows, {"key", "value"}));
 }
 
 Command info_command() {
@@ -121,13 +122,22 @@ Command info_command() {
           .usage = "MODEL",
           .summary = "Show what a model holds and how it was made.",
           .examples = {"blendspace info model.h5 --json"},
-          .flags = {{"recipe", "", "print the recipe that made it, with every default resolved"}},
+          .flags = {{"recipe", "", "print the recipe that made it, with every default resolved"},
+                    {"verify", "", "first read the whole file against its checksums"},
+                    header_flag},
           .run = [](const Arguments& arguments) {
-            Ranks().on_first([&] {
-              if (!arguments.has("recipe"))
-                return print_info(model_argument(arguments), arguments.has("json"));
-              fmt::print("{}", model::Model(model_argument(arguments)).file.text("/recipe"));
-            });
+            const std::string& path = model_argument(arguments);
+            if (arguments.has("verify")) {
+              model::File(path).verify();
+              log::note(path + " is whole");
+            }
+            if (!arguments.has("recipe")) return print_info(path, arguments);
+            const model::Model model(path);
+            if (model.description.lacks_history)
+              log::warn(
+                  "release 1 updated this model and did not record what it removed, so the recipe "
+                  "may bring that back");
+            fmt::print("{}", with_wide_controls_escaped(model.file.text("/recipe")));
           }};
 }
 

@@ -1,6 +1,7 @@
 #include "cli/asking/new_items.hpp"
 
 #include "cli/asking/commands.hpp"
+#include "core/log.hpp"
 #include "core/strings.hpp"
 
 #include <functional>
@@ -16,6 +17,10 @@ std::vector<Flag> with_reading_flags(std::vector<Flag> flags) {
   flags.push_back({"columns", "A,B,...", "their columns or JSON fields"});
   flags.push_back(
       {"vocabulary", "FILE", "their terms, for a bag of words (default: the model's file)"});
+  flags.push_back(
+      {"separator", "tab|comma|semicolon|bar|space", "what stands between their fields"});
+  flags.push_back({"first-row", "header|data", "whether they have a header"});
+  flags.push_back({"first-column", "names|data", "whether a table's first column names its rows"});
   return flags;
 }
 
@@ -37,24 +42,25 @@ NewItems::NewItems(const Arguments& arguments) {
   });
 }
 
-void NewItems::print(const Arguments& arguments,
+void NewItems::print(const Arguments& arguments, const Columns& columns,
                      const std::function<Json(const query::NewItem&)>& describe) const {
   Json mine = Json::array();
   ranks.agree([&] {
     for (const query::NewItem& item : items) mine.push_back(describe(item));
   });
   const std::vector<std::string> parts = ranks.all_gather({json_line(mine)});
+  const std::vector<std::string> warnings = ranks.all_gather(session->warnings);
   ranks.on_first([&] {
+    for (const std::string& warning : warnings) log::warn(warning);
     Json results = Json::array();
     for (const std::string& part : parts) {
       for (const Json& row : Json::parse(part)) results.push_back(row);
     }
     const std::vector paths(arguments.positional.begin() + 1, arguments.positional.end());
-    fmt::print(
-        "{}",
-        arguments.has("json")
-            ? json_line({{"query", paths}, {"results", results}, {"warnings", session->warnings}})
-            : tabulated(results));
+    fmt::print("{}",
+               arguments.has("json")
+                   ? json_line({{"query", paths}, {"results", results}, {"warnings", warnings}})
+                   : table_for(arguments, results, columns));
   });
 }
 

@@ -19,8 +19,8 @@ recipe::Reading reading_of(const query::Session& session, const Arguments& argum
 struct NewItems {
   /// Collective.
   explicit NewItems(const Arguments& arguments);
-  /// Collective. Prints `describe(item)` for every item, in the files' order.
-  void print(const Arguments& arguments,
+  /// Collective. Prints `describe(item)` for every item, in the files' order, and the warnings.
+  void print(const Arguments& arguments, const Columns& columns,
              const std::function<Json(const query::NewItem&)>& describe) const;
 
   Ranks ranks;

@@ -7,6 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "core/printable.hpp"
+#include "core/strings.hpp"
+#include "parallel/runtime.hpp"
+
 namespace blendspace::cli {
 namespace {
 
@@ -27,6 +31,23 @@ void add_lines(const Json& rows, std::size_t indent, std::vector<Line>& lines) {
   }
 }
 
+std::string quoted_if_needed(const std::string& field) {
+  if (field.find('"') == std::string::npos) return field;
+  return '"' + join(split(field, '"'), "\"\"") + '"';
+}
+
+/// `inner` is one object of the row's list, or null.
+std::string line_of(const Json& row, const Json& inner, const Columns& columns) {
+  std::vector<std::string> fields;
+  for (const std::string& column : columns) {
+    const std::size_t dot = column.find('.');
+    const Json& owner = dot == std::string::npos ? row : inner;
+    const std::string key = column.substr(dot + 1);
+    fields.push_back(owner.contains(key) ? quoted_if_needed(plain(owner[key])) : "");
+  }
+  return join(fields, "\t") + "\n";
+}
+
 std::size_t characters(const std::string& text) {
   return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
 }
@@ -34,11 +55,12 @@ std::size_t characters(const std::string& text) {
 }  // namespace
 
 std::string json_line(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return with_wide_controls_escaped(value.dump(-1, ' ', false, Json::error_handler_t::replace)) +
+         "\n";
 }
 
 std::string plain(const Json& value) {
-  if (value.is_string()) return value.get<std::string>();
+  if (value.is_string()) return printable(value.get_ref<const std::string&>());
   if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
   if (!value.is_array()) return value.is_null() ? "" : value.dump();
   std::string text;
@@ -47,7 +69,8 @@ std::string plain(const Json& value) {
 }
 
 std::string tabulated(const Json& rows) {
-  const bool terminal = isatty(STDOUT_FILENO) != 0;
+  // mpirun gives its processes a terminal even when its own output goes to a file.
+  const bool terminal = isatty(STDOUT_FILENO) != 0 && !parallel::has_launcher();
   std::vector<Line> lines;
   if (terminal && !rows.empty()) {
     Line& header = lines.emplace_back();
@@ -72,6 +95,30 @@ std::string tabulated(const Json& rows) {
     text += '\n';
   }
   return text;
+}
+
+std::string header_line(const Columns& columns) {
+  std::string line = join(columns, "\t") + "\n";
+  std::ranges::replace(line, '.', '_');
+  return line;
+}
+
+std::string in_columns(const Json& rows, const Columns& columns) {
+  std::string text;
+  for (const Json& row : rows) {
+    const auto list = std::find_if(row.begin(), row.end(), is_table);
+    if (list == row.end()) {
+      text += line_of(row, Json(), columns);
+      continue;
+    }
+    for (const Json& inner : *list) text += line_of(row, inner, columns);
+  }
+  return text;
+}
+
+std::string table_for(const Arguments& arguments, const Json& rows, const Columns& columns) {
+  return arguments.has("header") ? header_line(columns) + in_columns(rows, columns)
+                                 : tabulated(rows);
 }
 
 }  // namespace blendspace::cli

@@ -3,6 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include <string>
+#include <vector>
+
+#include "cli/command.hpp"
 
 namespace blendspace::cli {
 
@@ -17,5 +20,21 @@ std::string plain(const Json& value);
 /// A list of objects: aligned under their keys on a terminal, and otherwise as TSV without a
 /// header. A member that is itself a list of objects follows on lines of its own, one column in.
 std::string tabulated(const Json& rows);
+
+/// The columns of --header. `support.score` is a member of the objects in the list `support`, and
+/// is headed `support_score`.
+using Columns = std::vector<std::string>;
+
+inline const Flag header_flag{"header", "",
+                              "print TSV with a header and fixed columns, as pandas and R load it"};
+
+std::string header_line(const Columns& columns);
+
+/// A line for each row, or for each object in its list, with just these fields. A field that has a
+/// quote is quoted as in CSV.
+std::string in_columns(const Json& rows, const Columns& columns);
+
+/// As `tabulated`, or with --header in these columns.
+std::string table_for(const Arguments& arguments, const Json& rows, const Columns& columns);
 
 }  // namespace blendspace::cli

@@ -33,6 +33,15 @@ Answer ask_features(query::Session& session, const Arguments& arguments,
   return {listed(session.model, fitting_concepts(session, features, options))};
 }
 
+Columns predict_columns(const model::Model& /*model*/, const Arguments& arguments) {
+  if (arguments.has("feature")) return {"label", "score"};
+  Columns columns{"start", "relation", "end", "score", "known", "denied"};
+  if (arguments.has("explain"))
+    columns.insert(columns.end(), {"support.start", "support.relation", "support.end",
+                                   "support.score", "support.sources"});
+  return columns;
+}
+
 Answer ask_predict(query::Session& session, const Arguments& arguments) {
   const query::PredictOptions options{arguments.has("new"), arguments.value("in").value_or(""),
                                       top_of(arguments)};
@@ -47,7 +56,11 @@ Answer ask_predict(query::Session& session, const Arguments& arguments) {
   for (const query::Prediction& found : predict(session, {slots[0], slots[1], slots[2]}, options)) {
     Json& row = answer.results.emplace_back(row_of(session.model, found));
     row["known"] = found.known_weight != 0;
-    if (found.known_weight < 0) row["denied"] = arguments.has("json") ? Json(true) : Json("denied");
+    if (arguments.has("header") && !arguments.has("json")) {
+      row["denied"] = found.known_weight < 0;
+    } else if (found.known_weight < 0) {
+      row["denied"] = arguments.has("json") ? Json(true) : Json("denied");
+    }
     if (!arguments.has("explain")) continue;
     row["support"] = Json::array();
     for (const auto& [assertion, sources] : explain(session, found))
@@ -74,7 +87,7 @@ Command predict_command() {
                  {"in", "SOURCE", "fill open slots from this source"},
                  {"feature", "START RELATION END WEIGHT",
                   "list the concepts that fit a weighted set of features; may be repeated"}}},
-      ask_predict);
+      ask_predict, predict_columns);
 }
 
 }  // namespace blendspace::cli

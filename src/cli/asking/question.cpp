@@ -55,39 +55,81 @@ Arguments with_line(const Command& command, Arguments arguments,
   return arguments;
 }
 
-std::string batch_text(const Reply& reply) {
-  const std::string asked =
-      text::clean_label(text::is_utf8(join(reply.query, " ")) ? join(reply.query, " ") : "?");
-  if (reply.error)
-    return tabulated({{{"query", asked}, {"status", "error"}, {"error", *reply.error}}});
-  for (const std::string& warning : reply.warnings)
-    log::warn(fmt::format("{}: {}", asked, warning));
-  Json rows = Json::array();
-  for (const Json& result : reply.answer.results)
-    rows.emplace_back(Json{{"query", asked}}).update(result);
-  return tabulated(rows);
-}
+/// Answers the lines of --batch.
+class BatchAnswers {
+ public:
+  BatchAnswers(const Command& command, const Ask& ask, const ColumnsOf& columns_of,
+               query::Session& session, const Arguments& common)
+      : command_(command),
+        ask_(ask),
+        columns_of_(columns_of),
+        session_(session),
+        common_(common),
+        columns_(columns_of(session.model, common)) {
+    columns_.insert(columns_.begin(), "query");
+  }
 
-std::string answer_lines(const Command& command, const Ask& ask, query::Session& session,
-                         const Arguments& common, std::span<const std::string> lines) {
-  std::vector<Reply> replies;
-  for (const std::string& line : lines) {
-    Reply& reply = replies.emplace_back(Reply{split(line, '\t')});
+  std::string heading() const { return has_header() ? header_line(columns_) : ""; }
+
+  BatchPart operator()(std::span<const std::string> lines) const {
+    std::vector<Reply> replies;
+    replies.reserve(lines.size());
+    for (const std::string& line : lines) replies.push_back(reply_to(line));
+    run_searches(session_, replies);
+    BatchPart part;
+    for (const Reply& reply : replies) add(reply, part);
+    return part;
+  }
+
+ private:
+  bool has_header() const { return common_.has("header") && !common_.has("json"); }
+
+  Reply reply_to(const std::string& line) const {
+    Reply reply{split(line, '\t')};
     try {
-      reply.answer = ask(session, with_line(command, common, reply.query));
+      const Arguments arguments = with_line(command_, common_, reply.query);
+      if (has_header() && !std::ranges::equal(columns_of_(session_.model, arguments),
+                                              std::span(columns_).subspan(1)))
+        fail<UsageError>(
+            "its flags would change the columns of --header; give them for the whole batch");
+      reply.answer = ask_(session_, arguments);
+    } catch (const Damaged&) {
+      throw;
     } catch (const Error& error) {
       reply.error = error.what();
     }
-    reply.warnings = std::exchange(session.warnings, {});
+    reply.warnings = std::exchange(session_.warnings, {});
+    return reply;
   }
-  run_searches(session, replies);
-  std::string text;
-  for (const Reply& reply : replies)
-    text += common.has("json") ? json_line(document_of(reply)) : batch_text(reply);
-  return text;
-}
 
-void run_question(const Command& command, const Ask& ask, Arguments arguments) {
+  void add(const Reply& reply, BatchPart& part) const {
+    const std::string asked =
+        text::clean_label(text::is_utf8(join(reply.query, " ")) ? join(reply.query, " ") : "?");
+    if (reply.error) part.failures.push_back(fmt::format("{}: {}", asked, *reply.error));
+    if (common_.has("json")) {
+      part.text += json_line(document_of(reply));
+      return;
+    }
+    for (const std::string& warning : reply.warnings)
+      part.warnings.push_back(fmt::format("{}: {}", asked, warning));
+    Json rows = Json::array();
+    for (const Json& result : reply.answer.results)
+      rows.emplace_back(Json{{"query", asked}}).update(result);
+    if (reply.error && !has_header())
+      rows.push_back({{"query", asked}, {"status", "error"}, {"error", *reply.error}});
+    part.text += has_header() ? in_columns(rows, columns_) : tabulated(rows);
+  }
+
+  const Command& command_;
+  const Ask& ask_;
+  const ColumnsOf& columns_of_;
+  query::Session& session_;
+  const Arguments& common_;
+  Columns columns_;
+};
+
+void run_question(const Command& command, const Ask& ask, const ColumnsOf& columns_of,
+                  Arguments arguments) {
   const Ranks ranks;
   const std::string path = model_argument(arguments, 0, any_number);
   arguments.positional.erase(arguments.positional.begin());
@@ -96,28 +138,36 @@ void run_question(const Command& command, const Ask& ask, Arguments arguments) {
   ranks.agree([&] { opened.emplace(path); });
   query::Session& session = opened.value();
   if (const auto batch = arguments.value("batch")) {
-    return run_batch(ranks, *batch, [&](std::span<const std::string> lines) {
-      return answer_lines(command, ask, session, arguments, lines);
-    });
+    const BatchAnswers answers(command, ask, columns_of, session, arguments);
+    return run_batch(ranks, *batch, answers.heading(), std::cref(answers));
   }
   ranks.on_first([&] {
     Reply reply{arguments.positional, ask(session, arguments), session.warnings};
     run_searches(session, {&reply, 1});
     for (const std::string& warning : reply.warnings) log::warn(warning);
     fmt::print("{}", arguments.has("json") ? json_line(document_of(reply))
-                                           : tabulated(reply.answer.results));
+                                           : table_for(arguments, reply.answer.results,
+                                                       columns_of(session.model, arguments)));
   });
 }
 
 }  // namespace
 
-Command question(Command command, Ask ask) {
+ColumnsOf scores_by(const std::string& key) {
+  return [key](const model::Model& /*model*/, const Arguments& /*arguments*/) {
+    return Columns{key, "score"};
+  };
+}
+
+Command question(Command command, Ask ask, ColumnsOf columns_of) {
+  command.flags.push_back(header_flag);
   command.flags.push_back({"top", "N", "how many results (default: 10)"});
   command.flags.push_back(
       {"batch", "FILE", "a query a line, its arguments split by tabs; - for standard input"});
   command.launch = Launch::for_batch;
-  command.run = [command, ask = std::move(ask)](const Arguments& arguments) {
-    run_question(command, ask, arguments);
+  command.run = [command, ask = std::move(ask),
+                 columns_of = std::move(columns_of)](const Arguments& arguments) {
+    run_question(command, ask, columns_of, arguments);
   };
   return command;
 }

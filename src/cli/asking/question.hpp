@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace blendspace::cli {
@@ -20,8 +21,15 @@ struct Answer {
 /// Its positional arguments are those after the model.
 using Ask = std::function<Answer(query::Session&, const Arguments&)>;
 
-/// Completes a command that answers from a model: adds --top and --batch, and prints the results.
-Command question(Command command, Ask ask);
+/// The members of its results, which --header makes columns of.
+using ColumnsOf = std::function<Columns(const model::Model&, const Arguments&)>;
+
+/// For results that `listed` makes.
+ColumnsOf scores_by(const std::string& key);
+
+/// Completes a command that answers from a model: adds --top, --batch and --header, and prints the
+/// results.
+Command question(Command command, Ask ask, ColumnsOf columns_of = scores_by("label"));
 inline Index top_of(const Arguments& arguments) { return arguments.integer("top", 1).value_or(10); }
 
 /// As `[{key, score}]`.

@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "core/error.hpp"
+#include "input/pipes.hpp"
 #include "parallel/comm.hpp"
 #include "parallel/runtime.hpp"
 
@@ -19,6 +20,7 @@ class Ranks {
     int started = 0;
     MPI_Initialized(&started);
     if (started != 0) comm_ = parallel::Comm::world();
+    if (size() > 1) pipes_.emplace(size());
   }
   int rank() const { return comm_ ? comm_->rank() : 0; }
   int size() const { return comm_ ? comm_->size() : 1; }
@@ -39,6 +41,7 @@ class Ranks {
 
  private:
   std::optional<parallel::Comm> comm_;
+  std::optional<input::PipeScope> pipes_;
 };
 
 /// The first argument, which must be followed by `least` to `most` others.

@@ -5,7 +5,7 @@
 #include "cli/asking/ranks.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "evaluate/text.hpp"
+#include "evaluate/retrieval.hpp"
 #include "exports/escape.hpp"
 
 namespace blendspace::cli {
@@ -21,6 +21,8 @@ void print_trec_run(const Arguments& arguments) {
   query::Session session(model_argument(arguments));
   query::SearchOptions options = search_options(arguments);
   options.top = arguments.integer("top", 1).value_or(1000);
+  if (arguments.has("header")) fmt::print("query\titeration\tid\trank\tscore\trun\n");
+  const char* between = arguments.has("header") ? "\t" : " ";
   for (const auto& [id, text] : evaluate::read_queries(arguments.value("queries").value_or(""))) {
     if (session.corpus.analyse(text).counts.empty()) {
       log::warn(fmt::format("the model knows no word of query {}", id));
@@ -28,8 +30,9 @@ void print_trec_run(const Arguments& arguments) {
     }
     Index rank = 0;
     for (const auto& [item, score] : search(session, text, options)) {
-      fmt::print("{} Q0 {} {} {:.8g} blendspace\n", exports::escaped_word(id),
-                 exports::escaped_word(session.model.label(item)), ++rank, score);
+      fmt::print("{1}{0}Q0{0}{2}{0}{3}{0}{4:.8g}{0}blendspace\n", between,
+                 exports::escaped_word(id), exports::escaped_word(session.model.label(item)),
+                 ++rank, score);
     }
   }
 }
@@ -60,7 +63,8 @@ Command search_command() {
         return Answer{listed(
             session.model,
             search(session, join(arguments.positional, " "), search_options(arguments)), "id")};
-      });
+      },
+      scores_by("id"));
   command.run = [ask = command.run](const Arguments& arguments) {
     if (!arguments.has("queries")) return ask(arguments);
     Ranks().on_first([&] { print_trec_run(arguments); });
@@ -69,19 +73,21 @@ Command search_command() {
 }
 
 Command recommend_command() {
-  return question({.name = "recommend",
-                   .usage = "MODEL ID...",
-                   .summary = "Rank documents for a reader who liked these.",
-                   .examples = {"blendspace recommend corpus.h5 d1 d2"},
-                   .flags = {{"ranking", "latent|conceptual|mixed",
-                              "cosine, category trees, or both (default: mixed)"},
-                             category_flag,
-                             source_flag}},
-                  [](query::Session& session, const Arguments& arguments) {
-                    return Answer{listed(
-                        session.model,
-                        recommend(session, arguments.positional, search_options(arguments)), "id")};
-                  });
+  return question(
+      {.name = "recommend",
+       .usage = "MODEL ID...",
+       .summary = "Rank documents for a reader who liked these.",
+       .examples = {"blendspace recommend corpus.h5 d1 d2"},
+       .flags = {{"ranking", "latent|conceptual|mixed",
+                  "cosine, category trees, or both (default: mixed)"},
+                 category_flag,
+                 source_flag}},
+      [](query::Session& session, const Arguments& arguments) {
+        return Answer{listed(session.model,
+                             recommend(session, arguments.positional, search_options(arguments)),
+                             "id")};
+      },
+      scores_by("id"));
 }
 
 }  // namespace blendspace::cli

@@ -17,7 +17,7 @@ void run_build(const Arguments& arguments) {
   }
   pipeline::build(comm, recipe);
   comm.agree([&] {
-    if (comm.is_root() && arguments.has("json")) print_info(recipe.output, true);
+    if (comm.is_root() && arguments.has("json")) print_info(recipe.output, arguments);
   });
 }
 

@@ -17,7 +17,9 @@ void add_flags(std::vector<Flag>& flags, const recipe::Options<Owner>& options,
     const bool is_switch = option.type == recipe::ValueType::flag;
     const std::string value = is_switch ? "" : option.get(defaults);
     flags.push_back(
-        {option.name, is_switch ? "" : scope + option.placeholder,
+        {option.name,
+         is_switch ? std::string(option.name == "transpose" ? optional_name : "")
+                   : scope + option.placeholder,
          value.empty() ? option.help : fmt::format("{} (default: {})", option.help, value),
          option.name == "rank"     ? 'k'
          : option.name == "output" ? 'o'

@@ -4,6 +4,7 @@
 #include "core/log.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
+#include "pipeline/unused_options.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +14,9 @@ namespace blendspace::cli {
 
 void print_dry_run(const recipe::Recipe& recipe, int launched_ranks, bool as_json) {
   pipeline::validate(recipe);
+  pipeline::check_method_options(recipe);
   const pipeline::Shape shape = pipeline::sample_shape(recipe);
+  require_rank_within_limit(recipe, shape);
   // The header leaves room for the estimate's error.
   constexpr double margin = 1.3;
   const bool has_limit = !recipe.memory_per_rank.empty();

@@ -49,7 +49,8 @@ void run_sweep(const Arguments& arguments) {
   recipe::Recipe recipe = recipe::make_recipe(arguments.positional, arguments.flags);
   // A recipe's own rank and output are meant for its model.
   if (!arguments.has("rank")) recipe.rank = swept_values;
-  if (arguments.has("output")) pipeline::check_output(comm, recipe);
+  if (arguments.has("output"))
+    pipeline::check_output(comm, recipe.output, recipe::input_paths(recipe), true);
   const std::string last = recipe.sources.empty() ? "" : recipe.sources.back().name;
   const model::Sweep sweep = pipeline::sweep(comm, recipe, arguments.value("vary").value_or(last),
                                              swept_weights(arguments));

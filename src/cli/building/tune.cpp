@@ -50,7 +50,8 @@ void run_tune(const Arguments& arguments) {
     Json result = described(tuned.best);
     result["measure"] = tuned.measure;
     for (const pipeline::Trial& trial : tuned.trials) result["trials"].push_back(described(trial));
-    fmt::print("{}", arguments.has("json") ? json_line(result) : tabulated(rows));
+    fmt::print("{}", arguments.has("json") ? json_line(result)
+                                           : table_for(arguments, rows, {"name", "weight"}));
   });
 }
 
@@ -70,7 +71,8 @@ Command tune_command() {
                {"target", "NAME", "the source whose assertions are held out (default: the first)"},
                {"similarity", "FILE", "judge on these word-pair ratings"},
                {"ratings", "FILE", "judge on these rated assertions"},
-               {"translations", "FILE", "judge on these pairs across the first bridge"}}),
+               {"translations", "FILE", "judge on these pairs across the first bridge"},
+               header_flag}),
           .launch = Launch::always,
           .run = run_tune};
 }

@@ -17,7 +17,7 @@ void run_update(const Arguments& arguments) {
                     arguments.values("remove"),
                     arguments.flags});
   Ranks().on_first([&] {
-    if (arguments.has("json")) print_info(arguments.value("output").value_or(""), true);
+    if (arguments.has("json")) print_info(arguments.value("output").value_or(""), arguments);
   });
 }
 
@@ -28,9 +28,12 @@ Command update_command() {
       .name = "update",
       .usage = "MODEL [NAME=]PATH... -o NEW",
       .summary =
-          "Add or remove assertions, documents or sources, without the original shards.\nA known "
-          "NAME adds to that source, and a new one adds a source. Weights and solver settings\nmay "
-          "change; options that shaped the old cells may not. The old file is never touched.",
+          "Add or remove assertions, documents or sources, without the original shards.\nThe "
+          "result is the model that a build of the "
+          "changed data would give. Removals come first. A known\nNAME adds to that source, and a "
+          "new one adds a source. Weights and "
+          "solver settings may change,\nand --format and the like describe this update's files. "
+          "The old file is never touched.",
       .examples = {"blendspace update model.h5 cn=this-week.tsv -o next.h5",
                    "blendspace update model.h5 --remove retracted.tsv --remove wn -o next.h5"},
       .flags = recipe_flags({"recipe", "align-to", "checkpoint", "checkpoint-every"},

@@ -1,5 +1,6 @@
 #include "factor/collective/objective.hpp"
 
+#include "core/error.hpp"
 #include "core/simd.hpp"
 #include "linalg/dense.hpp"
 
@@ -65,7 +66,11 @@ void Objective::fit_maps() {
         cross_product(touched_, slot.named, factor(Half::columns), slot.columns);
     linalg::sum_in_place(problem.cells.comm, sums);
     sums.diagonal().array() += map_penalty + 1e-6 * sums.diagonal().maxCoeff();
-    LAPACKE_dposv(LAPACK_COL_MAJOR, 'U', k, k, sums.data(), k, sums.col(k).data(), k);
+    if (problem.cells.comm.any(
+            LAPACKE_dposv(LAPACK_COL_MAJOR, 'U', k, k, sums.data(), k, sums.col(k).data(), k) != 0))
+      fail<NotConverged>(
+          "the factorisation diverges: a relation's map cannot be solved for; raise "
+          "--regularization, or use --tie 0");
     slot.map = sums.rightCols(k).cast<float>();
   }
 }

@@ -127,7 +127,13 @@ Spectrum run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
   if (attempt.type != block_type) {
     require_indexable(matrix, attempt);
     set_start(svd, matrix, request.seed);
-    check(SVDSolve(svd));
+    const PetscErrorCode code = SVDSolve(svd);
+    // These come from the small dense problems, which every rank solves alike.
+    if (code == PETSC_ERR_LIB || code == PETSC_ERR_CONV_FAILED || code == PETSC_ERR_FP ||
+        code == PETSC_ERR_USER_INPUT || code == PETSC_ERR_PLIB)
+      fail<NotConverged>("the {} solver broke down (PETSc's error {}); choose another --solver",
+                         attempt.type, static_cast<int>(code));
+    check(code);
     return results_of(svd, matrix, attempt);
   }
   attach(svd, context);

@@ -184,11 +184,10 @@ void add_notes(Svd& svd, const SvdRequest& request, double next_value) {
 
 }  // namespace
 
-Svd solve_svd(linalg::ColumnMatrix columns, const SvdRequest& request) {
-  const bool tall = is_tall(columns);
-  const std::shared_ptr<const TallMatrix> matrix = stand_up(std::move(columns), request);
-  if (matrix->unit == 0)
-    fail("every cell of the matrix is 0, so there is nothing to factor; check the weights");
+namespace {
+
+Svd solve_upright(const std::shared_ptr<const TallMatrix>& matrix, bool tall,
+                  const SvdRequest& request) {
   const Panels<float> start =
       request.start != nullptr ? start_panels(*matrix, *request.start, tall) : Panels<float>();
 
@@ -238,6 +237,44 @@ Svd solve_svd(linalg::ColumnMatrix columns, const SvdRequest& request) {
       "loosen --tol, lower k, "
       "normalise the matrix, or use --solver auto",
       worst, request.tolerance);
+}
+
+/// SLEPc's solvers cannot find more values than a matrix has, and end in one way or another when
+/// they are asked to. Whether that was the cause shows in what the block solver finds.
+std::optional<Svd> solve_if_deficient(const std::shared_ptr<const TallMatrix>& matrix, bool tall,
+                                      SvdRequest request) {
+  request.solver = Solver::block;
+  request.checkpoints = nullptr;
+  try {
+    Svd svd = solve_upright(matrix, tall, request);
+    if (std::ssize(svd.values) < std::min(request.rank, matrix->coordinates.total())) return svd;
+  } catch (const Error&) {
+    return std::nullopt;  // The first failure is the one to report.
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Svd solve_svd(linalg::ColumnMatrix columns, const SvdRequest& request) {
+  const bool tall = is_tall(columns);
+  const std::shared_ptr<const TallMatrix> matrix = stand_up(std::move(columns), request);
+  if (matrix->unit == 0)
+    fail(fmt::runtime(
+        request.centre
+            ? "nothing is left of the matrix once it is centred; every variable is constant"
+            : "every cell of the matrix is 0, so there is nothing to factor; check the weights"));
+  if (request.solver == Solver::automatic || request.solver == Solver::block)
+    return solve_upright(matrix, tall, request);
+  try {
+    return solve_upright(matrix, tall, request);
+  } catch (const NotConverged&) {
+    std::optional<Svd> svd = solve_if_deficient(matrix, tall, request);
+    if (!svd) throw;
+    svd->notes.emplace_back(
+        "the chosen --solver cannot work past the matrix's rank, so the block solver took over");
+    return std::move(*svd);
+  }
 }
 
 std::vector<double> singular_values(linalg::ColumnMatrix columns, const SvdRequest& request) {

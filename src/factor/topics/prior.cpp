@@ -47,7 +47,7 @@ void Prior::learn(parallel::Comm comm, const CountTable& counts) {
   comm.reduce_in_place(slopes);
   // The floor lets a topic that has lost its tokens win some back.
   for (std::size_t c = 0; c < values.size(); ++c)
-    values[c] = std::clamp(values[c] * slopes[c] / (repeats * slopes.back()), 1e-4, 1e4);
+    values[c] = std::clamp(values[c] * slopes[c] / (repeats * slopes.back()), 1e-4, highest);
 }
 
 }  // namespace blendspace::factor

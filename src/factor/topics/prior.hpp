@@ -28,6 +28,8 @@ struct Prior {
   /// How many components share each value.
   double repeats = 1;
   bool is_fixed = false;
+  /// Learning stops here.
+  double highest = 1e4;
 };
 
 double digamma(double x);

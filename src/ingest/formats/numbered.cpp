@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <filesystem>
+#include <tuple>
 
+#include "core/interner.hpp"
+#include "core/log.hpp"
 #include "core/string_table.hpp"
 #include "core/strings.hpp"
 #include "ingest/format.hpp"
@@ -19,13 +22,44 @@ class NumberedAxis {
   NumberedAxis(std::string path, Index first, Index count)
       : path_(std::move(path)), first_(first), count_(count) {
     if (path_.empty()) return;
-    input::for_each_line(path_, [&](std::string_view line, Index /*number*/) {
-      if (!trimmed(line).empty()) labels_.push_back(line);
-    });
-    if (count >= 0 && std::ssize(labels_) != count)
-      fail("{} has {} labels, but the matrix needs {}; give one a line", path_, labels_.size(),
-           count);
+    StringTable lines;
+    input::for_each_line(
+        path_, [&](std::string_view line, Index /*number*/) { lines.push_back(trimmed(line)); });
+    Index filled = 0;
+    Index last_filled = 0;
+    for (Index i = 0; i < std::ssize(lines); ++i) {
+      if (!lines[i].empty()) std::tie(filled, last_filled) = std::pair(filled + 1, i + 1);
+    }
+    // A blank line holds its position, unless the count shows that the blank ones are only spacing.
+    const bool skips_blanks = filled == count;
+    if (count >= 0 && !skips_blanks && (count < last_filled || count > std::ssize(lines)))
+      fail("{} has {}, but the matrix needs {}; give one a line", path_, counted(filled, "label"),
+           with_commas(count));
+    Interner seen;
+    for (Index i = 0; i < (skips_blanks ? last_filled : std::max(count, last_filled)); ++i) {
+      if (skips_blanks && lines[i].empty()) continue;
+      blanks_ += lines[i].empty() ? 1 : 0;
+      labels_.push_back(lines[i].empty() ? fmt::format("(line {})", i + 1) : std::string(lines[i]));
+      const std::string_view label = labels_[labels_.size() - 1];
+      if (!seen.add(text::is_utf8(label) ? text::clean_label(label) : std::string(label)).second)
+        fail(
+            "{}:{}: the label '{}' is repeated, which would merge two rows or columns; give each a "
+            "label of its own",
+            path_, i + 1, text::excerpt(label));
+    }
     count_ = std::ssize(labels_);
+  }
+
+  Index size() const { return count_; }
+
+  /// For `Parser::layout`.
+  std::string describe(std::string_view what, std::vector<std::string>& warnings) const {
+    if (blanks_ > 0)
+      warnings.push_back(
+          fmt::format("{} has {}; each keeps its position, and is called by its line", path_,
+                      counted(blanks_, "blank line")));
+    return path_.empty() ? fmt::format("{} are numbered", what)
+                         : fmt::format("{} are named by {}", what, path_);
   }
 
   Index number_in(std::string_view written) const {
@@ -43,6 +77,7 @@ class NumberedAxis {
   Index first_;
   Index count_;
   StringTable labels_;
+  Index blanks_ = 0;
 };
 
 /// The file that was named, or else the one that `export` writes beside a matrix.
@@ -98,9 +133,11 @@ class MatrixMarketParser : public Parser {
     declared_records = !is_array_     ? sizes[2]
                        : mirror_ == 0 ? sizes[0] * sizes[1]
                                       : sizes[0] * (sizes[0] + mirror_) / 2;
-    rows_.emplace(label_file(opening.reading.row_labels, head.path, ".rows.txt"), 1, declared_rows);
-    columns_.emplace(label_file(opening.reading.column_labels, head.path, ".columns.txt"), 1,
-                     declared_columns);
+    name_axes(opening);
+    if (!is_array_ && !keeps_empty_positions())
+      warnings.push_back(
+          head.path +
+          " declares far more rows or columns than it has cells; those without cells are left out");
     // An array's entries are known by their order alone, so one rank reads them.
     by_lines = !is_array_;
     path_ = head.path;
@@ -118,17 +155,44 @@ class MatrixMarketParser : public Parser {
 
   void finish(input::Share share, Sink& sink) override {
     if (is_array_) return share.index == 0 ? read_array(sink) : void();
-    // Rows and columns without cells keep their places, unless they would dwarf the rest.
-    const Index longer = std::max(declared_rows, declared_columns);
-    if (longer > 10 * declared_records + 1'000'000 ||
-        std::min(declared_rows, declared_columns) == 0)
-      return;
-    for (Index i = share.index; i < longer; i += share.count)
-      sink.implied_cell(rows_->label(i % declared_rows + 1),
-                        columns_->label(i % declared_columns + 1), 0);
+    if (!keeps_empty_positions() || std::min(declared_rows, declared_columns) == 0) return;
+    for (Index i = share.index; i < std::max(declared_rows, declared_columns); i += share.count)
+      sink.position(rows_->label(i % declared_rows + 1), columns_->label(i % declared_columns + 1));
   }
 
  private:
+  /// Rows and columns without cells keep their places, unless they would dwarf the rest.
+  bool keeps_empty_positions() const {
+    return std::max(declared_rows, declared_columns) <= 10 * declared_records + 1'000'000;
+  }
+
+  /// With a vocabulary the matrix is a corpus, whose terms are its rows unless it is transposed.
+  void name_axes(const Opening& opening) {
+    const recipe::Reading& reading = opening.reading;
+    const std::string& path = opening.head.path;
+    std::string of_rows = reading.row_labels;
+    std::string of_columns = reading.column_labels;
+    if (!reading.vocabulary.empty()) {
+      std::string& of_terms = reading.transpose ? of_columns : of_rows;
+      if (!of_terms.empty())
+        fail<UsageError>("--vocabulary and --{}-labels both name the terms of {}; give one",
+                         reading.transpose ? "column" : "row", path);
+      const Index terms = NumberedAxis(reading.vocabulary, 1, -1).size();
+      if (declared_rows != declared_columns &&
+          terms == (reading.transpose ? declared_rows : declared_columns))
+        fail("{} has {}, as many as {} has {}; {} --transpose", reading.vocabulary,
+             counted(terms, "term"), path, reading.transpose ? "rows" : "columns",
+             reading.transpose ? "leave out" : "since its rows are the documents, add");
+      of_terms = reading.vocabulary;
+      content = model::Content::documents;
+    }
+    rows_.emplace(label_file(of_rows, path, ".rows.txt"), 1, declared_rows);
+    columns_.emplace(label_file(of_columns, path, ".columns.txt"), 1, declared_columns);
+    layout = fmt::format("{} by {}; ", with_commas(declared_rows), with_commas(declared_columns)) +
+             rows_->describe("rows", warnings);
+    layout += ", " + columns_->describe("columns", warnings);
+  }
+
   void add(Index row, Index column, double value, Sink& sink) const {
     sink.cell(rows_->label(row), columns_->label(column), value);
     if (mirror_ != 0 && row != column)
@@ -163,7 +227,8 @@ class MatrixMarketParser : public Parser {
 /// The counts of documents, terms and cells, and then `document term count` on each line.
 class UciParser : public Parser {
  public:
-  explicit UciParser(const Opening& opening) : id_prefix_(opening.id_prefix) {
+  explicit UciParser(const Opening& opening) : numbering_(opening.numbering) {
+    numbers_items = true;
     const auto [sizes, lines] = leading_sizes(opening.head, 3);
     content = model::Content::documents;
     preamble = lines;
@@ -171,6 +236,7 @@ class UciParser : public Parser {
     declared_rows = sizes[1];
     declared_records = sizes[2];
     terms_.emplace(opening.reading.vocabulary, 1, declared_rows);
+    layout = terms_->describe("terms", warnings);
   }
 
   void parse(std::string_view line, Index /*number*/, Sink& sink) override {
@@ -179,18 +245,18 @@ class UciParser : public Parser {
     if (words.size() != 3)
       throw BadLine("expected a document, a term and a count; correct the line");
     const Index document = NumberedAxis("", 1, declared_columns).number_in(words[0]);
-    sink.cell(terms_->label(terms_->number_in(words[1])), id_prefix_ + std::to_string(document),
+    sink.cell(terms_->label(terms_->number_in(words[1])), numbering_.id(document),
               input::NumberStyle().parse(words[2]));
   }
 
   void finish(input::Share share, Sink& sink) override {
     for (Index d = share.index + 1; d <= std::min(declared_columns, 10 * declared_records + 1000);
          d += share.count)
-      sink.implied_cell("0", id_prefix_ + std::to_string(d), 0);
+      sink.position("0", numbering_.id(d));
   }
 
  private:
-  std::string id_prefix_;
+  Numbering numbering_;
   std::optional<NumberedAxis> terms_;
 };
 
@@ -198,7 +264,9 @@ class UciParser : public Parser {
 class LdaCParser : public Parser {
  public:
   explicit LdaCParser(const Opening& opening)
-      : id_prefix_(opening.id_prefix), terms_(opening.reading.vocabulary, 0, -1) {
+      : numbering_(opening.numbering), terms_(opening.reading.vocabulary, 0, -1) {
+    numbers_items = true;
+    layout = terms_.describe("terms", warnings);
     content = model::Content::documents;
     rules.numbered = true;
   }
@@ -217,13 +285,13 @@ class LdaCParser : public Parser {
       counts.emplace_back(terms_.number_in(word.substr(0, colon)),
                           input::NumberStyle().parse(word.substr(colon + 1)));
     }
-    const std::string id = id_prefix_ + std::to_string(number);
+    const std::string id = numbering_.id(number);
     for (const auto& [term, count] : counts) sink.implied_cell(terms_.label(term), id, count);
     sink.cell(id, id, 0);
   }
 
  private:
-  std::string id_prefix_;
+  Numbering numbering_;
   NumberedAxis terms_;
 };
 
@@ -260,8 +328,9 @@ bool is_lda_c(const Opening& opening) {
 }  // namespace
 
 const Format formats::matrix_market{"mtx matrixmarket", is_matrix_market,
-                                    make_parser<MatrixMarketParser>};
-const Format formats::uci{"uci", is_uci, make_parser<UciParser>};
-const Format formats::lda_c{"ldac lda-c", is_lda_c, make_parser<LdaCParser>};
+                                    make_parser<MatrixMarketParser>,
+                                    "row-labels column-labels vocabulary transpose"};
+const Format formats::uci{"uci", is_uci, make_parser<UciParser>, "vocabulary"};
+const Format formats::lda_c{"ldac lda-c", is_lda_c, make_parser<LdaCParser>, "vocabulary"};
 
 }  // namespace blendspace::ingest

@@ -1,24 +1,73 @@
+#include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "core/strings.hpp"
 #include "ingest/format.hpp"
+#include "text/labels.hpp"
 
 namespace blendspace::ingest {
 namespace {
 
+enum class Likeness { none, some, strong };
+
+/// How much a text file looks like triples between spaces: three words on every line, of which the
+/// middle ones repeat and never stand at an end.
+Likeness likeness_to_triples(const input::Head& head) {
+  std::set<std::string_view> relations;
+  std::set<std::string_view> ends;
+  std::size_t count = 0;
+  bool all_numbers = true;
+  for (const std::string& line : head.lines) {
+    if (input::Head::is_remark(line)) continue;
+    const std::vector<std::string_view> words = words_of(line);
+    if (words.size() != 3 && !(words.size() == 4 && parse_number(words[3]))) return Likeness::none;
+    ++count;
+    relations.insert(words[1]);
+    ends.insert({words[0], words[2]});
+    all_numbers &=
+        std::ranges::all_of(words, [](auto word) { return parse_number(word).has_value(); });
+  }
+  if (count < 2) return Likeness::none;
+  const auto is_identifier = [](std::string_view word) {
+    return word.find_first_of("_/:ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789",
+                              word.starts_with('_') ? 0 : 1) != std::string_view::npos;
+  };
+  if (all_numbers) return Likeness::strong;
+  if (std::ranges::any_of(relations, [&](auto word) { return ends.contains(word); }))
+    return Likeness::none;
+  if (std::ranges::all_of(relations, is_identifier)) return Likeness::strong;
+  return 2 * relations.size() <= count ? Likeness::some : Likeness::none;
+}
+
+/// For a file that was only guessed to be prose.
+std::vector<std::string> doubts_about_prose(const Opening& opening, std::string_view format) {
+  const Likeness likeness =
+      opening.reading.format == "auto" ? likeness_to_triples(opening.head) : Likeness::none;
+  if (likeness == Likeness::none) return {};
+  const std::string doubt = fmt::format(
+      "{} could be prose or rows between spaces, such as '{}'; say which with --format {}, "
+      "--format triples or --format cells",
+      opening.head.path, text::excerpt(opening.head.first_content()), format);
+  if (likeness == Likeness::strong) throw InputError(doubt);
+  return {doubt};
+}
+
 class LineDocumentParser : public Parser {
  public:
-  explicit LineDocumentParser(const Opening& opening) : id_prefix_(opening.id_prefix) {
+  explicit LineDocumentParser(const Opening& opening) : numbering_(opening.numbering) {
     content = model::Content::documents;
-    has_text = true;
+    has_text = numbers_items = true;
     rules.numbered = true;
+    layout = "a document a line";
+    warnings = doubts_about_prose(opening, "lines");
   }
   void parse(std::string_view line, Index number, Sink& sink) override {
-    if (!trimmed(line).empty()) sink.document(id_prefix_ + std::to_string(number), line);
+    if (!trimmed(line).empty()) sink.document(numbering_.id(number), line);
   }
 
  private:
-  std::string id_prefix_;
+  Numbering numbering_;
 };
 
 class FileDocumentParser : public Parser {
@@ -28,6 +77,8 @@ class FileDocumentParser : public Parser {
     content = model::Content::documents;
     has_text = true;
     by_lines = false;
+    layout = "a document a file";
+    warnings = doubts_about_prose(opening, "files");
   }
 
   void finish(input::Share share, Sink& sink) override {

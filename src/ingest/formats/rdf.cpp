@@ -1,223 +1,198 @@
-#include <serd/serd.h>
-
 #include <algorithm>
-#include <cstdio>
-#include <exception>
 
 #include "core/hash.hpp"
 #include "core/strings.hpp"
 #include "ingest/format.hpp"
-#include "text/labels.hpp"
+#include "ingest/formats/rdf_reader.hpp"
 
 namespace blendspace::ingest {
 namespace {
 
-constexpr std::size_t serd_page = 4096;
-
-std::string_view view_of(const SerdNode& node) {
-  return {reinterpret_cast<const char*>(node.buf), node.n_bytes};
+/// Whether a line has the outline of a statement that needs no other line: IRIs written out, and a
+/// full stop. Turtle renames blank nodes file by file, so it has none.
+bool stands_alone(std::string_view line) {
+  const std::size_t subject_end = line.find('>');
+  const std::string_view before_literal = line.substr(0, line.find(" \""));
+  return line.starts_with('<') && line.ends_with('.') && subject_end != std::string_view::npos &&
+         trimmed(line.substr(subject_end + 1)).starts_with('<') &&
+         before_literal.find(" _:") == std::string_view::npos &&
+         before_literal.find("\t_:") == std::string_view::npos;
 }
-const std::uint8_t* bytes_in(const char* text) {
-  return reinterpret_cast<const std::uint8_t*>(text);
+
+/// Freebase writes numbers and truth values bare, as Turtle may. Empty if the line has none.
+std::string with_bare_object_quoted(std::string_view line) {
+  if (!line.ends_with('.')) return "";
+  const std::string_view statement = trimmed(line.substr(0, line.size() - 1));
+  const std::string_view object = statement.substr(statement.find_last_of(" \t") + 1);
+  const bool is_truth = object == "true" || object == "false";
+  if (!is_truth && !parse_number(object)) return "";
+  const char* type = is_truth                                               ? "boolean"
+                     : object.find_first_of("eE") != std::string_view::npos ? "double"
+                     : object.find('.') != std::string_view::npos           ? "decimal"
+                                                                            : "integer";
+  return fmt::format("{}\"{}\"^^<http://www.w3.org/2001/XMLSchema#{}> .",
+                     statement.substr(0, statement.size() - object.size()), object, type);
 }
-
-/// Turns serd's statements into assertions. A graph's name is ignored.
-class RdfParser : public Parser {
- protected:
-  RdfParser(const Opening& opening, SerdSyntax syntax)
-      : literals_(opening.reading.literals),
-        prefixes_(serd_env_new(nullptr), serd_env_free),
-        reader_(serd_reader_new(syntax, this, nullptr, on_base, on_prefix, on_statement, nullptr),
-                serd_reader_free) {
-    serd_reader_set_strict(reader_.get(), true);
-    serd_reader_set_error_sink(reader_.get(), on_error, this);
-  }
-
-  /// Returns what was wrong, or nothing. `source(to, count)` is as Stream::read.
-  std::string read(std::function<std::size_t(char*, std::size_t)> source, Sink& sink) {
-    sink_ = &sink;
-    source_ = std::move(source);
-    complaint_.clear();
-    const auto pull = [](void* to, std::size_t /*size*/, std::size_t count, void* data) {
-      std::size_t got = 0;
-      guarded(data, [&](RdfParser& self) { got = self.source_(static_cast<char*>(to), count); });
-      return got;
-    };
-    const SerdStatus status = serd_reader_read_source(
-        reader_.get(), pull, [](void*) { return 0; }, this, bytes_in("input"), serd_page);
-    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
-    if (complaint_.empty() && status > SERD_FAILURE)
-      complaint_ = reinterpret_cast<const char*>(serd_strerror(status));
-    return complaint_;
-  }
-
-  SerdReader* reader() const { return reader_.get(); }
-  unsigned error_line = 0;
-
- private:
-  template <class Work>
-  static SerdStatus guarded(void* data, Work work) {
-    auto& self = *static_cast<RdfParser*>(data);
-    try {
-      if (!self.failure_) work(self);
-    } catch (...) {
-      self.failure_ = std::current_exception();
-    }
-    return self.failure_ ? SERD_ERR_UNKNOWN : SERD_SUCCESS;
-  }
-
-  static SerdStatus on_base(void* data, const SerdNode* uri) {
-    return serd_env_set_base_uri(static_cast<RdfParser*>(data)->prefixes_.get(), uri);
-  }
-  static SerdStatus on_prefix(void* data, const SerdNode* name, const SerdNode* uri) {
-    return serd_env_set_prefix(static_cast<RdfParser*>(data)->prefixes_.get(), name, uri);
-  }
-  static SerdStatus on_error(void* data, const SerdError* error) {
-    return guarded(data, [&](RdfParser& self) {
-      if (!self.complaint_.empty()) return;
-      std::array<char, 200> message{};
-      std::vsnprintf(message.data(), message.size(), error->fmt, *error->args);
-      self.complaint_ = text::excerpt(trimmed(message.data()));
-      self.error_line = error->line;
-    });
-  }
-  static SerdStatus on_statement(void* data, SerdStatementFlags /*flags*/,
-                                 const SerdNode* /*graph*/, const SerdNode* subject,
-                                 const SerdNode* predicate, const SerdNode* object,
-                                 const SerdNode* datatype, const SerdNode* language) {
-    return guarded(data, [&](RdfParser& self) {
-      const bool is_text = datatype == nullptr || self.label_of(*datatype).ends_with("#string");
-      if (object->type == SERD_LITERAL && self.literals_ != recipe::Literals::keep &&
-          (!is_text || self.literals_ == recipe::Literals::drop)) {
-        return self.sink_->filtered();
-      }
-      self.sink_->assertion(self.label_of(*subject), self.label_of(*predicate),
-                            self.label_of(*object), 1,
-                            language != nullptr ? view_of(*language) : "");
-    });
-  }
-
-  std::string label_of(const SerdNode& node) const {
-    std::string written(view_of(node));
-    if (node.type == SERD_BLANK) return "_:" + written;
-    if (node.type == SERD_LITERAL)
-      return text::is_utf8(written) && text::clean_label(written).empty() ? '"' + written + '"'
-                                                                          : written;
-    if (node.type == SERD_URI && serd_uri_string_has_scheme(node.buf)) return written;
-    SerdNode whole = serd_env_expand_node(prefixes_.get(), &node);
-    if (whole.buf == nullptr && node.type == SERD_CURIE)
-      fail<input::BadLine>("the prefix of '{}' is not declared; add its @prefix line",
-                           text::excerpt(written));
-    if (whole.buf != nullptr) written = view_of(whole);
-    serd_node_free(&whole);
-    return written.empty() ? "<>" : written;
-  }
-
-  recipe::Literals literals_;
-  std::unique_ptr<SerdEnv, void (*)(SerdEnv*)> prefixes_;
-  std::unique_ptr<SerdReader, void (*)(SerdReader*)> reader_;
-  std::function<std::size_t(char*, std::size_t)> source_;
-  Sink* sink_ = nullptr;
-  std::string complaint_;
-  std::exception_ptr failure_;
-};
 
 /// Holds a line's statements back until the whole line has proved sound.
 class HeldStatements : public Sink {
  public:
-  void assertion(std::string_view start, std::string_view relation, std::string_view end,
-                 double /*weight*/, std::string_view language) override {
-    held.push_back(
-        {std::string(start), std::string(relation), std::string(end), std::string(language)});
+  void statement(const Term& start, std::string_view relation, const Term& end,
+                 double /*weight*/) override {
+    held.emplace_back(Held{start.kind, end.kind, std::string(start.text), std::string(relation),
+                           std::string(end.text), std::string(end.language),
+                           std::string(end.datatype)});
   }
-  void filtered() override { held.emplace_back(); }
+  void filtered(Filter /*why*/) override { held.emplace_back(); }
+  void assertion(std::string_view start, std::string_view relation, std::string_view end,
+                 double weight, std::string_view language) override {
+    statement({start}, relation, {end, Term::Kind::node, language}, weight);
+  }
   void cell(std::string_view /*row*/, std::string_view /*column*/, double /*value*/) override {}
   void document(std::string_view /*id*/, std::string_view /*text*/,
                 std::span<const std::string> /*categories*/) override {}
-  std::vector<std::array<std::string, 4>> held;
+
+  void pass_on(Sink& sink) const {
+    for (const std::optional<Held>& each : held) {
+      if (!each) {
+        sink.filtered(Filter::literal);
+        continue;
+      }
+      sink.statement({each->start, each->start_kind}, each->relation,
+                     {each->end, each->end_kind, each->language, each->datatype}, 1);
+    }
+  }
+
+  struct Held {
+    Term::Kind start_kind;
+    Term::Kind end_kind;
+    std::string start;
+    std::string relation;
+    std::string end;
+    std::string language;
+    std::string datatype;
+  };
+  /// Nothing for a statement that --literals left out.
+  std::vector<std::optional<Held>> held;
 };
 
-class NTriplesParser : public RdfParser {
+/// N-Triples, N-Quads, and Turtle that has a statement a line, as DBpedia's has.
+class RdfLineParser : public Parser {
  public:
-  explicit NTriplesParser(const Opening& opening)
-      : RdfParser(opening, opening.head.extension == ".nt" ? SERD_NTRIPLES : SERD_NQUADS) {}
+  explicit RdfLineParser(const Opening& opening, bool is_turtle = false)
+      : literals_(opening.reading.literals),
+        syntax_(is_turtle || opening.head.extension == ".nt" ? RdfSyntax::ntriples
+                                                             : RdfSyntax::nquads),
+        is_turtle_(is_turtle),
+        path_(opening.head.path) {
+    layout = "a statement a line";
+  }
 
   void parse(std::string_view line, Index /*number*/, Sink& sink) override {
     line = trimmed(line);
     if (line.empty() || line.front() == '#') return;
-    statements_.held.clear();
-    line_.assign(line).push_back('\n');
-    std::size_t given = 0;
-    std::string complaint = read(
-        [&](char* to, std::size_t count) {
-          const std::size_t copied = line_.copy(to, count, given);
-          given += copied;
-          return copied;
-        },
-        statements_);
-    if (complaint.empty() && statements_.held.empty()) complaint = "no statement";
-    if (!complaint.empty())
-      fail<input::BadLine>("not a valid RDF statement ({}); correct the line", complaint);
-    for (const auto& [start, relation, end, language] : statements_.held)
-      relation.empty() ? sink.filtered() : sink.assertion(start, relation, end, 1, language);
+    if (is_turtle_ && !stands_alone(line)) throw NeedsWholeFile(path_);
+    const std::string complaint = read(line);
+    if (!complaint.empty()) {
+      if (is_turtle_ && (line.find("\"\"\"") != std::string_view::npos ||
+                         line.find("'''") != std::string_view::npos || is_turtle(line)))
+        throw NeedsWholeFile(path_);
+      const std::string quoted = with_bare_object_quoted(line);
+      if (quoted.empty() || !read(quoted).empty())
+        fail<input::BadLine>("not a valid RDF statement ({}); correct the line", complaint);
+    }
+    statements_.pass_on(sink);
   }
 
  private:
+  std::string read(std::string_view line) {
+    // serd before 0.32.8 keeps a little of every line until its reader is freed.
+    constexpr Index lines_per_reader = 1000;
+    if (lines_read_++ % lines_per_reader == 0 || !reader_) reader_.emplace(syntax_, literals_);
+    statements_.held.clear();
+    const std::string complaint = reader_->read_line(line, statements_);
+    if (!complaint.empty()) reader_.reset();
+    return complaint.empty() && statements_.held.empty() ? "no statement" : complaint;
+  }
+
+  bool is_turtle(std::string_view line) const {
+    HeldStatements ignored;
+    try {
+      return Nesting().is_shallow(line) &&
+             RdfReader(RdfSyntax::turtle, literals_).read_line(line, ignored).empty();
+    } catch (const input::BadLine&) {
+      return true;  // It uses a prefix that an earlier line may declare.
+    }
+  }
+
+  recipe::Literals literals_;
+  RdfSyntax syntax_;
+  bool is_turtle_;
+  std::string path_;
+  std::optional<RdfReader> reader_;
+  Index lines_read_ = 0;
   HeldStatements statements_;
-  std::string line_;
 };
 
 /// Turtle's statements depend on all that came before, so one rank reads the file.
-class TurtleParser : public RdfParser {
+class TurtleParser : public Parser {
  public:
   explicit TurtleParser(const Opening& opening)
-      : RdfParser(opening, opening.head.extension == ".trig" ? SERD_TRIG : SERD_TURTLE),
-        path_(opening.head.path) {
+      : path_(opening.head.path),
+        // Each file numbers its unnamed nodes from 1.
+        reader_(opening.head.extension == ".trig" ? RdfSyntax::trig : RdfSyntax::turtle,
+                opening.reading.literals,
+                fmt::format("{:08x}", hash(first_lines(opening.head)) >> 32)) {
     by_lines = false;
-    // Each file numbers its unnamed nodes from 1.
-    serd_reader_add_blank_prefix(
-        reader(),
-        bytes_in(fmt::format("{:08x}", hash(join(opening.head.lines, "\n")) >> 32).c_str()));
+    layout = "read whole by one rank";
   }
 
   void finish(input::Share share, Sink& sink) override {
     if (share.index != 0) return;
     const std::unique_ptr<input::Stream> stream = input::open_stream(path_);
     Index line = 1;
-    Index depth = 0;
+    Nesting nesting;
+    bool stopped = false;
+    const auto next_page = [&](char* to, std::size_t count) -> std::size_t {
+      stopped = stopped || !go_on(static_cast<double>(stream->position()));
+      const std::string_view got(to, stopped ? 0 : stream->read(to, count));
+      line += std::ranges::count(got, '\n');
+      if (!nesting.is_shallow(got))
+        fail<input::BadLine>(
+            "brackets are nested over {} deep, which is the limit; convert the file to N-Triples",
+            Nesting::deepest);
+      return got.size();
+    };
     try {
-      const std::string complaint = read(
-          [&](char* to, std::size_t count) {
-            const std::string_view got(to, stream->read(to, count));
-            line += std::ranges::count(got, '\n');
-            // serd descends by recursion. Brackets in strings seldom pile up, and a line that ends
-            // a statement clears them.
-            for (std::size_t i = 0; i < got.size(); ++i) {
-              depth = got[i] == '\n' && i > 0 && got[i - 1] == '.'
-                          ? 0
-                          : std::max<Index>(0, depth + (got[i] == '[' || got[i] == '(') -
-                                                   (got[i] == ']' || got[i] == ')'));
-              if (depth > deepest)
-                fail<input::BadLine>(
-                    "brackets are nested over {} deep, which is the limit; convert the file to "
-                    "N-Triples",
-                    deepest);
-            }
-            return got.size();
-          },
-          sink);
-      if (!complaint.empty())
-        fail("{}:{}: not valid Turtle ({}); correct it, since Turtle cannot be read past a fault",
-             path_, error_line, complaint);
+      const std::string complaint = reader_.read(next_page, sink);
+      if (!complaint.empty() && !stopped)
+        fail(
+            "{}:{}: not valid Turtle ({}); correct it, since Turtle cannot be read past a fault. "
+            "If the file has a statement a line, add --format ntriples",
+            path_, reader_.error_line(), complaint);
     } catch (const input::BadLine& bad) {
       fail("{}:{} or shortly before: {}", path_, line, bad.what());
     }
   }
 
  private:
-  static constexpr Index deepest = 2000;
+  static std::string first_lines(const input::Head& head) {
+    constexpr std::size_t hashed_lines = 500;
+    return join(std::span(head.lines).first(std::min(hashed_lines, head.lines.size())), "\n");
+  }
+
   std::string path_;
+  RdfReader reader_;
 };
+
+std::unique_ptr<Parser> open_turtle(const Opening& opening) {
+  const bool by_lines = opening.may_share_turtle && opening.head.extension != ".trig" &&
+                        std::ranges::all_of(opening.head.lines, [](const std::string& line) {
+                          return input::Head::is_remark(line) || stands_alone(trimmed(line));
+                        });
+  if (by_lines) return std::make_unique<RdfLineParser>(opening, true);
+  return std::make_unique<TurtleParser>(opening);
+}
 
 bool is_ntriples(const Opening& opening) {
   const std::string_view first = opening.head.first_content();
@@ -235,7 +210,7 @@ bool is_turtle(const Opening& opening) {
 
 }  // namespace
 
-const Format formats::ntriples{"ntriples nquads nt nq", is_ntriples, make_parser<NTriplesParser>};
-const Format formats::turtle{"turtle ttl", is_turtle, make_parser<TurtleParser>};
+const Format formats::ntriples{"ntriples nquads nt nq", is_ntriples, make_parser<RdfLineParser>};
+const Format formats::turtle{"turtle ttl", is_turtle, open_turtle};
 
 }  // namespace blendspace::ingest

@@ -14,7 +14,8 @@ using input::BadLine;
 
 constexpr std::array<std::string_view, 4> parts_of_speech{"noun", "verb", "adj", "adv"};
 
-/// A pointer and its inverse are both in the files, so only one of each pair is named here.
+/// A pointer and its inverse are both in the files, so only one of each pair is named here; one
+/// that is its own inverse comes both ways. The rest are counted as filtered.
 std::string_view relation_for(std::string_view pointer) {
   static const std::unordered_map<std::string_view, std::string_view> relations{
       {"@", "IsA"},         {"@i", "InstanceOf"}, {"#m", "MemberOf"},    {"#p", "PartOf"},
@@ -172,10 +173,13 @@ class WordNetParser : public Parser {
       const std::uint32_t offset = entry.number();
       const auto to = synsets.find(synset_key(entry.word().front(), offset));
       const std::uint32_t words = entry.number(16);
-      if (relation.empty() || to == synsets.end()) continue;
+      if (relation.empty() || to == synsets.end()) {
+        sink.filtered(Filter::pointer);
+        continue;
+      }
       for (const std::string& start : ends(from, words >> 8)) {
         for (const std::string& end : ends(to->second, words & 0xFF)) {
-          if (start != end) sink.assertion(start, relation, end, 1);
+          start != end ? sink.assertion(start, relation, end, 1) : sink.filtered(Filter::pointer);
         }
       }
     }

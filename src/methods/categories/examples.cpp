@@ -52,21 +52,23 @@ void add_labels(const Job& job, const model::CategoryTree& tree, const StringTab
   const Index depth = job.recipe.depth.value_or(std::ranges::max(tree.levels));
   std::vector<int> has_documents(tree.size(), 0);
   std::vector<std::string> foreign;
-  for (std::size_t d = 0; d < written.size(); ++d) {
-    std::vector<Index>& labels = examples.labels.emplace_back();
-    for (const std::string& label :
-         written[d].empty() ? std::vector<std::string>() : split(written[d], '\t')) {
-      const Index found = tree.find(label);
-      if (found < 0) foreign.push_back(label);
-      for (const Index c : found < 0 ? std::vector<Index>() : tree.lineage(found)) {
-        if ((tree.levels[found] <= depth ? c != found : tree.levels[c] != depth) ||
-            std::ranges::count(labels, c) > 0)
-          continue;
-        labels.push_back(c);
-        has_documents[c] = 1;
-      }
+  const auto add_label = [&](const std::string& label, std::vector<Index>& labels) {
+    const Index found = tree.find(label);
+    if (found < 0) return foreign.push_back(label);
+    for (const Index c : tree.lineage(found)) {
+      const bool stands_for_it = tree.levels[found] <= depth ? c == found : tree.levels[c] == depth;
+      if (!stands_for_it || std::ranges::count(labels, c) > 0) continue;
+      labels.push_back(c);
+      has_documents[c] = 1;
     }
-  }
+  };
+  examples.labels.resize(written.size());
+  comm.agree([&] {
+    for (std::size_t d = 0; d < written.size(); ++d) {
+      if (written[d].empty()) continue;
+      for (const std::string& label : split(written[d], '\t')) add_label(label, examples.labels[d]);
+    }
+  });
   comm.reduce_in_place(has_documents, MPI_MAX);
   for (Index c = 0; c < std::ssize(has_documents); ++c) {
     if (has_documents[c] != 0) examples.trained.push_back(c);

@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "core/log.hpp"
+#include "ingest/ingest.hpp"
+#include "ingest/names.hpp"
+#include "ingest/namesakes.hpp"
+#include "ingest/relabel.hpp"
+#include "ingest/source_reader.hpp"
+#include "input/pipes.hpp"
+#include "labels/join.hpp"
+
+namespace blendspace::ingest {
+namespace {
+
+using model::Content;
+using recipe::Senses;
+
+void add_listed_names(parallel::Comm comm, const recipe::Reading& reading, Records& records) {
+  std::error_code ignored;
+  if (!comm.any(std::filesystem::is_regular_file(reading.names, ignored) ||
+                input::is_pipe(reading.names)))
+    return;
+  const Records pairs = read_pairs(comm, reading.names, reading.max_bad_lines);
+  pairs.for_each([&](const Record& pair) {
+    records.names.push_back(qualified_spelling(pairs.labels[pair.start], "", reading),
+                            listed_name(spelling_of(pairs.labels[pair.end], reading)));
+  });
+}
+
+/// Of the senses that labels spell out, those count whose label some record still has.
+void gather_senses(parallel::Comm comm, Records& records) {
+  StringPairs spelt = std::exchange(records.spelt_senses, {});
+  const std::vector<bool> is_used = labels::are_among(comm, records.labels, spelt.values);
+  spelt.keep_if([&](std::size_t i) { return is_used[i]; });
+  records.senses.append(spelt);
+}
+
+void tell_namesakes_apart(parallel::Comm comm, const recipe::Recipe& recipe,
+                          std::vector<Records>& sources) {
+  std::vector<LabelSet> labels;
+  std::vector<LabelSet> relations;
+  for (std::size_t s = 0; s < sources.size(); ++s) {
+    if (sources[s].content == Content::documents) continue;
+    const bool folds = recipe.sources[s].reading.labels == recipe::Labels::fold;
+    const bool is_apart = recipe.is_bridged(recipe.sources[s].name);
+    labels.insert(labels.end(), {{&sources[s].labels, s, folds, is_apart},
+                                 {&sources[s].names.keys, s, folds, is_apart}});
+    if (!sources[s].is_final) relations.push_back({&sources[s].relations, s, folds});
+  }
+  settle_relations(comm, relations);
+  if (const std::string example = settle_labels(comm, labels); !example.empty())
+    log::warn(
+        fmt::format("some things that differ have the same text, so their labels say which they "
+                    "are, as '{}' does; "
+                    "--language chooses the home language, and --blank-nodes source joins the "
+                    "shards of one RDF document",
+                    example));
+}
+
+void refuse_repeated_ids(parallel::Comm comm, const recipe::Recipe& recipe,
+                         const std::vector<Records>& sources) {
+  StringPairs ids;
+  for (std::size_t s = 0; s < sources.size(); ++s) {
+    const Records& records = sources[s];
+    const std::string& name = recipe.sources[s].name;
+    if (records.content != Content::documents) continue;
+    const std::string prefix = recipe.is_bridged(name) ? name + ":" : "";
+    for (std::size_t d = 0; d < records.texts.size(); ++d)
+      ids.push_back(prefix + std::string(records.texts.keys[d]), name);
+  }
+  labels::for_each_key(comm, ids, [](std::string_view id, std::span<const std::string_view> names) {
+    if (names.size() == 1) return;
+    fail(
+        "the document id '{}' is repeated in source {}{}; give each document an id of its own, or "
+        "in an update --remove the old one",
+        id, names.front(),
+        names.front() != names.back() ? fmt::format(" and source {}", names.back()) : "");
+  });
+}
+
+void derive_terms(parallel::Comm comm, const recipe::Recipe& recipe,
+                  std::vector<Records>& sources) {
+  std::vector<Records*> corpora;
+  std::vector<const Records*> knowledge;
+  for (std::size_t s = 0; s < sources.size(); ++s) {
+    if (sources[s].has_text() && !sources[s].is_final) corpora.push_back(&sources[s]);
+    if (sources[s].content == Content::assertions && !recipe.is_bridged(recipe.sources[s].name))
+      knowledge.push_back(&sources[s]);
+  }
+  if (corpora.empty()) return;
+  refuse_repeated_ids(comm, recipe, sources);
+  count_terms(comm, corpora, knowledge);
+}
+
+void derive_senses(parallel::Comm comm, const recipe::Recipe& recipe,
+                   std::vector<Records>& sources) {
+  for (std::size_t s = 0; s < sources.size(); ++s) {
+    const Senses rule = recipe.sources[s].reading.senses;
+    if (sources[s].content != Content::assertions || !comm.any(sources[s].senses.size() > 0))
+      continue;
+    if (rule == Senses::bridge) link_senses(comm, sources[s]);
+    for (Records& other : sources) {
+      if (rule == Senses::spread && &other != &sources[s] && other.content == Content::assertions &&
+          !other.is_final)
+        spread_over_senses(comm, sources[s].senses, other);
+    }
+  }
+}
+
+}  // namespace
+
+bool options_alter(const recipe::Recipe& recipe, std::size_t source, Content content,
+                   bool has_text) {
+  const recipe::Source& own = recipe.sources[source];
+  if (has_text || own.min_degree > 0 || own.max_share < 1) return true;
+  if (content != Content::documents && !own.reading.names.empty()) return true;
+  const auto spreads = [](const recipe::Source& each) {
+    return each.reading.senses == Senses::spread;
+  };
+  return content == Content::assertions &&
+         (own.reading.words || own.reading.senses != Senses::merge ||
+          std::ranges::any_of(recipe.sources, spreads));
+}
+
+void derive(parallel::Comm comm, const recipe::Recipe& recipe, std::vector<Records>& sources) {
+  const auto for_each_labelled = [&](auto visit) {
+    for (std::size_t s = 0; s < sources.size(); ++s) {
+      if (sources[s].content != Content::documents && !sources[s].is_final)
+        visit(recipe.sources[s], sources[s]);
+    }
+  };
+  for_each_labelled([&](const recipe::Source& source, Records& records) {
+    if (source.reading.senses != Senses::merge) gather_senses(comm, records);
+    if (source.reading.names.empty()) return;
+    follow_label_nodes(comm, records, source.reading);
+    add_listed_names(comm, source.reading, records);
+  });
+  tell_namesakes_apart(comm, recipe, sources);
+  for_each_labelled([&](const recipe::Source& source, Records& records) {
+    if (!source.reading.names.empty() && !apply_names(comm, records))
+      fail(
+          "--names {} names nothing in source {}; give a predicate that it has, or a file of ids "
+          "and names",
+          source.reading.names, source.name);
+    if (!source.reading.words || records.content != Content::assertions) return;
+    model::Analysis analysis;
+    comm.agree([&] { analysis = analysis_of(source.reading); });
+    link_words(comm, records, analysis.stopwords);
+  });
+  derive_terms(comm, recipe, sources);
+  derive_senses(comm, recipe, sources);
+}
+
+}  // namespace blendspace::ingest

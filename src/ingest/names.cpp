@@ -1,0 +1,141 @@
+#include "ingest/names.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "core/strings.hpp"
+#include "ingest/namesakes.hpp"
+#include "ingest/relabel.hpp"
+#include "labels/join.hpp"
+#include "text/labels.hpp"
+
+namespace blendspace::ingest {
+namespace {
+
+using Values = std::span<const std::string_view>;
+
+/// A candidate is one of these, the name, a tab and the language.
+enum Preference : char { home = '0', home_region, all_languages, untagged, foreign };
+
+constexpr std::size_t kept_candidates = 3;
+constexpr char cut_mark = '\x01';
+
+std::string_view name_in(std::string_view candidate) { return text_of(candidate.substr(1)); }
+
+/// `sorted` may have repeats, and a cut candidate directly after the same one uncut.
+void add_best(std::string_view id, Values sorted, StringPairs& best) {
+  std::size_t kept = 0;
+  for (auto next = sorted.begin(); next != sorted.end();) {
+    const std::string_view candidate = without_cut_mark(*next);
+    bool cut = false;
+    for (; next != sorted.end() && without_cut_mark(*next) == candidate; ++next)
+      cut |= is_cut(*next);
+    cut |= ++kept == kept_candidates && next != sorted.end();
+    best.push_back(id, cut ? std::string(candidate) + cut_mark : std::string(candidate));
+    if (cut) return;
+  }
+}
+
+/// What the ids that share a name are told apart by: their last parts, unless these repeat too.
+std::string shared_by(Values ids) {
+  const std::set<std::string_view> distinct(ids.begin(), ids.end());
+  std::set<std::string_view> last_parts;
+  for (const std::string_view id : distinct) last_parts.insert(text::short_relation(id));
+  return distinct.size() == 1                   ? ""
+         : last_parts.size() == distinct.size() ? "last part"
+                                                : "whole id";
+}
+
+}  // namespace
+
+std::string name_candidate(std::string_view name, std::string_view language,
+                           const recipe::Reading& reading) {
+  const std::string tag = lower_ascii(language);
+  const std::string own = lower_ascii(reading.languages.empty() ? "en" : reading.languages.front());
+  const char preference = tag == own                   ? home
+                          : tag.starts_with(own + "-") ? home_region
+                          : tag == "mul"               ? all_languages
+                          : tag.empty()                ? untagged
+                                                       : foreign;
+  return fmt::format("{}{}\t{}", preference, name, text::clean_label(tag));
+}
+
+std::string listed_name(std::string_view name) { return fmt::format("{}{}\t", char{home}, name); }
+
+bool is_cut(std::string_view candidate) { return candidate.ends_with(cut_mark); }
+
+std::string_view without_cut_mark(std::string_view candidate) {
+  return candidate.substr(0, candidate.size() - (is_cut(candidate) ? 1 : 0));
+}
+
+void keep_best_names(StringPairs& names) {
+  std::vector<std::size_t> order(names.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](std::size_t i) { return std::pair(names.keys[i], names.values[i]); });
+  StringPairs best;
+  std::vector<std::string_view> candidates;
+  for (std::size_t at = 0; at < order.size(); ++at) {
+    candidates.push_back(names.values[order[at]]);
+    if (at + 1 < order.size() && names.keys[order[at + 1]] == names.keys[order[at]]) continue;
+    add_best(names.keys[order[at]], candidates, best);
+    candidates.clear();
+  }
+  names = std::move(best);
+}
+
+void keep_best_names(parallel::Comm comm, StringPairs& names) {
+  StringPairs best;
+  labels::for_each_key(comm, names,
+                       [&](std::string_view id, Values sorted) { add_best(id, sorted, best); });
+  names = std::move(best);
+}
+
+void follow_label_nodes(parallel::Comm comm, Records& records, const recipe::Reading& reading) {
+  const StringPairs nodes = std::exchange(records.label_nodes, {});
+  const StringTable forms =
+      labels::first_values(comm, std::exchange(records.literal_forms, {}), nodes.values);
+  // A node that has no literal form is itself the name, as a bare word in KGTK is.
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    records.names.push_back(nodes.keys[i],
+                            forms[i].empty() ? name_candidate(text_of(nodes.values[i]), "", reading)
+                                             : std::string(forms[i]));
+}
+
+bool apply_names(parallel::Comm comm, Records& records) {
+  const StringTable ids = std::exchange(records.labels, {});
+  const StringTable chosen = labels::join_by_key(comm, std::exchange(records.names, {}), ids,
+                                                 [](std::string_view /*id*/, Values candidates) {
+                                                   return std::string(name_in(candidates.front()));
+                                                 });
+  StringPairs holders;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (!chosen[i].empty()) holders.push_back(chosen[i], ids[i]);
+  }
+  const StringTable told_apart_by = labels::join_by_key(
+      comm, holders, chosen,
+      [](std::string_view /*name*/, Values of_name) { return shared_by(of_name); });
+
+  StringPairs namesakes;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (chosen[i].empty()) {
+      records.labels.push_back(ids[i]);
+      continue;
+    }
+    const std::string_view brief = text::short_relation(ids[i]);
+    const bool is_shared = !told_apart_by[i].empty();
+    records.labels.push_back(
+        is_shared
+            ? fmt::format("{} ({})", chosen[i], told_apart_by[i] == "last part" ? brief : ids[i])
+            : std::string(chosen[i]));
+    records.aliases.push_back(ids[i], records.labels[i]);
+    if (brief != ids[i]) records.aliases.push_back(brief, records.labels[i]);
+    if (is_shared) namesakes.push_back(records.labels[i], chosen[i]);
+  }
+  if (records.content == model::Content::assertions)
+    assert_once(comm, namesakes, "HasName", records);
+  return comm.any(holders.size() > 0);
+}
+
+}  // namespace blendspace::ingest

@@ -1,0 +1,152 @@
+#include "pipeline/given.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/strings.hpp"
+#include "matrix/normalize.hpp"
+#include "matrix/stored.hpp"
+#include "pipeline/aliases.hpp"
+
+namespace blendspace::pipeline {
+namespace {
+
+using ingest::Records;
+using model::Content;
+
+std::string group_of(std::size_t source) { return fmt::format("/given/{}", source); }
+
+constexpr const char* word_order_path = "/has_word_order";
+
+/// A stored label has no tab, since those part the slots of a feature. A qualified one has.
+constexpr char stored_tab = '\x1F';
+
+void sort_words(StringTable& texts) {
+  std::vector<std::string_view> words;
+  std::string sorted;
+  for (std::size_t d = 0; d < texts.size(); ++d) {
+    const std::string_view text = texts[d];
+    words.clear();
+    for (std::size_t at = 0; at < text.size(); at += words.back().size() + 1)
+      words.push_back(text.substr(at, text.find('\t', at) - at));
+    std::ranges::sort(words);
+    sorted.clear();
+    for (const std::string_view word : words)
+      sorted.append(sorted.empty() ? "" : "\t").append(word);
+    std::ranges::copy(sorted, texts.bytes.data() + texts.offsets[d]);
+  }
+}
+
+}  // namespace
+
+void append_prefixed(StringTable& to, const std::string& prefix, const StringTable& from) {
+  std::string label = prefix;
+  for (std::size_t i = 0; i < from.size(); ++i)
+    to.push_back(label.erase(prefix.size()).append(from[i]));
+}
+
+void add_used_relations(const Records& records, std::vector<std::string>& relations) {
+  if (records.content != Content::assertions) return;
+  std::vector<bool> used(records.relations.size(), false);
+  records.for_each([&](const Record& record) { used[record.relation] = true; });
+  for (std::size_t r = 0; r < used.size(); ++r) {
+    if (used[r]) relations.emplace_back(records.relations[r]);
+  }
+}
+
+matrix::LooseCells loose_cells(Records records, const std::string& prefix,
+                               const std::vector<std::string>& relations, bool mirrored) {
+  const bool has_relations = records.content == Content::assertions;
+  matrix::LooseCells cells{.pieces = std::move(records.pieces),
+                           .mirrored = mirrored && has_relations};
+  if (prefix.empty()) {
+    cells.labels = std::move(records.labels);
+  } else {
+    append_prefixed(cells.labels, prefix, records.labels);
+  }
+  if (!has_relations)
+    cells.slots = {model::slot_of(records.content == Content::documents ? model::Kind::document
+                                                                        : model::Kind::column)};
+  for (std::size_t r = 0; r < records.relations.size(); ++r)
+    cells.slots.push_back(matrix::start_slot(relations, records.relations[r]));
+  return cells;
+}
+
+Records records_in(parallel::Comm comm, const parallel::ArraySource& stored, std::size_t block,
+                   const model::SourceSummary& summary, const std::string& prefix) {
+  std::vector<std::string> relations;
+  comm.agree([&] { relations = matrix::load_relations(stored); });
+  matrix::LooseCells cells = matrix::load_block(comm, stored, block, relations);
+  Records records{.content = summary.content,
+                  .pieces = std::move(cells.pieces),
+                  .account = summary.account,
+                  .analysis = summary.analysis};
+  for (std::size_t i = 0; i < cells.labels.size(); ++i)
+    records.labels.push_back(
+        cells.labels[i].substr(cells.labels[i].starts_with(prefix) ? prefix.size() : 0));
+  for (std::size_t r = 0; r < relations.size() && summary.content == Content::assertions; ++r)
+    records.relations.push_back(relations[r]);
+  for (Buffer<Record>& piece : records.pieces) {
+    // An assertion is whole in the first of its two cells.
+    std::erase_if(piece, [](const Record& cell) {
+      return model::is_feature(cell.relation) &&
+             model::open_side(cell.relation) == model::Side::end;
+    });
+    for (Record& cell : piece)
+      cell.relation = model::is_feature(cell.relation) ? model::relation_of(cell.relation) : 0;
+  }
+  return records;
+}
+
+Given::Given(parallel::Comm comm, std::size_t source, Records records,
+             const recipe::Reading& reading, bool keeps_word_order)
+    : source_(source) {
+  for (const auto& [name, table] : ingest::pair_tables) tables_.*table = std::move(records.*table);
+  tables_.has_word_order = keeps_word_order && records.has_word_order;
+  if (!tables_.has_word_order) sort_words(tables_.texts.values);
+  if (records.has_text()) return;
+
+  std::ranges::replace(records.labels.bytes, '\t', stored_tab);
+  std::vector<std::string> relations;
+  add_used_relations(records, relations);
+  relations = matrix::unite_relations(comm, std::move(relations));
+  std::vector<matrix::LooseBlock> blocks(1);
+  blocks[0].keeps_strongest = reading.repeats == recipe::Repeats::max;
+  blocks[0].parts.push_back(loose_cells(std::move(records), "", relations, false));
+  matrix::Blend& cells = cells_.emplace(assemble(comm, std::move(relations), std::move(blocks)));
+  normalize(cells, cells.blocks[0], recipe::Normalize::none);
+}
+
+void Given::save(parallel::ArraySink& sink) const {
+  parallel::GroupSink group(sink, group_of(source_));
+  group.write_once(word_order_path, std::array{static_cast<std::uint8_t>(tables_.has_word_order)});
+  if (cells_) save_blend(group, *cells_, make_axes(*cells_, all_blocks(*cells_)), {});
+  for (const auto& [name, table] : ingest::pair_tables) {
+    if (sink.comm().any((tables_.*table).size() > 0))
+      save_pairs(group, tables_.*table, fmt::format("/{}", name));
+  }
+}
+
+bool Given::is_stored(const parallel::ArraySource& stored, std::size_t source) {
+  return stored.has(group_of(source));
+}
+
+Records Given::load(parallel::Comm comm, const parallel::ArraySource& stored, std::size_t source,
+                    const model::SourceSummary& summary) {
+  const parallel::GroupSource group(stored, group_of(source));
+  Records records{
+      .content = summary.content, .account = summary.account, .analysis = summary.analysis};
+  if (!records.has_text()) records = records_in(comm, group, 0, summary, "");
+  std::ranges::replace(records.labels.bytes, stored_tab, '\t');
+  for (const auto& [name, table] : ingest::pair_tables) {
+    const std::string path = fmt::format("/{}", name);
+    bool is_there = false;
+    comm.agree([&] { is_there = group.has(path); });
+    if (is_there) records.*table = load_aliases(comm, group, path);
+  }
+  comm.agree(
+      [&] { records.has_word_order = group.read<std::uint8_t>(word_order_path).at(0) != 0; });
+  return records;
+}
+
+}  // namespace blendspace::pipeline

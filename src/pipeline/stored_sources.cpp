@@ -1,0 +1,180 @@
+#include "pipeline/stored_sources.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "ingest/changes.hpp"
+#include "ingest/ingest.hpp"
+#include "ingest/terms.hpp"
+#include "labels/join.hpp"
+#include "pipeline/aliases.hpp"
+#include "pipeline/given.hpp"
+
+namespace blendspace::pipeline {
+namespace {
+
+using ingest::Records;
+
+std::string prefix_of(const model::SourceSummary& source) {
+  return source.apart ? source.name + ":" : "";
+}
+
+/// The pairs whose keys have the prefix, without it.
+StringPairs under_prefix(const StringPairs& pairs, const std::string& prefix, bool of_values_too) {
+  StringPairs found;
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (pairs.keys[i].starts_with(prefix))
+      found.push_back(pairs.keys[i].substr(prefix.size()),
+                      pairs.values[i].substr(of_values_too ? prefix.size() : 0));
+  }
+  return found;
+}
+
+/// Each document as its terms' own words, as often as they count. A document's cells lie together.
+void turn_counts_into_texts(Records& records) {
+  std::map<LocalIndex, std::string> texts;
+  records.for_each([&](const Record& count) {
+    std::string& text = texts[count.end];
+    for (Index i = 0; i < static_cast<Index>(count.weight); ++i)
+      text.append(text.empty() ? "" : "\t").append(records.labels[count.start]);
+  });
+  for (const auto& [document, text] : texts)
+    records.texts.push_back(records.labels[document], text);
+  records.labels = {};
+  records.pieces.clear();
+  records.has_word_order = false;
+}
+
+std::multiset<std::string> hashes_of(const std::vector<model::Shard>& shards) {
+  std::multiset<std::string> hashes;
+  for (const model::Shard& shard : shards) hashes.insert(shard.hash);
+  return hashes;
+}
+
+}  // namespace
+
+StoredSources::StoredSources(parallel::Comm comm, const std::string& path) : comm_(comm) {
+  comm.agree([&] {
+    reader_ = std::make_unique<store::Reader>(path);
+    const model::File& file = reader_->file();
+    model::require_model(file);
+    if (!file.has("/blocks/0/rows"))
+      fail("{} is a slim copy without cells; update the full model", path);
+    recipe = recipe::from_toml(file.text("/recipe"), path);
+    description = model::description_from_json(file.text("/description"));
+  });
+  // Release 1 did not say which ids were numbers, but these formats have no others.
+  for (model::SourceSummary& source : description.sources) {
+    for (const char* format : {"lines", "ldac", "uci"})
+      source.account.numbered |=
+          std::ranges::count(source.account.shards, format, &model::Shard::format) > 0;
+  }
+}
+
+bool StoredSources::has_its_files(std::size_t source) const {
+  if (description.lacks_history) return false;
+  try {
+    const model::ReadAccount now = ingest::identify_source(comm_, recipe.sources[source]);
+    const model::ReadAccount& then = description.sources[source].account;
+    return hashes_of(now.shards) == hashes_of(then.shards) &&
+           hashes_of(now.removals) == hashes_of(then.removals);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+Records StoredSources::read_again(std::size_t source) const {
+  const model::SourceSummary& summary = description.sources[source];
+  log::note(
+      fmt::format("{}: the model lacks some of what this update needs, so its files are read again",
+                  summary.name));
+  recipe::Recipe pinned = recipe;
+  recipe::Reading& reading = pinned.sources[source].reading;
+  if (reading.ids == recipe::Ids::automatic) {
+    const Records cells = records_in(comm_, *reader_, source, summary, prefix_of(summary));
+    reading.ids = ingest::last_number(comm_, cells, reading.transpose) > 0 ? recipe::Ids::number
+                                                                           : recipe::Ids::file;
+  }
+  return std::move(ingest::read_sources(comm_, pinned, {source}).front());
+}
+
+/// Release 1 stored the final cells alone.
+Records StoredSources::from_release_1(std::size_t source, const Plan& plan) const {
+  const model::SourceSummary& summary = description.sources[source];
+  const recipe::Source& options = recipe.sources[source];
+  Records records = records_in(comm_, *reader_, source, summary, prefix_of(summary));
+  if (!recipe.ontology.empty()) {
+    records.categories = under_prefix(load_aliases(comm_, *reader_, "/categories/training"),
+                                      prefix_of(summary), false);
+    const std::vector<bool> is_own =
+        labels::are_among(comm_, records.labels, records.categories.keys);
+    records.categories.keep_if([&](std::size_t i) { return is_own[i]; });
+  }
+
+  const auto spreads = [](const recipe::Source& each) {
+    return each.reading.senses == recipe::Senses::spread;
+  };
+  const bool depends_on_others = plan.has_text || std::ranges::any_of(recipe.sources, spreads);
+  if (!plan.changes_any || (!plan.changes_it && !depends_on_others)) {
+    records.aliases = under_prefix(load_aliases(comm_, *reader_), prefix_of(summary), true);
+    records.is_final = true;
+    return records;
+  }
+  const bool had_knowledge = std::ranges::count(description.sources, model::Content::assertions,
+                                                &model::SourceSummary::content) > 0;
+  if (!records.has_text() || had_knowledge || options.min_degree > 1 || options.max_share < 1)
+    fail(
+        "{} was built by release 1, which did not keep what source {} was before pruning, names, "
+        "words, senses or phrases, and its files "
+        "have changed or gone. An update could not equal a rebuild; run `blendspace build`, after "
+        "which updates will",
+        reader_->file().path(), summary.name);
+  log::warn(
+      fmt::format("{}: release 1 did not keep how the documents spelt their terms, so a rebuild "
+                  "may show a term by another of its spellings",
+                  summary.name));
+  turn_counts_into_texts(records);
+  return records;
+}
+
+void StoredSources::require_same_rules(std::size_t source) const {
+  const model::SourceSummary& summary = description.sources[source];
+  const recipe::Reading& reading = recipe.sources[source].reading;
+  std::string changed;
+  const std::string& map_hash = summary.account.relation_map_hash;
+  if (!map_hash.empty() && map_hash != ingest::relation_map_hash(comm_, reading))
+    changed = "relation map";
+  comm_.agree([&] {
+    if (!summary.analysis.stem.empty() &&
+        ingest::analysis_of(reading).stopwords != summary.analysis.stopwords)
+      changed = "stop list";
+  });
+  if (!changed.empty())
+    fail(
+        "the {} of source {} has changed since its old records were read, so new ones would follow "
+        "other rules; restore it, or run `blendspace build`",
+        changed, summary.name);
+}
+
+Records StoredSources::given(std::size_t source, const Plan& plan) const {
+  const model::SourceSummary& summary = description.sources[source];
+  if (plan.changes_it) require_same_rules(source);
+  bool is_stored = false;
+  comm_.agree([&] { is_stored = Given::is_stored(*reader_, source); });
+  if (is_stored) {
+    Records records = Given::load(comm_, *reader_, source, summary);
+    const bool misses_order = records.has_text() && !records.has_word_order && plan.has_knowledge;
+    if (misses_order && has_its_files(source)) return read_again(source);
+    return records;
+  }
+  if (!ingest::options_alter(recipe, source, summary.content, !summary.analysis.stem.empty())) {
+    Records records = records_in(comm_, *reader_, source, summary, prefix_of(summary));
+    drop_unused(records);
+    return records;
+  }
+  return has_its_files(source) ? read_again(source) : from_release_1(source, plan);
+}
+
+}  // namespace blendspace::pipeline

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "ingest/records.hpp"
+#include "recipe/recipe.hpp"
+#include "store/reader.hpp"
+
+namespace blendspace::pipeline {
+
+/// A model that is to be updated.
+class StoredSources {
+ public:
+  /// Collective.
+  /// @throws InputError if the file is no full model.
+  StoredSources(parallel::Comm comm, const std::string& path);
+
+  /// What an update will do around one source.
+  struct Plan {
+    bool changes_it = false;
+    /// Whether any source changes, comes or goes.
+    bool changes_any = false;
+    /// Whether the new model has sources of assertions, and of text.
+    bool has_knowledge = false;
+    bool has_text = false;
+  };
+
+  /// Collective. The given records of the source at this position.
+  /// @throws InputError if they cannot be had, so that the result would not be that of a rebuild.
+  ingest::Records given(std::size_t source, const Plan& plan) const;
+
+  recipe::Recipe recipe;
+  model::Description description;
+
+ private:
+  bool has_its_files(std::size_t source) const;
+  ingest::Records read_again(std::size_t source) const;
+  ingest::Records from_release_1(std::size_t source, const Plan& plan) const;
+  void require_same_rules(std::size_t source) const;
+
+  parallel::Comm comm_;
+  std::unique_ptr<store::Reader> reader_;
+};
+
+}  // namespace blendspace::pipeline
