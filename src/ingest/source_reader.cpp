@@ -116,12 +116,13 @@ void SourceReader::read_share(Collector& collector, const Purpose& purpose, bool
     found_.declared[part.file] = parser.declared_records;
     found_.is_numbered |= parser.numbers_items;
     done += bytes_in(part);
+    for (const std::string& warning : parser.warnings) {
+      if (found_.warnings.size() < most_described) found_.warnings.push_back(warning);
+    }
     if (part.share.index != 0) continue;
     found_.layouts.insert(found_.layouts.end(), {std::to_string(part.file), shard.format->name(),
                                                  layout_of(shard, reading_),
                                                  std::to_string(static_cast<int>(parser.header))});
-    if (found_.warnings.size() < most_described)
-      found_.warnings.insert(found_.warnings.end(), parser.warnings.begin(), parser.warnings.end());
   }
 }
 

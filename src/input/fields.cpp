@@ -110,7 +110,9 @@ char guess_separator(const Head& head, std::size_t least_fields) {
       commonest = std::max(commonest, count);
     }
     // Labels and texts hold commas, but hardly ever tabs.
-    if (separator == '\t' && fitting > 0 && 3 * fitting >= lines) return separator;
+    if (separator == '\t' && fitting >= std::min(2, lines - 1) && fitting > 0 &&
+        3 * fitting >= lines)
+      return separator;
     const double score = fitting + 0.5 * commonest;
     if (score > best_score) std::tie(best, best_score) = std::pair(separator, score);
   }

@@ -95,35 +95,34 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
     if (recipe.ontology.empty()) records.categories = {};
   }
   if (for_updates) loaded.given = keep_given(comm, recipe, given);
-  std::vector<Records>& read = given;
-  ingest::derive(comm, recipe, read);
+  ingest::derive(comm, recipe, given);
 
   std::vector<matrix::LooseBlock> bridges;
   for (const recipe::Bridge& bridge : recipe.bridges)
-    load_links(comm, recipe, bridge, read, bridges, loaded.links);
-  for (const Records& records : read) add_used_relations(records, loaded.relations);
+    load_links(comm, recipe, bridge, given, bridges, loaded.links);
+  for (const Records& records : given) add_used_relations(records, loaded.relations);
   loaded.relations = matrix::unite_relations(comm, std::move(loaded.relations));
 
-  for (std::size_t s = 0; s < read.size(); ++s) {
+  for (std::size_t s = 0; s < given.size(); ++s) {
     const std::string& name = recipe.sources[s].name;
     const bool apart = recipe.is_bridged(name);
     const std::string prefix = apart ? name + ":" : "";
     loaded.sources.push_back({.name = name,
-                              .content = read[s].content,
-                              .account = read[s].account,
-                              .analysis = read[s].analysis,
+                              .content = given[s].content,
+                              .account = given[s].account,
+                              .analysis = given[s].analysis,
                               .apart = apart});
-    append_prefixed(loaded.aliases.keys, prefix, read[s].aliases.keys);
-    append_prefixed(loaded.aliases.values, prefix, read[s].aliases.values);
+    append_prefixed(loaded.aliases.keys, prefix, given[s].aliases.keys);
+    append_prefixed(loaded.aliases.values, prefix, given[s].aliases.values);
     if (recipe.train.empty() || recipe.train == name) {
-      append_prefixed(loaded.categories.keys, prefix, read[s].categories.keys);
-      loaded.categories.values.append(read[s].categories.values);
+      append_prefixed(loaded.categories.keys, prefix, given[s].categories.keys);
+      loaded.categories.values.append(given[s].categories.values);
     }
     loaded.blocks.push_back(
         {.summary = {.name = name},
          .keeps_strongest = recipe.sources[s].reading.repeats == recipe::Repeats::max});
     loaded.blocks.back().parts.push_back(
-        loose_cells(std::move(read[s]), prefix, loaded.relations, true));
+        loose_cells(std::move(given[s]), prefix, loaded.relations, true));
   }
   std::ranges::move(bridges, std::back_inserter(loaded.blocks));
   if (!recipe.ontology.empty())

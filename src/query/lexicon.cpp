@@ -151,24 +151,20 @@ Item Lexicon::find(std::string_view text, int source) const {
   return alike.empty() ? no_item : alike.front();
 }
 
-/// The shortest concept of which the text is an inflection: `dog` for `dogs`.
+/// The shortest concept of which a word is an inflection: `dog` for `dogs`.
 Item Lexicon::by_stem(const std::string& clean) const {
   const text::Analyser analyser(text::language_name(model_.recipe.sources.front().reading.stem),
                                 {});
-  const auto stems_of = [&](std::string_view phrase) {
-    std::string stems;
-    for (const std::string_view word : words_of(phrase)) stems += analyser.stem_of(word) + " ";
-    return stems;
-  };
   Best shortest(1);
   for (const std::string& prefix : prefixes(clean, any_source)) {
     const std::string word = text::fold_label(without_prefix(clean, prefix));
-    const std::string stems = stems_of(word);
+    if (word.find(' ') != std::string::npos) continue;
+    const std::string stem = analyser.stem_of(word);
     // Stemming keeps a word's start, which spares stemming most labels.
     const std::string start = prefix + word.substr(0, 2);
     for (const auto& [label, item] : folded()) {
       if (label.starts_with(start) && label.size() <= prefix.size() + word.size() &&
-          stems_of(label.substr(prefix.size())) == stems)
+          analyser.stem_of(label.substr(prefix.size())) == stem)
         shortest.offer(item, -static_cast<double>(label.size()));
     }
   }

@@ -15,7 +15,7 @@ CN, WN = f"cn={DATA}/conceptnet4-en", f"wn={DATA}/wordnet-lemmas"
 WORDS = [
     ["--similarity", DATA / "gold/men3000.tsv"],
     ["--similarity", DATA / "gold/simlex999.tsv"],
-    ["--ratings", DATA / "gold/rated-assertions.tsv"],
+    ["--ratings", DATA / "gold/rated-unseen.tsv"],
 ]
 
 
@@ -39,7 +39,7 @@ def corpus(name, rankings, *options):
 
 
 def categories(name, ontology, levels):
-    test = ["--categories", TEXT / name / "test.jsonl.gz"]
+    test = ["--first-label", "--categories", TEXT / name / "test.jsonl.gz"]
     return [TEXT / name / "train.jsonl.gz", "--ontology", ontology, "-k", 10], [
         [*test, "--level", level] for level in levels
     ]
@@ -87,7 +87,9 @@ def main():
         for measure in measures:
             figures = blendspace("evaluate", "m.h5", *measure)
             shown = " ".join(
-                f"{key} {value:.4g}" for key, value in figures.items() if key != "memory"
+                f"{key} {value:.4g}"
+                for key, value in figures.items()
+                if key not in ("memory", "warnings")
             )
             print(f"  {Path(str(measure[-1])).name}: {shown}", flush=True)
 

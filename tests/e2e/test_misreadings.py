@@ -66,6 +66,11 @@ def test_a_table_that_reads_two_ways_names_the_flag(header, names, flag):
     assert build("t.csv", *PCA, *flag)["explained_variance"] == pytest.approx(variances(OBSERVED))
 
 
+def test_a_row_of_totals_gets_a_warning():
+    csv("t.csv", [["name", "a", "b"], ["x", 1, 2], ["y", 3, 1], ["Total", 4, 3]])
+    assert "t.csv:4" in warnings_in(log_of("t.csv", *PCA))
+
+
 def test_ids_in_a_later_column_are_no_variable():
     csv("t.csv", [["a", "b", "c", "userId"], *([*row, 100 * i] for i, row in enumerate(OBSERVED))])
     assert "--columns" in refused("build", "t.csv", *PCA, "-o", "m.h5")
@@ -385,6 +390,8 @@ def test_kgtk():
     assert (source["assertions"], source["filtered"]) == (1, 2)
     write("a.tsv", 'node1\tlabel\tnode2\nQ1\tR\tQ2\nQ1\tR\t"Q2"\n')
     assert len(assertions("a.tsv")) == 2
+    write("a.tsv", '"Node1"\t"Label"\t"Node2"\n"Q1"\t"R"\t"\'loutre\'@fr"\n')
+    assert set(assertions("a.tsv")) == {("Q1", "R", "loutre")}
 
 
 def test_every_wordnet_pointer_is_counted():

@@ -16,7 +16,9 @@ namespace {
 class DenseTableParser : public Parser {
  public:
   explicit DenseTableParser(const Opening& opening)
-      : splitter_(separator_of(opening.head)), numbering_(opening.numbering) {
+      : splitter_(separator_of(opening.head)),
+        numbering_(opening.numbering),
+        path_(opening.head.path) {
     content = model::Content::cells;
     rules = {.quoted_after = splitter_.is_csv() ? splitter_.separator() : '\0', .numbered = true};
     Rows rows;
@@ -72,6 +74,11 @@ class DenseTableParser : public Parser {
             text::excerpt(names_[j]), bad.what());
       }
     }
+    if (const std::string name = lower_ascii(fields[0]);
+        name == "total" || name == "totals" || name == "grand total")
+      warnings.push_back(
+          fmt::format("{}:{}: the row '{}' is read as an observation; if it is a sum, take it out",
+                      path_, number, fields[0]));
     sink.observation(has_row_names_ ? std::string(fields[0]) : numbering_.id(number - preamble),
                      number, variable_names_, values_);
   }
@@ -84,6 +91,7 @@ class DenseTableParser : public Parser {
 
   input::FieldSplitter splitter_;
   Numbering numbering_;
+  std::string path_;
   input::NumberStyle numbers_;
   std::vector<std::string> names_;
   std::vector<std::size_t> variables_;

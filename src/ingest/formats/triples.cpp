@@ -35,7 +35,9 @@ bool may_be_header(const Rows& rows) {
   const auto is_capital = [&](std::size_t j) {
     return std::isupper(static_cast<unsigned char>(first[j][0])) != 0;
   };
-  if (names(start_role, 0) && names(end_role, 2) && is_capital(0) == is_capital(1)) return true;
+  const bool has_known_headings =
+      (names(start_role, 0) && names(end_role, 2)) || lower_ascii(first[0]) == "id";
+  if (has_known_headings && is_capital(0) == is_capital(1)) return true;
   return words_above_numbers(rows) >= (names(weight_role, 2) ? 1 : 2);
 }
 
@@ -91,9 +93,11 @@ class TripleParser : public TableParser {
                     opening.has_header()),
         negated_role_(table.add_role({"negated", false})),
         drops_literals_(opening.reading.literals == recipe::Literals::drop) {
-    is_kgtk_ = std::ranges::count(table.header(), "node1") > 0 ||
+    is_kgtk_ = std::ranges::count(table.header(), "node1", lower_ascii) > 0 ||
                lower_ascii(opening.reading.format) == "kgtk";
-    if (is_kgtk_ && table.separator() == '\t') table.keep_quotes();
+    // Quotes round the headings are a spreadsheet's, and so are the outer ones below them.
+    const bool quotes_all = preamble > 0 && opening.head.lines[preamble - 1].starts_with('"');
+    if (is_kgtk_ && table.separator() == '\t' && !quotes_all) table.keep_quotes();
     layout = table.describe() + (is_kgtk_ ? "; values as in KGTK" : "");
     if (!table.header().empty()) return;
     input::Head split_alike = opening.head;
