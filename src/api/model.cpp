@@ -33,7 +33,7 @@ struct Model::State : query::Session {
     for (const std::string& warning : std::exchange(warnings, {})) log::warn(warning);
   }
 
-  std::vector<Match> labelled(const std::vector<query::Scored>& found) {
+  std::vector<Match> labelled(const std::vector<Scored>& found) {
     pass_on_warnings();
     std::vector<Match> matches;
     matches.reserve(found.size());

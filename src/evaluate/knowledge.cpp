@@ -15,7 +15,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "evaluate/remarks.hpp"
-#include "ingest/shards.hpp"
+#include "evaluate/triples.hpp"
 #include "input/table.hpp"
 #include "query/phrases.hpp"
 #include "query/translation.hpp"
@@ -28,53 +28,8 @@ using query::no_item;
 using query::Session;
 using query::Vector;
 
-class TripleSink : public ingest::Sink {
- public:
-  explicit TripleSink(const Session& session) : session_(session) {}
-  void assertion(std::string_view start, std::string_view relation, std::string_view end,
-                 double weight, std::string_view /*language*/) override {
-    triples.push_back({find(start), session_.lexicon.find_relation(relation), find(end), weight});
-    if (scores_them)
-      scores.push_back(query::score_written(session_, start, triples.back().relation, end));
-  }
-  void cell(std::string_view /*row*/, std::string_view /*column*/, double /*value*/) override {
-    refuse();
-  }
-  void document(std::string_view /*id*/, std::string_view /*text*/,
-                std::span<const std::string> /*categories*/) override {
-    refuse();
-  }
-
-  bool scores_them = false;
-  std::vector<Triple> triples;
-  Vector scores;
-
- private:
-  [[noreturn]] static void refuse() {
-    throw input::BadLine("expected start, relation and end; give a file of triples");
-  }
-  Item find(std::string_view text) {
-    const auto [known, is_new] = found_.try_emplace(std::string(text));
-    return is_new ? known->second = session_.lexicon.find(text) : known->second;
-  }
-
-  const Session& session_;
-  std::unordered_map<std::string, Item> found_;
-};
-
-bool is_whole(const Triple& triple) {
-  return triple.start != no_item && triple.relation >= 0 && triple.end != no_item;
-}
-
-/// Whether a source asserts or denies it.
-bool is_held(const Session& session, const Triple& triple) {
-  return is_whole(triple) &&
-         session.graph.weight(triple.start, model::feature_slot(triple.relation, model::Side::end),
-                              triple.end) != 0;
-}
-
 struct ScoredTriples {
-  /// Those that have a score, with their values.
+  /// Those that have a score, or from a learned model a confidence, with their values.
   Judged judged;
   double count = 0;
   double held = 0;
@@ -82,23 +37,45 @@ struct ScoredTriples {
   double unscored() const { return count - static_cast<double>(judged.size()); }
 };
 
-ScoredTriples scored_triples(const Session& session, const std::string& path) {
-  TripleSink sink(session);
-  sink.scores_them = true;
-  ingest::read_alone({.paths = {path}}, sink);
-  const std::vector<Triple>& triples = sink.triples;
-  Judged judged;
+ScoredTriples scored_triples(const Session& session, const std::string& path, query::Basis basis) {
+  const std::vector<WrittenTriple> written = read_triples(path);
+  const std::vector<Triple> triples = look_up(session, written);
+  ScoredTriples scored{.count = static_cast<double>(triples.size())};
+  Progress progress("scoring");
   for (std::size_t i = 0; i < triples.size(); ++i) {
-    if (!std::isnan(sink.scores[i])) judged.emplace_back(sink.scores[i], triples[i].value);
+    const auto& [start, relation, end, value] = written[i];
+    const double score =
+        session.learned.exists()
+            ? query::confidence_in(session, start, triples[i].relation, end, basis)
+            : query::score_written(session, start, triples[i].relation, end, basis);
+    if (!std::isnan(score)) scored.judged.emplace_back(score, value);
+    if (is_held(session, triples[i])) ++scored.held;
+    progress.update(static_cast<double>(i), scored.count);
   }
-  if (judged.empty())
+  if (scored.judged.empty())
     fail("the model can score no assertion of {}; check that it spells labels as the sources do",
          path);
-  if (std::ranges::count(triples, triples.front().value, &Triple::value) == std::ssize(triples))
-    fail("all assertions in {} have the same value; a fourth column must rate them", path);
-  const auto held = std::ranges::count_if(
-      triples, [&](const Triple& triple) { return is_held(session, triple); });
-  return {judged, static_cast<double>(triples.size()), static_cast<double>(held)};
+  truths_of(written, path);
+  return scored;
+}
+
+double accuracy(const ScoredTriples& test, double threshold) {
+  const auto right = std::ranges::count_if(
+      test.judged, [&](const auto& pair) { return (pair.first > threshold) == (pair.second > 0); });
+  return static_cast<double>(right) / test.count;
+}
+
+double threshold_on(Session& session, const std::string& dev, const std::string& test,
+                    query::Basis basis) {
+  const ScoredTriples scored = scored_triples(session, dev, basis);
+  remark(session, scored.unscored(), scored.count,
+         "assertions of --dev cannot be scored, and have no say in the threshold");
+  std::error_code ignored;
+  if (std::filesystem::equivalent(test, dev, ignored))
+    session.warnings.emplace_back(
+        "the threshold is chosen on the test itself, which flatters the result; give --dev a file "
+        "of its own");
+  return best_threshold(scored.judged);
 }
 
 /// How many of a word's translations are links of a bridge that the model was built with.
@@ -123,13 +100,6 @@ Vector direction_of(const Session& session, std::string_view word) {
 }
 
 }  // namespace
-
-std::vector<Triple> read_triples(const Session& session, const std::string& path) {
-  TripleSink sink(session);
-  ingest::read_alone({.paths = {path}}, sink);
-  if (sink.triples.empty()) fail("{} has no triples; check the path", path);
-  return std::move(sink.triples);
-}
 
 Figures similarity(Session& session, const std::string& path) {
   const input::Schema schema{
@@ -159,8 +129,8 @@ Figures similarity(Session& session, const std::string& path) {
                   "pairs have a word that the model does not represent, and are left out")}};
 }
 
-Figures ratings(Session& session, const std::string& path) {
-  const ScoredTriples rated = scored_triples(session, path);
+Figures ratings(Session& session, const std::string& path, query::Basis basis) {
+  const ScoredTriples rated = scored_triples(session, path, basis);
   return {{"agreement", order_agreement(rated.judged)},
           {"coverage", static_cast<double>(rated.judged.size()) / rated.count},
           {"assertions", rated.count},
@@ -169,26 +139,25 @@ Figures ratings(Session& session, const std::string& path) {
           {"overlap", remark_on_overlap(session, rated.held, rated.count, "assertions")}};
 }
 
-Figures labelled(Session& session, const std::string& path, const std::string& dev) {
-  const ScoredTriples for_threshold = scored_triples(session, dev);
-  remark(session, for_threshold.unscored(), for_threshold.count,
-         "assertions of --dev cannot be scored, and have no say in the threshold");
-  const double threshold = best_threshold(for_threshold.judged);
-  const ScoredTriples test = scored_triples(session, path);
-  std::error_code ignored;
-  if (std::filesystem::equivalent(path, dev, ignored))
-    session.warnings.emplace_back(
-        "the threshold is chosen on the test itself, which flatters the result; give --dev a file "
-        "of its own");
-  const auto right = std::ranges::count_if(
-      test.judged, [&](const auto& pair) { return (pair.first > threshold) == (pair.second > 0); });
+Figures labelled(Session& session, const std::string& path, const std::string& dev,
+                 query::Basis basis) {
+  const bool is_learned = session.learned.exists();
+  if (dev.empty() && !is_learned)
+    fail<UsageError>("--labelled needs --dev FILE too, or a model from `blendspace learn`");
+  constexpr double half = 0.5;
+  const double threshold = dev.empty() ? half : threshold_on(session, dev, path, basis);
+  const ScoredTriples test = scored_triples(session, path, basis);
   remark(session, test.unscored(), test.count, "assertions cannot be scored, and count as wrong");
-  return {{"accuracy", static_cast<double>(right) / test.count},
-          {"coverage", static_cast<double>(test.judged.size()) / test.count},
-          {"threshold", threshold},
-          {"assertions", test.count},
-          {"left_out", 0},
-          {"overlap", remark_on_overlap(session, test.held, test.count, "assertions")}};
+  Figures figures{{"accuracy", accuracy(test, threshold)},
+                  {"coverage", static_cast<double>(test.judged.size()) / test.count},
+                  {"threshold", threshold},
+                  {"assertions", test.count},
+                  {"left_out", 0},
+                  {"overlap", remark_on_overlap(session, test.held, test.count, "assertions")}};
+  if (!is_learned) return figures;
+  figures.insert(figures.end(), {{"accuracy_at_half", accuracy(test, half)},
+                                 {"calibration_error", calibration_error(test.judged)}});
+  return figures;
 }
 
 Figures translations(Session& session, const std::string& path) {
@@ -231,7 +200,7 @@ Figures translations(Session& session, const std::string& path) {
     Vector scores = direction.empty() ? Vector(candidates.size()) : candidates.products(direction);
     for (const auto& [item, gain] :
          direction.empty()
-             ? std::vector<query::Scored>()
+             ? std::vector<Scored>()
              : query::linked_neighbours(session.model, session.lexicon.find(on_side(word, from)))) {
       for (auto [at, end] = places_of_items.equal_range(item); at != end; ++at)
         scores[at->second] += static_cast<float>(gain);
@@ -261,76 +230,6 @@ Figures translations(Session& session, const std::string& path) {
       linked += linked_pairs(session.model, word, translations);
     figures.emplace_back("overlap", remark_on_overlap(session, linked, pair_count, "pairs"));
   }
-  return figures;
-}
-
-Figures links(Session& session, const std::vector<Triple>& test, const std::vector<Triple>& known) {
-  struct Question {
-    std::vector<Item> targets;
-    std::vector<Item> right;
-  };
-  std::map<std::pair<model::Slot, Item>, Question> questions;
-  RankTally tally;
-  for (const std::vector<Triple>* triples : {&test, &known}) {
-    for (const Triple& triple : *triples) {
-      for (const model::Side open : {model::Side::start, model::Side::end}) {
-        if (triple.value <= 0) continue;
-        if (!is_whole(triple)) {
-          if (triples == &test) tally.miss();
-          continue;
-        }
-        const auto [named, target] = open == model::Side::end ? std::pair(triple.start, triple.end)
-                                                              : std::pair(triple.end, triple.start);
-        Question& question = questions[{model::feature_slot(triple.relation, open), named}];
-        question.right.push_back(target);
-        if (triples == &test) question.targets.push_back(target);
-      }
-    }
-  }
-  Progress progress("ranking");
-  model::Slot last = 0;
-  std::size_t candidates = 0;
-  for (const auto& [key, question] : questions) {
-    const auto [slot, named] = key;
-    if (question.targets.empty()) continue;
-    if (slot / 2 != last / 2) {
-      session.predictor.forget(last);
-      session.predictor.forget(last ^ 1U);
-    }
-    last = slot;
-    const query::Table& table =
-        session.space.table(model::Kind::concept_label, session.model.own_source(named));
-    const Vector scores = session.predictor.scores(named, slot, table);
-    candidates = std::max(candidates, table.size());
-    Vector rivals = scores;
-    const auto drop = [&](Item item) {
-      if (const Index c = table.place_of(item); c >= 0) rivals[c] = query::no_score;
-    };
-    for (const Item item : question.right) drop(item);
-    for (const query::Edge& edge : session.graph.edges(named, slot)) {
-      if (edge.weight > 0) drop(edge.other);
-    }
-    for (const Item target : question.targets) {
-      const Index c = table.place_of(target);
-      c < 0 || std::isnan(scores[c]) ? tally.miss() : tally.add(tie_aware_rank(rivals, scores[c]));
-    }
-    progress.update(tally.queries, 2 * static_cast<double>(test.size()));
-  }
-  if (tally.queries == 0) fail("the file has no true triples to rank; check its fourth column");
-
-  const auto rows = static_cast<double>(test.size());
-  const auto held = std::ranges::count_if(
-      test, [&](const Triple& triple) { return triple.value > 0 && is_held(session, triple); });
-  remark(session, tally.queries - tally.answered, tally.queries,
-         "questions, two for each triple, have a concept or relation that the model lacks, and "
-         "count as misses");
-  Figures figures = tally.figures();
-  figures.insert(figures.end(),
-                 {{"left_out", remark(session, rows - tally.queries / 2, rows,
-                                      "triples have a weight of 0 or less, and are left out")},
-                  {"overlap", remark_on_overlap(session, static_cast<double>(held),
-                                                tally.queries / 2, "triples")},
-                  {"candidates", static_cast<double>(candidates)}});
   return figures;
 }
 

@@ -15,29 +15,16 @@ namespace blendspace::evaluate {
 Figures similarity(query::Session& session, const std::string& path);
 
 /// Rows of start, relation, end, rating: `agreement`, on the assertions that are covered.
-Figures ratings(query::Session& session, const std::string& path);
+Figures ratings(query::Session& session, const std::string& path, query::Basis basis);
 
 /// Rows of start, relation, end, 1 or 0: `accuracy`, with the threshold that is best on `dev`.
-/// An assertion that the model cannot score counts as wrong.
-Figures labelled(query::Session& session, const std::string& path, const std::string& dev);
+/// An assertion that the model cannot score counts as wrong. A learned model needs no `dev`, since
+/// it can cut at a confidence of one half, and also gets `calibration_error`.
+Figures labelled(query::Session& session, const std::string& path, const std::string& dev,
+                 query::Basis basis);
 
 /// Rows of a word and its translation. Each left-hand word is a query, the candidates are the
 /// file's right-hand words, and its best right translation counts.
 Figures translations(query::Session& session, const std::string& path);
-
-struct Triple {
-  query::Item start;
-  int relation;
-  query::Item end;
-  double value;
-};
-
-/// With `no_item` or -1 for what the model lacks.
-std::vector<Triple> read_triples(const query::Session& session, const std::string& path);
-
-/// Ranks the start and the end of each test triple among all concepts, but for the other right
-/// answers: those in the model, in `test` and in `known`.
-Figures links(query::Session& session, const std::vector<Triple>& test,
-              const std::vector<Triple>& known);
 
 }  // namespace blendspace::evaluate

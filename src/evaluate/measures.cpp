@@ -1,6 +1,7 @@
 #include "evaluate/measures.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <span>
@@ -100,6 +101,27 @@ double relevant_within(std::span<const Tie> ties, double depth) {
     depth -= results;
   }
   return count;
+}
+
+double calibration_error(const Judged& confidences) {
+  constexpr std::size_t bins = 10;
+  std::array<double, bins> gaps{};
+  for (const auto& [confidence, gold] : confidences)
+    gaps[std::min(bins - 1, static_cast<std::size_t>(confidence * bins))] +=
+        confidence - (gold > 0 ? 1 : 0);
+  double error = 0;
+  for (const double gap : gaps) error += std::abs(gap);
+  return error / static_cast<double>(confidences.size());
+}
+
+Estimate estimate_mean(std::span<const double> values, double least) {
+  constexpr double deviations_for_95_percent = 1.96;
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = (mean - least) * (mean - least) + (1 - mean) * (1 - mean);
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  const double reach = deviations_for_95_percent * std::sqrt(squares / (count + 1) / count);
+  return {mean, std::max(least, mean - reach), std::min(1.0, mean + reach)};
 }
 
 }  // namespace blendspace::evaluate

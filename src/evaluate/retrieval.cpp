@@ -73,7 +73,7 @@ class QuerySink : public ingest::Sink {
   std::set<std::string> ids_;
 };
 
-std::vector<Tie> ties_in(const std::vector<query::Scored>& ranking,
+std::vector<Tie> ties_in(const std::vector<Scored>& ranking,
                          const std::set<query::Item>& wanted) {
   std::vector<Tie> ties;
   for (std::size_t i = 0; i < ranking.size(); ++i) {

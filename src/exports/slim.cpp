@@ -4,6 +4,7 @@
 #include "core/pending_file.hpp"
 #include "core/random.hpp"
 #include "exports/exports.hpp"
+#include "learned/schema.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -110,6 +111,12 @@ void write_slim(const query::Session& session, const std::string& path) {
         "/description", "/recipe", "/relations", "/topics", "/categories", "/convergence",
         "/diagnostics", "/alignment", "/explained_variance", "/explained_variance_ratio"})
     slim.copy(part);
+  if (session.learned.exists()) {
+    namespace schema = learned::schema;
+    for (const char* part :
+         {schema::concepts, schema::operators, schema::denials, schema::loops, schema::calibration})
+      slim.copy(part);
+  }
   const bool asks_columns =
       session.corpus.exists() ||
       std::ranges::any_of(model.description.sources, &model::SourceSummary::transposed);

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/index.hpp"
+#include "input/lines.hpp"
 
 namespace blendspace::ingest {
 
@@ -76,6 +77,23 @@ class Sink {
                      std::string_view /*alias*/) {}
   /// Counts a record that the reader's own rules left out.
   virtual void filtered(Filter /*why*/) {}
+};
+
+/// For a file that must hold triples.
+class TripleSink : public Sink {
+ public:
+  void cell(std::string_view /*row*/, std::string_view /*column*/, double /*value*/) override {
+    refuse();
+  }
+  void document(std::string_view /*id*/, std::string_view /*text*/,
+                std::span<const std::string> /*categories*/) override {
+    refuse();
+  }
+
+ private:
+  [[noreturn]] static void refuse() {
+    throw input::BadLine("expected start, relation and end; give a file of triples");
+  }
 };
 
 }  // namespace blendspace::ingest

@@ -22,6 +22,15 @@ struct Checksum {
   std::uint64_t hash;
 };
 
+/// The rows of a chunk. Small chunks suit a binary search in a flat array, and large ones a scan of
+/// a table. A contiguous dataset's checksums are cut in the same places.
+inline Index rows_per_chunk(Index rows, Index row_bytes, bool is_flat) {
+  constexpr Index flat_chunk_bytes = 64 << 10;
+  constexpr Index table_chunk_bytes = 1 << 20;
+  return std::max<Index>(
+      1, std::min((is_flat ? flat_chunk_bytes : table_chunk_bytes) / row_bytes, rows));
+}
+
 /// Appends the checksums of rows `first` to `end`, cut wherever a chunk ends.
 inline void add_checksums(const void* rows, Index first, Index end, Index row_bytes,
                           Index chunk_rows, std::vector<Checksum>& checksums) {

@@ -1,5 +1,6 @@
 #include "model/file.hpp"
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,13 +26,16 @@ namespace blendspace::model {
 
 namespace {
 
+int descriptor_of(hid_t file) {
+  void* descriptor = nullptr;
+  return H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) >= 0 ? *static_cast<int*>(descriptor)
+                                                                : -1;
+}
+
 /// The file's size now, under whatever name; -1 if that cannot be learned.
 Index size_on_disk(hid_t file) {
-  void* descriptor = nullptr;
   struct stat status {};
-  const bool known = H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) >= 0 &&
-                     fstat(*static_cast<int*>(descriptor), &status) == 0;
-  return known ? status.st_size : -1;
+  return fstat(descriptor_of(file), &status) == 0 ? status.st_size : -1;
 }
 
 std::optional<Element> element_in(hid_t dataset) {
@@ -108,13 +112,18 @@ const File::Dataset& File::dataset(const std::string& path) const {
   data.rows = static_cast<Index>(shape[0]);
   data.width = static_cast<Index>(shape[1]);
   const Handle creation(H5Dget_create_plist(data.handle.get()));
-  data.chunk_rows =
-      H5Pget_chunk(creation.get(), 2, shape) > 0 ? static_cast<Index>(shape[0]) : hashed_rows;
+  data.is_flat = dimensions == 1;
   const std::optional<Element> element = element_in(data.handle.get());
   std::optional<std::vector<Checksum>> checksums = checksums_of(data.handle.get(), data.rows);
   if (!element || !checksums) fail_damaged(path);
   data.element = *element;
   data.checksums = std::move(*checksums);
+  data.chunk_rows =
+      data.checksums.empty()
+          ? hashed_rows
+          : rows_per_chunk(data.rows, std::max<Index>(1, data.row_bytes()), data.is_flat);
+  if (data.checksums.empty() && H5Pget_chunk(creation.get(), 2, shape) > 0)
+    data.chunk_rows = static_cast<Index>(shape[0]);
   const Dataset& kept = datasets_[path] = std::move(data);
   if (H5Aexists(kept.handle.get(), hash_attribute) > 0) verify_unchunked(path, kept);
   return kept;
@@ -228,16 +237,44 @@ void File::read_into(const std::string& path, Element element, Index first, Inde
   }
 }
 
+std::shared_ptr<const void> File::map(const std::string& path, Element element) const {
+  const Dataset& data = dataset(path);
+  const std::size_t bytes = data.rows * data.width * bytes_of(element);
+  const haddr_t offset = H5Dget_offset(data.handle.get());
+  // Another tool may have copied the dataset into a layout that cannot be mapped.
+  if (offset == HADDR_UNDEF || offset % bytes_of(element) != 0 || element != data.element) {
+    const auto copy = std::make_shared<Buffer<char>>(bytes);
+    read_into(path, element, 0, data.rows, copy->data());
+    return {copy, copy->data()};
+  }
+  verify(path);
+  const std::size_t before = offset % sysconf(_SC_PAGESIZE);
+  void* pages = mmap(nullptr, before + bytes, PROT_READ, MAP_SHARED, descriptor_of(file_.get()),
+                     static_cast<off_t>(offset - before));
+  if (pages == MAP_FAILED)
+    fail("cannot map {} of {} into memory: {}; raise `ulimit -v`, or copy the file to a local disk",
+         path, path_, std::strerror(errno));
+  return {static_cast<const char*>(pages) + before,
+          [=](const void* /*values*/) { munmap(pages, before + bytes); }};
+}
+
 void File::verify(const std::string& group) const {
+  for (const Listed& listed : list(group)) {
+    const Dataset& data = dataset(listed.path);
+    Buffer<char> chunk(data.chunk_rows * data.row_bytes());
+    for (Index first = 0; first < data.rows; first += data.chunk_rows)
+      read_into(listed.path, data.element, first, std::min(data.chunk_rows, data.rows - first),
+                chunk.data());
+  }
+}
+
+std::vector<File::Listed> File::list(const std::string& group) const {
   const Handle object(H5Oopen(file_.get(), group.c_str(), H5P_DEFAULT));
   if (H5Iget_type(object.get()) == H5I_DATASET) {
     const Dataset& data = dataset(group);
-    Buffer<char> chunk(data.chunk_rows * data.row_bytes());
-    for (Index first = 0; first < data.rows; first += data.chunk_rows)
-      read_into(group, data.element, first, std::min(data.chunk_rows, data.rows - first),
-                chunk.data());
-    return;
+    return {{group, data.element, data.rows, data.width, data.is_flat}};
   }
+  std::vector<Listed> all;
   H5G_info_t info{};
   if (H5Gget_info(object.get(), &info) < 0) fail_damaged(group);
   for (hsize_t i = 0; i < info.nlinks; ++i) {
@@ -245,8 +282,10 @@ void File::verify(const std::string& group) const {
     if (H5Lget_name_by_idx(object.get(), ".", H5_INDEX_NAME, H5_ITER_INC, i, name.data(),
                            name.size(), H5P_DEFAULT) < 0)
       fail_damaged(group);
-    verify((group == "/" ? "" : group) + "/" + name.data());
+    std::ranges::move(list((group == "/" ? "" : group) + "/" + name.data()),
+                      std::back_inserter(all));
   }
+  return all;
 }
 
 std::string File::text(const std::string& path) const {

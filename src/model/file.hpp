@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -35,9 +36,20 @@ class File {
     read_into(path, element_of<T>(), 0, rows(path), values.data());
     return values;
   }
+  /// The whole dataset, checked. It is mapped if it is stored contiguously, and otherwise read.
+  std::shared_ptr<const void> map(const std::string& path, Element element) const;
   std::string text(const std::string& path) const;
   /// A root attribute, a string or an integer, as text. Empty if there is none.
   std::string attribute(const char* name) const;
+  struct Listed {
+    std::string path;
+    Element element;
+    Index rows;
+    Index width;
+    bool is_flat;
+  };
+  /// Every dataset at or below `group`.
+  std::vector<Listed> list(const std::string& group = "/") const;
   /// Reads every dataset at or below `group` against its checksums.
   void verify(const std::string& group = "/") const;
 
@@ -50,6 +62,7 @@ class File {
     Index width = 1;
     Index chunk_rows = 1;
     Element element = Element::uint8;
+    bool is_flat = true;
     /// None in the files of release 1.
     std::vector<Checksum> checksums;
     /// Whether a chunk of zeros has been met, and found to belong there.

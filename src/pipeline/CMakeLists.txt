@@ -1,1 +1,1 @@
-blendspace_module(pipeline USES evaluate ingest matrix methods store)
+blendspace_module(pipeline USES evaluate ingest learning matrix methods store)

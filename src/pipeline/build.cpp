@@ -6,9 +6,7 @@
 #include <filesystem>
 
 #include "core/error.hpp"
-#include "core/hash.hpp"
 #include "core/output_file.hpp"
-#include "core/version.hpp"
 #include "ingest/shards.hpp"
 #include "input/pipes.hpp"
 #include "methods/categories/categories.hpp"
@@ -18,11 +16,13 @@
 #include "pipeline/estimate.hpp"
 #include "pipeline/held_out.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/learn.hpp"
 #include "pipeline/ontology.hpp"
 #include "pipeline/saved.hpp"
 #include "pipeline/unused_options.hpp"
 #include "recipe/settings.hpp"
 #include "store/checkpoint_folder.hpp"
+#include "store/scratch.hpp"
 
 namespace blendspace::pipeline {
 namespace {
@@ -36,11 +36,7 @@ void write_attributes(store::Writer& model, const Prepared& prepared, std::strin
   if (prepared.description.solver == "gibbs")
     all += fmt::format(" {} {}", fmt::join(factors.values, " "),
                        prepared.description.figures.at("log_likelihood_per_token"));
-  model.attribute("format", model::format_name);
-  model.attribute("format_version", model::format_version);
-  model.attribute("method", method_name(recipe));
-  model.attribute("model_id", fmt::format("{:016x}", hash(all)));
-  model.attribute("version", program_version());
+  write_identity(model, method_name(recipe), all);
 }
 
 /// How far the blend's largest values lie from those of its sources taken apart, relative to these.
@@ -55,6 +51,26 @@ void write_veering(store::Writer& model, Prepared& prepared, const std::vector<d
   }
   model.write_once("/diagnostics/union_spectrum", apart);
   if (size > 0) prepared.description.figures["veering"] = distance / size;
+}
+
+/// The model is first written without /learned: to the checkpoint folder if there is one, so that a
+/// resumed run need not factor again.
+void finish_and_learn(Prepared prepared, Phases& phases, Finishing finishing,
+                      store::CheckpointFolder* folder, const Lessons& lessons) {
+  const parallel::Comm comm = prepared.blend.comm;
+  require_learnable(prepared.recipe, prepared.description, prepared.blend.relations);
+  std::optional<store::ScratchName> scratch;
+  finishing.temporary_path = folder != nullptr
+                                 ? folder->model_path()
+                                 : scratch.emplace(comm, prepared.recipe.output).path();
+  if (folder != nullptr && folder->has_model()) {
+    log::note("the matrix is factored already, with the --tol and --iterations of the earlier run");
+  } else {
+    finish(prepared, phases, finishing);
+  }
+  const recipe::Recipe resolved = prepared.recipe;
+  prepared = {.blend = {comm}};
+  learn_built(comm, finishing.temporary_path, resolved, lessons, finishing.checkpoints);
 }
 
 }  // namespace
@@ -82,7 +98,8 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
       recipe.method == recipe::Method::cmf && !recipe.collective.validation.empty();
 
   // The cells go to the file first, so that a method can free them.
-  store::Writer model(comm, recipe.output);
+  const bool is_final = finishing.temporary_path.empty();
+  store::Writer model(comm, is_final ? recipe.output : finishing.temporary_path);
   save_prepared(model, prepared);
   if (!finishing.is_trial) {
     prepared.aliases = prepared.links = {};
@@ -132,7 +149,8 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
   for (const std::string& note : std::span(description.notes).subspan(notes_before))
     log::warn(note);
   phases.log();
-  log::note(fmt::format("wrote {}, with k = {}", recipe.output, factors.values.size()));
+  log::note(fmt::format("{}, with k = {}", is_final ? "wrote " + recipe.output : "factored",
+                        factors.values.size()));
 }
 
 void build(parallel::Comm comm, const recipe::Recipe& recipe) {
@@ -142,6 +160,8 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe) {
   check_output(comm, recipe.output, recipe::input_paths(recipe));
   // A fault in the ontology should show before the long read.
   if (!recipe.ontology.empty()) read_ontology(comm, recipe.ontology);
+  std::optional<Lessons> lessons;
+  if (recipe.learning.learn) lessons.emplace(comm, recipe);
   Phases phases(comm);
   std::optional<store::CheckpointFolder> folder;
   if (!recipe.checkpoint.empty())
@@ -160,7 +180,12 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe) {
   if (!recipe.align_to.empty()) earlier = load_earlier(prepared, recipe.align_to);
 
   parallel::Checkpoints none;
-  finish(prepared, phases, {folder ? *folder : none, earlier ? &*earlier : nullptr});
+  const Finishing finishing{folder ? *folder : none, earlier ? &*earlier : nullptr};
+  if (lessons) {
+    finish_and_learn(std::move(prepared), phases, finishing, folder ? &*folder : nullptr, *lessons);
+  } else {
+    finish(prepared, phases, finishing);
+  }
   if (folder) folder->clear();
 }
 

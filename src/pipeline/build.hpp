@@ -27,6 +27,8 @@ struct Finishing {
   bool changed_little = false;
   /// A model that is only to be measured: nothing is logged or diagnosed, and the blend is kept.
   bool is_trial = false;
+  /// Where to write, if the model is not yet the recipe's output.
+  std::string temporary_path = {};
 };
 
 /// Collective. Factors what is prepared, and writes the model. May use up the blend.

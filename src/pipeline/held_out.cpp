@@ -25,7 +25,7 @@ namespace {
 constexpr std::size_t most_validated = 20'000;
 constexpr double most_sampled = 2'000;
 
-class AssertionSink : public ingest::Sink {
+class AssertionSink : public ingest::TripleSink {
  public:
   AssertionSink(const recipe::Reading& reading, std::string prefix)
       : reading_(reading), rules_(reading), prefix_(std::move(prefix)) {}
@@ -43,13 +43,6 @@ class AssertionSink : public ingest::Sink {
                  prefix_ + ingest::spelling_of(end, reading_)});
     if (kept.size() > most_validated) kept.erase(kept.begin());
   }
-  void cell(std::string_view /*row*/, std::string_view /*column*/, double /*value*/) override {
-    refuse();
-  }
-  void document(std::string_view /*id*/, std::string_view /*text*/,
-                std::span<const std::string> /*categories*/) override {
-    refuse();
-  }
 
   struct ByHash {
     static std::uint64_t code(const Assertion& a) {
@@ -61,10 +54,6 @@ class AssertionSink : public ingest::Sink {
   Index met = 0;
 
  private:
-  [[noreturn]] static void refuse() {
-    throw input::BadLine("expected start, relation and end; give a file of triples");
-  }
-
   const recipe::Reading& reading_;
   ingest::RelationRules rules_;
   std::string prefix_;

@@ -6,9 +6,12 @@
 #include <filesystem>
 #include <set>
 
+#include "core/hash.hpp"
 #include "core/strings.hpp"
+#include "core/version.hpp"
 #include "ingest/ingest.hpp"
 #include "input/pipes.hpp"
+#include "model/layout.hpp"
 
 namespace blendspace::pipeline {
 namespace {
@@ -80,6 +83,21 @@ std::string first_difference(const std::string& before, const std::string& now) 
     }
   }
   return "the order of the sources";
+}
+
+std::string learning_identity(parallel::Comm comm, const recipe::Recipe& recipe) {
+  std::string text = fmt::format("--seed: {}\n", recipe.seed);
+  add_options(comm, text, "", recipe::learning_options(), recipe.learning);
+  add_options(comm, text, "", recipe::collective_options(), recipe.collective);
+  return text;
+}
+
+void write_identity(store::Writer& model, const std::string& method, const std::string& origin) {
+  model.attribute("format", model::format_name);
+  model.attribute("format_version", model::format_version);
+  model.attribute("method", method);
+  model.attribute("model_id", fmt::format("{:016x}", hash(origin)));
+  model.attribute("version", program_version());
 }
 
 }  // namespace blendspace::pipeline

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <string>
+
 #include "model/description.hpp"
 #include "parallel/comm.hpp"
 #include "recipe/recipe.hpp"
+#include "store/writer.hpp"
 
 namespace blendspace::pipeline {
 
@@ -14,5 +17,11 @@ std::string identity(parallel::Comm comm, const recipe::Recipe& resolved,
 
 /// Local. Words for how two identities differ.
 std::string first_difference(const std::string& before, const std::string& now);
+
+/// Collective. The same for what shapes the learning from a model.
+std::string learning_identity(parallel::Comm comm, const recipe::Recipe& recipe);
+
+/// Collective. Writes a model's root attributes, with a hash of `origin` as its id.
+void write_identity(store::Writer& model, const std::string& method, const std::string& origin);
 
 }  // namespace blendspace::pipeline

@@ -3,8 +3,8 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
-#include "core/pending_file.hpp"
 #include "evaluate/knowledge.hpp"
+#include "evaluate/ranks.hpp"
 #include "input/pipes.hpp"
 #include "pipeline/balance.hpp"
 #include "pipeline/build.hpp"
@@ -12,6 +12,7 @@
 #include "pipeline/held_out.hpp"
 #include "pipeline/unused_options.hpp"
 #include "recipe/settings.hpp"
+#include "store/scratch.hpp"
 
 #include <fmt/format.h>
 
@@ -44,18 +45,25 @@ class Search {
     }
     derive_blocks(prepared_);
     balance_blocks(prepared_);
-    comm.agree([&] {
-      if (comm.is_root()) scratch_.emplace(is_stream(recipe.output) ? "tune" : recipe.output);
-    });
-    prepared_.recipe.output = comm.broadcast(scratch_ ? scratch_->path().string() : "");
+    prepared_.recipe.output =
+        scratch_.emplace(comm, is_stream(recipe.output) ? "tune" : recipe.output).path();
     // The columns' vectors serve predictions alone.
     if (held_out_.empty() && yardstick.ratings.empty() && recipe.bridges.empty())
       prepared_.recipe.store = recipe::Store::rows;
   }
 
-  /// Whether these weights beat the best so far, which they then become.
-  bool tries(const std::vector<double>& weights) {
-    if (std::ranges::count(tuned.trials, weights, &Trial::weights) > 0) return false;
+  /// The most axes that the matrix can have.
+  Index most_axes() const {
+    return std::min(prepared_.description.rows, prepared_.description.columns);
+  }
+
+  /// Whether these settings beat the best so far, which they then become.
+  bool tries(const std::vector<double>& weights, Index rank) {
+    if (std::ranges::any_of(tuned.trials, [&](const Trial& trial) {
+          return trial.weights == weights && trial.rank == rank;
+        }))
+      return false;
+    prepared_.recipe.rank = rank;
     const std::vector<std::string> parts = prepared_.recipe.part_names();
     for (std::size_t p = 0; p < parts.size(); ++p)
       prepared_.recipe.weight_of(parts[p]) = weights[p];
@@ -63,9 +71,12 @@ class Search {
     Phases phases(comm_);
     parallel::Checkpoints none;
     finish(prepared_, phases, {.checkpoints = none, .is_trial = true});
-    const Trial& trial = tuned.trials.emplace_back(Trial{weights, score()});
-    log::note(fmt::format("weights {:.3g}: {} {:.4f}", fmt::join(weights, ", "), tuned.measure,
-                          trial.score));
+    const Trial& trial = tuned.trials.emplace_back(Trial{weights, rank, score()});
+    log::note(fmt::format("{}: {} {:.4f}",
+                          weights.size() == 1
+                              ? fmt::format("k = {}", rank)
+                              : fmt::format("weights {:.3g}", fmt::join(weights, ", ")),
+                          tuned.measure, trial.score));
     if (tuned.trials.size() > 1 && trial.score <= tuned.best.score) return false;
     tuned.best = trial;
     return true;
@@ -83,14 +94,17 @@ class Search {
                      session.lexicon.exact(end), 1});
       if (std::ssize(all) % comm_.size() == comm_.rank()) mine.push_back(all.back());
     }
-    return mine.empty() ? 0
-                        : evaluate::links(session, mine, all).front().second *
-                              static_cast<double>(mine.size()) / static_cast<double>(all.size());
+    double sum = 0;
+    for (const auto& [of_start, of_end] :
+         evaluate::rank_triples(session, mine, all, query::Basis::all).ranks)
+      sum += 1 / of_start + 1 / of_end;
+    return sum / (2 * static_cast<double>(all.size()));
   }
 
   evaluate::Figures measure_on_file(query::Session& session) const {
     if (!yardstick_.similarity.empty()) return evaluate::similarity(session, yardstick_.similarity);
-    if (!yardstick_.ratings.empty()) return evaluate::ratings(session, yardstick_.ratings);
+    if (!yardstick_.ratings.empty())
+      return evaluate::ratings(session, yardstick_.ratings, query::Basis::all);
     return evaluate::translations(session, yardstick_.translations);
   }
 
@@ -118,8 +132,48 @@ class Search {
   const Yardstick& yardstick_;
   Prepared prepared_;
   std::vector<Assertion> held_out_;
-  std::optional<PendingFile> scratch_;
+  std::optional<store::ScratchName> scratch_;
 };
+
+/// Each weight is its given value times a power of √2, so that a point is recognised again.
+void choose_weights(Search& search, const recipe::Recipe& recipe) {
+  constexpr int farthest = 8;
+  std::vector<double> given;
+  given.reserve(recipe.sources.size() + recipe.bridges.size());
+  for (const recipe::Source& source : recipe.sources) given.push_back(source.weight);
+  for (const recipe::Bridge& bridge : recipe.bridges) given.push_back(bridge.weight);
+  search.tries(given, recipe.rank);
+  std::vector<int> powers(given.size(), 0);
+  // Moves one weight on by `step` powers for as long as that gains.
+  const auto climb = [&](std::size_t part, int step) {
+    for (; std::abs(powers[part] + step) <= farthest; powers[part] += step) {
+      std::vector<double> weights = search.tuned.best.weights;
+      weights[part] = given[part] * std::exp2((powers[part] + step) / 2.0);
+      if (!search.tries(weights, recipe.rank)) return;
+    }
+  };
+  for (const int stride : {2, 1}) {
+    for (std::size_t part = 1; part < given.size(); ++part) {
+      climb(part, -stride);
+      climb(part, stride);
+    }
+  }
+}
+
+/// Tries the given k and all its halves, which together cost as much again, and then doubles it for
+/// as long as that gains.
+void choose_rank(Search& search, const recipe::Recipe& recipe) {
+  constexpr Index fewest_axes = 2;
+  constexpr Index most_doubled = 8;
+  const std::vector weights{recipe.sources.front().weight};
+  const Index given = std::min(recipe.rank, search.most_axes());
+  search.tries(weights, given);
+  for (Index rank = given / 2; rank >= fewest_axes; rank /= 2) search.tries(weights, rank);
+  if (search.tuned.best.rank != given) return;
+  for (Index rank = 2 * given;
+       rank <= std::min(most_doubled * given, search.most_axes()) && search.tries(weights, rank);)
+    rank *= 2;
+}
 
 }  // namespace
 
@@ -127,30 +181,16 @@ Tuned tune(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& y
   const input::PipeScope pipes(comm.size());
   validate(recipe);
   check_method_options(recipe, true);
-  if (recipe.sources.size() < 2 ||
-      (recipe.method != recipe::Method::svd && recipe.method != recipe::Method::cmf))
-    fail<UsageError>("tune needs two or more sources, and --method svd or cmf");
+  if (recipe.method != recipe::Method::svd && recipe.method != recipe::Method::cmf)
+    fail<UsageError>("tune needs --method svd or cmf");
   std::vector<std::string> inputs = recipe::input_paths(recipe);
   inputs.insert(inputs.end(), {yardstick.similarity, yardstick.ratings, yardstick.translations});
   check_output(comm, recipe.output, inputs, true);
   Search search(comm, recipe, yardstick);
-  std::vector<double> given;
-  for (const recipe::Source& source : recipe.sources) given.push_back(source.weight);
-  for (const recipe::Bridge& bridge : recipe.bridges) given.push_back(bridge.weight);
-  search.tries(given);
-  // Each weight is its given value times a power of √2, so that a point is recognised again.
-  constexpr int farthest = 8;
-  std::vector<int> powers(given.size(), 0);
-  for (const int stride : {2, 1}) {
-    for (std::size_t p = 1; p < given.size(); ++p) {
-      for (const int step : {-stride, stride}) {
-        for (; std::abs(powers[p] + step) <= farthest; powers[p] += step) {
-          std::vector<double> weights = search.tuned.best.weights;
-          weights[p] = given[p] * std::exp2((powers[p] + step) / 2.0);
-          if (!search.tries(weights)) break;
-        }
-      }
-    }
+  if (recipe.sources.size() == 1) {
+    choose_rank(search, recipe);
+  } else {
+    choose_weights(search, recipe);
   }
   return search.tuned;
 }

@@ -21,6 +21,7 @@ struct Yardstick {
 struct Trial {
   /// For each of `Recipe::part_names`.
   std::vector<double> weights;
+  Index rank;
   double score;
 };
 
@@ -32,7 +33,8 @@ struct Tuned {
 };
 
 /// Collective. Searches one weight at a time, on a logarithmic scale, with the first source's held
-/// fixed. The data is read once; each trial's model is written beside `recipe.output` and removed.
+/// fixed. For a single source it chooses k instead. The data is read once; each trial's model is
+/// written beside `recipe.output` and removed.
 Tuned tune(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& yardstick);
 
 }  // namespace blendspace::pipeline

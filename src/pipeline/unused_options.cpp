@@ -65,7 +65,11 @@ std::string_view unmet_need(std::string_view option, const recipe::Source& sourc
 std::string_view unmet_need(std::string_view option, const recipe::Recipe& recipe, bool tunes) {
   const auto unless = [](bool is_met, std::string_view need) { return is_met ? "" : need; };
   const bool has_topics = recipe.method == Method::lda || recipe.method == Method::plsa;
-  if (option == "validation") return unless(recipe.method == Method::cmf || tunes, "--method cmf");
+  if (option == "validation")
+    return unless(recipe.method == Method::cmf || tunes || recipe.learning.learn,
+                  "--method cmf or --learn");
+  if (lists("judged dimensions passes penalty opposites", option))
+    return unless(recipe.learning.learn, "--learn");
   if (lists("regularization tie padding start loss loss-weight unobserved", option))
     return unless(recipe.method == Method::cmf, "--method cmf");
   if (lists("inference beta", option)) return unless(recipe.method == Method::lda, "--method lda");

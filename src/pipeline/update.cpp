@@ -15,9 +15,11 @@
 #include "input/pipes.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"
+#include "pipeline/learn.hpp"
 #include "pipeline/stored_sources.hpp"
 #include "pipeline/unused_options.hpp"
 #include "pipeline/update_recipe.hpp"
+#include "store/scratch.hpp"
 
 namespace blendspace::pipeline {
 namespace {
@@ -235,6 +237,25 @@ void describe_change(const model::Description& before, Index changed, model::Des
   log::note(fmt::format("{:.1f}% of the records have changed since the last build", 100 * share));
 }
 
+/// The factors of the earlier model are the start, where the method can use them.
+void factor_again(Prepared& prepared, Phases& phases, const std::string& earlier_model,
+                  Index changed, const std::string& temporary_path) {
+  parallel::Checkpoints none;
+  if (methods::method_for(prepared.recipe.method).takes_counts)
+    return finish(prepared, phases, {.checkpoints = none, .temporary_path = temporary_path});
+  const Earlier earlier = load_earlier(prepared, earlier_model);
+  // Brand's update adds two directions for each record, and has room for 48.
+  constexpr Index few_records = 24;
+  const bool is_raw = prepared.blend.blocks.size() == 1 &&
+                      prepared.recipe.sources.front().normalize == recipe::Normalize::none;
+  finish(prepared, phases,
+         {.checkpoints = none,
+          .earlier = &earlier,
+          .warm = true,
+          .changed_little = is_raw && changed <= few_records,
+          .temporary_path = temporary_path});
+}
+
 }  // namespace
 
 void update(parallel::Comm comm, const Change& change) {
@@ -260,19 +281,13 @@ void update(parallel::Comm comm, const Change& change) {
   Prepared prepared = prepare(comm, editor.recipe, std::move(editor.given), phases);
   describe_change(stored.description, editor.changed, prepared.description);
 
-  parallel::Checkpoints none;
-  if (methods::method_for(editor.recipe.method).takes_counts)
-    return finish(prepared, phases, {none});
-  const Earlier earlier = load_earlier(prepared, change.model);
-  // Brand's update adds two directions for each record, and has room for 48.
-  constexpr Index few_records = 24;
-  const bool is_raw = prepared.blend.blocks.size() == 1 &&
-                      prepared.recipe.sources.front().normalize == recipe::Normalize::none;
-  finish(prepared, phases,
-         {.checkpoints = none,
-          .earlier = &earlier,
-          .warm = true,
-          .changed_little = is_raw && editor.changed <= few_records});
+  if (!prepared.recipe.learning.learn)
+    return factor_again(prepared, phases, change.model, editor.changed, "");
+  const store::ScratchName unlearned(comm, prepared.recipe.output);
+  factor_again(prepared, phases, change.model, editor.changed, unlearned.path());
+  const recipe::Recipe resolved = prepared.recipe;
+  prepared = {.blend = {comm}};
+  carry_learning_over(comm, unlearned.path(), change.model, resolved);
 }
 
 }  // namespace blendspace::pipeline

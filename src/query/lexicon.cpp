@@ -151,6 +151,10 @@ Item Lexicon::find(std::string_view text, int source) const {
   return alike.empty() ? no_item : alike.front();
 }
 
+Item Lexicon::find_quickly(std::string_view text) const {
+  return text::is_utf8(text) ? find_spelt(text::clean_label(text), any_source) : no_item;
+}
+
 /// The shortest concept of which a word is an inflection: `dog` for `dogs`.
 Item Lexicon::by_stem(const std::string& clean) const {
   const text::Analyser analyser(text::language_name(model_.recipe.sources.front().reading.stem),

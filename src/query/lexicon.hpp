@@ -24,6 +24,8 @@ class Lexicon {
   Item exact(std::string_view label, model::Kind kind = model::Kind::concept_label) const;
   /// A concept, however it is spelt, or `no_item`. Of bridged sources, `source` is tried first.
   Item find(std::string_view text, int source = any_source) const;
+  /// The same, but for the last resort, for which all labels would have to be read.
+  Item find_quickly(std::string_view text) const;
   /// A concept, a document or a column, with `preferred` first.
   /// @throws InputError with suggestions.
   Item require(std::string_view text, model::Kind preferred = model::Kind::concept_label) const;

@@ -42,7 +42,7 @@ void fill_slot(Session& session, Item named, Slot slot, const PredictOptions& op
                std::vector<Prediction>& found) {
   const Table& table = session.space.require_table(Kind::concept_label,
                                                    result_source(session, options.source, named));
-  Vector scores = session.predictor.scores(named, slot, table);
+  Vector scores = session.predictor.scores(named, slot, table, options.basis);
   const auto drop = [&](Item item) {
     if (const Index c = table.place_of(item); c >= 0) scores[c] = no_score;
   };
@@ -53,6 +53,88 @@ void fill_slot(Session& session, Item named, Slot slot, const PredictOptions& op
   for (const auto& [item, score] : table.best(scores, options.top))
     found.push_back(
         assertion_of(named, slot, item, score, session.graph.weight(named, slot, item)));
+}
+
+struct OpenSlot {
+  Item named;
+  Slot slot;
+};
+
+void fill_learned(Session& session, std::span<const OpenSlot> slots, const PredictOptions& options,
+                  std::vector<Prediction>& found) {
+  std::vector<learned::Question> questions;
+  for (const auto& [named, slot] : slots) {
+    learned::Question& question = questions.emplace_back(session.learned.question(
+        named, slot, result_source(session, options.source, named), options.top));
+    if (!options.only_new) continue;
+    question.allows = [in_source = question.allows,
+                       known = session.graph.edges(named, slot)](learned::Concept answer) {
+      const auto edge = std::ranges::lower_bound(known, answer, {}, &Edge::other);
+      return in_source(answer) &&
+             (edge == known.end() || edge->other != answer || edge->weight == 0);
+    };
+  }
+  const auto lists = session.learned.predictor().answer(std::move(questions), options.basis);
+  for (std::size_t q = 0; q < slots.size(); ++q) {
+    const auto [named, slot] = slots[q];
+    for (const auto& [item, score] :
+         std::span(lists[q]).first(std::min(std::ssize(lists[q]), options.top)))
+      found.push_back(
+          assertion_of(named, slot, item, score, session.graph.weight(named, slot, item)));
+  }
+}
+
+void fill_slots(Session& session, std::span<const OpenSlot> slots, const PredictOptions& options,
+                std::vector<Prediction>& found) {
+  if (!session.learned.exists()) {
+    for (const auto& [named, slot] : slots) fill_slot(session, named, slot, options, found);
+    return;
+  }
+  for (std::size_t first = 0; first < slots.size(); first += learned::questions_together)
+    fill_learned(session,
+                 slots.subspan(first, std::min(learned::questions_together, slots.size() - first)),
+                 options, found);
+}
+
+float score_of(const Session& session, const Prediction& asked, Basis basis) {
+  if (session.learned.exists()) return session.learned.predictor().score(asked.triple(), basis);
+  return score_written(session, session.model.label(asked.start), asked.relation,
+                       session.model.label(asked.end), basis);
+}
+
+void check_named(Session& session, Item item) {
+  if (session.learned.exists()) {
+    if (!session.learned.predictor().knows(item))
+      fail(
+          "no assertion names '{}', so nothing can be predicted of it; add one with `blendspace "
+          "update`",
+          session.model.label(item));
+    return;
+  }
+  if (norm(session.space.vector(item)) > 0) return;
+  if (std::ranges::all_of(session.graph.edges(item),
+                          [](const Edge& edge) { return edge.weight == 0; }))
+    session.space.require_vector(item);
+  session.warnings.push_back(
+      fmt::format("'{}' is not represented on the model's axes, so the scores rest on little",
+                  session.model.label(item)));
+}
+
+/// Gives each its confidence, and says what the user should know of the model.
+void finish_learned(Session& session, Basis basis, std::vector<Prediction>& found) {
+  const learned::Predictor& predictor = session.learned.predictor();
+  for (Prediction& each : found) {
+    each.confidence = predictor.confidence(each.triple(), static_cast<float>(each.score), basis);
+    if (each.score <= learned::denied_score && each.known_weight == 0) each.known_weight = -1;
+  }
+  const std::map<std::string, double>& figures = session.model.description.figures;
+  if (const auto due = figures.find("learning_due"); due != figures.end() && due->second != 0)
+    session.warnings.emplace_back(
+        "much has changed since the ranker was fitted; run `blendspace learn` again");
+  if (!session.model.has_cells)
+    session.warnings.emplace_back(
+        "a slim copy predicts from its factors alone, and cannot tell which answers the sources "
+        "have");
 }
 
 /// With both ends open, the search starts from the concepts that take the relation most often.
@@ -106,7 +188,8 @@ std::vector<Prediction> predict_cells(Session& session, const Pattern& pattern,
 
 std::vector<Prediction> predict_assertions(Session& session, const Pattern& pattern,
                                            const PredictOptions& options) {
-  session.model.require_cells("a prediction");
+  if (!session.learned.exists()) session.model.require_cells("a prediction");
+  if (options.only_new) session.model.require_cells("--new, which must know the assertions,");
   const Item start = concept_in(session, pattern[0]);
   const Item end = concept_in(session, pattern[2]);
   const bool any_relation =
@@ -114,13 +197,16 @@ std::vector<Prediction> predict_assertions(Session& session, const Pattern& patt
   const int first = any_relation ? 0 : session.lexicon.require_relation(pattern[1]);
   const int stop = any_relation ? static_cast<int>(session.model.relations.size()) : first + 1;
   const bool from_end = start == no_item && end != no_item;
+  for (const Item item : {start, end}) {
+    if (item != no_item) check_named(session, item);
+  }
+  std::vector<OpenSlot> open_slots;
   std::vector<Prediction> found;
   for (int relation = first; relation < stop; ++relation) {
     const Slot slot = model::feature_slot(relation, from_end ? Side::start : Side::end);
     if (start != no_item && end != no_item) {
       const double weight = session.graph.weight(start, slot, end);
-      const float score =
-          score_written(session, session.model.label(start), relation, session.model.label(end));
+      const float score = score_of(session, {start, relation, end}, options.basis);
       if (!std::isnan(score) && (!options.only_new || weight == 0))
         found.push_back({start, relation, end, score, weight});
       if (std::isnan(score) && !any_relation)
@@ -131,34 +217,29 @@ std::vector<Prediction> predict_assertions(Session& session, const Pattern& patt
     }
     for (const Item named :
          start == end ? busiest(session.graph, slot) : std::vector{from_end ? end : start})
-      fill_slot(session, named, slot, options, found);
+      open_slots.push_back({named, slot});
   }
+  fill_slots(session, open_slots, options, found);
   if (start == no_item && end == no_item)
     session.warnings.push_back(
         fmt::format("with both ends open, this is a sample: it starts from the {} concepts that "
                     "take each relation most often",
                     busiest_concepts));
-  for (const Item item : {start, end}) {
-    if (item == no_item || norm(session.space.vector(item)) > 0) continue;
-    if (std::ranges::all_of(session.graph.edges(item),
-                            [](const Edge& edge) { return edge.weight == 0; }))
-      session.space.require_vector(item);
-    session.warnings.push_back(
-        fmt::format("'{}' is not represented on the model's axes, so the scores rest on little",
-                    session.model.label(item)));
-  }
   return found;
 }
 
 }  // namespace
 
 std::vector<Prediction> predict(Session& session, const Pattern& pattern,
-                                const PredictOptions& options) {
+                                const PredictOptions& asked) {
+  PredictOptions options = asked;
+  options.basis = session.learned.usable(asked.basis);
   std::vector<Prediction> found = session.model.relations.empty()
                                       ? predict_cells(session, pattern, options)
                                       : predict_assertions(session, pattern, options);
   std::ranges::stable_sort(found, std::greater(), &Prediction::score);
   found.resize(std::min(std::ssize(found), options.top));
+  if (session.learned.exists()) finish_learned(session, options.basis, found);
   return found;
 }
 

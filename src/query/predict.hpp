@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -21,6 +22,13 @@ struct Prediction {
   double score;
   /// The weight that the sources give it: negative for a denial, and 0 if it is new.
   double known_weight = 0;
+  /// Of a learned model.
+  std::optional<double> confidence = {};
+
+  learned::Triple triple() const {
+    return {static_cast<learned::Concept>(start), static_cast<learned::Relation>(relation),
+            static_cast<learned::Concept>(end)};
+  }
 };
 
 struct PredictOptions {
@@ -28,6 +36,7 @@ struct PredictOptions {
   /// The source that open slots are filled from.
   std::string source;
   Index top = 10;
+  Basis basis = Basis::all;
 };
 
 std::vector<Prediction> predict(Session& session, const Pattern& pattern,
@@ -44,7 +53,8 @@ struct Support {
   std::vector<std::string> sources;
 };
 
-/// The same assertion about similar concepts, and the best path of assertions between its ends.
+/// For a model that has not learned: the same assertion about similar concepts, and the best path
+/// of assertions between its ends.
 std::vector<Support> explain(Session& session, const Prediction& prediction);
 
 }  // namespace blendspace::query

@@ -138,7 +138,9 @@ Vector Predictor::classic_scores(Item named, Slot slot, const Table& candidates)
   return scores;
 }
 
-Vector Predictor::latent_scores(Item named, Slot slot, const Table& candidates) const {
+Vector Predictor::latent_scores(Item named, Slot slot, const Table& candidates, Basis basis) const {
+  if (basis == Basis::graph) return Vector(candidates.size(), 0.0F);
+  const float popularity = basis == Basis::all ? weights::popularity : 0;
   // On one axis every cosine is ±1, so with very few the graph has to decide.
   const auto trust = static_cast<float>(1 - 1 / static_cast<double>(space_.model.rank()));
   const Fit& forward = fit(slot);
@@ -152,8 +154,7 @@ Vector Predictor::latent_scores(Item named, Slot slot, const Table& candidates) 
   Vector scores = candidates.products(query);
   for_each_named(
       backward.features, candidates, direction, [&](std::size_t f, std::size_t c, float cosine) {
-        scores[c] +=
-            trust * (weights::feature * cosine + weights::popularity * backward.popularity[f]);
+        scores[c] += trust * (weights::feature * cosine + popularity * backward.popularity[f]);
       });
   return scores;
 }
@@ -183,9 +184,10 @@ const ItemMap<float>& Predictor::graph_scores(Item named, Slot slot) const {
   return remembered_[{named, slot}] = std::move(scores);
 }
 
-Vector Predictor::scores(Item named, Slot slot, const Table& candidates) const {
+Vector Predictor::scores(Item named, Slot slot, const Table& candidates, Basis basis) const {
   if (classic_) return classic_scores(named, slot, candidates);
-  Vector scores = latent_scores(named, slot, candidates);
+  Vector scores = latent_scores(named, slot, candidates, basis);
+  if (basis == Basis::factors) return scores;
   const ItemMap<float>& added = graph_scores(named, slot);
   if (candidates.size() == 1) {
     if (const auto found = added.find(candidates.items[0]); found != added.end())
@@ -198,7 +200,7 @@ Vector Predictor::scores(Item named, Slot slot, const Table& candidates) const {
   return scores;
 }
 
-float Predictor::score(Item named, Slot slot, Item candidate) const {
+float Predictor::score(Item named, Slot slot, Item candidate, Basis basis) const {
   const auto from = [&](Item one, Slot side, Item other) {
     const Vector vector = space_.vector(other);
     const Vector direction = unit(vector);
@@ -206,7 +208,8 @@ float Predictor::score(Item named, Slot slot, Item candidate) const {
                   {vector.size(),
                    {other},
                    {direction.begin(), direction.end()},
-                   {static_cast<float>(norm(vector))}})
+                   {static_cast<float>(norm(vector))}},
+                  basis)
         .front();
   };
   return classic_ ? from(named, slot, candidate)

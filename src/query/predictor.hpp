@@ -2,21 +2,24 @@
 
 #include <map>
 
+#include "query/learned.hpp"
 #include "query/paths.hpp"
 
 namespace blendspace::query {
 
-/// Scores assertions. A classic model's score is the mean of the assertion's two cells of U Σ Vᵀ,
-/// or the one that exists. Otherwise more evidence is added; docs/methods.md gives the formula.
+/// Scores assertions for a model that has not learned to. A classic model's score is the mean of
+/// the assertion's two cells of U Σ Vᵀ, or the one that exists. Otherwise more evidence is added;
+/// docs/methods.md gives the formula.
 class Predictor {
  public:
   Predictor(const Space& space, const Graph& graph)
       : paths(graph), space_(space), graph_(graph), classic_(space.model.recipe.classic) {}
 
   /// Each candidate's score for the open slot of the feature that names `named`.
-  Vector scores(Item named, model::Slot slot, const Table& candidates) const;
+  Vector scores(Item named, model::Slot slot, const Table& candidates,
+                Basis basis = Basis::all) const;
   /// The mean of the assertion's scores from its two ends.
-  float score(Item named, model::Slot slot, Item candidate) const;
+  float score(Item named, model::Slot slot, Item candidate, Basis basis) const;
   /// The feature's row of V, or an estimate of it where it has no column. Zeros if there is
   /// neither.
   Vector feature_vector(Item named, model::Slot slot) const;
@@ -39,7 +42,7 @@ class Predictor {
   void fit_map(Fit& fit) const;
   Vector mapped(const Fit& fit, const Vector& from, bool transposed) const;
   Vector classic_scores(Item named, model::Slot slot, const Table& candidates) const;
-  Vector latent_scores(Item named, model::Slot slot, const Table& candidates) const;
+  Vector latent_scores(Item named, model::Slot slot, const Table& candidates, Basis basis) const;
 
   /// What the graph adds to each concept's score. Valid until the next call.
   const ItemMap<float>& graph_scores(Item named, model::Slot slot) const;

@@ -5,6 +5,7 @@
 
 #include "query/categories.hpp"
 #include "query/corpus.hpp"
+#include "query/learned.hpp"
 #include "query/predictor.hpp"
 
 namespace blendspace::query {
@@ -21,6 +22,7 @@ struct Session {
   const Lexicon lexicon{model, warnings};
   const Graph graph{model, lexicon};
   const Predictor predictor{space, graph};
+  const Learned learned{space};
   const Corpus corpus{space, lexicon};
   const Categories categories{model};
 };

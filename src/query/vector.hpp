@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/best.hpp"
 #include "model/model.hpp"
 
 namespace blendspace::query {
@@ -17,12 +18,6 @@ using Vector = std::vector<float>;
 
 /// Marks a candidate that cannot be scored, or that is to be left out.
 inline constexpr float no_score = std::numeric_limits<float>::quiet_NaN();
-
-/// A result, or with `score` as its weight one part of a question.
-struct Scored {
-  Item item;
-  double score;
-};
 
 inline double dot(std::span<const float> a, std::span<const float> b) {
   double sum = 0;
@@ -42,38 +37,5 @@ inline Vector unit(Vector a) {
   for (float& x : a) x = length > 0 ? static_cast<float>(x / length) : 0;
   return a;
 }
-
-/// Keeps the best `top` of what it is offered. Ties go to the earlier item, and so to the first
-/// label.
-class Best {
- public:
-  explicit Best(Index top) : top_(top) {}
-
-  bool admits(double score) const { return score >= floor_; }
-
-  void offer(Item item, double score) {
-    if (!admits(score)) return;
-    kept_.push_back({item, score});
-    if (std::ssize(kept_) / 2 > top_) trim();
-  }
-  std::vector<Scored> take() {
-    trim();
-    return std::move(kept_);
-  }
-
- private:
-  void trim() {
-    std::ranges::sort(kept_, [](const Scored& a, const Scored& b) {
-      return a.score != b.score ? a.score > b.score : a.item < b.item;
-    });
-    if (std::ssize(kept_) < top_) return;
-    kept_.resize(top_);
-    floor_ = kept_.back().score;
-  }
-
-  Index top_;
-  double floor_ = -std::numeric_limits<double>::infinity();
-  std::vector<Scored> kept_;
-};
 
 }  // namespace blendspace::query

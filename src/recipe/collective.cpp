@@ -13,7 +13,7 @@ const Options<Collective>& collective_options() {
            "unobserved ones"),
       choice(&Collective::start, "start", "svd|random", "cmf: the first factors"),
       path(&Collective::validation, "validation", "FILE",
-           "held-out triples, on which cmf stops and tune chooses"),
+           "held-out triples, on which cmf stops, tune chooses, and learn fits its ranker"),
   };
   return options;
 }

@@ -41,6 +41,7 @@ const Options<Recipe>& build_options() {
     };
     include(all, &R::topics, topic_options());
     include(all, &R::collective, collective_options());
+    include(all, &R::learning, learning_options());
     return all;
   }();
   return options;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "recipe/collective.hpp"
+#include "recipe/learning.hpp"
 #include "recipe/reading.hpp"
 #include "recipe/topics.hpp"
 
@@ -71,6 +72,7 @@ struct Recipe {
   std::string train;
   Topics topics;
   Collective collective;
+  Learning learning;
 
   /// @throws UsageError if there is no such source.
   std::size_t source_index(std::string_view name) const;

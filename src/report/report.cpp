@@ -41,9 +41,9 @@ std::string short_label(const model::Model& model, Item item) {
 }
 
 Json axis_ends(const query::Session& session) {
-  const auto labels = [&](const std::vector<query::Scored>& found) {
+  const auto labels = [&](const std::vector<Scored>& found) {
     Json list = Json::array();
-    for (const query::Scored& each : found) list.push_back(short_label(session.model, each.item));
+    for (const Scored& each : found) list.push_back(short_label(session.model, each.item));
     return list;
   };
   Json all = Json::array();
@@ -63,13 +63,13 @@ query::Table prominent_concepts(const query::Session& session) {
   for (std::size_t s = 0; s < model.description.sources.size() && model.has_cells; ++s) {
     for (Index i = 0; i < model.blocks[s].rows.size(); ++i) ++cells.at(model.blocks[s].rows[i]);
   }
-  query::Best best(mapped_concepts);
+  Best best(mapped_concepts);
   for (const Item item : session.space.items(model::Kind::concept_label)) {
     const double length = query::norm(session.space.vector(item));
     if (length > 0) best.offer(item, length + (model.is_row(item) ? cells[item] : 0));
   }
   query::Table table{model.rank()};
-  for (const query::Scored& each : best.take()) {
+  for (const Scored& each : best.take()) {
     const query::Vector direction = query::unit(session.space.vector(each.item));
     table.items.push_back(each.item);
     table.units.insert(table.units.end(), direction.begin(), direction.end());
@@ -83,12 +83,12 @@ Json concept_map(const query::Session& session) {
   for (std::size_t i = 0; i < table.size(); ++i) {
     const query::Vector direction(table.unit(i).begin(), table.unit(i).end());
     const query::Vector cosines = table.products(direction);
-    query::Best best(6);
+    Best best(6);
     for (std::size_t j = 0; j < table.size(); ++j) {
       if (j != i) best.offer(static_cast<Item>(j), cosines[j]);
     }
     std::vector<Index> near;
-    for (const query::Scored& each : best.take()) near.push_back(each.item);
+    for (const Scored& each : best.take()) near.push_back(each.item);
     std::vector<long> thousandths;
     for (std::size_t l = 0; l < std::min(mapped_axes, table.width); ++l)
       thousandths.push_back(std::lround(1000 * direction[l]));
@@ -105,7 +105,7 @@ Json heaviest_categories(const query::Categories& categories, Index documents) {
   const Index stride = documents / 5000 + 1;
   for (Index d = 0; d < documents; d += stride)
     query::add_scaled(static_cast<double>(stride), categories.of_document(d), weights);
-  query::Best best(listed_categories);
+  Best best(listed_categories);
   for (Index c = 0; c < std::ssize(weights); ++c) best.offer(c, weights[c]);
   Json rows = Json::array();
   for (const auto& [c, weight] : best.take())

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "core/error.hpp"
+#include "core/hash.hpp"
 #include "core/pending_file.hpp"
 #include "store/writer.hpp"
 
@@ -160,6 +161,16 @@ void CheckpointFolder::save_matrix(const std::string& identity, const Save& save
   if (comm_.any(stop_requested != 0)) stop();
 }
 
+std::string CheckpointFolder::model_path() {
+  // The name says whose it is, so that no other file can be mistaken for it.
+  model_path_ = folder_ / fmt::format("factored-{:016x}.h5", hash(identity_));
+  return model_path_;
+}
+
+bool CheckpointFolder::has_model() const {
+  return comm_.any(comm_.is_root() && is_there(model_path_));
+}
+
 void CheckpointFolder::keep(Index iteration, const Save& save) {
   write(folder_ / state_name, [&](parallel::ArraySink& sink) {
     sink.write_once(iteration_path, std::array{iteration});
@@ -184,9 +195,11 @@ void CheckpointFolder::clear() {
   comm_.barrier();
   if (!comm_.is_root()) return;
   std::error_code ignored;
+  // A learner's state is of no use to a solver, so it goes before the model does.
   for (const char* name : {state_name, matrix_name}) {
     if (is_ours(folder_ / name)) fs::remove(folder_ / name, ignored);
   }
+  if (!model_path_.empty()) fs::remove(model_path_, ignored);
 }
 
 }  // namespace blendspace::store

@@ -29,6 +29,10 @@ class CheckpointFolder : public parallel::Checkpoints {
   /// @throws Interrupted afterwards, if a signal has come.
   void save_matrix(const std::string& identity, const Save& save);
 
+  /// Where a build may keep its model while it works on. It is removed with the rest.
+  std::string model_path();
+  bool has_model() const;
+
   /// That of the saved matrix.
   const std::string& identity() const { return identity_; }
 
@@ -53,6 +57,7 @@ class CheckpointFolder : public parallel::Checkpoints {
   Stopwatch since_save_;
   std::optional<FileLock> owner_;
   std::string identity_;
+  std::filesystem::path model_path_;
   std::optional<Reader> matrix_;
   std::optional<Reader> state_;
   Index resumed_at_ = 0;

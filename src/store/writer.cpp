@@ -1,5 +1,6 @@
 #include "store/writer.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <exception>
 
@@ -13,15 +14,17 @@ namespace {
 
 using model::Handle;
 
-/// Small chunks suit a binary search, and large ones a scan of the factors.
-constexpr Index flat_chunk_bytes = 64 << 10;
-constexpr Index table_chunk_bytes = 1 << 20;
+/// From this size on, the disk is asked to start on a write at once.
+constexpr Index early_sync_bytes = 1 << 20;
+/// Mapped datasets start on a cache line.
+constexpr hsize_t mapped_alignment = 64;
 /// HDF5 copies a filtered slab, so this bounds the memory of a write.
 constexpr Index slab_bytes = 8 << 20;
 constexpr Index metadata_bytes = 16 << 10;
 
-Handle file_access(parallel::Comm comm) {
+Handle file_access(parallel::Comm comm, bool aligns) {
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  if (aligns) H5Pset_alignment(access.get(), 1, mapped_alignment);
   // From this version on, the index of a dataset's chunks has checksums too.
   H5Pset_libver_bounds(access.get(), H5F_LIBVER_V110, H5F_LIBVER_V110);
   // Nobody else knows the temporary name, and some file systems refuse locks.
@@ -58,7 +61,8 @@ bool write_rows(parallel::Comm comm, hid_t dataset, Element element, Index first
 
 }  // namespace
 
-Writer::Writer(parallel::Comm comm, std::string path) : ArraySink(comm), target_(std::move(path)) {
+Writer::Writer(parallel::Comm comm, std::string path, std::string mapped_group)
+    : ArraySink(comm), target_(std::move(path)), mapped_group_(std::move(mapped_group)) {
   const Stopwatch watch;
   H5Eset_auto(H5E_DEFAULT, nullptr, nullptr);
   comm.agree([&] {
@@ -72,7 +76,8 @@ Writer::Writer(parallel::Comm comm, std::string path) : ArraySink(comm), target_
          comm.rank(), target_);
   });
   reserve(0);
-  file_ = Handle(H5Fcreate(temporary.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, file_access(comm).get()));
+  file_ = Handle(H5Fcreate(temporary.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT,
+                           file_access(comm, !mapped_group_.empty()).get()));
   require(file_.valid());
   seconds_ += watch.seconds();
 }
@@ -116,10 +121,10 @@ Handle Writer::create_dataset(const std::string& path, Element element, Index ro
   H5Pset_create_intermediate_group(links.get(), 1);
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_obj_track_times(creation.get(), false);
-  if (rows > 0) {
+  if (rows > 0) H5Pset_fill_time(creation.get(), H5D_FILL_TIME_NEVER);
+  if (rows > 0 && (mapped_group_.empty() || !path.starts_with(mapped_group_))) {
     H5Pset_chunk(creation.get(), dimensions, chunk);
     H5Pset_fletcher32(creation.get());
-    H5Pset_fill_time(creation.get(), H5D_FILL_TIME_NEVER);
   }
   const Handle space(H5Screate_simple(dimensions, shape, nullptr));
   return Handle(H5Dcreate(file_.get(), path.c_str(), model::hdf5_type(element), space.get(),
@@ -131,10 +136,9 @@ void Writer::stream(const std::string& path, Element element, Index local_rows, 
   const Stopwatch watch;
   const auto rows = parallel::Partition::from_local_size(comm(), local_rows);
   const Index row_bytes = static_cast<Index>(bytes_of(element)) * std::max<Index>(width, 1);
-  const Index chunk_bytes = width == flat ? flat_chunk_bytes : table_chunk_bytes;
-  const Index chunk_rows = std::max<Index>(1, std::min(chunk_bytes / row_bytes, rows.total()));
+  const Index chunk_rows = model::rows_per_chunk(rows.total(), row_bytes, width == flat);
   const Index chunks = (rows.total() + chunk_rows - 1) / chunk_rows;
-  constexpr Index checksum_and_index_bytes = 24 + sizeof(model::Checksum);
+  constexpr Index checksum_and_index_bytes = 24 + mapped_alignment + sizeof(model::Checksum);
   reserve(chunks * (chunk_rows * row_bytes + checksum_and_index_bytes));
   dataset_ = create_dataset(path, element, rows.total(), width, chunk_rows);
   require(dataset_.valid());
@@ -155,13 +159,13 @@ void Writer::stream(const std::string& path, Element element, Index local_rows, 
     errno = 0;
     require(write_rows(comm(), dataset_.get(), element, first, end - first, width, slab.data()));
     // Parallel HDF5 first fills a filtered dataset with zeros, which need not reach the disk.
-    if (comm().size() == 1 && (end - first) * row_bytes > table_chunk_bytes) pending_->start_sync();
+    if (comm().size() == 1 && (end - first) * row_bytes > early_sync_bytes) pending_->start_sync();
     first = end;
     progress.update(static_cast<double>(first - rows.begin()), static_cast<double>(local_rows));
   }
   if (rows.total() > 0) write_checksums(checksums);
   require(H5Dclose(dataset_.release()) >= 0);
-  if (pending_ && rows.total() * row_bytes > table_chunk_bytes) pending_->start_sync();
+  if (pending_ && rows.total() * row_bytes > early_sync_bytes) pending_->start_sync();
   seconds_ += watch.seconds();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/pending_file.hpp"
@@ -15,7 +16,8 @@ namespace blendspace::store {
 /// InputError on all.
 class Writer : public parallel::ArraySink {
  public:
-  Writer(parallel::Comm comm, std::string path);
+  /// Datasets whose paths begin with `mapped_group` are contiguous, so that readers can map them.
+  Writer(parallel::Comm comm, std::string path, std::string mapped_group = "");
   ~Writer() override;
 
   void stream(const std::string& path, Element element, Index local_rows, Index width,
@@ -39,6 +41,7 @@ class Writer : public parallel::ArraySink {
   void require(bool succeeded);
 
   std::string target_;
+  std::string mapped_group_;
   std::optional<PendingFile> pending_;
   model::Handle file_;
   model::Handle dataset_;

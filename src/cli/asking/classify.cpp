@@ -13,12 +13,12 @@ namespace {
 
 /// The heaviest categories with all above them, each parent before its children.
 Json tree_of(const model::CategoryTree& tree, const query::Vector& weights, Index top) {
-  query::Best best(top);
+  Best best(top);
   for (Index c = 0; c < std::ssize(weights); ++c) {
     if (weights[c] > 0) best.offer(c, weights[c]);
   }
   std::vector<Index> shown;
-  for (const query::Scored& each : best.take()) {
+  for (const Scored& each : best.take()) {
     for (const Index c : tree.lineage(each.item)) {
       if (std::ranges::count(shown, c) == 0) shown.push_back(c);
     }

@@ -26,4 +26,8 @@ std::vector<Flag> with_reading_flags(std::vector<Flag> flags);
 /// As the flags --json and --header ask.
 void print_info(const std::string& path, const Arguments& arguments);
 
+inline const Flag evidence_flag{
+    "evidence", "all|factors|graph",
+    "what a prediction may use; factors is the stored vectors alone (default: all)"};
+
 }  // namespace blendspace::cli

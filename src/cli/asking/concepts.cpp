@@ -44,7 +44,7 @@ Answer ask_axes(query::Session& session, const Arguments& arguments) {
     fail<UsageError>("axes takes the model alone; --count N chooses how many");
   const model::Model& model = session.model;
   const Index count = arguments.integer("count", 1).value_or(std::ssize(model.values));
-  const auto shown = [&](const std::vector<query::Scored>& found, const char* key = "label") {
+  const auto shown = [&](const std::vector<Scored>& found, const char* key = "label") {
     Json rows = listed(model, found, key);
     for (Json& row : rows) {
       if (!arguments.has("json")) row = Json(row[key]);

@@ -3,7 +3,9 @@
 #include "cli/asking/ranks.hpp"
 #include "core/log.hpp"
 #include "core/printable.hpp"
+#include "learned/schema.hpp"
 #include "model/model.hpp"
+#include "query/reasons.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -62,7 +64,8 @@ Json info_of(const model::Model& model) {
             {"resumed_at", about.resumed_at},
             {"ranks", about.ranks},
             {"model_id", file.attribute("model_id")},
-            {"version", file.attribute("version")}};
+            {"version", file.attribute("version")},
+            {"learned", file.has(learned::schema::group)}};
   if (file.has("/residuals"))
     info["max_residual"] = std::ranges::max(file.whole<double>("/residuals"));
   for (const auto& [name, value] : about.figures) info[name] = value;
@@ -86,6 +89,24 @@ std::string brief(Json value) {
     value.insert(value.end() - 1, "...");
   }
   return plain(value);
+}
+
+void print_rules(const std::string& path, const Arguments& arguments) {
+  constexpr Index usual_count = 20;
+  const query::Session session(path);
+  Json rows = Json::array();
+  for (const query::WordedRule& rule :
+       query::best_rules(session, arguments.integer("top", 1).value_or(usual_count)))
+    rows.push_back({{"kind", rule.has_constants ? "constant" : "path"},
+                    {"confidence", rule.confidence},
+                    {"right", std::llround(rule.right)},
+                    {"reached", std::llround(rule.reached)},
+                    {"rule", rule.text}});
+  fmt::print(
+      "{}",
+      arguments.has("json")
+          ? json_line({{"query", Json::array()}, {"results", rows}, {"warnings", Json::array()}})
+          : table_for(arguments, rows, {"kind", "confidence", "right", "reached", "rule"}));
 }
 
 }  // namespace
@@ -124,6 +145,8 @@ Command info_command() {
           .examples = {"blendspace info model.h5 --json"},
           .flags = {{"recipe", "", "print the recipe that made it, with every default resolved"},
                     {"verify", "", "first read the whole file against its checksums"},
+                    {"rules", "", "list a learned model's most confident rules, in words"},
+                    {"top", "N", "how many rules of each kind (default: 20)"},
                     header_flag},
           .run = [](const Arguments& arguments) {
             const std::string& path = model_argument(arguments);
@@ -131,6 +154,7 @@ Command info_command() {
               model::File(path).verify();
               log::note(path + " is whole");
             }
+            if (arguments.has("rules")) return print_rules(path, arguments);
             if (!arguments.has("recipe")) return print_info(path, arguments);
             const model::Model model(path);
             if (model.description.lacks_history)

@@ -172,7 +172,7 @@ Command question(Command command, Ask ask, ColumnsOf columns_of) {
   return command;
 }
 
-Json listed(const model::Model& model, const std::vector<query::Scored>& found, const char* key) {
+Json listed(const model::Model& model, const std::vector<Scored>& found, const char* key) {
   Json rows = Json::array();
   for (const auto& [item, score] : found)
     rows.push_back({{key, model::readable(model.label(item))}, {"score", score}});

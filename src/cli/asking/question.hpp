@@ -33,7 +33,7 @@ Command question(Command command, Ask ask, ColumnsOf columns_of = scores_by("lab
 inline Index top_of(const Arguments& arguments) { return arguments.integer("top", 1).value_or(10); }
 
 /// As `[{key, score}]`.
-Json listed(const model::Model& model, const std::vector<query::Scored>& found,
+Json listed(const model::Model& model, const std::vector<Scored>& found,
             const char* key = "label");
 
 }  // namespace blendspace::cli

@@ -47,8 +47,14 @@ std::vector<Flag> recipe_flags(const std::vector<std::string>& left_out,
   return flags;
 }
 
+std::vector<std::string> and_learning(std::vector<std::string> names) {
+  for (const recipe::OptionInfo& option : recipe::learning_options()) names.push_back(option.name);
+  return names;
+}
+
 std::vector<Command> building_commands() {
-  return {build_command(), sweep_command(), tune_command(), update_command()};
+  return {build_command(), learn_command(), split_command(),
+          sweep_command(), tune_command(),  update_command()};
 }
 
 }  // namespace blendspace::cli

@@ -74,7 +74,7 @@ Command sweep_command() {
       .examples = {"blendspace sweep cn=conceptnet/ wn=wordnet/ --vary wn -o veering.html",
                    "blendspace sweep --recipe blend.toml --from 0.1 --to 10 --points 40 --json"},
       .flags = recipe_flags(
-          {"method", "store", "align-to", "checkpoint", "checkpoint-every"},
+          and_learning({"method", "store", "align-to", "checkpoint", "checkpoint-every"}),
           {{"vary", "NAME",
             "the source, or bridge A:B, whose weight varies (default: the last source)"},
            {"from", "X", "the first weight (default: 0.25)"},

@@ -33,7 +33,7 @@ void run_tune(const Arguments& arguments) {
       {given("similarity"), given("ratings"), given("translations"), given("target")});
   const std::vector<std::string> parts = recipe.part_names();
   const auto described = [&](const pipeline::Trial& trial) {
-    Json row{{"score", trial.score}};
+    Json row{{"score", trial.score}, {"rank", trial.rank}};
     for (std::size_t p = 0; p < parts.size(); ++p) row["weights"][parts[p]] = trial.weights[p];
     return row;
   };
@@ -43,6 +43,8 @@ void run_tune(const Arguments& arguments) {
     for (std::size_t p = 0; p < parts.size(); ++p)
       rows.push_back(
           {{"name", parts[p]}, {"weight", recipe.weight_of(parts[p]) = tuned.best.weights[p]}});
+    recipe.rank = tuned.best.rank;
+    if (parts.size() == 1) rows[0]["rank"] = recipe.rank;
     const std::string path = std::exchange(recipe.output, "");
     write_whole_file(path, to_toml(with_absolute_paths(recipe)));
     log::note(fmt::format("{} went from {:.4f} to {:.4f}; wrote {}", tuned.measure,
@@ -50,8 +52,11 @@ void run_tune(const Arguments& arguments) {
     Json result = described(tuned.best);
     result["measure"] = tuned.measure;
     for (const pipeline::Trial& trial : tuned.trials) result["trials"].push_back(described(trial));
-    fmt::print("{}", arguments.has("json") ? json_line(result)
-                                           : table_for(arguments, rows, {"name", "weight"}));
+    fmt::print("{}", arguments.has("json")
+                         ? json_line(result)
+                         : table_for(arguments, rows,
+                                     parts.size() == 1 ? Columns{"name", "weight", "rank"}
+                                                       : Columns{"name", "weight"}));
   });
 }
 
@@ -61,12 +66,14 @@ Command tune_command() {
   return {.name = "tune",
           .usage = "[NAME=]PATH... -o RECIPE",
           .summary =
-              "Choose source and bridge weights on held-out data, and write the recipe.\nWithout a "
+              "Choose weights, or k for a single source, on held-out data, and write the "
+              "recipe.\nWithout a "
               "file to judge on, assertions of the target source are held out of all sources.",
           .examples = {"mpirun -n 2 blendspace tune cn=conceptnet/ wn=wordnet/ -o tuned.toml",
                        "blendspace tune --recipe blend.toml --similarity pairs.tsv -o tuned.toml"},
           .flags = recipe_flags(
-              {"store", "align-to", "checkpoint", "checkpoint-every", "ontology", "depth", "train"},
+              and_learning({"store", "align-to", "checkpoint", "checkpoint-every", "ontology",
+                            "depth", "train"}),
               {{"output", "FILE", "the recipe to write", 'o'},
                {"target", "NAME", "the source whose assertions are held out (default: the first)"},
                {"similarity", "FILE", "judge on these word-pair ratings"},

@@ -36,7 +36,7 @@ Command update_command() {
           "The old file is never touched.",
       .examples = {"blendspace update model.h5 cn=this-week.tsv -o next.h5",
                    "blendspace update model.h5 --remove retracted.tsv --remove wn -o next.h5"},
-      .flags = recipe_flags({"recipe", "align-to", "checkpoint", "checkpoint-every"},
+      .flags = recipe_flags(and_learning({"recipe", "align-to", "checkpoint", "checkpoint-every"}),
                             {{"remove", "[NAME=]PATH",
                               "take out this file's assertions, cells or documents, or with NAME "
                               "alone a whole source"}}),

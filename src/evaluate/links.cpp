@@ -1,0 +1,119 @@
+#include "evaluate/links.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "core/error.hpp"
+#include "evaluate/ranks.hpp"
+#include "evaluate/remarks.hpp"
+
+namespace blendspace::evaluate {
+
+namespace {
+
+struct RankMeasure {
+  const char* name;
+  double (*of)(double rank);
+};
+constexpr std::array rank_measures{
+    RankMeasure{"mrr", [](double rank) { return 1 / rank; }},
+    RankMeasure{"hits1", [](double rank) { return rank <= 1 ? 1.0 : 0.0; }},
+    RankMeasure{"hits10", [](double rank) { return rank <= 10 ? 1.0 : 0.0; }}};
+
+/// A triple's two questions are far from independent, so the triple is the unit of an interval.
+std::vector<double> by_triple(const RankMeasure& measure, const Ranked& ranked,
+                              std::span<const std::size_t> triples) {
+  std::vector<double> values;
+  values.reserve(triples.size());
+  for (const std::size_t t : triples)
+    values.push_back((measure.of(ranked.ranks[t][0]) + measure.of(ranked.ranks[t][1])) / 2);
+  return values;
+}
+
+double count_misses(const Ranked& ranked, std::span<const std::size_t> triples) {
+  Index misses = 0;
+  for (const std::size_t t : triples)
+    misses += std::ranges::count_if(ranked.ranks[t], [](double rank) { return std::isinf(rank); });
+  return static_cast<double>(misses);
+}
+
+Figures figures_of(const Ranked& ranked, const std::optional<Ranked>& against,
+                   std::span<const std::size_t> triples) {
+  Figures figures;
+  Figures more;
+  for (const RankMeasure& measure : rank_measures) {
+    const std::string name = measure.name;
+    std::vector<double> values = by_triple(measure, ranked, triples);
+    const Estimate own = estimate_mean(values);
+    figures.emplace_back(name, own.mean);
+    more.insert(more.end(), {{name + "_low", own.low}, {name + "_high", own.high}});
+    if (!against) continue;
+    const std::vector<double> others = by_triple(measure, *against, triples);
+    std::ranges::transform(values, others, values.begin(), std::minus());
+    const Estimate gain = estimate_mean(values, -1);
+    more.insert(more.end(), {{name + "_against", estimate_mean(others).mean},
+                             {name + "_difference", gain.mean},
+                             {name + "_difference_low", gain.low},
+                             {name + "_difference_high", gain.high}});
+  }
+  const double queries = 2 * static_cast<double>(triples.size());
+  figures.insert(figures.end(),
+                 {{"coverage", 1 - count_misses(ranked, triples) / queries}, {"queries", queries}});
+  figures.insert(figures.end(), more.begin(), more.end());
+  return figures;
+}
+
+/// Returns how many of the true triples the model holds.
+double remark_on_model(query::Session& session, const std::vector<Triple>& test,
+                       const Ranked& ranked, std::span<const std::size_t> triples) {
+  const auto count = static_cast<double>(triples.size());
+  remark(session, count_misses(ranked, triples), 2 * count,
+         "questions, two for each triple, have a concept or relation that the model lacks, and "
+         "count as misses");
+  const auto held =
+      std::ranges::count_if(triples, [&](std::size_t t) { return is_held(session, test[t]); });
+  return remark_on_overlap(session, static_cast<double>(held), count, "triples");
+}
+
+}  // namespace
+
+LinkFigures links(query::Session& session, const LinkTest& link_test) {
+  const std::vector<Triple> test = look_up(session, link_test.test);
+  std::vector<std::size_t> true_triples;
+  std::map<std::string, std::vector<std::size_t>> by_relation;
+  for (std::size_t t = 0; t < test.size(); ++t) {
+    if (test[t].value <= 0) continue;
+    true_triples.push_back(t);
+    by_relation[test[t].relation < 0 ? link_test.test[t].relation
+                                     : session.model.relations[test[t].relation]]
+        .push_back(t);
+  }
+  if (true_triples.empty()) fail("the file has no true triples to rank; check its fourth column");
+
+  const Ranked ranked =
+      rank_triples(session, test, look_up(session, link_test.known), link_test.basis);
+  const double overlap = remark_on_model(session, test, ranked, true_triples);
+  std::optional<Ranked> against;
+  if (query::Session* other = link_test.against) {
+    const std::vector<Triple> its_test = look_up(*other, link_test.test);
+    against = rank_triples(*other, its_test, look_up(*other, link_test.known), query::Basis::all);
+    remark_on_model(*other, its_test, *against, true_triples);
+    for (const std::string& warning : other->warnings)
+      session.warnings.push_back("--against: " + warning);
+  }
+
+  LinkFigures figures{figures_of(ranked, against, true_triples)};
+  const auto rows = static_cast<double>(test.size());
+  figures.overall.insert(
+      figures.overall.end(),
+      {{"left_out", remark(session, rows - static_cast<double>(true_triples.size()), rows,
+                           "triples have a weight of 0 or less, and are left out")},
+       {"overlap", overlap},
+       {"candidates", static_cast<double>(ranked.candidates)}});
+  for (const auto& [relation, triples] : by_relation)
+    figures.by_relation[relation] = figures_of(ranked, against, triples);
+  return figures;
+}
+
+}  // namespace blendspace::evaluate

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "evaluate/measures.hpp"
+#include "evaluate/triples.hpp"
+
+namespace blendspace::evaluate {
+
+struct LinkTest {
+  std::vector<WrittenTriple> test;
+  /// More true triples, which do not count as rivals.
+  std::vector<WrittenTriple> known;
+  query::Basis basis = query::Basis::all;
+  /// A second model to compare with, triple by triple, or null. It uses all its evidence.
+  query::Session* against = nullptr;
+};
+
+struct LinkFigures {
+  Figures overall;
+  std::map<std::string, Figures> by_relation;
+};
+
+/// `mrr`, `hits1` and `hits10`, each with a `_low` and a `_high`. With a second model each also has
+/// an
+/// `_against`, and a `_difference` with its own bounds.
+LinkFigures links(query::Session& session, const LinkTest& link_test);
+
+}  // namespace blendspace::evaluate

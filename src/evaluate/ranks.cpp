@@ -1,0 +1,173 @@
+#include "evaluate/ranks.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <thread>
+
+#include <future>
+#include "core/log.hpp"
+#include "evaluate/measures.hpp"
+
+namespace blendspace::evaluate {
+
+namespace {
+
+constexpr double missed = std::numeric_limits<double>::infinity();
+
+/// One question, which several triples may share.
+struct Asked {
+  struct Target {
+    query::Item answer;
+    double* rank;
+  };
+  model::Slot slot;
+  query::Item named;
+  std::vector<Target> targets;
+  /// The answers in the test and in the known triples.
+  std::vector<query::Item> right;
+};
+
+/// By slot, and without those that have no target.
+std::vector<Asked> questions_of(std::span<const Triple> test, std::span<const Triple> known,
+                                std::vector<TripleRanks>& ranks) {
+  std::map<std::pair<model::Slot, query::Item>, Asked> by_key;
+  const auto add = [&](const Triple& triple, TripleRanks* its_ranks) {
+    if (triple.value <= 0 || !triple.is_whole()) return;
+    for (const model::Side open : {model::Side::start, model::Side::end}) {
+      const auto [named, answer] = open == model::Side::end ? std::pair(triple.start, triple.end)
+                                                            : std::pair(triple.end, triple.start);
+      const model::Slot slot = model::feature_slot(triple.relation, open);
+      Asked& asked = by_key.try_emplace({slot, named}, Asked{slot, named}).first->second;
+      asked.right.push_back(answer);
+      if (its_ranks != nullptr)
+        asked.targets.push_back({answer, &(*its_ranks)[static_cast<std::size_t>(open)]});
+    }
+  };
+  for (std::size_t i = 0; i < test.size(); ++i) add(test[i], &ranks[i]);
+  for (const Triple& triple : known) add(triple, nullptr);
+  std::vector<Asked> questions;
+  for (auto& entry : by_key) {
+    std::ranges::sort(entry.second.right);
+    if (!entry.second.targets.empty()) questions.push_back(std::move(entry.second));
+  }
+  return questions;
+}
+
+Index rank_by_all_scores(const query::Session& session, const std::vector<Asked>& questions,
+                         query::Basis basis) {
+  Progress progress("ranking");
+  model::Slot last = 0;
+  std::size_t candidates = 0;
+  for (const Asked& asked : questions) {
+    if (asked.slot / 2 != last / 2) {
+      session.predictor.forget(last);
+      session.predictor.forget(last ^ 1U);
+    }
+    last = asked.slot;
+    const query::Table& table =
+        session.space.table(model::Kind::concept_label, session.model.own_source(asked.named));
+    const query::Vector scores = session.predictor.scores(asked.named, asked.slot, table, basis);
+    candidates = std::max(candidates, table.size());
+    query::Vector rivals = scores;
+    const auto drop = [&](query::Item item) {
+      if (const Index c = table.place_of(item); c >= 0) rivals[c] = query::no_score;
+    };
+    for (const query::Item item : asked.right) drop(item);
+    for (const query::Edge& edge : session.graph.edges(asked.named, asked.slot)) {
+      if (edge.weight > 0) drop(edge.other);
+    }
+    for (const auto& [answer, rank] : asked.targets) {
+      const Index c = table.place_of(answer);
+      if (c >= 0 && !std::isnan(scores[c])) *rank = tie_aware_rank(rivals, scores[c]);
+    }
+    progress.update(static_cast<double>(&asked - questions.data()),
+                    static_cast<double>(questions.size()));
+  }
+  return static_cast<Index>(candidates);
+}
+
+void rank_on_list(const Asked& asked, const std::vector<Scored>& list,
+                  const learned::Predictor& predictor, Index candidates) {
+  query::Vector rivals;
+  for (const auto& [item, score] : list) {
+    if (!std::ranges::binary_search(asked.right, item)) rivals.push_back(static_cast<float>(score));
+  }
+  for (const auto& [answer, rank] : asked.targets) {
+    if (!predictor.knows(answer)) continue;
+    const auto listed = std::ranges::find(list, answer, &Scored::item);
+    *rank = listed != list.end() ? tie_aware_rank(rivals, static_cast<float>(listed->score))
+                                 : static_cast<double>(std::ssize(rivals) + 1 + candidates) / 2;
+  }
+}
+
+/// Calls `work` with each number below `count`, on several threads.
+void in_threads(std::size_t count, const std::function<void(std::size_t)>& work) {
+  // More would be impolite on a cluster's login node.
+  constexpr unsigned most_threads = 8;
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::future<void>> helpers;
+  for (unsigned t = 1; t < std::min(most_threads, std::thread::hardware_concurrency()); ++t) {
+    helpers.push_back(std::async(std::launch::async, [&] {
+      for (std::size_t i = next++; i < count; i = next++) work(i);
+    }));
+  }
+  Progress progress("ranking");
+  for (std::size_t i = next++; i < count; i = next++) {
+    work(i);
+    progress.update(static_cast<double>(i), static_cast<double>(count));
+  }
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+Index rank_by_shortlists(const query::Session& session, std::vector<Asked> questions,
+                         query::Basis basis) {
+  // The factors alone are quick, so their list is long enough to settle any figure.
+  constexpr Index listed_by_factors = 1000;
+  const learned::Predictor& predictor = session.learned.predictor();
+  const learned::Graph& graph = predictor.knowledge().graph;
+  std::erase_if(questions, [&](const Asked& asked) { return !predictor.knows(asked.named); });
+  std::vector<learned::Question> posed;
+  std::vector<Index> candidates;
+  for (const Asked& asked : questions) {
+    const int source = session.model.own_source(asked.named);
+    learned::Question question = session.learned.question(asked.named, asked.slot, source, 0);
+    question.wanted = (basis == query::Basis::factors ? listed_by_factors : question.wanted) +
+                      std::ssize(asked.right);
+    question.allows = [&asked, in_source = question.allows,
+                       asserted =
+                           graph.run(question.named, question.step)](learned::Concept answer) {
+      return in_source(answer) &&
+             (!asserted.has(answer) || std::ranges::binary_search(asked.right, answer));
+    };
+    posed.push_back(question);
+    candidates.push_back(std::ssize(session.space.items(model::Kind::concept_label, source)));
+  }
+  constexpr std::size_t together = learned::questions_together;
+  in_threads((posed.size() + together - 1) / together, [&](std::size_t batch) {
+    const auto part = std::span(posed).subspan(batch * together,
+                                               std::min(together, posed.size() - batch * together));
+    const auto lists = predictor.answer({part.begin(), part.end()}, basis);
+    for (std::size_t i = 0; i < lists.size(); ++i)
+      rank_on_list(questions[batch * together + i], lists[i], predictor,
+                   candidates[batch * together + i]);
+  });
+  return candidates.empty() ? 0 : std::ranges::max(candidates);
+}
+
+}  // namespace
+
+Ranked rank_triples(const query::Session& session, std::span<const Triple> test,
+                    std::span<const Triple> known, query::Basis basis) {
+  session.model.require_cells("a filtered rank, which must know the assertions,");
+  Ranked ranked{std::vector(test.size(), TripleRanks{missed, missed})};
+  std::vector<Asked> questions = questions_of(test, known, ranked.ranks);
+  ranked.candidates = session.learned.exists()
+                          ? rank_by_shortlists(session, std::move(questions), basis)
+                          : rank_by_all_scores(session, questions, basis);
+  return ranked;
+}
+
+}  // namespace blendspace::evaluate

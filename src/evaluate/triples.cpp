@@ -1,0 +1,60 @@
+#include "evaluate/triples.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/error.hpp"
+#include "ingest/shards.hpp"
+
+namespace blendspace::evaluate {
+
+namespace {
+
+struct WrittenSink : ingest::TripleSink {
+  void assertion(std::string_view start, std::string_view relation, std::string_view end,
+                 double weight, std::string_view /*language*/) override {
+    triples.push_back({std::string(start), std::string(relation), std::string(end), weight});
+  }
+  std::vector<WrittenTriple> triples;
+};
+
+}  // namespace
+
+std::vector<WrittenTriple> read_triples(const std::string& path) {
+  WrittenSink sink;
+  ingest::read_alone({.paths = {path}}, sink);
+  if (sink.triples.empty()) fail("{} has no triples; check the path", path);
+  return std::move(sink.triples);
+}
+
+std::vector<Triple> look_up(const query::Session& session, std::span<const WrittenTriple> written) {
+  std::unordered_map<std::string_view, query::Item> found;
+  const auto find = [&](std::string_view text) {
+    const auto [known, is_new] = found.try_emplace(text);
+    return is_new ? known->second = session.lexicon.find(text) : known->second;
+  };
+  std::vector<Triple> triples;
+  triples.reserve(written.size());
+  for (const auto& [start, relation, end, value] : written)
+    triples.push_back({find(start), session.lexicon.find_relation(relation), find(end), value});
+  return triples;
+}
+
+bool is_held(const query::Session& session, const Triple& triple) {
+  return triple.is_whole() &&
+         session.graph.weight(triple.start, model::feature_slot(triple.relation, model::Side::end),
+                              triple.end) != 0;
+}
+
+std::vector<double> truths_of(std::span<const WrittenTriple> written, const std::string& path) {
+  const double least = std::ranges::min_element(written, {}, &WrittenTriple::value)->value;
+  const double most = std::ranges::max_element(written, {}, &WrittenTriple::value)->value;
+  if (least == most)
+    fail("all assertions in {} have the same value; a fourth column must rate them", path);
+  std::vector<double> truths;
+  truths.reserve(written.size());
+  for (const WrittenTriple& each : written) truths.push_back((each.value - least) / (most - least));
+  return truths;
+}
+
+}  // namespace blendspace::evaluate

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "query/session.hpp"
+
+namespace blendspace::evaluate {
+
+/// A row of a file of triples, as it is written there.
+struct WrittenTriple {
+  std::string start;
+  std::string relation;
+  std::string end;
+  double value;
+};
+
+/// @throws InputError if the file has none.
+std::vector<WrittenTriple> read_triples(const std::string& path);
+
+struct Triple {
+  query::Item start;
+  int relation;
+  query::Item end;
+  double value;
+
+  bool is_whole() const {
+    return start != query::no_item && relation >= 0 && end != query::no_item;
+  }
+};
+
+/// With `no_item` or -1 for what the model lacks.
+std::vector<Triple> look_up(const query::Session& session, std::span<const WrittenTriple> written);
+
+/// Whether a source asserts or denies it.
+bool is_held(const query::Session& session, const Triple& triple);
+
+/// For each value, from 0 for the lowest in the file to 1 for the highest. So 1 and 0 stay as they
+/// are, and any scale of ratings may be used.
+/// @throws InputError if all are the same.
+std::vector<double> truths_of(std::span<const WrittenTriple> written, const std::string& path);
+
+}  // namespace blendspace::evaluate

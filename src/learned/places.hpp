@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "learned/graph.hpp"
+
+namespace blendspace::learned {
+
+/// Numbers the concepts that one question meets, from 0 in the order met. It is a plain array for
+/// speed, of which only the pages that are touched take memory.
+class Places {
+ public:
+  static constexpr std::uint32_t none = ~std::uint32_t{0};
+
+  explicit Places(Concept concepts)
+      : numbers_(static_cast<std::uint32_t*>(
+                     std::calloc(concepts + std::size_t{1}, sizeof(std::uint32_t))),
+                 std::free) {
+    if (!numbers_) throw std::bad_alloc();
+  }
+
+  /// `none` for a concept that has not been added.
+  std::uint32_t find(Concept concept_id) const { return numbers_[concept_id] - 1; }
+  std::uint32_t add(Concept concept_id) {
+    if (numbers_[concept_id] == 0) {
+      met_.push_back(concept_id);
+      numbers_[concept_id] = static_cast<std::uint32_t>(met_.size());
+    }
+    return find(concept_id);
+  }
+  const std::vector<Concept>& met() const { return met_; }
+  void clear() {
+    for (const Concept concept_id : met_) numbers_[concept_id] = 0;
+    met_.clear();
+  }
+
+ private:
+  /// 1 more than the place, so that fresh memory means `none`.
+  std::unique_ptr<std::uint32_t[], void (*)(void*)> numbers_;
+  std::vector<Concept> met_;
+};
+
+/// A sum for each concept that is met.
+class Sums {
+ public:
+  explicit Sums(Concept concepts) : places_(concepts) {}
+
+  void add(Concept concept_id, float amount) {
+    const std::uint32_t place = places_.add(concept_id);
+    if (place == sums_.size()) sums_.push_back(0);
+    sums_[place] += amount;
+  }
+  /// Calls `visit(concept, sum)` for each, and forgets them.
+  template <class Visit>
+  void drain(Visit visit) {
+    for (std::size_t place = 0; place < sums_.size(); ++place)
+      visit(places_.met()[place], sums_[place]);
+    places_.clear();
+    sums_.clear();
+  }
+
+ private:
+  Places places_;
+  std::vector<float> sums_;
+};
+
+/// A concept's edges, found by where they lead.
+class Neighbours {
+ public:
+  explicit Neighbours(const Graph& graph) : graph_(graph), places_(graph.concepts()) {}
+
+  void centre_on(Concept centre) {
+    places_.clear();
+    latest_.clear();
+    edges_.clear();
+    graph_.for_each_run(centre, [&](const Run& run) {
+      for (const Concept end : run.ends) {
+        const std::uint32_t place = places_.add(end);
+        if (place == latest_.size()) latest_.push_back(Places::none);
+        edges_.push_back(
+            {run.step, std::exchange(latest_[place], static_cast<std::uint32_t>(edges_.size()))});
+      }
+    });
+  }
+  bool has(Concept other) const { return places_.find(other) != Places::none; }
+  /// Calls `visit` with each step that leads from the centre to `other`.
+  template <class Visit>
+  void for_each_step(Concept other, Visit visit) const {
+    if (!has(other)) return;
+    for (std::uint32_t at = latest_[places_.find(other)]; at != Places::none;
+         at = edges_[at].earlier)
+      visit(edges_[at].step);
+  }
+
+ private:
+  struct Edge {
+    Step step;
+    /// The edge before this one that leads to the same neighbour.
+    std::uint32_t earlier;
+  };
+  const Graph& graph_;
+  Places places_;
+  std::vector<std::uint32_t> latest_;
+  std::vector<Edge> edges_;
+};
+
+}  // namespace blendspace::learned

@@ -1,0 +1,116 @@
+#include "learned/predictor.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "learned/schema.hpp"
+
+namespace blendspace::learned {
+
+Judgement Judgement::load(const model::File& file) {
+  Judgement judgement;
+  if (file.has(schema::full_ranker)) {
+    judgement.full_ranker = Ranker::load(file, schema::full_ranker);
+    judgement.graph_ranker = Ranker::load(file, schema::graph_ranker);
+  }
+  const model::Mapped<Calibration, float> stored(file, schema::calibration);
+  if (stored.size() != bases.size()) file.fail_damaged(schema::calibration);
+  std::copy(stored.begin(), stored.end(), judgement.calibrations.begin());
+  return judgement;
+}
+
+Question with_possible_answers(Question question, const Factors& factors, const Graph* graph) {
+  question.allows = [&factors, graph, named = question.named, step = question.step,
+                     allows = std::move(question.allows)](Concept answer) {
+    if (answer == named && !factors.has_loops(relation_of(step)) &&
+        (graph == nullptr || !graph->run(named, step).has(named)))
+      return false;
+    return allows(answer) && (graph == nullptr || graph->is_stated(answer)) &&
+           !factors.is_denied(triple_of(named, step, answer));
+  };
+  return question;
+}
+
+Predictor::Predictor(const model::File& file, Relation relations)
+    : factors_(file), judgement_(Judgement::load(file)) {
+  if (!file.has(schema::graph)) return;
+  graph_.emplace(file, RelationCodes{relations});
+  rules_.emplace(file);
+  if (graph_->concepts() != factors_.concepts() ||
+      judgement_.full_ranker.weights.size() != judgement_.full_ranker.layout().bias_of(relations))
+    file.fail_damaged(schema::group);
+}
+
+Predictor::Predictor(Knowledge known, Judgement judgement)
+    : factors_(known.factors),
+      graph_(known.graph),
+      rules_(known.rules),
+      judgement_(std::move(judgement)) {}
+
+std::vector<std::vector<Scored>> Predictor::answer(std::vector<Question> questions,
+                                                   Basis basis) const {
+  for (Question& question : questions)
+    question = with_possible_answers(std::move(question), factors_,
+                                     graph_ && basis != Basis::factors ? &*graph_ : nullptr);
+  std::vector<std::vector<Scored>> found = basis == Basis::graph
+                                               ? std::vector<std::vector<Scored>>(questions.size())
+                                               : best_by_factors(factors_, questions);
+  if (basis == Basis::factors) return found;
+
+  Examiner examiner(knowledge());
+  Shortlister shortlister(knowledge());
+  for (std::size_t q = 0; q < questions.size(); ++q) {
+    const Question& question = questions[q];
+    examiner.ask(question.named, question.step);
+    std::vector<Concept> answers;
+    for (const Nominee& nominee : shortlister.nominate(question, examiner.arrivals(), found[q]))
+      answers.push_back(nominee.answer);
+    const std::vector<float> scores = judgement_.ranker(basis).scores(
+        relation_of(question.step), examiner.examine(answers, basis == Basis::all));
+    Best best(std::ssize(answers) + 1);
+    for (std::size_t a = 0; a < answers.size(); ++a) best.offer(answers[a], scores[a]);
+    found[q] = best.take();
+  }
+  return found;
+}
+
+float Predictor::score(Triple triple, Basis basis) const {
+  if (factors_.is_denied(triple)) return denied_score;
+  if (basis == Basis::factors) return factors_.score(triple);
+  const Evidence evidence = Examiner(knowledge()).examine(triple, basis == Basis::all);
+  return judgement_.ranker(basis).scores(triple.relation, {&evidence, 1}).front();
+}
+
+float Predictor::fame(Triple triple, Basis basis) const {
+  if (basis == Basis::factors) return 0;
+  const Graph& graph = graph_.value();
+  return static_cast<float>(std::log1p(graph.stated_degree(triple.start)) +
+                            std::log1p(graph.stated_degree(triple.end)));
+}
+
+Verdict Predictor::assess(const Wording& wording, Basis basis) const {
+  double odds = 0;
+  double fames = 0;
+  double shares = 0;
+  for (const StandIn& start : wording.starts) {
+    for (const StandIn& end : wording.ends) {
+      if (!knows(start.concept_id) || !knows(end.concept_id)) continue;
+      const Triple triple{start.concept_id, wording.relation, end.concept_id};
+      if (wording.lacking == 0) return {score(triple, basis), fame(triple, basis)};
+      const double share = start.share * end.share;
+      odds += share * std::exp(static_cast<double>(score(triple, basis)));
+      fames += share * fame(triple, basis);
+      shares += share;
+    }
+  }
+  if (shares == 0) return {std::numeric_limits<float>::quiet_NaN()};
+  return {static_cast<float>(std::log(odds / shares)), static_cast<float>(fames / shares),
+          static_cast<float>(wording.lacking)};
+}
+
+double Predictor::confidence(Triple triple, float score, Basis basis) const {
+  return judgement_.calibration(basis).confidence({score, fame(triple, basis)});
+}
+
+}  // namespace blendspace::learned

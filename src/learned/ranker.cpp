@@ -1,0 +1,67 @@
+#include "learned/ranker.hpp"
+
+#include <algorithm>
+
+#include "core/product.hpp"
+#include "core/simd.hpp"
+#include "learned/schema.hpp"
+
+namespace blendspace::learned {
+
+Ranker Ranker::load(const model::File& file, const std::string& group) {
+  const model::Mapped<Scale, float> scales(file, group + schema::ranker_scales);
+  Ranker ranker{file.whole<std::uint32_t>(group + schema::ranker_inputs),
+                {scales.begin(), scales.end()},
+                file.whole<float>(group + schema::ranker_weights)};
+  if (ranker.inputs.empty() || ranker.inputs.size() != ranker.scales.size() ||
+      std::ranges::max(ranker.inputs) >= evidence_size ||
+      ranker.weights.size() < ranker.layout().relation_biases)
+    file.fail_damaged(group);
+  return ranker;
+}
+
+void Ranker::run(Batch& batch) const {
+  const Layout at = layout();
+  const std::size_t rows = batch.relations.size();
+  const auto feed = [&](const Buffer<float>& from, std::size_t from_width, std::size_t matrix,
+                        Buffer<float>& to, std::size_t to_width) {
+    to.resize(rows * to_width);
+    multiply({from.data(), rows, from_width},
+             simd::MatrixView(&weights[matrix], to_width, from_width).transposed(), to.data());
+  };
+  batch.scores.clear();
+  if (rows == 0) return;
+  feed(batch.inputs, inputs.size(), at.first, batch.first, first_width);
+  simd::dispatch([&](auto /*lanes*/) {
+    const float* bias = &weights[at.first_bias];
+    for (std::size_t row = 0; row < rows; ++row) {
+      const float* own_bias = &weights[at.bias_of(batch.relations[row])];
+      float* units = &batch.first[row * first_width];
+      for (std::size_t u = 0; u < first_width; ++u)
+        units[u] = std::max(units[u] + bias[u] + own_bias[u], 0.0F);
+    }
+  });
+  feed(batch.first, first_width, at.second, batch.second, second_width);
+  feed(batch.inputs, inputs.size(), at.direct, batch.scores, 1);
+  simd::dispatch([&](auto lanes) {
+    const float* bias = &weights[at.second_bias];
+    for (std::size_t row = 0; row < rows; ++row) {
+      float* units = &batch.second[row * second_width];
+      for (std::size_t u = 0; u < second_width; ++u) units[u] = std::max(units[u] + bias[u], 0.0F);
+      batch.scores[row] +=
+          simd::dot(lanes, units, &weights[at.last], second_width) + weights[at.last_bias];
+    }
+  });
+}
+
+std::vector<float> Ranker::scores(Relation relation, std::span<const Evidence> evidence) const {
+  Batch batch;
+  batch.inputs.reserve(evidence.size() * inputs.size());
+  for (const Evidence& each : evidence)
+    add(
+        relation, [row = row_of(each)](std::size_t position) { return row[position]; }, batch);
+  run(batch);
+  return {batch.scores.begin(), batch.scores.end()};
+}
+
+}  // namespace blendspace::learned

@@ -1,0 +1,139 @@
+#include "learning/derived_links.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "core/strings.hpp"
+#include "labels/dictionary.hpp"
+#include "labels/join.hpp"
+#include "parallel/exchange.hpp"
+#include "text/analyser.hpp"
+
+namespace blendspace::learning {
+
+namespace {
+
+using learned::Derived;
+
+/// A longer label is a sentence, whose single words say little about it.
+constexpr std::size_t most_linked_words = 8;
+
+/// For each of this rank's concepts, the number of assertions that name it.
+Buffer<std::uint32_t> count_mentions(const Base& base, const Assertions& assertions) {
+  Buffer<std::uint32_t> mentions(base.owners.size(), 0);
+  std::vector<Concept> ends;
+  std::vector<int> owners;
+  for (const Assertion& assertion : assertions) {
+    ++mentions[assertion.triple.start - base.owners.begin()];
+    ends.push_back(assertion.triple.end);
+    owners.push_back(base.owners.owner(ends.back()));
+  }
+  for (const Concept end : parallel::Route(base.comm, owners).send(ends))
+    ++mentions[end - base.owners.begin()];
+  return mentions;
+}
+
+/// Ids such as `/m/027rn` and `dog.n.01` are no words.
+bool is_word(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalpha(c) != 0 || c >= 0x80 || c == '\'' || c == '-';
+  });
+}
+
+/// `not wild` must not pass for a form of `wild`, although `not` is a stop word.
+bool is_negation(std::string_view word) {
+  constexpr std::array negations{"not", "no", "non", "never", "without", "cannot", "pas", "sans"};
+  return word.ends_with("n't") || std::ranges::count(negations, lower_ascii(word)) > 0;
+}
+
+/// The stems of a label's words, without stop words. Empty for an id or a negated phrase.
+std::vector<std::string> stems_of(const text::Analyser& analyser, std::string_view label) {
+  const std::vector<std::string_view> words = words_of(label);
+  std::vector<std::string> stems;
+  if (words.size() > most_linked_words || std::ranges::none_of(words, is_word) ||
+      std::ranges::any_of(words, is_negation))
+    return stems;
+  for (const std::string_view word : words) {
+    std::string stem = is_word(word) ? analyser.term_of(word).stem : std::string(word);
+    if (!stem.empty()) stems.push_back(std::move(stem));
+  }
+  return stems;
+}
+
+void link_words(const Base& base, const StringTable& labels, const Buffer<std::uint32_t>& mentions,
+                std::vector<Assertion>& links) {
+  StringPairs offered;
+  StringTable asked;
+  std::vector<Triple> wanted;
+  base.comm.agree([&] {
+    const std::string language = text::language_name(base.recipe.sources.front().reading.stem);
+    const text::Analyser analyser(language, text::default_stopwords(language));
+    const auto kinds =
+        base.file.read<std::uint16_t>("/rows/kind", base.owners.begin(), base.owners.size());
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      if (mentions[i] == 0) continue;
+      const auto own = static_cast<Concept>(base.owners.begin() + i);
+      const bool is_apart = kinds[i] >> 8 != 0;
+      const std::string prefix(labels[i].substr(0, is_apart ? labels[i].find(':') + 1 : 0));
+      const std::vector<std::string> stems = stems_of(analyser, labels[i].substr(prefix.size()));
+      const auto ask = [&](const std::string& key, Derived link) {
+        asked.push_back(prefix + key);
+        wanted.push_back({own, base.codes().derived(link), learned::no_concept});
+      };
+      if (stems.empty()) continue;
+      // The first value by bytes is that of the concept with the most mentions.
+      offered.push_back(prefix + join(stems, " "), fmt::format("{:010} {}", ~mentions[i], own));
+      ask(join(stems, " "), Derived::form_of);
+      for (std::size_t w = 0; w < stems.size() && stems.size() > 1; ++w)
+        ask(stems[w], w + 1 == stems.size() ? Derived::ends_in_word : Derived::has_word);
+    }
+  });
+  const StringTable found = labels::first_values(base.comm, offered, asked);
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (found[i].empty()) continue;
+    wanted[i].end =
+        static_cast<Concept>(parse_integer(found[i].substr(found[i].find(' ') + 1)).value_or(0));
+    if (wanted[i].end != wanted[i].start) links.push_back({wanted[i], 1, 0});
+  }
+}
+
+void link_bridges(const Base& base, StringTable labels, std::vector<Assertion>& links) {
+  std::array<StringTable, 2> sides;
+  base.comm.agree([&] {
+    if (!base.file.has("/links")) return;
+    const auto share =
+        parallel::Partition::even(base.comm, base.file.rows("/links/keys/offsets") - 1);
+    sides = {base.file.read_strings("/links/keys", share.begin(), share.size()),
+             base.file.read_strings("/links/labels", share.begin(), share.size())};
+  });
+  const labels::Dictionary rows{base.owners, std::move(labels)};
+  const Buffer<Index> starts = labels::look_up(base.comm, rows, sides[0]);
+  const Buffer<Index> ends = labels::look_up(base.comm, rows, sides[1]);
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    if (starts[i] >= 0 && ends[i] >= 0)
+      links.push_back({{static_cast<Concept>(starts[i]), base.codes().derived(Derived::bridged_to),
+                        static_cast<Concept>(ends[i])},
+                       1,
+                       0});
+  }
+}
+
+}  // namespace
+
+void add_derived_links(const Base& base, Assertions& assertions) {
+  StringTable labels;
+  base.comm.agree([&] { labels = owned_labels(base); });
+  std::vector<Assertion> links;
+  link_words(base, labels, count_mentions(base, assertions), links);
+  if (!base.recipe.bridges.empty()) link_bridges(base, std::move(labels), links);
+  const Assertions dealt = deal(base, links);
+  const auto middle = assertions.insert(assertions.end(), dealt.begin(), dealt.end());
+  std::ranges::inplace_merge(assertions, middle, {}, &Assertion::triple);
+  assertions.erase(std::ranges::unique(assertions, {}, &Assertion::triple).begin(),
+                   assertions.end());
+}
+
+}  // namespace blendspace::learning

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/buffer.hpp"
+
+namespace blendspace::learning {
+
+/// Assertions that are trained together, against the same rivals. Concepts are given as rows of the
+/// vectors that come with the group.
+struct Group {
+  struct Member {
+    std::uint32_t start;
+    std::uint32_t relation;
+    std::uint32_t end;
+    /// Negative for a denial.
+    float weight;
+  };
+  std::vector<Member> members;
+  /// Ascending.
+  std::vector<std::uint32_t> rival_concepts;
+  std::vector<std::uint32_t> rival_relations;
+};
+
+/// Vectors side by side, and where their gradients are added up.
+struct Trained {
+  const float* values;
+  float* gradients;
+};
+
+struct Candidates : Trained {
+  /// For each row, minus the logarithm of its chance to be drawn as a rival. Added to every score
+  /// in a softmax, the answer's too, it makes up for the sampling (Ma and Collins 2018).
+  const float* offsets;
+};
+
+/// The loss of the predictive factors. An assertion must win three softmaxes: against other ends,
+/// other starts, and other relations (Chen et al. 2021). A denial must lose them. The penalty is
+/// the cubed moduli of the three vectors (Lacroix et al. 2018). Nearly all of the work is three
+/// matrix products.
+class FactorLoss {
+ public:
+  struct Settings {
+    std::size_t width;
+    float penalty;
+    /// Of the softmax over relations, beside 1 for each of the others.
+    float relation_weight;
+  };
+  explicit FactorLoss(Settings settings) : settings_(settings) {}
+
+  /// Adds the group's gradients, and returns its loss.
+  double add(const Group& group, Candidates concepts, Candidates operators);
+
+  /// The floating-point operations of the matrix products so far.
+  double operations() const { return operations_; }
+
+ private:
+  /// One softmax: `answer` against the rivals, but for `excused`.
+  struct Contest {
+    std::uint32_t answer;
+    std::uint32_t excused;
+    float weight;
+  };
+  /// Scores `aims_` against the rivals, and leaves their gradients in `aim_gradients_`.
+  double hold(std::span<const Contest> contests, std::span<const std::uint32_t> rivals,
+              Candidates candidates);
+
+  Settings settings_;
+  double operations_ = 0;
+  Buffer<float> aims_;
+  Buffer<float> aim_gradients_;
+  Buffer<float> rival_values_;
+  Buffer<float> rival_gradients_;
+  Buffer<float> scores_;
+};
+
+}  // namespace blendspace::learning

@@ -1,0 +1,242 @@
+#include "learning/learner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <map>
+
+#include "core/error.hpp"
+
+#include "core/log.hpp"
+#include "core/simd.hpp"
+#include "learned/schema.hpp"
+#include "learning/derived_links.hpp"
+#include "learning/graph_writer.hpp"
+#include "learning/mining/mining.hpp"
+#include "learning/ranking/fit.hpp"
+#include "model/array.hpp"
+
+namespace blendspace::learning {
+
+namespace {
+
+namespace schema = learned::schema;
+constexpr const char* mrrs_path = "/held_out_mrrs";
+
+/// In floats. By default a vector has 128 complex numbers, and fewer where so many would make the
+/// file huge: in such graphs most concepts have too few assertions to fill them anyway.
+std::size_t vector_width(const Base& base) {
+  constexpr Index usual_dimensions = 128;
+  constexpr Index fewest_dimensions = 32;
+  constexpr Index usual_numbers = 32'000'000;
+  const Index fitting =
+      std::clamp(usual_numbers / base.owners.total(), fewest_dimensions, usual_dimensions);
+  return simd::padded(2 * base.recipe.learning.dimensions.value_or(fitting));
+}
+
+/// Renumbers a ranker's biases for relations. A new relation has none.
+learned::Ranker for_relations(learned::Ranker ranker, std::span<const Index> earlier_numbers) {
+  const learned::Ranker::Layout at = ranker.layout();
+  const std::vector<float> earlier = ranker.weights;
+  ranker.weights.resize(at.relation_biases);
+  ranker.weights.resize(at.bias_of(earlier_numbers.size()), 0.0F);
+  for (Relation r = 0; r < earlier_numbers.size(); ++r) {
+    if (earlier_numbers[r] >= 0)
+      std::copy_n(&earlier[at.bias_of(earlier_numbers[r])], learned::Ranker::first_width,
+                  &ranker.weights[at.bias_of(r)]);
+  }
+  return ranker;
+}
+
+}  // namespace
+
+Learner::Learner(const Base& base, parallel::Checkpoints& checkpoints, EndPhase end_phase)
+    : base_(base), checkpoints_(checkpoints), end_phase_(std::move(end_phase)), pause_([this] {
+        checkpoints_.offer(schedule_.pass, [this](parallel::ArraySink& sink) { save_state(sink); });
+      }) {}
+
+bool Learner::is_state(const parallel::ArraySource& saved) { return saved.has(schema::concepts); }
+
+void Learner::take_assertions() {
+  assertions_ = read_assertions(base_, channels_);
+  add_derived_links(base_, assertions_);
+}
+
+void Learner::lay_out_graph() {
+  graph_.reset();
+  graph_file_.emplace(base_.comm, base_.recipe.output,
+                      [&](parallel::ArraySink& sink) { save_graph(sink, base_, assertions_); });
+  base_.comm.agree([&] { graph_.emplace(graph_file_->reader().file(), base_.codes()); });
+  end_phase_("graph");
+}
+
+void Learner::mine_rules() {
+  rule_file_.emplace(base_.comm, base_.recipe.output, [&](parallel::ArraySink& sink) {
+    mine_paths(sink, base_, graph_.value(), pause_);
+    mine_constants(sink, base_, graph_.value());
+    pause_();
+    mine_analogues(sink, base_, graph_.value());
+    pause_();
+    mine_profiles(sink, base_, graph_.value());
+  });
+  end_phase_("rules");
+}
+
+learned::Factors Learner::lay_out_factors() {
+  factor_file_.emplace(base_.comm, base_.recipe.output, [&](parallel::ArraySink& sink) {
+    factors_.value().save(sink);
+    save_exceptions(sink, base_, assertions_);
+  });
+  std::optional<learned::Factors> mapped;
+  base_.comm.agree([&] { mapped.emplace(factor_file_->reader().file()); });
+  return mapped.value();
+}
+
+void Learner::fit_rankers(const HeldOut& held_out) {
+  const learned::Factors factors = lay_out_factors();
+  std::optional<learned::Rules> rules;
+  base_.comm.agree([&] { rules.emplace(rule_file_.value().reader().file()); });
+  const std::vector<Example> examples =
+      make_examples(base_, {graph_.value(), rules.value(), factors}, held_out, pause_);
+  end_phase_("evidence");
+  judgement_.full_ranker = fit_ranker(base_, examples, learned::Basis::all, pause_);
+  judgement_.graph_ranker = fit_ranker(base_, examples, learned::Basis::graph, pause_);
+  for (std::size_t b = 0; b < learned::bases.size(); ++b) {
+    const auto [calibration, mrr] = check(base_.comm, examples, judgement_, learned::bases[b]);
+    judgement_.calibrations[b] = calibration;
+    held_out_mrrs_.push_back(mrr);
+  }
+  log::note(
+      fmt::format("held-out MRR: about {:.3f} with all evidence, {:.3f} with the factors, {:.3f} "
+                  "with the graph",
+                  held_out_mrrs_[0], held_out_mrrs_[1], held_out_mrrs_[2]));
+  end_phase_("ranker");
+}
+
+void Learner::take_in_all() {
+  lay_out_graph();
+  FactorTrainer trainer(base_, graph_.value(), assertions_, factors_.value());
+  close_training(trainer, schedule_, pause_);
+  end_phase_("factors");
+  mine_rules();
+}
+
+void Learner::learn(std::vector<Triple> validation) {
+  for (const recipe::Source& source : base_.recipe.sources) channels_.push_back(source.name);
+  take_assertions();
+  HeldOut held_out(base_, assertions_, std::move(validation));
+  const Assertions withheld = held_out.withhold(assertions_);
+  const bool has_withheld = base_.comm.any(!withheld.empty());
+  lay_out_graph();
+  base_.comm.agree([&] { held_out.keep_answerable(graph_.value()); });
+  held_out_count_ = std::ssize(held_out.asserted());
+
+  const parallel::ArraySource* saved = checkpoints_.saved();
+  if (saved != nullptr && base_.comm.any(is_state(*saved))) {
+    resume(*saved);
+  } else {
+    factors_.emplace(base_, vector_width(base_));
+    schedule_.closing_passes = has_withheld ? passes_for_more : 0;
+  }
+  if (held_out_mrrs_.empty()) {
+    const Stopwatch watch;
+    const Index first_pass = schedule_.pass;
+    FactorTrainer trainer(base_, graph_.value(), assertions_, factors_.value());
+    train_until_flat(base_, graph_.value(), held_out, trainer, factors_.value(), schedule_, pause_);
+    if (schedule_.pass > first_pass) {
+      speed_ = {static_cast<double>(base_.comm.sum(std::ssize(assertions_)) *
+                                    (schedule_.pass - first_pass)) /
+                    watch.seconds(),
+                trainer.operations() / watch.seconds()};
+      log::note(fmt::format("factors: {} assertions a second, at {:.0f} GFLOP/s a rank",
+                            with_commas(std::llround(speed_.assertions)),
+                            speed_.operations / base_.comm.size() / 1e9));
+    }
+    end_phase_("factors");
+    mine_rules();
+    fit_rankers(held_out);
+  }
+  if (!has_withheld) return;
+  const auto middle = assertions_.insert(assertions_.end(), withheld.begin(), withheld.end());
+  std::ranges::inplace_merge(assertions_, middle, {}, &Assertion::triple);
+  take_in_all();
+}
+
+void Learner::carry_over(const store::Reader& earlier) {
+  base_.comm.agree([&] {
+    const model::Strings names(earlier.file(), schema::channel_names);
+    for (Index i = 0; i < names.size(); ++i) channels_.push_back(names[i]);
+    std::vector<Index> numbers = earlier_relations(base_, earlier);
+    numbers.resize(base_.relations.size());
+    judgement_ = learned::Judgement::load(earlier.file());
+    judgement_.full_ranker = for_relations(judgement_.full_ranker, numbers);
+    judgement_.graph_ranker = for_relations(judgement_.graph_ranker, numbers);
+  });
+  take_assertions();
+  factors_ = FactorState::carry_over(base_, earlier);
+  schedule_.closing_passes = passes_for_more;
+  take_in_all();
+}
+
+void Learner::calibrate(std::span<const Judged> judged) {
+  const learned::Factors factors = lay_out_factors();
+  std::optional<learned::Rules> rules;
+  base_.comm.agree([&] { rules.emplace(rule_file_.value().reader().file()); });
+  const learned::Predictor predictor({graph_.value(), rules.value(), factors}, judgement_);
+  for (std::size_t b = 0; b < learned::bases.size(); ++b)
+    judgement_.calibrations[b] = calibrate_on(base_.comm, predictor, judged, learned::bases[b]);
+  end_phase_("ranker");
+}
+
+void Learner::save_judgement(parallel::ArraySink& sink) const {
+  save_ranker(sink, schema::full_ranker, judgement_.full_ranker);
+  save_ranker(sink, schema::graph_ranker, judgement_.graph_ranker);
+  write_structs<float>(sink, schema::calibration, judgement_.calibrations, true);
+}
+
+void Learner::save_state(parallel::ArraySink& sink) const {
+  factors_.value().save_whole(sink);
+  schedule_.save(sink);
+  if (held_out_mrrs_.empty()) return;
+  save_judgement(sink);
+  sink.write_once(mrrs_path, held_out_mrrs_);
+}
+
+void Learner::resume(const parallel::ArraySource& saved) {
+  factors_ = FactorState::load(base_, saved);
+  base_.comm.agree([&] {
+    schedule_ = Schedule::load(saved);
+    if (!saved.has(mrrs_path)) return;
+    judgement_ = learned::Judgement::load(dynamic_cast<const store::Reader&>(saved).file());
+    std::ranges::copy(saved.read<double>(mrrs_path), std::back_inserter(held_out_mrrs_));
+  });
+  log::note(
+      fmt::format("resuming the learning after {}", counted(schedule_.pass, "pass", "passes")));
+}
+
+void Learner::save(parallel::ArraySink& sink) const {
+  factors_.value().save(sink);
+  save_exceptions(sink, base_, assertions_);
+  for (const auto* scratch : {&graph_file_, &rule_file_})
+    copy_datasets(scratch->value().reader(), sink,
+                  [](const std::string& /*path*/) { return true; });
+  save_judgement(sink);
+  StringTable names;
+  for (const std::string& name : base_.comm.is_root() ? channels_ : std::vector<std::string>())
+    names.push_back(name);
+  sink.write_strings(schema::channel_names, names);
+}
+
+std::map<std::string, double> Learner::figures() const {
+  std::map<std::string, double> shown{
+      {"learned_dimensions", static_cast<double>(factors_.value().width) / 2},
+      {"learned_passes", schedule_.pass},
+      {"learned_held_out", held_out_count_},
+      {"learned_assertions_per_second", std::round(speed_.assertions)},
+      {"learned_flops", std::round(speed_.operations)}};
+  for (std::size_t b = 0; b < held_out_mrrs_.size(); ++b)
+    shown[fmt::format("learned_mrr_{}", learned::basis_names[b])] = held_out_mrrs_[b];
+  return shown;
+}
+
+}  // namespace blendspace::learning

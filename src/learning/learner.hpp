@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "learning/ranking/calibration.hpp"
+#include "store/scratch.hpp"
+
+namespace blendspace::learning {
+
+/// Learns to predict from a model's assertions. It holds some out, trains factors and mines rules
+/// on the rest, fits rankers to find the held-out ones, and then takes those in too. Every member
+/// is collective.
+class Learner {
+ public:
+  /// Told when a part of the work ends: "graph", "factors", "rules" or "ranker".
+  using EndPhase = std::function<void(const std::string&)>;
+
+  /// Its temporary files lie beside `base.recipe.output`.
+  Learner(const Base& base, parallel::Checkpoints& checkpoints, EndPhase end_phase);
+
+  /// `validation` may be empty. It goes on from the checkpoint, if there is one.
+  void learn(std::vector<Triple> validation);
+  /// Keeps the rankers and the calibration of an earlier learned model, and brings its factors and
+  /// rules up to date.
+  void carry_over(const store::Reader& earlier);
+  void calibrate(std::span<const Judged> judged);
+
+  /// Writes the group /learned.
+  void save(parallel::ArraySink& sink) const;
+  /// What `info` shows of the learning.
+  std::map<std::string, double> figures() const;
+
+  /// Whether a checkpoint's state is a Learner's.
+  static bool is_state(const parallel::ArraySource& saved);
+
+ private:
+  void take_assertions();
+  void lay_out_graph();
+  void mine_rules();
+  learned::Factors lay_out_factors();
+  void fit_rankers(const HeldOut& held_out);
+  void take_in_all();
+  void resume(const parallel::ArraySource& saved);
+  void save_judgement(parallel::ArraySink& sink) const;
+  void save_state(parallel::ArraySink& sink) const;
+
+  const Base& base_;
+  parallel::Checkpoints& checkpoints_;
+  EndPhase end_phase_;
+  Pause pause_;
+
+  std::vector<std::string> channels_;
+  Assertions assertions_;
+  std::optional<store::Scratch> graph_file_;
+  std::optional<learned::Graph> graph_;
+  std::optional<store::Scratch> rule_file_;
+  std::optional<store::Scratch> factor_file_;
+  std::optional<FactorState> factors_;
+  Schedule schedule_;
+  learned::Judgement judgement_;
+  /// For each basis, once the rankers are fitted.
+  std::vector<double> held_out_mrrs_;
+  Index held_out_count_ = 0;
+  /// Of the factors' training, a second and on all ranks.
+  struct {
+    double assertions = 0;
+    double operations = 0;
+  } speed_;
+};
+
+}  // namespace blendspace::learning

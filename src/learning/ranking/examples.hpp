@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "learned/examiner.hpp"
+#include "learning/factors/schedule.hpp"
+
+namespace blendspace::learning {
+
+/// A triple with its evidence, of which each number keeps its upper 16 bits.
+struct Case {
+  enum class Role : std::uint8_t {
+    answer,
+    /// Another answer to the same question, which no source has.
+    rival,
+    /// One that is false for a reason: a denial, a sibling, an opposite, or the wrong relation.
+    lesson
+  };
+  Case(Role its_role, Relation its_relation, float its_count, const learned::Evidence& evidence);
+
+  float number(std::size_t position) const {
+    return std::bit_cast<float>(std::uint32_t{numbers[position]} << 16);
+  }
+
+  Role role;
+  Relation relation;
+  /// How many triples it stands for, since most rivals are sampled. For the answer, how many it
+  /// would stand for as a rival, which a softmax must know to make up for the sampling.
+  float count;
+  std::array<std::uint16_t, learned::evidence_size> numbers{};
+};
+
+/// A held-out assertion asked from one end, or a held-out denial.
+struct Example {
+  /// The same on any number of ranks.
+  Index id;
+  /// Kept from the fit, to judge and calibrate it.
+  bool checks;
+  /// All right answers to its question, whose examples share one set of rivals between them.
+  float answers;
+  /// The answer comes first.
+  std::vector<Case> cases;
+
+  bool has_answer() const { return cases.front().role == Case::Role::answer; }
+  /// What a case counts for when odds are fitted.
+  float odds_weight(const Case& each) const {
+    if (each.role == Case::Role::answer) return 1;
+    return each.role == Case::Role::rival ? each.count / answers : each.count;
+  }
+};
+
+/// Collective. This rank's share of the examples.
+std::vector<Example> make_examples(const Base& base, learned::Knowledge known,
+                                   const HeldOut& held_out, const Pause& pause);
+
+}  // namespace blendspace::learning

@@ -1,0 +1,174 @@
+#include "learning/ranking/fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "core/log.hpp"
+#include "core/simd.hpp"
+#include "learned/schema.hpp"
+#include "learning/mining/mining.hpp"
+#include "learning/ranking/loss.hpp"
+
+namespace blendspace::learning {
+
+namespace {
+
+using learned::Ranker;
+
+constexpr Index examples_per_step = 32;
+constexpr Index usual_epochs = 6;
+constexpr Index fewest_ranker_steps = 600;
+constexpr float adam_rate = 2e-3F;
+/// The precision of a normal prior on the weights. It counts for less as examples grow.
+constexpr float weight_prior = 40;
+/// A sampled rival can stand for thousands, so one step's gradient is held to this length.
+constexpr float longest_gradient = 4;
+/// Nearly all triples are false, so scores start low.
+constexpr float starting_score = -8;
+
+/// Takes as inputs the numbers that vary, with their ranges.
+Ranker with_inputs(parallel::Comm comm, const std::vector<Example>& examples,
+                   learned::Basis basis) {
+  std::vector<float> least(learned::evidence_size, std::numeric_limits<float>::max());
+  std::vector<float> most(learned::evidence_size, std::numeric_limits<float>::lowest());
+  std::vector<double> sums(learned::evidence_size, 0.0);
+  std::vector<double> squares(learned::evidence_size, 0.0);
+  double count = 0;
+  for (const Example& example : examples) {
+    for (const Case& each : example.cases) {
+      for (std::size_t i = 0; i < learned::evidence_size; ++i) {
+        const float number = each.number(i);
+        least[i] = std::min(least[i], number);
+        most[i] = std::max(most[i], number);
+        sums[i] += number;
+        squares[i] += number * number;
+      }
+    }
+    count += static_cast<double>(example.cases.size());
+  }
+  comm.reduce_in_place(least, MPI_MIN);
+  comm.reduce_in_place(most, MPI_MAX);
+  comm.reduce_in_place(sums);
+  comm.reduce_in_place(squares);
+  count = comm.sum(count);
+  Ranker ranker;
+  for (std::uint32_t i = 0; i < learned::evidence_size; ++i) {
+    if (least[i] == most[i] || (basis == learned::Basis::graph && learned::needs_factors(i)))
+      continue;
+    const double mean = sums[i] / count;
+    // A number that is seldom other than 0 must not become huge where it is.
+    constexpr double most_deviations = 8;
+    const double deviation = std::max(std::sqrt(std::max(0.0, squares[i] / count - mean * mean)),
+                                      (most[i] - least[i]) / most_deviations);
+    ranker.inputs.push_back(i);
+    ranker.scales.push_back(
+        {least[i], most[i], static_cast<float>(mean), static_cast<float>(1 / deviation)});
+  }
+  return ranker;
+}
+
+void start_weights(Ranker& ranker, Relation relations, std::uint64_t seed) {
+  const Ranker::Layout at = ranker.layout();
+  ranker.weights.assign(at.bias_of(relations), 0.0F);
+  Random random(seed);
+  const auto fill = [&](std::size_t first, std::size_t count, std::size_t feeding) {
+    for (float& weight : std::span(ranker.weights).subspan(first, count))
+      weight = static_cast<float>((2 * random.uniform() - 1) / std::sqrt(feeding));
+  };
+  fill(at.first, Ranker::first_width * ranker.inputs.size(), ranker.inputs.size());
+  fill(at.second, Ranker::second_width * Ranker::first_width, Ranker::first_width);
+  fill(at.last, Ranker::second_width, Ranker::second_width);
+  ranker.weights[at.last_bias] = starting_score;
+}
+
+/// Kingma and Ba 2015, with their constants.
+class Adam {
+ public:
+  explicit Adam(std::size_t size) : means_(size, 0.0F), squares_(size, 0.0F) {}
+
+  void step(const std::vector<float>& gradient, float rate, std::vector<float>& weights) {
+    constexpr float mean_memory = 0.9F;
+    constexpr float square_memory = 0.999F;
+    constexpr float least_root = 1e-8F;
+    // Smaller numbers would be subnormal, and slow.
+    constexpr float negligible = 1e-15F;
+    ++steps_;
+    const float corrected =
+        rate * std::sqrt(1 - std::pow(square_memory, steps_)) / (1 - std::pow(mean_memory, steps_));
+    simd::dispatch([&](auto /*lanes*/) {
+      for (std::size_t i = 0; i < weights.size(); ++i) {
+        means_[i] = mean_memory * means_[i] + (1 - mean_memory) * gradient[i];
+        squares_[i] = square_memory * squares_[i] + (1 - square_memory) * gradient[i] * gradient[i];
+        const float moved =
+            weights[i] - corrected * means_[i] / (std::sqrt(squares_[i]) + least_root);
+        weights[i] = std::abs(moved) < negligible ? 0 : moved;
+      }
+    });
+  }
+
+ private:
+  std::vector<float> means_;
+  std::vector<float> squares_;
+  float steps_ = 0;
+};
+
+/// Turns the ranks' summed gradients into that of the mean loss and the prior.
+void complete_gradient(parallel::Comm comm, const Ranker& ranker, Index fitted,
+                       std::vector<float>& gradient) {
+  comm.reduce_in_place(gradient);
+  const float length =
+      std::sqrt(std::inner_product(gradient.begin(), gradient.end(), gradient.begin(), 0.0F)) /
+      examples_per_step;
+  const float scale = std::min(1.0F, longest_gradient / length) / examples_per_step;
+  const float prior = weight_prior / static_cast<float>(fitted);
+  const std::size_t offset = ranker.layout().last_bias;
+  for (std::size_t i = 0; i < gradient.size(); ++i)
+    gradient[i] = scale * gradient[i] + prior * ranker.weights[i];
+  gradient[offset] -= prior * ranker.weights[offset];
+}
+
+}  // namespace
+
+Ranker fit_ranker(const Base& base, const std::vector<Example>& examples, learned::Basis basis,
+                  const Pause& pause) {
+  Ranker ranker = with_inputs(base.comm, examples, basis);
+  start_weights(ranker, base.codes().stated, base.seed());
+  const Index fitted = base.comm.sum(std::ranges::count(examples, false, &Example::checks));
+  const Index steps_per_epoch = (fitted + examples_per_step - 1) / examples_per_step;
+  const Index steps = std::max(fewest_ranker_steps, usual_epochs * steps_per_epoch);
+
+  Adam adam(ranker.weights.size());
+  RankerLoss loss;
+  Progress progress("fitting a ranker");
+  std::vector<std::vector<const Example*>> batches;
+  std::vector<float> gradient;
+  for (Index step = 0; step < steps; ++step) {
+    if (step % steps_per_epoch == 0) {
+      batches.assign(steps_per_epoch, {});
+      for (const Example& example : examples) {
+        if (!example.checks)
+          batches[mix(mix(base.seed(), step), example.id) % steps_per_epoch].push_back(&example);
+      }
+      pause();
+    }
+    const std::vector<const Example*>& batch = batches[step % steps_per_epoch];
+    loss.score(ranker, batch);
+    loss.measure(batch);
+    loss.differentiate(ranker, gradient);
+    complete_gradient(base.comm, ranker, fitted, gradient);
+    adam.step(gradient, adam_rate * static_cast<float>(steps - step) / static_cast<float>(steps),
+              ranker.weights);
+    progress.update(static_cast<double>(step), static_cast<double>(steps));
+  }
+  return ranker;
+}
+
+void save_ranker(parallel::ArraySink& sink, const std::string& group, const Ranker& ranker) {
+  sink.write_once(group + learned::schema::ranker_inputs, ranker.inputs);
+  write_structs<float>(sink, group + learned::schema::ranker_scales, ranker.scales, true);
+  sink.write_once(group + learned::schema::ranker_weights, ranker.weights);
+}
+
+}  // namespace blendspace::learning

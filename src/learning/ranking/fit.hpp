@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "learned/ranker.hpp"
+#include "learning/ranking/examples.hpp"
+
+namespace blendspace::learning {
+
+/// Collective. Fits a ranker to the examples that do not check, by Adam. Each rank adds the
+/// gradients of its own examples, and all end with the same weights.
+learned::Ranker fit_ranker(const Base& base, const std::vector<Example>& examples,
+                           learned::Basis basis, const Pause& pause);
+
+/// Collective.
+void save_ranker(parallel::ArraySink& sink, const std::string& group,
+                 const learned::Ranker& ranker);
+
+}  // namespace blendspace::learning

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "learned/ranker.hpp"
+#include "learning/ranking/examples.hpp"
+
+namespace blendspace::learning {
+
+/// The ranker's loss has two terms. A softmax over each question's answer and rivals puts the
+/// answer first. A logistic term makes every score the logarithm of the odds that the triple is
+/// asserted, so that scores can be compared between questions. For one thread.
+class RankerLoss {
+ public:
+  /// Scores the examples' cases, in their order.
+  std::span<const float> score(const learned::Ranker& ranker,
+                               std::span<const Example* const> examples);
+  /// The summed loss of the examples that were scored last.
+  double measure(std::span<const Example* const> examples);
+  /// Fills in the gradient of the loss that was measured last.
+  void differentiate(const learned::Ranker& ranker, std::vector<float>& gradient);
+
+ private:
+  learned::Ranker::Batch batch_;
+  /// The loss's gradients by the scores, and by the two layers.
+  std::vector<float> by_score_;
+  Buffer<float> by_second_;
+  Buffer<float> by_first_;
+};
+
+}  // namespace blendspace::learning

@@ -1,0 +1,217 @@
+#include "pipeline/learn.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "input/pipes.hpp"
+#include "learned/schema.hpp"
+#include "learning/learner.hpp"
+#include "pipeline/build.hpp"
+#include "pipeline/identity.hpp"
+#include "store/checkpoint_folder.hpp"
+
+namespace blendspace::pipeline {
+
+namespace {
+
+/// A ranker is due to be fitted again when this share of the records has changed.
+constexpr double tolerated_change = 0.1;
+constexpr std::string_view learning_figures = "learn";
+constexpr std::string_view learning_phases = "learn_";
+
+/// A model file that is being learned from.
+class Pupil {
+ public:
+  Pupil(parallel::Comm comm, const std::string& path) : comm_(comm), phases_(comm) {
+    comm.agree([&] {
+      opened_.emplace(path);
+      reader_.emplace(path);
+      opened_->model.require_cells("learning");
+    });
+    recipe = session().model.recipe;
+    description = session().model.description;
+  }
+
+  const query::Session& session() const { return opened_.value(); }
+
+  learning::Learner& learner(parallel::Checkpoints& checkpoints) {
+    const std::vector<std::string>& relations = session().model.relations;
+    require_learnable(recipe, description, relations);
+    base_.emplace(learning::Base{comm_, reader_.value(), description, recipe, relations,
+                                 parallel::Partition::even(comm_, description.rows)});
+    return learner_.emplace(*base_, checkpoints, [this](const std::string& phase) {
+      phases_.end(std::string(learning_phases) + phase);
+    });
+  }
+
+  /// `origin` is what shapes the learning, besides the model.
+  void write(const std::string& origin, const std::map<std::string, double>& figures) {
+    const model::File& from = reader_.value().file();
+    store::Writer model(comm_, recipe.output, learned::schema::group);
+    copy_datasets(reader_.value(), model, [](const std::string& path) {
+      return !path.starts_with(learned::schema::group) && path != "/recipe" &&
+             path != "/description";
+    });
+    learner_.value().save(model);
+    model.write_once("/recipe", to_toml(with_absolute_paths(recipe)));
+    write_identity(model, from.attribute("method"), from.attribute("model_id") + origin);
+    model.flush();
+    phases_.end(std::string(learning_phases) + "write");
+
+    std::erase_if(description.figures,
+                  [](const auto& figure) { return figure.first.starts_with(learning_figures); });
+    description.figures.insert(figures.begin(), figures.end());
+    std::erase_if(description.phases, [](const model::Phase& phase) {
+      return phase.name.starts_with(learning_phases);
+    });
+    std::ranges::copy(phases_.all(), std::back_inserter(description.phases));
+    model.write_once("/description", to_json(description));
+    model.commit();
+    phases_.log();
+    log::note(fmt::format("wrote {}, which has learned to predict", recipe.output));
+  }
+
+  recipe::Recipe recipe;
+  model::Description description;
+
+ private:
+  parallel::Comm comm_;
+  Phases phases_;
+  std::optional<query::Session> opened_;
+  std::optional<store::Reader> reader_;
+  std::optional<learning::Base> base_;
+  std::optional<learning::Learner> learner_;
+};
+
+double figure_of(const model::Description& description, const char* name) {
+  const auto found = description.figures.find(name);
+  return found != description.figures.end() ? found->second : 0;
+}
+
+void teach(parallel::Comm comm, Pupil& pupil, const Lessons& lessons, const std::string& origin,
+           parallel::Checkpoints& checkpoints) {
+  learning::Learner& learner = pupil.learner(checkpoints);
+  const std::vector<learning::Judged> judged = lessons.judged(pupil.session());
+  learner.learn(lessons.validation(pupil.session()));
+  const Index judged_count = comm.sum(std::ssize(judged));
+  if (judged_count > 0) learner.calibrate(judged);
+  std::map<std::string, double> figures = learner.figures();
+  figures.insert(
+      {{"learned_judged", judged_count}, {"learning_changed_share", 0}, {"learning_due", 0}});
+  pupil.write(origin, figures);
+}
+
+}  // namespace
+
+void require_learnable(const recipe::Recipe& recipe, const model::Description& description,
+                       std::span<const std::string> relations) {
+  if (relations.empty())
+    fail("learning needs assertions, and this model has none; give a source of triples");
+  if (std::ranges::any_of(description.sources, &model::SourceSummary::transposed))
+    fail<UsageError>(
+        "nothing can be learned in the transposed layout; build with --bridge-layout normal or "
+        "shared");
+  // The highest numbers stand for a rule's variables.
+  constexpr Index most_concepts = 4'000'000'000;
+  if (description.rows > most_concepts)
+    fail("learning takes at most {} concepts; prune the sources with --min-degree",
+         with_commas(most_concepts));
+  for (const std::string& relation : recipe.learning.opposites) {
+    if (relation != "none" && std::ranges::count(relations, relation) == 0)
+      fail<UsageError>(
+          "--opposites names '{}', which is no relation of the model; spell it as `predict` prints "
+          "it",
+          relation);
+  }
+}
+
+const std::vector<std::string>& learn_options() {
+  static const std::vector<std::string> names{
+      "output",  "validation", "judged", "dimensions", "passes",
+      "penalty", "opposites",  "seed",   "checkpoint", "checkpoint-every"};
+  return names;
+}
+
+void learn(parallel::Comm comm, const std::string& model, const recipe::Settings& settings) {
+  const input::PipeScope pipes(comm.size());
+  Pupil pupil(comm, model);
+  recipe::Recipe& recipe = pupil.recipe;
+  recipe.output = recipe.checkpoint = "";
+  recipe::apply(recipe, settings);
+  recipe.learning.learn = true;
+  std::vector<std::string> inputs = recipe::input_paths(recipe);
+  inputs.push_back(model);
+  check_output(comm, recipe.output, inputs);
+  const Lessons lessons(comm, recipe);
+  const std::string origin = learning_identity(comm, recipe);
+  if (recipe.checkpoint.empty()) {
+    parallel::Checkpoints none;
+    return teach(comm, pupil, lessons, origin, none);
+  }
+  store::CheckpointFolder folder(comm, recipe.checkpoint, recipe.checkpoint_every, recipe.output);
+  const std::string identity =
+      fmt::format("the model: {}\n{}", pupil.session().model.file.attribute("model_id"), origin);
+  if (folder.matrix() == nullptr) {
+    folder.save_matrix(identity, [](parallel::ArraySink& /*sink*/) {});
+  } else if (folder.identity() != identity) {
+    fail(
+        "{} has changed since the checkpoint in {} was made; restore it, or remove that folder to "
+        "start again",
+        first_difference(folder.identity(), identity), recipe.checkpoint);
+  }
+  teach(comm, pupil, lessons, origin, folder);
+  folder.clear();
+}
+
+void learn_built(parallel::Comm comm, const std::string& model, const recipe::Recipe& recipe,
+                 const Lessons& lessons, parallel::Checkpoints& checkpoints) {
+  Pupil pupil(comm, model);
+  pupil.recipe = recipe;
+  teach(comm, pupil, lessons, "", checkpoints);
+}
+
+void carry_learning_over(parallel::Comm comm, const std::string& model, const std::string& earlier,
+                         const recipe::Recipe& recipe) {
+  Pupil pupil(comm, model);
+  pupil.recipe = recipe;
+  std::optional<model::Model> before;
+  std::optional<store::Reader> before_arrays;
+  comm.agree([&] {
+    before.emplace(earlier);
+    before_arrays.emplace(earlier);
+  });
+  parallel::Checkpoints none;
+  pupil.learner(none).carry_over(before_arrays.value());
+
+  const model::Description& was = before.value().description;
+  std::map<std::string, double> figures = was.figures;
+  std::erase_if(figures,
+                [](const auto& figure) { return !figure.first.starts_with(learning_figures); });
+  double& changed = figures["learning_changed_share"];
+  changed += figure_of(pupil.description, "changed_share") - figure_of(was, "changed_share");
+  const auto same_source = [](const recipe::Source& a, const recipe::Source& b) {
+    return a.name == b.name && a.weight == b.weight;
+  };
+  std::string cause;
+  if (changed > tolerated_change)
+    cause = fmt::format("{:.0f}% of the records have changed", 100 * changed);
+  if (!std::ranges::includes(before.value().relations, pupil.session().model.relations))
+    cause = "a relation has been added";
+  if (!std::ranges::equal(before.value().recipe.sources, recipe.sources, same_source))
+    cause = "the sources or their weights have changed";
+  if (cause.empty() && figure_of(was, "learning_due") != 0) cause = "much has changed";
+  figures["learning_due"] = cause.empty() ? 0 : 1;
+  pupil.write(before.value().file.attribute("model_id"), figures);
+  if (cause.empty())
+    return log::note(
+        fmt::format("the factors and rules are up to date; learn again when {:.0f}% of the records "
+                    "have changed, as {:.1f}% have",
+                    100 * tolerated_change, 100 * changed));
+  log::warn(
+      fmt::format("{} since the ranker was fitted. The model still answers, but run `blendspace "
+                  "learn` on it again",
+                  cause));
+}
+
+}  // namespace blendspace::pipeline

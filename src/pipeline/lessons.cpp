@@ -1,0 +1,109 @@
+#include "pipeline/lessons.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/hash.hpp"
+#include "core/log.hpp"
+#include "query/phrases.hpp"
+
+namespace blendspace::pipeline {
+
+namespace {
+
+using evaluate::WrittenTriple;
+
+/// More would cost time and memory, and teach a ranker of this size little.
+constexpr std::size_t most_lessons = 20'000;
+
+/// This rank's share of an even sample, which does not depend on the order of the lines.
+std::vector<WrittenTriple> share_of(parallel::Comm comm, std::vector<WrittenTriple> all,
+                                    const std::string& path) {
+  if (all.size() > most_lessons) {
+    log::note(fmt::format("{}: learning from an even sample of {} of its {} triples", path,
+                          with_commas(most_lessons), with_commas(std::ssize(all))));
+    std::ranges::nth_element(all, all.begin() + most_lessons, {}, [](const WrittenTriple& each) {
+      return mix(mix(hash(each.start), hash(each.relation)), hash(each.end));
+    });
+    all.resize(most_lessons);
+  }
+  const auto share = parallel::Partition::even(comm, std::ssize(all));
+  return {all.begin() + share.begin(), all.begin() + share.end()};
+}
+
+void account_for_unknown(parallel::Comm comm, const std::string& path, std::size_t given,
+                         std::size_t usable) {
+  const auto all = comm.sum<Index>(given);
+  const auto left = comm.sum<Index>(usable);
+  if (all > 0 && left == 0)
+    fail("no triple of {} has concepts and a relation that the model has; check its spelling",
+         path);
+  if (left < all)
+    log::note(fmt::format("{}: left out {} with a concept or a relation that the model lacks", path,
+                          counted(all - left, "triple")));
+}
+
+}  // namespace
+
+Lessons::Lessons(parallel::Comm comm, const recipe::Recipe& recipe)
+    : comm_(comm),
+      validation_path_(recipe.collective.validation),
+      judged_path_(recipe.learning.judged) {
+  comm.agree([&] {
+    if (!validation_path_.empty()) {
+      std::vector<WrittenTriple> all = evaluate::read_triples(validation_path_);
+      if (std::ranges::none_of(all, [](const WrittenTriple& each) { return each.value > 0; }))
+        fail("{} has no true triples; check its fourth column", validation_path_);
+      if (const auto zeros =
+              std::erase_if(all, [](const WrittenTriple& each) { return each.value == 0; });
+          zeros > 0)
+        log::note(fmt::format("{}: left out {} of weight 0; --judged takes false assertions",
+                              validation_path_, counted(static_cast<Index>(zeros), "triple")));
+      validation_ = share_of(comm, std::move(all), validation_path_);
+    }
+    if (judged_path_.empty()) return;
+    std::vector<WrittenTriple> all = evaluate::read_triples(judged_path_);
+    const std::vector<double> truths = evaluate::truths_of(all, judged_path_);
+    for (std::size_t i = 0; i < all.size(); ++i) all[i].value = truths[i];
+    judged_ = share_of(comm, std::move(all), judged_path_);
+  });
+}
+
+std::vector<learned::Triple> Lessons::validation(const query::Session& model) const {
+  const learned::RelationCodes codes{static_cast<learned::Relation>(model.model.relations.size())};
+  std::vector<learned::Triple> triples;
+  comm_.agree([&] {
+    for (const WrittenTriple& written : validation_) {
+      const evaluate::Triple found{model.lexicon.find_quickly(written.start),
+                                   model.lexicon.find_relation(written.relation),
+                                   model.lexicon.find_quickly(written.end)};
+      if (!found.is_whole()) continue;
+      const auto relation = static_cast<learned::Relation>(found.relation);
+      triples.push_back({static_cast<learned::Concept>(found.start),
+                         written.value > 0 ? relation : codes.denial_of(relation),
+                         static_cast<learned::Concept>(found.end)});
+    }
+  });
+  account_for_unknown(comm_, validation_path_, validation_.size(), triples.size());
+  return comm_.all_gather(triples);
+}
+
+std::vector<learning::Judged> Lessons::judged(const query::Session& model) const {
+  const auto phrase = [&](const std::string& text) {
+    return query::Phrase{text, model.lexicon.find_quickly(text)};
+  };
+  std::vector<learning::Judged> usable;
+  comm_.agree([&] {
+    for (const WrittenTriple& written : judged_) {
+      const int relation = model.lexicon.find_relation(written.relation);
+      learned::Wording wording =
+          wording_of(model.lexicon, phrase(written.start), relation, phrase(written.end));
+      if (!wording.starts.empty() && !wording.ends.empty())
+        usable.push_back({std::move(wording), static_cast<float>(written.value)});
+    }
+  });
+  account_for_unknown(comm_, judged_path_, judged_.size(), usable.size());
+  return usable;
+}
+
+}  // namespace blendspace::pipeline

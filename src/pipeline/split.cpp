@@ -1,0 +1,179 @@
+#include "pipeline/split.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/hash.hpp"
+#include "core/log.hpp"
+#include "core/output_file.hpp"
+#include "core/random.hpp"
+#include "core/strings.hpp"
+#include "ingest/ingest.hpp"
+#include "input/pipes.hpp"
+#include "labels/dictionary.hpp"
+#include "labels/join.hpp"
+#include "pipeline/build.hpp"
+#include "pipeline/defaults.hpp"
+#include "pipeline/prepared.hpp"
+#include "recipe/settings.hpp"
+
+namespace blendspace::pipeline {
+
+namespace {
+
+constexpr std::size_t training = 0;
+
+/// All that is said of two concepts.
+struct Pair {
+  std::array<std::string, 2> concepts;
+  /// Start, relation and end between tabs, with the summed weight.
+  std::map<std::string, double> assertions;
+  std::size_t part = training;
+};
+
+/// Each pair on one rank.
+std::vector<Pair> read_pairs(parallel::Comm comm, const recipe::Recipe& recipe) {
+  std::vector<ingest::Records> sources = read_given(comm, recipe);
+  ingest::derive(comm, recipe, sources);
+  StringPairs by_pair;
+  for (std::size_t s = 0; s < sources.size(); ++s) {
+    const ingest::Records& records = sources[s];
+    if (records.content != model::Content::assertions)
+      fail("source {} has no assertions to split; give files of triples", recipe.sources[s].name);
+    records.for_each([&](const Record& record) {
+      const std::string_view start = records.labels[record.start];
+      const std::string_view end = records.labels[record.end];
+      by_pair.push_back(fmt::format("{}\t{}", std::min(start, end), std::max(start, end)),
+                        fmt::format("{}\t{}\t{}\t{}", start, records.relations[record.relation],
+                                    end, record.weight));
+    });
+  }
+  release(sources);
+  std::vector<Pair> pairs;
+  labels::for_each_key(
+      comm, by_pair, [&](std::string_view key, std::span<const std::string_view> lines) {
+        Pair& pair = pairs.emplace_back(Pair{{std::string(key.substr(0, key.find('\t'))),
+                                              std::string(key.substr(key.find('\t') + 1))}});
+        for (const std::string_view line : lines)
+          pair.assertions[std::string(line.substr(0, line.rfind('\t')))] +=
+              parse_number(line.substr(line.rfind('\t') + 1)).value_or(0);
+      });
+  return pairs;
+}
+
+/// Returns how many assertions were drawn for another part, and stay in training.
+Index draw_parts(parallel::Comm comm, std::vector<Pair>& pairs, Index seed, double valid_share,
+                 double test_share) {
+  Index kept_back = 0;
+  StringTable trained;
+  StringTable held;
+  for (Pair& pair : pairs) {
+    const double draw =
+        Random(mix(mix(seed, hash(pair.concepts[0])), hash(pair.concepts[1]))).uniform();
+    pair.part = draw < test_share ? 2 : draw < test_share + valid_share ? 1 : training;
+    const bool are_true =
+        std::ranges::all_of(pair.assertions, [](const auto& each) { return each.second > 0; });
+    if (!are_true && std::exchange(pair.part, training) != training)
+      kept_back += std::ssize(pair.assertions);
+    for (const std::string& label : pair.concepts)
+      (pair.part == training ? trained : held).push_back(label);
+  }
+  const std::vector<bool> is_trained = labels::are_among(comm, trained, held);
+  std::size_t next = 0;
+  for (Pair& pair : pairs) {
+    if (pair.part == training) continue;
+    if (!is_trained[next] || !is_trained[next + 1]) {
+      pair.part = training;
+      kept_back += std::ssize(pair.assertions);
+    }
+    next += 2;
+  }
+  return comm.sum(kept_back);
+}
+
+/// The lines are sorted across the ranks, and pass through the first one in pieces.
+void write_sorted(parallel::Comm comm, StringTable lines, std::optional<OutputFile>& file) {
+  constexpr std::size_t piece_bytes = 8 << 20;
+  const StringTable sorted = labels::number_strings(comm, std::move(lines)).dictionary.owned;
+  std::size_t next = 0;
+  for (int sender = 0; sender < comm.size();) {
+    std::string piece;
+    for (; sender == comm.rank() && next < sorted.size() && piece.size() < piece_bytes; ++next)
+      piece.append(sorted[next]).push_back('\n');
+    piece = comm.broadcast(std::move(piece), sender);
+    if (piece.empty()) ++sender;
+    comm.agree([&] {
+      if (file) file->write(piece);
+    });
+  }
+}
+
+/// A field that begins with a quote would be read as a quoted one, and a line that begins with # as
+/// a comment.
+std::string line_of(const std::string& assertion) {
+  std::vector<std::string> fields = blendspace::split(assertion, '\t');
+  for (std::string& field : fields) {
+    if (field.starts_with('"') || field.starts_with('#'))
+      field = '"' + join(blendspace::split(field, '"'), "\"\"") + '"';
+  }
+  return join(fields, "\t");
+}
+
+}  // namespace
+
+SplitCounts split(parallel::Comm comm, const recipe::Recipe& recipe, double valid_share,
+                  double test_share) {
+  const input::PipeScope pipes(comm.size());
+  validate(recipe);
+  if (recipe.output.empty()) fail<UsageError>("say where to write, with -o FOLDER");
+  if (valid_share < 0 || test_share < 0 || valid_share + test_share >= 1)
+    fail<UsageError>(
+        "--valid and --test are shares that must leave something to train on, such as 0.1 each");
+  const std::filesystem::path folder = recipe.output;
+  const auto path_of = [&](std::size_t part) {
+    return (folder / part_names.at(part)).string() + ".tsv";
+  };
+  comm.agree([&] {
+    std::error_code error;
+    if (comm.is_root()) create_directories(folder, error);
+    if (error)
+      fail("cannot make the folder {}: {}; choose another", folder.string(), error.message());
+  });
+  for (std::size_t part = 0; part < part_names.size(); ++part)
+    check_output(comm, path_of(part), recipe::input_paths(recipe));
+
+  std::vector<Pair> pairs = read_pairs(comm, recipe);
+  SplitCounts counts{{}, draw_parts(comm, pairs, recipe.seed, valid_share, test_share)};
+  const bool has_weights = comm.any(std::ranges::any_of(pairs, [](const Pair& pair) {
+    return std::ranges::any_of(pair.assertions, [](const auto& each) { return each.second != 1; });
+  }));
+  std::array<std::optional<OutputFile>, part_names.size()> files;
+  for (std::size_t part = 0; part < part_names.size(); ++part) {
+    StringTable lines;
+    for (const Pair& pair : pairs) {
+      if (pair.part != part) continue;
+      for (const auto& [assertion, weight] : pair.assertions)
+        lines.push_back(line_of(assertion) + (has_weights ? fmt::format("\t{}", weight) : ""));
+    }
+    counts.parts[part] = comm.sum<Index>(lines.size());
+    comm.agree([&] {
+      if (comm.is_root()) files[part].emplace(path_of(part));
+    });
+    write_sorted(comm, std::move(lines), files[part]);
+    if (counts.parts[part] == 0 && (part == 1 ? valid_share : test_share) > 0)
+      log::warn(fmt::format(
+          "{} is empty; give more assertions about the same concepts, or a larger share",
+          path_of(part)));
+  }
+  comm.agree([&] {
+    if (!comm.is_root()) return;
+    for (std::optional<OutputFile>& file : files) file.value().close();
+    for (std::optional<OutputFile>& file : files) file.value().commit();
+  });
+  return counts;
+}
+
+}  // namespace blendspace::pipeline

@@ -1,0 +1,25 @@
+#include "recipe/learning.hpp"
+
+namespace blendspace::recipe {
+
+const Options<Learning>& learning_options() {
+  static const Options<Learning> options{
+      unset_by_default(
+          flag(&Learning::learn, "learn", "also learn to predict, as `blendspace learn` does")),
+      path(&Learning::judged, "judged", "FILE",
+           "learn: start, relation, end and a 1 or 0, or a rating, to calibrate confidence on"),
+      integer(&Learning::dimensions, "dimensions", 1,
+              "learn: the complex numbers in a concept's vector, rounded up to eights; 128 for all "
+              "but huge graphs"),
+      unset_by_default(integer(&Learning::passes, "passes", 1,
+                               "learn: the most passes over the assertions, 40 unless given")),
+      real(&Learning::penalty, "penalty", Range::non_negative,
+           "learn: the penalty on the vectors' size; by default larger for a sparser graph"),
+      list(
+          &Learning::opposites, "opposites",
+          "learn: the relations that join opposites, or none; by default those named like Antonym"),
+  };
+  return options;
+}
+
+}  // namespace blendspace::recipe

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "recipe/option.hpp"
+
+namespace blendspace::recipe {
+
+/// The settings of `learn`. It shares --validation with collective factorisation.
+struct Learning {
+  bool learn = false;
+  std::string judged;
+  std::optional<Index> dimensions;
+  Index passes = 40;
+  std::optional<double> penalty;
+  std::vector<std::string> opposites;
+};
+
+const Options<Learning>& learning_options();
+
+}  // namespace blendspace::recipe

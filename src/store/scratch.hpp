@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/pending_file.hpp"
+#include "store/reader.hpp"
+
+namespace blendspace::store {
+
+/// Collective. A temporary name beside an output, the same on every rank. Its file is removed with
+/// it, or by the next run if this one is killed.
+class ScratchName {
+ public:
+  ScratchName(parallel::Comm comm, const std::string& beside);
+  const std::string& path() const { return path_; }
+
+ private:
+  std::optional<PendingFile> pending_;
+  std::string path_;
+};
+
+/// Collective. Arrays that all ranks write together, and that each may then read or map anywhere.
+/// Ranks on one node share the mapped pages.
+class Scratch {
+ public:
+  Scratch(parallel::Comm comm, const std::string& beside, const parallel::Checkpoints::Save& save);
+  const Reader& reader() const { return reader_.value(); }
+
+ private:
+  ScratchName name_;
+  std::optional<Reader> reader_;
+};
+
+/// Collective. Copies the datasets whose paths are `wanted`, each rank an even share of the rows.
+void copy_datasets(const Reader& from, parallel::ArraySink& to,
+                   const std::function<bool(const std::string&)>& wanted);
+
+}  // namespace blendspace::store
