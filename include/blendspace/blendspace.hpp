@@ -21,6 +21,8 @@ using BuildOptions = std::vector<std::pair<std::string, std::string>>;
 /// Collective over MPI_COMM_WORLD, of which it uses a duplicate, so the caller's own messages are
 /// safe. Starts MPI unless the caller has, and then ends it at exit.
 BLENDSPACE_API void build(const std::vector<std::string>& sources, const BuildOptions& options);
+/// Does what `blendspace learn` does, with its flags as options. Collective likewise.
+BLENDSPACE_API void learn(const std::string& model, const BuildOptions& options);
 BLENDSPACE_API const char* version();
 
 /// Warnings, of builds and of questions, go to standard error unless this takes them. An empty
@@ -76,6 +78,9 @@ class BLENDSPACE_API Model {
   /// "_" leaves a slot open.
   std::vector<Assertion> predict(const std::string& start, const std::string& relation,
                                  const std::string& end, const AskOptions& options = {}) const;
+  /// From 0 to 1, for a model that has learned.
+  double confidence(const std::string& start, const std::string& relation,
+                    const std::string& end) const;
   std::vector<Match> search(const std::string& text, const AskOptions& options = {}) const;
 
  private:

@@ -5,6 +5,7 @@
 #include "core/printable.hpp"
 #include "core/version.hpp"
 #include "parallel/runtime.hpp"
+#include "pipeline/learn.hpp"
 #include "recipe/settings.hpp"
 
 #include <algorithm>
@@ -23,15 +24,13 @@ recipe::Settings settings_of(const BuildOptions& options) {
     if (known == 0 && name != "bridge" && name != "recipe")
       fail<UsageError>("there is no option '{}'; use the long names of `blendspace build --help`",
                        name);
-    settings[name].push_back(value.empty() && name == "classic" ? "true" : value);
+    settings[name].push_back(value.empty() && (name == "classic" || name == "learn") ? "true"
+                                                                                     : value);
   }
   return settings;
 }
 
-}  // namespace
-
-void build(const std::vector<std::string>& sources, const BuildOptions& options) {
-  const recipe::Recipe recipe = recipe::make_recipe(sources, settings_of(options));
+void on_all_ranks(const std::function<void(parallel::Comm)>& work) {
   int started = 0;
   MPI_Initialized(&started);
   // A process can start MPI only once.
@@ -41,12 +40,28 @@ void build(const std::vector<std::string>& sources, const BuildOptions& options)
   const parallel::Runtime runtime;
   const parallel::PrivateComm comm(MPI_COMM_WORLD);
   try {
-    pipeline::build(comm.get(), recipe);
+    work(comm.get());
   } catch (const std::exception& error) {
     if (runtime.all_failed()) throw;
     fmt::print(stderr, "blendspace: error: {}\n", printable(error.what()));
     parallel::Runtime::abort(InputError::code);
   }
+}
+
+}  // namespace
+
+void build(const std::vector<std::string>& sources, const BuildOptions& options) {
+  const recipe::Recipe recipe = recipe::make_recipe(sources, settings_of(options));
+  on_all_ranks([&](parallel::Comm comm) { pipeline::build(comm, recipe); });
+}
+
+void learn(const std::string& model, const BuildOptions& options) {
+  for (const auto& option : options) {
+    if (std::ranges::count(pipeline::learn_options(), option.first) == 0)
+      fail<UsageError>("learn has no option '{}'; use the long names of `blendspace learn --help`",
+                       option.first);
+  }
+  on_all_ranks([&](parallel::Comm comm) { pipeline::learn(comm, model, settings_of(options)); });
 }
 
 const char* version() { return program_version(); }

@@ -87,6 +87,19 @@ std::vector<Assertion> Model::predict(const std::string& start, const std::strin
   return assertions;
 }
 
+double Model::confidence(const std::string& start, const std::string& relation,
+                         const std::string& end) const {
+  const query::Lexicon& lexicon = state_->lexicon;
+  // This throws for a model that has not learned.
+  state_->learned.predictor();
+  const query::Pattern whole{state_->model.label(lexicon.require(start)),
+                             state_->model.relations[lexicon.require_relation(relation)],
+                             state_->model.label(lexicon.require(end))};
+  const double found = query::predict(*state_, whole, {}).at(0).confidence.value();
+  state_->pass_on_warnings();
+  return found;
+}
+
 std::vector<Match> Model::search(const std::string& text, const AskOptions& options) const {
   return state_->labelled(
       query::search(*state_, text,

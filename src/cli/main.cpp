@@ -27,6 +27,15 @@ void fill_closed_streams() {
   }
 }
 
+/// The signal comes when a mapped file no longer has a page that is read.
+void report_lost_page(int /*signal*/) {
+  constexpr std::string_view message =
+      "blendspace: error: a file in use was cut short, or its disk failed; run the command again, "
+      "and replace a model with mv, not cp\n";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
+  _exit(InputError::code);
+}
+
 bool needs_mpi(const Command& command, const Arguments& arguments) {
   const bool shares_work = command.launch == Launch::under_launcher ||
                            (command.launch == Launch::for_batch && arguments.has("batch"));
@@ -109,6 +118,7 @@ class Program {
 int main(int argc, char** argv) {
   // A write past `ulimit -f` should fail like one to a full disk, not kill the process.
   std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGBUS, blendspace::cli::report_lost_page);
   blendspace::cli::fill_closed_streams();
   return blendspace::cli::Program().run({argv + 1, argv + argc});
 }

@@ -130,18 +130,19 @@ Assertions read_assertions(const Base& base, std::span<const std::string> channe
     const auto end = std::find_if(first, statements.end(), [&](const Statement& each) {
       return each.triple != first->triple;
     });
-    // As everywhere, the sum of the sources' values decides between asserted and denied.
+    // As everywhere, the sum of the sources' values decides. In a draw the denial stands.
     double sum = 0;
     for (auto at = first; at != end; ++at) sum += at->value;
+    const bool is_asserted = sum > 0;
     Assertion assertion{first->triple, 0, 0};
     for (; first != end; ++first) {
-      if (first->value * sum <= 0) continue;
+      if ((first->value > 0) != is_asserted) continue;
       assertion.strength +=
           static_cast<float>(factors[first->source] * std::log1p(std::abs(first->value)));
       assertion.sources |= bits[first->source];
     }
-    if (sum < 0) assertion.triple.relation = base.codes().denial_of(assertion.triple.relation);
-    if (sum != 0) assertions.push_back(assertion);
+    if (!is_asserted) assertion.triple.relation = base.codes().denial_of(assertion.triple.relation);
+    if (assertion.strength > 0) assertions.push_back(assertion);
   }
   std::ranges::sort(assertions, {}, &Assertion::triple);
   return assertions;

@@ -9,6 +9,7 @@ linalg::ColumnMatrix Job::weighted_matrix() const {
 }
 
 void Job::release_blend() const {
+  if (keeps_blend) return;
   blend = matrix::Blend{blend.comm};
   axes = {};
 }

@@ -26,12 +26,15 @@ struct Job {
   bool wants_rows = false;
   /// Whether so few cells have changed since `start` that Brand's update may be exact.
   bool changed_little = false;
+  /// Whether the caller will factor the blend again.
+  bool keeps_blend = false;
   /// This rank's share of the cells of --validation.
   std::vector<factor::HeldOutCell> validation;
 
   /// Collective. The weighted matrix; also sets `description.nonzeros`.
   linalg::ColumnMatrix weighted_matrix() const;
-  /// Local. Frees the blend and the axes, for a method that has no more use for them.
+  /// Local. Frees the blend and the axes, for a method that has no more use for them, unless the
+  /// caller has.
   void release_blend() const;
 };
 

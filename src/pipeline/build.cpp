@@ -56,7 +56,7 @@ void write_veering(store::Writer& model, Prepared& prepared, const std::vector<d
 /// The model is first written without /learned: to the checkpoint folder if there is one, so that a
 /// resumed run need not factor again.
 void finish_and_learn(Prepared prepared, Phases& phases, Finishing finishing,
-                      store::CheckpointFolder* folder, const Lessons& lessons) {
+                      store::CheckpointFolder* folder, const LearningFiles& files) {
   const parallel::Comm comm = prepared.blend.comm;
   require_learnable(prepared.recipe, prepared.description, prepared.blend.relations);
   std::optional<store::ScratchName> scratch;
@@ -70,7 +70,7 @@ void finish_and_learn(Prepared prepared, Phases& phases, Finishing finishing,
   }
   const recipe::Recipe resolved = prepared.recipe;
   prepared = {.blend = {comm}};
-  learn_built(comm, finishing.temporary_path, resolved, lessons, finishing.checkpoints);
+  learn_built(comm, finishing.temporary_path, resolved, files, finishing.checkpoints);
 }
 
 }  // namespace
@@ -116,6 +116,7 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
                          .start = finishing.warm ? &earlier->rows : nullptr,
                          .wants_rows = earlier != nullptr,
                          .changed_little = finishing.changed_little,
+                         .keeps_blend = finishing.is_trial,
                          .validation = validates ? cells_of(prepared, read_validation(prepared))
                                                  : std::vector<factor::HeldOutCell>()};
   if (!recipe.ontology.empty()) {
@@ -160,8 +161,8 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe) {
   check_output(comm, recipe.output, recipe::input_paths(recipe));
   // A fault in the ontology should show before the long read.
   if (!recipe.ontology.empty()) read_ontology(comm, recipe.ontology);
-  std::optional<Lessons> lessons;
-  if (recipe.learning.learn) lessons.emplace(comm, recipe);
+  std::optional<LearningFiles> files;
+  if (recipe.learning.learn) files.emplace(comm, recipe);
   Phases phases(comm);
   std::optional<store::CheckpointFolder> folder;
   if (!recipe.checkpoint.empty())
@@ -181,8 +182,8 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe) {
 
   parallel::Checkpoints none;
   const Finishing finishing{folder ? *folder : none, earlier ? &*earlier : nullptr};
-  if (lessons) {
-    finish_and_learn(std::move(prepared), phases, finishing, folder ? &*folder : nullptr, *lessons);
+  if (files) {
+    finish_and_learn(std::move(prepared), phases, finishing, folder ? &*folder : nullptr, *files);
   } else {
     finish(prepared, phases, finishing);
   }

@@ -21,9 +21,9 @@ constexpr std::string_view learning_figures = "learn";
 constexpr std::string_view learning_phases = "learn_";
 
 /// A model file that is being learned from.
-class Pupil {
+class LearningRun {
  public:
-  Pupil(parallel::Comm comm, const std::string& path) : comm_(comm), phases_(comm) {
+  LearningRun(parallel::Comm comm, const std::string& path) : comm_(comm), phases_(comm) {
     comm.agree([&] {
       opened_.emplace(path);
       reader_.emplace(path);
@@ -89,17 +89,17 @@ double figure_of(const model::Description& description, const char* name) {
   return found != description.figures.end() ? found->second : 0;
 }
 
-void teach(parallel::Comm comm, Pupil& pupil, const Lessons& lessons, const std::string& origin,
-           parallel::Checkpoints& checkpoints) {
-  learning::Learner& learner = pupil.learner(checkpoints);
-  const std::vector<learning::Judged> judged = lessons.judged(pupil.session());
-  learner.learn(lessons.validation(pupil.session()));
+void learn_afresh(parallel::Comm comm, LearningRun& run, const LearningFiles& files,
+                  const std::string& origin, parallel::Checkpoints& checkpoints) {
+  learning::Learner& learner = run.learner(checkpoints);
+  const std::vector<learning::Judged> judged = files.judged(run.session());
+  learner.learn(files.validation(run.session()));
   const Index judged_count = comm.sum(std::ssize(judged));
   if (judged_count > 0) learner.calibrate(judged);
   std::map<std::string, double> figures = learner.figures();
   figures.insert(
       {{"learned_judged", judged_count}, {"learning_changed_share", 0}, {"learning_due", 0}});
-  pupil.write(origin, figures);
+  run.write(origin, figures);
 }
 
 }  // namespace
@@ -135,23 +135,23 @@ const std::vector<std::string>& learn_options() {
 
 void learn(parallel::Comm comm, const std::string& model, const recipe::Settings& settings) {
   const input::PipeScope pipes(comm.size());
-  Pupil pupil(comm, model);
-  recipe::Recipe& recipe = pupil.recipe;
+  LearningRun run(comm, model);
+  recipe::Recipe& recipe = run.recipe;
   recipe.output = recipe.checkpoint = "";
   recipe::apply(recipe, settings);
   recipe.learning.learn = true;
   std::vector<std::string> inputs = recipe::input_paths(recipe);
   inputs.push_back(model);
   check_output(comm, recipe.output, inputs);
-  const Lessons lessons(comm, recipe);
+  const LearningFiles files(comm, recipe);
   const std::string origin = learning_identity(comm, recipe);
   if (recipe.checkpoint.empty()) {
     parallel::Checkpoints none;
-    return teach(comm, pupil, lessons, origin, none);
+    return learn_afresh(comm, run, files, origin, none);
   }
   store::CheckpointFolder folder(comm, recipe.checkpoint, recipe.checkpoint_every, recipe.output);
   const std::string identity =
-      fmt::format("the model: {}\n{}", pupil.session().model.file.attribute("model_id"), origin);
+      fmt::format("the model: {}\n{}", run.session().model.file.attribute("model_id"), origin);
   if (folder.matrix() == nullptr) {
     folder.save_matrix(identity, [](parallel::ArraySink& /*sink*/) {});
   } else if (folder.identity() != identity) {
@@ -160,21 +160,21 @@ void learn(parallel::Comm comm, const std::string& model, const recipe::Settings
         "start again",
         first_difference(folder.identity(), identity), recipe.checkpoint);
   }
-  teach(comm, pupil, lessons, origin, folder);
+  learn_afresh(comm, run, files, origin, folder);
   folder.clear();
 }
 
 void learn_built(parallel::Comm comm, const std::string& model, const recipe::Recipe& recipe,
-                 const Lessons& lessons, parallel::Checkpoints& checkpoints) {
-  Pupil pupil(comm, model);
-  pupil.recipe = recipe;
-  teach(comm, pupil, lessons, "", checkpoints);
+                 const LearningFiles& files, parallel::Checkpoints& checkpoints) {
+  LearningRun run(comm, model);
+  run.recipe = recipe;
+  learn_afresh(comm, run, files, "", checkpoints);
 }
 
 void carry_learning_over(parallel::Comm comm, const std::string& model, const std::string& earlier,
                          const recipe::Recipe& recipe) {
-  Pupil pupil(comm, model);
-  pupil.recipe = recipe;
+  LearningRun run(comm, model);
+  run.recipe = recipe;
   std::optional<model::Model> before;
   std::optional<store::Reader> before_arrays;
   comm.agree([&] {
@@ -182,27 +182,27 @@ void carry_learning_over(parallel::Comm comm, const std::string& model, const st
     before_arrays.emplace(earlier);
   });
   parallel::Checkpoints none;
-  pupil.learner(none).carry_over(before_arrays.value());
+  run.learner(none).carry_over(before_arrays.value());
 
   const model::Description& was = before.value().description;
   std::map<std::string, double> figures = was.figures;
   std::erase_if(figures,
                 [](const auto& figure) { return !figure.first.starts_with(learning_figures); });
   double& changed = figures["learning_changed_share"];
-  changed += figure_of(pupil.description, "changed_share") - figure_of(was, "changed_share");
+  changed += figure_of(run.description, "changed_share") - figure_of(was, "changed_share");
   const auto same_source = [](const recipe::Source& a, const recipe::Source& b) {
     return a.name == b.name && a.weight == b.weight;
   };
   std::string cause;
   if (changed > tolerated_change)
     cause = fmt::format("{:.0f}% of the records have changed", 100 * changed);
-  if (!std::ranges::includes(before.value().relations, pupil.session().model.relations))
+  if (!std::ranges::includes(before.value().relations, run.session().model.relations))
     cause = "a relation has been added";
   if (!std::ranges::equal(before.value().recipe.sources, recipe.sources, same_source))
     cause = "the sources or their weights have changed";
   if (cause.empty() && figure_of(was, "learning_due") != 0) cause = "much has changed";
   figures["learning_due"] = cause.empty() ? 0 : 1;
-  pupil.write(before.value().file.attribute("model_id"), figures);
+  run.write(before.value().file.attribute("model_id"), figures);
   if (cause.empty())
     return log::note(
         fmt::format("the factors and rules are up to date; learn again when {:.0f}% of the records "

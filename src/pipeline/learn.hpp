@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/lessons.hpp"
+#include "pipeline/learning_files.hpp"
 #include "recipe/settings.hpp"
 
 namespace blendspace::pipeline {
@@ -20,7 +20,7 @@ void learn(parallel::Comm comm, const std::string& model, const recipe::Settings
 
 /// For a model that has just been built under a temporary name.
 void learn_built(parallel::Comm comm, const std::string& model, const recipe::Recipe& recipe,
-                 const Lessons& lessons, parallel::Checkpoints& checkpoints);
+                 const LearningFiles& files, parallel::Checkpoints& checkpoints);
 
 /// For a model that has just been updated, under a temporary name, from the learned model
 /// `earlier`.

@@ -120,7 +120,12 @@ class Search {
         mine = reciprocal_ranks(session);
         return;
       }
-      mine = measure_on_file(session).front().second;
+      const evaluate::Figures figures = measure_on_file(session);
+      mine = figures.front().second;
+      // Few axes represent few concepts, and must not win on the easy rows that this leaves them.
+      if (prepared_.recipe.sources.size() == 1)
+        mine *=
+            std::ranges::find(figures, "coverage", &evaluate::Figures::value_type::first)->second;
       for (const std::string& warning : session.warnings) {
         if (tuned.trials.empty()) log::warn(warning);
       }

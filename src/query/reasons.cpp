@@ -43,7 +43,7 @@ Ground ground_of(const Session& session, const learned::Triple& triple) {
   const model::Model& model = session.model;
   const learned::RelationCodes codes{static_cast<learned::Relation>(model.relations.size())};
   Ground ground{model.label(triple.start), relation_name(model, triple.relation),
-                model.label(triple.end)};
+                model.label(triple.end), triple.relation < codes.stated};
   const learned::Relation stated =
       codes.is_denial(triple.relation) ? codes.denied_by(triple.relation) : triple.relation;
   if (stated < codes.stated)

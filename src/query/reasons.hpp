@@ -17,6 +17,8 @@ struct Ground {
   /// With `not` before it for a denial.
   std::string relation;
   std::string end;
+  /// False for a denial and for a derived link.
+  bool is_asserted;
   /// None for a derived link.
   std::vector<std::string> sources;
 };

@@ -195,7 +195,7 @@ void CheckpointFolder::clear() {
   comm_.barrier();
   if (!comm_.is_root()) return;
   std::error_code ignored;
-  // A learner's state is of no use to a solver, so it goes before the model does.
+  // A learner's state is of no use to a solver, so it goes before the factored model does.
   for (const char* name : {state_name, matrix_name}) {
     if (is_ours(folder_ / name)) fs::remove(folder_ / name, ignored);
   }

@@ -15,6 +15,7 @@ from harness import (
     run,
     write,
 )
+from world import people
 
 
 def call(*words):
@@ -91,3 +92,13 @@ def test_the_debian_package_runs_the_main_job():
     assert ".SS predict" in Path("root/usr/share/man/man1/blendspace.1").read_text()
     complete = '. root/usr/share/bash-completion/completions/blendspace; COMP_WORDS=(blendspace build); _blendspace blendspace p --method; echo "${COMPREPLY[@]}"'
     assert call("bash", "-c", complete) == "pca plsa\n"
+
+
+def test_a_consumer_learns_and_gets_a_confidence():
+    library = next(BUILD.rglob("libblendspace.so")).parent
+    flags = [*os.environ.get("CXXFLAGS", "").split(), f"-I{ROOT}/include", f"-Wl,-rpath,{library}"]
+    source = ROOT / "tests/consumer/learning.cpp"
+    call("c++", "-std=c++17", *flags, source, f"-L{library}", "-lblendspace", "-o", "consumer")
+    confidence, refusal = call("./consumer", write("a.tsv", people())).splitlines()
+    (expected,) = ask("predict", "learned.h5", "p1", "MarriedTo", "p0")["results"]
+    assert abs(float(confidence) - expected["confidence"]) < 1e-5 and "learn" in refusal

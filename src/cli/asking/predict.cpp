@@ -57,7 +57,7 @@ Columns predict_columns(const model::Model& model, const Arguments& arguments) {
 std::string in_words(const query::Reason& reason) {
   std::vector<std::string> grounds;
   grounds.reserve(reason.grounds.size());
-  for (const auto& [start, relation, end, sources] : reason.grounds)
+  for (const auto& [start, relation, end, is_asserted, sources] : reason.grounds)
     grounds.push_back(fmt::format("{} {} {}", start, relation, end) +
                       (sources.empty() ? "" : " [" + join(sources, ", ") + "]"));
   if (reason.rule)
@@ -66,30 +66,29 @@ std::string in_words(const query::Reason& reason) {
   return join(grounds, "; ");
 }
 
-/// `support` has the same assertions as `evidence`, in the form that any model gives them.
+/// `support` gets the assertions that speak for the answer, in the form that any model gives them.
+void add_details(const query::Reason& reason, Json& part, Json& support) {
+  part["assertions"] = Json::array();
+  if (reason.rule)
+    part["rule"] = {{"text", reason.rule->text}, {"confidence", reason.rule->confidence}};
+  for (const auto& [start, relation, end, is_asserted, sources] : reason.grounds) {
+    Json ground{{"start", start}, {"relation", relation}, {"end", end}, {"sources", sources}};
+    part[is_asserted ? "assertions" : "other_links"].push_back(ground);
+    ground["score"] = reason.contribution;
+    if (is_asserted && reason.contribution > 0) support.push_back(ground);
+  }
+}
+
 void add_evidence(const std::vector<query::Reason>& reasons, bool as_json, Json& row) {
-  if (as_json) row["support"] = Json::array();
-  row["evidence"] = Json::array();
+  Json support = Json::array();
   for (const query::Reason& reason : reasons) {
     Json part{{"kind", reason.kind},
               {"contribution", reason.contribution},
               {"because", in_words(reason)}};
-    if (as_json) part["assertions"] = Json::array();
-    if (as_json && reason.rule)
-      part["rule"] = {{"text", reason.rule->text}, {"confidence", reason.rule->confidence}};
-    for (const auto& [start, relation, end, sources] :
-         as_json ? reason.grounds : std::vector<query::Ground>()) {
-      Json ground{{"start", start}, {"relation", relation}, {"end", end}, {"sources", sources}};
-      if (sources.empty() || relation.starts_with("not ")) {
-        part["other_links"].push_back(ground);
-        continue;
-      }
-      part["assertions"].push_back(ground);
-      ground["score"] = reason.contribution;
-      if (reason.contribution > 0) row["support"].push_back(ground);
-    }
+    if (as_json) add_details(reason, part, support);
     row["evidence"].push_back(part);
   }
+  if (as_json) row["support"] = support;
 }
 
 void mention_learning(const query::Session& session, const Arguments& arguments) {

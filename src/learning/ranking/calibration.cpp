@@ -33,25 +33,29 @@ struct Expansion {
   Eigen::Matrix4d curvature;
 };
 
-Expansion expand(parallel::Comm comm, std::span<const Outcome> outcomes, const Terms& curve, int used_terms) {
+Expansion expand(parallel::Comm comm, std::span<const Outcome> outcomes, const Terms& curve,
+                 int used_terms) {
   Expansion sums{0, Terms::Zero(), Eigen::Matrix4d::Zero()};
   for (const auto& [verdict, truth, weight] : outcomes) {
     Terms inputs(verdict.score, 1, verdict.fame, verdict.stand_ins);
     inputs.tail(all_terms - used_terms).setZero();
     const double logit = curve.dot(inputs);
     const double chance = 1 / (1 + std::exp(-logit));
-    sums.loss += weight * (std::max(logit, 0.0) + std::log1p(std::exp(-std::abs(logit))) - truth * logit);
+    sums.loss +=
+        weight * (std::max(logit, 0.0) + std::log1p(std::exp(-std::abs(logit))) - truth * logit);
     sums.gradient += weight * (chance - truth) * inputs;
     sums.curvature += weight * chance * (1 - chance) * inputs * inputs.transpose();
   }
   comm.reduce_in_place(std::span(sums.gradient.data(), all_terms));
   comm.reduce_in_place(std::span(sums.curvature.data(), sums.curvature.size()));
-  return {comm.sum(sums.loss) + curve_prior * curve.squaredNorm() / 2, sums.gradient + curve_prior * curve,
+  return {comm.sum(sums.loss) + curve_prior * curve.squaredNorm() / 2,
+          sums.gradient + curve_prior * curve,
           sums.curvature + curve_prior * Eigen::Matrix4d::Identity()};
 }
 
 /// The best curve and its loss, by Newton's method with each step halved until it gains.
-std::pair<Terms, double> fit_curve(parallel::Comm comm, std::span<const Outcome> outcomes, int used_terms) {
+std::pair<Terms, double> fit_curve(parallel::Comm comm, std::span<const Outcome> outcomes,
+                                   int used_terms) {
   constexpr int most_evaluations = 200;
   constexpr double settled = 1e-6;
   Terms curve = Terms::Zero();
@@ -101,7 +105,8 @@ learned::Calibration calibrate(parallel::Comm comm, std::span<const Outcome> out
       truths += outcome.weight * outcome.truth;
       weights += outcome.weight;
     }
-    curve = {least_slope, std::log((comm.sum(truths) + 1) / (comm.sum(weights - truths) + 1)), 0, 0};
+    curve = {least_slope, std::log((comm.sum(truths) + 1) / (comm.sum(weights - truths) + 1)), 0,
+             0};
   }
   const Eigen::Vector4f rounded = curve.cast<float>();
   return {rounded[0], rounded[1], rounded[2], rounded[3]};
@@ -121,7 +126,7 @@ Checked check(parallel::Comm comm, const std::vector<Example>& examples,
     double rank = 1;
     for (std::size_t c = 0; c < scores.size(); ++c) {
       const Case& each = example.cases[c];
-      if (each.role == Case::Role::lesson) continue;
+      if (each.role == Case::Role::lesson || each.role == Case::Role::decoy) continue;
       outcomes.push_back({{scores[c]}, c == 0 ? 1.0F : 0.0F, example.odds_weight(each)});
       if (c > 0 && scores[c] >= scores[0])
         rank += scores[c] > scores[0] ? each.count : each.count / 2;

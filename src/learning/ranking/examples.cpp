@@ -19,9 +19,12 @@ using learned::questions_together;
 constexpr double nominees_kept = 6;
 /// These stand for all concepts that no list has.
 constexpr int random_rivals = 10;
-constexpr std::size_t most_lessons_of_a_kind = 2;
-/// A lesson counts as this many assertions.
-constexpr float lesson_count = 0.5F;
+constexpr std::size_t most_decoys_of_a_kind = 4;
+/// A rival is only missing from the sources, while a decoy is false. So it counts as this many.
+constexpr float decoy_count = 15;
+/// Two concepts are siblings if they share this many times more parents than there are concepts
+/// between them, through which one might still be the other's class.
+constexpr Index parents_per_link = 2;
 constexpr std::uint64_t one_checks_in = 8;
 
 struct Task {
@@ -112,26 +115,26 @@ class ExampleMaker {
         rivals[answer] += count_if_drawn(answer);
     }
     rivals.erase(task.answer);
-    std::vector<Concept> lessons = false_answers(question);
-    std::erase(lessons, task.answer);
+    std::vector<Concept> decoys = false_answers(question);
+    std::erase(decoys, task.answer);
 
     std::vector<Concept> answers{task.answer};
     for (const auto& rival : rivals) answers.push_back(rival.first);
-    std::ranges::copy_if(lessons, std::back_inserter(answers),
-                         [&](Concept lesson) { return !rivals.contains(lesson); });
+    std::ranges::copy_if(decoys, std::back_inserter(answers),
+                         [&](Concept decoy) { return !rivals.contains(decoy); });
     const std::vector<learned::Evidence> evidence = examiner_.examine(answers, true);
 
     const std::size_t right = known_.graph.run(task.named, task.step).ends.size() +
                               held_out_.answers(task.named, task.step).size();
     Example example{
         task.id, hash_of(seed_, triple) % one_checks_in == 0, static_cast<float>(right), {}};
-    example.cases.reserve(1 + rivals.size() + lessons.size() + 1);
+    example.cases.reserve(1 + rivals.size() + decoys.size() + 1);
     example.cases.emplace_back(Role::answer, triple.relation, answer_count, evidence[0]);
     for (std::size_t a = 1; a < answers.size(); ++a) {
       if (rivals.contains(answers[a]))
         example.cases.emplace_back(Role::rival, triple.relation, rivals[answers[a]], evidence[a]);
-      if (std::ranges::count(lessons, answers[a]) > 0)
-        example.cases.emplace_back(Role::lesson, triple.relation, lesson_count, evidence[a]);
+      if (std::ranges::count(decoys, answers[a]) > 0)
+        example.cases.emplace_back(Role::decoy, triple.relation, decoy_count, evidence[a]);
     }
     return example;
   }
@@ -162,18 +165,19 @@ class ExampleMaker {
     };
     const auto meet = [&](Concept a, Step from_a, Concept b, Step from_b) {
       const learned::Run of_b = graph.run(b, from_b);
-      return std::ranges::any_of(graph.run(a, from_a).ends,
-                                 [&](Concept third) { return of_b.has(third); });
+      return std::ranges::count_if(graph.run(a, from_a).ends,
+                                   [&](Concept third) { return of_b.has(third); });
     };
     if (is_hierarchy(known_.rules, relation)) {
       for (const Concept analogue : known_.rules.analogues(question.named)) {
         if (meet(question.named, learned::forwards(relation), analogue,
-                 learned::forwards(relation)) &&
-            !meet(question.named, question.step, analogue, learned::reversed(question.step)))
-          offer(analogue, most_lessons_of_a_kind);
+                 learned::forwards(relation)) >
+            parents_per_link *
+                meet(question.named, question.step, analogue, learned::reversed(question.step)))
+          offer(analogue, most_decoys_of_a_kind);
       }
     }
-    const std::size_t limit = found.size() + most_lessons_of_a_kind;
+    const std::size_t limit = found.size() + most_decoys_of_a_kind;
     for (const Step opposition : known_.rules.oppositions()) {
       if (learned::relation_of(opposition) == relation) continue;
       for (const Concept answer : graph.run(question.named, question.step).ends) {

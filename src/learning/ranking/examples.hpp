@@ -15,7 +15,9 @@ struct Case {
     answer,
     /// Another answer to the same question, which no source has.
     rival,
-    /// One that is false for a reason: a denial, a sibling, an opposite, or the wrong relation.
+    /// A rival that is false for a reason: a sibling, or an opposite.
+    decoy,
+    /// A false triple that is no answer to the question: a denial, or the wrong relation.
     lesson
   };
   Case(Role its_role, Relation its_relation, float its_count, const learned::Evidence& evidence);
@@ -47,7 +49,7 @@ struct Example {
   /// What a case counts for when odds are fitted.
   float odds_weight(const Case& each) const {
     if (each.role == Case::Role::answer) return 1;
-    return each.role == Case::Role::rival ? each.count / answers : each.count;
+    return each.role == Case::Role::lesson ? each.count : each.count / answers;
   }
 };
 

@@ -1,4 +1,4 @@
-#include "pipeline/lessons.hpp"
+#include "pipeline/learning_files.hpp"
 
 #include <algorithm>
 
@@ -14,18 +14,19 @@ namespace {
 using evaluate::WrittenTriple;
 
 /// More would cost time and memory, and teach a ranker of this size little.
-constexpr std::size_t most_lessons = 20'000;
+constexpr std::size_t most_triples_used = 20'000;
 
 /// This rank's share of an even sample, which does not depend on the order of the lines.
 std::vector<WrittenTriple> share_of(parallel::Comm comm, std::vector<WrittenTriple> all,
                                     const std::string& path) {
-  if (all.size() > most_lessons) {
+  if (all.size() > most_triples_used) {
     log::note(fmt::format("{}: learning from an even sample of {} of its {} triples", path,
-                          with_commas(most_lessons), with_commas(std::ssize(all))));
-    std::ranges::nth_element(all, all.begin() + most_lessons, {}, [](const WrittenTriple& each) {
-      return mix(mix(hash(each.start), hash(each.relation)), hash(each.end));
-    });
-    all.resize(most_lessons);
+                          with_commas(most_triples_used), with_commas(std::ssize(all))));
+    std::ranges::nth_element(
+        all, all.begin() + most_triples_used, {}, [](const WrittenTriple& each) {
+          return mix(mix(hash(each.start), hash(each.relation)), hash(each.end));
+        });
+    all.resize(most_triples_used);
   }
   const auto share = parallel::Partition::even(comm, std::ssize(all));
   return {all.begin() + share.begin(), all.begin() + share.end()};
@@ -45,7 +46,7 @@ void account_for_unknown(parallel::Comm comm, const std::string& path, std::size
 
 }  // namespace
 
-Lessons::Lessons(parallel::Comm comm, const recipe::Recipe& recipe)
+LearningFiles::LearningFiles(parallel::Comm comm, const recipe::Recipe& recipe)
     : comm_(comm),
       validation_path_(recipe.collective.validation),
       judged_path_(recipe.learning.judged) {
@@ -69,7 +70,7 @@ Lessons::Lessons(parallel::Comm comm, const recipe::Recipe& recipe)
   });
 }
 
-std::vector<learned::Triple> Lessons::validation(const query::Session& model) const {
+std::vector<learned::Triple> LearningFiles::validation(const query::Session& model) const {
   const learned::RelationCodes codes{static_cast<learned::Relation>(model.model.relations.size())};
   std::vector<learned::Triple> triples;
   comm_.agree([&] {
@@ -88,7 +89,7 @@ std::vector<learned::Triple> Lessons::validation(const query::Session& model) co
   return comm_.all_gather(triples);
 }
 
-std::vector<learning::Judged> Lessons::judged(const query::Session& model) const {
+std::vector<learning::Judged> LearningFiles::judged(const query::Session& model) const {
   const auto phrase = [&](const std::string& text) {
     return query::Phrase{text, model.lexicon.find_quickly(text)};
   };

@@ -10,9 +10,9 @@ namespace blendspace::pipeline {
 
 /// The files that `learn` is given. They are read before any long work, so that a fault in them
 /// shows at once, and looked up when there is a model. Every member is collective.
-class Lessons {
+class LearningFiles {
  public:
-  Lessons(parallel::Comm comm, const recipe::Recipe& recipe);
+  LearningFiles(parallel::Comm comm, const recipe::Recipe& recipe);
 
   /// The triples of --validation, on every rank. One with a negative weight stands for a denial.
   std::vector<learned::Triple> validation(const query::Session& model) const;

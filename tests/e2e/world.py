@@ -1,0 +1,35 @@
+"""A small generated world whose rules are known, for the tests of learning."""
+
+import numpy as np
+
+
+def people(seed=1, count=360):
+    """Nationality follows from birthplace, marriage holds both ways, and clubs share their tastes."""
+    random = np.random.default_rng(seed)
+    triples = [(f"city{c}", "LiesIn", f"land{c % 12}") for c in range(48)]
+    for p in range(count):
+        city, club = random.integers(48), random.integers(10)
+        triples += [(f"p{p}", "BornIn", f"city{city}"), (f"p{p}", "CitizenOf", f"land{city % 12}")]
+        triples += [(f"p{p}", "MarriedTo", f"p{p ^ 1}")]
+        triples += [(f"p{p}", "Likes", f"item{club}x{i}") for i in random.choice(8, 5, False)]
+    return triples
+
+
+def held_apart(triples, share=0.08, seed=2):
+    """The triples to build from, and those to test on."""
+    is_test = np.random.default_rng(seed).random(len(triples)) < share
+    return tuple([t for t, x in zip(triples, is_test, strict=True) if x == part] for part in (0, 1))
+
+
+def taxonomy(seed=3, classes=24, members=14):
+    """Kinds of things, whose siblings are much alike, and which are each hot or cold but never both."""
+    random = np.random.default_rng(seed)
+    triples = [(f"hot{n}", "Antonym", f"cold{n}") for n in range(6)]
+    for c in range(classes):
+        triples.append((f"class{c}", "IsA", f"realm{c % 4}"))
+        for m in range(members):
+            thing = f"thing{c}x{m}"
+            triples += [(thing, "IsA", f"class{c}"), (thing, "IsA", f"realm{c % 4}")]
+            triples += [(thing, "Has", f"part{c}x{i}") for i in random.choice(6, 3, False)]
+            triples.append((thing, "Is", f"{random.choice(['hot', 'cold'])}{c % 6}"))
+    return triples

@@ -1,0 +1,1 @@
+blendspace_test(learning MPI USES learning)
