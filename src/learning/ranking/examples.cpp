@@ -34,9 +34,10 @@ struct Task {
   Index id;
 };
 
-/// Whether the relation builds a hierarchy: it passes on along chains more surely than it holds
-/// both ways.
+/// Whether the relation builds a hierarchy: it passes on along chains, and seldom holds both ways.
 bool is_hierarchy(const learned::Rules& rules, Relation relation) {
+  // In noisy data even IsA is mutual in one case of seven.
+  constexpr float most_mutual = 1.0F / 3;
   const auto confidence_of = [&](std::initializer_list<Step> steps) {
     learned::Body body;
     body.fill(learned::no_step);
@@ -47,8 +48,8 @@ bool is_hierarchy(const learned::Rules& rules, Relation relation) {
                ? rules.records(relation)[found - bodies.begin()].best_confidence()
                : 0;
   };
-  return confidence_of({learned::forwards(relation), learned::forwards(relation)}) >
-         confidence_of({learned::backwards(relation)});
+  return confidence_of({learned::forwards(relation), learned::forwards(relation)}) > 0 &&
+         confidence_of({learned::backwards(relation)}) < most_mutual;
 }
 
 class ExampleMaker {
