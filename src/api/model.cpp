@@ -2,9 +2,9 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "query/concepts.hpp"
-#include "query/predict.hpp"
-#include "query/search.hpp"
+#include "query/predict/predict.hpp"
+#include "query/space/concepts.hpp"
+#include "query/text/search.hpp"
 
 #include <array>
 #include <memory>

@@ -1,1 +1,1 @@
-blendspace_module(evaluate USES query ingest)
+blendspace_module(evaluate USES input query)

@@ -17,8 +17,8 @@
 #include "evaluate/remarks.hpp"
 #include "evaluate/triples.hpp"
 #include "input/table.hpp"
-#include "query/phrases.hpp"
-#include "query/translation.hpp"
+#include "query/predict/phrases.hpp"
+#include "query/space/translation.hpp"
 
 namespace blendspace::evaluate {
 namespace {

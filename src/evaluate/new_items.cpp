@@ -10,9 +10,9 @@
 #include "core/error.hpp"
 #include "core/interner.hpp"
 #include "core/log.hpp"
-#include "ingest/relation_rules.hpp"
-#include "ingest/shards.hpp"
 #include "input/lines.hpp"
+#include "input/relation_rules.hpp"
+#include "input/shards.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::evaluate {
@@ -21,7 +21,7 @@ namespace {
 using model::Content;
 using query::NewItem;
 
-class ItemSink : public ingest::Sink {
+class ItemSink : public input::Sink {
  public:
   /// Keeps the items whose numbers lie in first..end.
   ItemSink(const query::Session& session, const recipe::Reading& reading, Index first, Index end)
@@ -33,7 +33,7 @@ class ItemSink : public ingest::Sink {
 
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
                  double weight, std::string_view /*language*/) override {
-    const ingest::RelationRule rule = rules_.rule_for(relation);
+    const input::RelationRule rule = rules_.rule_for(relation);
     if (!rule.asserts()) return;
     if (rule.inverted) std::swap(start, end);
     const bool new_end = session_.lexicon.find(end) == query::no_item;
@@ -92,7 +92,7 @@ class ItemSink : public ingest::Sink {
   }
 
   const query::Session& session_;
-  ingest::RelationRules rules_;
+  input::RelationRules rules_;
   bool transposes_;
   Interner labels_;
   std::unordered_map<std::string, Index> repeats_;
@@ -122,11 +122,11 @@ std::vector<NewItem> read_new_items(const query::Session& session, const recipe:
   Index count = Interner::vacant;
   if (parts > 1) {
     ItemSink counter(session, reading, 0, 0);
-    ingest::read_alone(reading, counter);
+    input::read_alone(reading, counter);
     count = counter.count();
   }
   ItemSink sink(session, reading, count * part / parts, count * (part + 1) / parts);
-  ingest::read_alone(reading, sink);
+  input::read_alone(reading, sink);
   if (sink.count() == 0) fail("{} is empty; check the path and --format", reading.paths.at(0));
   return std::move(sink.items);
 }

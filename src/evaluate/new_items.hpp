@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "query/fold_in.hpp"
+#include "query/text/fold_in.hpp"
 #include "recipe/reading.hpp"
 
 namespace blendspace::evaluate {

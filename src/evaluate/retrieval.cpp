@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/strings.hpp"
 #include "evaluate/remarks.hpp"
-#include "ingest/shards.hpp"
+#include "input/shards.hpp"
 #include "input/table.hpp"
 #include "text/labels.hpp"
 
@@ -45,7 +45,7 @@ Relevant read_relevant(const std::string& path) {
   return relevant;
 }
 
-class QuerySink : public ingest::Sink {
+class QuerySink : public input::Sink {
  public:
   void document(std::string_view id, std::string_view text,
                 std::span<const std::string> /*categories*/) override {
@@ -73,8 +73,7 @@ class QuerySink : public ingest::Sink {
   std::set<std::string> ids_;
 };
 
-std::vector<Tie> ties_in(const std::vector<Scored>& ranking,
-                         const std::set<query::Item>& wanted) {
+std::vector<Tie> ties_in(const std::vector<Scored>& ranking, const std::set<query::Item>& wanted) {
   std::vector<Tie> ties;
   for (std::size_t i = 0; i < ranking.size(); ++i) {
     if (i == 0 || ranking[i].score != ranking[i - 1].score) ties.emplace_back();
@@ -97,7 +96,7 @@ query::Item document_named(const query::Session& session, const std::string& id)
 Queries read_queries(const std::string& path) {
   QuerySink sink;
   if (input::Head(path).first_content().starts_with("{\"")) {
-    ingest::read_alone({.paths = {path}, .format = "jsonl"}, sink);
+    input::read_alone({.paths = {path}, .format = "jsonl"}, sink);
   } else {
     input::for_each_row(
         path, {{"id qid queryid topic number"}, {"text query title question"}},

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "evaluate/measures.hpp"
-#include "query/search.hpp"
+#include "query/text/search.hpp"
 
 namespace blendspace::evaluate {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "evaluate/measures.hpp"
-#include "query/search.hpp"
+#include "query/text/search.hpp"
 
 /// Measures of a model with documents.
 namespace blendspace::evaluate {

@@ -4,13 +4,13 @@
 #include <unordered_map>
 
 #include "core/error.hpp"
-#include "ingest/shards.hpp"
+#include "input/shards.hpp"
 
 namespace blendspace::evaluate {
 
 namespace {
 
-struct WrittenSink : ingest::TripleSink {
+struct WrittenSink : input::TripleSink {
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
                  double weight, std::string_view /*language*/) override {
     triples.push_back({std::string(start), std::string(relation), std::string(end), weight});
@@ -22,7 +22,7 @@ struct WrittenSink : ingest::TripleSink {
 
 std::vector<WrittenTriple> read_triples(const std::string& path) {
   WrittenSink sink;
-  ingest::read_alone({.paths = {path}}, sink);
+  input::read_alone({.paths = {path}}, sink);
   if (sink.triples.empty()) fail("{} has no triples; check the path", path);
   return std::move(sink.triples);
 }

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 using model::Content;
 
 /// A file that is named by itself is read as it would be in the source's folder.
-std::string short_name_in(const recipe::Source& source, const ShardFile& file) {
+std::string short_name_in(const recipe::Source& source, const input::ShardFile& file) {
   for (const std::string& path : source.reading.paths) {
     const fs::path below = fs::absolute(file.path).lexically_normal().lexically_relative(
         fs::absolute(path).lexically_normal());
@@ -34,10 +34,10 @@ SourceReader reader_for(parallel::Comm comm, const recipe::Source& source,
   recipe::Reading reading = change.reading(source.reading);
   const std::vector<model::Shard>& earlier = records.account.shards;
   const bool has_file_documents = std::ranges::count(earlier, "files", &model::Shard::format) > 0;
-  std::vector<ShardFile> files = list_shards(comm, reading);
+  std::vector<input::ShardFile> files = list_shards(comm, reading);
   std::set<std::string> taken;
   for (const model::Shard& shard : earlier) taken.insert(shard_name(shard));
-  for (ShardFile& file : files) {
+  for (input::ShardFile& file : files) {
     // Prose is a document a file where its short name is not its path, and otherwise one a line.
     if (has_file_documents || reading.format == "files")
       file.short_name = short_name_in(source, file);

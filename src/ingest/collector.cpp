@@ -56,17 +56,18 @@ LocalIndex Collector::label(std::string_view written, std::string_view qualifier
   return labels_.add(key).first;
 }
 
-LocalIndex Collector::label(const Term& term) {
-  return term.kind == Term::Kind::node ? label(term.text)
-                                       : label(term.text, qualifier_of(term, scope_, reading_));
+LocalIndex Collector::label(const input::Term& term) {
+  return term.kind == input::Term::Kind::node
+             ? label(term.text)
+             : label(term.text, qualifier_of(term, scope_, reading_));
 }
 
-std::string Collector::spelt(const Term& term) const {
+std::string Collector::spelt(const input::Term& term) const {
   require_label(term.text);
   return qualified_spelling(term.text, qualifier_of(term, scope_, reading_), reading_);
 }
 
-const RelationRule& Collector::rule(std::string_view written) {
+const input::RelationRule& Collector::rule(std::string_view written) {
   if (last_relation_ == Interner::vacant || relations_.strings()[last_relation_] != written)
     last_relation_ = relations_.find(written);
   if (last_relation_ == Interner::vacant) {
@@ -93,20 +94,20 @@ bool Collector::wants_language(std::string_view language) const {
   });
 }
 
-void Collector::filtered(Filter why) {
+void Collector::filtered(input::Filter why) {
   ++tally.filtered.at(static_cast<std::size_t>(why));
   // A comment is no record, but the user should hear of one that looks like it.
-  if (why != Filter::comment) ++records_.account.filtered;
+  if (why != input::Filter::comment) ++records_.account.filtered;
 }
 
-void Collector::take_name(const Term& id, const RelationRule& rule, const Term& name,
-                          bool has_terms) {
+void Collector::take_name(const input::Term& id, const input::RelationRule& rule,
+                          const input::Term& name, bool has_terms) {
   require_label(name.text);
   const std::string candidate =
       name_candidate(spelling_of(name.text, reading_), name.language, reading_);
-  if (rule.use == RelationRule::Use::literal_form) {
+  if (rule.use == input::RelationRule::Use::literal_form) {
     records_.literal_forms.push_back(spelt(id), candidate);
-  } else if (has_terms && name.kind != Term::Kind::literal) {
+  } else if (has_terms && name.kind != input::Term::Kind::literal) {
     records_.label_nodes.push_back(spelt(id), spelt(name));
   } else {
     records_.names.push_back(spelt(id), candidate);
@@ -116,30 +117,31 @@ void Collector::take_name(const Term& id, const RelationRule& rule, const Term& 
     keep_best_names(records_.names);
     names_after_pruning_ = records_.names.size();
   }
-  filtered(Filter::name);
+  filtered(input::Filter::name);
 }
 
-void Collector::take(const Term& start, std::string_view relation, Term end, double weight,
-                     bool has_terms) {
-  using Use = RelationRule::Use;
-  const RelationRule& use = rule(relation);
+void Collector::take(const input::Term& start, std::string_view relation, input::Term end,
+                     double weight, bool has_terms) {
+  using Use = input::RelationRule::Use;
+  const input::RelationRule& use = rule(relation);
   if (!reading_.languages.empty()) {
     const std::array languages{start.language, end.language, text::ConceptUri(start.text).language,
                                text::ConceptUri(end.text).language};
     tally.with_language += std::ranges::count(languages, "") < std::ssize(languages) ? 1 : 0;
     if (!std::ranges::all_of(languages,
                              [&](std::string_view each) { return wants_language(each); }))
-      return filtered(Filter::language);
+      return filtered(input::Filter::language);
   }
   if (use.use == Use::name || use.use == Use::literal_form)
     return take_name(start, use, end, has_terms);
   if (!use.asserts())
-    return filtered(use.use == Use::unwanted_address ? Filter::external_url : Filter::relation);
+    return filtered(use.use == Use::unwanted_address ? input::Filter::external_url
+                                                     : input::Filter::relation);
   if (!std::isfinite(weight * use.factor))
     throw BadLine("the weight is too large for a number; correct it");
-  if (use.use == Use::address) end.kind = Term::Kind::address;
+  if (use.use == Use::address) end.kind = input::Term::Kind::address;
 
-  if (last_start_ == Interner::vacant || start.kind != Term::Kind::node ||
+  if (last_start_ == Interner::vacant || start.kind != input::Term::Kind::node ||
       labels_.strings()[last_start_] != start.text)
     last_start_ = label(start);
   Record record{last_start_, last_relation_, label(end), weight * use.factor};
@@ -151,11 +153,11 @@ void Collector::take(const Term& start, std::string_view relation, Term end, dou
 
 void Collector::assertion(std::string_view start, std::string_view relation, std::string_view end,
                           double weight, std::string_view language) {
-  take({start}, relation, {end, Term::Kind::node, language}, weight, false);
+  take({start}, relation, {end, input::Term::Kind::node, language}, weight, false);
 }
 
-void Collector::statement(const Term& start, std::string_view relation, const Term& end,
-                          double weight) {
+void Collector::statement(const input::Term& start, std::string_view relation,
+                          const input::Term& end, double weight) {
   take(start, relation, end, weight, true);
 }
 
@@ -239,7 +241,7 @@ Records Collector::finish() {
         records_.content == model::Content::assertions)
       records_.spelt_senses.push_back(spelling_of(word, rules), text_of(records_.labels[i]));
   }
-  for (const RelationRule& each : rules_) records_.relations.push_back(each.relation);
+  for (const input::RelationRule& each : rules_) records_.relations.push_back(each.relation);
   return std::move(records_);
 }
 

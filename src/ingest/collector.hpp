@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "ingest/observations.hpp"
-#include "ingest/relation_rules.hpp"
-#include "ingest/sink.hpp"
 #include "ingest/terms.hpp"
+#include "input/relation_rules.hpp"
+#include "input/sink.hpp"
 
 namespace blendspace::ingest {
 
@@ -18,7 +18,7 @@ inline constexpr std::size_t longest_label = 64 << 10;
 
 /// What one rank's reading has met, beside the records.
 struct Tally {
-  std::array<Index, filter_count> filtered{};
+  std::array<Index, input::filter_count> filtered{};
   Index zero_weights = 0;
   /// The assertions that say which language they are in.
   Index with_language = 0;
@@ -26,7 +26,7 @@ struct Tally {
 
 /// Gathers one rank's records of one source. A label is checked and spelt once, however often it
 /// comes.
-class Collector : public Sink {
+class Collector : public input::Sink {
  public:
   /// `analysis` is needed for text alone. With `keeps_positions` off, as for a removal, the zeros
   /// that only give a matrix its shape go to `positions` and are no records.
@@ -38,7 +38,7 @@ class Collector : public Sink {
 
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
                  double weight, std::string_view language) override;
-  void statement(const Term& start, std::string_view relation, const Term& end,
+  void statement(const input::Term& start, std::string_view relation, const input::Term& end,
                  double weight) override;
   void cell(std::string_view row, std::string_view column, double value) override;
   void observation(std::string_view name, Index line, std::span<const std::string> variables,
@@ -48,7 +48,7 @@ class Collector : public Sink {
   void document(std::string_view id, std::string_view text,
                 std::span<const std::string> categories) override;
   void sense(std::string_view word, std::string_view sense, std::string_view alias) override;
-  void filtered(Filter why) override;
+  void filtered(input::Filter why) override;
 
   Index records_met() const { return records_.account.used + records_.account.filtered; }
 
@@ -65,17 +65,19 @@ class Collector : public Sink {
   Buffer<Record> positions;
 
  private:
-  void take(const Term& start, std::string_view relation, Term end, double weight, bool has_terms);
-  void take_name(const Term& id, const RelationRule& rule, const Term& name, bool has_terms);
+  void take(const input::Term& start, std::string_view relation, input::Term end, double weight,
+            bool has_terms);
+  void take_name(const input::Term& id, const input::RelationRule& rule, const input::Term& name,
+                 bool has_terms);
   LocalIndex label(std::string_view written, std::string_view qualifier = {});
-  LocalIndex label(const Term& term);
-  std::string spelt(const Term& term) const;
+  LocalIndex label(const input::Term& term);
+  std::string spelt(const input::Term& term) const;
   Record cell_record(LocalIndex row, LocalIndex column, double value) const;
-  const RelationRule& rule(std::string_view written);
+  const input::RelationRule& rule(std::string_view written);
   bool wants_language(std::string_view language) const;
 
   const recipe::Reading& reading_;
-  RelationRules relation_rules_;
+  input::RelationRules relation_rules_;
   std::optional<WordFinder> words_;
   bool keeps_positions_;
   std::string file_;
@@ -84,7 +86,7 @@ class Collector : public Sink {
   /// As they are written, with any qualifier after a byte that UTF-8 never has.
   Interner labels_;
   Interner relations_;
-  std::vector<RelationRule> rules_;
+  std::vector<input::RelationRule> rules_;
   std::size_t names_after_pruning_ = 0;
   /// Files tend to repeat these from line to line.
   LocalIndex last_start_ = Interner::vacant;

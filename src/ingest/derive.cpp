@@ -8,7 +8,7 @@
 #include "ingest/relabel.hpp"
 #include "ingest/source_reader.hpp"
 #include "input/pipes.hpp"
-#include "labels/join.hpp"
+#include "parallel/join.hpp"
 
 namespace blendspace::ingest {
 namespace {
@@ -31,7 +31,7 @@ void add_listed_names(parallel::Comm comm, const recipe::Reading& reading, Recor
 /// Of the senses that labels spell out, those count whose label some record still has.
 void gather_senses(parallel::Comm comm, Records& records) {
   StringPairs spelt = std::exchange(records.spelt_senses, {});
-  const std::vector<bool> is_used = labels::are_among(comm, records.labels, spelt.values);
+  const std::vector<bool> is_used = parallel::are_among(comm, records.labels, spelt.values);
   spelt.keep_if([&](std::size_t i) { return is_used[i]; });
   records.senses.append(spelt);
 }
@@ -69,14 +69,16 @@ void refuse_repeated_ids(parallel::Comm comm, const recipe::Recipe& recipe,
     for (std::size_t d = 0; d < records.texts.size(); ++d)
       ids.push_back(prefix + std::string(records.texts.keys[d]), name);
   }
-  labels::for_each_key(comm, ids, [](std::string_view id, std::span<const std::string_view> names) {
-    if (names.size() == 1) return;
-    fail(
-        "the document id '{}' is repeated in source {}{}; give each document an id of its own, or "
-        "in an update --remove the old one",
-        id, names.front(),
-        names.front() != names.back() ? fmt::format(" and source {}", names.back()) : "");
-  });
+  parallel::for_each_key(
+      comm, ids, [](std::string_view id, std::span<const std::string_view> names) {
+        if (names.size() == 1) return;
+        fail(
+            "the document id '{}' is repeated in source {}{}; give each document an id of its own, "
+            "or "
+            "in an update --remove the old one",
+            id, names.front(),
+            names.front() != names.back() ? fmt::format(" and source {}", names.back()) : "");
+      });
 }
 
 void derive_terms(parallel::Comm comm, const recipe::Recipe& recipe,

@@ -9,7 +9,7 @@
 #include "ingest/changes.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/source_reader.hpp"
-#include "labels/join.hpp"
+#include "parallel/join.hpp"
 
 namespace blendspace::ingest {
 namespace {
@@ -54,7 +54,7 @@ StringTable spelt_for(parallel::Comm comm, const StringTable& written, BridgeSid
     shown.push_back(with_qualifier_shown(label));
   }
   if (!comm.any(plain != shown)) return plain;
-  const std::vector<bool> is_there = labels::are_among(comm, side.records.labels, shown);
+  const std::vector<bool> is_there = parallel::are_among(comm, side.records.labels, shown);
   StringTable spelt;
   for (std::size_t i = 0; i < written.size(); ++i)
     spelt.push_back(is_there[i] ? shown[i] : plain[i]);

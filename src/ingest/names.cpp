@@ -7,7 +7,7 @@
 #include "core/strings.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/relabel.hpp"
-#include "labels/join.hpp"
+#include "parallel/join.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::ingest {
@@ -87,15 +87,15 @@ void keep_best_names(StringPairs& names) {
 
 void keep_best_names(parallel::Comm comm, StringPairs& names) {
   StringPairs best;
-  labels::for_each_key(comm, names,
-                       [&](std::string_view id, Values sorted) { add_best(id, sorted, best); });
+  parallel::for_each_key(comm, names,
+                         [&](std::string_view id, Values sorted) { add_best(id, sorted, best); });
   names = std::move(best);
 }
 
 void follow_label_nodes(parallel::Comm comm, Records& records, const recipe::Reading& reading) {
   const StringPairs nodes = std::exchange(records.label_nodes, {});
   const StringTable forms =
-      labels::first_values(comm, std::exchange(records.literal_forms, {}), nodes.values);
+      parallel::first_values(comm, std::exchange(records.literal_forms, {}), nodes.values);
   // A node that has no literal form is itself the name, as a bare word in KGTK is.
   for (std::size_t i = 0; i < nodes.size(); ++i)
     records.names.push_back(nodes.keys[i],
@@ -105,15 +105,15 @@ void follow_label_nodes(parallel::Comm comm, Records& records, const recipe::Rea
 
 bool apply_names(parallel::Comm comm, Records& records) {
   const StringTable ids = std::exchange(records.labels, {});
-  const StringTable chosen = labels::join_by_key(comm, std::exchange(records.names, {}), ids,
-                                                 [](std::string_view /*id*/, Values candidates) {
-                                                   return std::string(name_in(candidates.front()));
-                                                 });
+  const StringTable chosen = parallel::join_by_key(
+      comm, std::exchange(records.names, {}), ids, [](std::string_view /*id*/, Values candidates) {
+        return std::string(name_in(candidates.front()));
+      });
   StringPairs holders;
   for (std::size_t i = 0; i < ids.size(); ++i) {
     if (!chosen[i].empty()) holders.push_back(chosen[i], ids[i]);
   }
-  const StringTable told_apart_by = labels::join_by_key(
+  const StringTable told_apart_by = parallel::join_by_key(
       comm, holders, chosen,
       [](std::string_view /*name*/, Values of_name) { return shared_by(of_name); });
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/strings.hpp"
-#include "labels/join.hpp"
+#include "parallel/join.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::ingest {
@@ -103,11 +103,12 @@ std::string spelling_of(std::string_view written, const recipe::Reading& reading
              : spelt + text::clean_label(written.substr(word.size()));
 }
 
-std::string qualifier_of(const Term& term, std::string_view file, const recipe::Reading& reading) {
+std::string qualifier_of(const input::Term& term, std::string_view file,
+                         const recipe::Reading& reading) {
   const bool folds = reading.labels == recipe::Labels::fold;
-  if (term.kind == Term::Kind::node) return "";
-  if (term.kind == Term::Kind::address) return {stays_address};
-  if (term.kind == Term::Kind::local_node) {
+  if (term.kind == input::Term::Kind::node) return "";
+  if (term.kind == input::Term::Kind::address) return {stays_address};
+  if (term.kind == input::Term::Kind::local_node) {
     // Folding would make `_:A` and `_:a` one.
     const bool needs_spelling = folds && lower_ascii(term.text) != term.text;
     return fmt::format("{} ({}{}{})", char{by_file}, text::clean_label(file),
@@ -168,7 +169,7 @@ std::string settle_labels(parallel::Comm comm, std::span<const LabelSet> sets) {
         members.push_back(key.substr(0, at), fmt::format("{}{}", source, char{by_language}));
     }
   }
-  const StringTable shown = labels::join_by_key(
+  const StringTable shown = parallel::join_by_key(
       comm, members, asked,
       [](std::string_view /*text*/, auto all) { return Namesakes(all).shown(); });
 

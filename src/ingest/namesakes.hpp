@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "ingest/records.hpp"
-#include "ingest/sink.hpp"
+#include "input/sink.hpp"
 #include "parallel/comm.hpp"
 #include "recipe/reading.hpp"
 
@@ -20,7 +20,8 @@ namespace blendspace::ingest {
 std::string spelling_of(std::string_view written, const recipe::Reading& reading);
 
 /// What a term's kind adds to its text; empty for most. `file` is where a local node belongs.
-std::string qualifier_of(const Term& term, std::string_view file, const recipe::Reading& reading);
+std::string qualifier_of(const input::Term& term, std::string_view file,
+                         const recipe::Reading& reading);
 
 /// `spelling_of`, with the term's qualifier or else that of a folded IRI.
 std::string qualified_spelling(std::string_view written, std::string_view qualifier,

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/strings.hpp"
-#include "labels/join.hpp"
+#include "parallel/join.hpp"
 
 namespace blendspace::ingest {
 namespace {
@@ -58,27 +58,27 @@ Index number_repeats(parallel::Comm comm, Records& records, const Observations& 
   if (earlier != nullptr) add_earlier_rows(comm, *earlier, observations, transposed, members);
 
   StringPairs renamed;
-  labels::for_each_key(comm, members,
-                       [&](std::string_view /*group*/, std::span<const std::string_view> group) {
-                         if (group.size() == 1) return;
-                         std::set<std::string, std::less<>> taken;
-                         for (const std::string_view member : group)
-                           taken.emplace(member.substr(member.find('\n') + 1));
-                         std::map<std::string_view, Index> last_numbers;
-                         for (const std::string_view member : group) {
-                           const std::string_view place = member.substr(0, member.find('\n'));
-                           const auto [last, is_first] =
-                               last_numbers.try_emplace(member.substr(place.size() + 1), 1);
-                           if (is_first || place.empty()) continue;
-                           std::string name;
-                           do {
-                             name = fmt::format("{} ({})", last->first, ++last->second);
-                           } while (!taken.insert(name).second);
-                           renamed.push_back(place, name);
-                         }
-                       });
+  parallel::for_each_key(comm, members,
+                         [&](std::string_view /*group*/, std::span<const std::string_view> group) {
+                           if (group.size() == 1) return;
+                           std::set<std::string, std::less<>> taken;
+                           for (const std::string_view member : group)
+                             taken.emplace(member.substr(member.find('\n') + 1));
+                           std::map<std::string_view, Index> last_numbers;
+                           for (const std::string_view member : group) {
+                             const std::string_view place = member.substr(0, member.find('\n'));
+                             const auto [last, is_first] =
+                                 last_numbers.try_emplace(member.substr(place.size() + 1), 1);
+                             if (is_first || place.empty()) continue;
+                             std::string name;
+                             do {
+                               name = fmt::format("{} ({})", last->first, ++last->second);
+                             } while (!taken.insert(name).second);
+                             renamed.push_back(place, name);
+                           }
+                         });
 
-  const StringTable names = labels::first_values(comm, renamed, observations.places.values);
+  const StringTable names = parallel::first_values(comm, renamed, observations.places.values);
   const StringTable written = std::exchange(records.labels, {});
   for (std::size_t i = 0, next = 0; i < written.size(); ++i) {
     const bool is_row = next < names.size() && observations.labels[next] == i;

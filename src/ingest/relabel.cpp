@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/strings.hpp"
-#include "labels/join.hpp"
+#include "parallel/join.hpp"
 
 namespace blendspace::ingest {
 
@@ -13,7 +13,7 @@ void assert_once(parallel::Comm comm, const StringPairs& pairs, std::string_view
                  Records& records) {
   const auto number = static_cast<LocalIndex>(records.relations.size());
   records.relations.push_back(relation);
-  labels::for_each_key(comm, pairs, [&](std::string_view key, Values values) {
+  parallel::for_each_key(comm, pairs, [&](std::string_view key, Values values) {
     const LocalIndex start = records.add_label(key);
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (i == 0 || values[i] != values[i - 1])
@@ -39,7 +39,7 @@ void link_senses(parallel::Comm comm, Records& records) {
 }
 
 void spread_over_senses(parallel::Comm comm, const StringPairs& senses, Records& records) {
-  const StringTable lists = labels::join_by_key(
+  const StringTable lists = parallel::join_by_key(
       comm, senses, records.labels, [](std::string_view /*word*/, Values values) {
         std::vector<std::string> distinct(values.begin(), values.end());
         distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());

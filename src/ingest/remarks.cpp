@@ -10,7 +10,7 @@ namespace blendspace::ingest {
 namespace {
 
 /// In the order of `Filter`, but for comments, which are no records.
-constexpr std::array<std::string_view, filter_count - 1> filter_reasons{
+constexpr std::array<std::string_view, input::filter_count - 1> filter_reasons{
     "for their relation",
     "for their language",
     "that give names",
@@ -54,7 +54,7 @@ void remark_on_reading(parallel::Comm comm, const std::string& source,
   comm.reduce_in_place(tally.filtered);
   log_counts(source, account, tally);
 
-  if (const Index comments = tally.filtered.at(static_cast<std::size_t>(Filter::comment));
+  if (const Index comments = tally.filtered.at(static_cast<std::size_t>(input::Filter::comment));
       comments > 0)
     log::warn(
         fmt::format("{}: {} with '# ' or '##' taken for comments, but with the fields of a row; "

@@ -14,7 +14,7 @@
 #include "ingest/names.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/observations.hpp"
-#include "labels/join.hpp"
+#include "parallel/join.hpp"
 
 namespace blendspace::ingest {
 namespace {
@@ -43,7 +43,7 @@ StringPairs by_contents(parallel::Comm comm, const Records& records, LocalIndex 
     parts.push_back(records.texts.keys[d], std::to_string(sum));
   }
   StringPairs items;
-  labels::for_each_key(comm, parts, [&](std::string_view id, Values of_ranks) {
+  parallel::for_each_key(comm, parts, [&](std::string_view id, Values of_ranks) {
     std::uint64_t sum = with_names ? hash(without_repeat_number(id)) : 0;
     for (const std::string_view part : of_ranks) sum += std::stoull(std::string(part));
     items.push_back(std::to_string(sum), id);
@@ -71,7 +71,7 @@ void identify_by_contents(parallel::Comm comm, const Records& records, Records& 
   }
   constexpr std::size_t id_start = 9;
   StringPairs twins;
-  labels::for_each_key(comm, members, [&](std::string_view /*contents*/, Values alike) {
+  parallel::for_each_key(comm, members, [&](std::string_view /*contents*/, Values alike) {
     const auto first_of_source =
         std::ranges::find(alike, of_source, [](std::string_view member) { return member[0]; });
     for (auto gone = alike.begin(), held = first_of_source;
@@ -80,7 +80,7 @@ void identify_by_contents(parallel::Comm comm, const Records& records, Records& 
   });
 
   const auto renamed = [&](const StringTable& ids) {
-    const StringTable found = labels::first_values(comm, twins, ids);
+    const StringTable found = parallel::first_values(comm, twins, ids);
     StringTable result;
     for (std::size_t i = 0; i < ids.size(); ++i)
       result.push_back(!found[i].empty() ? std::string(found[i])
@@ -102,7 +102,7 @@ Removed count_distinct(parallel::Comm comm, const StringTable& wanted, const Str
   for (std::size_t i = 0; i < wanted.size(); ++i) marks.push_back(wanted[i], "wanted");
   for (std::size_t i = 0; i < gone.size(); ++i) marks.push_back(gone[i], "gone");
   Removed counts;
-  labels::for_each_key(comm, marks, [&](std::string_view /*record*/, Values values) {
+  parallel::for_each_key(comm, marks, [&](std::string_view /*record*/, Values values) {
     ++(values.front() == "gone" ? counts.found : counts.missing);
   });
   return {comm.sum(counts.found), comm.sum(counts.missing)};
@@ -118,13 +118,13 @@ Removed remove_documents(parallel::Comm comm, Records& records, const Records& r
 
   StringTable gone;
   for (StringPairs* table : {&records.texts, &records.categories}) {
-    const std::vector<bool> goes = labels::are_among(comm, ids, table->keys);
+    const std::vector<bool> goes = parallel::are_among(comm, ids, table->keys);
     for (std::size_t i = 0; i < goes.size() && table == &records.texts; ++i) {
       if (goes[i]) gone.push_back(table->keys[i]);
     }
     table->keep_if([&](std::size_t i) { return !goes[i]; });
   }
-  const std::vector<bool> goes = labels::are_among(comm, ids, records.labels);
+  const std::vector<bool> goes = parallel::are_among(comm, ids, records.labels);
   for (Buffer<Record>& piece : records.pieces) {
     std::erase_if(piece, [&](const Record& count) {
       if (goes[count.end]) gone.push_back(records.labels[count.end]);
@@ -145,7 +145,7 @@ void remove_pairs(parallel::Comm comm, StringPairs& pairs, const StringPairs& re
   };
   const StringTable held = joined(pairs);
   const StringTable unwanted = joined(removal);
-  const std::vector<bool> goes = labels::are_among(comm, unwanted, held);
+  const std::vector<bool> goes = parallel::are_among(comm, unwanted, held);
   comm.agree([&] {
     for (std::size_t i = 0; i < goes.size(); ++i) {
       if (goes[i]) gone.push_back(held[i]);
@@ -184,7 +184,7 @@ void remove_records(parallel::Comm comm, Records& records, Records& removal, boo
   });
   wanted.append(by_start.values);
   const StringTable lists =
-      labels::join_by_key(comm, by_start, spelt, [](std::string_view /*start*/, Values keys) {
+      parallel::join_by_key(comm, by_start, spelt, [](std::string_view /*start*/, Values keys) {
         return fmt::format("{}", fmt::join(keys, "\f"));
       });
   Interner unwanted;

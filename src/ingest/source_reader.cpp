@@ -18,7 +18,7 @@ constexpr std::size_t most_listed = 1000;
 /// Thousands of shards may each have a layout or a doubt of their own.
 constexpr std::size_t most_described = 5;
 
-std::string layout_of(const OpenShard& shard, const recipe::Reading& reading) {
+std::string layout_of(const input::OpenShard& shard, const recipe::Reading& reading) {
   const std::string& layout = shard.parser->layout;
   return fmt::format("{}{}{}{}{}", shard.format->name(),
                      reading.format == "auto" ? " (guessed)" : "", layout.empty() ? "" : ": ",
@@ -36,7 +36,7 @@ SourceReader::SourceReader(parallel::Comm comm, std::string name, recipe::Readin
 }
 
 SourceReader::SourceReader(parallel::Comm comm, std::string name, recipe::Reading reading,
-                           std::vector<ShardFile> files)
+                           std::vector<input::ShardFile> files)
     : comm_(comm), name_(std::move(name)), reading_(std::move(reading)), files_(std::move(files)) {
   look_at_first_shard();
 }
@@ -45,7 +45,7 @@ void SourceReader::look_at_first_shard() {
   int content = -1;
   comm_.agree([&] {
     for (std::size_t f = 0; f < files_.size() && content < 0 && comm_.is_root(); ++f) {
-      const OpenShard shard(files_[f], reading_, {}, true);
+      const input::OpenShard shard(files_[f], reading_, {}, true);
       if (!shard.parser) continue;
       content = static_cast<int>(shard.parser->content);
       has_text_ = shard.parser->has_text;
@@ -92,13 +92,13 @@ void SourceReader::read_share(Collector& collector, const Purpose& purpose, bool
 
   for (const Assignment& part : work) {
     if (!go_on(0)) return;
-    const ShardFile& file = files_[part.file];
-    const OpenShard shard(
-        file, reading_,
-        purpose.ids_by_file ? Numbering{file.name + ":"} : Numbering{"", purpose.last_number},
-        may_share_turtle);
+    const input::ShardFile& file = files_[part.file];
+    const input::OpenShard shard(file, reading_,
+                                 purpose.ids_by_file ? input::Numbering{file.name + ":"}
+                                                     : input::Numbering{"", purpose.last_number},
+                                 may_share_turtle);
     if (!shard.parser) continue;
-    Parser& parser = *shard.parser;
+    input::Parser& parser = *shard.parser;
     if (parser.content != content_ || parser.has_text != has_text_) {
       fail(
           "{} reads as {}, which is another kind of data than the other shards of source {}; move "
@@ -129,7 +129,7 @@ void SourceReader::read_share(Collector& collector, const Purpose& purpose, bool
 void SourceReader::settle_layouts(model::ReadAccount& account) {
   const std::vector<std::string> all = comm_.all_gather(found_.layouts);
   std::map<std::string, std::size_t> first_with_layout;
-  std::map<Parser::Header, std::size_t> first_with_header;
+  std::map<input::Parser::Header, std::size_t> first_with_header;
   const auto keep_first = [](auto& firsts, const auto& key, std::size_t file) {
     std::size_t& first = firsts.try_emplace(key, file).first->second;
     first = std::min(first, file);
@@ -138,15 +138,15 @@ void SourceReader::settle_layouts(model::ReadAccount& account) {
     const std::size_t file = std::stoul(next[0]);
     account.shards[file].format = next[1];
     keep_first(first_with_layout, next[2], file);
-    keep_first(first_with_header, static_cast<Parser::Header>(std::stoi(next[3])), file);
+    keep_first(first_with_header, static_cast<input::Parser::Header>(std::stoi(next[3])), file);
   }
-  if (first_with_header.contains(Parser::Header::own_order) &&
-      first_with_header.contains(Parser::Header::none))
+  if (first_with_header.contains(input::Parser::Header::own_order) &&
+      first_with_header.contains(input::Parser::Header::none))
     fail(
         "{} has a header that puts its columns in an order of its own, and {} has no header; give "
         "every shard one, or give the positions with --columns",
-        files_[first_with_header[Parser::Header::own_order]].path,
-        files_[first_with_header[Parser::Header::none]].path);
+        files_[first_with_header[input::Parser::Header::own_order]].path,
+        files_[first_with_header[input::Parser::Header::none]].path);
 
   first_with_layout.erase(first_layout_);
   std::size_t described = 0;
@@ -197,7 +197,7 @@ Records SourceReader::read_once(const Purpose& purpose, bool may_share_turtle) {
                       !purpose.removes);
     try {
       read_share(*collector, purpose, may_share_turtle, another_failed);
-    } catch (const NeedsWholeFile&) {
+    } catch (const input::NeedsWholeFile&) {
       found_.needs_whole_files = true;
       throw;
     }

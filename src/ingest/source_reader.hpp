@@ -28,7 +28,7 @@ class SourceReader {
   SourceReader(parallel::Comm comm, std::string name, recipe::Reading reading);
   /// For files whose names have been chosen already.
   SourceReader(parallel::Comm comm, std::string name, recipe::Reading reading,
-               std::vector<ShardFile> files);
+               std::vector<input::ShardFile> files);
 
   model::Content content() const { return content_; }
   std::size_t shard_count() const { return files_.size(); }
@@ -65,7 +65,7 @@ class SourceReader {
   parallel::Comm comm_;
   std::string name_;
   recipe::Reading reading_;
-  std::vector<ShardFile> files_;
+  std::vector<input::ShardFile> files_;
   model::Content content_ = model::Content::assertions;
   bool has_text_ = false;
   /// What the first rank has said of the first shard.

@@ -7,7 +7,7 @@
 #include "core/random.hpp"
 #include "core/strings.hpp"
 #include "input/lines.hpp"
-#include "labels/join.hpp"
+#include "parallel/join.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::ingest {
@@ -207,7 +207,7 @@ void count_terms(parallel::Comm comm, const std::vector<Records*>& corpora,
       first_stems.push_back(stems.size());
     }
   });
-  const StringTable words = labels::join_by_key(comm, offers, stems, choose_word);
+  const StringTable words = parallel::join_by_key(comm, offers, stems, choose_word);
 
   for (std::size_t c = 0; c < corpora.size(); ++c) {
     Records& corpus = *corpora[c];

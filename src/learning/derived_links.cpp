@@ -7,9 +7,9 @@
 #include <cctype>
 
 #include "core/strings.hpp"
-#include "labels/dictionary.hpp"
-#include "labels/join.hpp"
+#include "parallel/dictionary.hpp"
 #include "parallel/exchange.hpp"
+#include "parallel/join.hpp"
 #include "text/analyser.hpp"
 
 namespace blendspace::learning {
@@ -91,7 +91,7 @@ void link_words(const Base& base, const StringTable& labels, const Buffer<std::u
         ask(stems[w], w + 1 == stems.size() ? Derived::ends_in_word : Derived::has_word);
     }
   });
-  const StringTable found = labels::first_values(base.comm, offered, asked);
+  const StringTable found = parallel::first_values(base.comm, offered, asked);
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (found[i].empty()) continue;
     wanted[i].end =
@@ -109,9 +109,9 @@ void link_bridges(const Base& base, StringTable labels, std::vector<Assertion>& 
     sides = {base.file.read_strings("/links/keys", share.begin(), share.size()),
              base.file.read_strings("/links/labels", share.begin(), share.size())};
   });
-  const labels::Dictionary rows{base.owners, std::move(labels)};
-  const Buffer<Index> starts = labels::look_up(base.comm, rows, sides[0]);
-  const Buffer<Index> ends = labels::look_up(base.comm, rows, sides[1]);
+  const parallel::Dictionary rows{base.owners, std::move(labels)};
+  const Buffer<Index> starts = parallel::look_up(base.comm, rows, sides[0]);
+  const Buffer<Index> ends = parallel::look_up(base.comm, rows, sides[1]);
   for (std::size_t i = 0; i < starts.size(); ++i) {
     if (starts[i] >= 0 && ends[i] >= 0)
       links.push_back({{static_cast<Concept>(starts[i]), base.codes().derived(Derived::bridged_to),

@@ -1,1 +1,1 @@
-blendspace_module(methods USES factor matrix recipe)
+blendspace_module(methods USES blend input recipe svd)

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "factor/collective/validation.hpp"
-#include "factor/svd/svd.hpp"
-#include "matrix/axes.hpp"
+#include "blend/axes.hpp"
+#include "methods/cmf/validation.hpp"
 #include "parallel/arrays.hpp"
 #include "recipe/recipe.hpp"
+#include "svd/svd.hpp"
 
 /// The factorisers. Each is one function from a Job to its datasets, and a line in registry.cpp.
 namespace blendspace::methods {
@@ -13,15 +13,15 @@ namespace blendspace::methods {
 struct Job {
   /// With every default resolved.
   const recipe::Recipe& recipe;
-  matrix::Blend& blend;
-  matrix::Axes& axes;
+  blend::Blend& blend;
+  blend::Axes& axes;
   /// Takes /singular_values, /rows/factors, /columns/factors and whatever else the method has.
   parallel::ArraySink& model;
   parallel::Checkpoints& checkpoints;
   /// The method fills in `solver` and `iterations`, and may add `figures` and `notes`.
   model::Description& description;
   /// An earlier model's row factors on this blend's rows, or null.
-  const factor::RowVectors* start = nullptr;
+  const svd::RowVectors* start = nullptr;
   /// Whether the caller needs `Factors::rows`.
   bool wants_rows = false;
   /// Whether so few cells have changed since `start` that Brand's update may be exact.
@@ -29,7 +29,7 @@ struct Job {
   /// Whether the caller will factor the blend again.
   bool keeps_blend = false;
   /// This rank's share of the cells of --validation.
-  std::vector<factor::HeldOutCell> validation;
+  std::vector<HeldOutCell> validation;
 
   /// Collective. The weighted matrix; also sets `description.nonzeros`.
   linalg::ColumnMatrix weighted_matrix() const;
@@ -41,7 +41,7 @@ struct Job {
 struct Factors {
   std::vector<double> values;
   /// /rows/factors under an even split, if the job wants them.
-  factor::RowVectors rows;
+  svd::RowVectors rows;
   /// Whether `rows` is the U of a blend that is still there, so that `block_shares` applies.
   bool has_shares = false;
 };

@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "blend/normalize.hpp"
 #include "core/simd.hpp"
-#include "matrix/normalize.hpp"
 
 namespace blendspace::methods {
 namespace {
@@ -20,11 +20,11 @@ struct Part {
 };
 
 template <class Visit>
-[[gnu::always_inline]] inline void for_each_column(const matrix::Blend& blend,
-                                                   const matrix::Axes& axes, Visit&& visit) {
+[[gnu::always_inline]] inline void for_each_column(const blend::Blend& blend,
+                                                   const blend::Axes& axes, Visit&& visit) {
   std::vector<std::size_t> next(blend.blocks.size(), 0);
   std::vector<Part> parts;
-  for (const matrix::ColumnKey key : axes.keys) {
+  for (const blend::ColumnKey key : axes.keys) {
     parts.clear();
     for (std::size_t b = 0; b < next.size(); ++b) {
       const auto& keys = blend.blocks[b].keys;
@@ -35,14 +35,14 @@ template <class Visit>
 }
 
 /// ⟨w X, A⟩ for each block, over this rank's columns.
-std::vector<double> products_with_sum(const matrix::Blend& blend, const matrix::Axes& axes) {
+std::vector<double> products_with_sum(const blend::Blend& blend, const blend::Axes& axes) {
   std::vector<double> products(blend.blocks.size(), 0.0);
   Buffer<double> column(blend.touched.size(), 0.0);
   for_each_column(blend, axes, [&](const std::vector<Part>& parts) {
     const auto for_each_cell = [&](auto visit) {
       for (const Part& part : parts) {
-        const matrix::Block& block = blend.blocks[part.block];
-        matrix::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
+        const blend::Block& block = blend.blocks[part.block];
+        blend::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
           visit(products[part.block], column[row], block.summary.weight * x);
         });
       }
@@ -58,7 +58,7 @@ std::vector<double> products_with_sum(const matrix::Blend& blend, const matrix::
 
 /// Adds (w Xᵀu) · (Aᵀu) for each block and lane, but not in the columns that block `skipped` has to
 /// itself. `unit` keeps the terms within float32's range.
-void add_panel_shares(const matrix::Blend& blend, const matrix::Axes& axes,
+void add_panel_shares(const blend::Blend& blend, const blend::Axes& axes,
                       const Buffer<AxisRow>& panel, const Buffer<LocalIndex>& places, double unit,
                       std::size_t skipped, std::vector<std::array<double, axes_per_pass>>& sums) {
   std::vector<AxisRow> projections(blend.blocks.size());
@@ -67,12 +67,12 @@ void add_panel_shares(const matrix::Blend& blend, const matrix::Axes& axes,
       if (parts.size() == 1 && parts[0].block == skipped) return;
       AxisRow whole{};
       for (const Part& part : parts) {
-        const matrix::Block& block = blend.blocks[part.block];
+        const blend::Block& block = blend.blocks[part.block];
         const double weight = block.summary.weight / unit;
         AxisRow sum{};
         constexpr std::size_t cells_ahead = 24;
         std::size_t ahead = block.starts[part.column] + cells_ahead;
-        matrix::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
+        blend::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
           const AxisRow& soon = panel[places[block.rows[std::min(ahead++, block.rows.size() - 1)]]];
           __builtin_prefetch(soon.data());
           __builtin_prefetch(soon.data() + simd::lanes);
@@ -93,10 +93,10 @@ void add_panel_shares(const matrix::Blend& blend, const matrix::Axes& axes,
 
 }  // namespace
 
-Shares block_shares(const matrix::Blend& blend, const matrix::Axes& axes, const Factors& factors) {
+Shares block_shares(const blend::Blend& blend, const blend::Axes& axes, const Factors& factors) {
   const std::size_t rank = factors.values.size();
   const auto owners = parallel::Partition::even(blend.comm, axes.row_count());
-  const matrix::TouchedRows touched(axes);
+  const blend::TouchedRows touched(axes);
   const parallel::Halo halo(blend.comm, owners, touched.rows);
 
   Shares shares{std::vector(blend.blocks.size() * rank, 0.0), products_with_sum(blend, axes)};
@@ -104,7 +104,7 @@ Shares block_shares(const matrix::Blend& blend, const matrix::Axes& axes, const 
   // The shares add up to 1, so the largest block's need not be computed.
   const std::size_t largest =
       std::ranges::max_element(blend.blocks, {},
-                               [](const matrix::Block& block) { return block.summary.cells; }) -
+                               [](const blend::Block& block) { return block.summary.cells; }) -
       blend.blocks.begin();
   Buffer<AxisRow> owned(owners.size());
   for (std::size_t first = 0; first < rank; first += axes_per_pass) {

@@ -1,1 +1,1 @@
-blendspace_module(pipeline USES evaluate ingest learning matrix methods store)
+blendspace_module(pipeline USES blend evaluate ingest learning methods store)

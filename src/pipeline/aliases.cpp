@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "labels/dictionary.hpp"
+#include "parallel/dictionary.hpp"
 #include "parallel/exchange.hpp"
 
 namespace blendspace::pipeline {
@@ -12,7 +12,7 @@ namespace {
 
 void save_sorted(parallel::ArraySink& sink, const StringPairs& aliases, const std::string& group,
                  bool first_alone) {
-  const auto [keys, ids] = labels::number_strings(sink.comm(), aliases.keys);
+  const auto [keys, ids] = parallel::number_strings(sink.comm(), aliases.keys);
   std::vector<int> owners;
   for (const Index id : ids) owners.push_back(keys.owners.owner(id));
   const parallel::Route route(sink.comm(), owners);

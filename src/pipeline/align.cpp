@@ -32,7 +32,7 @@ std::vector<double> cross_product(parallel::Comm comm, const methods::Factors& n
   return product;
 }
 
-double shared_squares(parallel::Comm comm, const factor::RowVectors& rows,
+double shared_squares(parallel::Comm comm, const svd::RowVectors& rows,
                       const std::vector<double>& values, const std::vector<bool>& shared) {
   std::vector<double> sums(values.size(), 0.0);
   for (std::size_t i = 0; i < shared.size(); ++i) {
@@ -65,9 +65,9 @@ Earlier load_earlier(const Prepared& prepared, const std::string& path) {
     factors = model.read<float>("/rows/factors", share.begin(), share.size());
   });
   const std::size_t width = earlier.values.size();
-  const matrix::Axes& axes = prepared.axes;
+  const blend::Axes& axes = prepared.axes;
   const Buffer<Index> found =
-      labels::look_up(comm, {axes.named_rows, row_labels(prepared.blend, axes)}, labels);
+      parallel::look_up(comm, {axes.named_rows, row_labels(prepared.blend, axes)}, labels);
 
   // Both models sort their rows alike, so those that are found are already in order.
   Buffer<Index> rows;

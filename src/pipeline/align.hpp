@@ -12,7 +12,7 @@ struct Earlier {
   std::string model_id;
   std::vector<double> values;
   /// Its row factors; zeros for the rows that it lacks.
-  factor::RowVectors rows;
+  svd::RowVectors rows;
   /// For each of this rank's rows, whether it has it.
   std::vector<bool> has_row;
   /// Its own turn onto the first model in its line, row-major; empty if it is the first.

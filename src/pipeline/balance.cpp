@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "methods/svd.hpp"
+#include "svd/svd.hpp"
 
 namespace blendspace::pipeline {
 namespace {
@@ -13,16 +13,16 @@ using recipe::Balance;
 /// that is only shown.
 constexpr double diagnostic_tolerance = 3e-3;
 
-std::vector<double> top_values(const Prepared& prepared, const matrix::BlockList& blocks,
+std::vector<double> top_values(const Prepared& prepared, const blend::BlockList& blocks,
                                Index count, double tolerance) {
-  const factor::SvdRequest request{.rank = count,
-                                   .tolerance = tolerance,
-                                   .seed = static_cast<std::uint64_t>(prepared.recipe.seed),
-                                   .petsc_options = prepared.recipe.petsc};
-  const matrix::Blend& blend = prepared.blend;
+  const svd::SvdRequest request{.rank = count,
+                                .tolerance = tolerance,
+                                .seed = static_cast<std::uint64_t>(prepared.recipe.seed),
+                                .petsc_options = prepared.recipe.petsc};
+  const blend::Blend& blend = prepared.blend;
   // A statement of its own, so that the axes are freed before the solve.
   linalg::ColumnMatrix matrix = sum_blocks(blend, make_axes(blend, blocks), blocks);
-  return factor::singular_values(std::move(matrix), request);
+  return svd::singular_values(std::move(matrix), request);
 }
 
 /// What `balance` brings to 1, or 0 for a block of zeros.
@@ -49,7 +49,7 @@ double user_weight(const recipe::Recipe& recipe, const model::BlockSummary& bloc
 
 void balance_blocks(Prepared& prepared) {
   const recipe::Recipe& recipe = prepared.recipe;
-  std::vector<matrix::Block>& blocks = prepared.blend.blocks;
+  std::vector<blend::Block>& blocks = prepared.blend.blocks;
   const std::size_t sources = recipe.sources.size();
   const bool shows_veering = sources > 1 && recipe.method == recipe::Method::svd;
   prepared.balance.assign(blocks.size(), 1.0);
@@ -81,7 +81,7 @@ void balance_blocks(Prepared& prepared) {
 
   for (std::size_t s = 0; s < prepared.own_spectra.size(); ++s) {
     if (!prepared.own_spectra[s].empty()) continue;
-    matrix::BlockList parts;
+    blend::BlockList parts;
     for (std::size_t b = 0; b < blocks.size(); ++b) {
       blocks[b].summary.weight = prepared.balance[b] * within_source(recipe, blocks[b].summary);
       if (blocks[b].summary.name == recipe.sources[s].name) parts.push_back(&blocks[b]);

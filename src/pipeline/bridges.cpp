@@ -1,18 +1,18 @@
 #include "pipeline/bridges.hpp"
 
+#include "blend/prune.hpp"
+#include "blend/translate.hpp"
+#include "blend/transpose.hpp"
 #include "core/error.hpp"
 #include "core/strings.hpp"
-#include "matrix/prune.hpp"
-#include "matrix/translate.hpp"
-#include "matrix/transpose.hpp"
 
 #include <cmath>
 
 namespace blendspace::pipeline {
 namespace {
 
-using matrix::Blend;
-using matrix::Block;
+using blend::Blend;
+using blend::Block;
 using Marks = Buffer<std::uint8_t>;
 
 /// The first few marked labels, without their source's prefix.
@@ -36,12 +36,11 @@ void match_links(Prepared& prepared, const recipe::Bridge& bridge, Block& links)
   const Marks in_to = rows_of(blend, blend.blocks[prepared.recipe.source_index(bridge.to)]);
   const Marks left = rows_of(blend, links);
   Marks right(blend.touched.size(), 0);
-  for (const matrix::ColumnKey key : links.keys)
-    right[blend.first_owned + matrix::name_of(key)] = 1;
+  for (const blend::ColumnKey key : links.keys) right[blend.first_owned + blend::name_of(key)] = 1;
 
   const Index given = blend.comm.sum(std::ssize(links.rows));
-  keep_cells(links, [&](matrix::ColumnKey key, LocalIndex row, double /*value*/) {
-    return in_from[row] != 0 && in_to[blend.first_owned + matrix::name_of(key)] != 0;
+  keep_cells(links, [&](blend::ColumnKey key, LocalIndex row, double /*value*/) {
+    return in_from[row] != 0 && in_to[blend.first_owned + blend::name_of(key)] != 0;
   });
   const Index matched = blend.comm.sum(std::ssize(links.rows));
   if (matched == 0) {
@@ -115,15 +114,15 @@ void share_out_links(const Blend& blend, Block& links) {
 /// Replaces the links at `place` by cells that were carried across them.
 void lay_upright(Prepared& prepared, const recipe::Bridge& bridge, std::size_t place) {
   Blend& blend = prepared.blend;
-  const auto append = [&](const Buffer<matrix::Addressed>& cells) {
-    std::vector<matrix::Entries> entries;
+  const auto append = [&](const Buffer<blend::Addressed>& cells) {
+    std::vector<blend::Entries> entries;
     entries.push_back(deliver(blend, cells));
     add_blocks(blend, std::move(entries));
     Block block = std::move(blend.blocks.back());
     blend.blocks.pop_back();
     return block;
   };
-  Buffer<matrix::Addressed> cells;
+  Buffer<blend::Addressed> cells;
   if (prepared.recipe.bridge_layout == recipe::BridgeLayout::normal) {
     translate_rows(blend, blend.blocks[place],
                    blend.blocks[prepared.recipe.source_index(bridge.to)], cells);

@@ -10,6 +10,7 @@
 #include "ingest/shards.hpp"
 #include "input/pipes.hpp"
 #include "methods/categories/categories.hpp"
+#include "methods/categories/ontology.hpp"
 #include "methods/shares.hpp"
 #include "pipeline/balance.hpp"
 #include "pipeline/defaults.hpp"
@@ -17,7 +18,6 @@
 #include "pipeline/held_out.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/learn.hpp"
-#include "pipeline/ontology.hpp"
 #include "pipeline/saved.hpp"
 #include "pipeline/unused_options.hpp"
 #include "recipe/settings.hpp"
@@ -82,7 +82,7 @@ void check_output(parallel::Comm comm, const std::string& output,
     if (!comm.is_root()) return;
     std::error_code ignored;
     if (std::filesystem::exists(output, ignored))
-      refuse_to_replace(output, ingest::files_behind(inputs));
+      refuse_to_replace(output, input::files_behind(inputs));
     if (!is_text || !is_stream(output)) const PendingFile trial(output);
   });
 }
@@ -118,9 +118,9 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
                          .changed_little = finishing.changed_little,
                          .keeps_blend = finishing.is_trial,
                          .validation = validates ? cells_of(prepared, read_validation(prepared))
-                                                 : std::vector<factor::HeldOutCell>()};
+                                                 : std::vector<methods::HeldOutCell>()};
   if (!recipe.ontology.empty()) {
-    write_categories(job, read_ontology(comm, recipe.ontology), prepared.categories);
+    write_categories(job, methods::read_ontology(comm, recipe.ontology), prepared.categories);
     phases.end("train");
   }
   const double written_before = model.seconds();
@@ -160,7 +160,7 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe) {
   check_method_options(recipe);
   check_output(comm, recipe.output, recipe::input_paths(recipe));
   // A fault in the ontology should show before the long read.
-  if (!recipe.ontology.empty()) read_ontology(comm, recipe.ontology);
+  if (!recipe.ontology.empty()) methods::read_ontology(comm, recipe.ontology);
   std::optional<LearningFiles> files;
   if (recipe.learning.learn) files.emplace(comm, recipe);
   Phases phases(comm);

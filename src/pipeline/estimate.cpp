@@ -4,7 +4,7 @@
 #include "core/log.hpp"
 #include "core/memory.hpp"
 #include "core/simd.hpp"
-#include "factor/svd/block.hpp"
+#include "svd/block.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -39,7 +39,7 @@ double svd_bytes(const recipe::Recipe& recipe, const Shape& shape, double ranks)
   const double number = recipe.tolerance < 1e-5 ? 8 : 4;
   const double k = std::min(static_cast<double>(recipe.rank), near);
   const auto panels =
-      static_cast<double>(factor::basis_panels(static_cast<Index>(k), static_cast<Index>(near)));
+      static_cast<double>(svd::basis_panels(static_cast<Index>(k), static_cast<Index>(near)));
   const double touched = touched_rows(near, shape.cells, ranks);
   const double matrix = (12 * shape.cells + 8 * far) / ranks;
   const double solving =
@@ -125,11 +125,10 @@ void require_rank_within_limit(const recipe::Recipe& recipe, const Shape& shape)
 }
 
 void require_room(parallel::Comm comm, const recipe::Recipe& recipe,
-                  const model::Description& description, const matrix::BlockList& blocks) {
+                  const model::Description& description, const blend::BlockList& blocks) {
   Shape shape{.rows = static_cast<double>(description.rows),
               .columns = static_cast<double>(description.columns)};
-  for (const matrix::Block* block : blocks)
-    shape.cells += static_cast<double>(block->summary.cells);
+  for (const blend::Block* block : blocks) shape.cells += static_cast<double>(block->summary.cells);
   require_rank_within_limit(recipe, shape);
   const double machine_share = comm.min(available_memory(ranks_on_this_machine(comm)));
   const double room =

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matrix/axes.hpp"
+#include "blend/axes.hpp"
 #include "model/description.hpp"
 #include "parallel/comm.hpp"
 #include "recipe/recipe.hpp"
@@ -37,6 +37,6 @@ void require_rank_within_limit(const recipe::Recipe& recipe, const Shape& shape)
 /// Collective. Does that, and refuses a solve that cannot fit in the machines' memory, or in
 /// --memory-per-rank.
 void require_room(parallel::Comm comm, const recipe::Recipe& recipe,
-                  const model::Description& description, const matrix::BlockList& blocks);
+                  const model::Description& description, const blend::BlockList& blocks);
 
 }  // namespace blendspace::pipeline

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "blend/normalize.hpp"
+#include "blend/stored.hpp"
 #include "core/strings.hpp"
-#include "matrix/normalize.hpp"
-#include "matrix/stored.hpp"
 #include "pipeline/aliases.hpp"
 
 namespace blendspace::pipeline {
@@ -54,11 +54,11 @@ void add_used_relations(const Records& records, std::vector<std::string>& relati
   }
 }
 
-matrix::LooseCells loose_cells(Records records, const std::string& prefix,
-                               const std::vector<std::string>& relations, bool mirrored) {
+blend::LooseCells loose_cells(Records records, const std::string& prefix,
+                              const std::vector<std::string>& relations, bool mirrored) {
   const bool has_relations = records.content == Content::assertions;
-  matrix::LooseCells cells{.pieces = std::move(records.pieces),
-                           .mirrored = mirrored && has_relations};
+  blend::LooseCells cells{.pieces = std::move(records.pieces),
+                          .mirrored = mirrored && has_relations};
   if (prefix.empty()) {
     cells.labels = std::move(records.labels);
   } else {
@@ -68,15 +68,15 @@ matrix::LooseCells loose_cells(Records records, const std::string& prefix,
     cells.slots = {model::slot_of(records.content == Content::documents ? model::Kind::document
                                                                         : model::Kind::column)};
   for (std::size_t r = 0; r < records.relations.size(); ++r)
-    cells.slots.push_back(matrix::start_slot(relations, records.relations[r]));
+    cells.slots.push_back(blend::start_slot(relations, records.relations[r]));
   return cells;
 }
 
 Records records_in(parallel::Comm comm, const parallel::ArraySource& stored, std::size_t block,
                    const model::SourceSummary& summary, const std::string& prefix) {
   std::vector<std::string> relations;
-  comm.agree([&] { relations = matrix::load_relations(stored); });
-  matrix::LooseCells cells = matrix::load_block(comm, stored, block, relations);
+  comm.agree([&] { relations = blend::load_relations(stored); });
+  blend::LooseCells cells = blend::load_block(comm, stored, block, relations);
   Records records{.content = summary.content,
                   .pieces = std::move(cells.pieces),
                   .account = summary.account,
@@ -109,11 +109,11 @@ Given::Given(parallel::Comm comm, std::size_t source, Records records,
   std::ranges::replace(records.labels.bytes, '\t', stored_tab);
   std::vector<std::string> relations;
   add_used_relations(records, relations);
-  relations = matrix::unite_relations(comm, std::move(relations));
-  std::vector<matrix::LooseBlock> blocks(1);
+  relations = blend::unite_relations(comm, std::move(relations));
+  std::vector<blend::LooseBlock> blocks(1);
   blocks[0].keeps_strongest = reading.repeats == recipe::Repeats::max;
   blocks[0].parts.push_back(loose_cells(std::move(records), "", relations, false));
-  matrix::Blend& cells = cells_.emplace(assemble(comm, std::move(relations), std::move(blocks)));
+  blend::Blend& cells = cells_.emplace(assemble(comm, std::move(relations), std::move(blocks)));
   normalize(cells, cells.blocks[0], recipe::Normalize::none);
 }
 

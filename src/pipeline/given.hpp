@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "blend/assemble.hpp"
 #include "ingest/records.hpp"
-#include "matrix/assemble.hpp"
 #include "parallel/arrays.hpp"
 #include "recipe/recipe.hpp"
 
@@ -32,14 +32,14 @@ class Given {
  private:
   std::size_t source_;
   /// One cell for each record.
-  std::optional<matrix::Blend> cells_;
+  std::optional<blend::Blend> cells_;
   /// With its tables of pairs alone.
   ingest::Records tables_;
 };
 
 /// Local. Records as cells. With `mirrored`, an assertion fills both of its cells.
-matrix::LooseCells loose_cells(ingest::Records records, const std::string& prefix,
-                               const std::vector<std::string>& relations, bool mirrored);
+blend::LooseCells loose_cells(ingest::Records records, const std::string& prefix,
+                              const std::vector<std::string>& relations, bool mirrored);
 
 /// Collective. The reverse, for an even share of a stored block. `prefix` is taken off its labels.
 ingest::Records records_in(parallel::Comm comm, const parallel::ArraySource& stored,

@@ -1,13 +1,13 @@
 #include "pipeline/held_out.hpp"
 
+#include "blend/prune.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/random.hpp"
 #include "ingest/namesakes.hpp"
-#include "ingest/relation_rules.hpp"
 #include "ingest/shards.hpp"
 #include "input/lines.hpp"
-#include "matrix/prune.hpp"
+#include "input/relation_rules.hpp"
 #include "text/labels.hpp"
 
 #include <algorithm>
@@ -25,14 +25,14 @@ namespace {
 constexpr std::size_t most_validated = 20'000;
 constexpr double most_sampled = 2'000;
 
-class AssertionSink : public ingest::TripleSink {
+class AssertionSink : public input::TripleSink {
  public:
   AssertionSink(const recipe::Reading& reading, std::string prefix)
       : reading_(reading), rules_(reading), prefix_(std::move(prefix)) {}
 
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
                  double weight, std::string_view /*language*/) override {
-    const ingest::RelationRule rule = rules_.rule_for(relation);
+    const input::RelationRule rule = rules_.rule_for(relation);
     if (weight * rule.factor <= 0 || !rule.asserts()) return;
     ++met;
     if (rule.inverted) std::swap(start, end);
@@ -55,33 +55,33 @@ class AssertionSink : public ingest::TripleSink {
 
  private:
   const recipe::Reading& reading_;
-  ingest::RelationRules rules_;
+  input::RelationRules rules_;
   std::string prefix_;
 };
 
 /// Both cells of each assertion, with its concepts numbered by `dictionary`.
-std::vector<factor::HeldOutCell> numbered(const matrix::Blend& blend,
-                                          const labels::Dictionary& dictionary,
-                                          const std::vector<Assertion>& assertions) {
+std::vector<methods::HeldOutCell> numbered(const blend::Blend& blend,
+                                           const parallel::Dictionary& dictionary,
+                                           const std::vector<Assertion>& assertions) {
   StringTable concepts;
   for (const Assertion& assertion :
        blend.comm.is_root() ? std::span(assertions) : std::span<const Assertion>()) {
     concepts.push_back(assertion[0]);
     concepts.push_back(assertion[2]);
   }
-  const Buffer<Index> found = labels::look_up(blend.comm, dictionary, concepts);
+  const Buffer<Index> found = parallel::look_up(blend.comm, dictionary, concepts);
   const std::vector<Index> ids = blend.comm.all_gather(std::vector(found.begin(), found.end()));
-  std::vector<factor::HeldOutCell> cells;
+  std::vector<methods::HeldOutCell> cells;
   for (std::size_t i = 0; i < assertions.size(); ++i) {
     const Index start = ids[2 * i];
     const Index end = ids[2 * i + 1];
     if (start < 0 || end < 0 || !std::ranges::binary_search(blend.relations, assertions[i][1]))
       continue;
-    const model::Slot slot = matrix::start_slot(blend.relations, assertions[i][1]);
+    const model::Slot slot = blend::start_slot(blend.relations, assertions[i][1]);
     cells.insert(cells.end(), {{start, end, slot}, {end, start, slot ^ 1U}});
   }
   std::erase_if(
-      cells, [&](const factor::HeldOutCell& cell) { return !dictionary.owners.owns(cell.named); });
+      cells, [&](const methods::HeldOutCell& cell) { return !dictionary.owners.owns(cell.named); });
   return cells;
 }
 
@@ -93,7 +93,7 @@ std::vector<Assertion> read_validation(const Prepared& prepared) {
   std::vector<Assertion> assertions;
   prepared.blend.comm.agree([&] {
     AssertionSink sink(first.reading, recipe.is_bridged(first.name) ? first.name + ":" : "");
-    ingest::read_alone({.paths = {recipe.collective.validation}}, sink);
+    input::read_alone({.paths = {recipe.collective.validation}}, sink);
     if (sink.kept.empty())
       fail("{} has no true triples; check the path", recipe.collective.validation);
     assertions.assign(sink.kept.begin(), sink.kept.end());
@@ -106,15 +106,15 @@ std::vector<Assertion> read_validation(const Prepared& prepared) {
 }
 
 std::vector<Assertion> sample_assertions(const Prepared& prepared, std::size_t source) {
-  const matrix::Blend& blend = prepared.blend;
-  const matrix::Block& block = blend.blocks[source];
+  const blend::Blend& blend = prepared.blend;
+  const blend::Block& block = blend.blocks[source];
   const double share = std::min(0.1, 2 * most_sampled / blend.comm.sum<double>(block.rows.size()));
   std::vector<Index> starts;
   std::vector<std::string> words;
   for (std::size_t j = 0; j < block.keys.size(); ++j) {
-    const model::Slot slot = matrix::slot_in(block.keys[j]);
+    const model::Slot slot = blend::slot_in(block.keys[j]);
     if (!model::is_feature(slot) || model::open_side(slot) != model::Side::start) continue;
-    const LocalIndex name = matrix::name_of(block.keys[j]);
+    const LocalIndex name = blend::name_of(block.keys[j]);
     for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
       const Index start = blend.touched[block.rows[i]];
       if (block.values[i] <= 0 || Random(mix(mix(prepared.recipe.seed, start),
@@ -145,20 +145,20 @@ std::vector<Assertion> sample_assertions(const Prepared& prepared, std::size_t s
 }
 
 void withhold(Prepared& prepared, const std::vector<Assertion>& assertions) {
-  matrix::Blend& blend = prepared.blend;
-  std::set<std::pair<matrix::ColumnKey, Index>> withheld;
+  blend::Blend& blend = prepared.blend;
+  std::set<std::pair<blend::ColumnKey, Index>> withheld;
   for (const auto& [row, named, slot] : numbered(blend, blend.names, assertions))
-    withheld.emplace(matrix::column_key(named - blend.names.owners.begin(), slot), row);
-  for (matrix::Block& block : blend.blocks) {
-    keep_cells(block, [&](matrix::ColumnKey key, LocalIndex row, double /*value*/) {
+    withheld.emplace(blend::column_key(named - blend.names.owners.begin(), slot), row);
+  for (blend::Block& block : blend.blocks) {
+    keep_cells(block, [&](blend::ColumnKey key, LocalIndex row, double /*value*/) {
       return !withheld.contains({key, blend.touched[row]});
     });
   }
 }
 
-std::vector<factor::HeldOutCell> cells_of(const Prepared& prepared,
-                                          const std::vector<Assertion>& assertions) {
-  std::vector<factor::HeldOutCell> cells =
+std::vector<methods::HeldOutCell> cells_of(const Prepared& prepared,
+                                           const std::vector<Assertion>& assertions) {
+  std::vector<methods::HeldOutCell> cells =
       numbered(prepared.blend,
                {prepared.axes.named_rows, row_labels(prepared.blend, prepared.axes)}, assertions);
   if (!prepared.blend.comm.any(!cells.empty()))

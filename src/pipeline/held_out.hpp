@@ -1,6 +1,6 @@
 #pragma once
 
-#include "factor/collective/validation.hpp"
+#include "methods/cmf/validation.hpp"
 #include "pipeline/prepared.hpp"
 
 #include <array>
@@ -23,7 +23,7 @@ std::vector<Assertion> sample_assertions(const Prepared& prepared, std::size_t s
 void withhold(Prepared& prepared, const std::vector<Assertion>& assertions);
 
 /// Collective. This rank's share of their cells, for those whose concepts and relation it has.
-std::vector<factor::HeldOutCell> cells_of(const Prepared& prepared,
-                                          const std::vector<Assertion>& assertions);
+std::vector<methods::HeldOutCell> cells_of(const Prepared& prepared,
+                                           const std::vector<Assertion>& assertions);
 
 }  // namespace blendspace::pipeline

@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/log.hpp"
-#include "query/phrases.hpp"
+#include "query/predict/phrases.hpp"
 
 namespace blendspace::pipeline {
 

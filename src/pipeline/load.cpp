@@ -4,7 +4,7 @@
 #include "core/strings.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/namesakes.hpp"
-#include "pipeline/ontology.hpp"
+#include "methods/categories/ontology.hpp"
 #include "pipeline/prepared.hpp"
 #include "pipeline/unused_options.hpp"
 
@@ -15,14 +15,14 @@ using ingest::Records;
 
 /// A link is a cell in the row of its first concept and the column of its second.
 void load_links(parallel::Comm comm, const recipe::Recipe& recipe, const recipe::Bridge& bridge,
-                const std::vector<Records>& sources, std::vector<matrix::LooseBlock>& blocks,
+                const std::vector<Records>& sources, std::vector<blend::LooseBlock>& blocks,
                 StringPairs& all_links) {
   const auto side = [&](const std::string& name) {
     const std::size_t s = recipe.source_index(name);
     return ingest::BridgeSide{recipe.sources[s].reading, sources[s]};
   };
   Records links = ingest::read_bridge(comm, bridge.path, side(bridge.from), side(bridge.to));
-  matrix::LooseCells cells{.slots = {model::slot_of(model::Kind::concept_label)}};
+  blend::LooseCells cells{.slots = {model::slot_of(model::Kind::concept_label)}};
   for (std::size_t i = 0; i < links.labels.size(); ++i)
     cells.labels.push_back(fmt::format(
         "{}:{}", 2 * i < links.labels.size() ? bridge.from : bridge.to, links.labels[i]));
@@ -30,7 +30,7 @@ void load_links(parallel::Comm comm, const recipe::Recipe& recipe, const recipe:
     all_links.push_back(cells.labels[link.start], cells.labels[link.end]);
   });
   cells.pieces = std::move(links.pieces);
-  blocks.emplace_back(matrix::LooseBlock{{.name = bridge.name(), .role = model::Role::bridge}})
+  blocks.emplace_back(blend::LooseBlock{{.name = bridge.name(), .role = model::Role::bridge}})
       .parts.push_back(std::move(cells));
 }
 
@@ -97,11 +97,11 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
   if (for_updates) loaded.given = keep_given(comm, recipe, given);
   ingest::derive(comm, recipe, given);
 
-  std::vector<matrix::LooseBlock> bridges;
+  std::vector<blend::LooseBlock> bridges;
   for (const recipe::Bridge& bridge : recipe.bridges)
     load_links(comm, recipe, bridge, given, bridges, loaded.links);
   for (const Records& records : given) add_used_relations(records, loaded.relations);
-  loaded.relations = matrix::unite_relations(comm, std::move(loaded.relations));
+  loaded.relations = blend::unite_relations(comm, std::move(loaded.relations));
 
   for (std::size_t s = 0; s < given.size(); ++s) {
     const std::string& name = recipe.sources[s].name;
@@ -127,7 +127,7 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
   std::ranges::move(bridges, std::back_inserter(loaded.blocks));
   if (!recipe.ontology.empty())
     loaded.categories.values =
-        split_lists(comm, read_ontology(comm, recipe.ontology), loaded.categories.values);
+        split_lists(comm, methods::read_ontology(comm, recipe.ontology), loaded.categories.values);
   return loaded;
 }
 

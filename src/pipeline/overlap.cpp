@@ -8,12 +8,12 @@ namespace {
 /// Below this share of the smaller source's labels, a blend is little more than its parts.
 constexpr double least_useful_overlap = 0.02;
 
-bool shares_columns(const matrix::Blend& blend, std::size_t s, std::size_t sources) {
+bool shares_columns(const blend::Blend& blend, std::size_t s, std::size_t sources) {
   const auto& keys = blend.blocks[s].keys;
   Index shared = 0;
   for (std::size_t other = 0; other < sources; ++other) {
     if (other == s) continue;
-    shared += std::ranges::count_if(keys, [&](matrix::ColumnKey key) {
+    shared += std::ranges::count_if(keys, [&](blend::ColumnKey key) {
       return std::ranges::binary_search(blend.blocks[other].keys, key);
     });
   }
@@ -31,7 +31,7 @@ bool meets_another(std::span<const model::SourceSummary> sources, std::size_t s)
 }  // namespace
 
 void measure_overlap(Prepared& prepared) {
-  const matrix::Blend& blend = prepared.blend;
+  const blend::Blend& blend = prepared.blend;
   std::vector<model::SourceSummary>& sources = prepared.description.sources;
   std::vector<Buffer<std::uint8_t>> has;
   for (std::size_t s = 0; s < sources.size(); ++s) has.push_back(rows_of(blend, blend.blocks[s]));

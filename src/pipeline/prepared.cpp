@@ -1,9 +1,9 @@
 #include "pipeline/prepared.hpp"
 
+#include "blend/neighbours.hpp"
+#include "blend/normalize.hpp"
+#include "blend/prune.hpp"
 #include "core/error.hpp"
-#include "matrix/neighbours.hpp"
-#include "matrix/normalize.hpp"
-#include "matrix/prune.hpp"
 #include "pipeline/balance.hpp"
 #include "pipeline/bridges.hpp"
 #include "pipeline/defaults.hpp"
@@ -15,7 +15,7 @@ namespace {
 
 void prune_source(Prepared& prepared, std::size_t s) {
   const recipe::Source& source = prepared.recipe.sources[s];
-  matrix::Block& block = prepared.blend.blocks[s];
+  blend::Block& block = prepared.blend.blocks[s];
   if (source.max_share < 1) {
     const Index before = prepared.blend.comm.sum(std::ssize(block.rows));
     drop_common_rows(prepared.blend, block, source.max_share);
@@ -54,7 +54,7 @@ Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loa
 }
 
 void derive_blocks(Prepared& prepared) {
-  matrix::Blend& blend = prepared.blend;
+  blend::Blend& blend = prepared.blend;
   blend.comm.agree([&] {
     for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) {
       if (prepared.recipe.sources[s].neighbours == 0) continue;
@@ -66,8 +66,8 @@ void derive_blocks(Prepared& prepared) {
 }
 
 void normalize_blocks(Prepared& prepared) {
-  matrix::Blend& blend = prepared.blend;
-  for (matrix::Block& block : blend.blocks) {
+  blend::Blend& blend = prepared.blend;
+  for (blend::Block& block : blend.blocks) {
     normalize(blend, block, source_of(prepared.recipe, block.summary).normalize);
     block.summary.cells = blend.comm.sum(std::ssize(block.rows));
   }

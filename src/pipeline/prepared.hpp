@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "matrix/assemble.hpp"
-#include "matrix/axes.hpp"
+#include "blend/assemble.hpp"
+#include "blend/axes.hpp"
 
 #include "pipeline/aliases.hpp"
 #include "pipeline/given.hpp"
@@ -16,8 +16,8 @@ namespace blendspace::pipeline {
 struct Prepared {
   /// With every default resolved.
   recipe::Recipe recipe;
-  matrix::Blend blend;
-  matrix::Axes axes;
+  blend::Blend blend;
+  blend::Axes axes;
   model::Description description;
   Aliases aliases;
 
@@ -36,7 +36,7 @@ struct Prepared {
 struct Loaded {
   std::vector<model::SourceSummary> sources;
   std::vector<std::string> relations;
-  std::vector<matrix::LooseBlock> blocks;
+  std::vector<blend::LooseBlock> blocks;
   Aliases aliases;
   StringPairs categories;
   StringPairs links;

@@ -51,7 +51,7 @@ class Census {
   Buffer<std::uint64_t> codes_;
 };
 
-class SampleSink : public ingest::Sink {
+class SampleSink : public input::Sink {
  public:
   explicit SampleSink(const recipe::Reading& reading)
       : transposes_(reading.transpose),
@@ -102,17 +102,17 @@ class SampleSink : public ingest::Sink {
 };
 
 Shape source_shape(const recipe::Recipe& recipe, const recipe::Source& source) {
-  const std::vector<ingest::ShardFile> files = ingest::list_shards(source.reading);
+  const std::vector<input::ShardFile> files = input::list_shards(source.reading);
   const std::size_t count = std::min(sampled_shards, files.size());
   SampleSink sink(source.reading);
   Shape declared;
   double bytes_read = 0;
   bool has_assertions = false;
   for (std::size_t i = 0; i < count; ++i) {
-    const ingest::ShardFile& file = files[i * files.size() / count];
-    const ingest::OpenShard shard(file, source.reading, {file.name + ":"}, true);
+    const input::ShardFile& file = files[i * files.size() / count];
+    const input::OpenShard shard(file, source.reading, {file.name + ":"}, true);
     if (!shard.parser) continue;
-    ingest::Parser& parser = *shard.parser;
+    input::Parser& parser = *shard.parser;
     has_assertions = parser.content == model::Content::assertions;
     declared = {declared.records + static_cast<double>(std::max<Index>(0, parser.declared_records)),
                 std::max<double>(declared.rows, parser.declared_rows),
@@ -123,11 +123,11 @@ Shape source_shape(const recipe::Recipe& recipe, const recipe::Source& source) {
       if (sink.shape.cells >= enough) done = bytes;
       return sink.shape.cells < enough;
     };
-    const ingest::Walk how{[](const std::string& /*complaint*/) {}, go_on};
+    const input::Walk how{[](const std::string& /*complaint*/) {}, go_on};
     try {
       walk(file, {}, parser, sink, how);
-    } catch (const ingest::NeedsWholeFile&) {
-      walk(file, {}, *ingest::OpenShard(file, source.reading).parser, sink, how);
+    } catch (const input::NeedsWholeFile&) {
+      walk(file, {}, *input::OpenShard(file, source.reading).parser, sink, how);
     }
     bytes_read += done;
   }
@@ -136,7 +136,7 @@ Shape source_shape(const recipe::Recipe& recipe, const recipe::Source& source) {
     fail("source {} has no records at the start of its files; check the path and --format",
          source.name);
   double bytes = 0;
-  for (const ingest::ShardFile& file : files) bytes += static_cast<double>(file.bytes);
+  for (const input::ShardFile& file : files) bytes += static_cast<double>(file.bytes);
   const double times = std::max(1.0, bytes / std::max(1.0, bytes_read));
   Shape shape{std::max(declared.records, times * sink.shape.records),
               std::max(declared.rows, sink.rows.extrapolated(times)),

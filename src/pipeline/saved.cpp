@@ -1,8 +1,8 @@
 #include "pipeline/saved.hpp"
 
+#include "blend/stored.hpp"
 #include "core/error.hpp"
 #include "ingest/ingest.hpp"
-#include "matrix/stored.hpp"
 #include "model/array.hpp"
 #include "pipeline/balance.hpp"
 #include "pipeline/defaults.hpp"
@@ -87,7 +87,7 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
       return std::vector(values.begin(), values.end());
     };
     prepared.description = model::description_from_json(saved.file().text("/description"));
-    relations = matrix::load_relations(saved);
+    relations = blend::load_relations(saved);
     const model::Strings lasts(saved.file(), "/last_names");
     for (Index r = 0; r < lasts.size(); ++r) last_names.push_back(lasts[r]);
     prepared.balance = numbers("/balance");
@@ -102,10 +102,10 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
   if (!prepared.recipe.ontology.empty())
     prepared.categories = load_aliases(comm, saved, "/categories/training");
   load_for_updates(comm, saved, prepared);
-  std::vector<matrix::LooseBlock> blocks;
+  std::vector<blend::LooseBlock> blocks;
   for (const model::BlockSummary& summary : prepared.description.blocks) {
-    matrix::LooseCells cells = matrix::load_block(comm, saved, blocks.size(), relations);
-    blocks.emplace_back(matrix::LooseBlock{summary}).parts.push_back(std::move(cells));
+    blend::LooseCells cells = blend::load_block(comm, saved, blocks.size(), relations);
+    blocks.emplace_back(blend::LooseBlock{summary}).parts.push_back(std::move(cells));
   }
   phases.end("read");
   prepared.blend = assemble(comm, std::move(relations), std::move(blocks), last_names);

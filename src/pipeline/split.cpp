@@ -13,8 +13,8 @@
 #include "core/strings.hpp"
 #include "ingest/ingest.hpp"
 #include "input/pipes.hpp"
-#include "labels/dictionary.hpp"
-#include "labels/join.hpp"
+#include "parallel/dictionary.hpp"
+#include "parallel/join.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/prepared.hpp"
@@ -53,7 +53,7 @@ std::vector<Pair> read_pairs(parallel::Comm comm, const recipe::Recipe& recipe) 
   }
   release(sources);
   std::vector<Pair> pairs;
-  labels::for_each_key(
+  parallel::for_each_key(
       comm, by_pair, [&](std::string_view key, std::span<const std::string_view> lines) {
         Pair& pair = pairs.emplace_back(Pair{{std::string(key.substr(0, key.find('\t'))),
                                               std::string(key.substr(key.find('\t') + 1))}});
@@ -81,7 +81,7 @@ Index draw_parts(parallel::Comm comm, std::vector<Pair>& pairs, Index seed, doub
     for (const std::string& label : pair.concepts)
       (pair.part == training ? trained : held).push_back(label);
   }
-  const std::vector<bool> is_trained = labels::are_among(comm, trained, held);
+  const std::vector<bool> is_trained = parallel::are_among(comm, trained, held);
   std::size_t next = 0;
   for (Pair& pair : pairs) {
     if (pair.part == training) continue;
@@ -97,7 +97,7 @@ Index draw_parts(parallel::Comm comm, std::vector<Pair>& pairs, Index seed, doub
 /// The lines are sorted across the ranks, and pass through the first one in pieces.
 void write_sorted(parallel::Comm comm, StringTable lines, std::optional<OutputFile>& file) {
   constexpr std::size_t piece_bytes = 8 << 20;
-  const StringTable sorted = labels::number_strings(comm, std::move(lines)).dictionary.owned;
+  const StringTable sorted = parallel::number_strings(comm, std::move(lines)).dictionary.owned;
   std::size_t next = 0;
   for (int sender = 0; sender < comm.size();) {
     std::string piece;

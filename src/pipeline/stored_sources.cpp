@@ -8,7 +8,7 @@
 #include "ingest/changes.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/terms.hpp"
-#include "labels/join.hpp"
+#include "parallel/join.hpp"
 #include "pipeline/aliases.hpp"
 #include "pipeline/given.hpp"
 
@@ -109,7 +109,7 @@ Records StoredSources::from_release_1(std::size_t source, const Plan& plan) cons
     records.categories = under_prefix(load_aliases(comm_, *reader_, "/categories/training"),
                                       prefix_of(summary), false);
     const std::vector<bool> is_own =
-        labels::are_among(comm_, records.labels, records.categories.keys);
+        parallel::are_among(comm_, records.labels, records.categories.keys);
     records.categories.keep_if([&](std::size_t i) { return is_own[i]; });
   }
 

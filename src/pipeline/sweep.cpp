@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "input/pipes.hpp"
 #include "methods/shares.hpp"
-#include "methods/svd.hpp"
+#include "methods/svd/method.hpp"
 #include "pipeline/balance.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/unused_options.hpp"
@@ -20,14 +20,13 @@ struct FirstTerm {
 };
 
 FirstTerm first_term(const Prepared& prepared, const std::string& varied, bool of_varied) {
-  matrix::BlockList blocks = all_blocks(prepared.blend);
-  std::erase_if(blocks, [&](const matrix::Block* block) {
+  blend::BlockList blocks = all_blocks(prepared.blend);
+  std::erase_if(blocks, [&](const blend::Block* block) {
     return (block->summary.name == varied) != of_varied;
   });
-  factor::SvdRequest request = methods::svd_request(prepared.recipe);
+  svd::SvdRequest request = methods::svd_request(prepared.recipe);
   request.rank = 1;
-  const factor::Svd svd =
-      factor::solve_svd(sum_blocks(prepared.blend, prepared.axes, blocks), request);
+  const svd::Svd svd = svd::solve_svd(sum_blocks(prepared.blend, prepared.axes, blocks), request);
   const parallel::Comm comm = prepared.blend.comm;
   return {svd.values.front(), methods::in_memory(comm, svd.left, 1),
           methods::in_memory(comm, svd.right, 1)};
@@ -98,9 +97,9 @@ model::Sweep sweep(parallel::Comm comm, const recipe::Recipe& recipe, const std:
   for (const double weight : weights) {
     prepared.recipe.weight_of(varied) = weight;
     apply_weights(prepared);
-    factor::SvdRequest request = methods::svd_request(recipe);
+    svd::SvdRequest request = methods::svd_request(recipe);
     if (!result.points.empty()) request.start = &factors.rows;
-    const factor::Svd svd = factor::solve_svd(
+    const svd::Svd svd = svd::solve_svd(
         sum_blocks(prepared.blend, prepared.axes, all_blocks(prepared.blend)), request);
     factors = {svd.values, methods::left_vectors(comm, svd)};
     result.points.push_back({weight, svd.values, part_shares(prepared, result.parts, factors),

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "ingest/format.hpp"
+#include "input/format.hpp"
 
 namespace blendspace::pipeline {
 namespace {
@@ -20,9 +20,9 @@ bool lists(std::string_view names, std::string_view name) {
   return std::ranges::count(words_of(names), name) > 0;
 }
 
-bool has_format(const Records& records, const std::function<bool(const ingest::Format&)>& fits) {
+bool has_format(const Records& records, const std::function<bool(const input::Format&)>& fits) {
   return std::ranges::any_of(records.account.shards, [&](const model::Shard& shard) {
-    return !shard.format.empty() && fits(ingest::format_named(shard.format));
+    return !shard.format.empty() && fits(input::format_named(shard.format));
   });
 }
 
@@ -31,10 +31,10 @@ std::string_view unmet_need(std::string_view option, const recipe::Source& sourc
                             const Records& records) {
   const auto unless = [](bool is_met, std::string_view need) { return is_met ? "" : need; };
   const bool asserts = records.content == Content::assertions;
-  const auto heeds = [&](const ingest::Format& format) { return lists(format.heeded, option); };
+  const auto heeds = [&](const input::Format& format) { return lists(format.heeded, option); };
   const auto is_any_of = [&](std::string_view names) {
     return has_format(records,
-                      [&](const ingest::Format& format) { return lists(names, format.name()); });
+                      [&](const input::Format& format) { return lists(names, format.name()); });
   };
   if (option == "vocabulary")
     return unless(has_format(records, heeds), "a bag of words or a Matrix Market file");

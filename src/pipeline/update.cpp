@@ -180,10 +180,10 @@ class Editor {
       return fs::absolute(file).lexically_normal().string();
     };
     std::set<std::string> in_folders;
-    for (const std::string& file : ingest::files_behind(source.reading.paths))
+    for (const std::string& file : input::files_behind(source.reading.paths))
       in_folders.insert(normal(file));
     std::vector<std::string> found;
-    for (const ingest::ShardFile& file : ingest::list_shards(step.reading(source.reading))) {
+    for (const input::ShardFile& file : input::list_shards(step.reading(source.reading))) {
       const std::string path = normal(file.path);
       if (!in_folders.contains(path)) continue;
       // Shards are stored by the path that was given, which may have been relative.

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "query/space.hpp"
+#include "query/space/space.hpp"
 
 namespace blendspace::query {
 

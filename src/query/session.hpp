@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "query/categories.hpp"
-#include "query/corpus.hpp"
-#include "query/learned.hpp"
-#include "query/predictor.hpp"
+#include "query/predict/learned.hpp"
+#include "query/predict/predictor.hpp"
+#include "query/text/categories.hpp"
+#include "query/text/corpus.hpp"
 
 namespace blendspace::query {
 

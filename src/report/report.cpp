@@ -1,7 +1,7 @@
 #include "report/report.hpp"
 
 #include "core/output_file.hpp"
-#include "query/axes.hpp"
+#include "query/space/axes.hpp"
 
 #include <nlohmann/json.hpp>
 

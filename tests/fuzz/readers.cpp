@@ -2,7 +2,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "ingest/collector.hpp"
-#include "ingest/shards.hpp"
+#include "input/shards.hpp"
 
 #include <unistd.h>
 
@@ -26,8 +26,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       .write(reinterpret_cast<const char*>(data) + 1, static_cast<std::streamsize>(size) - 1);
   const recipe::Reading reading{.paths = {path}, .format = formats[data[0] % formats.size()]};
   try {
-    const ingest::ShardFile file{path, path, static_cast<Index>(size) - 1};
-    const ingest::OpenShard shard(file, reading, {}, true);
+    const input::ShardFile file{path, path, static_cast<Index>(size) - 1};
+    const input::OpenShard shard(file, reading, {}, true);
     // A header may rightly declare more empty rows than a fuzzer has time for.
     if (!shard.parser ||
         std::max(shard.parser->declared_rows, shard.parser->declared_columns) > 10'000)

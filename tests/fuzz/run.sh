@@ -4,9 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 mkdir -p build-fuzz/corpus
 read -ra libraries <<<"$(pkg-config --cflags --libs fmt icu-uc liblzma libzstd libisal libxxhash serd-0 ompi)"
-sources=(tests/fuzz/readers.cpp src/core/{buffer,file_lock,log,pending_file,printable,strings}.cpp src/{input,text,labels,parallel}/*.cpp
-  src/recipe/option.cpp src/ingest/{collector,format,names,namesakes,relabel,relation_rules,shards,terms}.cpp
-  src/ingest/formats/*.cpp)
+sources=(tests/fuzz/readers.cpp src/core/{buffer,file_lock,log,pending_file,printable,strings}.cpp src/{input,text,parallel}/*.cpp
+  src/recipe/option.cpp src/ingest/{collector,names,namesakes,observations,records,relabel,terms}.cpp
+  src/input/formats/*.cpp)
 printf '#include "%s"\n' "${sources[@]}" >build-fuzz/all.cpp
 clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -DOMPI_SKIP_MPICXX \
   -I. -Isrc -Iinclude build-fuzz/all.cpp "${libraries[@]}" -lbz2 -lcsv -lsimdjson -lstemmer -o build-fuzz/readers

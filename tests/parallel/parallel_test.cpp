@@ -1,6 +1,6 @@
 #include "core/error.hpp"
 #include "core/random.hpp"
-#include "labels/dictionary.hpp"
+#include "parallel/dictionary.hpp"
 #include "parallel/halo.hpp"
 #include "store/reader.hpp"
 #include "store/writer.hpp"
@@ -55,7 +55,7 @@ TEST(Dictionary, NumbersStringsInTheOrderOfTheirBytes) {
       if (i % comm.size() == comm.rank()) mine.push_back(label);
     }
     const std::vector sorted(all.begin(), all.end());
-    const labels::Numbered numbered = labels::number_strings(comm, mine);
+    const parallel::Numbered numbered = parallel::number_strings(comm, mine);
     EXPECT_EQ(numbered.dictionary.owners.total(), std::ssize(sorted));
     for (std::size_t i = 0; i < mine.size(); ++i) EXPECT_EQ(sorted.at(numbered.ids[i]), mine[i]);
     EXPECT_EQ(look_up(comm, numbered.dictionary, mine), numbered.ids);

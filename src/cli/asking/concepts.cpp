@@ -1,8 +1,8 @@
-#include "query/concepts.hpp"
+#include "query/space/concepts.hpp"
 #include "cli/asking/commands.hpp"
 #include "cli/asking/question.hpp"
 #include "core/error.hpp"
-#include "query/axes.hpp"
+#include "query/space/axes.hpp"
 
 #include <algorithm>
 #include <vector>

@@ -5,7 +5,7 @@
 #include "core/printable.hpp"
 #include "learned/schema.hpp"
 #include "model/model.hpp"
-#include "query/reasons.hpp"
+#include "query/predict/reasons.hpp"
 
 #include <algorithm>
 #include <numeric>

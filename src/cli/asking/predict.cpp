@@ -1,4 +1,4 @@
-#include "query/predict.hpp"
+#include "query/predict/predict.hpp"
 
 #include <unistd.h>
 
@@ -8,7 +8,7 @@
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "learned/schema.hpp"
-#include "query/reasons.hpp"
+#include "query/predict/reasons.hpp"
 #include "recipe/option.hpp"
 
 #include <string>

@@ -2,8 +2,8 @@
 
 #include "cli/asking/output.hpp"
 #include "cli/command.hpp"
-#include "query/nearest.hpp"
 #include "query/session.hpp"
+#include "query/space/nearest.hpp"
 
 #include <functional>
 #include <optional>
@@ -33,7 +33,6 @@ Command question(Command command, Ask ask, ColumnsOf columns_of = scores_by("lab
 inline Index top_of(const Arguments& arguments) { return arguments.integer("top", 1).value_or(10); }
 
 /// As `[{key, score}]`.
-Json listed(const model::Model& model, const std::vector<Scored>& found,
-            const char* key = "label");
+Json listed(const model::Model& model, const std::vector<Scored>& found, const char* key = "label");
 
 }  // namespace blendspace::cli

@@ -1,4 +1,4 @@
-#include "query/search.hpp"
+#include "query/text/search.hpp"
 
 #include "cli/asking/commands.hpp"
 #include "cli/asking/question.hpp"

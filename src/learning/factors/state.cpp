@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "labels/dictionary.hpp"
 #include "learned/schema.hpp"
 #include "model/array.hpp"
+#include "parallel/dictionary.hpp"
 #include "parallel/halo.hpp"
 
 namespace blendspace::learning {
@@ -62,7 +62,7 @@ std::vector<Index> earlier_relations(const Base& base, const store::Reader& earl
 FactorState FactorState::carry_over(const Base& base, const store::Reader& earlier) {
   namespace schema = learned::schema;
   std::optional<FactorState> opened;
-  labels::Dictionary earlier_rows;
+  parallel::Dictionary earlier_rows;
   StringTable labels;
   base.comm.agree([&] {
     opened.emplace(base, earlier.width(schema::concepts));
@@ -72,7 +72,7 @@ FactorState FactorState::carry_over(const Base& base, const store::Reader& earli
     labels = owned_labels(base);
   });
   FactorState state = std::move(opened).value();
-  const Buffer<Index> rows = labels::look_up(base.comm, earlier_rows, labels);
+  const Buffer<Index> rows = parallel::look_up(base.comm, earlier_rows, labels);
   base.comm.agree([&] {
     // Both models sort their labels alike, so these rows are read in order.
     constexpr Index slab = 4096;

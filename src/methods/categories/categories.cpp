@@ -2,8 +2,8 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "factor/ridge.hpp"
 #include "methods/categories/examples.hpp"
+#include "methods/categories/ridge.hpp"
 
 #include <algorithm>
 #include <array>
@@ -52,8 +52,8 @@ class Trainer {
     linalg::Panel<float> right(terms * lanes);
     for (std::size_t i = 0; i < terms; ++i)
       std::copy_n(&near[i * lanes], lanes, &right[gram_.place(i) * lanes]);
-    const linalg::Panel<float> ridge = factor::solve_ridge(
-        gram_, ridge_penalty / (matrix_.unit * matrix_.unit), std::move(right), 1e-2);
+    const linalg::Panel<float> ridge =
+        solve_ridge(gram_, ridge_penalty / (matrix_.unit * matrix_.unit), std::move(right), 1e-2);
     const Buffer<double> centroids = pulled(categories, 0);
     std::array<double, lanes> squares{};
     for (std::size_t i = 0; i < terms * lanes; ++i)

@@ -3,8 +3,8 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "labels/join.hpp"
 #include "parallel/halo.hpp"
+#include "parallel/join.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -18,16 +18,16 @@ namespace {
 
 /// The documents' raw counts, and their ids.
 linalg::ColumnMatrix document_counts(const Job& job, StringTable& ids) {
-  const matrix::Blend& blend = job.blend;
-  const matrix::TouchedRows touched(job.axes);
+  const blend::Blend& blend = job.blend;
+  const blend::TouchedRows touched(job.axes);
   linalg::ColumnMatrix counts{
       blend.comm, parallel::Partition::even(blend.comm, job.axes.row_count()), {}, touched.rows};
   std::vector<std::size_t> next(job.description.sources.size(), 0);
-  for (const matrix::ColumnKey key : job.axes.keys) {
-    if (matrix::slot_in(key) != model::slot_of(model::Kind::document)) continue;
+  for (const blend::ColumnKey key : job.axes.keys) {
+    if (blend::slot_in(key) != model::slot_of(model::Kind::document)) continue;
     std::map<LocalIndex, double> column;
     for (std::size_t s = 0; s < next.size(); ++s) {
-      const matrix::Block& block = blend.blocks[s];
+      const blend::Block& block = blend.blocks[s];
       while (next[s] < block.keys.size() && block.keys[next[s]] < key) ++next[s];
       if (next[s] == block.keys.size() || block.keys[next[s]] != key) continue;
       for (std::size_t i = block.starts[next[s]]; i < block.starts[next[s] + 1]; ++i) {
@@ -40,7 +40,7 @@ linalg::ColumnMatrix document_counts(const Job& job, StringTable& ids) {
       counts.values.push_back(count);
     }
     counts.starts.push_back(counts.values.size());
-    ids.push_back(blend.names.owned[matrix::name_of(key)]);
+    ids.push_back(blend.names.owned[blend::name_of(key)]);
   }
   counts.columns = parallel::Partition::from_local_size(blend.comm, std::ssize(ids));
   return counts;
@@ -126,7 +126,7 @@ Examples examples_of(const Job& job, const model::CategoryTree& tree, const Stri
   StringTable ids;
   Examples examples{document_counts(job, ids)};
   add_labels(job, tree,
-             labels::join_by_key(
+             parallel::join_by_key(
                  job.blend.comm, training, ids,
                  [](std::string_view /*id*/, auto lists) { return std::string(lists.front()); }),
              examples);

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+
+#include "model/description.hpp"
+#include "model/layout.hpp"
+#include "parallel/dictionary.hpp"
+#include "parallel/halo.hpp"
+
+/// Every label, whether of a row or named by a column, is a *name* in one distributed dictionary.
+/// A column is a name and a slot, and lives on the rank that owns the name. So a feature is an
+/// integer, all sources are aligned from the start, and a concept's assertions lie together.
+namespace blendspace::blend {
+
+/// Ordered as the columns are.
+using ColumnKey = std::uint64_t;
+
+/// `name` counts from the first that this rank owns.
+constexpr ColumnKey column_key(LocalIndex name, model::Slot slot) {
+  return ColumnKey{name} << 32 | slot;
+}
+constexpr LocalIndex name_of(ColumnKey key) { return static_cast<LocalIndex>(key >> 32); }
+constexpr model::Slot slot_in(ColumnKey key) { return static_cast<model::Slot>(key); }
+
+/// This rank's columns of one term of the blend. Its `summary` says how the scales apply.
+struct Block {
+  model::BlockSummary summary;
+  /// Ascending. Column j holds cells starts[j]..starts[j + 1], by ascending row.
+  Buffer<ColumnKey> keys;
+  Buffer<std::uint64_t> starts{0};
+  /// Positions in `Blend::touched`.
+  Buffer<LocalIndex> rows;
+  /// As read, with repeats added up.
+  Buffer<double> values;
+  /// One for each touched name; 0 where the block has no such row on any rank.
+  Buffer<double> row_scales;
+  Buffer<double> column_scales;
+
+  /// Ends the column that the cells added since the last one belong to.
+  void close_column(ColumnKey key) {
+    keys.push_back(key);
+    starts.push_back(rows.size());
+  }
+};
+
+struct Blend {
+  parallel::Comm comm;
+  parallel::Dictionary names;
+  /// Sorted, and the same on every rank.
+  std::vector<std::string> relations;
+  /// Ascending: the names that this rank owns, and those that its cells have as rows.
+  Buffer<Index> touched;
+  /// Where the owned names start in `touched`.
+  LocalIndex first_owned = 0;
+  /// Between `touched` and the owners.
+  std::optional<parallel::Halo> halo;
+  std::vector<Block> blocks;
+
+  std::size_t owned_count() const { return names.owned.size(); }
+
+  /// Collective. Combines what the ranks hold for each touched name, and gives all the result.
+  /// `T{}` must be neutral to `combine`.
+  template <class T, class Combine = std::plus<T>>
+  void combine_rows(Buffer<T>& by_touched, Combine combine = {}) const {
+    if (comm.size() == 1) return;
+    Buffer<T> by_owned(owned_count(), T{});
+    halo->reduce(by_touched.data(), by_owned.data(), 1, combine);
+    by_touched = halo->fetch(by_owned.data());
+  }
+};
+
+/// Collective. 1 for each touched name that is a row of the block on any rank.
+Buffer<std::uint8_t> rows_of(const Blend& blend, const Block& block);
+
+}  // namespace blendspace::blend

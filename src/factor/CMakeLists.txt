@@ -1,1 +1,0 @@
-blendspace_module(factor USES linalg recipe model)

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input/lines.hpp"
+#include "input/sink.hpp"
+#include "model/description.hpp"
+#include "recipe/reading.hpp"
+
+/// A format is a file in formats/ and a line in format.cpp.
+namespace blendspace::input {
+
+/// Makes ids for rows and documents that have only a number.
+struct Numbering {
+  std::string id(Index number) const { return prefix + std::to_string(after + number); }
+
+  /// `FILE:`, where several files number their own.
+  std::string prefix;
+  /// The last number that the source has used already.
+  Index after = 0;
+};
+
+/// A Turtle file that seemed to have a statement a line turns out to need reading from its start.
+class NeedsWholeFile : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// One file, about to be read.
+struct Opening {
+  const Head& head;
+  const recipe::Reading& reading;
+  Numbering numbering;
+  /// The file's path below the folder that was given.
+  std::string short_name;
+  /// Whether the caller is ready for `NeedsWholeFile`.
+  bool may_share_turtle = false;
+
+  /// What --first-row says.
+  std::optional<bool> has_header() const {
+    if (reading.first_row == recipe::FirstRow::automatic) return std::nullopt;
+    return reading.first_row == recipe::FirstRow::header;
+  }
+};
+
+/// Reads one file, or a share of its lines.
+class Parser {
+ public:
+  virtual ~Parser() = default;
+
+  /// Called for the lines past the preamble. `number` counts from 1, and is 0 unless
+  /// `rules.numbered`.
+  /// @throws BadLine
+  virtual void parse(std::string_view /*line*/, Index /*number*/, Sink& /*sink*/) {}
+  /// Called after them. A format that is not read by lines does all its work here.
+  virtual void finish(Share /*share*/, Sink& /*sink*/) {}
+
+  model::Content content = model::Content::assertions;
+  bool by_lines = true;
+  /// Whether documents come as text, and not as counts.
+  bool has_text = false;
+  Index preamble = 0;
+  LineRules rules;
+  /// What a header promises, so that a file which was cut short is noticed; -1 for nothing.
+  Index declared_records = -1;
+  Index declared_rows = 0;
+  Index declared_columns = 0;
+  /// Whether rows or documents get their ids from `Opening::numbering`.
+  bool numbers_items = false;
+  /// How the file is taken, in words: its separator, header and columns, where it has such.
+  std::string layout;
+  /// Of a delimited file: whether it has a header, and whether that alone explains its columns.
+  enum class Header {
+    not_applicable,
+    none,
+    usual_order,
+    own_order
+  } header = Header::not_applicable;
+  /// Doubts about what was guessed.
+  std::vector<std::string> warnings;
+  /// For a long `finish`: told of the file's bytes that are done, and false if it should stop.
+  std::function<bool(double)> go_on = [](double) { return true; };
+};
+
+struct Format {
+  /// As --format spells it, and then other names for it.
+  std::string_view names;
+  /// Null for a format that must be asked for.
+  bool (*recognises)(const Opening&);
+  /// @throws InputError if the file's head does not fit.
+  std::unique_ptr<Parser> (*open)(const Opening&);
+
+  /// Which of the `file_options` it heeds, beside --format and --max-bad-lines.
+  std::string_view heeded = {};
+
+  std::string name() const { return std::string(names.substr(0, names.find(' '))); }
+};
+
+/// A document's title counts as its first words.
+inline std::string titled(std::string_view title, std::string_view text) {
+  return title.empty() ? std::string(text) : fmt::format("{}\n{}", title, text);
+}
+
+template <class P>
+std::unique_ptr<Parser> make_parser(const Opening& opening) {
+  return std::make_unique<P>(opening);
+}
+
+/// The format that --format names, or else the first that recognises the file.
+const Format& format_of(const Opening& opening);
+
+/// By `Format::name`.
+const Format& format_named(std::string_view name);
+
+namespace formats {
+extern const Format wordnet, matrix_market, json_lines, conceptnet, turtle, ntriples, uci, lda_c,
+    openke, documents, cells, table, triples, lines, files;
+}  // namespace formats
+
+}  // namespace blendspace::input

@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "core/strings.hpp"
+#include "input/format.hpp"
+#include "text/labels.hpp"
+
+namespace blendspace::input {
+namespace {
+
+enum class Likeness { none, some, strong };
+
+/// How much a text file looks like triples between spaces: three words on every line, of which the
+/// middle ones repeat and never stand at an end.
+Likeness likeness_to_triples(const Head& head) {
+  std::set<std::string_view> relations;
+  std::set<std::string_view> ends;
+  std::size_t count = 0;
+  bool all_numbers = true;
+  for (const std::string& line : head.lines) {
+    if (Head::is_remark(line)) continue;
+    const std::vector<std::string_view> words = words_of(line);
+    if (words.size() != 3 && !(words.size() == 4 && parse_number(words[3]))) return Likeness::none;
+    ++count;
+    relations.insert(words[1]);
+    ends.insert({words[0], words[2]});
+    all_numbers &=
+        std::ranges::all_of(words, [](auto word) { return parse_number(word).has_value(); });
+  }
+  if (count < 2) return Likeness::none;
+  const auto is_identifier = [](std::string_view word) {
+    return word.find_first_of("_/:ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789",
+                              word.starts_with('_') ? 0 : 1) != std::string_view::npos;
+  };
+  if (all_numbers) return Likeness::strong;
+  if (std::ranges::any_of(relations, [&](auto word) { return ends.contains(word); }))
+    return Likeness::none;
+  if (std::ranges::all_of(relations, is_identifier)) return Likeness::strong;
+  return 2 * relations.size() <= count ? Likeness::some : Likeness::none;
+}
+
+/// For a file that was only guessed to be prose.
+std::vector<std::string> doubts_about_prose(const Opening& opening, std::string_view format) {
+  const Likeness likeness =
+      opening.reading.format == "auto" ? likeness_to_triples(opening.head) : Likeness::none;
+  if (likeness == Likeness::none) return {};
+  const std::string doubt = fmt::format(
+      "{} could be prose or rows between spaces, such as '{}'; say which with --format {}, "
+      "--format triples or --format cells",
+      opening.head.path, text::excerpt(opening.head.first_content()), format);
+  if (likeness == Likeness::strong) throw InputError(doubt);
+  return {doubt};
+}
+
+class LineDocumentParser : public Parser {
+ public:
+  explicit LineDocumentParser(const Opening& opening) : numbering_(opening.numbering) {
+    content = model::Content::documents;
+    has_text = numbers_items = true;
+    rules.numbered = true;
+    layout = "a document a line";
+    warnings = doubts_about_prose(opening, "lines");
+  }
+  void parse(std::string_view line, Index number, Sink& sink) override {
+    if (!trimmed(line).empty()) sink.document(numbering_.id(number), line);
+  }
+
+ private:
+  Numbering numbering_;
+};
+
+class FileDocumentParser : public Parser {
+ public:
+  explicit FileDocumentParser(const Opening& opening)
+      : path_(opening.head.path), id_(opening.short_name) {
+    content = model::Content::documents;
+    has_text = true;
+    by_lines = false;
+    layout = "a document a file";
+    warnings = doubts_about_prose(opening, "files");
+  }
+
+  void finish(Share share, Sink& sink) override {
+    if (share.index != 0) return;
+    std::string text;
+    for_each_line(path_, [&](std::string_view line, Index /*number*/) {
+      text.append(line).push_back('\n');
+      if (text.size() > longest_line)
+        fail<BadLine>(
+            "the document is longer than the limit of {} MiB; for a document a line, add --format "
+            "lines",
+            longest_line >> 20);
+    });
+    // The folder that a file lies in is its category.
+    const std::string folder = std::filesystem::path(id_).parent_path().filename();
+    sink.document(id_, text, folder.empty() ? std::vector<std::string>() : std::vector{folder});
+  }
+
+ private:
+  std::string path_;
+  std::string id_;
+};
+
+bool is_prose(const Opening& opening) {
+  const std::string& extension = opening.head.extension;
+  return extension == ".txt" || extension == ".text" || extension == ".md" || extension == ".rst";
+}
+
+bool is_prose_in_folder(const Opening& opening) {
+  return is_prose(opening) && opening.short_name != opening.head.path;
+}
+
+}  // namespace
+
+const Format formats::files{"files folder", is_prose_in_folder, make_parser<FileDocumentParser>};
+const Format formats::lines{"lines text", is_prose, make_parser<LineDocumentParser>};
+
+}  // namespace blendspace::input

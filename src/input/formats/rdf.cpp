@@ -1,0 +1,216 @@
+#include <algorithm>
+
+#include "core/hash.hpp"
+#include "core/strings.hpp"
+#include "input/format.hpp"
+#include "input/formats/rdf_reader.hpp"
+
+namespace blendspace::input {
+namespace {
+
+/// Whether a line has the outline of a statement that needs no other line: IRIs written out, and a
+/// full stop. Turtle renames blank nodes file by file, so it has none.
+bool stands_alone(std::string_view line) {
+  const std::size_t subject_end = line.find('>');
+  const std::string_view before_literal = line.substr(0, line.find(" \""));
+  return line.starts_with('<') && line.ends_with('.') && subject_end != std::string_view::npos &&
+         trimmed(line.substr(subject_end + 1)).starts_with('<') &&
+         before_literal.find(" _:") == std::string_view::npos &&
+         before_literal.find("\t_:") == std::string_view::npos;
+}
+
+/// Freebase writes numbers and truth values bare, as Turtle may. Empty if the line has none.
+std::string with_bare_object_quoted(std::string_view line) {
+  if (!line.ends_with('.')) return "";
+  const std::string_view statement = trimmed(line.substr(0, line.size() - 1));
+  const std::string_view object = statement.substr(statement.find_last_of(" \t") + 1);
+  const bool is_truth = object == "true" || object == "false";
+  if (!is_truth && !parse_number(object)) return "";
+  const char* type = is_truth                                               ? "boolean"
+                     : object.find_first_of("eE") != std::string_view::npos ? "double"
+                     : object.find('.') != std::string_view::npos           ? "decimal"
+                                                                            : "integer";
+  return fmt::format("{}\"{}\"^^<http://www.w3.org/2001/XMLSchema#{}> .",
+                     statement.substr(0, statement.size() - object.size()), object, type);
+}
+
+/// Holds a line's statements back until the whole line has proved sound.
+class HeldStatements : public Sink {
+ public:
+  void statement(const Term& start, std::string_view relation, const Term& end,
+                 double /*weight*/) override {
+    held.emplace_back(Held{start.kind, end.kind, std::string(start.text), std::string(relation),
+                           std::string(end.text), std::string(end.language),
+                           std::string(end.datatype)});
+  }
+  void filtered(Filter /*why*/) override { held.emplace_back(); }
+  void assertion(std::string_view start, std::string_view relation, std::string_view end,
+                 double weight, std::string_view language) override {
+    statement({start}, relation, {end, Term::Kind::node, language}, weight);
+  }
+  void cell(std::string_view /*row*/, std::string_view /*column*/, double /*value*/) override {}
+  void document(std::string_view /*id*/, std::string_view /*text*/,
+                std::span<const std::string> /*categories*/) override {}
+
+  void pass_on(Sink& sink) const {
+    for (const std::optional<Held>& each : held) {
+      if (!each) {
+        sink.filtered(Filter::literal);
+        continue;
+      }
+      sink.statement({each->start, each->start_kind}, each->relation,
+                     {each->end, each->end_kind, each->language, each->datatype}, 1);
+    }
+  }
+
+  struct Held {
+    Term::Kind start_kind;
+    Term::Kind end_kind;
+    std::string start;
+    std::string relation;
+    std::string end;
+    std::string language;
+    std::string datatype;
+  };
+  /// Nothing for a statement that --literals left out.
+  std::vector<std::optional<Held>> held;
+};
+
+/// N-Triples, N-Quads, and Turtle that has a statement a line, as DBpedia's has.
+class RdfLineParser : public Parser {
+ public:
+  explicit RdfLineParser(const Opening& opening, bool is_turtle = false)
+      : literals_(opening.reading.literals),
+        syntax_(is_turtle || opening.head.extension == ".nt" ? RdfSyntax::ntriples
+                                                             : RdfSyntax::nquads),
+        is_turtle_(is_turtle),
+        path_(opening.head.path) {
+    layout = "a statement a line";
+  }
+
+  void parse(std::string_view line, Index /*number*/, Sink& sink) override {
+    line = trimmed(line);
+    if (line.empty() || line.front() == '#') return;
+    if (is_turtle_ && !stands_alone(line)) throw NeedsWholeFile(path_);
+    const std::string complaint = read(line);
+    if (!complaint.empty()) {
+      if (is_turtle_ && (line.find("\"\"\"") != std::string_view::npos ||
+                         line.find("'''") != std::string_view::npos || is_turtle(line)))
+        throw NeedsWholeFile(path_);
+      const std::string quoted = with_bare_object_quoted(line);
+      if (quoted.empty() || !read(quoted).empty())
+        fail<BadLine>("not a valid RDF statement ({}); correct the line", complaint);
+    }
+    statements_.pass_on(sink);
+  }
+
+ private:
+  std::string read(std::string_view line) {
+    // serd before 0.32.8 keeps a little of every line until its reader is freed.
+    constexpr Index lines_per_reader = 1000;
+    if (lines_read_++ % lines_per_reader == 0 || !reader_) reader_.emplace(syntax_, literals_);
+    statements_.held.clear();
+    const std::string complaint = reader_->read_line(line, statements_);
+    if (!complaint.empty()) reader_.reset();
+    return complaint.empty() && statements_.held.empty() ? "no statement" : complaint;
+  }
+
+  bool is_turtle(std::string_view line) const {
+    HeldStatements ignored;
+    try {
+      return Nesting().is_shallow(line) &&
+             RdfReader(RdfSyntax::turtle, literals_).read_line(line, ignored).empty();
+    } catch (const BadLine&) {
+      return true;  // It uses a prefix that an earlier line may declare.
+    }
+  }
+
+  recipe::Literals literals_;
+  RdfSyntax syntax_;
+  bool is_turtle_;
+  std::string path_;
+  std::optional<RdfReader> reader_;
+  Index lines_read_ = 0;
+  HeldStatements statements_;
+};
+
+/// Turtle's statements depend on all that came before, so one rank reads the file.
+class TurtleParser : public Parser {
+ public:
+  explicit TurtleParser(const Opening& opening)
+      : path_(opening.head.path),
+        // Each file numbers its unnamed nodes from 1.
+        reader_(opening.head.extension == ".trig" ? RdfSyntax::trig : RdfSyntax::turtle,
+                opening.reading.literals,
+                fmt::format("{:08x}", hash(first_lines(opening.head)) >> 32)) {
+    by_lines = false;
+    layout = "read whole by one rank";
+  }
+
+  void finish(Share share, Sink& sink) override {
+    if (share.index != 0) return;
+    const std::unique_ptr<Stream> stream = open_stream(path_);
+    Index line = 1;
+    Nesting nesting;
+    bool stopped = false;
+    const auto next_page = [&](char* to, std::size_t count) -> std::size_t {
+      stopped = stopped || !go_on(static_cast<double>(stream->position()));
+      const std::string_view got(to, stopped ? 0 : stream->read(to, count));
+      line += std::ranges::count(got, '\n');
+      if (!nesting.is_shallow(got))
+        fail<BadLine>(
+            "brackets are nested over {} deep, which is the limit; convert the file to N-Triples",
+            Nesting::deepest);
+      return got.size();
+    };
+    try {
+      const std::string complaint = reader_.read(next_page, sink);
+      if (!complaint.empty() && !stopped)
+        fail(
+            "{}:{}: not valid Turtle ({}); correct it, since Turtle cannot be read past a fault. "
+            "If the file has a statement a line, add --format ntriples",
+            path_, reader_.error_line(), complaint);
+    } catch (const BadLine& bad) {
+      fail("{}:{} or shortly before: {}", path_, line, bad.what());
+    }
+  }
+
+ private:
+  static std::string first_lines(const Head& head) {
+    constexpr std::size_t hashed_lines = 500;
+    return join(std::span(head.lines).first(std::min(hashed_lines, head.lines.size())), "\n");
+  }
+
+  std::string path_;
+  RdfReader reader_;
+};
+
+std::unique_ptr<Parser> open_turtle(const Opening& opening) {
+  const bool by_lines = opening.may_share_turtle && opening.head.extension != ".trig" &&
+                        std::ranges::all_of(opening.head.lines, [](const std::string& line) {
+                          return Head::is_remark(line) || stands_alone(trimmed(line));
+                        });
+  if (by_lines) return std::make_unique<RdfLineParser>(opening, true);
+  return std::make_unique<TurtleParser>(opening);
+}
+
+bool is_ntriples(const Opening& opening) {
+  const std::string_view first = opening.head.first_content();
+  return opening.head.extension == ".nt" || opening.head.extension == ".nq" ||
+         ((first.starts_with('<') || first.starts_with("_:")) && first.ends_with('.') &&
+          first.find('>') != std::string_view::npos);
+}
+
+bool is_turtle(const Opening& opening) {
+  const std::string_view first = opening.head.first_content();
+  return opening.head.extension == ".ttl" || opening.head.extension == ".trig" ||
+         first.starts_with("@prefix ") || first.starts_with("@base ") ||
+         first.starts_with("PREFIX ");
+}
+
+}  // namespace
+
+const Format formats::ntriples{"ntriples nquads nt nq", is_ntriples, make_parser<RdfLineParser>};
+const Format formats::turtle{"turtle ttl", is_turtle, open_turtle};
+
+}  // namespace blendspace::input

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "input/sink.hpp"
+#include "recipe/reading.hpp"
+
+namespace blendspace::input {
+
+enum class RdfSyntax { ntriples, nquads, turtle, trig };
+
+/// Turns the statements that serd parses into a sink's. A graph's name is ignored.
+class RdfReader {
+ public:
+  RdfReader(RdfSyntax syntax, recipe::Literals literals, const std::string& blank_prefix = "");
+  ~RdfReader();
+
+  /// Each returns what was wrong, or nothing. `source(to, count)` is as `Stream::read`.
+  std::string read(std::function<std::size_t(char*, std::size_t)> source, Sink& sink);
+  std::string read_line(std::string_view line, Sink& sink);
+
+  unsigned error_line() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// serd descends into Turtle's brackets by recursion, so their depth is watched ahead of it.
+class Nesting {
+ public:
+  static constexpr Index deepest = 2000;
+
+  /// Takes the next bytes of the file. False once the brackets are too deep.
+  bool is_shallow(std::string_view bytes);
+
+ private:
+  void take_quote(char quote);
+
+  Index depth_ = 0;
+  /// What ends the string, IRI or comment that is open, in which brackets are only text; or 0.
+  char closing_ = 0;
+  bool in_long_string_ = false;
+  bool is_escaped_ = false;
+  /// How many quotes of one kind came last.
+  int quotes_ = 0;
+  char last_ = 0;
+};
+
+}  // namespace blendspace::input

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input/format.hpp"
+#include "input/table.hpp"
+
+namespace blendspace::input {
+
+/// What the readers of delimited triples, cells and documents share.
+class TableParser : public Parser {
+ protected:
+  TableParser(const Opening& opening, const Schema& schema, model::Content kind,
+              std::optional<bool> has_header)
+      : table(opening.head, schema, opening.reading.columns, has_header) {
+    content = kind;
+    preamble = table.preamble();
+    rules = table.line_rules();
+    layout = table.describe();
+    if (table.header().empty()) {
+      header = opening.reading.columns.empty() ? Header::none : Header::not_applicable;
+    } else {
+      header = table.has_usual_order() ? Header::usual_order : Header::own_order;
+    }
+  }
+
+  /// Whether the line holds a row.
+  bool take(std::string_view line, Sink& sink) {
+    if (table.parse(line)) return true;
+    if (table.could_be_row(line)) sink.filtered(Filter::comment);
+    return false;
+  }
+
+  Table table;
+};
+
+using Rows = std::vector<std::vector<std::string>>;
+
+/// The rows of the head that have two fields or more.
+Rows first_rows(const Head& head);
+
+/// How many columns have a word in the first row, and numbers in all of several rows below it.
+std::size_t words_above_numbers(const Rows& rows);
+
+}  // namespace blendspace::input

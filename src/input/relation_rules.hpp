@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "recipe/reading.hpp"
+
+namespace blendspace::input {
+
+/// What becomes of the assertions that have one relation.
+struct RelationRule {
+  /// A `literal_form` is the text of a SKOS-XL label node. An `address` is an assertion that ends
+  /// in a web address, which is left out as an `unwanted_address` unless it is asked for.
+  enum class Use {
+    assertion,
+    address,
+    name,
+    literal_form,
+    unwanted_address,
+    none
+  } use = Use::assertion;
+  /// An IRI is still whole here; `settle_relations` shortens it.
+  std::string relation;
+  bool inverted = false;
+  double factor = 1;
+
+  bool asserts() const { return use == Use::assertion || use == Use::address; }
+};
+
+/// The options --relation-map, --relations, --exclude-relations, --denials and --names PREDICATE.
+class RelationRules {
+ public:
+  /// @throws InputError if the relation map cannot be read.
+  explicit RelationRules(const recipe::Reading& reading);
+
+  RelationRule rule_for(std::string_view written) const;
+
+  /// Whether a name in an option stands for a relation, as it is written or as it is mapped.
+  bool stands_for(std::string_view name, std::string_view written) const;
+
+ private:
+  const recipe::Reading& reading_;
+  std::map<std::string, RelationRule, std::less<>> mapped_;
+};
+
+}  // namespace blendspace::input

@@ -1,1 +1,0 @@
-blendspace_module(labels USES parallel)

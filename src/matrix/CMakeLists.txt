@@ -1,3 +1,0 @@
-find_package(tsl-robin-map REQUIRED)
-pkg_check_modules(VQSORT REQUIRED IMPORTED_TARGET libhwy-contrib libhwy)
-blendspace_module(matrix USES labels linalg model PRIVATE tsl::robin_map PkgConfig::VQSORT)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "linalg/gram.hpp"
+
+namespace blendspace::methods {
+
+/// Collective. Solves (BᵀB + `penalty`) x = `right` for each lane by conjugate gradients, to a
+/// relative residual of `tolerance`. The panels are in the order of `gram`.
+/// @throws NotConverged
+linalg::Panel<float> solve_ridge(linalg::Gram<float>& gram, double penalty,
+                                 linalg::Panel<float> right, double tolerance);
+
+}  // namespace blendspace::methods

@@ -1,0 +1,104 @@
+#include "methods/svd/method.hpp"
+
+#include "parallel/halo.hpp"
+
+namespace blendspace::methods {
+namespace {
+
+/// The old U beside random mixtures of the new columns. If the old matrix had rank k, these span
+/// all that a change of low rank has added, as the P of Brand's update does.
+svd::RowVectors with_change(const linalg::ColumnMatrix& matrix, const svd::RowVectors& old) {
+  constexpr Index added = 48;
+  Buffer<double> parts(matrix.touched_rows.size() * added, 0.0);
+  for (Index j = 0; j < matrix.columns.size(); ++j) {
+    for (Index l = 0; l < added; ++l) {
+      const double weight = Random(mix(matrix.columns.begin() + j, l)).uniform() - 0.5;
+      for (std::size_t i = matrix.starts[j]; i < matrix.starts[j + 1]; ++i)
+        parts[matrix.cell_rows[i] * added + l] += weight * matrix.values[i];
+    }
+  }
+  Buffer<double> mixed(matrix.rows.size() * added, 0.0);
+  parallel::Halo(matrix.comm, matrix.rows, matrix.touched_rows)
+      .reduce(parts.data(), mixed.data(), added);
+  const double length = std::sqrt(
+      matrix.comm.sum(std::inner_product(mixed.begin(), mixed.end(), mixed.begin(), 0.0)) / added);
+  svd::RowVectors span{old.count + added};
+  for (Index i = 0; i < matrix.rows.size(); ++i) {
+    std::copy_n(&old.values[i * old.count], old.count, std::back_inserter(span.values));
+    for (Index l = 0; l < added; ++l)
+      span.values.push_back(length > 0 ? static_cast<float>(mixed[i * added + l] / length) : 0);
+  }
+  return span;
+}
+
+}  // namespace
+
+svd::SvdRequest svd_request(const recipe::Recipe& recipe) {
+  return {.rank = recipe.rank,
+          .tolerance = recipe.tolerance,
+          .solver = recipe.solver,
+          .seed = static_cast<std::uint64_t>(recipe.seed),
+          .max_iterations = recipe.iterations,
+          .petsc_options = recipe.petsc};
+}
+
+svd::SvdRequest svd_request(const Job& job) {
+  svd::SvdRequest request = svd_request(job.recipe);
+  request.start = job.start;
+  request.wants_right = job.recipe.store == recipe::Store::all;
+  request.checkpoints = &job.checkpoints;
+  return request;
+}
+
+void write_svd(const Job& job, const svd::Svd& svd) {
+  job.description.solver = svd.solver;
+  job.description.iterations = svd.iterations;
+  job.description.notes.insert(job.description.notes.end(), svd.notes.begin(), svd.notes.end());
+  job.model.write_once("/singular_values", svd.values);
+  if (!svd.residuals.empty()) job.model.write_once("/residuals", svd.residuals);
+  const auto write = [&](const char* path, const svd::SingularVectors& vectors) {
+    job.model.stream(path, vectors.element, vectors.owners.size(), std::ssize(svd.values),
+                     vectors.produce);
+  };
+  write("/rows/factors", svd.left);
+  if (job.recipe.store == recipe::Store::all) write("/columns/factors", svd.right);
+}
+
+Buffer<float> in_memory(parallel::Comm comm, const svd::SingularVectors& vectors,
+                        std::size_t width) {
+  const parallel::Partition& owners = vectors.owners;
+  Buffer<float> values(owners.size() * width);
+  if (owners.size() > 0 && vectors.element == Element::float32) {
+    vectors.produce(0, owners.size(), values.data());
+  } else if (owners.size() > 0) {
+    Buffer<double> precise(values.size());
+    vectors.produce(0, owners.size(), precise.data());
+    std::ranges::copy(precise, values.begin());
+  }
+  const auto even = parallel::Partition::even(comm, owners.total());
+  if (owners == even) return values;
+  return repartition(comm, values.data(), owners, even, width);
+}
+
+svd::RowVectors left_vectors(parallel::Comm comm, const svd::Svd& svd) {
+  return {std::ssize(svd.values), in_memory(comm, svd.left, svd.values.size())};
+}
+
+Factors run_svd(const Job& job) {
+  const parallel::Comm comm = job.blend.comm;
+  const bool is_blend = job.recipe.sources.size() > 1;
+  if (is_blend && job.recipe.balance == recipe::Balance::spectrum) return run_shaped(job);
+  linalg::ColumnMatrix matrix = job.weighted_matrix();
+  if (!is_blend) job.release_blend();
+  svd::SvdRequest request = svd_request(job);
+  const svd::RowVectors span =
+      job.changed_little ? with_change(matrix, *job.start) : svd::RowVectors();
+  if (job.changed_little) request.start = &span;
+  request.start_is_enough = job.changed_little;
+  const svd::Svd svd = svd::solve_svd(std::move(matrix), request);
+  write_svd(job, svd);
+  return {svd.values, is_blend || job.wants_rows ? left_vectors(comm, svd) : svd::RowVectors(),
+          is_blend};
+}
+
+}  // namespace blendspace::methods

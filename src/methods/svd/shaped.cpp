@@ -1,0 +1,60 @@
+#include <cmath>
+
+#include "methods/svd/method.hpp"
+#include "svd/low_rank.hpp"
+
+namespace blendspace::methods {
+namespace {
+
+/// For each term, the geometric mean of the sources' values, each relative to its first.
+std::vector<double> common_shape(const std::vector<std::vector<double>>& spectra) {
+  std::vector<double> shape;
+  for (std::size_t i = 0;; ++i) {
+    double logarithms = 0;
+    int count = 0;
+    for (const std::vector<double>& values : spectra) {
+      if (i >= values.size()) continue;
+      logarithms += std::log(values[i] / values.front());
+      ++count;
+    }
+    if (count == 0) return shape;
+    shape.push_back(std::exp(logarithms / count));
+  }
+}
+
+}  // namespace
+
+Factors run_shaped(const Job& job) {
+  const parallel::Comm comm = job.blend.comm;
+  job.weighted_matrix();  // For the count of cells.
+  svd::LowRank sum{comm};
+  std::vector<std::vector<double>> spectra;
+  std::vector<double> weights;
+  Index iterations = 0;
+  const auto add = [&](const std::string& name, double weight) {
+    blend::BlockList parts = blend::all_blocks(job.blend);
+    std::erase_if(parts, [&](const blend::Block* block) { return block->summary.name != name; });
+    if (weight == 0) return;
+    const svd::Svd own =
+        svd::solve_svd(sum_blocks(job.blend, job.axes, parts), svd_request(job.recipe));
+    const std::size_t width = own.values.size();
+    sum.left.push_back({width, in_memory(comm, own.left, width)});
+    sum.right.push_back({width, in_memory(comm, own.right, width)});
+    spectra.push_back(own.values);
+    weights.push_back(weight);
+    iterations += own.iterations;
+  };
+  for (const recipe::Source& source : job.recipe.sources) add(source.name, source.weight);
+  for (const recipe::Bridge& bridge : job.recipe.bridges) add(bridge.name(), bridge.weight);
+
+  const std::vector<double> shape = common_shape(spectra);
+  for (std::size_t s = 0; s < spectra.size(); ++s) {
+    for (std::size_t i = 0; i < spectra[s].size(); ++i) sum.scales.push_back(weights[s] * shape[i]);
+  }
+  svd::Svd svd = svd_of(sum, job.recipe.rank);
+  svd.iterations = iterations;
+  write_svd(job, svd);
+  return {svd.values, job.wants_rows ? left_vectors(comm, svd) : svd::RowVectors()};
+}
+
+}  // namespace blendspace::methods

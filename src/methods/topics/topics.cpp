@@ -1,0 +1,26 @@
+#include "methods/topics/topics.hpp"
+
+#include <array>
+#include <vector>
+
+namespace blendspace::methods {
+
+void save_course(parallel::ArraySink& sink, const TopicCounts& fit, Index iteration) {
+  sink.write_once("/topics/iteration", std::array{iteration});
+  sink.write_once("/topics/alpha", fit.alpha.values);
+  sink.write_once("/topics/beta", fit.beta.values);
+  sink.write_once("/topics/convergence", fit.convergence);
+}
+
+Index load_course(const parallel::ArraySource& saved, TopicCounts& fit) {
+  const auto numbers = [&](const char* path) {
+    const Buffer<double> values = saved.read<double>(path);
+    return std::vector(values.begin(), values.end());
+  };
+  fit.alpha.values = numbers("/topics/alpha");
+  fit.beta.values = numbers("/topics/beta");
+  fit.convergence = numbers("/topics/convergence");
+  return saved.read<Index>("/topics/iteration").at(0);
+}
+
+}  // namespace blendspace::methods

@@ -1,0 +1,50 @@
+#include "query/predict/learned.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "learned/schema.hpp"
+
+namespace blendspace::query {
+
+Basis basis_named(std::string_view name) {
+  const auto* found = std::ranges::find(learned::basis_names, name);
+  if (found == learned::basis_names.end())
+    fail<UsageError>("--evidence takes all, factors or graph, not '{}'", name);
+  return learned::bases.at(found - learned::basis_names.begin());
+}
+
+Learned::Learned(const Space& space)
+    : space_(space), exists_(space.model.file.has(learned::schema::group)) {}
+
+const learned::Predictor& Learned::predictor() const {
+  const model::Model& model = space_.model;
+  if (!exists_)
+    fail("{} has not learned to predict; run `blendspace learn` on it", model.file.path());
+  if (!predictor_)
+    predictor_.emplace(model.file, static_cast<learned::Relation>(model.relations.size()));
+  return *predictor_;
+}
+
+Basis Learned::usable(Basis asked) const {
+  const model::Model& model = space_.model;
+  if (asked == Basis::graph) model.require_cells("--evidence graph");
+  if (asked == Basis::graph && !exists_ && model.recipe.classic)
+    fail<UsageError>(
+        "a classic model predicts from its factors alone; for --evidence graph, run `blendspace "
+        "learn` on it");
+  return exists_ && !model.has_cells ? Basis::factors : asked;
+}
+
+learned::Question Learned::question(Item named, model::Slot slot, int source, Index top) const {
+  const std::vector<Item>* items =
+      source == any_source ? nullptr : &space_.require_items(model::Kind::concept_label, source);
+  return {static_cast<learned::Concept>(named), step_of(slot),
+          [items](learned::Concept answer) {
+            return items == nullptr || std::ranges::binary_search(*items, answer);
+          },
+          std::clamp(top, learned::usual_shortlist,
+                     std::max(learned::usual_shortlist, space_.model.description.rows))};
+}
+
+}  // namespace blendspace::query

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+
+#include "query/predict/learned.hpp"
+#include "query/predict/paths.hpp"
+
+namespace blendspace::query {
+
+/// Scores assertions for a model that has not learned to. A classic model's score is the mean of
+/// the assertion's two cells of U Σ Vᵀ, or the one that exists. Otherwise more evidence is added;
+/// docs/methods.md gives the formula.
+class Predictor {
+ public:
+  Predictor(const Space& space, const Graph& graph)
+      : paths(graph), space_(space), graph_(graph), classic_(space.model.recipe.classic) {}
+
+  /// Each candidate's score for the open slot of the feature that names `named`.
+  Vector scores(Item named, model::Slot slot, const Table& candidates,
+                Basis basis = Basis::all) const;
+  /// The mean of the assertion's scores from its two ends.
+  float score(Item named, model::Slot slot, Item candidate, Basis basis) const;
+  /// The feature's row of V, or an estimate of it where it has no column. Zeros if there is
+  /// neither.
+  Vector feature_vector(Item named, model::Slot slot) const;
+  /// Drops what was learned about a slot, which holds a part of V.
+  void forget(model::Slot slot) const { fits_.erase(slot); }
+
+  const Paths paths;
+
+ private:
+  /// What the known features of one slot show.
+  struct Fit {
+    /// By the concepts that they name, with the vectors of their features.
+    Table features;
+    /// For each, the logarithm of 1 + its degree.
+    Vector popularity;
+    /// [k, k]: takes a concept's unit vector to that of its feature.
+    Vector map;
+  };
+  const Fit& fit(model::Slot slot) const;
+  void fit_map(Fit& fit) const;
+  Vector mapped(const Fit& fit, const Vector& from, bool transposed) const;
+  Vector classic_scores(Item named, model::Slot slot, const Table& candidates) const;
+  Vector latent_scores(Item named, model::Slot slot, const Table& candidates, Basis basis) const;
+
+  /// What the graph adds to each concept's score. Valid until the next call.
+  const ItemMap<float>& graph_scores(Item named, model::Slot slot) const;
+
+  const Space& space_;
+  const Graph& graph_;
+  bool classic_;
+  mutable std::map<model::Slot, Fit> fits_;
+  /// Hubs cost the most, and are asked about most often.
+  mutable std::map<std::pair<Item, model::Slot>, ItemMap<float>> remembered_;
+  mutable std::size_t remembered_scores_ = 0;
+};
+
+}  // namespace blendspace::query

@@ -1,0 +1,178 @@
+#include "query/space/concepts.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+#include "query/space/translation.hpp"
+
+namespace blendspace::query {
+namespace {
+
+using model::Kind;
+
+std::vector<Scored> signed_parts(Session& session, const Likeness& question) {
+  if (question.like.empty() && question.unlike.empty())
+    fail<UsageError>("name at least one concept");
+  const Kind preferred = question.kind.empty() ? Kind::concept_label : kind_named(question.kind);
+  std::vector<Scored> parts;
+  for (const std::string& text : question.like)
+    parts.push_back({session.lexicon.require(text, preferred), 1});
+  for (const std::string& text : question.unlike)
+    parts.push_back({session.lexicon.require(text, preferred), -1});
+  return parts;
+}
+
+double strength_of(const std::vector<Edge>& edges) {
+  double sum = 0;
+  for (const Edge& edge : edges) sum += std::abs(edge.weight);
+  return sum;
+}
+
+/// The most active concepts; the rest are dropped, which bounds the work.
+std::vector<Scored> most_active(const std::map<Item, double>& activation) {
+  constexpr Index most = 1500;
+  Best best(most);
+  for (const auto& [item, value] : activation) best.offer(item, std::abs(value));
+  std::vector<Scored> kept = best.take();
+  for (Scored& each : kept) each.score = activation.at(each.item);
+  return kept;
+}
+
+/// exp(t W) x by its series. It grows with W's eigenvalues, the negative ones too, and a denial
+/// passes on negative activation.
+std::map<Item, double> spread(const Graph& graph, std::vector<Scored> active) {
+  constexpr double time = 2;
+  constexpr int steps = 3;
+  std::map<Item, double> total;
+  for (int step = 1; step <= steps; ++step) {
+    std::map<Item, double> next;
+    for (const auto& [item, value] : active) {
+      const std::vector<Edge>& edges = graph.edges(item);
+      const double share = value * time / step / (strength_of(edges) + model::damping);
+      for (const Edge& edge : edges) next[edge.other] += share * edge.weight;
+    }
+    for (const auto& [item, value] : next) total[item] += value;
+    active = most_active(next);
+  }
+  return total;
+}
+
+}  // namespace
+
+int result_source(const Session& session, const std::string& name, Item item) {
+  return name.empty() ? session.model.own_source(item) : session.lexicon.source_named(name);
+}
+
+Search similar(Session& session, const Likeness& question) {
+  const std::vector<Scored> parts = signed_parts(session, question);
+  const Kind kind =
+      question.kind.empty() ? session.model.kind(parts[0].item) : kind_named(question.kind);
+  const int source = result_source(session, question.source, parts[0].item);
+  Search search{kind, source, session.space.category(parts), {}, question.top};
+  const Item candidate = session.space.require_items(kind, source).front();
+  for (const Scored& part : parts) search.left_out.push_back(part.item);
+  if (parts.size() == 1 && parts[0].score > 0 &&
+      session.model.own_source(parts[0].item) != session.model.own_source(candidate)) {
+    search.gains = linked_neighbours(session.model, parts[0].item);
+  }
+  return search;
+}
+
+std::vector<Scored> fitting_senses(Session& session, const Likeness& question) {
+  Vector context(session.model.rank(), 0.0F);
+  for (const auto& [item, sign] : signed_parts(session, question))
+    add_scaled(sign, unit(session.space.require_vector(item)), context);
+  // Senses are spelt `word.n.01` or `word/n`, and also have such aliases where they are named after
+  // a synonym.
+  std::set<Item> senses;
+  const Item word = session.lexicon.find(question.senses_of);
+  const std::string spelt = word != no_item ? session.model.label(word) : question.senses_of;
+  for (const char* mark : {".", "/"}) {
+    for (const char* table : {"/rows/labels", "/aliases/keys"}) {
+      const model::Strings labels(session.model.file, table);
+      for (Index i = bisect(0, labels.size(), [&](Index at) { return labels[at] < spelt + mark; });
+           i < labels.size() && labels[i].starts_with(spelt + mark); ++i)
+        senses.insert(session.lexicon.find(labels[i]));
+    }
+  }
+  senses.erase(no_item);
+  if (senses.empty())
+    fail("the model has no senses of '{}'; build it from WordNet with --senses bridge or spread",
+         question.senses_of);
+  Best best(question.top);
+  for (const Item sense : senses) {
+    if (const Vector direction = unit(session.space.vector(sense)); norm(direction) > 0)
+      best.offer(sense, dot(direction, unit(context)));
+  }
+  return best.take();
+}
+
+std::vector<Scored> related(Session& session, const Likeness& question) {
+  const std::vector<Scored> parts = signed_parts(session, question);
+  const int source = result_source(session, question.source, parts[0].item);
+  const bool in_graph =
+      question.kind.empty() &&
+      (question.source.empty() || !session.model.description.sources[source].apart) &&
+      std::ranges::all_of(parts, [&](const Scored& part) {
+        return session.model.kind(part.item) == Kind::concept_label &&
+               strength_of(session.graph.edges(part.item)) > 0;
+      });
+  if (!in_graph) {
+    // Without assertions the associations are A Aᵀ, whose eigenvalues are the squares of Σ.
+    Search search = similar(session, question);
+    const std::vector<double>& values = session.model.values;
+    for (std::size_t l = 0; l < values.size(); ++l)
+      search.direction[l] *= static_cast<float>(std::exp(std::pow(values[l] / values[0], 2)));
+    return nearest(session.space, search);
+  }
+  std::map<Item, double> activation = spread(session.graph, parts);
+  for (const Scored& part : parts) activation.erase(part.item);
+  Best best(question.top);
+  for (const auto& [item, value] : most_active(activation)) {
+    if (!question.source.empty() && session.model.blocks[source].row_scales[item] == 0) continue;
+    // The symmetric form of the walk, so that hubs do not collect everything.
+    constexpr double hub_damping = 20;
+    best.offer(item, value * std::sqrt(hub_damping /
+                                       (strength_of(session.graph.edges(item)) + hub_damping)));
+  }
+  return best.take();
+}
+
+std::vector<Scored> analogy(Session& session, std::span<const std::string> abc,
+                            const std::string& source, Index top) {
+  if (abc.size() != 3)
+    fail<UsageError>("an analogy takes three concepts: A is to B as C is to what");
+  const std::array items{session.lexicon.require(abc[0]), session.lexicon.require(abc[1]),
+                         session.lexicon.require(abc[2])};
+  Vector direction(session.model.rank(), 0.0F);
+  for (int i = 0; i < 3; ++i)
+    add_scaled(i == 0 ? -1 : 1, unit(session.space.require_vector(items[i])), direction);
+  const bool crosses = session.model.own_source(items[0]) != session.model.own_source(items[1]);
+  const Table& table = session.space.require_table(
+      Kind::concept_label, result_source(session, source, items[crosses ? 1 : 2]));
+  Vector scores = table.products(unit(direction));
+  // Where an assertion links A to B, the same relation from C says more than the offset does.
+  const Edge* link = nullptr;
+  for (const Edge& edge : session.graph.edges(items[0])) {
+    if (edge.other == items[1] && edge.weight > (link != nullptr ? link->weight : 0)) link = &edge;
+  }
+  if (link != nullptr && !session.model.recipe.classic && !session.model.has_topics()) {
+    const Vector predicted = session.predictor.scores(items[2], link->slot, table);
+    const double largest = std::max(1e-9F, std::ranges::max(predicted));
+    for (std::size_t c = 0; c < scores.size(); ++c)
+      scores[c] = static_cast<float>(scores[c] + predicted[c] / largest) / 2;
+  }
+  for (std::size_t c = 0; c < scores.size(); ++c) {
+    if (table.norms[c] == 0 || std::ranges::count(items, table.items[c]) > 0) scores[c] = no_score;
+  }
+  return table.best(scores, top);
+}
+
+}  // namespace blendspace::query

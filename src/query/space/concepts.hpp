@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "query/session.hpp"
+#include "query/space/nearest.hpp"
+
+/// Questions about how concepts lie to each other.
+namespace blendspace::query {
+
+struct Likeness {
+  std::vector<std::string> like;
+  std::vector<std::string> unlike;
+  /// The source and the kind of the results. By default they are those of the first concept.
+  std::string source;
+  std::string kind;
+  /// Ranks the senses of this word alone.
+  std::string senses_of;
+  Index top = 10;
+};
+
+/// The neighbours of a concept or an ad-hoc category, to be given to `nearest`.
+Search similar(Session& session, const Likeness& question);
+
+/// The senses of `question.senses_of`, by how well they fit the other concepts.
+std::vector<Scored> fitting_senses(Session& session, const Likeness& question);
+
+/// Spreading activation: the heat kernel of the assertions' graph, started at the concepts.
+std::vector<Scored> related(Session& session, const Likeness& question);
+
+/// A is to B as C is to what.
+std::vector<Scored> analogy(Session& session, std::span<const std::string> abc,
+                            const std::string& source, Index top);
+
+/// The source that results come from: the one named, or else that which keeps `item` apart.
+int result_source(const Session& session, const std::string& name, Item item);
+
+}  // namespace blendspace::query

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "query/space/space.hpp"
+
+namespace blendspace::query {
+
+/// A search for the nearest items of one kind and source, by cosine.
+struct Search {
+  model::Kind kind;
+  int source;
+  Vector direction;
+  std::vector<Item> left_out;
+  Index top;
+  /// Added to the cosines of these items.
+  std::vector<Scored> gains;
+};
+
+/// Exact. Searches among the same items share a matrix product, so many cost little more than one.
+std::vector<std::vector<Scored>> nearest(const Space& space, std::span<const Search> searches);
+
+inline std::vector<Scored> nearest(const Space& space, const Search& search) {
+  return nearest(space, {&search, 1}).front();
+}
+
+}  // namespace blendspace::query

@@ -1,0 +1,41 @@
+#include "query/space/translation.hpp"
+
+#include <cmath>
+#include <map>
+#include <vector>
+
+namespace blendspace::query {
+namespace {
+
+/// Visits the normalised cells that blocks of this role have in a concept's neighbour column.
+template <class Visit>
+void for_each_neighbour(const model::Model& model, Item item, model::Role role, Visit visit) {
+  const Item column = model.find_column(model.label(item), model::slot_of(model::Kind::neighbour));
+  for (const model::StoredBlock& block : model.blocks) {
+    const Index place = column != no_item && block.summary.role == role && block.summary.weight > 0
+                            ? block.place_of(model.column_of(column))
+                            : -1;
+    if (place < 0) continue;
+    for (Index i = block.starts[place], end = block.starts[place + 1]; i < end; ++i)
+      visit(block.rows[i],
+            block.weighted(block.rows[i], place, block.values[i]) / block.summary.weight);
+  }
+}
+
+}  // namespace
+
+std::vector<Scored> linked_neighbours(const model::Model& model, Item item) {
+  if (model.recipe.bridge_layout != recipe::BridgeLayout::shared || !model.has_cells) return {};
+  std::map<Item, double> overlaps;
+  for_each_neighbour(model, item, model::Role::neighbours, [&](Item neighbour, double near) {
+    for_each_neighbour(model, neighbour, model::Role::bridge,
+                       [&](Item across, double far) { overlaps[across] += near * far; });
+  });
+  std::vector<Scored> gains;
+  for (const auto& [across, overlap] : overlaps) {
+    if (overlap > 0) gains.push_back({across, 3 * std::sqrt(overlap)});
+  }
+  return gains;
+}
+
+}  // namespace blendspace::query

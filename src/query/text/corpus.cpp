@@ -1,0 +1,148 @@
+#include "query/text/corpus.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+#include "text/labels.hpp"
+
+namespace blendspace::query {
+
+Corpus::Corpus(const Space& space, const Lexicon& lexicon) : space_(space), lexicon_(lexicon) {
+  const std::vector<model::SourceSummary>& sources = space.model.description.sources;
+  const auto found =
+      std::ranges::find(sources, model::Content::documents, &model::SourceSummary::content);
+  if (found == sources.end()) return;
+  source_ = static_cast<int>(found - sources.begin());
+  if (found->apart) prefix_ = found->name + ":";
+}
+
+int Corpus::source() const {
+  if (!exists())
+    fail("{} has no documents, which this question needs; build it from a corpus",
+         space_.model.file.path());
+  return source_;
+}
+
+Bag Corpus::analyse(std::string_view text) const {
+  if (!text::is_utf8(text))
+    fail("'{}' is not valid UTF-8; give the text as UTF-8", text::excerpt(text));
+  const model::Analysis& analysis = space_.model.description.sources[source()].analysis;
+  const bool was_text = !analysis.stem.empty();
+  if (!analyser_) analyser_.emplace(was_text ? analysis.stem : "none", analysis.stopwords);
+  const auto row_of = [&](const std::string& stems) {
+    const auto [known, is_new] = rows_of_stems_.try_emplace(stems, no_item);
+    if (is_new)
+      known->second =
+          was_text ? lexicon_.through_alias(prefix_ + text::stem_key(stems)) : term(stems);
+    return known->second;
+  };
+  const bool has_phrases = was_text && !space_.model.relations.empty();
+  const std::vector<text::Analyser::Term> terms = analyser_->terms(text);
+  Bag bag;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    std::string stems;
+    std::string words;
+    for (std::size_t j = i;
+         j < std::min(terms.size(), i + (has_phrases ? text::longest_phrase : 1)); ++j) {
+      stems.append(j > i ? " " : "").append(terms[j].stem);
+      words.append(j > i ? " " : "").append(terms[j].word);
+      // What no document has may still be a concept of another source.
+      Item row = row_of(stems);
+      if (row == no_item && has_phrases)
+        row = j == i ? lexicon_.find(words) : lexicon_.exact(words);
+      if (row == no_item && has_phrases) row = lexicon_.exact(stems);
+      if (row != no_item && space_.model.is_row(row)) {
+        bag.counts[row] += 1;
+      } else if (j == i && std::ranges::count(bag.unknown, words) == 0) {
+        bag.unknown.push_back(words);
+      }
+    }
+  }
+  return bag;
+}
+
+const Corpus::Inverted& Corpus::inverted() const {
+  if (inverted_) return *inverted_;
+  const model::Model& model = space_.model;
+  model.require_cells("keyword ranking");
+  const std::vector<Item> all = space_.items(model::Kind::document);
+  const auto for_each_count = [&](auto visit) {
+    for (std::size_t s = 0; s < model.description.sources.size(); ++s) {
+      const model::StoredBlock& block = model.blocks[s];
+      for (Index place = 0; model.description.sources[s].content == model::Content::documents &&
+                            place < block.columns.size();
+           ++place) {
+        const auto document = static_cast<LocalIndex>(
+            std::ranges::lower_bound(all, model.column_item(block.columns[place])) - all.begin());
+        for (Index i = block.starts[place], end = block.starts[place + 1]; i < end; ++i)
+          visit(block.rows[i], Posting{document, static_cast<float>(block.values[i])});
+      }
+    }
+  };
+  Inverted index{
+      std::vector<std::size_t>(model.description.rows + 2, 0), {}, std::vector(all.size(), 0.0)};
+  for_each_count([&](Index row, Posting /*posting*/) { ++index.starts.at(row + 2); });
+  std::partial_sum(index.starts.begin(), index.starts.end(), index.starts.begin());
+  index.postings.resize(index.starts.back());
+  for_each_count([&](Index row, Posting posting) {
+    index.postings[index.starts[row + 1]++] = posting;
+    index.lengths.at(posting.document) += posting.count;
+  });
+  return inverted_.emplace(std::move(index));
+}
+
+std::span<const Corpus::Posting> Corpus::postings(Item term) const {
+  const Inverted& index = inverted();
+  return std::span(index.postings)
+      .subspan(index.starts[term], index.starts[term + 1] - index.starts[term]);
+}
+
+Vector Corpus::keyword_scores(const Bag& query) const {
+  constexpr double saturation = 1.2;
+  constexpr double length_weight = 0.75;
+  const std::vector<double>& lengths = inverted().lengths;
+  const auto count = static_cast<double>(lengths.size());
+  const double mean_length = std::accumulate(lengths.begin(), lengths.end(), 0.0) / count;
+  Vector scores(lengths.size(), 0.0F);
+  for (const auto& [term, times] : query.counts) {
+    const auto frequency = static_cast<double>(postings(term).size());
+    const double rarity = std::log(1 + (count - frequency + 0.5) / (frequency + 0.5));
+    for (const auto& [document, n] : postings(term)) {
+      scores[document] += static_cast<float>(
+          times * rarity * n * (saturation + 1) /
+          (n + saturation * (1 - length_weight + length_weight * lengths[document] / mean_length)));
+    }
+  }
+  return scores;
+}
+
+double Corpus::coherence(std::span<const Item> words) const {
+  const auto count = static_cast<double>(inverted().lengths.size());
+  std::vector<bool> has_first(inverted().lengths.size());
+  double sum = 0;
+  int pairs = 0;
+  for (std::size_t a = 0; a < words.size(); ++a) {
+    std::fill(has_first.begin(), has_first.end(), false);
+    for (const Posting& posting : postings(words[a])) has_first[posting.document] = true;
+    for (std::size_t b = 0; b < a; ++b, ++pairs) {
+      const double both =
+          static_cast<double>(std::ranges::count_if(
+              postings(words[b]),
+              [&](const Posting& posting) { return has_first[posting.document]; })) /
+          count;
+      const double apart = static_cast<double>(postings(words[a]).size()) / count *
+                           static_cast<double>(postings(words[b]).size()) / count;
+      sum += both == 0 ? -1 : both >= 1 ? 1 : std::log(both / apart) / -std::log(both);
+    }
+  }
+  return pairs > 0 ? sum / pairs : 0;
+}
+
+}  // namespace blendspace::query

@@ -1,0 +1,221 @@
+#include "query/text/fold_in.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+#include "text/labels.hpp"
+
+namespace blendspace::query {
+namespace {
+
+using model::Content;
+using recipe::Normalize;
+
+double unexplained_share(const Vector& coordinates, double squares) {
+  return squares > 0 ? std::clamp(1 - dot(coordinates, coordinates) / squares, 0.0, 1.0) : 1;
+}
+
+/// The scale that a scheme gives a new row, or a new column.
+double own_scale(Normalize scheme, const std::map<Item, double>& raw, bool is_row) {
+  double squares = 0;
+  double magnitudes = 0;
+  for (const auto& [item, value] : raw) {
+    squares += value * value;
+    magnitudes += std::abs(value);
+  }
+  if (squares == 0) return 1;
+  if (scheme == Normalize::both) return std::pow(squares, -0.25);
+  if (scheme == Normalize::sums) return 1 / std::sqrt(magnitudes + model::damping);
+  return scheme == (is_row ? Normalize::rows : Normalize::columns) ? 1 / std::sqrt(squares) : 1;
+}
+
+}  // namespace
+
+Vector Folded::direction(const model::Model& model) const {
+  Vector result = coordinates;
+  for (float& x : result) x = model.has_topics() ? std::sqrt(x) : x;
+  return unit(result);
+}
+
+Vector Folder::topic_proportions(const std::map<Item, double>& counts) const {
+  constexpr int steps = 50;
+  const std::size_t k = model_.rank();
+  if (prior_.empty()) prior_ = model_.file.whole<double>("/topics/alpha");
+  if (prior_.size() != k) model_.file.fail_damaged("/topics/alpha");
+  std::vector<Vector> words;
+  words.reserve(counts.size());
+  for (const auto& [row, count] : counts) words.push_back(model_.factor(row));
+  Vector proportions(k, 1.0F / static_cast<float>(k));
+  for (int step = 0; step < steps; ++step) {
+    Vector pull(k, 0.0F);
+    auto word = words.begin();
+    for (const auto& [row, count] : counts) {
+      if (const double likelihood = dot(*word, proportions); likelihood > 1e-30)
+        add_scaled(count / likelihood, *word, pull);
+      ++word;
+    }
+    double total = 0;
+    for (std::size_t l = 0; l < k; ++l)
+      total += proportions[l] = static_cast<float>(prior_[l] + proportions[l] * pull[l]);
+    for (float& x : proportions) x = static_cast<float>(x / total);
+  }
+  return proportions;
+}
+
+/// Takes weighted cells over the rows or the columns to the axes.
+Folded Folder::project(const std::map<Item, double>& cells, bool of_rows) const {
+  if (model_.recipe.method == recipe::Method::pca) return project_centred(cells, of_rows);
+  Folded folded{Vector(model_.rank(), 0.0F)};
+  double squares = 0;
+  for (const auto& [item, value] : cells) {
+    add_scaled(value, model_.factor(item), folded.coordinates);
+    squares += value * value;
+  }
+  folded.unexplained = unexplained_share(folded.coordinates, squares);
+  return folded;
+}
+
+Folded Folder::project_centred(const std::map<Item, double>& cells, bool of_rows) const {
+  const Item first = of_rows ? 0 : model_.column_item(0);
+  const char* path = of_rows ? "/rows/means" : "/columns/means";
+  if (!model_.file.has(path))
+    fail("a PCA model places new observations alone, and these are not; give {}",
+         of_rows ? "rows" : "documents");
+  const auto add = [&](double value, Item variable, std::vector<double>& sum) {
+    const Vector factor = model_.factor(variable);
+    for (std::size_t l = 0; l < sum.size(); ++l) sum[l] += value * factor[l];
+  };
+  if (means_.empty()) {
+    means_ = model_.file.whole<double>(path);
+    centre_.assign(model_.rank(), 0.0);
+    for (Index i = 0; i < std::ssize(means_); ++i) add(means_[i], first + i, centre_);
+    mean_squares_ = std::inner_product(means_.begin(), means_.end(), means_.begin(), 0.0);
+  }
+
+  std::vector<double> sum(model_.rank(), 0.0);
+  double squares = 0;
+  if (2 * cells.size() >= means_.size()) {
+    // Dense data may lie far from 0, so each mean is taken off before anything is added up.
+    for (Index i = 0; i < std::ssize(means_); ++i) {
+      const auto cell = cells.find(first + i);
+      const double deviation = (cell != cells.end() ? cell->second : 0) - means_[i];
+      add(deviation, first + i, sum);
+      squares += deviation * deviation;
+    }
+  } else {
+    std::ranges::transform(centre_, sum.begin(), std::negate());
+    squares = mean_squares_;
+    for (const auto& [variable, value] : cells) {
+      add(value, variable, sum);
+      squares += value * (value - 2 * means_.at(variable - first));
+    }
+  }
+  Folded folded{Vector(sum.begin(), sum.end())};
+  folded.unexplained = unexplained_share(folded.coordinates, squares);
+  return folded;
+}
+
+Bag Folder::bag_of(const NewItem& document) const {
+  Bag bag = session_.corpus.analyse(document.text);
+  for (const auto& [term, count] : document.cells) {
+    if (count < 0 && model_.has_topics())
+      fail("document {} has the negative count {} for '{}'; correct it", document.label, count,
+           term);
+    const Item row = session_.corpus.term(text::clean_label(term));
+    if (count != 0 && row != no_item) bag.counts[row] += count;
+    if (count != 0 && row == no_item) bag.unknown.push_back(term);
+  }
+  return bag;
+}
+
+Folded Folder::fold(const Bag& document) const {
+  if (model_.has_topics()) {
+    const auto missing = static_cast<double>(document.unknown.size());
+    return {topic_proportions(document.counts),
+            document.counts.empty()
+                ? 1
+                : missing / (missing + static_cast<double>(document.counts.size())),
+            document.unknown};
+  }
+  const int source = session_.corpus.source();
+  const model::StoredBlock& block = model_.blocks[source];
+  const Normalize scheme = model_.recipe.sources[source].normalize;
+  std::map<Item, double> cells;
+  for (const auto& [row, count] : document.counts) {
+    // A concept that no document has is weighted as the rarest of terms.
+    cells[row] = transformed(block.summary.transform, count) *
+                 (block.row_scales[row] != 0 ? block.row_scales[row] : 1);
+  }
+  const bool to_unit = scheme == Normalize::tfidf || scheme == Normalize::logentropy;
+  const double scale = block.summary.weight * (to_unit ? own_scale(Normalize::columns, cells, false)
+                                                       : own_scale(scheme, document.counts, false));
+  for (auto& [row, value] : cells) value *= scale;
+  Folded folded = project(cells, true);
+  folded.unknown = document.unknown;
+  return folded;
+}
+
+void Folder::add_row_cells(std::size_t number, const std::map<Item, double>& raw,
+                           std::map<Item, double>& cells) const {
+  const model::StoredBlock& block = model_.blocks[number];
+  if (block.summary.role == model::Role::bridge) return;
+  const double scale =
+      block.summary.weight *
+      own_scale(model_.recipe.sources[model_.recipe.source_index(block.summary.name)].normalize,
+                raw, true);
+  for (const auto& [column, value] : raw) {
+    // A column that several sources have counts once.
+    if (const Index place = block.place_of(model_.column_of(column)); place >= 0)
+      cells.try_emplace(
+          column, scale * block.column_scales[place] * transformed(block.summary.transform, value));
+  }
+}
+
+Folded Folder::fold(const NewItem& item) const {
+  if (item.content == Content::documents) return fold(bag_of(item));
+  if (model_.has_topics())
+    fail("a topic model places documents alone; give text or a bag of words");
+  model_.require_cells("placing new rows");
+  std::map<Item, double> own;
+  std::map<Item, double> neighbours;
+  std::vector<std::string> unknown;
+  for (const auto& [name, value] : item.cells) {
+    const Item column = session_.lexicon.exact(text::clean_label(name), model::Kind::column);
+    if (column != no_item) {
+      own[column] += value;
+    } else {
+      unknown.push_back(name);
+    }
+  }
+  for (const auto& [relation, other, open, weight] : item.assertions) {
+    const Item named = session_.lexicon.find(other);
+    const int number = session_.lexicon.find_relation(relation);
+    const bool usable = named != no_item && model_.is_row(named);
+    const Item feature = usable && number >= 0
+                             ? session_.graph.feature(named, model::feature_slot(number, open))
+                             : no_item;
+    const Item near =
+        usable ? model_.find_column(model_.label(named), model::slot_of(model::Kind::neighbour))
+               : no_item;
+    if (feature != no_item) own[feature] += weight;
+    if (near != no_item) neighbours[near] += weight;
+    if (feature == no_item)
+      unknown.push_back(open == model::Side::start ? fmt::format("_ {} {}", relation, other)
+                                                   : fmt::format("{} {} _", other, relation));
+  }
+  std::map<Item, double> cells;
+  for (std::size_t b = 0; b < model_.blocks.size(); ++b)
+    add_row_cells(b, model_.blocks[b].summary.role == model::Role::neighbours ? neighbours : own,
+                  cells);
+  Folded folded = project(cells, false);
+  folded.unknown = std::move(unknown);
+  return folded;
+}
+
+}  // namespace blendspace::query

@@ -1,0 +1,1 @@
+blendspace_module(svd USES linalg recipe)

@@ -1,0 +1,290 @@
+#include "svd/block.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/random.hpp"
+#include "svd/block_state.hpp"
+#include "svd/projection.hpp"
+
+namespace blendspace::svd {
+namespace {
+
+using linalg::Dense;
+using linalg::lanes;
+using Stage = Course::Stage;
+using Outcome = Spectrum::Outcome;
+
+/// Plain steps that show the spectrum, and that any start takes before its result is believed.
+constexpr Index survey_steps = 7;
+/// Estimates aim this far below the tolerance, to leave room for rounding and for locking.
+constexpr double margin = 0.7;
+
+template <class T>
+class BlockSolver {
+ public:
+  BlockSolver(const linalg::TallMatrix& matrix, const BlockRequest& request)
+      : request_(request),
+        gram_(matrix),
+        lanczos_{gram_, mix(request.seed)},
+        work_{request.rank, matrix.coordinates.total(),
+              matrix.comm.sum<Index>(matrix.local_cells())},
+        capacity_(basis_panels(request.rank, work_.coordinates) * lanes) {}
+
+  Spectrum solve() {
+    parallel::Checkpoints none;
+    parallel::Checkpoints& checkpoints =
+        request_.checkpoints != nullptr ? *request_.checkpoints : none;
+    const parallel::ArraySource* saved = checkpoints.saved();
+    if (saved != nullptr && saved_is_precise(*saved) == request_.precise) {
+      load_state(*saved, lanczos_, course_);
+      if (gains_from_order() && !lanczos_.filter.is_plain()) rearrange(lanczos_.basis.front(), {});
+      // What was locked under a looser tolerance would spoil all that follows.
+      if (!lanczos_.locked.empty() && course_.tolerance > request_.tolerance) start_afresh();
+    } else {
+      start_afresh();
+    }
+    course_.tolerance = request_.tolerance;
+    const auto save = [&](parallel::ArraySink& sink) { save_state(sink, lanczos_, course_); };
+    while (!outcome_) {
+      if (course_.iterations >= request_.max_iterations) {
+        checkpoints.keep(course_.iterations, save);
+        return {.iterations = course_.iterations, .outcome = Outcome::out_of_iterations};
+      }
+      lanczos_.step();
+      ++course_.iterations;
+      ++course_.steps;
+      if (is_check_due()) check(lanczos_.ritz());
+      if (!outcome_) checkpoints.offer(course_.iterations, save);
+    }
+    return result();
+  }
+
+ private:
+  using Panel = linalg::Panel<T>;
+  static constexpr double epsilon = std::numeric_limits<T>::epsilon();
+
+  void start_afresh() {
+    lanczos_.locked.clear();
+    lanczos_.locked_values.clear();
+    lanczos_.dominant_panels = 0;
+    course_ = {.iterations = course_.iterations};
+    Panel start = lanczos_.random_panel();
+    if (request_.known != nullptr) {
+      for (const Buffer<double>& panel : std::get<Panels<double>>(request_.known->vectors))
+        lanczos_.locked.push_back(gram_.placed(panel));
+      for (const double value : request_.known->values)
+        lanczos_.locked_values.push_back(value < 0 ? lanczos_.vacant : value * value);
+      return begin(std::move(start), {}, Stage::finishing);
+    }
+    if (request_.start == nullptr || request_.start->size() > 1 || request_.rank > lanes - 4)
+      return begin(std::move(start), {}, Stage::surveying);
+    // The random lanes find what the nearby matrix did not have.
+    const Panel near = gram_.placed(request_.start->front());
+    for (std::size_t i = 0; i < start.size(); ++i)
+      start[i] = static_cast<Index>(i % lanes) < request_.rank ? near[i] : start[i];
+    begin(std::move(start), {}, Stage::finishing);
+  }
+
+  /// A solve for a few vectors ends too soon to repay rearranging.
+  bool gains_from_order() const { return request_.rank > lanes; }
+
+  void rearrange(const Panel& guide, std::vector<Panel*> panels) {
+    for (Panel& panel : lanczos_.locked) panels.push_back(&panel);
+    for (Panel& panel : lanczos_.basis) panels.push_back(&panel);
+    gram_.rearrange(guide, panels);
+  }
+
+  void begin(Panel start, Filter filter, Stage stage) {
+    lanczos_.begin(std::move(start), filter);
+    course_.stage = stage;
+    course_.steps = 0;
+    course_.next_check = filter.is_plain() ? std::min(survey_steps, capacity_ / lanes) : 2;
+  }
+
+  std::vector<double> locked_descending() const {
+    std::vector<double> values = lanczos_.locked_values;
+    std::erase(values, lanczos_.vacant);
+    std::ranges::sort(values, std::greater());
+    return values;
+  }
+
+  bool is_full() const { return lanczos_.size() >= capacity_; }
+  bool is_check_due() const {
+    const bool enough = lanczos_.size() + std::ssize(locked_descending()) > request_.rank;
+    return is_full() ||
+           (course_.steps >= course_.next_check && (enough || course_.stage != Stage::finishing));
+  }
+
+  /// How many Ritz values belong to the top `rank`, beside the locked ones. A tie stays locked.
+  Index count_wanted(const Ritz& ritz, const std::vector<double>& locked) const {
+    Index wanted = 0;
+    for (std::size_t taken = 0; wanted + static_cast<Index>(taken) < request_.rank;) {
+      const bool from_locked =
+          taken < locked.size() && wanted < ritz.values.size() &&
+          locked[taken] * (1 + request_.tolerance) + noise_ >= ritz.values[wanted];
+      from_locked ? ++taken : ++wanted;
+    }
+    return wanted;
+  }
+
+  bool has_converged(const Ritz& ritz, Index i) const {
+    return ritz.residuals[i] <= margin * request_.tolerance ||
+           (lanczos_.filter.is_plain() && ritz.values[i] <= noise_);
+  }
+
+  void check(const Ritz& ritz) {
+    const std::vector<double> locked = locked_descending();
+    noise_ = 8 * epsilon * std::max(ritz.values[0], locked.empty() ? 0 : locked.front());
+    const Index wanted = count_wanted(ritz, locked);
+    const Index shown = std::min(wanted, ritz.values.size());
+    Index converged = 0;
+    while (converged < shown && has_converged(ritz, converged)) ++converged;
+    if (request_.monitor) {
+      const linalg::Column values = ritz.values.head(shown).cwiseMax(0).cwiseSqrt();
+      request_.monitor(course_.iterations, {values.data(), values.data() + shown},
+                       {ritz.residuals.data(), ritz.residuals.data() + shown}, converged);
+    }
+    course_.next_check =
+        course_.steps + steps_between_checks(work_, lanczos_.size(), lanczos_.filter.degree);
+
+    if (wanted == 0 ? is_clear_of(ritz, locked[request_.rank - 1])
+                    : converged == wanted && wanted < ritz.values.size())
+      return finish(ritz, wanted);
+    if (course_.stage != Stage::finishing && leave_survey(ritz)) return;
+    const bool overdue = course_.steps > 2 * wanted / lanes + 10;
+    if (!lanczos_.filter.is_plain() && overdue && wanted > 0 &&
+        ritz.filtered_values[shown - 1] < 1.1) {
+      // The cut lies above a wanted value, so the estimate is not to be trusted.
+      return begin(lanczos_.random_panel(), {}, Stage::finishing);
+    }
+    if (is_full())
+      lanczos_.restart(ritz,
+                       std::min(capacity_ / lanes - 2, (2 * shown + capacity_) / 3 / lanes + 1));
+  }
+
+  /// Whether what is left of the spectrum lies below `value`.
+  bool is_clear_of(const Ritz& ritz, double value) const {
+    if (!lanczos_.filter.is_plain() && ritz.filtered_values[0] < 1.1)
+      return course_.steps >= survey_steps;
+    return has_converged(ritz, 0) || ritz.residuals[0] < 0.05 * (1 - ritz.values[0] / value);
+  }
+
+  /// A panel finds no more copies of a value than it has lanes, so many copies call for a fresh
+  /// one.
+  void finish(const Ritz& ritz, Index wanted) {
+    next_value_ = ritz.values[wanted];
+    lanczos_.lock(ritz, wanted);
+    const double last = locked_descending()[request_.rank - 1];
+    const double apart = 1 + 4 * request_.tolerance;
+    constexpr Index many = lanes - 4;
+    for (Index i = 0; i + many <= wanted; ++i) {
+      if (ritz.values[i] > ritz.values[i + many - 1] * apart ||
+          ritz.values[i] <= last * (1 + request_.tolerance) + noise_)
+        continue;
+      return begin(lanczos_.random_panel(), lanczos_.filter, Stage::finishing);
+    }
+    outcome_ = Outcome::converged;
+  }
+
+  /// Starts the filtered run, once the values that would swamp it can be locked.
+  bool leave_survey(const Ritz& ritz) {
+    if (course_.stage == Stage::surveying) course_.plan = make_plan(ritz, work_);
+    course_.stage = Stage::peeling;
+    const Plan& plan = course_.plan;
+    if (!request_.precise &&
+        ritz.values[0] * epsilon > 100 * request_.tolerance * plan.last_wanted) {
+      outcome_ = Outcome::needs_precision;
+      return true;
+    }
+    const double range = std::min(1e9, 25 * request_.tolerance / epsilon);
+    const auto degree_without = [&](Index count) {
+      return plan.filter.is_plain() ? 1 : safe_degree(plan, ritz.values[count], range);
+    };
+    const int enough = std::min(plan.filter.degree, 4);
+    Index peeled = 0;
+    while (degree_without(peeled) < enough &&
+           peeled + lanes < std::min(ritz.values.size(), request_.rank) &&
+           ritz.residuals[peeled] * ritz.values[peeled] <=
+               0.3 * request_.tolerance * plan.last_wanted) {
+      ++peeled;
+    }
+    const Filter filter{degree_without(peeled), plan.filter.cut};
+    if (filter.degree < enough && course_.steps < 2 * survey_steps) return false;
+    if (filter.is_plain()) {
+      course_.stage = Stage::finishing;
+      return false;
+    }
+    Panel start = promising_panel(ritz, peeled);
+    // The first vector often has one sign throughout.
+    const Panel guide =
+        gains_from_order() ? lanczos_.mixture(ritz.mixing.middleCols(1, lanes)) : Panel();
+    lanczos_.lock(ritz, peeled);
+    if (gains_from_order()) rearrange(guide, {&start});
+    lanczos_.dominant_panels = std::ssize(lanczos_.locked);
+    begin(std::move(start), filter, Stage::finishing);
+    return true;
+  }
+
+  Dense random_mixing(Index rows) {
+    Random random(lanczos_.seed++);
+    return Dense::NullaryExpr(rows, lanes, [&] { return random.uniform() - 0.5; });
+  }
+
+  /// Mixes the survey's vectors above the cut, and those of a nearby matrix.
+  Panel promising_panel(const Ritz& ritz, Index first) {
+    const Index count =
+        std::max<Index>(lanes, (ritz.values.array() > course_.plan.filter.cut).count() - first);
+    Panel panel = lanczos_.mixture(ritz.mixing.middleCols(first, count) * random_mixing(count));
+    if (request_.start == nullptr) return panel;
+    constexpr double trust = 10;
+    for (const Buffer<float>& near : *request_.start) {
+      const Panel vectors = gram_.placed(near);
+      linalg::combine<T>({&vectors}, trust * random_mixing(lanes), {&panel, 1}, true);
+    }
+    return panel;
+  }
+
+  Spectrum result() {
+    Spectrum spectrum{.next_value = std::sqrt(std::max(0.0, next_value_)),
+                      .iterations = course_.iterations,
+                      .outcome = *outcome_};
+    for (const double value : lanczos_.locked_values)
+      spectrum.values.push_back(value < 0 ? value : std::sqrt(value));
+    for (Panel& panel : lanczos_.locked) panel = gram_.natural(panel);
+    spectrum.vectors = std::move(lanczos_.locked);
+    return spectrum;
+  }
+
+  const BlockRequest& request_;
+  linalg::Gram<T> gram_;
+  Lanczos<T> lanczos_;
+  Workload work_;
+  Index capacity_;
+  Course course_;
+  /// Eigenvalues below this are zeros, as far as this precision can tell.
+  double noise_ = 0;
+  double next_value_ = 0;
+  std::optional<Outcome> outcome_;
+};
+
+}  // namespace
+
+Index basis_panels(Index rank, Index coordinates) {
+  // Past some millions of coordinates, memory counts for more than a few restarts.
+  const Index spare = coordinates > 4'000'000 ? 3 : 7;
+  return 2 * rank / lanes + spare + 1;
+}
+
+Spectrum solve_block(const linalg::TallMatrix& matrix, const BlockRequest& request) {
+  const Index coordinates = matrix.coordinates.total();
+  if (request.start_is_enough) return solve_in_span(matrix, *request.start, request.rank);
+  // The basis, the waiting panel and twice the locked vectors must fit in the space.
+  if (coordinates <= (basis_panels(request.rank, coordinates) + 2) * lanes + 2 * request.rank)
+    return solve_whole(matrix, request.rank);
+  return request.precise ? BlockSolver<double>(matrix, request).solve()
+                         : BlockSolver<float>(matrix, request).solve();
+}
+
+}  // namespace blendspace::svd

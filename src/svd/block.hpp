@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+
+#include "linalg/tall_matrix.hpp"
+#include "parallel/arrays.hpp"
+#include "svd/spectrum.hpp"
+
+namespace blendspace::svd {
+
+struct BlockRequest {
+  Index rank = 1;
+  double tolerance = 1e-4;
+  /// Steps of the block iteration, those before a checkpoint included.
+  Index max_iterations = 1;
+  std::uint64_t seed = 0;
+  /// float64 throughout, for about twice the time and memory.
+  bool precise = false;
+  /// Vectors near those that are wanted, or null.
+  const Panels<float>* start = nullptr;
+  /// Whether their span may hold the answer already, so that projecting onto it is tried alone.
+  bool start_is_enough = false;
+  /// Another solver's float64 result, to be searched for values that it missed; or null.
+  const Spectrum* known = nullptr;
+  parallel::Checkpoints* checkpoints = nullptr;
+  /// Told the singular values and relative residuals so far, and how many have converged.
+  std::function<void(Index iteration, std::span<const double> values,
+                     std::span<const double> residuals, Index converged)>
+      monitor;
+};
+
+/// Collective. The largest singular values and their vectors over the coordinates, by block Lanczos
+/// on a Chebyshev polynomial of the Gram operator. docs/solver.md describes the method.
+Spectrum solve_block(const linalg::TallMatrix& matrix, const BlockRequest& request);
+
+/// Local. The most panels that the basis has, for `rank` values of `coordinates`.
+Index basis_panels(Index rank, Index coordinates);
+
+/// Local. Whether the saved state is that of a float64 solve.
+bool saved_is_precise(const parallel::ArraySource& saved);
+
+}  // namespace blendspace::svd

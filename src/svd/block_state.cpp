@@ -1,0 +1,85 @@
+#include "svd/block_state.hpp"
+
+#include "svd/block.hpp"
+
+namespace blendspace::svd {
+namespace {
+
+using linalg::lanes;
+
+/// Visits the state's numbers in their stored order.
+template <class L, class C, class Visit>
+void for_each_number(L& lanczos, C& course, Visit visit) {
+  std::apply(
+      [&](auto&... numbers) { (visit(numbers), ...); },
+      std::tie(lanczos.filter.degree, lanczos.filter.cut, lanczos.dominant_panels, course.stage,
+               course.plan.filter.degree, course.plan.filter.cut, course.plan.last_wanted,
+               course.tolerance, course.iterations, course.steps, course.next_check));
+}
+
+std::string panel_path(const char* group, std::size_t panel) {
+  return group + std::to_string(panel);
+}
+
+}  // namespace
+
+bool saved_is_precise(const parallel::ArraySource& saved) { return saved.has("/block/precise"); }
+
+template <class T>
+void save_state(parallel::ArraySink& sink, const Lanczos<T>& lanczos, const Course& course) {
+  std::vector<double> numbers;
+  for_each_number(lanczos, course,
+                  [&](auto number) { numbers.push_back(static_cast<double>(number)); });
+  sink.write_once("/block/numbers", numbers);
+  sink.write_once("/block/seed", std::array{lanczos.seed});
+  if (std::is_same_v<T, double>) sink.write_once("/block/precise", std::array{Index{1}});
+  sink.write_once("/block/locked_values", lanczos.locked_values);
+  sink.write_once("/block/projected",
+                  std::span(lanczos.projected.data(), lanczos.projected.size()));
+  const auto save_panels = [&](const char* group, const std::vector<linalg::Panel<T>>& panels) {
+    for (std::size_t p = 0; p < panels.size(); ++p) {
+      sink.stream(panel_path(group, p), element_of<T>(), lanczos.gram.rows(), lanes,
+                  [&](Index first, Index count, void* out) {
+                    for (Index i = 0; i < count; ++i)
+                      std::copy_n(&panels[p][lanczos.gram.place(first + i) * lanes], lanes,
+                                  static_cast<T*>(out) + i * lanes);
+                  });
+    }
+  };
+  save_panels("/block/locked/", lanczos.locked);
+  save_panels("/block/basis/", lanczos.basis);
+}
+
+template <class T>
+void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, Course& course) {
+  const linalg::TallMatrix& matrix = lanczos.gram.matrix();
+  const auto load_panels = [&](const char* group, std::vector<linalg::Panel<T>>& panels) {
+    while (saved.has(panel_path(group, panels.size()))) {
+      const Buffer<T> natural = saved.read<T>(
+          panel_path(group, panels.size()), matrix.coordinates.begin(), matrix.coordinates.size());
+      panels.push_back(lanczos.gram.placed(natural));
+    }
+  };
+  matrix.comm.agree([&] {
+    const Buffer<double> numbers = saved.read<double>("/block/numbers");
+    std::size_t next = 0;
+    for_each_number(lanczos, course,
+                    [&]<class N>(N& number) { number = static_cast<N>(numbers.at(next++)); });
+    lanczos.seed = saved.read<std::uint64_t>("/block/seed").at(0);
+    const Buffer<double> values = saved.read<double>("/block/locked_values");
+    lanczos.locked_values.assign(values.begin(), values.end());
+    load_panels("/block/locked/", lanczos.locked);
+    load_panels("/block/basis/", lanczos.basis);
+    const Index size = std::ssize(lanczos.basis) * lanes;
+    lanczos.projected.resize(size, size - lanes);
+    saved.read_into("/block/projected", Element::float64, 0, lanczos.projected.size(),
+                    lanczos.projected.data());
+  });
+}
+
+template void save_state(parallel::ArraySink&, const Lanczos<float>&, const Course&);
+template void save_state(parallel::ArraySink&, const Lanczos<double>&, const Course&);
+template void load_state(const parallel::ArraySource&, Lanczos<float>&, Course&);
+template void load_state(const parallel::ArraySource&, Lanczos<double>&, Course&);
+
+}  // namespace blendspace::svd

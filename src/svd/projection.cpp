@@ -1,0 +1,87 @@
+#include "svd/projection.hpp"
+
+#include "linalg/gram.hpp"
+
+namespace blendspace::svd {
+namespace {
+
+using linalg::Dense;
+using linalg::lanes;
+
+constexpr std::array no_shift{0.0};
+
+/// The values and `next_value`, and zeroed room for the vectors.
+Spectrum leading(const linalg::Column& eigenvalues, Index rank, std::size_t rows) {
+  Spectrum spectrum{.iterations = 1};
+  for (const double value : eigenvalues) spectrum.values.push_back(std::sqrt(std::max(0.0, value)));
+  if (eigenvalues.size() > rank) spectrum.next_value = spectrum.values[rank];
+  spectrum.values.resize(std::min(rank, eigenvalues.size()));
+  spectrum.values.resize(simd::padded(spectrum.values.size()), -1);
+  spectrum.vectors =
+      Panels<double>(spectrum.values.size() / lanes, Buffer<double>(rows * lanes, 0.0));
+  return spectrum;
+}
+
+}  // namespace
+
+Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank) {
+  linalg::Gram<double> gram(matrix);
+  const parallel::Partition& owners = matrix.coordinates;
+  const Index size = owners.total();
+  Dense whole = Dense::Zero(size, size);
+  for (Index first = 0; first < size; first += lanes) {
+    const Index end = std::min(size, first + lanes);
+    Buffer<double> units(gram.rows() * lanes, 0.0);
+    for (Index j = first; j < end; ++j) {
+      if (owners.owns(j)) units[gram.place(j - owners.begin()) * lanes + j - first] = 1;
+    }
+    const Buffer<double> image = gram.polynomial(units, no_shift, 1);
+    for (Index j = first; j < end; ++j) {
+      for (Index i = 0; i < owners.size(); ++i)
+        whole(owners.begin() + i, j) = image[gram.place(i) * lanes + j - first];
+    }
+  }
+  linalg::sum_in_place(matrix.comm, whole);
+  const linalg::Eigenpairs pairs = linalg::symmetric_eigenpairs(matrix.comm, std::move(whole));
+  Spectrum spectrum = leading(pairs.values, rank, gram.rows());
+  auto& panels = std::get<Panels<double>>(spectrum.vectors);
+  for (Index j = 0; j < std::min(rank, size); ++j) {
+    for (Index i = 0; i < owners.size(); ++i)
+      panels[j / lanes][i * lanes + j % lanes] = pairs.vectors(owners.begin() + i, j);
+  }
+  return spectrum;
+}
+
+Spectrum solve_in_span(const linalg::TallMatrix& matrix, const Panels<float>& vectors, Index rank) {
+  linalg::Gram<double> gram(matrix);
+  Panels<double> placed;
+  for (const Buffer<float>& panel : vectors) placed.push_back(gram.placed(panel));
+  const auto span = linalg::list_of<double>(placed);
+  const Index width = std::ssize(span) * lanes;
+  Dense overlaps(width, width);
+  Dense projected(width, width);
+  for (Index p = 0; p < std::ssize(span); ++p) {
+    overlaps.middleCols(p * lanes, lanes) = linalg::inner_products(matrix.comm, span, placed[p]);
+    projected.middleCols(p * lanes, lanes) =
+        linalg::inner_products(matrix.comm, span, gram.polynomial(placed[p], no_shift, 1));
+  }
+  const auto [lengths, directions] = linalg::symmetric_eigenpairs(matrix.comm, overlaps);
+  // Directions that stand out less than this are the vectors' float32 rounding.
+  const Index independent = std::max<Index>(1, (lengths.array() > 1e-11 * lengths[0]).count());
+  const Dense to_basis = directions.leftCols(independent) *
+                         lengths.head(independent).cwiseSqrt().cwiseInverse().asDiagonal();
+  const auto [values, mixing] =
+      linalg::symmetric_eigenpairs(matrix.comm, to_basis.transpose() * projected * to_basis);
+  const Index found = std::min(rank, (values.array() > 1e-12 * values[0]).count());
+  Spectrum spectrum = leading(values, found, 0);
+  auto& natural = std::get<Panels<double>>(spectrum.vectors);
+  linalg::combine<double>(span, to_basis * mixing.leftCols(found),
+                          std::span(placed).first(natural.size()));
+  for (std::size_t p = 0; p < natural.size(); ++p) {
+    natural[p] = gram.natural(placed[p]);
+    release(placed[p]);
+  }
+  return spectrum;
+}
+
+}  // namespace blendspace::svd

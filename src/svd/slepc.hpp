@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "svd/block.hpp"
+
+namespace blendspace::svd {
+
+struct Attempt {
+  /// A SLEPc SVD type; `-svd_type` overrules it.
+  std::string type;
+  BlockRequest request;
+  /// Whether the user's PETSc options apply. They are meant for the model's solve alone.
+  bool takes_options = true;
+};
+
+/// Collective. One SVDSolve. Sets `attempt.type` to the type that ran.
+Spectrum run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt);
+
+}  // namespace blendspace::svd

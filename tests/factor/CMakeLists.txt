@@ -1,1 +1,0 @@
-blendspace_test(factor MPI USES factor)

@@ -1,0 +1,1 @@
+blendspace_test(methods MPI USES methods)

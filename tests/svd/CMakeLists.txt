@@ -1,0 +1,1 @@
+blendspace_test(svd MPI USES svd)
