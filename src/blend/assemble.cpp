@@ -1,5 +1,7 @@
 #include "blend/assemble.hpp"
 
+#include <span>
+#include <utility>
 #include "blend/entries.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -13,26 +15,24 @@ using parallel::Counts;
 
 /// Calls `visit(row, column, slot, value)` for the one or two cells of each record.
 template <class Visit>
-void for_each_cell(const LooseCells& cells, std::span<const Record> records, Visit&& visit) {
+void for_each_cell(const LooseBlock& cells, std::span<const Record> records, Visit&& visit) {
   for (const Record& record : records) {
     const model::Slot slot = cells.slots[record.relation];
     visit(record.start, record.end, slot, record.weight);
-    if (cells.mirrored) visit(record.end, record.start, slot ^ 1U, record.weight);
+    if (cells.mirrored) visit(record.end, record.start, model::mirror(slot), record.weight);
   }
 }
 
-/// For each label of each part in turn, the cells whose columns name it.
+/// For each label of each block in turn, the cells whose columns name it.
 Buffer<Index> count_cells(const std::vector<LooseBlock>& blocks) {
   Buffer<Index> counts;
   for (const LooseBlock& block : blocks) {
-    for (const LooseCells& part : block.parts) {
-      const std::size_t first = counts.size();
-      counts.resize(first + part.labels.size(), 0);
-      for (const Buffer<Record>& piece : part.pieces) {
-        for_each_cell(part, piece, [&](LocalIndex, LocalIndex column, model::Slot, double) {
-          ++counts[first + column];
-        });
-      }
+    const std::size_t first = counts.size();
+    counts.resize(first + block.labels.size(), 0);
+    for (const Buffer<Record>& piece : block.pieces) {
+      for_each_cell(block, piece, [&](LocalIndex, LocalIndex column, model::Slot, double) {
+        ++counts[first + column];
+      });
     }
   }
   return counts;
@@ -41,7 +41,7 @@ Buffer<Index> count_cells(const std::vector<LooseBlock>& blocks) {
 /// Takes one block's cells to the ranks that own their columns.
 class Delivery {
  public:
-  /// `ids` and `counts` cover the labels of all the block's parts.
+  /// `ids` and `counts` are those of the block's labels.
   Delivery(const Blend& blend, std::span<const Index> ids, std::span<const Index> counts)
       : comm_(blend.comm), owners_(blend.names.owners), outboxes_(comm_.size()) {
     struct Announcement {
@@ -67,18 +67,18 @@ class Delivery {
     comm_.agree([&] { result_.entries.resize(next_.back()); });
   }
 
-  /// Frees the part's records as it goes.
-  void deliver(LooseCells& part, std::span<const Index> ids) {
+  /// Frees the block's records as it goes.
+  void deliver(LooseBlock& block, std::span<const Index> ids) {
     // Where a label's columns live: a rank, and a name among those it owns.
     Buffer<std::pair<int, LocalIndex>> homes(ids.size());
     for (std::size_t i = 0; i < ids.size(); ++i) {
       const int owner = owners_.owner(ids[i]);
       homes[i] = {owner, static_cast<LocalIndex>(ids[i] - owners_.begin(owner))};
     }
-    const std::size_t rounds = comm_.max(part.pieces.size());
-    part.pieces.resize(rounds);
-    for (Buffer<Record>& piece : part.pieces) {
-      for_each_cell(part, piece,
+    const std::size_t rounds = comm_.max(block.pieces.size());
+    block.pieces.resize(rounds);
+    for (Buffer<Record>& piece : block.pieces) {
+      for_each_cell(block, piece,
                     [&](LocalIndex row, LocalIndex column, model::Slot slot, double x) {
                       const auto [owner, name] = homes[column];
                       outboxes_[owner].push_back({Entry::at(slot, ids[row], x).key, x, name});
@@ -134,8 +134,8 @@ class Delivery {
   Entries result_;
 };
 
-bool holds_documents(const LooseCells& part) {
-  return std::ranges::count(part.slots, model::slot_of(model::Kind::document)) > 0;
+bool holds_documents(const LooseBlock& block) {
+  return std::ranges::count(block.slots, model::slot_of(model::Kind::document)) > 0;
 }
 
 }  // namespace
@@ -167,10 +167,8 @@ Blend assemble(Comm comm, std::vector<std::string> relations, std::vector<LooseB
   StringTable all_labels;
   std::vector<std::size_t> label_starts{0};
   for (LooseBlock& block : blocks) {
-    for (LooseCells& part : block.parts) {
-      all_labels.append(std::exchange(part.labels, {}));
-      label_starts.push_back(all_labels.size());
-    }
+    all_labels.append(std::exchange(block.labels, {}));
+    label_starts.push_back(all_labels.size());
   }
   parallel::Numbered numbered =
       parallel::number_strings(comm, std::move(all_labels), counts, last_names);
@@ -179,21 +177,17 @@ Blend assemble(Comm comm, std::vector<std::string> relations, std::vector<LooseB
     fail("there are over 2^40 labels, which is the limit");
 
   std::vector<Entries> delivered;
-  const std::size_t* next_part = label_starts.data();
-  const auto of_parts = [&](std::span<const Index> all, std::size_t parts) {
-    return all.subspan(next_part[0], next_part[parts] - next_part[0]);
-  };
-  for (LooseBlock& block : blocks) {
-    const std::size_t parts = block.parts.size();
-    Delivery delivery(blend, of_parts(numbered.ids, parts), of_parts(counts, parts));
-    for (LooseCells& part : block.parts) {
-      delivery.deliver(part, of_parts(numbered.ids, 1));
-      ++next_part;
-    }
+  for (std::size_t b = 0; b < blocks.size(); ++b) {
+    LooseBlock& block = blocks[b];
+    const auto of_block = [&](std::span<const Index> all) {
+      return all.subspan(label_starts[b], label_starts[b + 1] - label_starts[b]);
+    };
+    Delivery delivery(blend, of_block(numbered.ids), of_block(counts));
+    delivery.deliver(block, of_block(numbered.ids));
     Entries& entries = delivered.emplace_back(std::move(delivery).finish());
     entries.summary = block.summary;
     entries.keeps_strongest = block.keeps_strongest;
-    entries.zeros_are_placeholders = std::ranges::any_of(block.parts, holds_documents);
+    entries.zeros_are_placeholders = holds_documents(block);
   }
   release(numbered.ids);
   add_blocks(blend, std::move(delivered));

@@ -1,24 +1,20 @@
 #pragma once
 
+#include <vector>
 #include "blend/blend.hpp"
 #include "core/record.hpp"
 
 namespace blendspace::blend {
 
-/// Cells as one rank happens to hold them. A record is the cell in row `labels[start]` of the
-/// column (`labels[end]`, `slots[relation]`).
-struct LooseCells {
+/// A block's cells as one rank happens to hold them. A record is the cell in row `labels[start]` of
+/// the column (`labels[end]`, `slots[relation]`).
+struct LooseBlock {
+  model::BlockSummary summary;
   StringTable labels;
   std::vector<model::Slot> slots;
   std::vector<Buffer<Record>> pieces;
   /// Whether each record is an assertion, and so also fills the cell with its two labels swapped.
   bool mirrored = false;
-};
-
-struct LooseBlock {
-  model::BlockSummary summary;
-  /// Added up. Every rank has as many.
-  std::vector<LooseCells> parts;
   /// Whether the strongest of a cell's repeats counts, and not their sum.
   bool keeps_strongest = false;
 };

@@ -5,13 +5,14 @@
 
 #include "blend/cell_name.hpp"
 #include "core/error.hpp"
+#include "model/scaling.hpp"
 
 namespace blendspace::blend {
 namespace {
 
 using recipe::Normalize;
 
-using model::damping;
+using model::LineSize;
 
 class Normalizer {
  public:
@@ -30,25 +31,21 @@ class Normalizer {
     if (unit_ == 0) unit_ = 1;
   }
 
-  /// Divides by the rows' and the columns' 2-norms, each to its power.
-  void by_norms(double row_power, double column_power) {
+  void by_line_sizes(Normalize scheme) {
     // Squaring in units of the largest value cannot overflow.
     const auto square = [inverse = 1 / unit_](double x) { return x * inverse * x * inverse; };
-    const auto to_power = [this](double power) {
-      return [=, this](double sum) {
-        const double norm = unit_ * std::sqrt(sum);
-        return norm == 0 ? 1 : 1 / (power == 1 ? norm : std::sqrt(norm));
-      };
+    const auto of_squares = [&](double sum) {
+      return model::line_scale(scheme, unit_ * std::sqrt(sum));
     };
-    if (row_power > 0) scale_rows(row_sums(square), to_power(row_power));
-    if (column_power > 0) scale_columns(square, to_power(column_power));
-  }
-
-  void by_damped_sums() {
     const auto magnitude = [](double x) { return std::abs(x); };
-    const auto damped = [](double sum) { return 1 / std::sqrt(sum + damping); };
-    scale_rows(row_sums(magnitude), damped);
-    scale_columns(magnitude, damped);
+    const auto of_magnitudes = [&](double sum) { return model::line_scale(scheme, sum); };
+
+    const LineSize of_rows = size_used(scheme, model::Line::row);
+    if (of_rows == LineSize::norm) scale_rows(row_sums(square), of_squares);
+    if (of_rows == LineSize::sum) scale_rows(row_sums(magnitude), of_magnitudes);
+    const LineSize of_columns = size_used(scheme, model::Line::column);
+    if (of_columns == LineSize::norm) scale_columns(square, of_squares);
+    if (of_columns == LineSize::sum) scale_columns(magnitude, of_magnitudes);
   }
 
   /// Smoothed, so that a term which is in every document still counts.
@@ -163,13 +160,10 @@ void normalize(const Blend& blend, Block& block, Normalize scheme) {
   Normalizer normalizer(blend, block);
   switch (scheme) {
     case Normalize::both:
-      return normalizer.by_norms(0.5, 0.5);
     case Normalize::rows:
-      return normalizer.by_norms(1, 0);
     case Normalize::columns:
-      return normalizer.by_norms(0, 1);
     case Normalize::sums:
-      return normalizer.by_damped_sums();
+      return normalizer.by_line_sizes(scheme);
     case Normalize::tfidf:
       return normalizer.by_tfidf();
     case Normalize::logentropy:

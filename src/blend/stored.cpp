@@ -100,7 +100,7 @@ class BlockLoader {
       cells.slots.push_back(slot);
     for (const std::string& relation : load_relations(source)) {
       cells.slots.push_back(start_slot(relations, relation));
-      cells.slots.push_back(cells.slots.back() ^ 1U);
+      cells.slots.push_back(model::mirror(cells.slots.back()));
     }
   }
 
@@ -129,7 +129,7 @@ class BlockLoader {
     }
   }
 
-  LooseCells cells;
+  LooseBlock cells;
   tsl::robin_map<Index, LocalIndex> rows;
 
  private:
@@ -180,7 +180,7 @@ std::vector<std::string> load_relations(const ArraySource& source) {
   return relations;
 }
 
-LooseCells load_block(parallel::Comm comm, const ArraySource& source, std::size_t block,
+LooseBlock load_block(parallel::Comm comm, const ArraySource& source, std::size_t block,
                       const std::vector<std::string>& relations) {
   const std::string path = model::block_path(block);
   std::optional<BlockLoader> loader;
@@ -201,7 +201,7 @@ LooseCells load_block(parallel::Comm comm, const ArraySource& source, std::size_
     owned_labels = source.read_strings("/rows/labels", label_owners.begin(), label_owners.size());
   });
 
-  LooseCells cells = std::move(loader->cells);
+  LooseBlock cells = std::move(loader->cells);
   Buffer<Index> wanted;
   for (const auto& row : loader->rows) wanted.push_back(row.first);
   std::ranges::sort(wanted);

@@ -16,7 +16,7 @@ std::vector<std::string> load_relations(const parallel::ArraySource& source);
 
 /// Collective. An even share of a stored block's raw cells, with slots for `relations`, which must
 /// include the stored ones.
-LooseCells load_block(parallel::Comm comm, const parallel::ArraySource& source, std::size_t block,
+LooseBlock load_block(parallel::Comm comm, const parallel::ArraySource& source, std::size_t block,
                       const std::vector<std::string>& relations);
 
 }  // namespace blendspace::blend

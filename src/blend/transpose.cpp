@@ -6,10 +6,10 @@
 namespace blendspace::blend {
 namespace {
 
-LooseCells loosen(const Blend& blend, const StringTable& touched_labels, const Block& block,
+LooseBlock loosen(const Blend& blend, const StringTable& touched_labels, const Block& block,
                   bool turned) {
   constexpr std::size_t piece_records = 1 << 18;
-  LooseCells cells{.labels = touched_labels};
+  LooseBlock cells{.summary = block.summary, .labels = touched_labels};
   cells.slots.resize(model::first_feature_slot + 2 * blend.relations.size());
   std::iota(cells.slots.begin(), cells.slots.end(), 0);
   for (std::size_t j = 0; j < block.keys.size(); ++j) {
@@ -35,8 +35,7 @@ Blend transpose_blocks(Blend blend, const std::vector<bool>& turned) {
   std::vector<LooseBlock> loose;
   for (std::size_t b = 0; b < blend.blocks.size(); ++b) {
     const Block block = std::move(blend.blocks[b]);
-    loose.push_back({block.summary});
-    loose.back().parts.push_back(loosen(blend, touched_labels, block, turned[b]));
+    loose.push_back(loosen(blend, touched_labels, block, turned[b]));
   }
   return assemble(blend.comm, std::move(blend.relations), std::move(loose));
 }

@@ -64,7 +64,7 @@ Index rank_by_all_scores(const query::Session& session, const std::vector<Asked>
   for (const Asked& asked : questions) {
     if (asked.slot / 2 != last / 2) {
       session.predictor.forget(last);
-      session.predictor.forget(last ^ 1U);
+      session.predictor.forget(model::mirror(last));
     }
     last = asked.slot;
     const query::Table& table =

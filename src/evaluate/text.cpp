@@ -102,7 +102,7 @@ std::optional<double> best_rank(const model::CategoryTree& tree, const query::Ve
 Figures perplexity(query::Session& session, const recipe::Reading& documents) {
   if (!session.model.has_topics())
     fail("perplexity needs a topic model; build with --method lda or plsa");
-  const query::Folder folder(session);
+  const query::Placer placer(session);
   const KnownDocuments known(session.model,
                              [](const model::SourceSummary& /*source*/) { return true; });
   double logarithms = 0;
@@ -113,7 +113,7 @@ Figures perplexity(query::Session& session, const recipe::Reading& documents) {
   double too_short = 0;
   double seen_before = 0;
   for (const query::NewItem& document : read_new_items(session, documents)) {
-    const query::Bag bag = folder.bag_of(document);
+    const query::Bag bag = placer.bag_of(document);
     std::array<std::map<query::Item, double>, 2> halves;
     double seen = 0;
     for (const auto& [row, tokens] : bag.counts) {
@@ -123,7 +123,7 @@ Figures perplexity(query::Session& session, const recipe::Reading& documents) {
       if (second > 0) halves[1][row] = second;
       seen += tokens;
     }
-    const query::Vector proportions = folder.topic_proportions(halves[0]);
+    const query::Vector proportions = placer.topic_proportions(halves[0]);
     for (const auto& [row, tokens] : halves[1]) {
       logarithms +=
           tokens * std::log(std::max(1e-30, query::dot(session.model.factor(row), proportions)));
@@ -159,7 +159,7 @@ Figures classification(query::Session& session, const recipe::Reading& documents
   if (level > deepest)
     fail<UsageError>("--level {} is below the model's categories, which have {} levels",
                      level.value_or(0), deepest);
-  const query::Folder folder(session);
+  const query::Placer placer(session);
   const KnownDocuments trained_on(session.model, [&](const model::SourceSummary& source) {
     return recipe.train.empty() || recipe.train == source.name;
   });
@@ -177,7 +177,7 @@ Figures classification(query::Session& session, const recipe::Reading& documents
     ++count;
     foreign += answers.by_level.empty() ? 1 : 0;
     for (const auto& [each, right] : answers.by_level) levels.insert(each);
-    const query::Bag bag = folder.bag_of(document);
+    const query::Bag bag = placer.bag_of(document);
     seen_before += trained_on.has(bag) ? 1 : 0;
     const std::optional<double> rank = best_rank(tree, session.categories.classify(bag), answers);
     if (!rank) continue;

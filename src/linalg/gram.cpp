@@ -39,10 +39,7 @@ void for_each_asked(const Buffer<LocalIndex>& asked, T* rows, T* parcel, Visit v
 }  // namespace
 
 template <class T>
-Gram<T>::Gram(const TallMatrix& matrix)
-    : matrix_(matrix), places_(matrix.local_coordinates()), wanted_from_(matrix.comm.size(), 0) {
-  for (const Index ghost : matrix.ghosts) ++wanted_from_[matrix.coordinates.owner(ghost)];
-  asked_by_ = incoming_counts(matrix.comm, wanted_from_);
+Gram<T>::Gram(const TallMatrix& matrix) : matrix_(matrix), places_(matrix.local_coordinates()) {
   arrange(find_regions(matrix));
 }
 
@@ -56,22 +53,23 @@ void Gram<T>::arrange(const Regions& regions) {
     matrix.for_each_cell(line, [&](LocalIndex at, double /*value*/) { ++uses[at]; });
   }
   place_by_region(regions, uses, 0, rows(), places_);
+  // Each owner's ghosts stay together, as they arrive.
+  parallel::Counts ghosts_of(comm.size(), 0);
+  for (const Index ghost : matrix.ghosts) ++ghosts_of[matrix.coordinates.owner(ghost)];
   std::size_t first = rows();
-  for (const Index count : wanted_from_) {
+  for (const Index count : ghosts_of) {
     place_by_region(regions, uses, first, first + count, places_);
     first += count;
   }
   Buffer<Index> wanted(matrix.ghosts.size());
   for (std::size_t g = 0; g < wanted.size(); ++g)
     wanted[places_[rows() + g] - rows()] = matrix.ghosts[g];
-  asked_.clear();
-  for (const Index coordinate : exchange(comm, wanted.data(), wanted_from_, asked_by_)) {
-    asked_.push_back(places_[coordinate - matrix.coordinates.begin()]);
-  }
+  parallel::Halo& halo = halo_.emplace(comm, matrix.coordinates, wanted);
+  halo.renumber_owned(places_);
 
   comm.agree([&] {
     lines_.emplace(matrix, regions, places_, uses);
-    parcel_.resize(asked_.size() * lanes);
+    parcel_.resize(halo.asked().size() * lanes);
     for (Panel<T>& panel : work_) panel.resize(places_.size() * lanes);
   });
   matrix.add_ghosts(lines_->diagonal.data(), 1);
@@ -106,17 +104,14 @@ void Gram<T>::prepare_centring() {
 
 template <class T>
 void Gram<T>::fetch_ghosts(Panel<T>& x) {
-  for_each_asked(asked_, x.data(), parcel_.data(), [](auto width, const T* row, T* packed) {
+  for_each_asked(halo_->asked(), x.data(), parcel_.data(), [](auto width, const T* row, T* packed) {
     simd::Lanes<T, width>::load(row).store(packed);
   });
-  exchange_bytes(matrix_.comm, lanes * sizeof(T), parcel_.data(), asked_by_,
-                 x.data() + rows() * lanes, wanted_from_);
+  halo_->send_parcel(parcel_.data(), lanes, x.data() + rows() * lanes);
 }
 
 template <class T>
 void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
-  const parallel::Comm comm = matrix_.comm;
-  constexpr std::size_t row_bytes = lanes * sizeof(T);
   const std::size_t owned = rows() * lanes;
   // The ghosts' rows lie past the panels' size, within their capacity.
   x.resize(places_.size() * lanes);
@@ -133,8 +128,8 @@ void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
   });
   std::fill(y.begin() + owned, y.end(), T{0});
   lines_->add_product(x.data(), y.data(), static_cast<T>(scale));
-  exchange_bytes(comm, row_bytes, y.data() + owned, wanted_from_, parcel_.data(), asked_by_);
-  for_each_asked(asked_, y.data(), parcel_.data(), [](auto width, T* row, const T* packed) {
+  halo_->return_parcel(y.data() + owned, lanes, parcel_.data());
+  for_each_asked(halo_->asked(), y.data(), parcel_.data(), [](auto width, T* row, const T* packed) {
     simd::Lanes<T, width>::load(packed).add_to(row);
   });
   x.resize(owned);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include <optional>
 #include "linalg/packed_lines.hpp"
 #include "linalg/panel.hpp"
+#include "parallel/halo.hpp"
 
 namespace blendspace::linalg {
 
@@ -60,10 +62,8 @@ class Gram {
   double cohesion_ = 0;
   std::optional<PackedLines<T>> lines_;
   Buffer<T> diagonal_;
-  parallel::Counts wanted_from_;
-  parallel::Counts asked_by_;
-  /// The rows that other ranks have as ghosts, in the order in which they hold them.
-  Buffer<LocalIndex> asked_;
+  /// Between the ghosts' rows and their owners'.
+  std::optional<parallel::Halo> halo_;
   Buffer<T> parcel_;
   /// With room for the ghosts.
   Panel<T> work_[2];

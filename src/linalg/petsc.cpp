@@ -26,10 +26,14 @@ void check(PetscErrorCode code) {
        static_cast<int>(code));
 }
 
-void start_petsc(const std::string& options) {
+void start_petsc(parallel::Comm comm, const std::string& options) {
   PetscBool running = PETSC_FALSE;
   check(SlepcInitialized(&running));
+  // PETSc starts on all ranks of its world at once, so that can only be MPI's if all are here.
+  const bool starts_everywhere =
+      !comm.any(running == PETSC_TRUE) && comm.size() == parallel::Comm::world().size();
   if (running == PETSC_FALSE) {
+    if (!starts_everywhere) PETSC_COMM_WORLD = MPI_COMM_SELF;
     // Signals belong to the checkpoints.
     check(PetscOptionsSetValue(nullptr, "-no_signal_handler", "true"));
     check(PetscOptionsInsertString(nullptr, options.c_str()));

@@ -4,12 +4,13 @@
 
 #include <string>
 #include <utility>
+#include "parallel/comm.hpp"
 
 namespace blendspace::linalg {
 
 /// Collective. Starts PETSc and SLEPc unless they run already, and sets the user's options.
 /// Every caller must pass them, since PETSc reads some, such as -log_view, only as it starts.
-void start_petsc(const std::string& options);
+void start_petsc(parallel::Comm comm, const std::string& options);
 
 /// Local. Turns PETSc's failure into an InputError with its message.
 void check(PetscErrorCode code);

@@ -6,7 +6,8 @@
 #include "recipe/recipe.hpp"
 #include "svd/svd.hpp"
 
-/// The factorisers. Each is one function from a Job to its datasets, and a line in registry.cpp.
+/// The factorisers. Each is one function from a Job to its datasets, and a line in
+/// recipe/methods.def.
 namespace blendspace::methods {
 
 /// A weighted blend whose labels and blocks are already in the model file.
@@ -47,7 +48,6 @@ struct Factors {
 };
 
 struct Method {
-  recipe::Method id;
   /// Collective.
   Factors (*run)(const Job&);
   /// Whether its input is raw counts: then nothing is normalised or balanced unless asked.
@@ -55,13 +55,5 @@ struct Method {
 };
 
 const Method& method_for(recipe::Method id);
-
-/// AnalogySpace, Blending and LSA.
-Factors run_svd(const Job& job);
-/// The SVD of the centred matrix.
-Factors run_pca(const Job& job);
-Factors run_collective(const Job& job);
-/// pLSA and LDA.
-Factors run_topics(const Job& job);
 
 }  // namespace blendspace::methods

@@ -1,18 +1,20 @@
-#include "core/error.hpp"
+#include <array>
+
 #include "methods/method.hpp"
 
 namespace blendspace::methods {
 
+#define METHOD(name, function, takes_counts) Factors function(const Job& job);
+#include "recipe/methods.def"
+#undef METHOD
+
 const Method& method_for(recipe::Method id) {
-  static const Method methods[] = {
-      {recipe::Method::svd, run_svd},          {recipe::Method::pca, run_pca},
-      {recipe::Method::cmf, run_collective},   {recipe::Method::plsa, run_topics, true},
-      {recipe::Method::lda, run_topics, true},
+  static constexpr std::array methods{
+#define METHOD(name, function, takes_counts) Method{function, takes_counts},
+#include "recipe/methods.def"
+#undef METHOD
   };
-  for (const Method& method : methods) {
-    if (method.id == id) return method;
-  }
-  fail<UsageError>("this method is not available; see `blendspace build --help`");
+  return methods.at(static_cast<std::size_t>(id));
 }
 
 }  // namespace blendspace::methods

@@ -71,9 +71,6 @@ inline double transformed(Transform transform, double raw) {
   return transform == Transform::log1p ? std::copysign(std::log1p(std::abs(raw)), raw) : raw;
 }
 
-/// Added to each absolute sum, so that a row or column with one weak cell is not scaled up to 1.
-inline constexpr double damping = 3;
-
 /// One term of the blend. Its cell (i, j) adds weight * row_scale[i] * column_scale[j] *
 /// transform(raw) to the matrix.
 struct BlockSummary {

@@ -31,6 +31,9 @@ constexpr Slot feature_slot(std::uint32_t relation, Side open) {
 constexpr bool is_feature(Slot slot) { return slot >= first_feature_slot; }
 constexpr std::uint32_t relation_of(Slot slot) { return (slot - first_feature_slot) / 2; }
 constexpr Side open_side(Slot slot) { return static_cast<Side>(slot % 2); }
+/// The same relation with its other side open: `dog IsA _` for `_ IsA animal`. An assertion fills
+/// one cell under each.
+constexpr Slot mirror(Slot slot) { return slot ^ 1U; }
 constexpr Kind kind_of(Slot slot) {
   return is_feature(slot) ? Kind::feature : static_cast<Kind>(slot);
 }

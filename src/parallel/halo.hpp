@@ -11,7 +11,7 @@ namespace blendspace::parallel {
 /// The constructor and the transfers are collective.
 class Halo {
  public:
-  /// `wanted` holds global indices in ascending order.
+  /// `wanted` holds global indices in ascending order, or at least by ascending owner.
   Halo(Comm comm, const Partition& owners, std::span<const Index> wanted)
       : comm_(comm), wanted_from_(comm.size(), 0) {
     int owner = 0;
@@ -71,6 +71,23 @@ class Halo {
       T* row = owned + asked_[i] * width;
       for (std::size_t j = 0; j < width; ++j) row[j] = combine(row[j], parts[i * width + j]);
     }
+  }
+
+  /// For a caller that packs rows itself: the owned rows that the ranks want, in the order of a
+  /// *parcel*.
+  const Buffer<LocalIndex>& asked() const { return asked_; }
+  /// Local. For an array whose owned row i is kept at `places[i]`.
+  void renumber_owned(const Buffer<LocalIndex>& places) {
+    for (LocalIndex& row : asked_) row = places[row];
+  }
+  /// Takes the owners' parcels to the ranks that want the rows, and the reverse.
+  template <class T>
+  void send_parcel(const T* parcel, std::size_t width, T* wanted) const {
+    exchange_bytes(comm_, sizeof(T) * width, parcel, asked_by_, wanted, wanted_from_);
+  }
+  template <class T>
+  void return_parcel(const T* wanted, std::size_t width, T* parcel) const {
+    exchange_bytes(comm_, sizeof(T) * width, wanted, wanted_from_, parcel, asked_by_);
   }
 
  private:

@@ -1,19 +1,30 @@
 #pragma once
 
-#include "pipeline/prepared.hpp"
+#include <vector>
+#include "blend/blend.hpp"
+#include "recipe/recipe.hpp"
 
 namespace blendspace::pipeline {
 
 /// How many singular values of each source are compared with the blend's.
 inline constexpr Index veering_values = 10;
 
-/// Collective. Sets `balance` and `own_spectra`, and calls `apply_weights`.
-void balance_blocks(Prepared& prepared);
+/// What brings blocks of any size to one scale, so that the user's weights mean the same for all.
+struct Balance {
+  /// For each block, before the user's weights.
+  std::vector<double> weights;
+  /// The largest singular values of each source by itself, at a user's weight of 1. Blends only.
+  std::vector<std::vector<double>> own_spectra;
+};
 
-/// Local. Gives each block its balance times the weight that `prepared.recipe` now has for it.
-void apply_weights(Prepared& prepared);
+/// Collective. Leaves the blocks' own weights undefined until `apply_weights`.
+Balance balance_blocks(blend::Blend& blend, const recipe::Recipe& recipe);
+
+/// Local. Gives each block its balance times the recipe's weight for it, and describes the result.
+void apply_weights(blend::Blend& blend, const recipe::Recipe& recipe, const Balance& found,
+                   model::Description& description);
 
 /// Local. The largest values that the blend would have if its sources did not interact.
-std::vector<double> union_spectrum(const Prepared& prepared);
+std::vector<double> union_spectrum(const Balance& found, const recipe::Recipe& recipe);
 
 }  // namespace blendspace::pipeline

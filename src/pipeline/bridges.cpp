@@ -4,6 +4,7 @@
 #include "blend/translate.hpp"
 #include "blend/transpose.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "core/strings.hpp"
 
 #include <cmath>
@@ -30,10 +31,11 @@ std::string examples(const Blend& blend, const Marks& marked) {
 }
 
 /// Drops the links that name a concept which its source lacks, and counts the rest.
-void match_links(Prepared& prepared, const recipe::Bridge& bridge, Block& links) {
-  const Blend& blend = prepared.blend;
-  const Marks in_from = rows_of(blend, blend.blocks[prepared.recipe.source_index(bridge.from)]);
-  const Marks in_to = rows_of(blend, blend.blocks[prepared.recipe.source_index(bridge.to)]);
+/// Returns that count in words.
+std::string match_links(const Blend& blend, const recipe::Recipe& recipe,
+                        const recipe::Bridge& bridge, Block& links) {
+  const Marks in_from = rows_of(blend, blend.blocks[recipe.source_index(bridge.from)]);
+  const Marks in_to = rows_of(blend, blend.blocks[recipe.source_index(bridge.to)]);
   const Marks left = rows_of(blend, links);
   Marks right(blend.touched.size(), 0);
   for (const blend::ColumnKey key : links.keys) right[blend.first_owned + blend::name_of(key)] = 1;
@@ -57,12 +59,11 @@ void match_links(Prepared& prepared, const recipe::Bridge& bridge, Block& links)
   const std::string account = fmt::format("bridge {}: {} of {} links match a concept on both sides",
                                           bridge.name(), with_commas(matched), with_commas(given));
   log::note(account);
-  prepared.description.notes.push_back(account);
+  return account;
 }
 
 /// Each bridge needs one side upright and the other transposed.
-void choose_sides(Prepared& prepared) {
-  const recipe::Recipe& recipe = prepared.recipe;
+void choose_sides(const recipe::Recipe& recipe, std::span<model::SourceSummary> sources) {
   std::vector<std::optional<bool>> transposed(recipe.sources.size());
   std::vector<recipe::Bridge> open = recipe.bridges;
   while (!open.empty()) {
@@ -84,19 +85,19 @@ void choose_sides(Prepared& prepared) {
     open.erase(next);
   }
   for (std::size_t s = 0; s < transposed.size(); ++s) {
-    prepared.description.sources[s].transposed = transposed[s].value_or(false);
+    sources[s].transposed = transposed[s].value_or(false);
   }
 }
 
-void lay_transposed(Prepared& prepared) {
-  choose_sides(prepared);
+void lay_transposed(Blend& blend, const recipe::Recipe& recipe,
+                    std::span<model::SourceSummary> sources) {
+  choose_sides(recipe, sources);
   std::vector<bool> turned;
-  for (const Block& block : prepared.blend.blocks) {
-    const std::size_t source =
-        prepared.recipe.source_index(source_of(prepared.recipe, block.summary).name);
-    turned.push_back(prepared.description.sources[source].transposed);
+  for (const Block& block : blend.blocks) {
+    const std::size_t source = recipe.source_index(recipe.owner_of(block.summary.name).name);
+    turned.push_back(sources[source].transposed);
   }
-  prepared.blend = transpose_blocks(std::move(prepared.blend), turned);
+  blend = transpose_blocks(std::move(blend), turned);
 }
 
 /// A word with many translations says less through each.
@@ -112,8 +113,8 @@ void share_out_links(const Blend& blend, Block& links) {
 }
 
 /// Replaces the links at `place` by cells that were carried across them.
-void lay_upright(Prepared& prepared, const recipe::Bridge& bridge, std::size_t place) {
-  Blend& blend = prepared.blend;
+void lay_upright(Blend& blend, const recipe::Recipe& recipe, const recipe::Bridge& bridge,
+                 std::size_t place) {
   const auto append = [&](const Buffer<blend::Addressed>& cells) {
     std::vector<blend::Entries> entries;
     entries.push_back(deliver(blend, cells));
@@ -123,9 +124,8 @@ void lay_upright(Prepared& prepared, const recipe::Bridge& bridge, std::size_t p
     return block;
   };
   Buffer<blend::Addressed> cells;
-  if (prepared.recipe.bridge_layout == recipe::BridgeLayout::normal) {
-    translate_rows(blend, blend.blocks[place],
-                   blend.blocks[prepared.recipe.source_index(bridge.to)], cells);
+  if (recipe.bridge_layout == recipe::BridgeLayout::normal) {
+    translate_rows(blend, blend.blocks[place], blend.blocks[recipe.source_index(bridge.to)], cells);
   } else {
     share_out_links(blend, blend.blocks[place]);
     reverse_links(blend, blend.blocks[place], cells);
@@ -145,15 +145,14 @@ void lay_upright(Prepared& prepared, const recipe::Bridge& bridge, std::size_t p
 
 }  // namespace
 
-void lay_bridges(Prepared& prepared) {
-  const recipe::Recipe& recipe = prepared.recipe;
+void lay_bridges(Blend& blend, const recipe::Recipe& recipe, model::Description& description) {
   const bool transposed = recipe.bridge_layout == recipe::BridgeLayout::transposed;
   for (std::size_t b = 0; b < recipe.bridges.size(); ++b) {
     const std::size_t place = recipe.sources.size() + b;
-    match_links(prepared, recipe.bridges[b], prepared.blend.blocks[place]);
-    if (!transposed) lay_upright(prepared, recipe.bridges[b], place);
+    description.notes.push_back(match_links(blend, recipe, recipe.bridges[b], blend.blocks[place]));
+    if (!transposed) lay_upright(blend, recipe, recipe.bridges[b], place);
   }
-  if (transposed) lay_transposed(prepared);
+  if (transposed) lay_transposed(blend, recipe, description.sources);
 }
 
 }  // namespace blendspace::pipeline

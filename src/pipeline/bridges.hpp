@@ -1,6 +1,7 @@
 #pragma once
 
-#include "pipeline/prepared.hpp"
+#include "blend/blend.hpp"
+#include "recipe/recipe.hpp"
 
 namespace blendspace::pipeline {
 
@@ -8,6 +9,7 @@ namespace blendspace::pipeline {
 /// be there already, and no block normalised.
 ///
 /// @throws InputError if a bridge's labels match nothing.
-void lay_bridges(Prepared& prepared);
+void lay_bridges(blend::Blend& blend, const recipe::Recipe& recipe,
+                 model::Description& description);
 
 }  // namespace blendspace::pipeline

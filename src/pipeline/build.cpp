@@ -41,7 +41,7 @@ void write_attributes(store::Writer& model, const Prepared& prepared, std::strin
 
 /// How far the blend's largest values lie from those of its sources taken apart, relative to these.
 void write_veering(store::Writer& model, Prepared& prepared, const std::vector<double>& values) {
-  const std::vector<double> apart = union_spectrum(prepared);
+  const std::vector<double> apart = union_spectrum(prepared.balance, prepared.recipe);
   if (apart.empty()) return;
   double distance = 0;
   double size = 0;
@@ -102,8 +102,8 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
   store::Writer model(comm, is_final ? recipe.output : finishing.temporary_path);
   save_prepared(model, prepared);
   if (!finishing.is_trial) {
-    prepared.aliases = prepared.links = {};
-    prepared.given.clear();
+    prepared.annex.aliases = prepared.annex.links = {};
+    prepared.annex.given.clear();
   }
   phases.end("write");
 
@@ -120,7 +120,7 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
                          .validation = validates ? cells_of(prepared, read_validation(prepared))
                                                  : std::vector<methods::HeldOutCell>()};
   if (!recipe.ontology.empty()) {
-    write_categories(job, methods::read_ontology(comm, recipe.ontology), prepared.categories);
+    write_categories(job, methods::read_ontology(comm, recipe.ontology), prepared.annex.categories);
     phases.end("train");
   }
   const double written_before = model.seconds();

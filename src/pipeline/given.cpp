@@ -54,10 +54,10 @@ void add_used_relations(const Records& records, std::vector<std::string>& relati
   }
 }
 
-blend::LooseCells loose_cells(Records records, const std::string& prefix,
+blend::LooseBlock loose_block(Records records, const std::string& prefix,
                               const std::vector<std::string>& relations, bool mirrored) {
   const bool has_relations = records.content == Content::assertions;
-  blend::LooseCells cells{.pieces = std::move(records.pieces),
+  blend::LooseBlock cells{.pieces = std::move(records.pieces),
                           .mirrored = mirrored && has_relations};
   if (prefix.empty()) {
     cells.labels = std::move(records.labels);
@@ -76,7 +76,7 @@ Records records_in(parallel::Comm comm, const parallel::ArraySource& stored, std
                    const model::SourceSummary& summary, const std::string& prefix) {
   std::vector<std::string> relations;
   comm.agree([&] { relations = blend::load_relations(stored); });
-  blend::LooseCells cells = blend::load_block(comm, stored, block, relations);
+  blend::LooseBlock cells = blend::load_block(comm, stored, block, relations);
   Records records{.content = summary.content,
                   .pieces = std::move(cells.pieces),
                   .account = summary.account,
@@ -110,9 +110,9 @@ Given::Given(parallel::Comm comm, std::size_t source, Records records,
   std::vector<std::string> relations;
   add_used_relations(records, relations);
   relations = blend::unite_relations(comm, std::move(relations));
-  std::vector<blend::LooseBlock> blocks(1);
+  std::vector<blend::LooseBlock> blocks;
+  blocks.push_back(loose_block(std::move(records), "", relations, false));
   blocks[0].keeps_strongest = reading.repeats == recipe::Repeats::max;
-  blocks[0].parts.push_back(loose_cells(std::move(records), "", relations, false));
   blend::Blend& cells = cells_.emplace(assemble(comm, std::move(relations), std::move(blocks)));
   normalize(cells, cells.blocks[0], recipe::Normalize::none);
 }

@@ -38,7 +38,7 @@ class Given {
 };
 
 /// Local. Records as cells. With `mirrored`, an assertion fills both of its cells.
-blend::LooseCells loose_cells(ingest::Records records, const std::string& prefix,
+blend::LooseBlock loose_block(ingest::Records records, const std::string& prefix,
                               const std::vector<std::string>& relations, bool mirrored);
 
 /// Collective. The reverse, for an even share of a stored block. `prefix` is taken off its labels.

@@ -78,7 +78,7 @@ std::vector<methods::HeldOutCell> numbered(const blend::Blend& blend,
     if (start < 0 || end < 0 || !std::ranges::binary_search(blend.relations, assertions[i][1]))
       continue;
     const model::Slot slot = blend::start_slot(blend.relations, assertions[i][1]);
-    cells.insert(cells.end(), {{start, end, slot}, {end, start, slot ^ 1U}});
+    cells.insert(cells.end(), {{start, end, slot}, {end, start, model::mirror(slot)}});
   }
   std::erase_if(
       cells, [&](const methods::HeldOutCell& cell) { return !dictionary.owners.owns(cell.named); });

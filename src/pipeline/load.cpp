@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <utility>
 #include "core/strings.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/namesakes.hpp"
@@ -22,7 +23,8 @@ void load_links(parallel::Comm comm, const recipe::Recipe& recipe, const recipe:
     return ingest::BridgeSide{recipe.sources[s].reading, sources[s]};
   };
   Records links = ingest::read_bridge(comm, bridge.path, side(bridge.from), side(bridge.to));
-  blend::LooseCells cells{.slots = {model::slot_of(model::Kind::concept_label)}};
+  blend::LooseBlock cells{.summary = {.name = bridge.name(), .role = model::Role::bridge},
+                          .slots = {model::slot_of(model::Kind::concept_label)}};
   for (std::size_t i = 0; i < links.labels.size(); ++i)
     cells.labels.push_back(fmt::format(
         "{}:{}", 2 * i < links.labels.size() ? bridge.from : bridge.to, links.labels[i]));
@@ -30,8 +32,7 @@ void load_links(parallel::Comm comm, const recipe::Recipe& recipe, const recipe:
     all_links.push_back(cells.labels[link.start], cells.labels[link.end]);
   });
   cells.pieces = std::move(links.pieces);
-  blocks.emplace_back(blend::LooseBlock{{.name = bridge.name(), .role = model::Role::bridge}})
-      .parts.push_back(std::move(cells));
+  blocks.push_back(std::move(cells));
 }
 
 std::vector<Given> keep_given(parallel::Comm comm, const recipe::Recipe& recipe,
@@ -94,12 +95,12 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
     forget_unused_relations(records);
     if (recipe.ontology.empty()) records.categories = {};
   }
-  if (for_updates) loaded.given = keep_given(comm, recipe, given);
+  if (for_updates) loaded.annex.given = keep_given(comm, recipe, given);
   ingest::derive(comm, recipe, given);
 
   std::vector<blend::LooseBlock> bridges;
   for (const recipe::Bridge& bridge : recipe.bridges)
-    load_links(comm, recipe, bridge, given, bridges, loaded.links);
+    load_links(comm, recipe, bridge, given, bridges, loaded.annex.links);
   for (const Records& records : given) add_used_relations(records, loaded.relations);
   loaded.relations = blend::unite_relations(comm, std::move(loaded.relations));
 
@@ -112,22 +113,21 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
                               .account = given[s].account,
                               .analysis = given[s].analysis,
                               .apart = apart});
-    append_prefixed(loaded.aliases.keys, prefix, given[s].aliases.keys);
-    append_prefixed(loaded.aliases.values, prefix, given[s].aliases.values);
+    append_prefixed(loaded.annex.aliases.keys, prefix, given[s].aliases.keys);
+    append_prefixed(loaded.annex.aliases.values, prefix, given[s].aliases.values);
     if (recipe.train.empty() || recipe.train == name) {
-      append_prefixed(loaded.categories.keys, prefix, given[s].categories.keys);
-      loaded.categories.values.append(given[s].categories.values);
+      append_prefixed(loaded.annex.categories.keys, prefix, given[s].categories.keys);
+      loaded.annex.categories.values.append(given[s].categories.values);
     }
-    loaded.blocks.push_back(
-        {.summary = {.name = name},
-         .keeps_strongest = recipe.sources[s].reading.repeats == recipe::Repeats::max});
-    loaded.blocks.back().parts.push_back(
-        loose_cells(std::move(given[s]), prefix, loaded.relations, true));
+    blend::LooseBlock& block = loaded.blocks.emplace_back(
+        loose_block(std::move(given[s]), prefix, loaded.relations, true));
+    block.summary.name = name;
+    block.keeps_strongest = recipe.sources[s].reading.repeats == recipe::Repeats::max;
   }
   std::ranges::move(bridges, std::back_inserter(loaded.blocks));
   if (!recipe.ontology.empty())
-    loaded.categories.values =
-        split_lists(comm, methods::read_ontology(comm, recipe.ontology), loaded.categories.values);
+    loaded.annex.categories.values = split_lists(
+        comm, methods::read_ontology(comm, recipe.ontology), loaded.annex.categories.values);
   return loaded;
 }
 

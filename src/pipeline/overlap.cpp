@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/log.hpp"
+
 namespace blendspace::pipeline {
 namespace {
 
@@ -30,9 +32,8 @@ bool meets_another(std::span<const model::SourceSummary> sources, std::size_t s)
 
 }  // namespace
 
-void measure_overlap(Prepared& prepared) {
-  const blend::Blend& blend = prepared.blend;
-  std::vector<model::SourceSummary>& sources = prepared.description.sources;
+void measure_overlap(const blend::Blend& blend, model::Description& description) {
+  std::vector<model::SourceSummary>& sources = description.sources;
   std::vector<Buffer<std::uint8_t>> has;
   for (std::size_t s = 0; s < sources.size(); ++s) has.push_back(rows_of(blend, blend.blocks[s]));
 
@@ -68,7 +69,7 @@ void measure_overlap(Prepared& prepared) {
     log::warn(overlap +
               ", so it will hardly blend; if they spell the same things differently, try "
               "--labels fold, --names or --bridge");
-    prepared.description.notes.push_back(overlap);
+    description.notes.push_back(overlap);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "pipeline/prepared.hpp"
 
+#include <utility>
 #include "blend/neighbours.hpp"
 #include "blend/normalize.hpp"
 #include "blend/prune.hpp"
@@ -35,21 +36,14 @@ void prune_source(Prepared& prepared, std::size_t s) {
 
 }  // namespace
 
-const recipe::Source& source_of(const recipe::Recipe& recipe, const model::BlockSummary& block) {
-  return recipe.owner_of(block.name);
-}
-
 Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded) {
   resolve_defaults(recipe, loaded.sources);
   Prepared prepared{.recipe = std::move(recipe),
                     .blend = assemble(comm, std::move(loaded.relations), std::move(loaded.blocks)),
                     .description = {.sources = std::move(loaded.sources)},
-                    .aliases = std::move(loaded.aliases),
-                    .categories = std::move(loaded.categories),
-                    .links = std::move(loaded.links),
-                    .given = std::move(loaded.given)};
+                    .annex = std::move(loaded.annex)};
   for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) prune_source(prepared, s);
-  measure_overlap(prepared);
+  measure_overlap(prepared.blend, prepared.description);
   return prepared;
 }
 
@@ -61,14 +55,14 @@ void derive_blocks(Prepared& prepared) {
       blend.blocks.push_back(neighbour_block(blend, blend.blocks[s]));
     }
   });
-  if (!prepared.recipe.bridges.empty()) lay_bridges(prepared);
+  if (!prepared.recipe.bridges.empty()) lay_bridges(blend, prepared.recipe, prepared.description);
   normalize_blocks(prepared);
 }
 
 void normalize_blocks(Prepared& prepared) {
   blend::Blend& blend = prepared.blend;
   for (blend::Block& block : blend.blocks) {
-    normalize(blend, block, source_of(prepared.recipe, block.summary).normalize);
+    normalize(blend, block, prepared.recipe.owner_of(block.summary.name).normalize);
     block.summary.cells = blend.comm.sum(std::ssize(block.rows));
   }
   prepared.axes = make_axes(blend, all_blocks(blend));
@@ -87,7 +81,8 @@ Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe,
   Prepared prepared = assemble_sources(comm, recipe, std::move(loaded));
   derive_blocks(prepared);
   phases.end("assemble");
-  balance_blocks(prepared);
+  prepared.balance = balance_blocks(prepared.blend, prepared.recipe);
+  prepared.apply_weights();
   phases.end("balance");
   return prepared;
 }

@@ -5,31 +5,24 @@
 #include "blend/assemble.hpp"
 #include "blend/axes.hpp"
 
+#include <string>
 #include "pipeline/aliases.hpp"
+#include "pipeline/balance.hpp"
 #include "pipeline/given.hpp"
 #include "pipeline/phases.hpp"
 #include "recipe/recipe.hpp"
 
 namespace blendspace::pipeline {
 
-/// A recipe's data, assembled and normalised.
-struct Prepared {
-  /// With every default resolved.
-  recipe::Recipe recipe;
-  blend::Blend blend;
-  blend::Axes axes;
-  model::Description description;
+/// What is stored beside the matrix, and takes no part in blending it.
+struct Annex {
   Aliases aliases;
-
   /// The documents that train a categoriser, each with its categories between tabs.
   StringPairs categories;
-  /// The links of all bridges, and what an update will need. Both are only waiting to be stored.
+  /// The links of all bridges.
   StringPairs links;
+  /// What an update will need.
   std::vector<Given> given;
-  /// For each block, the weight that balancing gives it, before the user's weights.
-  std::vector<double> balance;
-  /// The largest singular values of each source by itself, at a user's weight of 1. Blends only.
-  std::vector<std::vector<double>> own_spectra;
 };
 
 /// Sources as they were read, one block each and then one for each bridge's links.
@@ -37,10 +30,22 @@ struct Loaded {
   std::vector<model::SourceSummary> sources;
   std::vector<std::string> relations;
   std::vector<blend::LooseBlock> blocks;
-  Aliases aliases;
-  StringPairs categories;
-  StringPairs links;
-  std::vector<Given> given;
+  Annex annex;
+};
+
+/// The results of the steps below, which a command holds between them. The work itself is in
+/// `blend`, whose functions take only the parts that they need.
+struct Prepared {
+  /// Local. To be called when the balance or the recipe's weights have changed.
+  void apply_weights() { pipeline::apply_weights(blend, recipe, balance, description); }
+
+  /// With every default resolved.
+  recipe::Recipe recipe;
+  blend::Blend blend;
+  blend::Axes axes;
+  Balance balance;
+  model::Description description;
+  Annex annex;
 };
 
 /// Collective. The given records of all sources. Warns of options that none of them has a use for.
@@ -62,8 +67,5 @@ void normalize_blocks(Prepared& prepared);
 /// Collective. All of the above, and the balance.
 Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe,
                  std::vector<ingest::Records> given, Phases& phases);
-
-/// The source whose settings a block follows: its own, or a bridge's first.
-const recipe::Source& source_of(const recipe::Recipe& recipe, const model::BlockSummary& block);
 
 }  // namespace blendspace::pipeline

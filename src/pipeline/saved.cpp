@@ -43,22 +43,22 @@ void load_for_updates(parallel::Comm comm, const store::Reader& saved, Prepared&
       if (Given::is_stored(saved, s)) sources.push_back(s);
     }
   });
-  if (has_links) prepared.links = load_aliases(comm, saved, "/links");
+  if (has_links) prepared.annex.links = load_aliases(comm, saved, "/links");
   for (const std::size_t s : sources)
-    prepared.given.emplace_back(comm, s,
-                                Given::load(comm, saved, s, prepared.description.sources[s]),
-                                prepared.recipe.sources[s].reading, true);
+    prepared.annex.given.emplace_back(comm, s,
+                                      Given::load(comm, saved, s, prepared.description.sources[s]),
+                                      prepared.recipe.sources[s].reading, true);
 }
 
 }  // namespace
 
 void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
   save_blend(sink, prepared.blend, prepared.axes, prepared.description.sources);
-  save_aliases(sink, prepared.aliases);
+  save_aliases(sink, prepared.annex.aliases);
   if (!prepared.recipe.ontology.empty())
-    save_aliases(sink, prepared.categories, "/categories/training");
-  if (!prepared.recipe.bridges.empty()) save_pairs(sink, prepared.links, "/links");
-  for (const Given& given : prepared.given) given.save(sink);
+    save_aliases(sink, prepared.annex.categories, "/categories/training");
+  if (!prepared.recipe.bridges.empty()) save_pairs(sink, prepared.annex.links, "/links");
+  for (const Given& given : prepared.annex.given) given.save(sink);
   sink.write_once("/recipe", to_toml(with_absolute_paths(prepared.recipe)));
 }
 
@@ -70,9 +70,9 @@ void save_for_resume(parallel::ArraySink& sink, const Prepared& prepared) {
   StringTable last_name;
   last_name.push_back(names.empty() ? "" : names[names.size() - 1]);
   sink.write_strings("/last_names", last_name);
-  sink.write_once("/balance", prepared.balance);
-  for (std::size_t s = 0; s < prepared.own_spectra.size(); ++s) {
-    sink.write_once(own_spectrum_path(s), prepared.own_spectra[s]);
+  sink.write_once("/balance", prepared.balance.weights);
+  for (std::size_t s = 0; s < prepared.balance.own_spectra.size(); ++s) {
+    sink.write_once(own_spectrum_path(s), prepared.balance.own_spectra[s]);
   }
 }
 
@@ -90,28 +90,28 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
     relations = blend::load_relations(saved);
     const model::Strings lasts(saved.file(), "/last_names");
     for (Index r = 0; r < lasts.size(); ++r) last_names.push_back(lasts[r]);
-    prepared.balance = numbers("/balance");
+    prepared.balance.weights = numbers("/balance");
     for (std::size_t s = 0; saved.has(own_spectrum_path(s)); ++s) {
-      prepared.own_spectra.push_back(numbers(own_spectrum_path(s)));
+      prepared.balance.own_spectra.push_back(numbers(own_spectrum_path(s)));
     }
   });
   require_same(comm, prepared.recipe, prepared.description.sources, saved_identity);
   log::note("resuming from the checkpoint in " + prepared.recipe.checkpoint);
 
-  prepared.aliases = load_aliases(comm, saved);
+  prepared.annex.aliases = load_aliases(comm, saved);
   if (!prepared.recipe.ontology.empty())
-    prepared.categories = load_aliases(comm, saved, "/categories/training");
+    prepared.annex.categories = load_aliases(comm, saved, "/categories/training");
   load_for_updates(comm, saved, prepared);
   std::vector<blend::LooseBlock> blocks;
   for (const model::BlockSummary& summary : prepared.description.blocks) {
-    blend::LooseCells cells = blend::load_block(comm, saved, blocks.size(), relations);
-    blocks.emplace_back(blend::LooseBlock{summary}).parts.push_back(std::move(cells));
+    blocks.push_back(blend::load_block(comm, saved, blocks.size(), relations));
+    blocks.back().summary = summary;
   }
   phases.end("read");
   prepared.blend = assemble(comm, std::move(relations), std::move(blocks), last_names);
   normalize_blocks(prepared);
   phases.end("assemble");
-  apply_weights(prepared);
+  prepared.apply_weights();
   phases.end("balance");
   return prepared;
 }

@@ -96,7 +96,7 @@ model::Sweep sweep(parallel::Comm comm, const recipe::Recipe& recipe, const std:
   methods::Factors factors;
   for (const double weight : weights) {
     prepared.recipe.weight_of(varied) = weight;
-    apply_weights(prepared);
+    prepared.apply_weights();
     svd::SvdRequest request = methods::svd_request(recipe);
     if (!result.points.empty()) request.start = &factors.rows;
     const svd::Svd svd = svd::solve_svd(

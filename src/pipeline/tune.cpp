@@ -44,7 +44,7 @@ class Search {
                             with_commas(std::ssize(held_out_))));
     }
     derive_blocks(prepared_);
-    balance_blocks(prepared_);
+    prepared_.balance = balance_blocks(prepared_.blend, prepared_.recipe);
     prepared_.recipe.output =
         scratch_.emplace(comm, is_stream(recipe.output) ? "tune" : recipe.output).path();
     // The columns' vectors serve predictions alone.
@@ -67,7 +67,7 @@ class Search {
     const std::vector<std::string> parts = prepared_.recipe.part_names();
     for (std::size_t p = 0; p < parts.size(); ++p)
       prepared_.recipe.weight_of(parts[p]) = weights[p];
-    apply_weights(prepared_);
+    prepared_.apply_weights();
     Phases phases(comm_);
     parallel::Checkpoints none;
     finish(prepared_, phases, {.checkpoints = none, .is_trial = true});

@@ -40,7 +40,8 @@ void Graph::for_each_cell(Item named, Visit visit) const {
         } else if (model_.kind(block.rows[i]) == model::Kind::feature) {
           // In a transposed source, a concept's column holds the features that it fills.
           const std::string label = model_.label(block.rows[i]);
-          visit(s, Edge{slot_in(label) ^ 1U, value, lexicon_.exact(model::named_part(label))});
+          visit(s, Edge{model::mirror(slot_in(label)), value,
+                        lexicon_.exact(model::named_part(label))});
         }
       }
     }

@@ -8,13 +8,27 @@
 
 namespace blendspace::recipe {
 
+namespace {
+
+/// As "svd|pca|...".
+const char* method_choices() {
+  constexpr const char* each_after_a_bar =
+#define METHOD(name, function, takes_counts) "|" #name
+#include "recipe/methods.def"
+#undef METHOD
+      ;
+  return each_after_a_bar + 1;
+}
+
+}  // namespace
+
 const Options<Recipe>& build_options() {
   using R = Recipe;
   static const Options<R> options = [] {
     Options<R> all{
         path(&R::output, "output", "FILE", "the file to write"),
         integer(&R::rank, "rank", 1, "the number of axes or topics"),
-        choice(&R::method, "method", "svd|pca|cmf|plsa|lda", "how to factor; on text, svd is LSA"),
+        choice(&R::method, "method", method_choices(), "how to factor; on text, svd is LSA"),
         flag(&R::classic, "classic", "AnalogySpace and Blending exactly as published"),
         integer(&R::seed, "seed", 0, "fixes every random choice"),
         choice(&R::solver, "solver", "auto|block|cross|trlanczos|randomized", "the SVD solver"),

@@ -11,7 +11,11 @@
 
 namespace blendspace::recipe {
 
-enum class Method { svd, pca, cmf, plsa, lda };
+enum class Method {
+#define METHOD(name, function, takes_counts) name,
+#include "recipe/methods.def"
+#undef METHOD
+};
 enum class Solver { automatic, block, cross, trlanczos, randomized };
 enum class Balance { sigma1, energy, none, spectrum };
 enum class Normalize { automatic, both, rows, columns, none, tfidf, logentropy, sums, standard };

@@ -1,1 +1,1 @@
-blendspace_module(svd USES linalg recipe)
+blendspace_module(svd USES linalg)

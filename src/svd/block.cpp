@@ -20,6 +20,30 @@ using Outcome = Spectrum::Outcome;
 constexpr Index survey_steps = 7;
 /// Estimates aim this far below the tolerance, to leave room for rounding and for locking.
 constexpr double margin = 0.7;
+/// The filter stays within ±1 below its cut. A vector that it raises by less than this lies at the
+/// cut or below, where its filtered value does not tell its eigenvalue.
+constexpr double least_amplification = 1.1;
+/// A Ritz value is surely below another once its residual is this share of the gap between them.
+constexpr double residual_per_gap = 0.05;
+/// A product's rounding error is about epsilon times the largest eigenvalue. Where that is this
+/// many times what the tolerance allows the last wanted one, locking cannot save float32.
+constexpr double hopeless_rounding = 100;
+/// The filter may raise the largest eigenvalue this many times tolerance / epsilon above the last
+/// wanted one. Its rounding errors lie mostly along vectors that are projected out again.
+constexpr double range_per_precision = 25;
+/// Past this, small components would be lost even in float64.
+constexpr double widest_range = 1e9;
+/// A locked vector's error passes to all later ones, so it may use only this share of theirs.
+constexpr double locked_error_share = 0.3;
+/// From this degree on, filtering pays, and locking more vectors first would gain little.
+constexpr int useful_degree = 4;
+/// The steps that a filtered run may take beyond two for each wanted panel before its cut is
+/// doubted.
+constexpr Index patience_steps = 10;
+/// Eigenvalues within this many roundings of the largest count as 0.
+constexpr double noise_roundings = 8;
+/// A panel keeps a few lanes for what is not yet known.
+constexpr Index most_known_lanes = lanes - 4;
 
 template <class T>
 class BlockSolver {
@@ -78,7 +102,7 @@ class BlockSolver {
         lanczos_.locked_values.push_back(value < 0 ? lanczos_.vacant : value * value);
       return begin(std::move(start), {}, Stage::finishing);
     }
-    if (request_.start == nullptr || request_.start->size() > 1 || request_.rank > lanes - 4)
+    if (request_.start == nullptr || request_.start->size() > 1 || request_.rank > most_known_lanes)
       return begin(std::move(start), {}, Stage::surveying);
     // The random lanes find what the nearby matrix did not have.
     const Panel near = gram_.placed(request_.start->front());
@@ -136,7 +160,8 @@ class BlockSolver {
 
   void check(const Ritz& ritz) {
     const std::vector<double> locked = locked_descending();
-    noise_ = 8 * epsilon * std::max(ritz.values[0], locked.empty() ? 0 : locked.front());
+    noise_ =
+        noise_roundings * epsilon * std::max(ritz.values[0], locked.empty() ? 0 : locked.front());
     const Index wanted = count_wanted(ritz, locked);
     const Index shown = std::min(wanted, ritz.values.size());
     Index converged = 0;
@@ -153,9 +178,9 @@ class BlockSolver {
                     : converged == wanted && wanted < ritz.values.size())
       return finish(ritz, wanted);
     if (course_.stage != Stage::finishing && leave_survey(ritz)) return;
-    const bool overdue = course_.steps > 2 * wanted / lanes + 10;
+    const bool overdue = course_.steps > 2 * wanted / lanes + patience_steps;
     if (!lanczos_.filter.is_plain() && overdue && wanted > 0 &&
-        ritz.filtered_values[shown - 1] < 1.1) {
+        ritz.filtered_values[shown - 1] < least_amplification) {
       // The cut lies above a wanted value, so the estimate is not to be trusted.
       return begin(lanczos_.random_panel(), {}, Stage::finishing);
     }
@@ -166,9 +191,10 @@ class BlockSolver {
 
   /// Whether what is left of the spectrum lies below `value`.
   bool is_clear_of(const Ritz& ritz, double value) const {
-    if (!lanczos_.filter.is_plain() && ritz.filtered_values[0] < 1.1)
+    if (!lanczos_.filter.is_plain() && ritz.filtered_values[0] < least_amplification)
       return course_.steps >= survey_steps;
-    return has_converged(ritz, 0) || ritz.residuals[0] < 0.05 * (1 - ritz.values[0] / value);
+    return has_converged(ritz, 0) ||
+           ritz.residuals[0] < residual_per_gap * (1 - ritz.values[0] / value);
   }
 
   /// A panel finds no more copies of a value than it has lanes, so many copies call for a fresh
@@ -178,7 +204,7 @@ class BlockSolver {
     lanczos_.lock(ritz, wanted);
     const double last = locked_descending()[request_.rank - 1];
     const double apart = 1 + 4 * request_.tolerance;
-    constexpr Index many = lanes - 4;
+    constexpr Index many = most_known_lanes;
     for (Index i = 0; i + many <= wanted; ++i) {
       if (ritz.values[i] > ritz.values[i + many - 1] * apart ||
           ritz.values[i] <= last * (1 + request_.tolerance) + noise_)
@@ -194,20 +220,20 @@ class BlockSolver {
     course_.stage = Stage::peeling;
     const Plan& plan = course_.plan;
     if (!request_.precise &&
-        ritz.values[0] * epsilon > 100 * request_.tolerance * plan.last_wanted) {
+        ritz.values[0] * epsilon > hopeless_rounding * request_.tolerance * plan.last_wanted) {
       outcome_ = Outcome::needs_precision;
       return true;
     }
-    const double range = std::min(1e9, 25 * request_.tolerance / epsilon);
+    const double range = std::min(widest_range, range_per_precision * request_.tolerance / epsilon);
     const auto degree_without = [&](Index count) {
       return plan.filter.is_plain() ? 1 : safe_degree(plan, ritz.values[count], range);
     };
-    const int enough = std::min(plan.filter.degree, 4);
+    const int enough = std::min(plan.filter.degree, useful_degree);
     Index peeled = 0;
     while (degree_without(peeled) < enough &&
            peeled + lanes < std::min(ritz.values.size(), request_.rank) &&
            ritz.residuals[peeled] * ritz.values[peeled] <=
-               0.3 * request_.tolerance * plan.last_wanted) {
+               locked_error_share * request_.tolerance * plan.last_wanted) {
       ++peeled;
     }
     const Filter filter{degree_without(peeled), plan.filter.cut};
@@ -273,7 +299,8 @@ class BlockSolver {
 
 Index basis_panels(Index rank, Index coordinates) {
   // Past some millions of coordinates, memory counts for more than a few restarts.
-  const Index spare = coordinates > 4'000'000 ? 3 : 7;
+  constexpr Index many_coordinates = 4'000'000;
+  const Index spare = coordinates > many_coordinates ? 3 : 7;
   return 2 * rank / lanes + spare + 1;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "core/error.hpp"
 #include "core/simd.hpp"
 #include "svd/block_type.hpp"
@@ -13,7 +14,7 @@ namespace blendspace::svd {
 namespace {
 
 using linalg::TallMatrix;
-using recipe::Solver;
+
 using simd::lanes;
 
 /// Below this tolerance float32 cannot hold the factors.
@@ -23,13 +24,17 @@ constexpr double float32_solve_limit = 1e-5;
 /// A value below this share of the largest is rounding error in float64, and so counts as 0.
 constexpr double null_share = 1e-11;
 constexpr Index default_iterations = 10'000;
+/// Polishing gains a factor of a few in a round, so it is tried only this far above the tolerance.
+constexpr double near_miss = 30;
+/// It goes on for as long as a round leaves no more than this share of the residual.
+constexpr double worthwhile_polish = 0.7;
 
 bool is_tall(const linalg::ColumnMatrix& matrix) {
   return matrix.rows.total() > matrix.columns.total();
 }
 
 std::shared_ptr<const TallMatrix> stand_up(linalg::ColumnMatrix matrix, const SvdRequest& request) {
-  linalg::start_petsc(request.petsc_options);
+  linalg::start_petsc(matrix.comm, request.petsc_options);
   const bool tall = is_tall(matrix);
   const linalg::Centring centring = !request.centre ? linalg::Centring::none
                                     : (request.centre == Observations::rows) == tall
@@ -69,7 +74,12 @@ Panels<float> start_panels(const TallMatrix& matrix, const RowVectors& start, bo
   return panels;
 }
 
-/// What to try, in order, until the residuals pass.
+/// What to try, in order, until the residuals pass. Each rung is dearer and surer than the last:
+///   1. projecting onto the start, if that may hold the answer already;
+///   2. the block solver in float32, unless the tolerance or a checkpoint rules that out;
+///   3. the block solver in float64;
+///   4. SLEPc's thick-restart Lanczos, which does not square the matrix.
+/// A solver that the user has named is the only rung.
 std::vector<Attempt> attempts_for(const TallMatrix& matrix, const SvdRequest& request,
                                   const Panels<float>* start) {
   BlockRequest block{.rank = std::min(request.rank, matrix.coordinates.total()),
@@ -150,11 +160,10 @@ std::vector<Triplet> nonzero_triplets(const TallMatrix& matrix, const Spectrum& 
 void mend_near_miss(const TallMatrix& matrix, const SvdRequest& request, Spectrum& spectrum,
                     std::vector<Triplet>& triplets) {
   auto* vectors = std::get_if<Panels<float>>(&spectrum.vectors);
-  for (double reach = 30 * request.tolerance; vectors != nullptr;) {
+  for (double reach = near_miss * request.tolerance; vectors != nullptr;) {
     const double worst = worst_residual(triplets);
     if (worst <= request.tolerance || worst > reach) return;
-    // Another round must be earned.
-    reach = 0.7 * worst;
+    reach = worthwhile_polish * worst;
     polish(matrix, *vectors);
     std::vector<Triplet> mended = nonzero_triplets(matrix, spectrum, request, Element::float32);
     if (mended.size() != triplets.size()) return;
@@ -182,15 +191,33 @@ void add_notes(Svd& svd, const SvdRequest& request, double next_value) {
       attempt.type, attempt.request.tolerance, iterations);
 }
 
-}  // namespace
+/// A spectrum's triplets, and the number type that they were measured in.
+struct Measured {
+  std::vector<Triplet> triplets;
+  Element stored;
+};
 
-namespace {
+/// Stores in float32 where that passes the tolerance, and otherwise as precisely as was solved.
+Measured measure_for_storing(const TallMatrix& matrix, Spectrum& spectrum,
+                             const SvdRequest& request) {
+  Element stored = request.tolerance < float32_storage_limit ? Element::float64 : Element::float32;
+  std::vector<Triplet> triplets = nonzero_triplets(matrix, spectrum, request, stored);
+  mend_near_miss(matrix, request, spectrum, triplets);
+  if (worst_residual(triplets) > request.tolerance && stored == Element::float32 &&
+      std::holds_alternative<Panels<double>>(spectrum.vectors)) {
+    stored = Element::float64;
+    triplets = nonzero_triplets(matrix, spectrum, request, stored);
+  }
+  if (triplets.empty())
+    fail("nothing is left of the matrix once it is centred; every variable is constant");
+  return {std::move(triplets), stored};
+}
 
+/// Climbs the rungs of `attempts_for` until one passes.
 Svd solve_upright(const std::shared_ptr<const TallMatrix>& matrix, bool tall,
                   const SvdRequest& request) {
   const Panels<float> start =
       request.start != nullptr ? start_panels(*matrix, *request.start, tall) : Panels<float>();
-
   Svd svd;
   double worst = 0;
   for (Attempt& attempt : attempts_for(*matrix, request, start.empty() ? nullptr : &start)) {
@@ -202,16 +229,7 @@ Svd solve_upright(const std::shared_ptr<const TallMatrix>& matrix, bool tall,
     if (attempt.type != block_type)
       spectrum = with_missed_copies(*matrix, std::move(spectrum), attempt.request);
 
-    Element stored =
-        request.tolerance < float32_storage_limit ? Element::float64 : Element::float32;
-    std::vector<Triplet> triplets = nonzero_triplets(*matrix, spectrum, request, stored);
-    mend_near_miss(*matrix, request, spectrum, triplets);
-    if (worst_residual(triplets) > request.tolerance && stored == Element::float32 &&
-        std::holds_alternative<Panels<double>>(spectrum.vectors)) {
-      triplets = nonzero_triplets(*matrix, spectrum, request, stored = Element::float64);
-    }
-    if (triplets.empty())
-      fail("nothing is left of the matrix once it is centred; every variable is constant");
+    const auto [triplets, stored] = measure_for_storing(*matrix, spectrum, request);
     worst = worst_residual(triplets);
     if (worst > request.tolerance) continue;
 

@@ -8,7 +8,6 @@
 #include "core/random.hpp"
 #include "linalg/column_matrix.hpp"
 #include "parallel/arrays.hpp"
-#include "recipe/recipe.hpp"
 
 namespace blendspace::svd {
 
@@ -21,10 +20,13 @@ struct RowVectors {
 /// Which way PCA centres: the mean is taken over the observations.
 enum class Observations { rows, columns };
 
+/// `automatic` is `block`, and then SLEPc's `trlanczos` if that fails.
+enum class Solver { automatic, block, cross, trlanczos, randomized };
+
 struct SvdRequest {
   Index rank = 1;
   double tolerance = 1e-4;
-  recipe::Solver solver = recipe::Solver::automatic;
+  Solver solver = Solver::automatic;
   std::uint64_t seed = 0;
   std::optional<Index> max_iterations;
   /// As on PETSc's command line.

@@ -13,6 +13,9 @@ using simd::lanes;
 using Row = std::array<double, lanes>;
 
 constexpr Index cells_ahead = 32;
+/// How far a stored vector's squared length may be from 1. Rounding to float32 stays well within
+/// it.
+constexpr double length_tolerance = 1e-4;
 
 /// The empty statement keeps GCC from deleting a loop that only prefetches.
 inline void fetch(const void* address) {
@@ -34,8 +37,10 @@ std::vector<double> along_shift(const TallMatrix& matrix, const Buffer<T>& rows,
   return sums;
 }
 
-/// Sums over the lines, for a short vector u, its stored long vector v and e = B u − divisor v.
-enum Sum { vv, ee, ev, long_probe, shifted, sum_count };
+/// Sums over the lines, for a short vector u, its stored long vector v, and the error
+/// e = B u − divisor v. The residual for any value follows from the first three, without a new
+/// pass.
+enum Sum { long_squares, error_squares, error_along_long, long_probe, shifted, sum_count };
 
 /// One panel's pass: forms each line's entry of v, and adds Bᵀv to `image`.
 template <class T>
@@ -75,9 +80,9 @@ std::vector<double> sum_over_lines(const TallMatrix& matrix, const Buffer<T>& ex
             (value * v).add_to(to + at * lanes);
           });
       const L e = of_kept - L::load(divisors.data()) * v;
-      sums[vv] += v * v;
-      sums[ee] += e * e;
-      sums[ev] += e * v;
+      sums[long_squares] += v * v;
+      sums[error_squares] += e * e;
+      sums[error_along_long] += e * v;
       sums[long_probe] += sign_probe(matrix.lines.begin() + line) * v;
       sums[shifted] += shift * v;
     }
@@ -107,7 +112,9 @@ std::array<Triplet, lanes> measure_panel(const TallMatrix& matrix, const Buffer<
   Row values{};
   for (int l = 0; l < lanes; ++l) {
     const double d = divisors[l];
-    values[l] = std::sqrt(std::max(0.0, d * d * sum(vv, l) + 2 * d * sum(ev, l) + sum(ee, l)));
+    values[l] =
+        std::sqrt(std::max(0.0, d * d * sum(long_squares, l) + 2 * d * sum(error_along_long, l) +
+                                    sum(error_squares, l)));
   }
   std::array<double, 3 * std::size_t{lanes}> over_coordinates{};
   double* squares = over_coordinates.data();
@@ -129,10 +136,13 @@ std::array<Triplet, lanes> measure_panel(const TallMatrix& matrix, const Buffer<
   std::array<Triplet, lanes> triplets{};
   for (int l = 0; l < lanes; ++l) {
     const double gap = divisors[l] - values[l];
-    const double twin = sum(ee, l) + 2 * gap * sum(ev, l) + gap * gap * sum(vv, l);
+    const double long_residual_squared = sum(error_squares, l) +
+                                         2 * gap * sum(error_along_long, l) +
+                                         gap * gap * sum(long_squares, l);
     // A vector that has lost its length must not pass for exact.
-    const double residual = std::max(std::sqrt(std::max(twin, squares[l])) / values[l],
-                                     std::abs(norms[l] - 1) > 1e-4 ? 1.0 : 0.0);
+    const double residual =
+        std::max(std::sqrt(std::max(long_residual_squared, squares[l])) / values[l],
+                 std::abs(norms[l] - 1) > length_tolerance ? 1.0 : 0.0);
     triplets[l] = {0,
                    values[l],
                    residual,

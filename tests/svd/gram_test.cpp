@@ -32,7 +32,7 @@ ColumnMatrix hub_with_pairs(LocalIndex others) {
 TEST(Gram, AHubOfAMillionLinesKeepsItsDigits) {
   constexpr LocalIndex others = 1500;
   constexpr float entry = 0.1F;
-  start_petsc({});
+  start_petsc(parallel::Comm::world(), {});
   const TallMatrix matrix(hub_with_pairs(others), Centring::none);
   Gram<float> gram(matrix);
   const Panel<float> image = gram.polynomial(Panel<float>(gram.rows() * simd::lanes, entry),

@@ -34,8 +34,7 @@ Dense gathered(const SingularVectors& vectors, Index rank) {
       .transpose();
 }
 
-void expect_as_lapack(const Dense& matrix, Index rank,
-                      recipe::Solver solver = recipe::Solver::automatic) {
+void expect_as_lapack(const Dense& matrix, Index rank, Solver solver = Solver::automatic) {
   Dense copy = matrix;
   std::vector<double> expected(std::min(matrix.rows(), matrix.cols()));
   LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'N', copy.rows(), copy.cols(), copy.data(), copy.rows(),
@@ -94,14 +93,13 @@ TEST_P(AgainstLapack, ManyCopiesOfOneValue) {
   Dense matrix = Dense::Zero(size, size);
   for (Index i = 0; i < size; ++i) matrix(i, i) = i < 40 ? 2 : i < 43 ? 3 : 1.9 * random.uniform();
   expect_as_lapack(matrix, 30 + rank / 2);
-  expect_as_lapack(matrix, 20,
-                   GetParam() % 2 == 0 ? recipe::Solver::cross : recipe::Solver::trlanczos);
+  expect_as_lapack(matrix, 20, GetParam() % 2 == 0 ? Solver::cross : Solver::trlanczos);
 }
 
 TEST_P(AgainstLapack, Randomized) {
   Dense matrix = random_matrix(random, size, 60, 0.2);
   for (Index j = 0; j < matrix.cols(); ++j) matrix.col(j) *= std::pow(0.8, j);
-  expect_as_lapack(matrix, 5, recipe::Solver::randomized);
+  expect_as_lapack(matrix, 5, Solver::randomized);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, AgainstLapack, ::testing::Range(0, 5));

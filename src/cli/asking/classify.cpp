@@ -46,12 +46,12 @@ Json tree_of(const model::CategoryTree& tree, const query::Vector& weights, Inde
 void run_classify(const Arguments& arguments) {
   const NewItems found(arguments);
   const query::Categories& categories = found.session->categories;
-  const query::Folder folder(*found.session);
+  const query::Placer placer(*found.session);
   found.print(arguments,
               {"id", "categories.level", "categories.category", "categories.weight",
                "categories.label", "categories.parent"},
               [&](const query::NewItem& document) {
-                Json rows = tree_of(categories.tree(), categories.classify(folder.bag_of(document)),
+                Json rows = tree_of(categories.tree(), categories.classify(placer.bag_of(document)),
                                     top_of(arguments));
                 if (rows.empty())
                   found.session->warnings.push_back("the model knows no word of document " +

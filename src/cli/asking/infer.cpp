@@ -25,17 +25,17 @@ void write_vectors(const Arguments& arguments, const NewItems& found, const std:
   file.attribute("format", "blendspace-vectors");
   file.attribute("format_version", 1);
   file.attribute("model_id", model.file.attribute("model_id"));
-  const query::Folder folder(*found.session);
+  const query::Placer placer(*found.session);
   StringTable labels;
   std::vector<double> unexplained;
   file.stream("/vectors", Element::float32, std::ssize(found.items), std::ssize(model.values),
               [&](Index first, Index count, void* out) {
                 for (Index i = 0; i < count; ++i) {
-                  const query::Folded folded = folder.fold(found.items[first + i]);
-                  std::ranges::copy(folded.coordinates,
+                  const query::Placement placed = placer.place(found.items[first + i]);
+                  std::ranges::copy(placed.coordinates,
                                     static_cast<float*>(out) + i * model.rank());
                   labels.push_back(found.items[first + i].label);
-                  unexplained.push_back(folded.unexplained);
+                  unexplained.push_back(placed.unexplained);
                 }
               });
   file.write_strings("/labels", labels);
@@ -49,19 +49,19 @@ void run_infer(const Arguments& arguments) {
   const NewItems found(arguments);
   if (const auto path = arguments.value("output")) return write_vectors(arguments, found, *path);
   query::Session& session = *found.session;
-  const query::Folder folder(session);
+  const query::Placer placer(session);
   found.print(
       arguments, {"label", "unexplained", "unknown", "vector", "similar.label", "similar.score"},
       [&](const query::NewItem& item) {
-        const query::Folded folded = folder.fold(item);
-        const query::Vector direction = folded.direction(session.model);
+        const query::Placement placed = placer.place(item);
+        const query::Vector direction = placed.direction(session.model);
         Json row{{"label", item.label},
-                 {"unexplained", folded.unexplained},
-                 {"unknown", folded.unknown},
-                 {"vector", folded.coordinates},
+                 {"unexplained", placed.unexplained},
+                 {"unknown", placed.unknown},
+                 {"vector", placed.coordinates},
                  {"similar", Json::array()}};
         const bool is_document = item.content == model::Content::documents;
-        if (folded.unexplained >= 1 || query::norm(direction) == 0) {
+        if (placed.unexplained >= 1 || query::norm(direction) == 0) {
           session.warnings.push_back("nothing that the model knows is said of " + item.label);
         } else if (!is_document || session.model.has_column_factors ||
                    !session.model.has_topics()) {

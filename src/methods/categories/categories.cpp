@@ -213,7 +213,7 @@ void write_classifier(parallel::ArraySink& sink, Buffer<Weight> weights, Index t
 
 void write_categories(const Job& job, const model::CategoryTree& tree,
                       const StringPairs& training) {
-  linalg::start_petsc(job.recipe.petsc);
+  linalg::start_petsc(job.blend.comm, job.recipe.petsc);
   const Examples examples = examples_of(job, tree, training);
   Trainer trainer(examples, tree);
   CategoryIndex index(examples.documents);

@@ -5,6 +5,22 @@
 namespace blendspace::methods {
 namespace {
 
+svd::Solver solver_for(recipe::Solver chosen) {
+  switch (chosen) {
+    case recipe::Solver::block:
+      return svd::Solver::block;
+    case recipe::Solver::cross:
+      return svd::Solver::cross;
+    case recipe::Solver::trlanczos:
+      return svd::Solver::trlanczos;
+    case recipe::Solver::randomized:
+      return svd::Solver::randomized;
+    case recipe::Solver::automatic:
+      break;
+  }
+  return svd::Solver::automatic;
+}
+
 /// The old U beside random mixtures of the new columns. If the old matrix had rank k, these span
 /// all that a change of low rank has added, as the P of Brand's update does.
 svd::RowVectors with_change(const linalg::ColumnMatrix& matrix, const svd::RowVectors& old) {
@@ -36,7 +52,7 @@ svd::RowVectors with_change(const linalg::ColumnMatrix& matrix, const svd::RowVe
 svd::SvdRequest svd_request(const recipe::Recipe& recipe) {
   return {.rank = recipe.rank,
           .tolerance = recipe.tolerance,
-          .solver = recipe.solver,
+          .solver = solver_for(recipe.solver),
           .seed = static_cast<std::uint64_t>(recipe.seed),
           .max_iterations = recipe.iterations,
           .petsc_options = recipe.petsc};

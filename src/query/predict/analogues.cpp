@@ -17,7 +17,7 @@ void add_likeness(const Graph& graph, Item item, Item not_through, std::size_t c
   std::size_t steps = 0;
   for (const Edge& edge : edges) {
     if (edge.weight <= 0 || edge.other == not_through || steps > most_steps) continue;
-    const std::span<const Edge> sharing = graph.edges(edge.other, edge.slot ^ 1U);
+    const std::span<const Edge> sharing = graph.edges(edge.other, model::mirror(edge.slot));
     if (sharing.size() > commonest) continue;
     steps += sharing.size();
     const float weight = 1 / std::sqrt(static_cast<float>(sharing.size() * edges.size()));

@@ -289,7 +289,7 @@ std::vector<Support> explain(Session& session, const Prediction& prediction) {
   const Slot slot = model::feature_slot(prediction.relation, Side::end);
   for (const auto& [named, side, other] :
        {std::tuple(prediction.start, slot, prediction.end),
-        std::tuple(prediction.end, slot ^ 1U, prediction.start)}) {
+        std::tuple(prediction.end, model::mirror(slot), prediction.start)}) {
     const Vector direction = unit(session.space.vector(other));
     for (const Edge& edge : graph.edges(named, side)) {
       const double cosine =

@@ -129,7 +129,7 @@ Vector Predictor::classic_scores(Item named, Slot slot, const Table& candidates)
   Vector scores = candidates.products(feature_vector(named, slot));
   for (std::size_t c = 0; c < scores.size(); ++c)
     scores[c] = has_column ? scores[c] * candidates.norms[c] : no_score;
-  const Table& mirrored = fit(slot ^ 1U).features;
+  const Table& mirrored = fit(model::mirror(slot)).features;
   for_each_named(mirrored, candidates, space_.vector(named),
                  [&](std::size_t f, std::size_t c, float product) {
                    const float cell = product * mirrored.norms[f];
@@ -144,7 +144,7 @@ Vector Predictor::latent_scores(Item named, Slot slot, const Table& candidates, 
   // On one axis every cosine is ±1, so with very few the graph has to decide.
   const auto trust = static_cast<float>(1 - 1 / static_cast<double>(space_.model.rank()));
   const Fit& forward = fit(slot);
-  const Fit& backward = fit(slot ^ 1U);
+  const Fit& backward = fit(model::mirror(slot));
   const Vector direction = unit(space_.vector(named));
   Vector query(direction.size(), 0.0F);
   add_scaled(trust * weights::forward_map, mapped(forward, direction, false), query);
@@ -212,8 +212,9 @@ float Predictor::score(Item named, Slot slot, Item candidate, Basis basis) const
                   basis)
         .front();
   };
-  return classic_ ? from(named, slot, candidate)
-                  : (from(named, slot, candidate) + from(candidate, slot ^ 1U, named)) / 2;
+  return classic_
+             ? from(named, slot, candidate)
+             : (from(named, slot, candidate) + from(candidate, model::mirror(slot), named)) / 2;
 }
 
 }  // namespace blendspace::query

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "model/scaling.hpp"
 #include "query/space/translation.hpp"
 
 namespace blendspace::query {

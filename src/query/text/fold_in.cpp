@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "model/scaling.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::query {
@@ -22,28 +23,27 @@ double unexplained_share(const Vector& coordinates, double squares) {
 }
 
 /// The scale that a scheme gives a new row, or a new column.
-double own_scale(Normalize scheme, const std::map<Item, double>& raw, bool is_row) {
+double own_scale(Normalize scheme, const std::map<Item, double>& raw, model::Line line) {
   double squares = 0;
   double magnitudes = 0;
   for (const auto& [item, value] : raw) {
     squares += value * value;
     magnitudes += std::abs(value);
   }
-  if (squares == 0) return 1;
-  if (scheme == Normalize::both) return std::pow(squares, -0.25);
-  if (scheme == Normalize::sums) return 1 / std::sqrt(magnitudes + model::damping);
-  return scheme == (is_row ? Normalize::rows : Normalize::columns) ? 1 / std::sqrt(squares) : 1;
+  const model::LineSize size = size_used(scheme, line);
+  if (squares == 0 || size == model::LineSize::none) return 1;
+  return model::line_scale(scheme, size == model::LineSize::sum ? magnitudes : std::sqrt(squares));
 }
 
 }  // namespace
 
-Vector Folded::direction(const model::Model& model) const {
+Vector Placement::direction(const model::Model& model) const {
   Vector result = coordinates;
   for (float& x : result) x = model.has_topics() ? std::sqrt(x) : x;
   return unit(result);
 }
 
-Vector Folder::topic_proportions(const std::map<Item, double>& counts) const {
+Vector Placer::topic_proportions(const std::map<Item, double>& counts) const {
   constexpr int steps = 50;
   const std::size_t k = model_.rank();
   if (prior_.empty()) prior_ = model_.file.whole<double>("/topics/alpha");
@@ -69,19 +69,19 @@ Vector Folder::topic_proportions(const std::map<Item, double>& counts) const {
 }
 
 /// Takes weighted cells over the rows or the columns to the axes.
-Folded Folder::project(const std::map<Item, double>& cells, bool of_rows) const {
+Placement Placer::project(const std::map<Item, double>& cells, bool of_rows) const {
   if (model_.recipe.method == recipe::Method::pca) return project_centred(cells, of_rows);
-  Folded folded{Vector(model_.rank(), 0.0F)};
+  Placement placed{Vector(model_.rank(), 0.0F)};
   double squares = 0;
   for (const auto& [item, value] : cells) {
-    add_scaled(value, model_.factor(item), folded.coordinates);
+    add_scaled(value, model_.factor(item), placed.coordinates);
     squares += value * value;
   }
-  folded.unexplained = unexplained_share(folded.coordinates, squares);
-  return folded;
+  placed.unexplained = unexplained_share(placed.coordinates, squares);
+  return placed;
 }
 
-Folded Folder::project_centred(const std::map<Item, double>& cells, bool of_rows) const {
+Placement Placer::project_centred(const std::map<Item, double>& cells, bool of_rows) const {
   const Item first = of_rows ? 0 : model_.column_item(0);
   const char* path = of_rows ? "/rows/means" : "/columns/means";
   if (!model_.file.has(path))
@@ -116,12 +116,12 @@ Folded Folder::project_centred(const std::map<Item, double>& cells, bool of_rows
       squares += value * (value - 2 * means_.at(variable - first));
     }
   }
-  Folded folded{Vector(sum.begin(), sum.end())};
-  folded.unexplained = unexplained_share(folded.coordinates, squares);
-  return folded;
+  Placement placed{Vector(sum.begin(), sum.end())};
+  placed.unexplained = unexplained_share(placed.coordinates, squares);
+  return placed;
 }
 
-Bag Folder::bag_of(const NewItem& document) const {
+Bag Placer::bag_of(const NewItem& document) const {
   Bag bag = session_.corpus.analyse(document.text);
   for (const auto& [term, count] : document.cells) {
     if (count < 0 && model_.has_topics())
@@ -134,7 +134,7 @@ Bag Folder::bag_of(const NewItem& document) const {
   return bag;
 }
 
-Folded Folder::fold(const Bag& document) const {
+Placement Placer::place(const Bag& document) const {
   if (model_.has_topics()) {
     const auto missing = static_cast<double>(document.unknown.size());
     return {topic_proportions(document.counts),
@@ -153,22 +153,23 @@ Folded Folder::fold(const Bag& document) const {
                  (block.row_scales[row] != 0 ? block.row_scales[row] : 1);
   }
   const bool to_unit = scheme == Normalize::tfidf || scheme == Normalize::logentropy;
-  const double scale = block.summary.weight * (to_unit ? own_scale(Normalize::columns, cells, false)
-                                                       : own_scale(scheme, document.counts, false));
+  const double scale =
+      block.summary.weight * (to_unit ? own_scale(Normalize::columns, cells, model::Line::column)
+                                      : own_scale(scheme, document.counts, model::Line::column));
   for (auto& [row, value] : cells) value *= scale;
-  Folded folded = project(cells, true);
-  folded.unknown = document.unknown;
-  return folded;
+  Placement placed = project(cells, true);
+  placed.unknown = document.unknown;
+  return placed;
 }
 
-void Folder::add_row_cells(std::size_t number, const std::map<Item, double>& raw,
+void Placer::add_row_cells(std::size_t number, const std::map<Item, double>& raw,
                            std::map<Item, double>& cells) const {
   const model::StoredBlock& block = model_.blocks[number];
   if (block.summary.role == model::Role::bridge) return;
   const double scale =
       block.summary.weight *
       own_scale(model_.recipe.sources[model_.recipe.source_index(block.summary.name)].normalize,
-                raw, true);
+                raw, model::Line::row);
   for (const auto& [column, value] : raw) {
     // A column that several sources have counts once.
     if (const Index place = block.place_of(model_.column_of(column)); place >= 0)
@@ -177,8 +178,8 @@ void Folder::add_row_cells(std::size_t number, const std::map<Item, double>& raw
   }
 }
 
-Folded Folder::fold(const NewItem& item) const {
-  if (item.content == Content::documents) return fold(bag_of(item));
+Placement Placer::place(const NewItem& item) const {
+  if (item.content == Content::documents) return place(bag_of(item));
   if (model_.has_topics())
     fail("a topic model places documents alone; give text or a bag of words");
   model_.require_cells("placing new rows");
@@ -213,9 +214,9 @@ Folded Folder::fold(const NewItem& item) const {
   for (std::size_t b = 0; b < model_.blocks.size(); ++b)
     add_row_cells(b, model_.blocks[b].summary.role == model::Role::neighbours ? neighbours : own,
                   cells);
-  Folded folded = project(cells, false);
-  folded.unknown = std::move(unknown);
-  return folded;
+  Placement placed = project(cells, false);
+  placed.unknown = std::move(unknown);
+  return placed;
 }
 
 }  // namespace blendspace::query

@@ -10,7 +10,7 @@
 /// Places what the model has not seen, without changing the model.
 namespace blendspace::query {
 
-struct Folded {
+struct Placement {
   /// In the coordinates of U Σ and V Σ; for topics, the proportions.
   Vector coordinates;
   /// The share of its weighted cells' squared norm that lies outside the axes. For topics, the
@@ -41,19 +41,19 @@ struct NewItem {
   std::vector<std::string> categories;
 };
 
-class Folder {
+class Placer {
  public:
-  explicit Folder(const Session& session) : session_(session), model_(session.model) {}
+  explicit Placer(const Session& session) : session_(session), model_(session.model) {}
 
   Bag bag_of(const NewItem& document) const;
-  Folded fold(const NewItem& item) const;
-  Folded fold(const Bag& document) const;
+  Placement place(const NewItem& item) const;
+  Placement place(const Bag& document) const;
   /// Topic proportions by a fixed number of EM steps from a uniform start, the topics held fixed.
   Vector topic_proportions(const std::map<Item, double>& counts) const;
 
  private:
-  Folded project(const std::map<Item, double>& cells, bool of_rows) const;
-  Folded project_centred(const std::map<Item, double>& cells, bool of_rows) const;
+  Placement project(const std::map<Item, double>& cells, bool of_rows) const;
+  Placement project_centred(const std::map<Item, double>& cells, bool of_rows) const;
   void add_row_cells(std::size_t block, const std::map<Item, double>& raw,
                      std::map<Item, double>& cells) const;
 

@@ -106,7 +106,7 @@ std::vector<Scored> search(Session& session, std::string_view text, const Search
   for (const double sign : {1.0, -1.0}) {
     if (sign < 0 && options.against.empty()) break;
     const Bag bag = known_words(session, sign > 0 ? text : options.against);
-    add_scaled(sign, Folder(session).fold(bag).direction(session.model), direction);
+    add_scaled(sign, Placer(session).place(bag).direction(session.model), direction);
     if (ranking == Ranking::keyword || ranking == Ranking::mixed)
       add_scaled(sign, session.corpus.keyword_scores(bag), keyword);
     if (by_category)
