@@ -5,6 +5,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "blend/balance.hpp"
 #include "core/error.hpp"
 #include "core/output_file.hpp"
 #include "ingest/shards.hpp"
@@ -12,7 +13,6 @@
 #include "methods/categories/categories.hpp"
 #include "methods/categories/ontology.hpp"
 #include "methods/shares.hpp"
-#include "pipeline/balance.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
 #include "pipeline/held_out.hpp"

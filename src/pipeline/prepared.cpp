@@ -1,15 +1,15 @@
 #include "pipeline/prepared.hpp"
 
 #include <utility>
+#include "blend/balance.hpp"
+#include "blend/bridges.hpp"
 #include "blend/neighbours.hpp"
 #include "blend/normalize.hpp"
+#include "blend/overlap.hpp"
 #include "blend/prune.hpp"
 #include "core/error.hpp"
-#include "pipeline/balance.hpp"
-#include "pipeline/bridges.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
-#include "pipeline/overlap.hpp"
 
 namespace blendspace::pipeline {
 namespace {

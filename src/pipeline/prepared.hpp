@@ -6,8 +6,8 @@
 #include "blend/axes.hpp"
 
 #include <string>
+#include "blend/balance.hpp"
 #include "pipeline/aliases.hpp"
-#include "pipeline/balance.hpp"
 #include "pipeline/given.hpp"
 #include "pipeline/phases.hpp"
 #include "recipe/recipe.hpp"
@@ -37,13 +37,13 @@ struct Loaded {
 /// `blend`, whose functions take only the parts that they need.
 struct Prepared {
   /// Local. To be called when the balance or the recipe's weights have changed.
-  void apply_weights() { pipeline::apply_weights(blend, recipe, balance, description); }
+  void apply_weights() { blendspace::blend::apply_weights(blend, recipe, balance, description); }
 
   /// With every default resolved.
   recipe::Recipe recipe;
   blend::Blend blend;
   blend::Axes axes;
-  Balance balance;
+  blend::Balance balance;
   model::Description description;
   Annex annex;
 };

@@ -1,10 +1,10 @@
 #include "pipeline/saved.hpp"
 
+#include "blend/balance.hpp"
 #include "blend/stored.hpp"
 #include "core/error.hpp"
 #include "ingest/ingest.hpp"
 #include "model/array.hpp"
-#include "pipeline/balance.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/identity.hpp"
 #include "recipe/settings.hpp"

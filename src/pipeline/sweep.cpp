@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "blend/balance.hpp"
 #include "core/error.hpp"
 #include "input/pipes.hpp"
 #include "methods/shares.hpp"
 #include "methods/svd/method.hpp"
-#include "pipeline/balance.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/unused_options.hpp"
 

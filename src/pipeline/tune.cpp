@@ -1,12 +1,12 @@
 #include "pipeline/tune.hpp"
 
+#include "blend/balance.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
 #include "evaluate/knowledge.hpp"
 #include "evaluate/ranks.hpp"
 #include "input/pipes.hpp"
-#include "pipeline/balance.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/held_out.hpp"

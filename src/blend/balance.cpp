@@ -1,11 +1,11 @@
-#include "pipeline/balance.hpp"
+#include "blend/balance.hpp"
 
 #include <cmath>
 
 #include "blend/axes.hpp"
 #include "svd/svd.hpp"
 
-namespace blendspace::pipeline {
+namespace blendspace::blend {
 namespace {
 
 /// The error of a singular value is about the square of its residual, so this is ample for a figure
@@ -14,8 +14,8 @@ constexpr double diagnostic_tolerance = 3e-3;
 /// For the same reason a weight may come from a solve that is this much looser than the model's.
 constexpr double balancing_slack = 30;
 
-std::vector<double> top_values(const blend::Blend& blend, const recipe::Recipe& recipe,
-                               const blend::BlockList& blocks, Index count, double tolerance) {
+std::vector<double> top_values(const Blend& blend, const recipe::Recipe& recipe,
+                               const BlockList& blocks, Index count, double tolerance) {
   const svd::SvdRequest request{.rank = count,
                                 .tolerance = tolerance,
                                 .seed = static_cast<std::uint64_t>(recipe.seed),
@@ -48,9 +48,9 @@ double user_weight(const recipe::Recipe& recipe, const model::BlockSummary& bloc
 
 }  // namespace
 
-Balance balance_blocks(blend::Blend& blend, const recipe::Recipe& recipe) {
+Balance balance_blocks(Blend& blend, const recipe::Recipe& recipe) {
   Balance found;
-  std::vector<blend::Block>& blocks = blend.blocks;
+  std::vector<Block>& blocks = blend.blocks;
   const std::size_t sources = recipe.sources.size();
   const bool shows_veering = sources > 1 && recipe.method == recipe::Method::svd;
   found.weights.assign(blocks.size(), 1.0);
@@ -83,7 +83,7 @@ Balance balance_blocks(blend::Blend& blend, const recipe::Recipe& recipe) {
 
   for (std::size_t s = 0; s < found.own_spectra.size(); ++s) {
     if (!found.own_spectra[s].empty()) continue;
-    blend::BlockList parts;
+    BlockList parts;
     for (std::size_t b = 0; b < blocks.size(); ++b) {
       blocks[b].summary.weight = found.weights[b] * within_source(recipe, blocks[b].summary);
       if (blocks[b].summary.name == recipe.sources[s].name) parts.push_back(&blocks[b]);
@@ -94,7 +94,7 @@ Balance balance_blocks(blend::Blend& blend, const recipe::Recipe& recipe) {
   return found;
 }
 
-void apply_weights(blend::Blend& blend, const recipe::Recipe& recipe, const Balance& found,
+void apply_weights(Blend& blend, const recipe::Recipe& recipe, const Balance& found,
                    model::Description& description) {
   description.blocks.clear();
   for (std::size_t b = 0; b < blend.blocks.size(); ++b) {
@@ -116,4 +116,4 @@ std::vector<double> union_spectrum(const Balance& found, const recipe::Recipe& r
   return values;
 }
 
-}  // namespace blendspace::pipeline
+}  // namespace blendspace::blend

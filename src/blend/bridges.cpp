@@ -1,4 +1,4 @@
-#include "pipeline/bridges.hpp"
+#include "blend/bridges.hpp"
 
 #include "blend/prune.hpp"
 #include "blend/translate.hpp"
@@ -9,11 +9,9 @@
 
 #include <cmath>
 
-namespace blendspace::pipeline {
+namespace blendspace::blend {
 namespace {
 
-using blend::Blend;
-using blend::Block;
 using Marks = Buffer<std::uint8_t>;
 
 /// The first few marked labels, without their source's prefix.
@@ -38,11 +36,11 @@ std::string match_links(const Blend& blend, const recipe::Recipe& recipe,
   const Marks in_to = rows_of(blend, blend.blocks[recipe.source_index(bridge.to)]);
   const Marks left = rows_of(blend, links);
   Marks right(blend.touched.size(), 0);
-  for (const blend::ColumnKey key : links.keys) right[blend.first_owned + blend::name_of(key)] = 1;
+  for (const ColumnKey key : links.keys) right[blend.first_owned + name_of(key)] = 1;
 
   const Index given = blend.comm.sum(std::ssize(links.rows));
-  keep_cells(links, [&](blend::ColumnKey key, LocalIndex row, double /*value*/) {
-    return in_from[row] != 0 && in_to[blend.first_owned + blend::name_of(key)] != 0;
+  keep_cells(links, [&](ColumnKey key, LocalIndex row, double /*value*/) {
+    return in_from[row] != 0 && in_to[blend.first_owned + name_of(key)] != 0;
   });
   const Index matched = blend.comm.sum(std::ssize(links.rows));
   if (matched == 0) {
@@ -115,15 +113,15 @@ void share_out_links(const Blend& blend, Block& links) {
 /// Replaces the links at `place` by cells that were carried across them.
 void lay_upright(Blend& blend, const recipe::Recipe& recipe, const recipe::Bridge& bridge,
                  std::size_t place) {
-  const auto append = [&](const Buffer<blend::Addressed>& cells) {
-    std::vector<blend::Entries> entries;
+  const auto append = [&](const Buffer<Addressed>& cells) {
+    std::vector<Entries> entries;
     entries.push_back(deliver(blend, cells));
     add_blocks(blend, std::move(entries));
     Block block = std::move(blend.blocks.back());
     blend.blocks.pop_back();
     return block;
   };
-  Buffer<blend::Addressed> cells;
+  Buffer<Addressed> cells;
   if (recipe.bridge_layout == recipe::BridgeLayout::normal) {
     translate_rows(blend, blend.blocks[place], blend.blocks[recipe.source_index(bridge.to)], cells);
   } else {
@@ -155,4 +153,4 @@ void lay_bridges(Blend& blend, const recipe::Recipe& recipe, model::Description&
   if (transposed) lay_transposed(blend, recipe, description.sources);
 }
 
-}  // namespace blendspace::pipeline
+}  // namespace blendspace::blend

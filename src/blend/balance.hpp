@@ -4,7 +4,7 @@
 #include "blend/blend.hpp"
 #include "recipe/recipe.hpp"
 
-namespace blendspace::pipeline {
+namespace blendspace::blend {
 
 /// How many singular values of each source are compared with the blend's.
 inline constexpr Index veering_values = 10;
@@ -18,13 +18,13 @@ struct Balance {
 };
 
 /// Collective. Leaves the blocks' own weights undefined until `apply_weights`.
-Balance balance_blocks(blend::Blend& blend, const recipe::Recipe& recipe);
+Balance balance_blocks(Blend& blend, const recipe::Recipe& recipe);
 
 /// Local. Gives each block its balance times the recipe's weight for it, and describes the result.
-void apply_weights(blend::Blend& blend, const recipe::Recipe& recipe, const Balance& found,
+void apply_weights(Blend& blend, const recipe::Recipe& recipe, const Balance& found,
                    model::Description& description);
 
 /// Local. The largest values that the blend would have if its sources did not interact.
 std::vector<double> union_spectrum(const Balance& found, const recipe::Recipe& recipe);
 
-}  // namespace blendspace::pipeline
+}  // namespace blendspace::blend
