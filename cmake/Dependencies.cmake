@@ -2,6 +2,16 @@
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
+find_package(Threads REQUIRED)
+
+if(BLENDSPACE_ASKING_ONLY)
+  # Debian gives the plain name to whichever HDF5 was installed last.
+  pkg_search_module(SERIAL_HDF5 REQUIRED IMPORTED_TARGET hdf5-serial hdf5)
+  set(BLENDSPACE_HDF5 PkgConfig::SERIAL_HDF5)
+  return()
+endif()
+set(BLENDSPACE_HDF5 HDF5::HDF5 MPI::MPI_CXX)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS C CXX)
@@ -19,4 +29,3 @@ endif()
 
 set(SLEPC_MODULE SLEPc CACHE STRING "pkg-config name of SLEPc; SLEPc64 has 64-bit indices on Debian")
 pkg_check_modules(SLEPC REQUIRED IMPORTED_TARGET ${SLEPC_MODULE})
-pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)

@@ -1,9 +1,14 @@
+# blendspace_add_folders(parent [NEED_MPI folder...])
 # Adds each folder under `parent` that has a CMakeLists.txt.
 function(blendspace_add_folders parent)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "NEED_MPI")
   file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
   foreach(list IN LISTS lists)
     get_filename_component(folder ${list} DIRECTORY)
-    add_subdirectory(${folder})
+    get_filename_component(name ${folder} NAME)
+    if(NOT BLENDSPACE_ASKING_ONLY OR NOT name IN_LIST arg_NEED_MPI)
+      add_subdirectory(${folder})
+    endif()
   endforeach()
 endfunction()
 
@@ -14,12 +19,16 @@ function(blendspace_warnings target)
                          $<$<BOOL:${BLENDSPACE_WERROR}>:-Werror>)
 endfunction()
 
-# blendspace_module(name [USES module...] [PUBLIC library...] [PRIVATE library...])
-# Makes the static library blendspace_<name> from every source in the calling folder but main.cpp.
+# blendspace_module(name [USES module...] [PUBLIC library...] [PRIVATE library...] [WITHOUT folder])
+# Makes the static library blendspace_<name> from every source in the calling folder but main.cpp and
+# those of one subfolder.
 function(blendspace_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "WITHOUT" "USES;PUBLIC;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(arg_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX "/${name}/${arg_WITHOUT}/[^/]*$")
+  endif()
   list(TRANSFORM arg_USES PREPEND blendspace_)
   add_library(blendspace_${name} STATIC ${sources})
   target_include_directories(blendspace_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src

@@ -10,8 +10,10 @@ add_library(test_support STATIC support/files.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PRIVATE PROJECT_ROOT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC blendspace_core GTest::gtest)
-add_library(test_mpi_main STATIC support/mpi_main.cpp)
-target_link_libraries(test_mpi_main PUBLIC test_support blendspace_parallel)
+if(NOT BLENDSPACE_ASKING_ONLY)
+  add_library(test_mpi_main STATIC support/mpi_main.cpp)
+  target_link_libraries(test_mpi_main PUBLIC test_support blendspace_parallel)
+endif()
 
 # blendspace_test(name [MPI] [USES module...] [LIBRARIES library...])
 # Makes <name>_test from the calling folder's sources. With MPI it runs on 1, 2, 3 and 4 ranks.
@@ -40,4 +42,5 @@ function(blendspace_test name)
   set_tests_properties(${tests} PROPERTIES TIMEOUT 600 ENVIRONMENT "${BLENDSPACE_TEST_ENVIRONMENT}")
 endfunction()
 
-blendspace_add_folders(${CMAKE_CURRENT_SOURCE_DIR})
+blendspace_add_folders(${CMAKE_CURRENT_SOURCE_DIR}
+                       NEED_MPI bench blend e2e learning methods parallel svd)

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "blendspace/error.hpp"
+#include "blendspace/measures.hpp"
+#include "blendspace/questions.hpp"
 
 /// Build a model, open one, and ask it. Every function throws a blendspace::Error to fail.
 namespace blendspace {
@@ -19,21 +21,20 @@ using BuildOptions = std::vector<std::pair<std::string, std::string>>;
 /// Does what `blendspace build` does; a source is `[NAME=]PATH`.
 ///
 /// Collective over MPI_COMM_WORLD, of which it uses a duplicate, so the caller's own messages are
-/// safe. Starts MPI unless the caller has, and then ends it at exit.
+/// safe. Starts MPI unless the caller has, and then ends it at exit. blendspace/mpi.hpp has this
+/// for any communicator, and the other commands that build.
 BLENDSPACE_API void build(const std::vector<std::string>& sources, const BuildOptions& options);
 /// Does what `blendspace learn` does, with its flags as options. Collective likewise.
 BLENDSPACE_API void learn(const std::string& model, const BuildOptions& options);
 BLENDSPACE_API const char* version();
 
-/// Warnings, of builds and of questions, go to standard error unless this takes them. An empty
+/// Warnings that are not part of an answer go to standard error unless this takes them. An empty
 /// handler restores that. Set it before any other thread uses the library.
 BLENDSPACE_API void on_warning(std::function<void(const std::string&)> handler);
 
-/// A concept or a document, with a score that orders the answers.
-struct Match {
-  std::string label;
-  double score = 0;
-};
+/// The ids and texts of a file of queries, as `search --queries` takes it.
+BLENDSPACE_API std::vector<std::pair<std::string, std::string>> read_queries(
+    const std::string& path);
 
 struct Assertion {
   std::string start;
@@ -54,8 +55,31 @@ struct AskOptions {
   std::string ranking = "mixed";
 };
 
-/// A model file, read as far as it is asked. It needs no MPI. Use it from one thread at a time, and
-/// unless HDF5 is thread-safe, all Models so.
+/// The flags of `blendspace export`. An empty one is not given.
+struct ExportOptions {
+  std::string format;
+  std::string kind = {};
+  std::string scale = {};
+  std::string source = {};
+  bool aligned = false;
+};
+
+/// What a model is, and so what it can be asked.
+struct ModelSummary {
+  std::string model_id;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t rank = 0;
+  std::vector<std::string> sources = {};
+  std::vector<std::string> relations = {};
+  bool has_topics = false;
+  bool has_documents = false;
+  bool has_categories = false;
+  bool is_learned = false;
+};
+
+/// A model file, read as far as it is asked. It needs no MPI. It never changes, so any number of
+/// threads may use it at once. Replace the file by renaming another over it, not by writing to it.
 class BLENDSPACE_API Model {
  public:
   explicit Model(const std::string& path);
@@ -69,6 +93,47 @@ class BLENDSPACE_API Model {
   /// proportions.
   std::vector<float> vector(const std::string& label) const;
 
+  const ModelSummary& summary() const;
+  /// All that `info --json` prints, and what `info --recipe` does.
+  std::string info_json() const;
+  std::string recipe() const;
+  /// Reads the whole file against its checksums.
+  void verify() const;
+
+  Answer<Match> ask(const SimilarQuestion& question) const;
+  /// Together these cost little more than one. One that fails gets an `error`.
+  std::vector<Answer<Match>> ask(const std::vector<SimilarQuestion>& questions) const;
+  Answer<Match> ask(const RelatedQuestion& question) const;
+  Answer<Match> ask(const AnalogyQuestion& question) const;
+  Answer<Prediction> ask(const PredictQuestion& question) const;
+  Answer<Match> ask(const FeatureQuestion& question) const;
+  Answer<LearnedRule> ask(const RulesQuestion& question) const;
+  Answer<AxisEnds> ask(const AxesQuestion& question) const;
+  Answer<Match> ask(const SearchQuestion& question) const;
+  Answer<Match> ask(const RecommendQuestion& question) const;
+  Answer<PlacedItem> ask(const InferQuestion& question) const;
+  Answer<CategoryWeight> ask(const ClassifyQuestion& question) const;
+
+  /// The documents, rows or new concepts in some files, by position. If they are dealt into
+  /// `parts`, only those of number `part` are held. Of an assertion's two concepts, those that the
+  /// model lacks are new; if it has both, the start is taken.
+  Answer<NewItem> read_new_items(const InputFiles& files, int part = 0, int parts = 1) const;
+
+  Evaluation evaluate(const SimilarityTest& test) const;
+  Evaluation evaluate(const RatingsTest& test) const;
+  Evaluation evaluate(const LinksTest& test) const;
+  Evaluation evaluate(const TranslationsTest& test) const;
+  Evaluation evaluate(const LabelledTest& test) const;
+  Evaluation evaluate(const QueriesTest& test) const;
+  Evaluation evaluate(const HeldOutTest& test) const;
+  Evaluation evaluate(const CategoriesTest& test) const;
+
+  /// `export`, `report` and `infer -o`.
+  void export_to(const std::string& path, const ExportOptions& options) const;
+  void write_report(const std::string& path) const;
+  void write_placed(const std::vector<NewItem>& items, const std::string& path) const;
+
+  /// Short forms of `ask`, whose warnings go to `on_warning`.
   std::vector<Match> similar(const std::vector<std::string>& concepts,
                              const AskOptions& options = {}) const;
   std::vector<Match> related(const std::vector<std::string>& concepts,

@@ -2,11 +2,13 @@
 
 #include <tsl/robin_map.h>
 
+#include <cstdint>
 #include <limits>
 
 #include "blend/cell_name.hpp"
 #include "core/bisect.hpp"
 #include "core/error.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::blend {
 namespace {
@@ -29,14 +31,8 @@ using model::named_part;
 
 std::uint16_t kind_code(model::Kind kind, std::string_view name,
                         std::span<const model::SourceSummary> sources) {
-  for (std::size_t s = 0; s < sources.size(); ++s) {
-    const std::string& prefix = sources[s].name;
-    if (sources[s].apart && name.starts_with(prefix) &&
-        name.substr(prefix.size()).starts_with(':')) {
-      return static_cast<std::uint16_t>((s + 1) << 8 | static_cast<unsigned>(kind));
-    }
-  }
-  return static_cast<std::uint16_t>(kind);
+  return static_cast<std::uint16_t>((model::source_keeping(name, sources) + 1) << 8 |
+                                    static_cast<int>(kind));
 }
 
 /// Features and neighbour columns are rows in a transposed source, and only their labels have tabs.
@@ -46,14 +42,15 @@ model::Kind row_kind(std::string_view label) {
 }
 
 void save_column_labels(ArraySink& sink, const Blend& blend, const Axes& axes) {
+  const std::string table = model::schema::column_labels;
   Buffer<std::uint64_t> offsets{0};
   offsets.reserve(axes.keys.size() + 1);
   for (const ColumnKey key : axes.keys)
     offsets.push_back(offsets.back() + ColumnLabel(blend, key).size());
-  sink.write_offsets("/columns/labels/offsets", offsets);
+  sink.write_offsets(table + "/offsets", offsets);
   std::string spelt;
-  sink.stream("/columns/labels/bytes", Element::uint8, static_cast<Index>(offsets.back()),
-              ArraySink::flat, [&](std::uint64_t first, std::uint64_t count, void* out) {
+  sink.stream(table + "/bytes", Element::uint8, static_cast<Index>(offsets.back()), ArraySink::flat,
+              [&](std::uint64_t first, std::uint64_t count, void* out) {
                 std::size_t j = std::ranges::upper_bound(offsets, first) - offsets.begin() - 1;
                 const std::size_t skip = first - offsets[j];
                 for (spelt.clear(); spelt.size() < skip + count; ++j) {
@@ -63,25 +60,25 @@ void save_column_labels(ArraySink& sink, const Blend& blend, const Axes& axes) {
               });
 }
 
-void save_block(ArraySink& sink, const std::string& path, const Blend& blend, const Axes& axes,
-                const Block& block) {
+void save_block(ArraySink& sink, const model::schema::Block& path, const Blend& blend,
+                const Axes& axes, const Block& block) {
   const Buffer<LocalIndex> places = column_places(axes, block);
-  write_each<Index>(sink, path + "/columns", places.size(),
+  write_each<Index>(sink, path.columns, places.size(),
                     [&](Index j) { return axes.columns.begin() + places[j]; });
-  sink.write_offsets(path + "/starts", block.starts);
+  sink.write_offsets(path.starts, block.starts);
   const auto row = [&](Index i) { return axes.row_of[block.rows[i]]; };
   if (axes.row_count() <= std::numeric_limits<std::uint32_t>::max()) {
-    write_each<std::uint32_t>(sink, path + "/rows", block.rows.size(), row);
+    write_each<std::uint32_t>(sink, path.rows, block.rows.size(), row);
   } else {
-    write_each<Index>(sink, path + "/rows", block.rows.size(), row);
+    write_each<Index>(sink, path.rows, block.rows.size(), row);
   }
-  sink.write(path + "/values", block.values);
-  sink.write(path + "/column_scales", block.column_scales);
+  sink.write(path.values, block.values);
+  sink.write(path.column_scales, block.column_scales);
   Buffer<double> row_scales;
   for (std::size_t i = blend.first_owned; i < blend.first_owned + blend.owned_count(); ++i) {
     if (axes.row_of[i] >= 0) row_scales.push_back(block.row_scales[i]);
   }
-  sink.write(path + "/row_scales", row_scales);
+  sink.write(path.row_scales, row_scales);
 }
 
 /// The first column whose cells start at or after `cell`, found without reading all starts.
@@ -93,7 +90,7 @@ Index column_at(const ArraySource& source, const std::string& starts, Index cell
 /// Reads columns first..last of a block. A record's `start` is left as a position in `rows`.
 class BlockLoader {
  public:
-  BlockLoader(const ArraySource& source, std::string path,
+  BlockLoader(const ArraySource& source, model::schema::Block path,
               const std::vector<std::string>& relations)
       : source_(source), path_(std::move(path)) {
     for (model::Slot slot = 0; slot < model::first_feature_slot; ++slot)
@@ -105,14 +102,16 @@ class BlockLoader {
   }
 
   void read(Index first, Index last) {
-    const auto columns = source_.read<Index>(path_ + "/columns", first, last - first);
-    const auto starts = source_.read<Index>(path_ + "/starts", first, last - first + 1);
+    const auto columns = source_.read<Index>(path_.columns, first, last - first);
+    const auto starts = source_.read<Index>(path_.starts, first, last - first + 1);
     const Index count = starts.back() - starts.front();
-    const auto cell_rows = source_.read<Index>(path_ + "/rows", starts.front(), count);
-    const auto values = source_.read<double>(path_ + "/values", starts.front(), count);
+    const auto cell_rows = source_.read<Index>(path_.rows, starts.front(), count);
+    const auto values = source_.read<double>(path_.values, starts.front(), count);
     const Index span = columns.back() - columns.front() + 1;
-    const auto slots = source_.read<model::Slot>("/columns/slots", columns.front(), span);
-    const StringTable labels = source_.read_strings("/columns/labels", columns.front(), span);
+    const auto slots =
+        source_.read<model::Slot>(model::schema::column_slots, columns.front(), span);
+    const StringTable labels =
+        source_.read_strings(model::schema::column_labels, columns.front(), span);
 
     Buffer<Record>& piece = cells.pieces.emplace_back();
     piece.reserve(count);
@@ -138,7 +137,7 @@ class BlockLoader {
   }
 
   const ArraySource& source_;
-  std::string path_;
+  model::schema::Block path_;
 };
 
 }  // namespace
@@ -146,35 +145,35 @@ class BlockLoader {
 void save_blend(ArraySink& sink, const Blend& blend, const Axes& axes,
                 std::span<const model::SourceSummary> sources) {
   const StringTable labels = row_labels(blend, axes);
-  sink.write_strings("/rows/labels", labels);
-  write_each<std::uint16_t>(sink, "/rows/kind", labels.size(), [&](Index i) {
+  sink.write_strings(model::schema::row_labels, labels);
+  write_each<std::uint16_t>(sink, model::schema::row_kinds, labels.size(), [&](Index i) {
     return kind_code(row_kind(labels[i]), named_part(labels[i]), sources);
   });
 
   const Buffer<ColumnKey>& keys = axes.keys;
   save_column_labels(sink, blend, axes);
-  write_each<std::uint16_t>(sink, "/columns/kind", keys.size(), [&](Index j) {
+  write_each<std::uint16_t>(sink, model::schema::column_kinds, keys.size(), [&](Index j) {
     return kind_code(model::kind_of(slot_in(keys[j])), blend.names.owned[name_of(keys[j])],
                      sources);
   });
-  write_each<model::Slot>(sink, "/columns/slots", keys.size(),
+  write_each<model::Slot>(sink, model::schema::column_slots, keys.size(),
                           [&](Index j) { return slot_in(keys[j]); });
-  write_each<Index>(sink, "/columns/named_rows", keys.size(),
+  write_each<Index>(sink, model::schema::named_rows, keys.size(),
                     [&](Index j) { return axes.row_of[blend.first_owned + name_of(keys[j])]; });
 
   StringTable relations;
   if (blend.comm.is_root()) {
     for (const std::string& relation : blend.relations) relations.push_back(relation);
   }
-  sink.write_strings("/relations", relations);
+  sink.write_strings(model::schema::relations, relations);
   for (std::size_t b = 0; b < blend.blocks.size(); ++b) {
-    save_block(sink, model::block_path(b), blend, axes, blend.blocks[b]);
+    save_block(sink, model::schema::Block(b), blend, axes, blend.blocks[b]);
   }
 }
 
 std::vector<std::string> load_relations(const ArraySource& source) {
-  const StringTable table =
-      source.read_strings("/relations", 0, source.rows("/relations/offsets") - 1);
+  const StringTable table = source.read_strings(model::schema::relations, 0,
+                                                source.count_strings(model::schema::relations));
   std::vector<std::string> relations;
   for (std::size_t i = 0; i < table.size(); ++i) relations.emplace_back(table[i]);
   return relations;
@@ -182,14 +181,14 @@ std::vector<std::string> load_relations(const ArraySource& source) {
 
 LooseBlock load_block(parallel::Comm comm, const ArraySource& source, std::size_t block,
                       const std::vector<std::string>& relations) {
-  const std::string path = model::block_path(block);
+  const model::schema::Block path(block);
   std::optional<BlockLoader> loader;
   Partition label_owners;
   StringTable owned_labels;
   comm.agree([&] {
     loader.emplace(source, path, relations);
-    const Partition share = Partition::even(comm, source.rows(path + "/rows"));
-    const std::string starts = path + "/starts";
+    const Partition share = Partition::even(comm, source.rows(path.rows));
+    const std::string starts = path.starts;
     const bool takes_the_rest = comm.rank() + 1 == comm.size();
     const Index end =
         takes_the_rest ? source.rows(starts) - 1 : column_at(source, starts, share.end());
@@ -197,8 +196,9 @@ LooseBlock load_block(parallel::Comm comm, const ArraySource& source, std::size_
     for (Index j = column_at(source, starts, share.begin()); j < end; j += columns_per_piece) {
       loader->read(j, std::min(end, j + columns_per_piece));
     }
-    label_owners = Partition::even(comm, source.rows("/rows/labels/offsets") - 1);
-    owned_labels = source.read_strings("/rows/labels", label_owners.begin(), label_owners.size());
+    label_owners = Partition::even(comm, source.count_strings(model::schema::row_labels));
+    owned_labels =
+        source.read_strings(model::schema::row_labels, label_owners.begin(), label_owners.size());
   });
 
   LooseBlock cells = std::move(loader->cells);

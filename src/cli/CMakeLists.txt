@@ -1,5 +1,10 @@
 find_package(Boost REQUIRED COMPONENTS program_options)
-blendspace_module(cli USES evaluate exports pipeline report
+if(BLENDSPACE_ASKING_ONLY)
+  set(unused building)
+else()
+  set(unused without_mpi)
+endif()
+blendspace_module(cli USES api WITHOUT ${unused}
                   PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 # Nothing here is a hot loop, and this halves the time to compile it.
 target_compile_options(blendspace_cli PRIVATE -O1)

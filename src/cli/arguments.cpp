@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include "cli/command.hpp"
 #include "core/error.hpp"
@@ -98,6 +100,16 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
     values.insert(values.end(), option.value.begin(), option.value.end());
   }
   return arguments;
+}
+
+const std::string& model_argument(const Arguments& arguments, std::size_t least, std::size_t most) {
+  const std::vector<std::string>& words = arguments.positional;
+  if (words.size() <= least)
+    fail<UsageError>("{} is missing; --help shows the arguments",
+                     words.empty() ? "the model" : "a path");
+  if (words.size() - 1 > most)
+    fail<UsageError>("'{}' is one argument too many; --help shows the arguments", words[most + 1]);
+  return words.front();
 }
 
 std::vector<std::string> Arguments::values(const std::string& flag) const {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/ranks.hpp"
 #include "core/index.hpp"
 
 namespace blendspace::cli {
@@ -32,6 +33,9 @@ struct Arguments {
   std::vector<std::string> values(const std::string& flag) const;
   /// The last value. The typed ones throw UsageError for a value that does not fit.
   std::optional<std::string> value(const std::string& flag) const;
+  std::string text(const std::string& flag, const std::string& otherwise = "") const {
+    return value(flag).value_or(otherwise);
+  }
   std::optional<Index> integer(const std::string& flag, Index least) const;
   std::optional<double> number(const std::string& flag) const;
 };
@@ -50,7 +54,7 @@ struct Command {
   std::vector<Flag> flags;
   Launch launch = Launch::never;
   /// Throws an Error to fail. Once MPI is started, it runs on every rank.
-  std::function<void(const Arguments&)> run;
+  std::function<void(const Arguments&, const Ranks&)> run;
 };
 
 /// The command's own flags, and those that every command has.
@@ -59,6 +63,12 @@ std::vector<Flag> all_flags(const Command& command);
 /// @throws UsageError for an unknown or abbreviated flag, or a missing value.
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
 
+inline constexpr std::size_t any_number = ~std::size_t{0};
+/// The first argument, which must be followed by `least` to `most` others.
+const std::string& model_argument(const Arguments& arguments, std::size_t least = 0,
+                                  std::size_t most = 0);
+
+/// None in a program that was built for asking only.
 std::vector<Command> building_commands();
 std::vector<Command> asking_commands();
 

@@ -1,19 +1,20 @@
-#include <cblas.h>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
-#include <algorithm>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <memory>
 
 #include "cli/command.hpp"
 #include "cli/help.hpp"
 #include "core/error.hpp"
+#include "core/launcher.hpp"
 #include "core/log.hpp"
 #include "core/printable.hpp"
 #include "core/version.hpp"
-#include "parallel/runtime.hpp"
 
 namespace blendspace::cli {
 namespace {
@@ -39,7 +40,7 @@ void report_lost_page(int /*signal*/) {
 bool needs_mpi(const Command& command, const Arguments& arguments) {
   const bool shares_work = command.launch == Launch::under_launcher ||
                            (command.launch == Launch::for_batch && arguments.has("batch"));
-  return command.launch == Launch::always || (shares_work && parallel::launched());
+  return command.launch == Launch::always || (shares_work && launched());
 }
 
 class Program {
@@ -51,19 +52,13 @@ class Program {
         fail("cannot write to standard output: {}", std::strerror(errno));
       }
       return 0;
-    } catch (const Error& error) {
-      return report(error.what(), error.exit_code());
-    } catch (const std::bad_alloc&) {
-      return report("out of memory; give the job more memory or ranks", InputError::code);
-    } catch (const std::exception& error) {
-      return report(error.what(), InputError::code);
+    } catch (const std::exception& caught) {
+      return report(as_error(caught));
     }
   }
 
  private:
-  bool speaks() const {
-    return runtime_ ? parallel::Comm::world().is_root() : parallel::is_first_launched();
-  }
+  bool speaks() const { return ranks_ ? ranks_->rank() == 0 : is_first_launched(); }
 
   void print(const std::string& text) const {
     if (speaks()) std::fputs(text.c_str(), stdout);
@@ -84,32 +79,34 @@ class Program {
 
     const auto command = std::ranges::find(commands, first, &Command::name);
     if (command == commands.end()) {
-      fail<UsageError>("there is no command '{}'; `blendspace --help` lists them", first);
+      const char* limit =
+          building_commands().empty() ? " in this program, which was built for asking only" : "";
+      fail<UsageError>("there is no command '{}'{}; `blendspace --help` lists them", first, limit);
     }
     const Arguments arguments = parse_arguments(*command, {words.begin() + 1, words.end()});
     if (arguments.has("help")) return print(help(*command));
     log::quiet(arguments.has("quiet"));
-    if (needs_mpi(*command, arguments)) runtime_.emplace();
-    if (!runtime_ && !speaks()) return;
-    // A rank is one core; idle BLAS threads would spin on the others'.
-    if (runtime_) openblas_set_num_threads(1);
-    command->run(arguments);
+    if (needs_mpi(*command, arguments)) ranks_ = start_ranks();
+    if (ranks_) return command->run(arguments, *ranks_);
+    if (speaks()) command->run(arguments, Ranks());
   }
 
-  int report(const char* message, int exit_code) const {
-    // The launcher would end the first process for this one's failure, before that has spoken.
-    if (!runtime_ && !speaks()) return 0;
-    const bool alone = runtime_ && !runtime_->all_failed();
-    if (alone || speaks()) {
+  int report(const Error& error) const {
+    const auto say = [&] {
       fmt::print(stderr, "blendspace: {}{}\n",
-                 exit_code == Interrupted::code ? "" : "error: ", printable(message));
+                 error.exit_code() == Interrupted::code ? "" : "error: ", printable(error.what()));
+    };
+    if (ranks_) {
+      ranks_->fail_together(error.exit_code(), say);
+      return error.exit_code();
     }
-    if (!alone && parallel::is_unsound()) parallel::Comm::world().barrier();
-    if (alone || parallel::is_unsound()) parallel::Runtime::abort(exit_code);
-    return exit_code;
+    // The launcher would end the first process for this one's failure, before that has spoken.
+    if (!speaks()) return 0;
+    say();
+    return error.exit_code();
   }
 
-  std::optional<parallel::Runtime> runtime_;
+  std::unique_ptr<Ranks> ranks_;
 };
 
 }  // namespace

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdio>
+#include <exception>
 #include <utility>
 
 #include "core/printable.hpp"
@@ -14,15 +16,15 @@ namespace blendspace {
 namespace {
 
 struct Console {
-  bool quiet = false;
-  bool silent = false;
-  bool bar_shown = false;
+  std::atomic<bool> quiet = false;
+  std::atomic<bool> silent = false;
+  std::atomic<bool> bar_shown = false;
   bool terminal = isatty(STDERR_FILENO) != 0;
   Stopwatch since_start;
   std::function<void(const std::string&)> warning_handler;
 
   void erase_bar() {
-    if (std::exchange(bar_shown, false)) std::fputs("\r\033[K", stderr);
+    if (bar_shown.exchange(false)) std::fputs("\r\033[K", stderr);
   }
   void line(std::string_view prefix, std::string_view message) {
     if (silent) return;
@@ -33,15 +35,27 @@ struct Console {
   }
 } console;
 
+thread_local std::vector<std::string>* captured = nullptr;
+
 }  // namespace
 
 void log::quiet(bool on) { console.quiet = on; }
-void log::silence(bool on) { console.silent = on; }
+bool log::silence(bool on) { return console.silent.exchange(on); }
 void log::redirect_warnings(std::function<void(const std::string&)> handler) {
   console.warning_handler = std::move(handler);
 }
 
+log::Capture::Capture(std::vector<std::string>& warnings)
+    : outer_(std::exchange(captured, &warnings)), errors_before_(std::uncaught_exceptions()) {}
+
+log::Capture::~Capture() {
+  const std::vector<std::string>& own = *std::exchange(captured, outer_);
+  if (std::uncaught_exceptions() == errors_before_) return;
+  for (const std::string& warning : own) warn(warning);
+}
+
 void log::warn(std::string_view message) {
+  if (captured != nullptr) return captured->push_back(std::string(message));
   if (!console.warning_handler) return console.line("warning: ", message);
   if (!console.silent) console.warning_handler(std::string(message));
 }

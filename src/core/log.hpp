@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/index.hpp"
 
@@ -24,14 +25,28 @@ namespace log {
 
 /// Drops notes and progress, but not warnings.
 void quiet(bool on);
-/// Drops everything.
-void silence(bool on);
+/// Drops everything. Returns whether that was so before.
+bool silence(bool on);
 
 void note(std::string_view message);
 void warn(std::string_view message);
 
 /// Gives warnings to `handler` in place of standard error; an empty one restores that.
 void redirect_warnings(std::function<void(const std::string&)> handler);
+
+/// While it lives, this thread's warnings are added to a list, so that an answer can carry them. If
+/// an error ends it, they are logged after all.
+class Capture {
+ public:
+  explicit Capture(std::vector<std::string>& warnings);
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+  ~Capture();
+
+ private:
+  std::vector<std::string>* outer_;
+  int errors_before_;
+};
 
 }  // namespace log
 

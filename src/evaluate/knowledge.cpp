@@ -17,6 +17,7 @@
 #include "evaluate/remarks.hpp"
 #include "evaluate/triples.hpp"
 #include "input/table.hpp"
+#include "model/schema.hpp"
 #include "query/predict/phrases.hpp"
 #include "query/space/translation.hpp"
 
@@ -81,13 +82,12 @@ double threshold_on(Session& session, const std::string& dev, const std::string&
 /// How many of a word's translations are links of a bridge that the model was built with.
 double linked_pairs(const model::Model& model, Item word, const std::vector<Item>& translations) {
   if (word == no_item) return 0;
-  const model::Strings firsts(model.file, "/links/keys");
-  const model::Strings seconds(model.file, "/links/labels");
+  const model::Strings firsts(model.file, model::schema::Pairs(model::schema::links).keys);
+  const model::Strings seconds(model.file, model::schema::Pairs(model::schema::links).labels);
   const std::string label = model.label(word);
   std::set<std::string> linked;
-  for (Index i = bisect(0, firsts.size(), [&](Index at) { return firsts[at] < label; });
-       i < firsts.size() && firsts[i] == label; ++i)
-    linked.insert(seconds[i]);
+  for (Index i = firsts.lower_bound(label); i < firsts.size() && firsts[i] == label; ++i)
+    linked.emplace(seconds[i]);
   return static_cast<double>(std::ranges::count_if(translations, [&](Item item) {
     return item != no_item && linked.contains(model.label(item));
   }));
@@ -176,7 +176,7 @@ Figures translations(Session& session, const std::string& path) {
   std::multimap<Item, std::size_t> places_of_items;
   std::map<Item, std::vector<Item>> pairs;
   double pair_count = 0;
-  query::Table candidates{session.model.rank()};
+  query::HeldTable candidates(session.model.rank());
   input::for_each_row(
       path, {{"source from left word"}, {"target to right translation"}, {"weight", false, true}},
       [&](const input::Table& row) {
@@ -188,10 +188,8 @@ Figures translations(Session& session, const std::string& path) {
         if (!is_new) return;
         Vector direction = direction_of(session, on_side(place->first, to));
         places_of_items.emplace(session.lexicon.find(on_side(place->first, to)), place->second);
-        candidates.items.push_back(std::ssize(candidates.items));
-        candidates.norms.push_back(direction.empty() ? 0 : 1);
-        direction.resize(candidates.width);
-        candidates.units.insert(candidates.units.end(), direction.begin(), direction.end());
+        direction.resize(session.model.rank());
+        candidates.add(static_cast<Item>(candidates.size()), direction);
       });
   if (answers.empty()) fail("{} has no pairs; check the path", path);
   RankTally tally;
@@ -206,7 +204,7 @@ Figures translations(Session& session, const std::string& path) {
         scores[at->second] += static_cast<float>(gain);
     }
     for (std::size_t c = 0; c < scores.size(); ++c) {
-      if (direction.empty() || candidates.norms[c] == 0) scores[c] = query::no_score;
+      if (direction.empty() || candidates.norms()[c] == 0) scores[c] = query::no_score;
     }
     float best = query::no_score;
     for (const std::size_t c : right)
@@ -215,7 +213,8 @@ Figures translations(Session& session, const std::string& path) {
   }
 
   Figures figures = tally.figures();
-  const auto ranked = static_cast<double>(std::ranges::count(candidates.norms, 1.0F));
+  const auto ranked = static_cast<double>(
+      std::ranges::count_if(candidates.norms(), [](float norm) { return norm > 0; }));
   figures.insert(figures.end(), {{"left_out", 0}, {"candidates", ranked}});
   remark(session, tally.queries - tally.answered, tally.queries,
          "words, or all their translations, are not represented, and count as misses");
@@ -224,7 +223,7 @@ Figures translations(Session& session, const std::string& path) {
          "translations are not represented, and so are no candidates");
   log::note(fmt::format("each word is ranked among the {} of this file, not among all concepts",
                         counted(std::llround(ranked), "translation")));
-  if (session.model.file.has("/links")) {
+  if (session.model.file.has(model::schema::links)) {
     double linked = 0;
     for (const auto& [word, translations] : pairs)
       linked += linked_pairs(session.model, word, translations);

@@ -78,7 +78,7 @@ double remark_on_model(query::Session& session, const std::vector<Triple>& test,
 
 }  // namespace
 
-LinkFigures links(query::Session& session, const LinkTest& link_test) {
+Evaluation links(query::Session& session, const LinkTest& link_test) {
   const std::vector<Triple> test = look_up(session, link_test.test);
   std::vector<std::size_t> true_triples;
   std::map<std::string, std::vector<std::size_t>> by_relation;
@@ -103,10 +103,10 @@ LinkFigures links(query::Session& session, const LinkTest& link_test) {
       session.warnings.push_back("--against: " + warning);
   }
 
-  LinkFigures figures{figures_of(ranked, against, true_triples)};
+  Evaluation figures{figures_of(ranked, against, true_triples)};
   const auto rows = static_cast<double>(test.size());
-  figures.overall.insert(
-      figures.overall.end(),
+  figures.figures.insert(
+      figures.figures.end(),
       {{"left_out", remark(session, rows - static_cast<double>(true_triples.size()), rows,
                            "triples have a weight of 0 or less, and are left out")},
        {"overlap", overlap},

@@ -18,14 +18,8 @@ struct LinkTest {
   query::Session* against = nullptr;
 };
 
-struct LinkFigures {
-  Figures overall;
-  std::map<std::string, Figures> by_relation;
-};
-
 /// `mrr`, `hits1` and `hits10`, each with a `_low` and a `_high`. With a second model each also has
-/// an
-/// `_against`, and a `_difference` with its own bounds.
-LinkFigures links(query::Session& session, const LinkTest& link_test);
+/// an `_against`, and a `_difference` with its own bounds.
+Evaluation links(query::Session& session, const LinkTest& link_test);
 
 }  // namespace blendspace::evaluate

@@ -5,12 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "blendspace/measures.hpp"
 #include "core/index.hpp"
 
 namespace blendspace::evaluate {
-
-/// Figures by name, in the order in which they are shown.
-using Figures = std::vector<std::pair<std::string, double>>;
 
 /// Pairs of a model's score and a gold value.
 using Judged = std::vector<std::pair<double, double>>;

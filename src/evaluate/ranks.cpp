@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <future>
 #include <limits>
 #include <map>
 #include <thread>
 
-#include <future>
 #include "core/log.hpp"
 #include "evaluate/measures.hpp"
 
@@ -59,14 +59,9 @@ std::vector<Asked> questions_of(std::span<const Triple> test, std::span<const Tr
 Index rank_by_all_scores(const query::Session& session, const std::vector<Asked>& questions,
                          query::Basis basis) {
   Progress progress("ranking");
-  model::Slot last = 0;
+
   std::size_t candidates = 0;
   for (const Asked& asked : questions) {
-    if (asked.slot / 2 != last / 2) {
-      session.predictor.forget(last);
-      session.predictor.forget(model::mirror(last));
-    }
-    last = asked.slot;
     const query::Table& table =
         session.space.table(model::Kind::concept_label, session.model.own_source(asked.named));
     const query::Vector scores = session.predictor.scores(asked.named, asked.slot, table, basis);
@@ -143,7 +138,8 @@ Index rank_by_shortlists(const query::Session& session, std::vector<Asked> quest
              (!asserted.has(answer) || std::ranges::binary_search(asked.right, answer));
     };
     posed.push_back(question);
-    candidates.push_back(std::ssize(session.space.items(model::Kind::concept_label, source)));
+    candidates.push_back(
+        std::ssize(session.space.table(model::Kind::concept_label, source).items()));
   }
   constexpr std::size_t together = learned::questions_together;
   in_threads((posed.size() + together - 1) / together, [&](std::size_t batch) {

@@ -109,7 +109,7 @@ Figures retrieval(query::Session& session, const std::string& queries_path,
                   const std::string& qrels, query::SearchOptions options) {
   const Relevant relevant = read_relevant(qrels);
   const Queries queries = read_queries(queries_path);
-  options.top = std::ssize(session.corpus.documents().items);
+  options.top = std::ssize(session.corpus.documents().items());
   const std::size_t earlier_warnings = session.warnings.size();
   constexpr double early_depth = 10;
   double judged = 0;

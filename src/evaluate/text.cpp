@@ -57,7 +57,7 @@ struct Answers {
   bool has_foreign_label = false;
 };
 
-Answers answers_for(const model::CategoryTree& tree, const query::NewItem& document,
+Answers answers_for(const model::CategoryTree& tree, const NewItem& document,
                     std::optional<Index> level, Index deepest, bool first_label) {
   std::vector<std::string> labels;
   for (const std::string& field : document.categories)
@@ -102,7 +102,6 @@ std::optional<double> best_rank(const model::CategoryTree& tree, const query::Ve
 Figures perplexity(query::Session& session, const recipe::Reading& documents) {
   if (!session.model.has_topics())
     fail("perplexity needs a topic model; build with --method lda or plsa");
-  const query::Placer placer(session);
   const KnownDocuments known(session.model,
                              [](const model::SourceSummary& /*source*/) { return true; });
   double logarithms = 0;
@@ -112,8 +111,8 @@ Figures perplexity(query::Session& session, const recipe::Reading& documents) {
   double count = 0;
   double too_short = 0;
   double seen_before = 0;
-  for (const query::NewItem& document : read_new_items(session, documents)) {
-    const query::Bag bag = placer.bag_of(document);
+  for (const NewItem& document : read_new_items(session, documents)) {
+    const query::Bag bag = session.placer.bag_of(document);
     std::array<std::map<query::Item, double>, 2> halves;
     double seen = 0;
     for (const auto& [row, tokens] : bag.counts) {
@@ -123,7 +122,7 @@ Figures perplexity(query::Session& session, const recipe::Reading& documents) {
       if (second > 0) halves[1][row] = second;
       seen += tokens;
     }
-    const query::Vector proportions = placer.topic_proportions(halves[0]);
+    const query::Vector proportions = session.placer.topic_proportions(halves[0]);
     for (const auto& [row, tokens] : halves[1]) {
       logarithms +=
           tokens * std::log(std::max(1e-30, query::dot(session.model.factor(row), proportions)));
@@ -159,11 +158,10 @@ Figures classification(query::Session& session, const recipe::Reading& documents
   if (level > deepest)
     fail<UsageError>("--level {} is below the model's categories, which have {} levels",
                      level.value_or(0), deepest);
-  const query::Placer placer(session);
   const KnownDocuments trained_on(session.model, [&](const model::SourceSummary& source) {
     return recipe.train.empty() || recipe.train == source.name;
   });
-  const std::vector<query::NewItem> items = read_new_items(session, documents);
+  const std::vector<NewItem> items = read_new_items(session, documents);
   std::set<Index> levels;
   double count = 0;
   double answered = 0;
@@ -171,13 +169,13 @@ Figures classification(query::Session& session, const recipe::Reading& documents
   double top5 = 0;
   double foreign = 0;
   double seen_before = 0;
-  for (const query::NewItem& document : items) {
+  for (const NewItem& document : items) {
     const Answers answers = answers_for(tree, document, level, deepest, first_label);
     if (answers.by_level.empty() && !answers.has_foreign_label) continue;
     ++count;
     foreign += answers.by_level.empty() ? 1 : 0;
     for (const auto& [each, right] : answers.by_level) levels.insert(each);
-    const query::Bag bag = placer.bag_of(document);
+    const query::Bag bag = session.placer.bag_of(document);
     seen_before += trained_on.has(bag) ? 1 : 0;
     const std::optional<double> rank = best_rank(tree, session.categories.classify(bag), answers);
     if (!rank) continue;

@@ -1,15 +1,17 @@
 #pragma once
 
-#include "query/session.hpp"
-
 #include <string>
 #include <vector>
+
+#include "query/session.hpp"
 
 /// Files for other tools. Each gets its name only when it is whole.
 namespace blendspace::exports {
 
 enum class Format { word2vec, tsv, npy, mtx, model };
 enum class Scale { sigma, none, unit };
+inline constexpr const char* format_names = "word2vec|tsv|npy|mtx|model";
+inline constexpr const char* scale_names = "sigma|none|unit";
 
 struct VectorChoice {
   Format format;

@@ -1,15 +1,16 @@
-#include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/output_file.hpp"
-#include "exports/escape.hpp"
-#include "exports/exports.hpp"
-
 #include <fmt/format.h>
 
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/output_file.hpp"
+#include "exports/exports.hpp"
+#include "text/escape.hpp"
 
 namespace blendspace::exports {
 namespace {
@@ -19,7 +20,7 @@ void finish(std::initializer_list<OutputFile*> outputs) {
   for (OutputFile* output : outputs) output->commit();
 }
 
-std::string label_line(const std::string& label) { return printable(label, "\t") + "\n"; }
+std::string label_line(std::string_view label) { return printable(label, "\t") + "\n"; }
 
 /// The stored turn of U Σ onto the axes of the first model in a line of aligned ones.
 class Rotation {
@@ -48,9 +49,12 @@ class Rotation {
   std::vector<float> entries_;
 };
 
-query::Vector scaled_vector(const query::Session& session, query::Item item, Scale scale) {
-  if (scale == Scale::unit) return query::unit(session.space.vector(item));
-  query::Vector vector = session.model.factor(item);
+query::Vector scaled_vector(const query::Session& session, query::Space::Reader& reader,
+                            query::Item item, Scale scale) {
+  const std::span<const float> stored =
+      scale == Scale::unit ? reader.vector(item) : reader.factor(item);
+  query::Vector vector(stored.begin(), stored.end());
+  if (scale == Scale::unit) return query::unit(vector);
   if (scale == Scale::none || (session.model.has_topics() && !session.model.is_row(item)))
     return vector;
   for (std::size_t l = 0; l < vector.size(); ++l)
@@ -77,14 +81,16 @@ std::vector<std::string> label_files(Format format, const std::string& path) {
 void write_vectors(const query::Session& session, const VectorChoice& choice,
                    const std::string& path) {
   const model::Model& model = session.model;
-  std::vector<query::Item> items = session.space.items(choice.kind, choice.source);
+  const std::span<const query::Item> all = session.space.table(choice.kind, choice.source).items();
+  std::vector<query::Item> items(all.begin(), all.end());
   if (items.empty())
     fail("{} has no {}s; choose another --kind", model.file.path(), query::kind_name(choice.kind));
   const std::optional<Rotation> rotation =
       choice.aligned ? std::optional(Rotation(model.file)) : std::nullopt;
   const std::size_t width = rotation ? rotation->width : model.rank();
+  query::Space::Reader reader(session.space);
   const auto vector_of = [&](query::Item item) {
-    const query::Vector vector = scaled_vector(session, item, choice.scale);
+    const query::Vector vector = scaled_vector(session, reader, item, choice.scale);
     return rotation ? rotation->of(vector) : vector;
   };
 
@@ -102,7 +108,7 @@ void write_vectors(const query::Session& session, const VectorChoice& choice,
   const bool is_tsv = choice.format == Format::tsv;
   if (!is_tsv) {
     const auto unreached = std::erase_if(
-        items, [&](query::Item item) { return query::norm(session.space.vector(item)) == 0; });
+        items, [&](query::Item item) { return query::norm(reader.vector(item)) == 0; });
     if (unreached > 0)
       log::note(fmt::format("left out {} that the axes do not represent",
                             with_commas(static_cast<Index>(unreached))));
@@ -110,7 +116,8 @@ void write_vectors(const query::Session& session, const VectorChoice& choice,
   }
   const std::string_view separator = is_tsv ? "\t" : " ";
   for (const query::Item item : items) {
-    out.write(fmt::format("{}{}{}\n", (is_tsv ? escaped_field : escaped_word)(model.label(item)),
+    out.write(fmt::format("{}{}{}\n",
+                          (is_tsv ? text::escaped_field : text::escaped_word)(model.label(item)),
                           separator, fmt::join(vector_of(item), separator)));
   }
   finish({&out});

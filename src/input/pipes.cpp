@@ -17,8 +17,9 @@ namespace {
 
 using Handle = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-std::map<std::string, Handle> copies;
-bool pipes_are_refused = false;
+// Each thread may be at a job of its own.
+thread_local std::map<std::string, Handle> copies;
+thread_local bool pipes_are_refused = false;
 
 std::string spelt_out(const std::string& path) { return path == "-" ? "/dev/stdin" : path; }
 

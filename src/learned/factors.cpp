@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "core/simd.hpp"
-#include "learned/schema.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learned {
+
+namespace schema = model::schema::learned;
 
 Factors::Factors(const model::File& file)
     : width_(file.width(schema::concepts)),

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
-#include "learned/schema.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learned {
+
+namespace schema = model::schema::learned;
 
 Graph::Graph(const model::File& file, RelationCodes relation_codes)
     : codes(relation_codes),

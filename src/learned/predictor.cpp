@@ -4,9 +4,11 @@
 #include <cmath>
 #include <limits>
 
-#include "learned/schema.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learned {
+
+namespace schema = model::schema::learned;
 
 Judgement Judgement::load(const model::File& file) {
   Judgement judgement;

@@ -4,9 +4,11 @@
 
 #include "core/product.hpp"
 #include "core/simd.hpp"
-#include "learned/schema.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learned {
+
+namespace schema = model::schema::learned;
 
 Ranker Ranker::load(const model::File& file, const std::string& group) {
   const model::Mapped<Scale, float> scales(file, group + schema::ranker_scales);

@@ -1,8 +1,10 @@
 #include "learned/rules.hpp"
 
-#include "learned/schema.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learned {
+
+namespace schema = model::schema::learned;
 
 Body reversed(const Body& body) {
   Body other = body;

@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "model/array.hpp"
 #include "model/layout.hpp"
+#include "model/schema.hpp"
 #include "parallel/exchange.hpp"
 
 namespace blendspace::learning {
@@ -24,21 +25,23 @@ struct Statement {
 /// Appends an even share of one source's cells, each as the triple that it stands for. Returns how
 /// many name a concept that pruning took out of the rows.
 Index read_cells(const Base& base, std::uint32_t source, Buffer<Statement>& statements) {
-  const std::string block = model::block_path(source);
-  const model::Array<Index> all_starts(base.file.file(), block + "/starts");
+  const model::schema::Block block(source);
+  const model::Array<Index> all_starts(base.file.file(), block.starts);
   const auto cells = parallel::Partition::even(base.comm, all_starts[all_starts.size() - 1]);
   const Index first = all_starts.lower_bound(cells.begin());
   const Index count = all_starts.lower_bound(cells.end()) - first;
   if (count == 0) return 0;
-  const Buffer<Index> starts = base.file.read<Index>(block + "/starts", first, count + 1);
-  const Buffer<Index> columns = base.file.read<Index>(block + "/columns", first, count);
+  const Buffer<Index> starts = base.file.read<Index>(block.starts, first, count + 1);
+  const Buffer<Index> columns = base.file.read<Index>(block.columns, first, count);
   const Index spanned = columns.back() - columns.front() + 1;
-  const auto slots = base.file.read<model::Slot>("/columns/slots", columns.front(), spanned);
-  const auto named_rows = base.file.read<Index>("/columns/named_rows", columns.front(), spanned);
+  const auto slots =
+      base.file.read<model::Slot>(model::schema::column_slots, columns.front(), spanned);
+  const auto named_rows =
+      base.file.read<Index>(model::schema::named_rows, columns.front(), spanned);
   const auto rows =
-      base.file.read<Concept>(block + "/rows", starts.front(), starts.back() - starts.front());
+      base.file.read<Concept>(block.rows, starts.front(), starts.back() - starts.front());
   const auto values =
-      base.file.read<double>(block + "/values", starts.front(), starts.back() - starts.front());
+      base.file.read<double>(block.values, starts.front(), starts.back() - starts.front());
   Index unnamed = 0;
   for (Index j = 0; j < count; ++j) {
     const model::Slot slot = slots[columns[j] - columns.front()];
@@ -155,7 +158,7 @@ Assertions deal(const Base& base, std::span<const Assertion> assertions) {
 }
 
 StringTable owned_labels(const Base& base) {
-  return base.file.read_strings("/rows/labels", base.owners.begin(), base.owners.size());
+  return base.file.read_strings(model::schema::row_labels, base.owners.begin(), base.owners.size());
 }
 
 }  // namespace blendspace::learning

@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "core/strings.hpp"
+#include "model/schema.hpp"
 #include "parallel/dictionary.hpp"
 #include "parallel/exchange.hpp"
 #include "parallel/join.hpp"
@@ -71,8 +72,8 @@ void link_words(const Base& base, const StringTable& labels, const Buffer<std::u
   base.comm.agree([&] {
     const std::string language = text::language_name(base.recipe.sources.front().reading.stem);
     const text::Analyser analyser(language, text::default_stopwords(language));
-    const auto kinds =
-        base.file.read<std::uint16_t>("/rows/kind", base.owners.begin(), base.owners.size());
+    const auto kinds = base.file.read<std::uint16_t>(model::schema::row_kinds, base.owners.begin(),
+                                                     base.owners.size());
     for (std::size_t i = 0; i < labels.size(); ++i) {
       if (mentions[i] == 0) continue;
       const auto own = static_cast<Concept>(base.owners.begin() + i);
@@ -103,11 +104,13 @@ void link_words(const Base& base, const StringTable& labels, const Buffer<std::u
 void link_bridges(const Base& base, StringTable labels, std::vector<Assertion>& links) {
   std::array<StringTable, 2> sides;
   base.comm.agree([&] {
-    if (!base.file.has("/links")) return;
-    const auto share =
-        parallel::Partition::even(base.comm, base.file.rows("/links/keys/offsets") - 1);
-    sides = {base.file.read_strings("/links/keys", share.begin(), share.size()),
-             base.file.read_strings("/links/labels", share.begin(), share.size())};
+    if (!base.file.has(model::schema::links)) return;
+    const auto share = parallel::Partition::even(
+        base.comm, base.file.count_strings(model::schema::Pairs(model::schema::links).keys));
+    sides = {base.file.read_strings(model::schema::Pairs(model::schema::links).keys, share.begin(),
+                                    share.size()),
+             base.file.read_strings(model::schema::Pairs(model::schema::links).labels,
+                                    share.begin(), share.size())};
   });
   const parallel::Dictionary rows{base.owners, std::move(labels)};
   const Buffer<Index> starts = parallel::look_up(base.comm, rows, sides[0]);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "learned/schema.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learning {
 
@@ -43,7 +43,7 @@ void add_source_shares(std::span<const Assertion> edges, Buffer<std::uint8_t>& s
 }  // namespace
 
 void save_graph(parallel::ArraySink& sink, const Base& base, const Assertions& assertions) {
-  namespace schema = learned::schema;
+  namespace schema = model::schema::learned;
   const Assertions edges = own_edges(base, assertions);
   Buffer<std::uint64_t> first_runs;
   Buffer<std::uint64_t> first_edges;
@@ -94,8 +94,8 @@ void save_exceptions(parallel::ArraySink& sink, const Base& base, const Assertio
   std::vector<std::uint8_t> has_loops(codes.stated);
   for (Relation r = 0; r < codes.stated; ++r)
     has_loops[r] = loops[r] > least_loop_share * counts[r] ? 1 : 0;
-  sink.write(learned::schema::denials, denials, 3);
-  sink.write_once(learned::schema::loops, has_loops);
+  sink.write(model::schema::learned::denials, denials, 3);
+  sink.write_once(model::schema::learned::loops, has_loops);
 }
 
 }  // namespace blendspace::learning

@@ -6,21 +6,20 @@
 #include <map>
 
 #include "core/error.hpp"
-
 #include "core/log.hpp"
 #include "core/simd.hpp"
-#include "learned/schema.hpp"
 #include "learning/derived_links.hpp"
 #include "learning/graph_writer.hpp"
 #include "learning/mining/mining.hpp"
 #include "learning/ranking/fit.hpp"
 #include "model/array.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learning {
 
 namespace {
 
-namespace schema = learned::schema;
+namespace schema = model::schema::learned;
 constexpr const char* mrrs_path = "/held_out_mrrs";
 
 /// In floats. By default a vector has 128 complex numbers, and fewer where so many would make the
@@ -165,7 +164,7 @@ void Learner::learn(std::vector<Triple> validation) {
 void Learner::carry_over(const store::Reader& earlier) {
   base_.comm.agree([&] {
     const model::Strings names(earlier.file(), schema::channel_names);
-    for (Index i = 0; i < names.size(); ++i) channels_.push_back(names[i]);
+    for (Index i = 0; i < names.size(); ++i) channels_.emplace_back(names[i]);
     std::vector<Index> numbers = earlier_relations(base_, earlier);
     numbers.resize(base_.relations.size());
     judgement_ = learned::Judgement::load(earlier.file());

@@ -1,2 +1,2 @@
-blendspace_module(model USES core recipe PUBLIC HDF5::HDF5 MPI::MPI_CXX
+blendspace_module(model USES core recipe PUBLIC ${BLENDSPACE_HDF5}
                   PRIVATE nlohmann_json::nlohmann_json)

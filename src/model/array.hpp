@@ -1,96 +1,105 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "core/bisect.hpp"
+#include "core/buffer.hpp"
 #include "model/file.hpp"
 
 namespace blendspace::model {
 
-/// A dataset of which only the chunks that are asked for are read. They are kept, up to a bound.
-template <class T>
+/// A dataset whose rows are numbers or structs of `Number`. It is opened, and each piece checked,
+/// when it is first asked for. Any thread may ask.
+template <class Row, class Number = Row>
 class Array {
  public:
-  Array(const File& file, std::string path) : file_(&file), path_(std::move(path)) {}
+  Array(const File& file, std::string path) : file_(file), path_(std::move(path)) {}
 
-  Index size() const { return open().rows; }
-  /// Of a flat array.
-  T operator[](Index i) const { return *row(i); }
-  /// Valid until the next call.
-  const T* row(Index i) const {
-    if (i < first_ || i >= end_) turn_to(i);
-    return current_ + (i - first_) * shape_.width;
+  Index size() const { return pages().dataset().rows; }
+  /// Of a dataset with one `Row` in each row.
+  Row operator[](Index i) const { return *row(i); }
+  std::span<const Row> span(Index first, Index end) const {
+    return {rows(first, end - first), static_cast<std::size_t>(end - first)};
   }
+  /// Of a table. Valid for as long as the file is open.
+  const Row* row(Index i) const { return rows(i, 1); }
+  const Row* rows(Index first, Index count) const {
+    return static_cast<const Row*>(pages().rows(first, count));
+  }
+
   /// The first position from `low` whose value is not below `value`, in an ascending array.
-  Index lower_bound(T value, Index low = 0) const {
+  Index lower_bound(Row value, Index low = 0) const {
     return bisect(low, size(), [&](Index i) { return (*this)[i] < value; });
   }
 
+  const Pages& pages() const {
+    return *pages_.get([&] {
+      std::shared_ptr<const Pages> opened = file_.pages(path_, element_of<Number>());
+      if (opened->dataset().width * sizeof(Number) % sizeof(Row) != 0) file_.fail_damaged(path_);
+      return opened;
+    });
+  }
+
  private:
-  static constexpr std::size_t most_kept_bytes = std::size_t{2} << 30;
-  struct Shape {
-    Index rows = -1;
-    Index width = 1;
-    Index page_rows = 1;
-  };
-
-  const Shape& open() const {
-    if (shape_.rows < 0)
-      shape_ = {file_->rows(path_), file_->width(path_), file_->chunk_rows(path_)};
-    return shape_;
-  }
-
-  void turn_to(Index i) const {
-    if (i < 0 || i >= size()) file_->fail_damaged(path_);
-    first_ = end_ = 0;
-    if (kept_bytes_ > most_kept_bytes) {
-      pages_.clear();
-      kept_bytes_ = 0;
-    }
-    if (pages_.empty()) pages_.resize(shape_.rows / shape_.page_rows + 1);
-    const Index number = i / shape_.page_rows;
-    const Index first = number * shape_.page_rows;
-    const Index count = std::min(shape_.page_rows, shape_.rows - first);
-    if (pages_[number].empty()) {
-      Buffer<T> page(count * shape_.width);
-      file_->read_into(path_, element_of<T>(), first, count, page.data());
-      kept_bytes_ += page.size() * sizeof(T);
-      pages_[number] = std::move(page);
-    }
-    current_ = pages_[number].data();
-    first_ = first;
-    end_ = first + count;
-  }
-
-  const File* file_;
+  const File& file_;
   std::string path_;
-  mutable Shape shape_;
-  mutable std::vector<Buffer<T>> pages_;
-  mutable std::size_t kept_bytes_ = 0;
-  mutable const T* current_ = nullptr;
-  mutable Index first_ = 0;
-  mutable Index end_ = 0;
+  Lazy<std::shared_ptr<const Pages>> pages_;
 };
 
-/// A stored string table, read likewise.
+/// For one pass over some rows of a large table, in ascending order. It holds one piece at a time,
+/// where an Array would come to hold them all. For one thread.
+template <class T>
+class Cursor {
+ public:
+  explicit Cursor(const Dataset& dataset) : dataset_(dataset) {}
+
+  /// Valid until the next call.
+  const T* row(Index i) {
+    if (i < first_ || i >= end_) {
+      if (i < 0 || i >= dataset_.rows) dataset_.fail_damaged();
+      const Index first = i / dataset_.piece_rows * dataset_.piece_rows;
+      const Index count = std::min(dataset_.piece_rows, dataset_.rows - first);
+      first_ = end_ = 0;
+      piece_.resize(count * dataset_.width);
+      dataset_.read(element_of<T>(), first, count, piece_.data());
+      first_ = first;
+      end_ = first + count;
+    }
+    return &piece_[(i - first_) * dataset_.width];
+  }
+
+ private:
+  const Dataset& dataset_;
+  Buffer<T> piece_;
+  Index first_ = 0;
+  Index end_ = 0;
+};
+
+/// A stored string table, read as an Array is.
 class Strings {
  public:
   Strings(const File& file, const std::string& path)
       : bytes_(file, path + "/bytes"), offsets_(file, path + "/offsets") {}
 
   Index size() const { return offsets_.size() - 1; }
-  std::string operator[](Index i) const {
-    std::string text;
-    for (Index at = offsets_[i], end = offsets_[i + 1]; at < end; ++at) text += bytes_[at];
-    return text;
+  std::string_view operator[](Index i) const {
+    const Index* bounds = offsets_.rows(i, 2);
+    const std::span<const char> text = bytes_.span(bounds[0], bounds[1]);
+    return {text.data(), text.size()};
+  }
+
+  /// In a sorted table, the first position whose string is not below `text`.
+  Index lower_bound(std::string_view text) const {
+    return bisect(0, size(), [&](Index i) { return (*this)[i] < text; });
   }
   /// In a sorted table; -1 if it is not there.
   Index find(std::string_view text) const {
-    const Index place = bisect(0, size(), [&](Index i) { return (*this)[i] < text; });
+    const Index place = lower_bound(text);
     return place < size() && (*this)[place] == text ? place : -1;
   }
 

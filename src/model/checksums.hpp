@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -10,32 +11,33 @@
 
 namespace blendspace::model {
 
-/// HDF5's Fletcher-32 of a run of zeros is zero, so it passes a chunk that a failing disk or a
-/// broken copy has left as a hole. Each dataset therefore has this attribute too: a row of
-/// `Checksum` for each piece that was written, in order.
+/// A dataset is checked in *pieces* of whole rows, so that a question checks only what it reads.
+/// This attribute of the dataset has a row of `Checksum` for each piece, in order. A piece that
+/// several ranks wrote has one for each of them.
 inline constexpr const char* checksums_attribute = "checksums";
 
 struct Checksum {
-  /// The piece runs from the end of the one before to this row. It lies within one chunk.
+  /// It covers the rows from the end of the one before to this one.
   std::uint64_t end;
-  /// XXH3 of its bytes as they are stored.
+  /// XXH3 of their bytes as they are stored. Unlike HDF5's Fletcher-32, it is not zero for zeros,
+  /// and so finds the holes that a failing disk or a broken copy leaves.
   std::uint64_t hash;
 };
 
-/// The rows of a chunk. Small chunks suit a binary search in a flat array, and large ones a scan of
-/// a table. A contiguous dataset's checksums are cut in the same places.
-inline Index rows_per_chunk(Index rows, Index row_bytes, bool is_flat) {
-  constexpr Index flat_chunk_bytes = 64 << 10;
-  constexpr Index table_chunk_bytes = 1 << 20;
-  return std::max<Index>(
-      1, std::min((is_flat ? flat_chunk_bytes : table_chunk_bytes) / row_bytes, rows));
+/// A power of two. Checking a piece takes a few microseconds, and its checksum is a small part of
+/// it.
+inline Index rows_per_piece(Index row_bytes) {
+  constexpr Index piece_bytes = 64 << 10;
+  const auto fitting = static_cast<std::uint64_t>(piece_bytes / std::max<Index>(1, row_bytes));
+  return static_cast<Index>(std::bit_floor(std::max<std::uint64_t>(1, fitting)));
 }
 
-/// Appends the checksums of rows `first` to `end`, cut wherever a chunk ends.
+/// Appends the checksums of rows `first` to `end`, cut wherever a piece ends.
 inline void add_checksums(const void* rows, Index first, Index end, Index row_bytes,
-                          Index chunk_rows, std::vector<Checksum>& checksums) {
+                          std::vector<Checksum>& checksums) {
+  const Index piece_rows = rows_per_piece(row_bytes);
   for (const char* next = static_cast<const char*>(rows); first < end;) {
-    const Index stop = std::min(end, (first / chunk_rows + 1) * chunk_rows);
+    const Index stop = std::min(end, (first / piece_rows + 1) * piece_rows);
     const std::string_view piece(next, (stop - first) * row_bytes);
     checksums.push_back({static_cast<std::uint64_t>(stop), hash(piece)});
     next += piece.size();

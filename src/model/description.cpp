@@ -2,8 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "core/error.hpp"
-#include "model/sweep.hpp"
 
 namespace blendspace::model {
 
@@ -30,17 +31,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Description, rows, columns, nonz
                                                 iterations, resumed_at, updates, lacks_history,
                                                 sources, blocks, phases, figures, notes)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SweepPoint, weight, singular_values, shares, closed_form)
-
-std::string to_json(const Sweep& sweep) {
-  return nlohmann::json{{"varied", sweep.varied},
-                        {"parts", sweep.parts},
-                        {"rest_value", sweep.rest_value},
-                        {"varied_value", sweep.varied_value},
-                        {"left_cosine", sweep.left_cosine},
-                        {"right_cosine", sweep.right_cosine},
-                        {"points", sweep.points}}
-      .dump();
+int source_keeping(std::string_view label, std::span<const SourceSummary> sources) {
+  const auto found = std::ranges::find_if(sources, [&](const SourceSummary& source) {
+    return source.apart && label.starts_with(source.name) &&
+           label.substr(source.name.size()).starts_with(':');
+  });
+  return found != sources.end() ? static_cast<int>(found - sources.begin()) : -1;
 }
 
 std::string to_json(const Description& description) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,6 +62,9 @@ struct SourceSummary {
   Index labels = 0;
   std::vector<Index> shared_labels;
 };
+
+/// The position of the source that keeps this label apart, or -1.
+int source_keeping(std::string_view label, std::span<const SourceSummary> sources);
 
 enum class Role { source, neighbours, bridge };
 

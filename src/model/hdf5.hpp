@@ -2,11 +2,27 @@
 
 #include <hdf5.h>
 
+#include <mutex>
 #include <utility>
 
 #include "core/element.hpp"
 
 namespace blendspace::model {
+
+/// HDF5 is seldom built to be thread-safe, so whatever calls it holds one of these. They may nest.
+class Hdf5Lock {
+ public:
+  /// Failures are reported by their callers, in the user's terms.
+  Hdf5Lock() { H5Eset_auto(H5E_DEFAULT, nullptr, nullptr); }
+
+ private:
+  static std::recursive_mutex& mutex() {
+    // Never destroyed, since a user's static Model may be closed after it would be.
+    static auto* const only = new std::recursive_mutex;
+    return *only;
+  }
+  std::lock_guard<std::recursive_mutex> held_{mutex()};
+};
 
 /// Owns an HDF5 identifier of any sort. A negative one, which is HDF5's failure, owns nothing.
 class Handle {
@@ -19,7 +35,9 @@ class Handle {
     return *this;
   }
   ~Handle() {
-    if (valid()) H5Idec_ref(id_);
+    if (!valid()) return;
+    const Hdf5Lock lock;
+    H5Idec_ref(id_);
   }
 
   bool valid() const { return id_ >= 0; }

@@ -1,18 +1,26 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
-/// Names and codes in the model file. docs/model-file.md describes every dataset.
+#include "core/index.hpp"
+
+/// The codes in the model file. schema.hpp has the names of its datasets.
 namespace blendspace::model {
 
 inline constexpr const char* format_name = "blendspace";
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 
 /// The low byte of /rows/kind and /columns/kind. The high byte is 1 + the source's position where
 /// labels are kept apart, and otherwise 0.
 enum class Kind : std::uint8_t { concept_label, column, document, category, neighbour, feature };
+
+constexpr Kind kind_in(std::uint16_t code) { return static_cast<Kind>(code & 0xFF); }
+/// -1 where labels are not kept apart.
+constexpr int source_in(std::uint16_t code) { return (code >> 8) - 1; }
 
 /// Which slot of a feature is open: `_ IsA animal` has its start open.
 enum class Side : std::uint8_t { start, end };
@@ -27,6 +35,9 @@ inline constexpr Slot first_feature_slot = 6;
 /// assertion fills differ in the lowest bit.
 constexpr Slot feature_slot(std::uint32_t relation, Side open) {
   return first_feature_slot + 2 * relation + static_cast<Slot>(open);
+}
+constexpr std::size_t slot_count(std::size_t relations) {
+  return first_feature_slot + 2 * relations;
 }
 constexpr bool is_feature(Slot slot) { return slot >= first_feature_slot; }
 constexpr std::uint32_t relation_of(Slot slot) { return (slot - first_feature_slot) / 2; }
@@ -63,6 +74,39 @@ inline std::string_view named_part(std::string_view label) {
 /// A concept counts as represented if its row of U has at least this norm.
 inline constexpr double representation_floor = 1e-4;
 
-inline std::string block_path(std::size_t block) { return "/blocks/" + std::to_string(block); }
+/// An assertion seen from one of its concepts: `other` fills the open slot of the feature that
+/// names that concept. A row of /index/graph/edges.
+struct Edge {
+  /// What a concept's edges are sorted by.
+  std::pair<Slot, Index> key() const { return {slot, other}; }
+  Slot slot;
+  /// Summed over the sources.
+  float weight;
+  Index other;
+};
+
+/// Joins the sorted edges that have one key, and returns how many are left.
+inline std::size_t add_up_repeats(std::span<Edge> edges) {
+  std::size_t kept = 0;
+  for (const Edge& edge : edges) {
+    if (kept > 0 && edges[kept - 1].key() == edge.key()) {
+      edges[kept - 1].weight += edge.weight;
+    } else {
+      edges[kept++] = edge;
+    }
+  }
+  return kept;
+}
+
+/// A row of /index/features/entries.
+struct Feature {
+  /// Its column, counted after the rows.
+  Index item;
+  /// The concept that it names.
+  Index named;
+  /// In all sources together, or the largest number that fits.
+  std::uint32_t cells;
+  Slot slot;
+};
 
 }  // namespace blendspace::model

@@ -6,17 +6,18 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::model {
 
-StoredBlock::StoredBlock(const File& file, std::size_t number, BlockSummary described)
+StoredBlock::StoredBlock(const File& file, const schema::Block& paths, BlockSummary described)
     : summary(std::move(described)),
-      columns(file, block_path(number) + "/columns"),
-      starts(file, block_path(number) + "/starts"),
-      rows(file, block_path(number) + "/rows"),
-      values(file, block_path(number) + "/values"),
-      column_scales(file, block_path(number) + "/column_scales"),
-      row_scales(file, block_path(number) + "/row_scales") {}
+      columns(file, paths.columns),
+      starts(file, paths.starts),
+      rows(file, paths.rows),
+      values(file, paths.values),
+      column_scales(file, paths.column_scales),
+      row_scales(file, paths.row_scales) {}
 
 Index StoredBlock::place_of(Index column) const {
   const Index place = columns.lower_bound(column);
@@ -25,26 +26,33 @@ Index StoredBlock::place_of(Index column) const {
 
 Model::Model(const std::string& path)
     : file(path),
-      rows(file, "/rows"),
-      columns(file, "/columns"),
-      slots(file, "/columns/slots"),
-      named_rows(file, "/columns/named_rows") {
+      rows{{file, schema::row_labels},
+           {file, schema::row_kinds},
+           {file, schema::row_factors},
+           {file, schema::row_norms}},
+      columns{{file, schema::column_labels},
+              {file, schema::column_kinds},
+              {file, schema::column_factors},
+              {file, schema::column_norms}},
+      slots(file, schema::column_slots),
+      named_rows(file, schema::named_rows) {
   require_model(file);
-  description = description_from_json(file.text("/description"));
-  recipe = recipe::from_toml(file.text("/recipe"), path);
-  values = file.whole<double>("/singular_values");
-  const Strings stored(file, "/relations");
-  for (Index r = 0; r < stored.size(); ++r) relations.push_back(stored[r]);
+  description = description_from_json(file.text(schema::description));
+  recipe = recipe::from_toml(file.text(schema::recipe), path);
+  values = file.whole<double>(schema::singular_values);
+  const Strings stored(file, schema::relations);
+  for (Index r = 0; r < stored.size(); ++r) relations.emplace_back(stored[r]);
   for (const BlockSummary& block : description.blocks)
-    blocks.emplace_back(file, blocks.size(), block);
-  has_cells = file.has("/blocks/0/rows");
-  has_columns = file.has("/columns/labels");
-  has_column_factors = file.has("/columns/factors");
+    blocks.emplace_back(file, schema::Block(blocks.size()), block);
+  has_cells = file.has(schema::Block(0).rows);
+  has_norms = file.has(schema::row_norms);
+  has_columns = file.has(schema::column_labels);
+  has_column_factors = file.has(schema::column_factors);
   const auto fits = [&](const char* factors, Index count) {
     return file.rows(factors) == count && file.width(factors) == std::ssize(values);
   };
-  if (values.empty() || !fits("/rows/factors", description.rows) ||
-      (has_column_factors && !fits("/columns/factors", description.columns)) ||
+  if (values.empty() || !fits(schema::row_factors, description.rows) ||
+      (has_column_factors && !fits(schema::column_factors, description.columns)) ||
       recipe.sources.size() != description.sources.size() ||
       blocks.size() < recipe.sources.size()) {
     file.fail_damaged("its shape");

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,6 +11,7 @@
 #include "model/array.hpp"
 #include "model/description.hpp"
 #include "model/layout.hpp"
+#include "model/schema.hpp"
 #include "recipe/recipe.hpp"
 
 namespace blendspace::model {
@@ -18,17 +21,15 @@ using Item = Index;
 inline constexpr Item no_item = -1;
 
 struct Axis {
-  Axis(const File& file, const std::string& group)
-      : labels(file, group + "/labels"),
-        kinds(file, group + "/kind"),
-        factors(file, group + "/factors") {}
   Strings labels;
   Array<std::uint16_t> kinds;
   Array<float> factors;
+  /// Of the rows of U Σ or V Σ, where the model has them.
+  Array<float> norms;
 };
 
 struct StoredBlock {
-  StoredBlock(const File& file, std::size_t number, BlockSummary described);
+  StoredBlock(const File& file, const schema::Block& paths, BlockSummary described);
 
   /// Where the model's column is among this block's, or -1.
   Index place_of(Index column) const;
@@ -47,7 +48,7 @@ struct StoredBlock {
   Array<double> row_scales;
 };
 
-/// A model file, read as far as it is asked. Not for several threads at once.
+/// A model file, read as far as it is asked. It is immutable, so any thread may ask.
 class Model {
  public:
   /// @throws InputError if the file is no model, or is damaged. So may every other member.
@@ -59,6 +60,9 @@ class Model {
   bool has_topics() const {
     return recipe.method == recipe::Method::plsa || recipe.method == recipe::Method::lda;
   }
+  bool is_transposed() const {
+    return std::ranges::any_of(description.sources, &SourceSummary::transposed);
+  }
   /// For a question that a slim serving copy cannot answer.
   void require_cells(std::string_view purpose) const;
 
@@ -66,11 +70,11 @@ class Model {
   Item column_item(Index column) const { return description.rows + column; }
   Index column_of(Item item) const { return item - description.rows; }
   std::string label(Item item) const {
-    return is_row(item) ? rows.labels[item] : columns.labels[column_of(item)];
+    return std::string(is_row(item) ? rows.labels[item] : columns.labels[column_of(item)]);
   }
-  Kind kind(Item item) const { return static_cast<Kind>(kind_code(item) & 0xFF); }
+  Kind kind(Item item) const { return kind_in(kind_code(item)); }
   /// The source that keeps the item apart, or -1.
-  int own_source(Item item) const { return (kind_code(item) >> 8) - 1; }
+  int own_source(Item item) const { return source_in(kind_code(item)); }
 
   /// The columns that name a label, as first and end.
   std::pair<Index, Index> columns_naming(std::string_view name) const;
@@ -99,14 +103,15 @@ class Model {
   Array<Slot> slots;
   Array<Index> named_rows;
   /// The sources' own blocks come first, in their order.
-  std::vector<StoredBlock> blocks;
+  std::deque<StoredBlock> blocks;
   /// A slim serving copy has no cells, and columns only where concepts or documents are among them.
   bool has_cells = false;
   bool has_columns = false;
   bool has_column_factors = false;
+  bool has_norms = false;
 
  private:
-  int kind_code(Item item) const {
+  std::uint16_t kind_code(Item item) const {
     return is_row(item) ? rows.kinds[item] : columns.kinds[column_of(item)];
   }
 };

@@ -73,6 +73,7 @@ class ArraySource {
   Buffer<T> read(const std::string& path) const {
     return read<T>(path, 0, rows(path));
   }
+  Index count_strings(const std::string& path) const { return rows(path + "/offsets") - 1; }
   StringTable read_strings(const std::string& path, Index first, Index count) const;
 };
 

@@ -28,6 +28,14 @@ Comm::Comm(MPI_Comm raw) : raw_(raw) {
   MPI_Comm_size(raw, &size_);
 }
 
+std::vector<Index> Comm::sums_before(const std::vector<Index>& mine) const {
+  std::vector<Index> before(mine.size(), 0);
+  MPI_Exscan(mine.data(), before.data(), static_cast<int>(mine.size()), MPI_INT64_T, MPI_SUM, raw_);
+  // MPI leaves the first rank's undefined.
+  if (is_root()) before.assign(mine.size(), 0);
+  return before;
+}
+
 Index Comm::sum_before(Index mine) const {
   Index before = 0;
   MPI_Exscan(&mine, &before, 1, MPI_INT64_T, MPI_SUM, raw_);

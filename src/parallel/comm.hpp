@@ -49,6 +49,7 @@ class Comm {
   }
   /// The sum over the ranks before this one.
   Index sum_before(Index mine) const;
+  std::vector<Index> sums_before(const std::vector<Index>& mine) const;
 
   /// Combines a contiguous range of numbers across ranks, element by element.
   template <class Range>

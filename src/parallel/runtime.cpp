@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
+#include "core/launcher.hpp"
 #include "core/log.hpp"
-#include "core/strings.hpp"
 
 namespace blendspace::parallel {
 
@@ -13,18 +13,6 @@ namespace {
 
 bool unsound = false;
 void (*last_words)() = nullptr;
-
-/// The first of these environment variables that holds a number.
-std::optional<Index> launcher_says(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (const char* value = std::getenv(name)) return parse_integer(value);
-  }
-  return std::nullopt;
-}
-
-std::optional<Index> launched_rank() {
-  return launcher_says({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"});
-}
 
 /// Makes the only process of a launcher start MPI as a lone one does, which it can do again and
 /// again from a script. The user's settings for files, such as how to lock them, stay.
@@ -45,18 +33,6 @@ void forget_launcher() {
 void mark_unsound() { unsound = true; }
 bool is_unsound() { return unsound; }
 
-bool launched() {
-  return launched_rank() &&
-         launcher_says({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) != 1;
-}
-
-bool has_launcher() {
-  static const bool at_start = launched_rank().has_value();
-  return at_start;
-}
-
-bool is_first_launched() { return launched_rank().value_or(0) == 0; }
-
 Runtime::Runtime() {
   int running = 0;
   MPI_Initialized(&running);
@@ -74,21 +50,25 @@ Runtime::Runtime() {
     }
     MPI_Init(nullptr, nullptr);
   }
-  MPI_Comm_dup(MPI_COMM_WORLD, &failures_);
-  if (!Comm::world().is_root()) log::silence(true);
 }
 
 Runtime::~Runtime() {
-  MPI_Comm_free(&failures_);
   if (!started_here_) return;
   if (last_words != nullptr) last_words();
   MPI_Finalize();
 }
 
-bool Runtime::all_failed() const {
+void run_until_exit() { static const Runtime until_exit; }
+
+Crew::Crew(MPI_Comm original)
+    : work_(original), failures_(original), was_silent_(log::silence(!comm().is_root())) {}
+
+Crew::~Crew() { log::silence(was_silent_); }
+
+bool Crew::all_failed() const {
   constexpr double patience_seconds = 5;
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibarrier(failures_, &request);
+  MPI_Ibarrier(failures_.get().get(), &request);
   int arrived = 0;
   for (const Stopwatch watch; arrived == 0 && watch.seconds() < patience_seconds; usleep(1000)) {
     MPI_Test(&request, &arrived, MPI_STATUS_IGNORE);
@@ -96,8 +76,8 @@ bool Runtime::all_failed() const {
   return arrived != 0;
 }
 
-void Runtime::abort(int exit_code) {
-  if (Comm::world().size() > 1) MPI_Abort(MPI_COMM_WORLD, exit_code);
+void Crew::abort(int exit_code) const {
+  if (Comm::world().size() > 1) MPI_Abort(comm().get(), exit_code);
   std::_Exit(exit_code);
 }
 

@@ -4,16 +4,6 @@
 
 namespace blendspace::parallel {
 
-/// Local. Whether mpirun or srun started this process as one of several.
-bool launched();
-
-/// Local. Whether a launcher started it at all, if only as its one process.
-bool has_launcher();
-
-/// Local. Whether this process is alone or the first of those, without starting MPI. Each process
-/// that a launcher starts can start MPI once, so a script's small commands should not use that up.
-bool is_first_launched();
-
 /// A duplicate of a communicator, on which no message of the caller's can be met. Collective.
 class PrivateComm {
  public:
@@ -28,8 +18,7 @@ class PrivateComm {
   MPI_Comm raw_ = MPI_COMM_NULL;
 };
 
-/// Starts MPI unless the caller already has, and then ends it. Silences the log on all ranks but
-/// the first. A process can start MPI only once.
+/// Starts MPI unless the caller already has, and then ends it. A process can start MPI only once.
 class Runtime {
  public:
   Runtime();
@@ -37,17 +26,35 @@ class Runtime {
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
 
+ private:
+  bool started_here_ = false;
+};
+
+/// Starts MPI unless it runs, and then ends it when the process does.
+void run_until_exit();
+
+/// Some ranks at one job, of which only the first logs meanwhile. Collective.
+class Crew {
+ public:
+  explicit Crew(MPI_Comm original);
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew();
+
+  Comm comm() const { return work_.get(); }
   /// For a rank that has caught an error: whether all others arrive here too within a few seconds.
   /// If not, they are waiting for this one, and only `abort` ends them.
   bool all_failed() const;
-  [[noreturn]] static void abort(int exit_code);
+  [[noreturn]] void abort(int exit_code) const;
 
  private:
-  bool started_here_ = false;
-  MPI_Comm failures_ = MPI_COMM_NULL;
+  PrivateComm work_;
+  PrivateComm failures_;
+  bool was_silent_;
 };
 
-/// Local. Notes that a library is in no state to be shut down, so the process must end by `abort`.
+/// Local. Notes that a library is in no state to be shut down, so the process must end by
+/// `Crew::abort`.
 void mark_unsound();
 bool is_unsound();
 

@@ -31,8 +31,8 @@ void save_sorted(parallel::ArraySink& sink, const StringPairs& aliases, const st
   StringPairs sorted;
   for (const std::size_t i : order)
     sorted.push_back(keys.owned[arrived_ids[i] - keys.owners.begin()], arrived[i]);
-  sink.write_strings(group + "/keys", sorted.keys);
-  sink.write_strings(group + "/labels", sorted.values);
+  sink.write_strings(model::schema::Pairs(group).keys, sorted.keys);
+  sink.write_strings(model::schema::Pairs(group).labels, sorted.values);
 }
 
 }  // namespace
@@ -49,9 +49,11 @@ Aliases load_aliases(parallel::Comm comm, const parallel::ArraySource& source,
                      const std::string& group) {
   Aliases aliases;
   comm.agree([&] {
-    const auto share = parallel::Partition::even(comm, source.rows(group + "/keys/offsets") - 1);
-    aliases = {source.read_strings(group + "/keys", share.begin(), share.size()),
-               source.read_strings(group + "/labels", share.begin(), share.size())};
+    const auto share =
+        parallel::Partition::even(comm, source.count_strings(model::schema::Pairs(group).keys));
+    aliases = {
+        source.read_strings(model::schema::Pairs(group).keys, share.begin(), share.size()),
+        source.read_strings(model::schema::Pairs(group).labels, share.begin(), share.size())};
   });
   return aliases;
 }

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "model/schema.hpp"
 #include "parallel/arrays.hpp"
 
 namespace blendspace::pipeline {
@@ -11,13 +12,13 @@ using Aliases = StringPairs;
 
 /// Collective. Writes them sorted by key. Of a key's several labels, the first by bytes stays.
 void save_aliases(parallel::ArraySink& sink, const Aliases& aliases,
-                  const std::string& group = "/aliases");
+                  const std::string& group = model::schema::aliases);
 
 /// Collective. The same, with every distinct pair.
 void save_pairs(parallel::ArraySink& sink, const StringPairs& pairs, const std::string& group);
 
 /// Collective. An even share of those that are stored.
 Aliases load_aliases(parallel::Comm comm, const parallel::ArraySource& source,
-                     const std::string& group = "/aliases");
+                     const std::string& group = model::schema::aliases);
 
 }  // namespace blendspace::pipeline

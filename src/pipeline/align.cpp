@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "model/model.hpp"
+#include "model/schema.hpp"
 #include "store/reader.hpp"
 
 namespace blendspace::pipeline {
@@ -56,13 +57,13 @@ Earlier load_earlier(const Prepared& prepared, const std::string& path) {
     const store::Reader model(path);
     model::require_model(model.file());
     earlier.model_id = model.file().attribute("model_id");
-    const Buffer<double> values = model.read<double>("/singular_values");
+    const Buffer<double> values = model.read<double>(model::schema::singular_values);
     earlier.values.assign(values.begin(), values.end());
     if (const char* rotation = model::aligning_rotation(model.file()))
       earlier.to_first = model.read<double>(rotation);
-    const auto share = parallel::Partition::even(comm, model.rows("/rows/factors"));
-    labels = model.read_strings("/rows/labels", share.begin(), share.size());
-    factors = model.read<float>("/rows/factors", share.begin(), share.size());
+    const auto share = parallel::Partition::even(comm, model.rows(model::schema::row_factors));
+    labels = model.read_strings(model::schema::row_labels, share.begin(), share.size());
+    factors = model.read<float>(model::schema::row_factors, share.begin(), share.size());
   });
   const std::size_t width = earlier.values.size();
   const blend::Axes& axes = prepared.axes;
@@ -104,13 +105,13 @@ double write_alignment(parallel::ArraySink& model, const methods::Factors& facto
   }
   cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, k, k0, least, 1, left.data(), least,
               right.data(), k0, 0, product.data(), k0);
-  model.write_once("/alignment/rotation", product, k0);
-  model.write_once("/alignment/model_id", earlier.model_id);
+  model.write_once(model::schema::rotation, product, k0);
+  model.write_once(model::schema::aligned_model_id, earlier.model_id);
   if (const int first_width = static_cast<int>(earlier.to_first.size()) / k0; first_width > 0) {
     std::vector<double> to_first(static_cast<std::size_t>(k) * first_width);
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, k, first_width, k0, 1, product.data(),
                 k0, earlier.to_first.data(), first_width, 0, to_first.data(), first_width);
-    model.write_once("/alignment/to_first", to_first, first_width);
+    model.write_once(model::schema::rotation_to_first, to_first, first_width);
   }
 
   const double before = shared_squares(comm, earlier.rows, earlier.values, earlier.has_row);

@@ -4,8 +4,10 @@
 
 #include <cmath>
 #include <filesystem>
+#include <utility>
 
 #include "blend/balance.hpp"
+#include "blend/indexes.hpp"
 #include "core/error.hpp"
 #include "core/output_file.hpp"
 #include "ingest/shards.hpp"
@@ -13,6 +15,7 @@
 #include "methods/categories/categories.hpp"
 #include "methods/categories/ontology.hpp"
 #include "methods/shares.hpp"
+#include "model/schema.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
 #include "pipeline/held_out.hpp"
@@ -49,7 +52,7 @@ void write_veering(store::Writer& model, Prepared& prepared, const std::vector<d
     distance = std::hypot(distance, (i < values.size() ? values[i] : 0) - apart[i]);
     size = std::hypot(size, apart[i]);
   }
-  model.write_once("/diagnostics/union_spectrum", apart);
+  model.write_once(model::schema::union_spectrum, apart);
   if (size > 0) prepared.description.figures["veering"] = distance / size;
 }
 
@@ -102,9 +105,11 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
   store::Writer model(comm, is_final ? recipe.output : finishing.temporary_path);
   save_prepared(model, prepared);
   if (!finishing.is_trial) {
-    prepared.annex.aliases = prepared.annex.links = {};
-    prepared.annex.given.clear();
+    release(prepared.annex.aliases);
+    release(prepared.annex.links);
+    release(prepared.annex.given);
   }
+  save_indexes(model, prepared.blend, prepared.axes, description.sources);
   phases.end("write");
 
   const methods::Job job{.recipe = recipe,
@@ -129,8 +134,8 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
 
   if (factors.has_shares && !finishing.is_trial) {
     const methods::Shares shares = block_shares(prepared.blend, prepared.axes, factors);
-    model.write_once("/diagnostics/shares", shares.of_axes, std::ssize(factors.values));
-    model.write_once("/diagnostics/losses", shares.losses);
+    model.write_once(model::schema::shares, shares.of_axes, std::ssize(factors.values));
+    model.write_once(model::schema::losses, shares.losses);
     write_veering(model, prepared, factors.values);
   }
   if (earlier != nullptr) {
@@ -144,7 +149,7 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
 
   description.ranks = comm.size();
   description.phases = phases.all();
-  model.write_once("/description", to_json(description));
+  model.write_once(model::schema::description, to_json(description));
   model.commit();
   if (finishing.is_trial) return;
   for (const std::string& note : std::span(description.notes).subspan(notes_before))

@@ -1,13 +1,13 @@
 #include "pipeline/estimate.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/memory.hpp"
 #include "core/simd.hpp"
 #include "svd/block.hpp"
-
-#include <algorithm>
-#include <cmath>
 
 namespace blendspace::pipeline {
 namespace {
@@ -101,8 +101,11 @@ double model_bytes(const recipe::Recipe& recipe, const Shape& shape) {
   const double vectors = shape.rows + (recipe.store == recipe::Store::all ? shape.columns : 0);
   const double label = shape.label_bytes / std::max(1.0, shape.rows);
   const double k = std::min({static_cast<double>(recipe.rank), shape.rows, shape.columns});
+  // Only assertions have edges and features, and about half of their cells are neighbours'.
+  const double index_bytes =
+      4 * vectors + (shape.tokens > 0 ? 0 : 8 * shape.cells + 20 * shape.columns + 8 * shape.rows);
   return vectors * k * (recipe.tolerance < 1e-6 ? 8 : 4) + 12 * shape.cells +
-         (56 + label) * shape.columns + (26 + label) * shape.rows;
+         (56 + label) * shape.columns + (26 + label) * shape.rows + index_bytes;
 }
 
 Index ranks_to_fit(const recipe::Recipe& recipe, const Shape& shape, double bytes) {

@@ -6,6 +6,7 @@
 #include "blend/normalize.hpp"
 #include "blend/stored.hpp"
 #include "core/strings.hpp"
+#include "model/schema.hpp"
 #include "pipeline/aliases.hpp"
 
 namespace blendspace::pipeline {
@@ -13,8 +14,6 @@ namespace {
 
 using ingest::Records;
 using model::Content;
-
-std::string group_of(std::size_t source) { return fmt::format("/given/{}", source); }
 
 constexpr const char* word_order_path = "/has_word_order";
 
@@ -118,7 +117,7 @@ Given::Given(parallel::Comm comm, std::size_t source, Records records,
 }
 
 void Given::save(parallel::ArraySink& sink) const {
-  parallel::GroupSink group(sink, group_of(source_));
+  parallel::GroupSink group(sink, model::schema::given(source_));
   group.write_once(word_order_path, std::array{static_cast<std::uint8_t>(tables_.has_word_order)});
   if (cells_) save_blend(group, *cells_, make_axes(*cells_, all_blocks(*cells_)), {});
   for (const auto& [name, table] : ingest::pair_tables) {
@@ -128,12 +127,12 @@ void Given::save(parallel::ArraySink& sink) const {
 }
 
 bool Given::is_stored(const parallel::ArraySource& stored, std::size_t source) {
-  return stored.has(group_of(source));
+  return stored.has(model::schema::given(source));
 }
 
 Records Given::load(parallel::Comm comm, const parallel::ArraySource& stored, std::size_t source,
                     const model::SourceSummary& summary) {
-  const parallel::GroupSource group(stored, group_of(source));
+  const parallel::GroupSource group(stored, model::schema::given(source));
   Records records{
       .content = summary.content, .account = summary.account, .analysis = summary.analysis};
   if (!records.has_text()) records = records_in(comm, group, 0, summary, "");

@@ -5,8 +5,8 @@
 
 #include "core/error.hpp"
 #include "input/pipes.hpp"
-#include "learned/schema.hpp"
 #include "learning/learner.hpp"
+#include "model/schema.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/identity.hpp"
 #include "store/checkpoint_folder.hpp"
@@ -48,13 +48,13 @@ class LearningRun {
   /// `origin` is what shapes the learning, besides the model.
   void write(const std::string& origin, const std::map<std::string, double>& figures) {
     const model::File& from = reader_.value().file();
-    store::Writer model(comm_, recipe.output, learned::schema::group);
+    store::Writer model(comm_, recipe.output);
     copy_datasets(reader_.value(), model, [](const std::string& path) {
-      return !path.starts_with(learned::schema::group) && path != "/recipe" &&
-             path != "/description";
+      return !path.starts_with(model::schema::learned::group) && path != model::schema::recipe &&
+             path != model::schema::description;
     });
     learner_.value().save(model);
-    model.write_once("/recipe", to_toml(with_absolute_paths(recipe)));
+    model.write_once(model::schema::recipe, to_toml(with_absolute_paths(recipe)));
     write_identity(model, from.attribute("method"), from.attribute("model_id") + origin);
     model.flush();
     phases_.end(std::string(learning_phases) + "write");
@@ -66,7 +66,7 @@ class LearningRun {
       return phase.name.starts_with(learning_phases);
     });
     std::ranges::copy(phases_.all(), std::back_inserter(description.phases));
-    model.write_once("/description", to_json(description));
+    model.write_once(model::schema::description, to_json(description));
     model.commit();
     phases_.log();
     log::note(fmt::format("wrote {}, which has learned to predict", recipe.output));

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "ingest/ingest.hpp"
 #include "model/array.hpp"
+#include "model/schema.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/identity.hpp"
 #include "recipe/settings.hpp"
@@ -38,12 +39,12 @@ void load_for_updates(parallel::Comm comm, const store::Reader& saved, Prepared&
   bool has_links = false;
   std::vector<std::size_t> sources;
   comm.agree([&] {
-    has_links = saved.has("/links");
+    has_links = saved.has(model::schema::links);
     for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) {
       if (Given::is_stored(saved, s)) sources.push_back(s);
     }
   });
-  if (has_links) prepared.annex.links = load_aliases(comm, saved, "/links");
+  if (has_links) prepared.annex.links = load_aliases(comm, saved, model::schema::links);
   for (const std::size_t s : sources)
     prepared.annex.given.emplace_back(comm, s,
                                       Given::load(comm, saved, s, prepared.description.sources[s]),
@@ -56,15 +57,16 @@ void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
   save_blend(sink, prepared.blend, prepared.axes, prepared.description.sources);
   save_aliases(sink, prepared.annex.aliases);
   if (!prepared.recipe.ontology.empty())
-    save_aliases(sink, prepared.annex.categories, "/categories/training");
-  if (!prepared.recipe.bridges.empty()) save_pairs(sink, prepared.annex.links, "/links");
+    save_aliases(sink, prepared.annex.categories, model::schema::training_categories);
+  if (!prepared.recipe.bridges.empty())
+    save_pairs(sink, prepared.annex.links, model::schema::links);
   for (const Given& given : prepared.annex.given) given.save(sink);
-  sink.write_once("/recipe", to_toml(with_absolute_paths(prepared.recipe)));
+  sink.write_once(model::schema::recipe, to_toml(with_absolute_paths(prepared.recipe)));
 }
 
 void save_for_resume(parallel::ArraySink& sink, const Prepared& prepared) {
   save_prepared(sink, prepared);
-  sink.write_once("/description", to_json(prepared.description));
+  sink.write_once(model::schema::description, to_json(prepared.description));
   // On as many ranks a resumed run has the same split, and so the same draws and rounding.
   const StringTable& names = prepared.blend.names.owned;
   StringTable last_name;
@@ -86,10 +88,11 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
       const Buffer<double> values = saved.read<double>(path);
       return std::vector(values.begin(), values.end());
     };
-    prepared.description = model::description_from_json(saved.file().text("/description"));
+    prepared.description =
+        model::description_from_json(saved.file().text(model::schema::description));
     relations = blend::load_relations(saved);
     const model::Strings lasts(saved.file(), "/last_names");
-    for (Index r = 0; r < lasts.size(); ++r) last_names.push_back(lasts[r]);
+    for (Index r = 0; r < lasts.size(); ++r) last_names.emplace_back(lasts[r]);
     prepared.balance.weights = numbers("/balance");
     for (std::size_t s = 0; saved.has(own_spectrum_path(s)); ++s) {
       prepared.balance.own_spectra.push_back(numbers(own_spectrum_path(s)));
@@ -100,7 +103,7 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
 
   prepared.annex.aliases = load_aliases(comm, saved);
   if (!prepared.recipe.ontology.empty())
-    prepared.annex.categories = load_aliases(comm, saved, "/categories/training");
+    prepared.annex.categories = load_aliases(comm, saved, model::schema::training_categories);
   load_for_updates(comm, saved, prepared);
   std::vector<blend::LooseBlock> blocks;
   for (const model::BlockSummary& summary : prepared.description.blocks) {

@@ -24,6 +24,8 @@ namespace blendspace::pipeline {
 
 namespace {
 
+constexpr std::array<const char*, 3> part_names{"train", "valid", "test"};
+
 constexpr std::size_t training = 0;
 
 /// All that is said of two concepts.
@@ -146,7 +148,8 @@ SplitCounts split(parallel::Comm comm, const recipe::Recipe& recipe, double vali
     check_output(comm, path_of(part), recipe::input_paths(recipe));
 
   std::vector<Pair> pairs = read_pairs(comm, recipe);
-  SplitCounts counts{{}, draw_parts(comm, pairs, recipe.seed, valid_share, test_share)};
+  std::array<Index, part_names.size()> counts{};
+  const Index kept_back = draw_parts(comm, pairs, recipe.seed, valid_share, test_share);
   const bool has_weights = comm.any(std::ranges::any_of(pairs, [](const Pair& pair) {
     return std::ranges::any_of(pair.assertions, [](const auto& each) { return each.second != 1; });
   }));
@@ -158,12 +161,12 @@ SplitCounts split(parallel::Comm comm, const recipe::Recipe& recipe, double vali
       for (const auto& [assertion, weight] : pair.assertions)
         lines.push_back(line_of(assertion) + (has_weights ? fmt::format("\t{}", weight) : ""));
     }
-    counts.parts[part] = comm.sum<Index>(lines.size());
+    counts[part] = comm.sum<Index>(lines.size());
     comm.agree([&] {
       if (comm.is_root()) files[part].emplace(path_of(part));
     });
     write_sorted(comm, std::move(lines), files[part]);
-    if (counts.parts[part] == 0 && (part == 1 ? valid_share : test_share) > 0)
+    if (counts[part] == 0 && (part == 1 ? valid_share : test_share) > 0)
       log::warn(fmt::format(
           "{} is empty; give more assertions about the same concepts, or a larger share",
           path_of(part)));
@@ -173,7 +176,7 @@ SplitCounts split(parallel::Comm comm, const recipe::Recipe& recipe, double vali
     for (std::optional<OutputFile>& file : files) file.value().close();
     for (std::optional<OutputFile>& file : files) file.value().commit();
   });
-  return counts;
+  return {counts[0], counts[1], counts[2], kept_back};
 }
 
 }  // namespace blendspace::pipeline

@@ -8,6 +8,7 @@
 #include "ingest/changes.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/terms.hpp"
+#include "model/schema.hpp"
 #include "parallel/join.hpp"
 #include "pipeline/aliases.hpp"
 #include "pipeline/given.hpp"
@@ -60,10 +61,10 @@ StoredSources::StoredSources(parallel::Comm comm, const std::string& path) : com
     reader_ = std::make_unique<store::Reader>(path);
     const model::File& file = reader_->file();
     model::require_model(file);
-    if (!file.has("/blocks/0/rows"))
+    if (!file.has(model::schema::Block(0).rows))
       fail("{} is a slim copy without cells; update the full model", path);
-    recipe = recipe::from_toml(file.text("/recipe"), path);
-    description = model::description_from_json(file.text("/description"));
+    recipe = recipe::from_toml(file.text(model::schema::recipe), path);
+    description = model::description_from_json(file.text(model::schema::description));
   });
   // Release 1 did not say which ids were numbers, but these formats have no others.
   for (model::SourceSummary& source : description.sources) {
@@ -106,8 +107,9 @@ Records StoredSources::from_release_1(std::size_t source, const Plan& plan) cons
   const recipe::Source& options = recipe.sources[source];
   Records records = records_in(comm_, *reader_, source, summary, prefix_of(summary));
   if (!recipe.ontology.empty()) {
-    records.categories = under_prefix(load_aliases(comm_, *reader_, "/categories/training"),
-                                      prefix_of(summary), false);
+    records.categories =
+        under_prefix(load_aliases(comm_, *reader_, model::schema::training_categories),
+                     prefix_of(summary), false);
     const std::vector<bool> is_own =
         parallel::are_among(comm_, records.labels, records.categories.keys);
     records.categories.keep_if([&](std::size_t i) { return is_own[i]; });

@@ -32,7 +32,7 @@ FirstTerm first_term(const Prepared& prepared, const std::string& varied, bool o
           methods::in_memory(comm, svd.right, 1)};
 }
 
-void describe_first_terms(const Prepared& prepared, model::Sweep& sweep) {
+void describe_first_terms(const Prepared& prepared, Sweep& sweep) {
   const FirstTerm rest = first_term(prepared, sweep.varied, false);
   const FirstTerm varied = first_term(prepared, sweep.varied, true);
   const auto cosine = [&](const Buffer<float>& a, const Buffer<float>& b) {
@@ -46,7 +46,7 @@ void describe_first_terms(const Prepared& prepared, model::Sweep& sweep) {
 }
 
 /// The singular values of a u₁v₁ᵀ + b u₂v₂ᵀ, from its squared Frobenius norm and its determinant.
-std::array<double, 2> rank_one_blend(const model::Sweep& sweep, double weight) {
+std::array<double, 2> rank_one_blend(const Sweep& sweep, double weight) {
   const double a = sweep.rest_value;
   const double b = weight * sweep.varied_value;
   const double squares = a * a + b * b + 2 * a * b * sweep.left_cosine * sweep.right_cosine;
@@ -74,8 +74,8 @@ std::vector<std::vector<double>> part_shares(const Prepared& prepared,
 
 }  // namespace
 
-model::Sweep sweep(parallel::Comm comm, const recipe::Recipe& recipe, const std::string& varied,
-                   std::span<const double> weights) {
+Sweep sweep(parallel::Comm comm, const recipe::Recipe& recipe, const std::string& varied,
+            std::span<const double> weights) {
   const input::PipeScope pipes(comm.size());
   validate(recipe);
   check_method_options(recipe);
@@ -89,7 +89,7 @@ model::Sweep sweep(parallel::Comm comm, const recipe::Recipe& recipe, const std:
   at_one.output.clear();
   Phases phases(comm);
   Prepared prepared = prepare(comm, at_one, read_given(comm, at_one), phases);
-  model::Sweep result{.varied = varied, .parts = recipe.part_names()};
+  Sweep result{.varied = varied, .parts = recipe.part_names()};
   describe_first_terms(prepared, result);
 
   Progress progress("sweeping");

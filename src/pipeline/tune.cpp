@@ -1,5 +1,14 @@
 #include "pipeline/tune.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
 #include "blend/balance.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -13,14 +22,6 @@
 #include "pipeline/unused_options.hpp"
 #include "recipe/settings.hpp"
 #include "store/scratch.hpp"
-
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
-#include <optional>
-#include <string>
-#include <vector>
 
 namespace blendspace::pipeline {
 namespace {
@@ -85,15 +86,19 @@ class Search {
   Tuned tuned;
 
  private:
-  /// Each rank ranks its own share of the assertions.
+  /// Each rank ranks its own share of the assertions. The shares go by relation, since a rank must
+  /// hold
+  /// the vectors of all features of a relation that it ranks.
   double reciprocal_ranks(query::Session& session) const {
     std::vector<evaluate::Triple> all;
-    std::vector<evaluate::Triple> mine;
+    all.reserve(held_out_.size());
     for (const auto& [start, relation, end] : held_out_) {
       all.push_back({session.lexicon.exact(start), session.lexicon.find_relation(relation),
                      session.lexicon.exact(end), 1});
-      if (std::ssize(all) % comm_.size() == comm_.rank()) mine.push_back(all.back());
     }
+    std::ranges::stable_sort(all, {}, &evaluate::Triple::relation);
+    const auto share = parallel::Partition::even(comm_, std::ssize(all));
+    const auto mine = std::span(all).subspan(share.begin(), share.size());
     double sum = 0;
     for (const auto& [of_start, of_end] :
          evaluate::rank_triples(session, mine, all, query::Basis::all).ranks)
@@ -101,7 +106,7 @@ class Search {
     return sum / (2 * static_cast<double>(all.size()));
   }
 
-  evaluate::Figures measure_on_file(query::Session& session) const {
+  Figures measure_on_file(query::Session& session) const {
     if (!yardstick_.similarity.empty()) return evaluate::similarity(session, yardstick_.similarity);
     if (!yardstick_.ratings.empty())
       return evaluate::ratings(session, yardstick_.ratings, query::Basis::all);
@@ -120,12 +125,11 @@ class Search {
         mine = reciprocal_ranks(session);
         return;
       }
-      const evaluate::Figures figures = measure_on_file(session);
+      const Figures figures = measure_on_file(session);
       mine = figures.front().second;
       // Few axes represent few concepts, and must not win on the easy rows that this leaves them.
       if (prepared_.recipe.sources.size() == 1)
-        mine *=
-            std::ranges::find(figures, "coverage", &evaluate::Figures::value_type::first)->second;
+        mine *= std::ranges::find(figures, "coverage", &Figures::value_type::first)->second;
       for (const std::string& warning : session.warnings) {
         if (tuned.trials.empty()) log::warn(warning);
       }

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "parallel/comm.hpp"
-#include "recipe/recipe.hpp"
-
 #include <string>
 #include <vector>
+
+#include "blendspace/measures.hpp"
+#include "parallel/comm.hpp"
+#include "recipe/recipe.hpp"
 
 namespace blendspace::pipeline {
 
@@ -16,20 +17,6 @@ struct Yardstick {
   std::string translations;
   /// The first source if empty.
   std::string target;
-};
-
-struct Trial {
-  /// For each of `Recipe::part_names`.
-  std::vector<double> weights;
-  Index rank;
-  double score;
-};
-
-struct Tuned {
-  std::string measure;
-  /// The first has the weights that were given.
-  std::vector<Trial> trials;
-  Trial best;
 };
 
 /// Collective. Searches one weight at a time, on a logarithmic scale, with the first source's held

@@ -13,6 +13,15 @@ namespace blendspace::query {
 
 using model::Slot;
 
+Graph::Graph(const model::Model& opened, const Lexicon& lexicon)
+    : model_(opened),
+      lexicon_(lexicon),
+      is_indexed_(opened.file.has(model::schema::graph)),
+      first_edges_(opened.file, model::schema::first_edges),
+      edges_(opened.file, model::schema::edges),
+      first_features_(opened.file, model::schema::first_features),
+      features_(opened.file, model::schema::feature_entries) {}
+
 Slot Graph::slot_in(std::string_view feature_label) const {
   const std::vector<std::string> parts = split(feature_label, '\t');
   return model::feature_slot(lexicon_.find_relation(parts.at(1)),
@@ -48,25 +57,38 @@ void Graph::for_each_cell(Item named, Visit visit) const {
   }
 }
 
-const std::vector<Edge>& Graph::edges(Item named) const {
-  if (const auto known = edges_.find(named); known != edges_.end()) return *known->second;
+std::vector<Edge> Graph::edges_from_blocks(Item named) const {
   std::vector<Edge> all;
   for_each_cell(named, [&](std::size_t /*source*/, const Edge& edge) { all.push_back(edge); });
-  const auto key = [](const Edge& edge) { return std::pair(edge.slot, edge.other); };
-  std::ranges::stable_sort(all, {}, key);
-  std::vector<Edge> merged;
-  for (const Edge& edge : all) {
-    if (!merged.empty() && key(merged.back()) == key(edge)) {
-      merged.back().weight += edge.weight;
-    } else {
-      merged.push_back(edge);
-    }
+  std::ranges::stable_sort(all, {}, &Edge::key);
+  all.resize(model::add_up_repeats(all));
+  all.shrink_to_fit();
+  return all;
+}
+
+std::span<const Edge> Graph::edges(Item named) const {
+  if (is_indexed_) {
+    if (!model_.is_row(named)) return {};
+    const Index* bounds = first_edges_.rows(named, 2);
+    return edges_.span(bounds[0], bounds[1]);
   }
-  return *(edges_[named] = std::make_unique<std::vector<Edge>>(std::move(merged)));
+  if (model_.relations.empty()) return {};
+  const Index items = model_.description.rows + model_.description.columns;
+  if (named < 0 || named >= items) model_.file.fail_damaged("its cells");
+  const auto& groups =
+      made_edges_.get([&] { return std::vector<Lazy<EdgeGroup>>(items / group_size + 1); });
+  const EdgeGroup& group = groups[named / group_size].get([] { return EdgeGroup(); });
+  return group.of_concept[named % group_size].get([&] { return edges_from_blocks(named); });
+}
+
+Index Graph::edge_count(Item named) const {
+  if (!is_indexed_ || !model_.is_row(named)) return std::ssize(edges(named));
+  const Index* bounds = first_edges_.rows(named, 2);
+  return bounds[1] - bounds[0];
 }
 
 std::span<const Edge> Graph::edges(Item named, Slot slot) const {
-  const std::vector<Edge>& all = edges(named);
+  const std::span<const Edge> all = edges(named);
   return {std::ranges::lower_bound(all, slot, {}, &Edge::slot),
           std::ranges::upper_bound(all, slot, {}, &Edge::slot)};
 }
@@ -87,40 +109,45 @@ std::vector<std::string> Graph::sources_of(Item named, Slot slot, Item other) co
 }
 
 Item Graph::feature(Item named, Slot slot) const {
-  const std::vector<Feature>& all = features(slot);
+  const std::span<const Feature> all = features(slot);
   const auto found = std::ranges::lower_bound(all, named, {}, &Feature::named);
   return found != all.end() && found->named == named ? found->item : no_item;
 }
 
-const std::vector<Feature>& Graph::features(Slot slot) const {
-  if (!features_.empty()) return features_.at(slot);
-  model_.require_cells("a prediction");
-  std::vector<std::vector<Feature>> all(model::first_feature_slot + 2 * model_.relations.size());
-  for (Index j = 0; j < model_.description.columns; ++j) {
-    if (model::is_feature(model_.slots[j]) && model_.named_rows[j] >= 0)
-      all.at(model_.slots[j]).push_back({model_.column_item(j), model_.named_rows[j]});
-  }
-  if (std::ranges::any_of(model_.description.sources, &model::SourceSummary::transposed)) {
-    for (Item row = 0; row < model_.description.rows; ++row) {
-      if (model_.kind(row) != model::Kind::feature) continue;
-      const std::string label = model_.label(row);
-      all.at(slot_in(label)).push_back({row, lexicon_.exact(model::named_part(label))});
-    }
-    for (std::vector<Feature>& of_slot : all) std::ranges::sort(of_slot, {}, &Feature::named);
-  }
-  features_ = std::move(all);
-  return features_.at(slot);
-}
-
-Index Graph::degree(const Feature& feature, Slot slot) const {
-  if (model_.is_row(feature.item)) return std::ssize(edges(feature.named, slot));
-  Index count = 0;
+std::vector<std::vector<Feature>> Graph::features_from_columns() const {
+  std::vector<std::uint32_t> cells(model_.description.columns, 0);
   for (std::size_t s = 0; s < model_.description.sources.size(); ++s) {
     const model::StoredBlock& block = model_.blocks[s];
-    if (const Index place = block.place_of(model_.column_of(feature.item)); place >= 0)
-      count += block.starts[place + 1] - block.starts[place];
+    for (Index place = 0; place < block.columns.size(); ++place)
+      cells.at(block.columns[place]) += block.starts[place + 1] - block.starts[place];
   }
-  return count;
+  std::vector<std::vector<Feature>> all(model::slot_count(model_.relations.size()));
+  for (Index j = 0; j < model_.description.columns; ++j) {
+    const Feature feature{model_.column_item(j), model_.named_rows[j], cells[j], model_.slots[j]};
+    if (model::is_feature(feature.slot) && feature.named >= 0)
+      all.at(feature.slot).push_back(feature);
+  }
+  if (!model_.is_transposed()) return all;
+
+  for (Item row = 0; row < model_.description.rows; ++row) {
+    if (model_.kind(row) != model::Kind::feature) continue;
+    const std::string label = model_.label(row);
+    all.at(slot_in(label))
+        .push_back({row, lexicon_.exact(model::named_part(label)), 0, slot_in(label)});
+  }
+  for (std::vector<Feature>& of_slot : all) std::ranges::sort(of_slot, {}, &Feature::named);
+  return all;
+}
+
+std::span<const Feature> Graph::features(Slot slot) const {
+  model_.require_cells("a prediction");
+  if (is_indexed_) return features_.span(first_features_[slot], first_features_[slot + 1]);
+  return made_features_.get([&] { return features_from_columns(); }).at(slot);
+}
+
+Index Graph::degree(const Feature& feature) const {
+  return model_.is_row(feature.item) ? std::ssize(edges(feature.named, feature.slot))
+                                     : feature.cells;
 }
 
 }  // namespace blendspace::query

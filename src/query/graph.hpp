@@ -1,42 +1,37 @@
 #pragma once
 
 #include <tsl/robin_map.h>
+
+#include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
-
-#include <memory>
 #include <vector>
 
 #include "query/lexicon.hpp"
 
 namespace blendspace::query {
 
+using model::Edge;
+using model::Feature;
+
 /// Its values move as it grows.
 template <class T>
 using ItemMap = tsl::robin_pg_map<Item, T>;
 
-/// An assertion seen from one of its concepts: `other` fills the open slot of the feature that
-/// names that concept.
-struct Edge {
-  model::Slot slot;
-  float weight;
-  Item other;
-};
-
-struct Feature {
-  Item item;
-  Item named;
-};
-
-/// The assertions that a model was built from, read a concept at a time.
+/// The assertions that a model was built from, seen from their concepts. They are read from the
+/// model's index where it has one, and are otherwise worked out from the blocks as they are needed.
 class Graph {
  public:
-  Graph(const model::Model& opened, const Lexicon& lexicon) : model_(opened), lexicon_(lexicon) {}
+  Graph(const model::Model& opened, const Lexicon& lexicon);
 
+  bool is_indexed() const { return is_indexed_; }
   /// By slot and then by `other`, with the sources' weights added up.
-  const std::vector<Edge>& edges(Item named) const;
+  std::span<const Edge> edges(Item named) const;
   std::span<const Edge> edges(Item named, model::Slot slot) const;
+  /// Their number, without reading them.
+  Index edge_count(Item named) const;
   /// The summed weight of an assertion; negative for a denial, and 0 if it is not known.
   double weight(Item named, model::Slot slot, Item other) const;
   /// The names of the sources that have the assertion.
@@ -45,19 +40,35 @@ class Graph {
   /// The feature's own item, or `no_item`.
   Item feature(Item named, model::Slot slot) const;
   /// All features with this slot, by the concept that they name.
-  const std::vector<Feature>& features(model::Slot slot) const;
+  std::span<const Feature> features(model::Slot slot) const;
   /// How many concepts fill the feature.
-  Index degree(const Feature& feature, model::Slot slot) const;
+  Index degree(const Feature& feature) const;
 
  private:
+  /// Each concept's edges, made when they are first needed. At most it grows to the size of the
+  /// index that it stands in for. Kept in groups, so that concepts which are never asked cost next
+  /// to nothing.
+  static constexpr Index group_size = 256;
+  struct EdgeGroup {
+    std::unique_ptr<Lazy<std::vector<Edge>>[]> of_concept =
+        std::make_unique<Lazy<std::vector<Edge>>[]>(group_size);
+  };
+
   template <class Visit>
   void for_each_cell(Item named, Visit visit) const;
   model::Slot slot_in(std::string_view feature_label) const;
+  std::vector<Edge> edges_from_blocks(Item named) const;
+  std::vector<std::vector<Feature>> features_from_columns() const;
 
   const model::Model& model_;
   const Lexicon& lexicon_;
-  mutable ItemMap<std::unique_ptr<std::vector<Edge>>> edges_;
-  mutable std::vector<std::vector<Feature>> features_;
+  bool is_indexed_;
+  model::Array<Index> first_edges_;
+  model::Array<Edge, std::uint64_t> edges_;
+  model::Array<Index> first_features_;
+  model::Array<Feature, std::uint64_t> features_;
+  Lazy<std::vector<Lazy<EdgeGroup>>> made_edges_;
+  Lazy<std::vector<std::vector<Feature>>> made_features_;
 };
 
 }  // namespace blendspace::query

@@ -1,6 +1,7 @@
 #include "query/lexicon.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <string>
 #include <string_view>
@@ -19,27 +20,6 @@ namespace {
 
 using model::Kind;
 
-/// Insertions, deletions, changes and swaps; anything past `most` counts as `most` + 1.
-std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t most) {
-  if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) > most) return most + 1;
-  std::vector<std::size_t> older(b.size() + 1);
-  std::vector<std::size_t> old(b.size() + 1);
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (std::size_t i = 1; i <= a.size(); ++i) {
-    std::swap(older, old);
-    std::swap(old, row);
-    row[0] = i;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      row[j] = std::min({old[j] + 1, row[j - 1] + 1, old[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        row[j] = std::min(row[j], older[j - 2] + 1);
-    }
-    if (std::ranges::min(row) > most + 1) return most + 1;
-  }
-  return row.back();
-}
-
 std::string_view without_prefix(std::string_view label, std::string_view prefix) {
   return label.substr(label.starts_with(prefix) ? prefix.size() : 0);
 }
@@ -55,9 +35,7 @@ std::string plain_relation(std::string_view relation) {
 Item Lexicon::exact(std::string_view label, Kind kind) const {
   if (kind != Kind::concept_label) return model_.find_column(label, model::slot_of(kind));
   if (const Item row = model_.rows.labels.find(label); row >= 0) return row;
-  const bool transposed =
-      std::ranges::any_of(model_.description.sources, &model::SourceSummary::transposed);
-  return transposed ? model_.find_column(label, model::slot_of(kind)) : no_item;
+  return model_.is_transposed() ? model_.find_column(label, model::slot_of(kind)) : no_item;
 }
 
 Item Lexicon::through_alias(std::string_view key) const {
@@ -104,18 +82,6 @@ Item Lexicon::spelt_otherwise(const std::string& prefix, std::string_view word) 
   return no_item;
 }
 
-const std::unordered_multimap<std::string, Item>& Lexicon::folded() const {
-  if (folded_) return *folded_;
-  std::unordered_multimap<std::string, Item> all;
-  const Space space(model_);
-  for (const Item item : space.items(Kind::concept_label)) {
-    const std::string label = model_.label(item);
-    const std::size_t prefix = model_.own_source(item) < 0 ? 0 : label.find(':') + 1;
-    all.emplace(label.substr(0, prefix) + text::fold_label(label.substr(prefix)), item);
-  }
-  return folded_.emplace(std::move(all));
-}
-
 Item Lexicon::find_spelt(const std::string& clean, int source) const {
   if (const Item item = exact(clean); item != no_item || clean.empty()) return item;
   for (const std::string& prefix : prefixes(clean, source)) {
@@ -129,11 +95,11 @@ std::vector<Item> Lexicon::folding_alike(const std::string& clean, int source) c
   std::vector<Item> alike;
   for (const std::string& prefix : prefixes(clean, source)) {
     const std::string_view word = without_prefix(clean, prefix);
-    for (auto [at, end] = folded().equal_range(prefix + text::fold_label(word)); at != end; ++at) {
+    for (const Item item : spellings.with_key(prefix + text::fold_label(word))) {
       // Two IRIs that differ name different things, however they end.
       if (text::Iri(word).name.empty() ||
-          text::Iri(without_prefix(model_.label(at->second), prefix)).name.empty())
-        alike.push_back(at->second);
+          text::Iri(without_prefix(model_.label(item), prefix)).name.empty())
+        alike.push_back(item);
     }
     if (!alike.empty()) break;
   }
@@ -164,13 +130,15 @@ Item Lexicon::by_stem(const std::string& clean) const {
     const std::string word = text::fold_label(without_prefix(clean, prefix));
     if (word.find(' ') != std::string::npos) continue;
     const std::string stem = analyser.stem_of(word);
-    // Stemming keeps a word's start, which spares stemming most labels.
-    const std::string start = prefix + word.substr(0, 2);
-    for (const auto& [label, item] : folded()) {
-      if (label.starts_with(start) && label.size() <= prefix.size() + word.size() &&
-          analyser.stem_of(label.substr(prefix.size())) == stem)
-        shortest.offer(item, -static_cast<double>(label.size()));
-    }
+    // Words with one stem begin alike, up to the few letters that a stemmer rewrites.
+    constexpr std::ptrdiff_t rewritten = 2;
+    const std::ptrdiff_t shared = std::ranges::mismatch(word, stem).in1 - word.begin();
+    const std::string start = prefix + word.substr(0, std::max(rewritten, shared - rewritten));
+    spellings.for_each_starting(start, [&](std::string_view key, Item item) {
+      if (key.size() <= prefix.size() + word.size() &&
+          analyser.stem_of(key.substr(prefix.size())) == stem)
+        shortest.offer(item, -static_cast<double>(key.size()));
+    });
   }
   const std::vector<Scored> found = shortest.take();
   return found.empty() ? no_item : found.front().item;
@@ -181,24 +149,32 @@ std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
   if (kind != Kind::concept_label || text.size() > longest) return "";
   const std::string wanted = text::fold_label(text);
   const std::size_t most = std::min<std::size_t>(3, (wanted.size() + 1) / 4);
-  Best best(5);
-  for (const auto& [label, item] : folded()) {
-    std::string_view word = label;
-    if (model_.own_source(item) >= 0 && wanted.find(':') == std::string::npos)
-      word.remove_prefix(label.find(':') + 1);
-    const bool is_sense =
-        word.size() > wanted.size() && word.starts_with(wanted) &&
-        (std::string_view(".@^").find(word[wanted.size()]) != std::string_view::npos ||
-         word.substr(wanted.size()).starts_with(" ("));
-    const std::size_t distance = is_sense ? 0 : edit_distance(wanted, word, most);
-    if (distance <= most) best.offer(item, -static_cast<double>(distance));
+  constexpr std::size_t shown = 5;
+  const bool names_source = wanted.find(':') != std::string::npos;
+  const std::vector<std::string> starts =
+      names_source ? std::vector<std::string>{""} : prefixes("", any_source);
+  std::map<Item, std::size_t> distances;
+  // A search within one more edit costs many times as much, so it is made only if it is needed.
+  for (std::size_t distance = 0; distance <= most && distances.size() < shown; ++distance) {
+    for (const std::string& prefix : starts) {
+      const auto add = [&](std::string_view /*key*/, Item item) {
+        if (names_source || prefix.empty() == (model_.own_source(item) < 0))
+          distances.try_emplace(item, distance);
+      };
+      spellings.for_each_near(prefix, wanted, distance, add);
+      for (const char* sense_mark : {".", "@", "^", " ("}) {
+        if (distance == 0) spellings.for_each_starting(prefix + wanted + sense_mark, add);
+      }
+    }
   }
+  Best best(shown);
+  for (const auto& [item, distance] : distances) best.offer(item, -static_cast<double>(distance));
   std::vector<std::string> labels;
   for (const Scored& found : best.take()) labels.push_back("'" + model_.label(found.item) + "'");
   return join(labels, ", ");
 }
 
-Item Lexicon::require(std::string_view text, Kind preferred) const {
+Item Lexicon::require(std::string_view text, Warnings& warnings, Kind preferred) const {
   const std::string clean = text::is_utf8(text) ? text::clean_label(text) : "";
   for (const Kind kind : {preferred, Kind::concept_label, Kind::document, Kind::column}) {
     if (const Item item = exact(clean, kind); item != no_item) return item;
@@ -213,13 +189,13 @@ Item Lexicon::require(std::string_view text, Kind preferred) const {
                                ? folding_alike(clean, any_source)
                                : std::vector<Item>();
         alike.size() > 1)
-      warnings_.push_back(fmt::format("'{}' was taken as '{}', but could also be '{}'", clean,
-                                      model_.label(item), model_.label(alike[1])));
+      warnings.push_back(fmt::format("'{}' was taken as '{}', but could also be '{}'", clean,
+                                     model_.label(item), model_.label(alike[1])));
     return item;
   }
   if (const Item item = preferred == Kind::concept_label ? by_stem(clean) : no_item;
       item != no_item) {
-    warnings_.push_back(
+    warnings.push_back(
         fmt::format("the model has no '{}', so it was taken as '{}'", clean, model_.label(item)));
     return item;
   }

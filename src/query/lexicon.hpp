@@ -1,34 +1,38 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "model/schema.hpp"
 #include "query/space/space.hpp"
+#include "query/spellings.hpp"
 
 namespace blendspace::query {
+
+/// What the user should hear beside an answer.
+using Warnings = std::vector<std::string>;
 
 /// Finds what a user's words stand for. An exact label always wins; then come other spellings.
 class Lexicon {
  public:
-  /// Where `require` has to guess, it says so in `warnings`.
-  Lexicon(const model::Model& opened, std::vector<std::string>& warnings)
-      : model_(opened),
-        warnings_(warnings),
-        alias_keys_(opened.file, "/aliases/keys"),
-        alias_labels_(opened.file, "/aliases/labels") {}
+  explicit Lexicon(const model::Model& opened)
+      : spellings(opened),
+        model_(opened),
+        alias_keys_(opened.file, model::schema::Pairs(model::schema::aliases).keys),
+        alias_labels_(opened.file, model::schema::Pairs(model::schema::aliases).labels) {}
 
   /// The item of that kind with just this label, or `no_item`.
   Item exact(std::string_view label, model::Kind kind = model::Kind::concept_label) const;
   /// A concept, however it is spelt, or `no_item`. Of bridged sources, `source` is tried first.
   Item find(std::string_view text, int source = any_source) const;
-  /// The same, but for the last resort, for which all labels would have to be read.
+  /// The same, but for the last resort, for which a model without an index must read all labels.
   Item find_quickly(std::string_view text) const;
   /// A concept, a document or a column, with `preferred` first.
+  /// Where it has to guess, it adds to `warnings`.
   /// @throws InputError with suggestions.
-  Item require(std::string_view text, model::Kind preferred = model::Kind::concept_label) const;
+  Item require(std::string_view text, Warnings& warnings,
+               model::Kind preferred = model::Kind::concept_label) const;
   /// The concept that an alias leads to, or `no_item`.
   Item through_alias(std::string_view key) const;
 
@@ -38,6 +42,8 @@ class Lexicon {
   /// The source of that name; `any_source` for an empty one.
   int source_named(std::string_view name) const;
 
+  const Spellings spellings;
+
  private:
   std::vector<std::string> prefixes(std::string_view text, int source) const;
   Item spelt_otherwise(const std::string& prefix, std::string_view word) const;
@@ -45,14 +51,13 @@ class Lexicon {
   /// The concepts that fold to the same as this one, the shortest label first.
   std::vector<Item> folding_alike(const std::string& clean, int source) const;
   Item by_stem(const std::string& clean) const;
-  const std::unordered_multimap<std::string, Item>& folded() const;
+
   std::string suggestions(std::string_view text, model::Kind kind) const;
 
   const model::Model& model_;
-  std::vector<std::string>& warnings_;
+
   model::Strings alias_keys_;
   model::Strings alias_labels_;
-  mutable std::optional<std::unordered_multimap<std::string, Item>> folded_;
 };
 
 }  // namespace blendspace::query

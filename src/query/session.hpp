@@ -1,30 +1,59 @@
 #pragma once
 
+#include <memory>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "query/predict/learned.hpp"
 #include "query/predict/predictor.hpp"
 #include "query/text/categories.hpp"
 #include "query/text/corpus.hpp"
+#include "query/text/fold_in.hpp"
 
 namespace blendspace::query {
 
-/// An open model and all that questions share. Each part reads what it needs when it is first
-/// asked.
-struct Session {
-  explicit Session(const std::string& path) : model(path) {}
+/// An open model and all that its questions share. It is immutable, so any number of threads may
+/// ask it at once. Each part reads what it needs when it is first asked.
+struct OpenModel {
+  explicit OpenModel(const std::string& path) : model(path) {}
 
-  /// What the user should hear beside the answer. The caller empties it.
-  std::vector<std::string> warnings;
   const model::Model model;
   const Space space{model};
-  const Lexicon lexicon{model, warnings};
+  const Lexicon lexicon{model};
   const Graph graph{model, lexicon};
   const Predictor predictor{space, graph};
   const Learned learned{space};
   const Corpus corpus{space, lexicon};
   const Categories categories{model};
+  const Placer placer{lexicon, graph, corpus, model};
+};
+
+/// One thread's use of an open model, for a question or a job. It is cheap to make.
+struct Session {
+  explicit Session(std::shared_ptr<const OpenModel> shared) : opened(std::move(shared)) {
+    model.file.require_unchanged();
+  }
+  explicit Session(const std::string& path) : Session(std::make_shared<const OpenModel>(path)) {}
+
+  /// As `Lexicon::require`, with this session's warnings.
+  Item require(std::string_view text, model::Kind preferred = model::Kind::concept_label) {
+    return lexicon.require(text, warnings, preferred);
+  }
+
+  std::shared_ptr<const OpenModel> opened;
+  Warnings warnings;
+
+  const model::Model& model = opened->model;
+  const Space& space = opened->space;
+  const Lexicon& lexicon = opened->lexicon;
+  const Graph& graph = opened->graph;
+  const Predictor& predictor = opened->predictor;
+  const Learned& learned = opened->learned;
+  const Corpus& corpus = opened->corpus;
+  const Categories& categories = opened->categories;
+  const Placer& placer = opened->placer;
 };
 
 }  // namespace blendspace::query

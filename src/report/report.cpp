@@ -1,8 +1,5 @@
 #include "report/report.hpp"
 
-#include "core/output_file.hpp"
-#include "query/space/axes.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -11,6 +8,9 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/output_file.hpp"
+#include "query/space/axes.hpp"
 
 namespace blendspace::report {
 namespace {
@@ -24,6 +24,7 @@ constexpr Index listed_categories = 40;
 
 void write_page(const Json& data, const std::string& path) {
   std::string page =
+#include "model/schema.hpp"
 #include "page.inc"
       ;
   // Without a `<`, no label can end the script element that holds the data.
@@ -47,7 +48,7 @@ Json axis_ends(const query::Session& session) {
     return list;
   };
   Json all = Json::array();
-  for (const query::AxisEnds& ends : query::axes(session, listed_axes, 8)) {
+  for (const query::AxisItems& ends : query::axes(session, listed_axes, 8)) {
     all.push_back({{"high", labels(ends.high)},
                    {"low", labels(ends.low)},
                    {"documents", labels(ends.documents)},
@@ -57,28 +58,25 @@ Json axis_ends(const query::Session& session) {
 }
 
 /// The represented concepts with the most cells, or for want of cells the longest vectors.
-query::Table prominent_concepts(const query::Session& session) {
+query::HeldTable prominent_concepts(const query::Session& session) {
   const model::Model& model = session.model;
   std::vector<float> cells(model.description.rows, 0);
   for (std::size_t s = 0; s < model.description.sources.size() && model.has_cells; ++s) {
     for (Index i = 0; i < model.blocks[s].rows.size(); ++i) ++cells.at(model.blocks[s].rows[i]);
   }
   Best best(mapped_concepts);
-  for (const Item item : session.space.items(model::Kind::concept_label)) {
-    const double length = query::norm(session.space.vector(item));
+  query::Space::Reader reader(session.space);
+  for (const Item item : session.space.table(model::Kind::concept_label).items()) {
+    const double length = query::norm(reader.vector(item));
     if (length > 0) best.offer(item, length + (model.is_row(item) ? cells[item] : 0));
   }
-  query::Table table{model.rank()};
-  for (const Scored& each : best.take()) {
-    const query::Vector direction = query::unit(session.space.vector(each.item));
-    table.items.push_back(each.item);
-    table.units.insert(table.units.end(), direction.begin(), direction.end());
-  }
+  query::HeldTable table(model.rank());
+  for (const Scored& each : best.take()) table.add(each.item, session.space.vector(each.item));
   return table;
 }
 
 Json concept_map(const query::Session& session) {
-  const query::Table table = prominent_concepts(session);
+  const query::HeldTable table = prominent_concepts(session);
   Json points = Json::array();
   for (std::size_t i = 0; i < table.size(); ++i) {
     const query::Vector direction(table.unit(i).begin(), table.unit(i).end());
@@ -90,9 +88,9 @@ Json concept_map(const query::Session& session) {
     std::vector<Index> near;
     for (const Scored& each : best.take()) near.push_back(each.item);
     std::vector<long> thousandths;
-    for (std::size_t l = 0; l < std::min(mapped_axes, table.width); ++l)
+    for (std::size_t l = 0; l < std::min(mapped_axes, direction.size()); ++l)
       thousandths.push_back(std::lround(1000 * direction[l]));
-    points.push_back({{"label", short_label(session.model, table.items[i])},
+    points.push_back({{"label", short_label(session.model, table.items()[i])},
                       {"at", thousandths},
                       {"near", near}});
   }
@@ -117,7 +115,7 @@ Json heaviest_categories(const query::Categories& categories, Index documents) {
 
 void write_model_page(const query::Session& session, const std::string& path) {
   const model::Model& model = session.model;
-  Json about = Json::parse(to_json(model.description));
+  Json about = Json::parse(model::to_json(model.description));
   for (Json& source : about["sources"]) {
     source["account"].erase("shards");
     source.erase("analysis");
@@ -129,19 +127,36 @@ void write_model_page(const query::Session& session, const std::string& path) {
             {"values", model.values},
             {"axes", axis_ends(session)},
             {"map", concept_map(session)}};
-  for (const std::string stored :
-       {"/residuals", "/convergence", "/explained_variance_ratio", "/diagnostics/shares",
-        "/diagnostics/losses", "/diagnostics/union_spectrum"}) {
+  for (const std::string stored : {model::schema::residuals, model::schema::convergence,
+                                   model::schema::explained_variance_ratio, model::schema::shares,
+                                   model::schema::losses, model::schema::union_spectrum}) {
     if (model.file.has(stored))
       data[stored.substr(stored.rfind('/') + 1)] = model.file.whole<double>(stored);
   }
   if (session.categories.exist())
     data["categories"] =
-        heaviest_categories(session.categories, model.file.rows("/categories/index/weights"));
+        heaviest_categories(session.categories, model.file.rows(model::schema::document_weights));
   write_page(data, path);
 }
 
-void write_sweep_page(const model::Sweep& sweep, const std::string& path) {
+std::string to_json(const Sweep& sweep) {
+  Json points = Json::array();
+  for (const SweepPoint& point : sweep.points)
+    points.push_back({{"weight", point.weight},
+                      {"singular_values", point.singular_values},
+                      {"shares", point.shares},
+                      {"closed_form", point.closed_form}});
+  return Json{{"varied", sweep.varied},
+              {"parts", sweep.parts},
+              {"rest_value", sweep.rest_value},
+              {"varied_value", sweep.varied_value},
+              {"left_cosine", sweep.left_cosine},
+              {"right_cosine", sweep.right_cosine},
+              {"points", points}}
+      .dump();
+}
+
+void write_sweep_page(const Sweep& sweep, const std::string& path) {
   write_page(
       {{"title", "Veering as " + sweep.varied + " varies"}, {"sweep", Json::parse(to_json(sweep))}},
       path);

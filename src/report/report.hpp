@@ -1,14 +1,15 @@
 #pragma once
 
-#include "model/sweep.hpp"
-#include "query/session.hpp"
-
 #include <string>
+
+#include "blendspace/measures.hpp"
+#include "query/session.hpp"
 
 /// Self-contained HTML pages, whose size does not grow with the model.
 namespace blendspace::report {
 
 void write_model_page(const query::Session& session, const std::string& path);
-void write_sweep_page(const model::Sweep& sweep, const std::string& path);
+std::string to_json(const Sweep& sweep);
+void write_sweep_page(const Sweep& sweep, const std::string& path);
 
 }  // namespace blendspace::report

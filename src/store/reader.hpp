@@ -17,7 +17,7 @@ class Reader : public parallel::ArraySource {
   Index width(const std::string& path) const override { return file_.width(path); }
   void read_into(const std::string& path, Element element, Index first, Index count,
                  void* out) const override {
-    file_.read_into(path, element, first, count, out);
+    file_.dataset(path).read(element, first, count, out);
   }
 
  private:

@@ -1,5 +1,7 @@
 #include "store/scratch.hpp"
 
+#include <vector>
+
 #include "parallel/partition.hpp"
 #include "store/writer.hpp"
 
@@ -15,7 +17,7 @@ ScratchName::ScratchName(parallel::Comm comm, const std::string& beside) {
 Scratch::Scratch(parallel::Comm comm, const std::string& beside,
                  const parallel::Checkpoints::Save& save)
     : name_(comm, beside) {
-  Writer writer(comm, name_.path(), "/");
+  Writer writer(comm, name_.path());
   save(writer);
   writer.commit();
   comm.agree([&] { reader_.emplace(name_.path()); });
@@ -23,15 +25,16 @@ Scratch::Scratch(parallel::Comm comm, const std::string& beside,
 
 void copy_datasets(const Reader& from, parallel::ArraySink& to,
                    const std::function<bool(const std::string&)>& wanted) {
-  std::vector<model::File::Listed> datasets;
+  std::vector<const model::Dataset*> datasets;
   to.comm().agree([&] { datasets = from.file().list(); });
-  for (const model::File::Listed& dataset : datasets) {
+  for (const model::Dataset* each : datasets) {
+    const model::Dataset& dataset = *each;
     if (!wanted(dataset.path)) continue;
     const auto share = parallel::Partition::even(to.comm(), dataset.rows);
     to.stream(dataset.path, dataset.element, share.size(),
               dataset.is_flat ? parallel::ArraySink::flat : dataset.width,
               [&](Index first, Index count, void* out) {
-                from.read_into(dataset.path, dataset.element, share.begin() + first, count, out);
+                dataset.read(dataset.element, share.begin() + first, count, out);
               });
   }
 }

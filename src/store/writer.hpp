@@ -16,8 +16,7 @@ namespace blendspace::store {
 /// InputError on all.
 class Writer : public parallel::ArraySink {
  public:
-  /// Datasets whose paths begin with `mapped_group` are contiguous, so that readers can map them.
-  Writer(parallel::Comm comm, std::string path, std::string mapped_group = "");
+  Writer(parallel::Comm comm, std::string path);
   ~Writer() override;
 
   void stream(const std::string& path, Element element, Index local_rows, Index width,
@@ -33,15 +32,11 @@ class Writer : public parallel::ArraySink {
   double seconds() const { return seconds_; }
 
  private:
-  model::Handle create_dataset(const std::string& path, Element element, Index rows, Index width,
-                               Index chunk_rows);
-  void write_checksums(const std::vector<model::Checksum>& mine);
-  void write_attribute(const char* name, hid_t type, const void* value);
   void reserve(Index more_bytes);
   void require(bool succeeded);
 
   std::string target_;
-  std::string mapped_group_;
+
   std::optional<PendingFile> pending_;
   model::Handle file_;
   model::Handle dataset_;

@@ -11,6 +11,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <optional>
 
 #include "core/strings.hpp"
 
@@ -157,9 +158,24 @@ std::string fold_label(std::string_view label, std::string_view home) {
   return escaped(folded);
 }
 
+/// Whether `fold_label` would surely leave the label as it is. Cheap.
+static bool is_folded(std::string_view label) {
+  const auto is_changed = [](char c) { return c == '_' || (c >= 'A' && c <= 'Z'); };
+  return is_plain_label(label) && std::ranges::none_of(label, is_changed) &&
+         label.find("  ") == std::string_view::npos && !label.starts_with("/c/") && !is_iri(label);
+}
+
 std::string_view short_relation(std::string_view relation) {
   if (relation.starts_with("/r/") && relation.size() > 3) return relation.substr(3);
   return is_iri(relation) ? last_part(relation) : relation;
+}
+
+std::optional<std::string> other_spelling(std::string_view label, bool has_source) {
+  const std::string_view source = label.substr(0, has_source ? label.find(':') + 1 : 0);
+  const std::string_view word = label.substr(source.size());
+  if (is_folded(word)) return std::nullopt;
+  const std::string folded = fold_label(word);
+  return folded == word ? std::nullopt : std::optional(std::string(source) + folded);
 }
 
 std::string excerpt(std::string_view bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,9 @@ std::string fold_case(std::string_view text);
 /// One spelling for `Ice_Cream`, `ice cream`, `/c/en/ice_cream/n` and an IRI that ends so. A
 /// ConceptNet label in another language than `home` keeps its language, as `chat@fr`.
 std::string fold_label(std::string_view label, std::string_view home = "en");
+
+/// The label folded, unless that leaves it as it is. With `has_source`, its `SOURCE:` is kept.
+std::optional<std::string> other_spelling(std::string_view label, bool has_source);
 
 /// `/r/IsA` as `IsA`, and an IRI as its last part.
 std::string_view short_relation(std::string_view relation);

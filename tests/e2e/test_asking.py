@@ -63,7 +63,7 @@ def test_an_ad_hoc_category_is_a_signed_sum(classic):
 
 
 @pytest.mark.parametrize("store", ["all", "rows"])
-def test_a_search_spans_the_chunks_of_a_file(store):
+def test_a_search_spans_the_pieces_of_a_file(store):
     parts = {name: random_triples(seed, 5000, 4000) for seed, name in enumerate("ab")}
     options = [
         *(write(f"{name}.tsv", rows) for name, rows in parts.items()),
@@ -74,7 +74,7 @@ def test_a_search_spans_the_chunks_of_a_file(store):
     build(*options)
     model = Stored()
     with h5py.File("m.h5") as file:
-        assert len(model.rows) > 2 * file["rows/factors"].chunks[0]
+        assert len(file["rows/factors"].attrs["checksums"]) > 40
     build(*options, "--store", store)
     query = unit(model.u[model.rows.index("c0")] * model.values)
     in_b = {label for start, _, end, _ in parts["b"] for label in (start, end)}

@@ -324,7 +324,7 @@ def test_a_model_without_learning_mentions_it_on_a_terminal_alone():
 
 
 def test_a_stored_learned_model_answers_as_it_did():
-    path = ROOT / "tests/fixtures/format-1/learned.h5"
+    path = ROOT / "tests/fixtures/format-2/learned.h5"
     for triple, score in json.loads(path.with_name("learned-answers.json").read_text()):
         assert results("predict", path, *triple)[0]["score"] == pytest.approx(score, abs=1e-3)
 
@@ -345,7 +345,7 @@ def test_a_model_that_is_cut_short_while_mapped_ends_the_batch_with_a_message(mo
         assert json.loads(job.stdout.readline())["results"]
         os.truncate("m.h5", 4096)
         said = job.communicate("p7\tLikes\t_\n", timeout=60)[1]
-    assert job.returncode == 1 and "cut short" in said
+    assert job.returncode == 1 and "truncated" in said
 
 
 def test_rules_cross_a_bridge_and_answers_stay_on_their_side():

@@ -3,17 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "core/log.hpp"
-#include "core/strings.hpp"
-#include "input/lines.hpp"
-#include "input/pipes.hpp"
-
-#include <deque>
-#include <iostream>
-
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <deque>
 #include <fstream>
 #include <functional>
 #include <iostream>
@@ -22,6 +15,12 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "cli/asking/output.hpp"
+#include "core/log.hpp"
+#include "core/strings.hpp"
+#include "input/lines.hpp"
+#include "input/pipes.hpp"
 
 namespace blendspace::cli {
 namespace {
@@ -89,14 +88,11 @@ void run_batch(const Ranks& ranks, const std::string& path, const std::string& h
                const std::function<BatchPart(std::span<const std::string>)>& answer) {
   constexpr std::size_t lines_per_rank = 256;
   constexpr Index most_listed_failures = 20;
-  const auto print = [](const std::string& text) {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-      fail("cannot write to standard output: {}", std::strerror(errno));
-  };
+
   std::optional<QueryLines> source;
   ranks.on_first([&] {
     source.emplace(path);
-    print(heading);
+    print_now(heading);
   });
   Index asked = 0;
   Index failed = 0;
@@ -118,7 +114,7 @@ void run_batch(const Ranks& ranks, const std::string& path, const std::string& h
       if (++failed <= most_listed_failures) log::warn(failure);
     }
     const std::string all = join(ranks.all_gather({mine.text}), "");
-    ranks.on_first([&] { print(all); });
+    ranks.on_first([&] { print_now(all); });
   }
   if (failed > 0)
     log::warn(

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cli/asking/ranks.hpp"
-
 #include <functional>
 #include <span>
 #include <string>
 #include <vector>
+
+#include "cli/ranks.hpp"
 
 namespace blendspace::cli {
 

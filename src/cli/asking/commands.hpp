@@ -1,9 +1,10 @@
 #pragma once
 
-#include "cli/command.hpp"
-
 #include <string>
 #include <vector>
+
+#include "blendspace/blendspace.hpp"
+#include "cli/command.hpp"
 
 namespace blendspace::cli {
 
@@ -21,10 +22,8 @@ Command evaluate_command();
 Command export_command();
 Command report_command();
 
-/// The flags that say how files of new rows or documents are read.
-std::vector<Flag> with_reading_flags(std::vector<Flag> flags);
 /// As the flags --json and --header ask.
-void print_info(const std::string& path, const Arguments& arguments);
+void print_info(const Model& model, const Arguments& arguments);
 
 inline const Flag evidence_flag{
     "evidence", "all|factors|graph",

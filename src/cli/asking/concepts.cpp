@@ -1,66 +1,69 @@
-#include "query/space/concepts.hpp"
+#include <algorithm>
+#include <string>
+#include <vector>
+
 #include "cli/asking/commands.hpp"
 #include "cli/asking/question.hpp"
 #include "core/error.hpp"
-#include "query/space/axes.hpp"
-
-#include <algorithm>
-#include <vector>
 
 namespace blendspace::cli {
 namespace {
-
-query::Likeness likeness_of(const Arguments& arguments) {
-  return {.like = arguments.positional,
-          .unlike = arguments.values("not"),
-          .source = arguments.value("in").value_or(""),
-          .kind = arguments.value("kind").value_or(""),
-          .senses_of = arguments.value("senses-of").value_or(""),
-          .top = top_of(arguments)};
-}
 
 const Flag not_flag{"not", "CONCEPT", "subtract this concept; may be repeated"};
 const Flag in_flag{"in", "SOURCE", "give results from this source"};
 const Flag kind_flag{"kind", "concept|feature|document|column",
                      "the kind of the results (default: that of the first argument)"};
 
-Answer ask_similar(query::Session& session, const Arguments& arguments) {
-  if (arguments.has("senses-of"))
-    return {listed(session.model, fitting_senses(session, likeness_of(arguments)))};
-  return {.search = similar(session, likeness_of(arguments))};
+Reply ask_similar(const Model& /*model*/, const Arguments& arguments) {
+  return {.pending = SimilarQuestion{arguments.positional, arguments.values("not"),
+                                     arguments.text("in"), arguments.text("kind"),
+                                     arguments.text("senses-of"), top_of(arguments)}};
 }
 
-Columns axes_columns(const model::Model& model, const Arguments& /*arguments*/) {
-  Columns columns = model.has_topics() ? Columns{"axis", "value", "coherence", "words"}
-                                       : Columns{"axis", "value", "positive", "negative"};
-  if (std::ranges::count(model.description.sources, model::Content::documents,
-                         &model::SourceSummary::content) > 0)
-    columns.emplace_back("documents");
+Reply ask_related(const Model& model, const Arguments& arguments) {
+  return reply_of(
+      model.ask(RelatedQuestion{arguments.positional, arguments.values("not"), arguments.text("in"),
+                                arguments.text("kind"), top_of(arguments)}));
+}
+
+Reply ask_analogy(const Model& model, const Arguments& arguments) {
+  const std::vector<std::string>& words = arguments.positional;
+  if (words.size() != 3)
+    fail<UsageError>("an analogy takes three concepts: A is to B as C is to what");
+  return reply_of(model.ask(
+      AnalogyQuestion{words[0], words[1], words[2], arguments.text("in"), top_of(arguments)}));
+}
+
+Columns axes_columns(const Model& model, const Arguments& /*arguments*/) {
+  Columns columns = model.summary().has_topics ? Columns{"axis", "value", "coherence", "words"}
+                                               : Columns{"axis", "value", "positive", "negative"};
+  if (model.summary().has_documents) columns.emplace_back("documents");
   return columns;
 }
 
-Answer ask_axes(query::Session& session, const Arguments& arguments) {
+Reply ask_axes(const Model& model, const Arguments& arguments) {
   if (!arguments.positional.empty())
     fail<UsageError>("axes takes the model alone; --count N chooses how many");
-  const model::Model& model = session.model;
-  const Index count = arguments.integer("count", 1).value_or(std::ssize(model.values));
-  const auto shown = [&](const std::vector<Scored>& found, const char* key = "label") {
-    Json rows = listed(model, found, key);
+  const auto shown = [&](const std::vector<Match>& found, const char* key = "label") {
+    Json rows = listed(found, key);
     for (Json& row : rows) {
       if (!arguments.has("json")) row = Json(row[key]);
     }
     return rows;
   };
-  Answer answer;
-  for (const query::AxisEnds& ends : query::axes(session, count, top_of(arguments))) {
-    Json row{{"axis", answer.results.size() + 1}, {"value", ends.value}};
+  const bool has_topics = model.summary().has_topics;
+  const Answer<AxisEnds> answer =
+      model.ask(AxesQuestion{arguments.integer("count", 1), top_of(arguments)});
+  Reply reply{.warnings = answer.warnings};
+  for (const AxisEnds& ends : answer.results) {
+    Json row{{"axis", reply.results.size() + 1}, {"value", ends.value}};
     if (ends.coherence) row["coherence"] = *ends.coherence;
-    row[model.has_topics() ? "words" : "positive"] = shown(ends.high);
-    if (!model.has_topics()) row["negative"] = shown(ends.low);
-    if (session.corpus.exists()) row["documents"] = shown(ends.documents, "id");
-    answer.results.push_back(row);
+    row[has_topics ? "words" : "positive"] = shown(ends.positive);
+    if (!has_topics) row["negative"] = shown(ends.negative);
+    if (model.summary().has_documents) row["documents"] = shown(ends.documents, "id");
+    reply.results.push_back(row);
   }
-  return answer;
+  return reply;
 }
 
 }  // namespace
@@ -88,9 +91,7 @@ Command related_command() {
                    .summary = "Spread activation from concepts, and list what it reaches.",
                    .examples = {"blendspace related model.h5 kitchen knife"},
                    .flags = {not_flag, in_flag, kind_flag}},
-                  [](query::Session& session, const Arguments& arguments) {
-                    return Answer{listed(session.model, related(session, likeness_of(arguments)))};
-                  });
+                  ask_related);
 }
 
 Command analogy_command() {
@@ -99,11 +100,7 @@ Command analogy_command() {
                    .summary = "A is to B as C is to what?",
                    .examples = {"blendspace analogy model.h5 dog bark cat"},
                    .flags = {in_flag}},
-                  [](query::Session& session, const Arguments& arguments) {
-                    return Answer{listed(session.model, analogy(session, arguments.positional,
-                                                                arguments.value("in").value_or(""),
-                                                                top_of(arguments)))};
-                  });
+                  ask_analogy);
 }
 
 Command axes_command() {

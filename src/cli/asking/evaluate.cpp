@@ -1,66 +1,44 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "cli/asking/commands.hpp"
 #include "cli/asking/new_items.hpp"
 #include "core/log.hpp"
-#include "evaluate/knowledge.hpp"
-#include "evaluate/links.hpp"
-#include "evaluate/retrieval.hpp"
-#include "evaluate/text.hpp"
-
-#include <algorithm>
-#include <string>
-#include <vector>
 
 namespace blendspace::cli {
 namespace {
 
-query::Basis basis_of(const query::Session& session, const Arguments& arguments) {
-  return session.learned.usable(query::basis_named(arguments.value("evidence").value_or("all")));
-}
-
-/// Adds a row for each relation to `by_relation`, if --by asks for it.
-evaluate::Figures measure_links(query::Session& session, const Arguments& arguments,
-                                Json& by_relation) {
-  if (arguments.value("by").value_or("relation") != "relation")
-    fail<UsageError>("--by takes relation, not '{}'", arguments.value("by").value_or(""));
-  evaluate::LinkTest test{evaluate::read_triples(arguments.value("links").value_or("")),
-                          {},
-                          basis_of(session, arguments)};
-  for (const std::string& path : arguments.values("known"))
-    std::ranges::move(evaluate::read_triples(path), std::back_inserter(test.known));
-  std::optional<query::Session> other;
+Evaluation measure_links(const Model& model, const Arguments& arguments) {
+  if (arguments.text("by", "relation") != "relation")
+    fail<UsageError>("--by takes relation, not '{}'", arguments.text("by"));
+  LinksTest test{arguments.text("links"), arguments.values("known"),
+                 arguments.text("evidence", "all")};
+  std::optional<Model> other;
   if (const auto path = arguments.value("against")) test.against = &other.emplace(*path);
-  const evaluate::LinkFigures figures = evaluate::links(session, test);
-  for (const auto& [relation, of_relation] : figures.by_relation) {
-    if (!arguments.has("by")) break;
-    Json& row = by_relation.emplace_back(Json{{"relation", relation}});
-    for (const auto& [key, value] : of_relation) row[key] = value;
-  }
-  return figures.overall;
+  return model.evaluate(test);
 }
 
-evaluate::Figures measure(query::Session& session, const Arguments& arguments,
-                          const std::string& name, Json& by_relation) {
-  const auto file = [&](const std::string& flag) {
-    if (!arguments.has(flag)) fail<UsageError>("--{} needs --{} FILE too", name, flag);
-    return arguments.value(flag).value_or("");
-  };
-  if (name == "similarity") return evaluate::similarity(session, file(name));
-  if (name == "ratings")
-    return evaluate::ratings(session, file(name), basis_of(session, arguments));
+Evaluation measure(const Model& model, const Arguments& arguments, const std::string& name) {
+  const std::string path = arguments.text(name);
+  const std::string evidence = arguments.text("evidence", "all");
+  if (name == "similarity") return model.evaluate(SimilarityTest{path});
+  if (name == "ratings") return model.evaluate(RatingsTest{path, evidence});
   if (name == "labelled")
-    return evaluate::labelled(session, file(name), arguments.value("dev").value_or(""),
-                              basis_of(session, arguments));
-  if (name == "translations") return evaluate::translations(session, file(name));
-  if (name == "heldout")
-    return evaluate::perplexity(session, reading_of(session, arguments, {file(name)}));
+    return model.evaluate(LabelledTest{path, arguments.text("dev"), evidence});
+  if (name == "translations") return model.evaluate(TranslationsTest{path});
+  if (name == "heldout") return model.evaluate(HeldOutTest{input_files({path}, arguments)});
   if (name == "categories")
-    return evaluate::classification(session, reading_of(session, arguments, {file(name)}),
-                                    arguments.integer("level", 1), arguments.has("first-label"));
-  if (name == "queries")
-    return evaluate::retrieval(
-        session, file(name), file("qrels"),
-        {query::ranking_named(arguments.value("ranking").value_or("mixed"))});
-  return measure_links(session, arguments, by_relation);
+    return model.evaluate(CategoriesTest{input_files({path}, arguments),
+                                         arguments.integer("level", 1),
+                                         arguments.has("first-label")});
+  if (name == "links") return measure_links(model, arguments);
+  if (!arguments.has("qrels")) fail<UsageError>("--queries needs --qrels FILE too");
+  return model.evaluate(
+      QueriesTest{path, arguments.text("qrels"), arguments.text("ranking", "mixed")});
 }
 
 /// The overall figures, or with --by a line for each relation and a last one for all.
@@ -83,15 +61,23 @@ std::string as_table(const Json& all, Json by_relation, const Arguments& argumen
   return table_for(arguments, by_relation, columns);
 }
 
-void print_measures(const Arguments& arguments) {
-  query::Session session(model_argument(arguments));
+void print_measures(const Arguments& arguments, const Ranks& /*ranks*/) {
+  const Model model(model_argument(arguments));
+  std::vector<std::string> warnings;
   Json all = Json::object();
   Json by_relation = Json::array();
   for (const std::string name : {"similarity", "ratings", "links", "translations", "labelled",
                                  "queries", "heldout", "categories"}) {
     if (!arguments.has(name)) continue;
-    for (const auto& [key, value] : measure(session, arguments, name, by_relation))
+    const Evaluation found = measure(model, arguments, name);
+    warnings.insert(warnings.end(), found.warnings.begin(), found.warnings.end());
+    for (const auto& [key, value] : found.figures)
       all[all.contains(key) ? fmt::format("{}_{}", name, key) : key] = value;
+    if (!arguments.has("by")) continue;
+    for (const auto& [relation, figures] : found.by_relation) {
+      Json& row = by_relation.emplace_back(Json{{"relation", relation}});
+      for (const auto& [key, value] : figures) row[key] = value;
+    }
   }
   if (all.empty())
     fail<UsageError>("name a measure, such as --similarity FILE; see `blendspace evaluate --help`");
@@ -104,17 +90,15 @@ void print_measures(const Arguments& arguments) {
                                       {"level", "categories"},
                                       {"first-label", "categories"}}) {
     if (arguments.has(flag) && !arguments.has(measure))
-      session.warnings.push_back(
-          fmt::format("--{} is ignored, since it needs --{}", flag, measure));
+      warnings.push_back(fmt::format("--{} is ignored, since it needs --{}", flag, measure));
   }
   if (arguments.has("evidence") && !arguments.has("links") && !arguments.has("ratings") &&
       !arguments.has("labelled"))
-    session.warnings.emplace_back(
-        "--evidence is ignored, since it needs --links, --ratings or --labelled");
-  for (const std::string& warning : session.warnings) log::warn(warning);
+    warnings.emplace_back("--evidence is ignored, since it needs --links, --ratings or --labelled");
+  for (const std::string& warning : warnings) log::warn(warning);
   if (!arguments.has("json")) return fmt::print("{}", as_table(all, by_relation, arguments));
   if (!by_relation.empty()) all["by_relation"] = by_relation;
-  if (!session.warnings.empty()) all["warnings"] = session.warnings;
+  if (!warnings.empty()) all["warnings"] = warnings;
   fmt::print("{}", json_line(all));
 }
 
@@ -161,9 +145,7 @@ Command evaluate_command() {
            {"first-label", "", "count a document's first label alone as right"},
            {"level", "N", "the level of the ontology to judge at"},
            header_flag}),
-      .run = [](const Arguments& arguments) {
-        Ranks().on_first([&] { print_measures(arguments); });
-      }};
+      .run = print_measures};
 }
 
 }  // namespace blendspace::cli

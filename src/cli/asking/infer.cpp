@@ -1,80 +1,79 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "cli/asking/commands.hpp"
 #include "cli/asking/new_items.hpp"
 #include "cli/asking/question.hpp"
 #include "core/log.hpp"
+#include "core/output_file.hpp"
+#include "exports/placements.hpp"
 #include "input/pipes.hpp"
-#include "pipeline/build.hpp"
-#include "store/writer.hpp"
-
-#include <algorithm>
-#include <optional>
-#include <string>
-#include <vector>
+#include "input/shards.hpp"
+#include "recipe/settings.hpp"
 
 namespace blendspace::cli {
 namespace {
 
-void write_vectors(const Arguments& arguments, const NewItems& found, const std::string& path) {
-  const model::Model& model = found.session->model;
-  std::optional<parallel::Runtime> alone;
-  if (!parallel::launched()) alone.emplace();
-  std::vector<std::string> inputs = arguments.positional;
-  inputs.push_back(reading_of(*found.session, arguments, {}).vocabulary);
-  pipeline::check_output(parallel::Comm::world(), path, inputs);
-  store::Writer file(parallel::Comm::world(), path);
-  file.attribute("format", "blendspace-vectors");
-  file.attribute("format_version", 1);
-  file.attribute("model_id", model.file.attribute("model_id"));
-  const query::Placer placer(*found.session);
-  StringTable labels;
-  std::vector<double> unexplained;
-  file.stream("/vectors", Element::float32, std::ssize(found.items), std::ssize(model.values),
-              [&](Index first, Index count, void* out) {
-                for (Index i = 0; i < count; ++i) {
-                  const query::Placement placed = placer.place(found.items[first + i]);
-                  std::ranges::copy(placed.coordinates,
-                                    static_cast<float*>(out) + i * model.rank());
-                  labels.push_back(found.items[first + i].label);
-                  unexplained.push_back(placed.unexplained);
-                }
-              });
-  file.write_strings("/labels", labels);
-  file.write("/unexplained", unexplained);
-  file.commit();
-  log::note(fmt::format("wrote {} vectors to {}", with_commas(file.comm().sum(std::ssize(labels))),
-                        path));
+void write_vectors(const Arguments& arguments, const Ranks& ranks, const NewItems& found) {
+  const Model& model = found.model();
+  const std::string path = arguments.text("output");
+  Index label_bytes = 0;
+  for (const NewItem& item : found.mine()) label_bytes += std::ssize(item.label);
+  const exports::PlacementFile::Size size{ranks.sum(std::ssize(found.mine())),
+                                          ranks.sum(label_bytes), model.summary().rank};
+
+  std::unique_ptr<exports::PlacementFile> file;
+  ranks.on_first([&] {
+    if (path.empty()) fail<UsageError>("say where to write, with -o FILE");
+    std::vector<std::string> inputs = arguments.positional;
+    inputs.push_back(arguments.text("vocabulary"));
+    for (const recipe::Source& source : recipe::from_toml(model.recipe(), inputs.front()).sources)
+      inputs.push_back(source.reading.vocabulary);
+    refuse_to_replace(path, input::files_behind(inputs));
+    file = std::make_unique<exports::PlacementFile>(path, model.summary().model_id, size);
+  });
+  found.for_each(
+      [&](const NewItem& item) {
+        const PlacedItem placed = model.ask(InferQuestion{item, 0}).results.front();
+        const auto* first = reinterpret_cast<const char*>(placed.vector.data());
+        return std::string(reinterpret_cast<const char*>(&placed.unexplained), sizeof(double))
+            .append(first, size.rank * sizeof(float))
+            .append(placed.label);
+      },
+      [&](std::string_view bytes) {
+        PlacedItem placed{std::string(bytes.substr(sizeof(double) + size.rank * sizeof(float))),
+                          std::vector<float>(size.rank)};
+        std::memcpy(&placed.unexplained, bytes.data(), sizeof(double));
+        std::memcpy(placed.vector.data(), bytes.data() + sizeof(double), size.rank * sizeof(float));
+        file->add(placed);
+      });
+  ranks.on_first([&] { file->commit(); });
+  log::note(fmt::format("wrote {} vectors to {}", with_commas(size.items), path));
 }
 
-void run_infer(const Arguments& arguments) {
-  const NewItems found(arguments);
-  if (const auto path = arguments.value("output")) return write_vectors(arguments, found, *path);
-  query::Session& session = *found.session;
-  const query::Placer placer(session);
-  found.print(
-      arguments, {"label", "unexplained", "unknown", "vector", "similar.label", "similar.score"},
-      [&](const query::NewItem& item) {
-        const query::Placement placed = placer.place(item);
-        const query::Vector direction = placed.direction(session.model);
-        Json row{{"label", item.label},
-                 {"unexplained", placed.unexplained},
-                 {"unknown", placed.unknown},
-                 {"vector", placed.coordinates},
-                 {"similar", Json::array()}};
-        const bool is_document = item.content == model::Content::documents;
-        if (placed.unexplained >= 1 || query::norm(direction) == 0) {
-          session.warnings.push_back("nothing that the model knows is said of " + item.label);
-        } else if (!is_document || session.model.has_column_factors ||
-                   !session.model.has_topics()) {
-          const query::Search search{
-              is_document ? model::Kind::document : model::Kind::concept_label,
-              query::any_source,
-              direction,
-              {},
-              arguments.integer("top", 1).value_or(5)};
-          row["similar"] = listed(session.model, nearest(session.space, search));
-        }
-        return row;
-      });
+void run_infer(const Arguments& arguments, const Ranks& ranks) {
+  constexpr Index usual_neighbours = 5;
+  const NewItems found(arguments, ranks);
+  if (arguments.has("output")) return write_vectors(arguments, ranks, found);
+  const Index top = arguments.integer("top", 1).value_or(usual_neighbours);
+  found.print({"label", "unexplained", "unknown", "vector", "similar.label", "similar.score"},
+              [&](const NewItem& item) {
+                const Answer<PlacedItem> answer = found.model().ask(InferQuestion{item, top});
+                const PlacedItem& placed = answer.results.front();
+                return NewItems::Described{{{"label", placed.label},
+                                            {"unexplained", placed.unexplained},
+                                            {"unknown", placed.unknown},
+                                            {"vector", placed.vector},
+                                            {"similar", listed(placed.similar)}},
+                                           answer.warnings};
+              });
 }
 
 }  // namespace

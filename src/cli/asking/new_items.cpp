@@ -1,67 +1,154 @@
 #include "cli/asking/new_items.hpp"
 
-#include "cli/asking/commands.hpp"
-#include "core/log.hpp"
-#include "core/strings.hpp"
+#include <fmt/format.h>
 
-#include <functional>
-#include <memory>
-#include <string>
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <span>
 #include <utility>
-#include <vector>
+
+#include "core/log.hpp"
 
 namespace blendspace::cli {
+namespace {
+
+std::vector<Flag> reading_flags() {
+  return {{"format", "FORMAT", "the format of the new files, as for build"},
+          {"columns", "A,B,...", "their columns or JSON fields"},
+          {"vocabulary", "FILE", "their terms, for a bag of words (default: the model's file)"},
+          {"separator", "tab|comma|semicolon|bar|space", "what stands between their fields"},
+          {"first-row", "header|data", "whether they have a header"},
+          {"first-column", "names|data", "whether a table's first column names its rows"}};
+}
+
+/// Prints rows as they come, in the form that the flags ask for.
+class RowPrinter {
+ public:
+  RowPrinter(const Arguments& arguments, const Columns& columns)
+      : arguments_(arguments), columns_(columns) {}
+
+  void warn(const std::string& warning) {
+    log::warn(warning);
+    if (++warned_ <= most_repeated_warnings) warnings_.push_back(warning);
+  }
+
+  void add(const Json& row) {
+    if (arguments_.has("json")) {
+      fmt::print("{}{}", rows_ > 0 ? "," : R"({"query":)" + unbroken(paths()) + R"(,"results":[)",
+                 unbroken(row));
+    } else if (arguments_.has("header")) {
+      fmt::print("{}{}", rows_ > 0 ? "" : header_line(columns_),
+                 in_columns(Json::array({row}), columns_));
+    } else if (is_terminal()) {
+      to_align_.push_back(row);
+    } else {
+      fmt::print("{}", tabulated(Json::array({row})));
+    }
+    ++rows_;
+  }
+
+  void finish() {
+    if (!arguments_.has("json")) return fmt::print("{}", tabulated(to_align_));
+    if (warned_ > most_repeated_warnings)
+      warnings_.push_back(fmt::format("and {} more, on standard error",
+                                      with_commas(warned_ - most_repeated_warnings)));
+    fmt::print("],\"warnings\":{}}}\n", unbroken(warnings_));
+  }
+
+ private:
+  /// JSON has the warnings at its end, so they must be held until then.
+  static constexpr Index most_repeated_warnings = 10'000;
+
+  static std::string unbroken(const Json& value) {
+    std::string line = json_line(value);
+    line.pop_back();
+    return line;
+  }
+  Json paths() const {
+    return std::vector(arguments_.positional.begin() + 1, arguments_.positional.end());
+  }
+
+  const Arguments& arguments_;
+  const Columns& columns_;
+  Index rows_ = 0;
+  Index warned_ = 0;
+  Json warnings_ = Json::array();
+  Json to_align_ = Json::array();
+};
+
+}  // namespace
 
 std::vector<Flag> with_reading_flags(std::vector<Flag> flags) {
-  flags.push_back({"format", "FORMAT", "the format of the new files, as for build"});
-  flags.push_back({"columns", "A,B,...", "their columns or JSON fields"});
-  flags.push_back(
-      {"vocabulary", "FILE", "their terms, for a bag of words (default: the model's file)"});
-  flags.push_back(
-      {"separator", "tab|comma|semicolon|bar|space", "what stands between their fields"});
-  flags.push_back({"first-row", "header|data", "whether they have a header"});
-  flags.push_back({"first-column", "names|data", "whether a table's first column names its rows"});
+  std::ranges::copy(reading_flags(), std::back_inserter(flags));
   return flags;
 }
 
-recipe::Reading reading_of(const query::Session& session, const Arguments& arguments,
-                           std::vector<std::string> paths) {
-  recipe::Reading reading = evaluate::reading_like(session, std::move(paths));
-  for (const auto& option : recipe::reading_options()) {
-    if (const auto value = arguments.value(option.name)) option.set(reading, *value);
+InputFiles input_files(std::vector<std::string> paths, const Arguments& arguments) {
+  InputFiles files{std::move(paths)};
+  for (const Flag& flag : reading_flags()) {
+    if (const auto value = arguments.value(flag.name))
+      files.options.emplace_back(flag.name, *value);
   }
-  return reading;
+  return files;
 }
 
-NewItems::NewItems(const Arguments& arguments) {
+NewItems::NewItems(const Arguments& arguments, const Ranks& ranks)
+    : arguments_(arguments), ranks_(ranks) {
   ranks.agree([&] {
-    session = std::make_unique<query::Session>(model_argument(arguments, 1, any_number));
-    const recipe::Reading reading = reading_of(
-        *session, arguments, {arguments.positional.begin() + 1, arguments.positional.end()});
-    items = evaluate::read_new_items(*session, reading, ranks.rank(), ranks.size());
+    model_ = std::make_unique<Model>(model_argument(arguments, 1, any_number));
+    const InputFiles files =
+        input_files({arguments.positional.begin() + 1, arguments.positional.end()}, arguments);
+    items_ = model_->read_new_items(files, ranks.rank(), ranks.size());
   });
+  for (const std::string& warning : items_.warnings) log::warn(warning);
 }
 
-void NewItems::print(const Arguments& arguments, const Columns& columns,
-                     const std::function<Json(const query::NewItem&)>& describe) const {
-  Json mine = Json::array();
-  ranks.agree([&] {
-    for (const query::NewItem& item : items) mine.push_back(describe(item));
-  });
-  const std::vector<std::string> parts = ranks.all_gather({json_line(mine)});
-  const std::vector<std::string> warnings = ranks.all_gather(session->warnings);
-  ranks.on_first([&] {
-    for (const std::string& warning : warnings) log::warn(warning);
-    Json results = Json::array();
-    for (const std::string& part : parts) {
-      for (const Json& row : Json::parse(part)) results.push_back(row);
-    }
-    const std::vector paths(arguments.positional.begin() + 1, arguments.positional.end());
-    fmt::print("{}",
-               arguments.has("json")
-                   ? json_line({{"query", paths}, {"results", results}, {"warnings", warnings}})
-                   : table_for(arguments, results, columns));
-  });
+void NewItems::for_each(const std::function<std::string(const NewItem&)>& make,
+                        const std::function<void(std::string_view)>& take) const {
+  constexpr std::size_t items_in_round = 4096;
+  constexpr std::size_t fewest_on_rank = 16;
+  constexpr Index past_the_end = std::numeric_limits<Index>::max();
+  const std::size_t most = std::max(fewest_on_rank, items_in_round / ranks_.size());
+  const auto position_in = [](const std::string& parcel) {
+    Index position = 0;
+    std::memcpy(&position, parcel.data(), sizeof position);
+    return position;
+  };
+
+  std::span<const NewItem> left = mine();
+  for (Index horizon = 0; horizon != past_the_end;) {
+    // A round takes the items before the first position that some rank would have no room for.
+    horizon = ranks_.min(left.size() > most ? left[most].position : past_the_end);
+    std::vector<std::string> parcels;
+    ranks_.agree([&] {
+      for (; !left.empty() && left.front().position < horizon; left = left.subspan(1))
+        parcels.push_back(
+            std::string(reinterpret_cast<const char*>(&left.front().position), sizeof(Index)) +
+            make(left.front()));
+    });
+    parcels = ranks_.all_gather(parcels);
+    ranks_.on_first([&] {
+      std::ranges::sort(parcels, {}, position_in);
+      for (const std::string_view parcel : parcels) take(parcel.substr(sizeof(Index)));
+    });
+  }
+}
+
+void NewItems::print(const Columns& columns,
+                     const std::function<Described(const NewItem&)>& describe) const {
+  RowPrinter printer(arguments_, columns);
+  for_each(
+      [&](const NewItem& item) {
+        const Described described = describe(item);
+        return json_line(Json::array({described.row, Json(described.warnings)}));
+      },
+      [&](std::string_view line) {
+        const Json described = Json::parse(line);
+        for (const Json& warning : described[1]) printer.warn(warning.get<std::string>());
+        printer.add(described[0]);
+      });
+  ranks_.on_first([&] { printer.finish(); });
 }
 
 }  // namespace blendspace::cli

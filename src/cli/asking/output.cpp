@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <string>
 #include <vector>
 
+#include "core/launcher.hpp"
 #include "core/printable.hpp"
 #include "core/strings.hpp"
-#include "parallel/runtime.hpp"
 
 namespace blendspace::cli {
 namespace {
@@ -68,9 +70,18 @@ std::string plain(const Json& value) {
   return text;
 }
 
-std::string tabulated(const Json& rows) {
+bool is_terminal() {
   // mpirun gives its processes a terminal even when its own output goes to a file.
-  const bool terminal = isatty(STDOUT_FILENO) != 0 && !parallel::has_launcher();
+  return isatty(STDOUT_FILENO) != 0 && !has_launcher();
+}
+
+void print_now(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    fail("cannot write to standard output: {}", std::strerror(errno));
+}
+
+std::string tabulated(const Json& rows) {
+  const bool terminal = is_terminal();
   std::vector<Line> lines;
   if (terminal && !rows.empty()) {
     Line& header = lines.emplace_back();

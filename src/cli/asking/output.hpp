@@ -17,6 +17,12 @@ std::string json_line(const Json& value);
 /// A string as it is, a number to six digits, and a list between commas.
 std::string plain(const Json& value);
 
+/// Whether a person is reading standard output.
+bool is_terminal();
+
+/// Writes to standard output at once. @throws InputError if it cannot.
+void print_now(const std::string& text);
+
 /// A list of objects: aligned under their keys on a terminal, and otherwise as TSV without a
 /// header. A member that is itself a list of objects follows on lines of its own, one column in.
 std::string tabulated(const Json& rows);

@@ -1,10 +1,6 @@
 #include "cli/asking/question.hpp"
 
-#include "cli/asking/batch.hpp"
-#include "cli/asking/ranks.hpp"
-#include "core/log.hpp"
-#include "core/strings.hpp"
-#include "text/labels.hpp"
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
@@ -13,32 +9,29 @@
 #include <utility>
 #include <vector>
 
+#include "cli/asking/batch.hpp"
+#include "core/log.hpp"
+#include "core/strings.hpp"
+#include "text/labels.hpp"
+
 namespace blendspace::cli {
 namespace {
 
-struct Reply {
-  std::vector<std::string> query;
-  Answer answer;
-  std::vector<std::string> warnings;
-  std::optional<std::string> error;
-};
-
-Json document_of(const Reply& reply) {
-  Json json{
-      {"query", reply.query}, {"results", reply.answer.results}, {"warnings", reply.warnings}};
+Json document_of(const std::vector<std::string>& query, const Reply& reply) {
+  Json json{{"query", query}, {"results", reply.results}, {"warnings", reply.warnings}};
   if (reply.error) json["error"] = *reply.error;
   return json;
 }
 
-void run_searches(const query::Session& session, std::span<Reply> replies) {
-  std::vector<query::Search> searches;
+void ask_pending(const Model& model, std::span<Reply> replies) {
+  std::vector<SimilarQuestion> questions;
   for (const Reply& reply : replies) {
-    if (reply.answer.search) searches.push_back(*reply.answer.search);
+    if (reply.pending) questions.push_back(*reply.pending);
   }
-  const auto found = query::nearest(session.space, searches);
-  auto next = found.begin();
+  const std::vector<Answer<Match>> answers = model.ask(questions);
+  auto next = answers.begin();
   for (Reply& reply : replies) {
-    if (reply.answer.search) reply.answer.results = listed(session.model, *next++);
+    if (reply.pending) reply = reply_of(*next++);
   }
 }
 
@@ -59,13 +52,13 @@ Arguments with_line(const Command& command, Arguments arguments,
 class BatchAnswers {
  public:
   BatchAnswers(const Command& command, const Ask& ask, const ColumnsOf& columns_of,
-               query::Session& session, const Arguments& common)
+               const Model& model, const Arguments& common)
       : command_(command),
         ask_(ask),
         columns_of_(columns_of),
-        session_(session),
+        model_(model),
         common_(common),
-        columns_(columns_of(session.model, common)) {
+        columns_(columns_of(model, common)) {
     columns_.insert(columns_.begin(), "query");
   }
 
@@ -75,9 +68,9 @@ class BatchAnswers {
     std::vector<Reply> replies;
     replies.reserve(lines.size());
     for (const std::string& line : lines) replies.push_back(reply_to(line));
-    run_searches(session_, replies);
+    ask_pending(model_, replies);
     BatchPart part;
-    for (const Reply& reply : replies) add(reply, part);
+    for (std::size_t i = 0; i < lines.size(); ++i) add(split(lines[i], '\t'), replies[i], part);
     return part;
   }
 
@@ -85,35 +78,32 @@ class BatchAnswers {
   bool has_header() const { return common_.has("header") && !common_.has("json"); }
 
   Reply reply_to(const std::string& line) const {
-    Reply reply{split(line, '\t')};
     try {
-      const Arguments arguments = with_line(command_, common_, reply.query);
-      if (has_header() && !std::ranges::equal(columns_of_(session_.model, arguments),
-                                              std::span(columns_).subspan(1)))
+      const Arguments arguments = with_line(command_, common_, split(line, '\t'));
+      if (has_header() &&
+          !std::ranges::equal(columns_of_(model_, arguments), std::span(columns_).subspan(1)))
         fail<UsageError>(
             "its flags would change the columns of --header; give them for the whole batch");
-      reply.answer = ask_(session_, arguments);
+      return ask_(model_, arguments);
     } catch (const Damaged&) {
       throw;
     } catch (const Error& error) {
-      reply.error = error.what();
+      return {.error = error.what()};
     }
-    reply.warnings = std::exchange(session_.warnings, {});
-    return reply;
   }
 
-  void add(const Reply& reply, BatchPart& part) const {
-    const std::string asked =
-        text::clean_label(text::is_utf8(join(reply.query, " ")) ? join(reply.query, " ") : "?");
+  void add(const std::vector<std::string>& query, const Reply& reply, BatchPart& part) const {
+    const std::string words = join(query, " ");
+    const std::string asked = text::is_utf8(words) ? text::clean_label(words) : "?";
     if (reply.error) part.failures.push_back(fmt::format("{}: {}", asked, *reply.error));
     if (common_.has("json")) {
-      part.text += json_line(document_of(reply));
+      part.text += json_line(document_of(query, reply));
       return;
     }
     for (const std::string& warning : reply.warnings)
       part.warnings.push_back(fmt::format("{}: {}", asked, warning));
     Json rows = Json::array();
-    for (const Json& result : reply.answer.results)
+    for (const Json& result : reply.results)
       rows.emplace_back(Json{{"query", asked}}).update(result);
     if (reply.error && !has_header())
       rows.push_back({{"query", asked}, {"status", "error"}, {"error", *reply.error}});
@@ -123,38 +113,39 @@ class BatchAnswers {
   const Command& command_;
   const Ask& ask_;
   const ColumnsOf& columns_of_;
-  query::Session& session_;
+  const Model& model_;
   const Arguments& common_;
   Columns columns_;
 };
 
 void run_question(const Command& command, const Ask& ask, const ColumnsOf& columns_of,
-                  Arguments arguments) {
-  const Ranks ranks;
+                  Arguments arguments, const Ranks& ranks) {
   const std::string path = model_argument(arguments, 0, any_number);
   arguments.positional.erase(arguments.positional.begin());
   top_of(arguments);
-  std::optional<query::Session> opened;
+  std::optional<Model> opened;
   ranks.agree([&] { opened.emplace(path); });
-  query::Session& session = opened.value();
+  const Model& model = opened.value();
   if (const auto batch = arguments.value("batch")) {
-    const BatchAnswers answers(command, ask, columns_of, session, arguments);
+    const BatchAnswers answers(command, ask, columns_of, model, arguments);
     return run_batch(ranks, *batch, answers.heading(), std::cref(answers));
   }
   ranks.on_first([&] {
-    Reply reply{arguments.positional, ask(session, arguments), session.warnings};
-    run_searches(session, {&reply, 1});
+    Reply reply = ask(model, arguments);
+    // Alone, a question that fails ends the command.
+    if (const std::optional<SimilarQuestion> pending = reply.pending)
+      reply = reply_of(model.ask(*pending));
     for (const std::string& warning : reply.warnings) log::warn(warning);
-    fmt::print("{}", arguments.has("json") ? json_line(document_of(reply))
-                                           : table_for(arguments, reply.answer.results,
-                                                       columns_of(session.model, arguments)));
+    fmt::print("{}", arguments.has("json")
+                         ? json_line(document_of(arguments.positional, reply))
+                         : table_for(arguments, reply.results, columns_of(model, arguments)));
   });
 }
 
 }  // namespace
 
 ColumnsOf scores_by(const std::string& key) {
-  return [key](const model::Model& /*model*/, const Arguments& /*arguments*/) {
+  return [key](const Model& /*model*/, const Arguments& /*arguments*/) {
     return Columns{key, "score"};
   };
 }
@@ -165,18 +156,21 @@ Command question(Command command, Ask ask, ColumnsOf columns_of) {
   command.flags.push_back(
       {"batch", "FILE", "a query a line, its arguments split by tabs; - for standard input"});
   command.launch = Launch::for_batch;
-  command.run = [command, ask = std::move(ask),
-                 columns_of = std::move(columns_of)](const Arguments& arguments) {
-    run_question(command, ask, columns_of, arguments);
+  command.run = [command, ask = std::move(ask), columns_of = std::move(columns_of)](
+                    const Arguments& arguments, const Ranks& ranks) {
+    run_question(command, ask, columns_of, arguments, ranks);
   };
   return command;
 }
 
-Json listed(const model::Model& model, const std::vector<Scored>& found, const char* key) {
+Json listed(const std::vector<Match>& matches, const char* key) {
   Json rows = Json::array();
-  for (const auto& [item, score] : found)
-    rows.push_back({{key, model::readable(model.label(item))}, {"score", score}});
+  for (const auto& [label, score] : matches) rows.push_back({{key, label}, {"score", score}});
   return rows;
+}
+
+Reply reply_of(const Answer<Match>& answer, const char* key) {
+  return {listed(answer.results, key), answer.warnings, answer.error};
 }
 
 }  // namespace blendspace::cli

@@ -1,39 +1,55 @@
-#include "query/text/search.hpp"
+
+#include <fmt/format.h>
+
+#include <string>
 
 #include "cli/asking/commands.hpp"
 #include "cli/asking/question.hpp"
-#include "cli/asking/ranks.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "evaluate/retrieval.hpp"
-#include "exports/escape.hpp"
+#include "text/escape.hpp"
 
 namespace blendspace::cli {
 namespace {
 
-query::SearchOptions search_options(const Arguments& arguments) {
-  return {query::ranking_named(arguments.value("ranking").value_or("mixed")),
-          join(arguments.values("not"), " "), arguments.value("category").value_or(""),
-          arguments.value("in").value_or(""), top_of(arguments)};
+SearchQuestion search_for(const std::string& text, const Arguments& arguments) {
+  return {text,
+          join(arguments.values("not"), " "),
+          arguments.text("ranking", "mixed"),
+          arguments.text("category"),
+          arguments.text("in"),
+          top_of(arguments)};
+}
+
+Reply ask_search(const Model& model, const Arguments& arguments) {
+  if (arguments.positional.empty()) fail<UsageError>("give the text to search for");
+  return reply_of(model.ask(search_for(join(arguments.positional, " "), arguments)), "id");
+}
+
+Reply ask_recommend(const Model& model, const Arguments& arguments) {
+  return reply_of(model.ask(RecommendQuestion{
+                      arguments.positional, arguments.text("ranking", "mixed"),
+                      arguments.text("category"), arguments.text("in"), top_of(arguments)}),
+                  "id");
 }
 
 void print_trec_run(const Arguments& arguments) {
-  query::Session session(model_argument(arguments));
-  query::SearchOptions options = search_options(arguments);
-  options.top = arguments.integer("top", 1).value_or(1000);
+  constexpr Index usual_depth = 1000;
+  const Model model(model_argument(arguments));
+  SearchQuestion question = search_for("", arguments);
+  question.top = arguments.integer("top", 1).value_or(usual_depth);
+  question.allows_unknown = true;
   if (arguments.has("header")) fmt::print("query\titeration\tid\trank\tscore\trun\n");
   const char* between = arguments.has("header") ? "\t" : " ";
-  for (const auto& [id, text] : evaluate::read_queries(arguments.value("queries").value_or(""))) {
-    if (session.corpus.analyse(text).counts.empty()) {
-      log::warn(fmt::format("the model knows no word of query {}", id));
-      continue;
-    }
+  for (const auto& [id, words] : read_queries(arguments.text("queries"))) {
+    question.text = words;
+    const Answer<Match> answer = model.ask(question);
+    if (answer.results.empty() && !answer.warnings.empty())
+      log::warn(fmt::format("query {}: {}", id, answer.warnings.front()));
     Index rank = 0;
-    for (const auto& [item, score] : search(session, text, options)) {
-      fmt::print("{1}{0}Q0{0}{2}{0}{3}{0}{4:.8g}{0}blendspace\n", between,
-                 exports::escaped_word(id), exports::escaped_word(session.model.label(item)),
-                 ++rank, score);
-    }
+    for (const auto& [label, score] : answer.results)
+      fmt::print("{1}{0}Q0{0}{2}{0}{3}{0}{4:.8g}{0}blendspace\n", between, text::escaped_word(id),
+                 text::escaped_word(label), ++rank, score);
   }
 }
 
@@ -58,36 +74,24 @@ Command search_command() {
                  source_flag,
                  {"queries", "FILE",
                   "print a TREC run, 1000 deep, for these rows of id and text"}}},
-      [](query::Session& session, const Arguments& arguments) {
-        if (arguments.positional.empty()) fail<UsageError>("give the text to search for");
-        return Answer{listed(
-            session.model,
-            search(session, join(arguments.positional, " "), search_options(arguments)), "id")};
-      },
-      scores_by("id"));
-  command.run = [ask = command.run](const Arguments& arguments) {
-    if (!arguments.has("queries")) return ask(arguments);
-    Ranks().on_first([&] { print_trec_run(arguments); });
+      ask_search, scores_by("id"));
+  command.run = [ask = command.run](const Arguments& arguments, const Ranks& ranks) {
+    if (!arguments.has("queries")) return ask(arguments, ranks);
+    ranks.on_first([&] { print_trec_run(arguments); });
   };
   return command;
 }
 
 Command recommend_command() {
-  return question(
-      {.name = "recommend",
-       .usage = "MODEL ID...",
-       .summary = "Rank documents for a reader who liked these.",
-       .examples = {"blendspace recommend corpus.h5 d1 d2"},
-       .flags = {{"ranking", "latent|conceptual|mixed",
-                  "cosine, category trees, or both (default: mixed)"},
-                 category_flag,
-                 source_flag}},
-      [](query::Session& session, const Arguments& arguments) {
-        return Answer{listed(session.model,
-                             recommend(session, arguments.positional, search_options(arguments)),
-                             "id")};
-      },
-      scores_by("id"));
+  return question({.name = "recommend",
+                   .usage = "MODEL ID...",
+                   .summary = "Rank documents for a reader who liked these.",
+                   .examples = {"blendspace recommend corpus.h5 d1 d2"},
+                   .flags = {{"ranking", "latent|conceptual|mixed",
+                              "cosine, category trees, or both (default: mixed)"},
+                             category_flag,
+                             source_flag}},
+                  ask_recommend, scores_by("id"));
 }
 
 }  // namespace blendspace::cli

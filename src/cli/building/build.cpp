@@ -1,24 +1,53 @@
-#include "pipeline/build.hpp"
+
+#include <fmt/format.h>
 
 #include "cli/asking/commands.hpp"
+#include "cli/asking/output.hpp"
 #include "cli/building/commands.hpp"
+#include "core/log.hpp"
 #include "recipe/settings.hpp"
 
 namespace blendspace::cli {
 namespace {
 
-void run_build(const Arguments& arguments) {
-  const auto comm = parallel::Comm::world();
-  const recipe::Recipe recipe = recipe::make_recipe(arguments.positional, arguments.flags);
-  if (arguments.has("dry-run")) {
-    return comm.agree([&] {
-      if (comm.is_root()) print_dry_run(recipe, comm.size(), arguments.has("json"));
-    });
+void print_dry_run(const BuildEstimate& need, bool as_json) {
+  if (as_json) {
+    return fmt::print("{}",
+                      json_line({{"records", need.records},
+                                 {"rows", need.rows},
+                                 {"columns", need.columns},
+                                 {"nonzeros", need.nonzeros},
+                                 {"ranks", need.ranks},
+                                 {"memory_per_rank", need.memory_per_rank},
+                                 {"suggested_ranks", need.suggested_ranks},
+                                 {"suggested_memory_per_rank", need.suggested_memory_per_rank},
+                                 {"disk", need.disk},
+                                 {"index_bits", need.index_bits},
+                                 {"sbatch", need.sbatch}}));
   }
-  pipeline::build(comm, recipe);
-  comm.agree([&] {
-    if (comm.is_root() && arguments.has("json")) print_info(recipe.output, arguments);
-  });
+  const auto size = [](Index bytes) { return in_bytes(static_cast<double>(bytes)); };
+  fmt::print("# Estimated from a sample: {} records, {} rows by {} columns, {} cells\n",
+             with_commas(need.records), with_commas(need.rows), with_commas(need.columns),
+             with_commas(need.nonzeros));
+  fmt::print("# Memory per rank: {} on {}{}\n", size(need.memory_per_rank), need.ranks,
+             need.suggested_ranks != need.ranks
+                 ? fmt::format(", or {} on {} ranks", size(need.suggested_memory_per_rank),
+                               need.suggested_ranks)
+                 : "");
+  fmt::print("# Disk: {}. Indices: {}-bit{}\n{}", size(need.disk), need.index_bits,
+             need.index_bits == 64 ? ", so build Blendspace with the preset index64" : "",
+             need.sbatch);
+}
+
+void run_build(const Arguments& arguments, const Ranks& ranks) {
+  const BuildOptions options = options_of(arguments);
+  if (arguments.has("dry-run"))
+    return ranks.on_first([&] {
+      print_dry_run(estimate_build(arguments.positional, options, ranks.size()),
+                    arguments.has("json"));
+    });
+
+  describe_output(build(MPI_COMM_WORLD, arguments.positional, options), arguments, ranks);
 }
 
 }  // namespace
@@ -38,8 +67,9 @@ Command build_command() {
                    "blendspace build documents.jsonl --method lda -k 50 -o topics.h5",
                    "srun --mpi=pmix blendspace build --recipe big.toml --checkpoint state/"},
       .flags = recipe_flags(
-          {}, {{"dry-run", "",
-                "estimate shape, memory and disk from a sample, and print an #SBATCH header"}}),
+          api::Task::build,
+          {{"dry-run", "",
+            "estimate shape, memory and disk from a sample, and print an #SBATCH header"}}),
       .launch = Launch::always,
       .run = run_build};
 }

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
+#include "cli/asking/commands.hpp"
 #include "recipe/recipe.hpp"
 
 namespace blendspace::cli {
@@ -29,8 +31,7 @@ void add_flags(std::vector<Flag>& flags, const recipe::Options<Owner>& options,
 
 }  // namespace
 
-std::vector<Flag> recipe_flags(const std::vector<std::string>& left_out,
-                               const std::vector<Flag>& own) {
+std::vector<Flag> recipe_flags(api::Task task, const std::vector<Flag>& own) {
   std::vector<Flag> flags;
   add_flags(flags, recipe::build_options(), "");
   flags.push_back({"bridge", "A:B=PATH",
@@ -39,17 +40,26 @@ std::vector<Flag> recipe_flags(const std::vector<std::string>& left_out,
   flags.push_back({"recipe", "FILE", "read sources and options from TOML; flags override it"});
   add_flags(flags, recipe::source_options(), "[NAME=]");
   std::erase_if(flags, [&](const Flag& flag) {
-    return std::ranges::count(left_out, flag.name) +
-               std::ranges::count(own, flag.name, &Flag::name) >
-           0;
+    return !takes_recipe_option(task, flag.name) ||
+           std::ranges::count(own, flag.name, &Flag::name) > 0;
   });
   flags.insert(flags.begin(), own.begin(), own.end());
   return flags;
 }
 
-std::vector<std::string> and_learning(std::vector<std::string> names) {
-  for (const recipe::OptionInfo& option : recipe::learning_options()) names.push_back(option.name);
-  return names;
+BuildOptions options_of(const Arguments& arguments) {
+  constexpr std::array about_printing{"json", "quiet", "header", "dry-run"};
+  BuildOptions options;
+  for (const auto& [name, values] : arguments.flags) {
+    if (std::ranges::count(about_printing, name) > 0) continue;
+    if (values.empty()) options.emplace_back(name, "");
+    for (const std::string& value : values) options.emplace_back(name, value);
+  }
+  return options;
+}
+
+void describe_output(const std::string& path, const Arguments& arguments, const Ranks& ranks) {
+  if (arguments.has("json")) ranks.on_first([&] { print_info(Model(path), arguments); });
 }
 
 std::vector<Command> building_commands() {

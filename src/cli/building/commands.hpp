@@ -3,8 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "api/building/options.hpp"
+#include "blendspace/mpi.hpp"
 #include "cli/command.hpp"
-#include "recipe/recipe.hpp"
 
 namespace blendspace::cli {
 
@@ -15,14 +16,13 @@ Command sweep_command();
 Command tune_command();
 Command update_command();
 
-/// Local. What a build would need, and a Slurm header that provides it.
-void print_dry_run(const recipe::Recipe& recipe, int launched_ranks, bool as_json);
+/// `own`, and then a flag for each other key of a recipe that the task takes.
+std::vector<Flag> recipe_flags(api::Task task, const std::vector<Flag>& own);
 
-/// `names`, and those of the options that only `build --learn` has a use for.
-std::vector<std::string> and_learning(std::vector<std::string> names);
+/// The flags that were given, but for those about printing.
+BuildOptions options_of(const Arguments& arguments);
 
-/// A flag for each key of a recipe but those in `left_out`, followed by `own`.
-std::vector<Flag> recipe_flags(const std::vector<std::string>& left_out,
-                               const std::vector<Flag>& own);
+/// With --json, what `info` says of the model that has been written.
+void describe_output(const std::string& path, const Arguments& arguments, const Ranks& ranks);
 
 }  // namespace blendspace::cli

@@ -1,26 +1,20 @@
-#include "pipeline/learn.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include "cli/asking/commands.hpp"
-#include "cli/asking/ranks.hpp"
 #include "cli/building/commands.hpp"
 
 namespace blendspace::cli {
 namespace {
 
-void run_learn(const Arguments& arguments) {
-  pipeline::learn(parallel::Comm::world(), model_argument(arguments), arguments.flags);
-  Ranks().on_first([&] {
-    if (arguments.has("json")) print_info(arguments.value("output").value_or(""), arguments);
-  });
+void run_learn(const Arguments& arguments, const Ranks& ranks) {
+  learn(MPI_COMM_WORLD, model_argument(arguments), options_of(arguments));
+  describe_output(arguments.text("output"), arguments, ranks);
 }
 
 std::vector<Flag> learn_flags() {
-  std::vector<Flag> flags = recipe_flags({}, {});
-  std::erase_if(flags, [](const Flag& flag) {
-    return std::ranges::count(pipeline::learn_options(), flag.name) == 0;
-  });
+  std::vector<Flag> flags = recipe_flags(api::Task::learn, {});
   for (Flag& flag : flags) {
     if (flag.help.starts_with("learn: ")) flag.help.erase(0, flag.help.find(' ') + 1);
     if (flag.name == "validation")

@@ -1,4 +1,3 @@
-#include "pipeline/split.hpp"
 
 #include <fmt/core.h>
 
@@ -11,38 +10,26 @@
 namespace blendspace::cli {
 namespace {
 
-constexpr double usual_share = 0.1;
-
-void run_split(const Arguments& arguments) {
-  const auto comm = parallel::Comm::world();
-  const pipeline::SplitCounts counts =
-      pipeline::split(comm, recipe::make_recipe(arguments.positional, arguments.flags),
-                      arguments.number("valid").value_or(usual_share),
-                      arguments.number("test").value_or(usual_share));
-  Json all;
-  for (std::size_t part = 0; part < counts.parts.size(); ++part)
-    all[pipeline::part_names.at(part)] = counts.parts.at(part);
-  all["kept_back"] = counts.kept_back;
+void run_split(const Arguments& arguments, const Ranks& ranks) {
+  const SplitCounts counts = split(MPI_COMM_WORLD, arguments.positional, options_of(arguments));
+  const Json all{{"train", counts.train},
+                 {"valid", counts.valid},
+                 {"test", counts.test},
+                 {"kept_back", counts.kept_back}};
   Json rows = Json::array();
   for (const auto& count : all.items())
     rows.push_back({{"part", count.key()}, {"assertions", count.value()}});
-  if (comm.is_root())
+  if (ranks.rank() == 0)
     fmt::print("{}", arguments.has("json") ? json_line(all)
                                            : table_for(arguments, rows, {"part", "assertions"}));
 }
 
 std::vector<Flag> split_flags() {
-  std::vector<Flag> flags = recipe_flags({}, {});
-  std::erase_if(flags, [](const Flag& flag) {
-    return flag.name != "seed" &&
-           std::ranges::count(recipe::reading_options(), flag.name, &recipe::OptionInfo::name) == 0;
-  });
-  flags.insert(flags.begin(),
-               {{"output", "FOLDER", "where to write train.tsv, valid.tsv and test.tsv", 'o'},
-                {"valid", "X", "the share to validate on (default: 0.1)"},
-                {"test", "X", "the share to test on (default: 0.1)"},
-                header_flag});
-  return flags;
+  return recipe_flags(api::Task::split, {{"output", "FOLDER",
+                                          "where to write train.tsv, valid.tsv and test.tsv", 'o'},
+                                         {"valid", "X", "the share to validate on (default: 0.1)"},
+                                         {"test", "X", "the share to test on (default: 0.1)"},
+                                         header_flag});
 }
 
 }  // namespace

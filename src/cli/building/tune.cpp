@@ -1,11 +1,3 @@
-#include "pipeline/tune.hpp"
-
-#include "cli/asking/output.hpp"
-#include "cli/building/commands.hpp"
-#include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/output_file.hpp"
-#include "recipe/settings.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,45 +5,31 @@
 #include <utility>
 #include <vector>
 
+#include "cli/asking/output.hpp"
+#include "cli/building/commands.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "recipe/settings.hpp"
+
 namespace blendspace::cli {
 namespace {
 
-void run_tune(const Arguments& arguments) {
-  const auto comm = parallel::Comm::world();
-  recipe::Recipe recipe = recipe::make_recipe(arguments.positional, arguments.flags);
-  const auto given = [&](const char* flag) { return arguments.value(flag).value_or(""); };
-  if (std::ranges::count_if(
-          std::array{"similarity", "ratings", "translations", "validation", "target"},
-          [&](const char* flag) { return arguments.has(flag); }) > 1) {
-    fail<UsageError>(
-        "give one of --similarity, --ratings, --translations, --validation and --target");
-  }
-  // A recipe's own output is its model, which the tuned recipe must not replace.
-  recipe.output = given("output");
-  const pipeline::Tuned tuned = pipeline::tune(
-      comm, recipe,
-      {given("similarity"), given("ratings"), given("translations"), given("target")});
-  const std::vector<std::string> parts = recipe.part_names();
-  const auto described = [&](const pipeline::Trial& trial) {
+void run_tune(const Arguments& arguments, const Ranks& ranks) {
+  const Tuned tuned = tune(MPI_COMM_WORLD, arguments.positional, options_of(arguments));
+  const std::vector<std::string>& parts = tuned.parts;
+  const auto described = [&](const Trial& trial) {
     Json row{{"score", trial.score}, {"rank", trial.rank}};
     for (std::size_t p = 0; p < parts.size(); ++p) row["weights"][parts[p]] = trial.weights[p];
     return row;
   };
-  comm.agree([&] {
-    if (!comm.is_root()) return;
+  ranks.on_first([&] {
     Json rows = Json::array();
     for (std::size_t p = 0; p < parts.size(); ++p)
-      rows.push_back(
-          {{"name", parts[p]}, {"weight", recipe.weight_of(parts[p]) = tuned.best.weights[p]}});
-    recipe.rank = tuned.best.rank;
-    if (parts.size() == 1) rows[0]["rank"] = recipe.rank;
-    const std::string path = std::exchange(recipe.output, "");
-    write_whole_file(path, to_toml(with_absolute_paths(recipe)));
-    log::note(fmt::format("{} went from {:.4f} to {:.4f}; wrote {}", tuned.measure,
-                          tuned.trials.front().score, tuned.best.score, path));
+      rows.push_back({{"name", parts[p]}, {"weight", tuned.best.weights[p]}});
+    if (parts.size() == 1) rows[0]["rank"] = tuned.best.rank;
     Json result = described(tuned.best);
     result["measure"] = tuned.measure;
-    for (const pipeline::Trial& trial : tuned.trials) result["trials"].push_back(described(trial));
+    for (const Trial& trial : tuned.trials) result["trials"].push_back(described(trial));
     fmt::print("{}", arguments.has("json")
                          ? json_line(result)
                          : table_for(arguments, rows,
@@ -72,8 +50,7 @@ Command tune_command() {
           .examples = {"mpirun -n 2 blendspace tune cn=conceptnet/ wn=wordnet/ -o tuned.toml",
                        "blendspace tune --recipe blend.toml --similarity pairs.tsv -o tuned.toml"},
           .flags = recipe_flags(
-              and_learning({"store", "align-to", "checkpoint", "checkpoint-every", "ontology",
-                            "depth", "train"}),
+              api::Task::tune,
               {{"output", "FILE", "the recipe to write", 'o'},
                {"target", "NAME", "the source whose assertions are held out (default: the first)"},
                {"similarity", "FILE", "judge on these word-pair ratings"},

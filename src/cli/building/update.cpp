@@ -1,24 +1,17 @@
-#include "pipeline/update.hpp"
-
-#include "cli/asking/commands.hpp"
-#include "cli/asking/ranks.hpp"
-#include "cli/building/commands.hpp"
 
 #include <string>
+
+#include "cli/asking/commands.hpp"
+#include "cli/building/commands.hpp"
 
 namespace blendspace::cli {
 namespace {
 
-void run_update(const Arguments& arguments) {
+void run_update(const Arguments& arguments, const Ranks& ranks) {
   const std::string& model = model_argument(arguments, 0, any_number);
-  pipeline::update(parallel::Comm::world(),
-                   {model,
-                    {arguments.positional.begin() + 1, arguments.positional.end()},
-                    arguments.values("remove"),
-                    arguments.flags});
-  Ranks().on_first([&] {
-    if (arguments.has("json")) print_info(arguments.value("output").value_or(""), arguments);
-  });
+  update(MPI_COMM_WORLD, model, {arguments.positional.begin() + 1, arguments.positional.end()},
+         options_of(arguments));
+  describe_output(arguments.text("output"), arguments, ranks);
 }
 
 }  // namespace
@@ -36,7 +29,7 @@ Command update_command() {
           "The old file is never touched.",
       .examples = {"blendspace update model.h5 cn=this-week.tsv -o next.h5",
                    "blendspace update model.h5 --remove retracted.tsv --remove wn -o next.h5"},
-      .flags = recipe_flags(and_learning({"recipe", "align-to", "checkpoint", "checkpoint-every"}),
+      .flags = recipe_flags(api::Task::update,
                             {{"remove", "[NAME=]PATH",
                               "take out this file's assertions, cells or documents, or with NAME "
                               "alone a whole source"}}),

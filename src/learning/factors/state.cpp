@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "learned/schema.hpp"
 #include "model/array.hpp"
+#include "model/schema.hpp"
 #include "parallel/dictionary.hpp"
 #include "parallel/halo.hpp"
 
@@ -33,7 +33,7 @@ FactorState::FactorState(const Base& base, std::size_t vector_width)
       operator_squares(operators.size(), 0.0F) {}
 
 FactorState FactorState::load(const Base& base, const parallel::ArraySource& saved) {
-  namespace schema = learned::schema;
+  namespace schema = model::schema::learned;
   std::optional<FactorState> state;
   base.comm.agree([&] {
     state.emplace(base, saved.width(schema::concepts));
@@ -50,7 +50,7 @@ FactorState FactorState::load(const Base& base, const parallel::ArraySource& sav
 }
 
 std::vector<Index> earlier_relations(const Base& base, const store::Reader& earlier) {
-  const model::Strings names(earlier.file(), "/relations");
+  const model::Strings names(earlier.file(), model::schema::relations);
   std::vector<Index> numbers;
   numbers.reserve(base.codes().asserted());
   for (const std::string& name : base.relations) numbers.push_back(names.find(name));
@@ -60,15 +60,15 @@ std::vector<Index> earlier_relations(const Base& base, const store::Reader& earl
 }
 
 FactorState FactorState::carry_over(const Base& base, const store::Reader& earlier) {
-  namespace schema = learned::schema;
+  namespace schema = model::schema::learned;
   std::optional<FactorState> opened;
   parallel::Dictionary earlier_rows;
   StringTable labels;
   base.comm.agree([&] {
     opened.emplace(base, earlier.width(schema::concepts));
     earlier_rows.owners = parallel::Partition::even(base.comm, earlier.rows(schema::concepts));
-    earlier_rows.owned = earlier.read_strings("/rows/labels", earlier_rows.owners.begin(),
-                                              earlier_rows.owners.size());
+    earlier_rows.owned = earlier.read_strings(
+        model::schema::row_labels, earlier_rows.owners.begin(), earlier_rows.owners.size());
     labels = owned_labels(base);
   });
   FactorState state = std::move(opened).value();
@@ -120,7 +120,7 @@ void FactorState::fit_to(const Base& base, const learned::Graph& graph) {
 }
 
 void FactorState::save(parallel::ArraySink& sink) const {
-  namespace schema = learned::schema;
+  namespace schema = model::schema::learned;
   const auto columns = static_cast<Index>(width);
   sink.write(schema::concepts, concepts, columns);
   sink.write_once(schema::operators, operators, columns);

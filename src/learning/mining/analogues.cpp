@@ -4,8 +4,8 @@
 #include "core/best.hpp"
 #include "core/log.hpp"
 #include "learned/places.hpp"
-#include "learned/schema.hpp"
 #include "learning/mining/mining.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learning {
 namespace {
@@ -59,9 +59,9 @@ void mine_analogues(parallel::ArraySink& sink, const Base& base, const learned::
     starts.push_back(analogues.size());
     progress.update(static_cast<double>(i), static_cast<double>(base.owners.size()));
   }
-  sink.write_offsets(learned::schema::analogue_starts, starts);
-  sink.write(learned::schema::analogues, analogues);
-  sink.write(learned::schema::likenesses, likenesses);
+  sink.write_offsets(model::schema::learned::analogue_starts, starts);
+  sink.write(model::schema::learned::analogues, analogues);
+  sink.write(model::schema::learned::likenesses, likenesses);
 }
 
 }  // namespace blendspace::learning

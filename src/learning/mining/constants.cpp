@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/log.hpp"
-#include "learned/schema.hpp"
 #include "learning/mining/mining.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learning {
 namespace {
@@ -89,8 +89,8 @@ void mine_constants(parallel::ArraySink& sink, const Base& base, const learned::
     });
     progress.update(static_cast<double>(i), static_cast<double>(base.owners.size()));
   }
-  sink.write_offsets(learned::schema::constant_starts, starts);
-  write_structs<std::uint32_t>(sink, learned::schema::constant_rules, rules);
+  sink.write_offsets(model::schema::learned::constant_starts, starts);
+  write_structs<std::uint32_t>(sink, model::schema::learned::constant_rules, rules);
   log::note("mined " + counted(base.comm.sum(std::ssize(rules)), "rule with constants",
                                "rules with constants"));
 }

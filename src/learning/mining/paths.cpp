@@ -1,14 +1,13 @@
-#include "learned/paths.hpp"
-
 #include <tsl/robin_map.h>
 
 #include <algorithm>
 
 #include "core/hash.hpp"
 #include "core/log.hpp"
-#include "learned/schema.hpp"
+#include "learned/paths.hpp"
 #include "learning/mining/holders.hpp"
 #include "learning/mining/mining.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learning {
 namespace {
@@ -103,8 +102,7 @@ class PathMiner {
     std::ranges::stable_sort(merged, std::greater(), [](const Found& each) {
       return std::ldexp(each.assertions, -static_cast<int>(learned::length_of(each.body)));
     });
-    merged.resize(
-        std::min(merged.size(), learned::most_rules_per_relation));
+    merged.resize(std::min(merged.size(), learned::most_rules_per_relation));
     std::vector<Body> bodies(merged.size());
     std::ranges::transform(merged, bodies.begin(), &Found::body);
     std::ranges::sort(bodies);
@@ -170,9 +168,9 @@ void mine_paths(parallel::ArraySink& sink, const Base& base, const learned::Grap
     progress.update(relation + 1, graph.codes.stated);
     pause();
   }
-  sink.write_offsets(learned::schema::path_starts, starts);
-  write_structs<Step>(sink, learned::schema::path_bodies, bodies);
-  write_structs<float>(sink, learned::schema::path_records, records);
+  sink.write_offsets(model::schema::learned::path_starts, starts);
+  write_structs<Step>(sink, model::schema::learned::path_bodies, bodies);
+  write_structs<float>(sink, model::schema::learned::path_records, records);
   log::note("mined " + counted(base.comm.sum(std::ssize(bodies)), "path rule"));
 }
 

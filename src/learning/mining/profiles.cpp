@@ -7,9 +7,9 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "learned/schema.hpp"
 #include "learning/mining/holders.hpp"
 #include "learning/mining/mining.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learning {
 namespace {
@@ -80,7 +80,7 @@ void mine_profiles(parallel::ArraySink& sink, const Base& base, const learned::G
     find_busiest(base, graph, holders, step, profile);
     find_hints(graph, holders, step, profile);
   }
-  write_structs<std::uint64_t>(sink, learned::schema::profiles, profiles, true);
+  write_structs<std::uint64_t>(sink, model::schema::learned::profiles, profiles, true);
 }
 
 }  // namespace blendspace::learning

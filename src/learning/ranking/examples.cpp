@@ -6,6 +6,7 @@
 #include "core/log.hpp"
 #include "learned/predictor.hpp"
 #include "model/array.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learning {
 
@@ -58,7 +59,7 @@ class ExampleMaker {
       : seed_(base.seed()),
         known_(known),
         held_out_(held_out),
-        kinds_(base.file.file(), "/rows/kind"),
+        kinds_(base.file.file(), model::schema::row_kinds),
         examiner_(known),
         shortlister_(known) {}
 

@@ -7,9 +7,9 @@
 
 #include "core/log.hpp"
 #include "core/simd.hpp"
-#include "learned/schema.hpp"
 #include "learning/mining/mining.hpp"
 #include "learning/ranking/loss.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::learning {
 
@@ -166,9 +166,9 @@ Ranker fit_ranker(const Base& base, const std::vector<Example>& examples, learne
 }
 
 void save_ranker(parallel::ArraySink& sink, const std::string& group, const Ranker& ranker) {
-  sink.write_once(group + learned::schema::ranker_inputs, ranker.inputs);
-  write_structs<float>(sink, group + learned::schema::ranker_scales, ranker.scales, true);
-  sink.write_once(group + learned::schema::ranker_weights, ranker.weights);
+  sink.write_once(group + model::schema::learned::ranker_inputs, ranker.inputs);
+  write_structs<float>(sink, group + model::schema::learned::ranker_scales, ranker.scales, true);
+  sink.write_once(group + model::schema::learned::ranker_weights, ranker.weights);
 }
 
 }  // namespace blendspace::learning

@@ -1,10 +1,5 @@
 #include "methods/categories/categories.hpp"
 
-#include "core/error.hpp"
-#include "core/log.hpp"
-#include "methods/categories/examples.hpp"
-#include "methods/categories/ridge.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -13,6 +8,12 @@
 #include <span>
 #include <utility>
 #include <vector>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "methods/categories/examples.hpp"
+#include "methods/categories/ridge.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::methods {
 namespace {
@@ -153,8 +154,8 @@ class CategoryIndex {
   void write(parallel::ArraySink& sink) {
     for (std::size_t i = 0; i < weights_.size(); ++i)
       weights_[i] = weights_[i] > 0 ? static_cast<float>(weights_[i] / totals_[i / kept]) : 0;
-    sink.write("/categories/index/categories", categories_, kept);
-    sink.write("/categories/index/weights", weights_, kept);
+    sink.write(model::schema::document_categories, categories_, kept);
+    sink.write(model::schema::document_weights, weights_, kept);
   }
 
  private:
@@ -186,11 +187,11 @@ void write_tree(parallel::ArraySink& sink, const model::CategoryTree& tree) {
     parents.insert(parents.end(), tree.parents[c].begin(), tree.parents[c].end());
     starts.push_back(std::ssize(parents));
   }
-  sink.write_strings("/categories/ids", spellings.keys);
-  sink.write_strings("/categories/names", spellings.values);
-  sink.write_once("/categories/parent_starts", starts);
-  sink.write_once("/categories/parents", parents);
-  sink.write_once("/categories/levels", tree.levels);
+  sink.write_strings(model::schema::category_ids, spellings.keys);
+  sink.write_strings(model::schema::category_names, spellings.values);
+  sink.write_once(model::schema::first_parents, starts);
+  sink.write_once(model::schema::parents, parents);
+  sink.write_once(model::schema::category_levels, tree.levels);
 }
 
 void write_classifier(parallel::ArraySink& sink, Buffer<Weight> weights, Index terms) {
@@ -204,9 +205,9 @@ void write_classifier(parallel::ArraySink& sink, Buffer<Weight> weights, Index t
     values.push_back(value);
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  sink.write_offsets("/categories/classifier/starts", starts);
-  sink.write("/categories/classifier/categories", categories);
-  sink.write("/categories/classifier/weights", values);
+  sink.write_offsets(model::schema::classifier_starts, starts);
+  sink.write(model::schema::classifier_categories, categories);
+  sink.write(model::schema::classifier_weights, values);
 }
 
 }  // namespace
@@ -232,8 +233,8 @@ void write_categories(const Job& job, const model::CategoryTree& tree,
     progress.update(static_cast<double>(first), static_cast<double>(trained.size()));
   }
   write_tree(job.model, tree);
-  job.model.write_once("/categories/trained", examples.trained);
-  job.model.write("/categories/term_weights", examples.term_weights);
+  job.model.write_once(model::schema::trained_categories, examples.trained);
+  job.model.write(model::schema::term_weights, examples.term_weights);
   write_classifier(job.model, std::move(classifier), examples.documents.rows.size());
   index.write(job.model);
   job.description.figures["categories"] = static_cast<double>(tree.size());

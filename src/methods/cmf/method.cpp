@@ -1,11 +1,3 @@
-#include "methods/svd/method.hpp"
-#include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/simd.hpp"
-#include "methods/cmf/newton.hpp"
-#include "methods/cmf/posing.hpp"
-#include "svd/low_rank.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -14,6 +6,15 @@
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/simd.hpp"
+#include "methods/cmf/newton.hpp"
+#include "methods/cmf/posing.hpp"
+#include "methods/svd/method.hpp"
+#include "model/schema.hpp"
+#include "svd/low_rank.hpp"
 
 namespace blendspace::methods {
 namespace {
@@ -130,11 +131,11 @@ void write_losses(const Job& job, const Objective& objective, const Course& cour
   std::vector<double> parts = objective.parts();
   for (double& part : parts) part *= scale;
   const std::size_t blocks = job.blend.blocks.size();
-  job.model.write_once("/diagnostics/losses", std::span(parts).first(blocks));
+  job.model.write_once(model::schema::losses, std::span(parts).first(blocks));
   std::vector<double> curve;
   for (Index i = 0; i <= course.iterations(); ++i)
     curve.insert(curve.end(), {static_cast<double>(i), scale * course.objectives[i]});
-  job.model.write_once("/convergence", curve, 2);
+  job.model.write_once(model::schema::convergence, curve, 2);
   auto& figures = job.description.figures;
   figures.insert({{"objective", curve.back()},
                   {"loss", std::accumulate(parts.begin(), parts.end() - 1, 0.0)},

@@ -3,6 +3,7 @@
 
 #include "core/error.hpp"
 #include "methods/svd/method.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::methods {
 namespace {
@@ -96,7 +97,8 @@ Factors run_pca(const Job& job) {
   const Buffer<double> origins = of_documents ? move_full_rows(matrix) : move_full_columns(matrix);
   Moments moments = of_documents ? row_moments(matrix) : column_moments(matrix);
   for (std::size_t i = 0; i < origins.size(); ++i) moments.means[i] += origins[i];
-  job.model.write(of_documents ? "/rows/means" : "/columns/means", moments.means);
+  job.model.write(of_documents ? model::schema::row_means : model::schema::column_means,
+                  moments.means);
 
   svd::SvdRequest request = svd_request(job);
   request.centre = of_documents ? svd::Observations::columns : svd::Observations::rows;
@@ -110,8 +112,8 @@ Factors run_pca(const Job& job) {
     variances.push_back(value * value / static_cast<double>(observations - 1));
     ratios.push_back(value * value / total);
   }
-  job.model.write_once("/explained_variance", variances);
-  job.model.write_once("/explained_variance_ratio", ratios);
+  job.model.write_once(model::schema::explained_variance, variances);
+  job.model.write_once(model::schema::explained_variance_ratio, ratios);
   job.description.figures["variance_explained"] =
       std::accumulate(ratios.begin(), ratios.end(), 0.0);
   return {svd.values, job.wants_rows ? left_vectors(comm, svd) : svd::RowVectors()};

@@ -1,5 +1,10 @@
 #include "methods/svd/method.hpp"
 
+#include <vector>
+
+#include "linalg/dense.hpp"
+#include "model/layout.hpp"
+#include "model/schema.hpp"
 #include "parallel/halo.hpp"
 
 namespace blendspace::methods {
@@ -47,6 +52,34 @@ svd::RowVectors with_change(const linalg::ColumnMatrix& matrix, const svd::RowVe
   return span;
 }
 
+/// The length of a row of U Σ or V Σ, or 0 if it is not represented.
+float scaled_norm(const float* factor, const Eigen::VectorXd& values) {
+  const Eigen::Map<const Eigen::VectorXf> row(factor, values.size());
+  constexpr double floor = model::representation_floor;
+  return row.squaredNorm() < floor * floor
+             ? 0
+             : static_cast<float>(row.cast<double>().cwiseProduct(values).norm());
+}
+
+/// The norms are taken as the rows go by, since the long factor is never in memory.
+void write_factor(parallel::ArraySink& sink, const svd::SingularVectors& vectors,
+                  const std::vector<double>& values, const char* path, const char* norms_path) {
+  const Index width = std::ssize(values);
+  // Questions compute in float32, so other factors cannot be used where they lie.
+  if (vectors.element != Element::float32)
+    return sink.stream(path, vectors.element, vectors.owners.size(), width, vectors.produce);
+  const Eigen::VectorXd scales = Eigen::Map<const Eigen::VectorXd>(values.data(), width);
+  Buffer<float> norms(vectors.owners.size());
+  sink.stream(path, Element::float32, vectors.owners.size(), width,
+              [&](Index first, Index count, void* out) {
+                vectors.produce(first, count, out);
+                for (Index i = 0; i < count; ++i)
+                  norms[first + i] =
+                      scaled_norm(static_cast<const float*>(out) + i * width, scales);
+              });
+  sink.write(norms_path, norms);
+}
+
 }  // namespace
 
 svd::SvdRequest svd_request(const recipe::Recipe& recipe) {
@@ -70,14 +103,12 @@ void write_svd(const Job& job, const svd::Svd& svd) {
   job.description.solver = svd.solver;
   job.description.iterations = svd.iterations;
   job.description.notes.insert(job.description.notes.end(), svd.notes.begin(), svd.notes.end());
-  job.model.write_once("/singular_values", svd.values);
-  if (!svd.residuals.empty()) job.model.write_once("/residuals", svd.residuals);
-  const auto write = [&](const char* path, const svd::SingularVectors& vectors) {
-    job.model.stream(path, vectors.element, vectors.owners.size(), std::ssize(svd.values),
-                     vectors.produce);
-  };
-  write("/rows/factors", svd.left);
-  if (job.recipe.store == recipe::Store::all) write("/columns/factors", svd.right);
+  job.model.write_once(model::schema::singular_values, svd.values);
+  if (!svd.residuals.empty()) job.model.write_once(model::schema::residuals, svd.residuals);
+  namespace schema = model::schema;
+  write_factor(job.model, svd.left, svd.values, schema::row_factors, schema::row_norms);
+  if (job.recipe.store == recipe::Store::all)
+    write_factor(job.model, svd.right, svd.values, schema::column_factors, schema::column_norms);
 }
 
 Buffer<float> in_memory(parallel::Comm comm, const svd::SingularVectors& vectors,

@@ -1,8 +1,3 @@
-#include "methods/method.hpp"
-#include "blend/cell_name.hpp"
-#include "core/error.hpp"
-#include "methods/topics/topics.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -10,6 +5,12 @@
 #include <numeric>
 #include <utility>
 #include <vector>
+
+#include "blend/cell_name.hpp"
+#include "core/error.hpp"
+#include "methods/method.hpp"
+#include "methods/topics/topics.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::methods {
 namespace {
@@ -50,22 +51,22 @@ Factors write_topics(const Job& job, const TopicCounts& fit, Index documents) {
     job.description.notes.push_back(fmt::format(
         "{} of the {} topics {} empty, and {} words mean nothing; lower -k, or try another --seed",
         empty, topics, empty == 1 ? "is" : "are", empty == 1 ? "its" : "their"));
-  job.model.write_once("/singular_values", shares);
-  job.model.write_once("/topics/alpha", alpha);
-  job.model.write_once("/convergence", fit.convergence, 2);
+  job.model.write_once(model::schema::singular_values, shares);
+  job.model.write_once(model::schema::topic_prior, alpha);
+  job.model.write_once(model::schema::convergence, fit.convergence, 2);
   // pLSA has no priors; a trace of one keeps every probability above 0.
   const double prior_share = has_priors ? 1 : 1e-6;
   std::vector<float> scales(topics);
   for (std::size_t t = 0; t < topics; ++t)
     scales[t] = static_cast<float>(1 / (fit.totals[t] + prior_share * fit.beta.sum()));
   write_proportions(
-      job, "/rows/factors", fit.words.size(), fit.of_word, order,
+      job, model::schema::row_factors, fit.words.size(), fit.of_word, order,
       [&, beta = static_cast<float>(prior_share * fit.beta.values[0])](std::vector<float>& row) {
         for (std::size_t t = 0; t < topics; ++t) row[t] = (row[t] + beta) * scales[t];
       });
   if (job.recipe.store == recipe::Store::all) {
     write_proportions(
-        job, "/columns/factors", documents, fit.of_document, order,
+        job, model::schema::column_factors, documents, fit.of_document, order,
         [&, prior = prior_share * fit.alpha.sum()](std::vector<float>& row) {
           const double scale = 1 / std::accumulate(row.begin(), row.end(), prior);
           for (std::size_t t = 0; t < topics; ++t)

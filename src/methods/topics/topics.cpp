@@ -3,11 +3,13 @@
 #include <array>
 #include <vector>
 
+#include "model/schema.hpp"
+
 namespace blendspace::methods {
 
 void save_course(parallel::ArraySink& sink, const TopicCounts& fit, Index iteration) {
   sink.write_once("/topics/iteration", std::array{iteration});
-  sink.write_once("/topics/alpha", fit.alpha.values);
+  sink.write_once(model::schema::topic_prior, fit.alpha.values);
   sink.write_once("/topics/beta", fit.beta.values);
   sink.write_once("/topics/convergence", fit.convergence);
 }
@@ -17,7 +19,7 @@ Index load_course(const parallel::ArraySource& saved, TopicCounts& fit) {
     const Buffer<double> values = saved.read<double>(path);
     return std::vector(values.begin(), values.end());
   };
-  fit.alpha.values = numbers("/topics/alpha");
+  fit.alpha.values = numbers(model::schema::topic_prior);
   fit.beta.values = numbers("/topics/beta");
   fit.convergence = numbers("/topics/convergence");
   return saved.read<Index>("/topics/iteration").at(0);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "learned/schema.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::query {
 
@@ -15,15 +15,15 @@ Basis basis_named(std::string_view name) {
 }
 
 Learned::Learned(const Space& space)
-    : space_(space), exists_(space.model.file.has(learned::schema::group)) {}
+    : space_(space), exists_(space.model.file.has(model::schema::learned::group)) {}
 
 const learned::Predictor& Learned::predictor() const {
   const model::Model& model = space_.model;
   if (!exists_)
     fail("{} has not learned to predict; run `blendspace learn` on it", model.file.path());
-  if (!predictor_)
-    predictor_.emplace(model.file, static_cast<learned::Relation>(model.relations.size()));
-  return *predictor_;
+  return predictor_.get([&] {
+    return learned::Predictor(model.file, static_cast<learned::Relation>(model.relations.size()));
+  });
 }
 
 Basis Learned::usable(Basis asked) const {
@@ -37,11 +37,11 @@ Basis Learned::usable(Basis asked) const {
 }
 
 learned::Question Learned::question(Item named, model::Slot slot, int source, Index top) const {
-  const std::vector<Item>* items =
-      source == any_source ? nullptr : &space_.require_items(model::Kind::concept_label, source);
+  const Table* allowed =
+      source == any_source ? nullptr : &space_.require_table(model::Kind::concept_label, source);
   return {static_cast<learned::Concept>(named), step_of(slot),
-          [items](learned::Concept answer) {
-            return items == nullptr || std::ranges::binary_search(*items, answer);
+          [allowed](learned::Concept answer) {
+            return allowed == nullptr || allowed->place_of(answer) >= 0;
           },
           std::clamp(top, learned::usual_shortlist,
                      std::max(learned::usual_shortlist, space_.model.description.rows))};

@@ -34,7 +34,7 @@ class Learned {
  private:
   const Space& space_;
   bool exists_;
-  mutable std::optional<learned::Predictor> predictor_;
+  Lazy<learned::Predictor> predictor_;
 };
 
 }  // namespace blendspace::query

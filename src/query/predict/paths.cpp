@@ -1,7 +1,8 @@
 #include "query/predict/paths.hpp"
 
-#include <algorithm>
 #include <boost/sort/pdqsort/pdqsort.hpp>
+
+#include <algorithm>
 #include <map>
 #include <span>
 #include <unordered_map>
@@ -61,14 +62,13 @@ void find_endings(const Graph& graph, Item named, Slot slot, std::span<const Edg
 
 }  // namespace
 
-const std::vector<Paths::Rule>& Paths::rules(Slot slot) const {
-  if (const auto known = rules_.find(slot); known != rules_.end()) return known->second;
+std::vector<Paths::Rule> Paths::find_rules(Slot slot) const {
   struct Tally {
     double reached = 0;
     double right = 0;
   };
   std::map<std::pair<Slot, Slot>, Tally> tallies;
-  const std::vector<Feature>& features = graph_.features(slot);
+  const std::span<const Feature> features = graph_.features(slot);
   std::vector<Ending> endings;
   // A stride that is prime visits the features in a scattered order, each once.
   constexpr std::size_t stride = 1'000'003;
@@ -98,7 +98,7 @@ const std::vector<Paths::Rule>& Paths::rules(Slot slot) const {
     if (tally.right >= 2 && confidence >= least_confidence)
       trusted.push_back({steps.first, steps.second, static_cast<float>(confidence)});
   }
-  return rules_[slot] = std::move(trusted);
+  return trusted;
 }
 
 ItemMap<Paths::Evidence> Paths::follow(Item named, Slot slot) const {
@@ -112,7 +112,7 @@ ItemMap<Paths::Evidence> Paths::follow(Item named, Slot slot) const {
     if (rule.confidence > evidence.confidence)
       evidence = {evidence.strength, rule.confidence, rule.first, rule.second, via};
   };
-  const std::vector<Rule>& all = rules(slot);
+  const std::vector<Rule>& all = rules_.at(slot).get([&] { return find_rules(slot); });
   for_each_step(graph_.edges(named), [&](std::span<const Edge> step) {
     const std::span<const Rule> fitting(
         std::ranges::lower_bound(all, step[0].slot, {}, &Rule::first),

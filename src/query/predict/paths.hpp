@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "query/graph.hpp"
@@ -11,7 +10,8 @@ namespace blendspace::query {
 /// a path of one or two other assertions leads to a right answer: `A IsA B, B IsA C` for `A IsA C`.
 class Paths {
  public:
-  explicit Paths(const Graph& graph) : graph_(graph) {}
+  Paths(const Graph& graph, std::size_t relations)
+      : graph_(graph), rules_(model::slot_count(relations)) {}
 
   struct Evidence {
     /// From 0 to 1.
@@ -32,10 +32,11 @@ class Paths {
     model::Slot second;
     float confidence;
   };
-  const std::vector<Rule>& rules(model::Slot slot) const;
+  std::vector<Rule> find_rules(model::Slot slot) const;
 
   const Graph& graph_;
-  mutable std::map<model::Slot, std::vector<Rule>> rules_;
+  /// For each slot. The work that finds them is bounded, and so is their number.
+  std::vector<Lazy<std::vector<Rule>>> rules_;
 };
 
 }  // namespace blendspace::query

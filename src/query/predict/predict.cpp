@@ -1,5 +1,7 @@
 #include "query/predict/predict.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -12,6 +14,8 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/log.hpp"
+#include "query/predict/analogues.hpp"
 #include "query/predict/phrases.hpp"
 #include "query/space/concepts.hpp"
 
@@ -26,20 +30,19 @@ bool is_open(std::string_view text, bool is_label) {
   return text.empty() || ((text == "_" || text == "?") && !is_label);
 }
 
-Item concept_in(const Session& session, const std::string& text, Kind kind = Kind::concept_label) {
-  return is_open(text, session.lexicon.exact(text, kind) != no_item)
-             ? no_item
-             : session.lexicon.require(text, kind);
+Item concept_in(Session& session, const std::string& text, Kind kind = Kind::concept_label) {
+  return is_open(text, session.lexicon.exact(text, kind) != no_item) ? no_item
+                                                                     : session.require(text, kind);
 }
 
-Prediction assertion_of(Item named, Slot slot, Item other, double score, double known_weight) {
+Candidate assertion_of(Item named, Slot slot, Item other, double score, double known_weight) {
   const bool end_open = model::open_side(slot) == Side::end;
   return {end_open ? named : other, static_cast<int>(model::relation_of(slot)),
           end_open ? other : named, score, known_weight};
 }
 
 void fill_slot(Session& session, Item named, Slot slot, const PredictOptions& options,
-               std::vector<Prediction>& found) {
+               std::vector<Candidate>& found) {
   const Table& table = session.space.require_table(Kind::concept_label,
                                                    result_source(session, options.source, named));
   Vector scores = session.predictor.scores(named, slot, table, options.basis);
@@ -61,7 +64,7 @@ struct OpenSlot {
 };
 
 void fill_learned(Session& session, std::span<const OpenSlot> slots, const PredictOptions& options,
-                  std::vector<Prediction>& found) {
+                  std::vector<Candidate>& found) {
   std::vector<learned::Question> questions;
   for (const auto& [named, slot] : slots) {
     learned::Question& question = questions.emplace_back(session.learned.question(
@@ -85,7 +88,7 @@ void fill_learned(Session& session, std::span<const OpenSlot> slots, const Predi
 }
 
 void fill_slots(Session& session, std::span<const OpenSlot> slots, const PredictOptions& options,
-                std::vector<Prediction>& found) {
+                std::vector<Candidate>& found) {
   if (!session.learned.exists()) {
     for (const auto& [named, slot] : slots) fill_slot(session, named, slot, options, found);
     return;
@@ -96,7 +99,7 @@ void fill_slots(Session& session, std::span<const OpenSlot> slots, const Predict
                  options, found);
 }
 
-float score_of(const Session& session, const Prediction& asked, Basis basis) {
+float score_of(const Session& session, const Candidate& asked, Basis basis) {
   if (session.learned.exists()) return session.learned.predictor().score(asked.triple(), basis);
   return score_written(session, session.model.label(asked.start), asked.relation,
                        session.model.label(asked.end), basis);
@@ -121,9 +124,9 @@ void check_named(Session& session, Item item) {
 }
 
 /// Gives each its confidence, and says what the user should know of the model.
-void finish_learned(Session& session, Basis basis, std::vector<Prediction>& found) {
+void finish_learned(Session& session, Basis basis, std::vector<Candidate>& found) {
   const learned::Predictor& predictor = session.learned.predictor();
-  for (Prediction& each : found) {
+  for (Candidate& each : found) {
     each.confidence = predictor.confidence(each.triple(), static_cast<float>(each.score), basis);
     if (each.score <= learned::denied_score && each.known_weight == 0) each.known_weight = -1;
   }
@@ -143,15 +146,15 @@ constexpr Index busiest_concepts = 20;
 std::vector<Item> busiest(const Graph& graph, Slot slot) {
   Best best(busiest_concepts);
   for (const Feature& feature : graph.features(slot))
-    best.offer(feature.named, static_cast<double>(graph.degree(feature, slot)));
+    best.offer(feature.named, static_cast<double>(graph.degree(feature)));
   std::vector<Item> items;
   for (const Scored& each : best.take()) items.push_back(each.item);
   return items;
 }
 
 /// For a model without relations: cells of U Σ Vᵀ, or for topics P(word | document).
-std::vector<Prediction> predict_cells(Session& session, const Pattern& pattern,
-                                      const PredictOptions& options) {
+std::vector<Candidate> predict_cells(Session& session, const Pattern& pattern,
+                                     const PredictOptions& options) {
   const model::Model& model = session.model;
   const Kind kind = session.corpus.exists() ? Kind::document : Kind::column;
   const Item row = concept_in(session, pattern[0]);
@@ -167,8 +170,11 @@ std::vector<Prediction> predict_cells(Session& session, const Pattern& pattern,
   if (!model.has_cells)
     session.warnings.emplace_back("a slim copy has no cells, so `known` is false for every answer");
   const int source = session.lexicon.source_named(options.source);
-  std::vector<Prediction> found;
-  for (const Item j : column != no_item ? std::vector{column} : session.space.items(kind, source)) {
+  const auto given_or_all = [&](const Item& given, Kind of_kind) {
+    return given != no_item ? std::span(&given, 1) : session.space.table(of_kind, source).items();
+  };
+  std::vector<Candidate> found;
+  for (const Item j : given_or_all(column, kind)) {
     Vector scaled = model.factor(j);
     for (std::size_t l = 0; l < scaled.size() && !model.has_topics(); ++l)
       scaled[l] *= static_cast<float>(model.values[l]);
@@ -176,8 +182,7 @@ std::vector<Prediction> predict_cells(Session& session, const Pattern& pattern,
     if (model.has_cells)
       model.for_each_weighted(model.column_of(j),
                               [&](Index i, double value) { known[i] += value; });
-    for (const Item i :
-         row != no_item ? std::vector{row} : session.space.items(Kind::concept_label, source)) {
+    for (const Item i : given_or_all(row, Kind::concept_label)) {
       const double weight = known.contains(i) ? known[i] : 0;
       if (!options.only_new || weight == 0)
         found.push_back({i, -1, j, dot(model.factor(i), scaled), weight});
@@ -186,8 +191,27 @@ std::vector<Prediction> predict_cells(Session& session, const Pattern& pattern,
   return found;
 }
 
-std::vector<Prediction> predict_assertions(Session& session, const Pattern& pattern,
-                                           const PredictOptions& options) {
+/// With the relation open, each one costs a fit, so among many those are skipped that neither the
+/// concept nor any like it has. A learned model has no such cost, and a model of format 1 answers
+/// as it always has.
+void keep_usual(Session& session, std::vector<OpenSlot>& slots) {
+  constexpr std::size_t few_relations = 50;
+  if (slots.size() <= few_relations || !session.graph.is_indexed() || session.learned.exists() ||
+      session.model.recipe.classic)
+    return;
+  const std::vector<Slot> usual = usual_slots(session.graph, slots.front().named);
+  const auto is_unusual = [&](const OpenSlot& open) {
+    return !std::ranges::binary_search(usual, open.slot);
+  };
+  if (std::ranges::all_of(slots, is_unusual)) return;
+  if (const auto skipped = static_cast<Index>(std::erase_if(slots, is_unusual)); skipped > 0)
+    session.warnings.push_back(fmt::format(
+        "skipped {} that neither '{}' nor any concept like it has; name one to ask about it",
+        counted(skipped, "relation"), session.model.label(slots.front().named)));
+}
+
+std::vector<Candidate> predict_assertions(Session& session, const Pattern& pattern,
+                                          const PredictOptions& options) {
   if (!session.learned.exists()) session.model.require_cells("a prediction");
   if (options.only_new) session.model.require_cells("--new, which must know the assertions,");
   const Item start = concept_in(session, pattern[0]);
@@ -201,7 +225,7 @@ std::vector<Prediction> predict_assertions(Session& session, const Pattern& patt
     if (item != no_item) check_named(session, item);
   }
   std::vector<OpenSlot> open_slots;
-  std::vector<Prediction> found;
+  std::vector<Candidate> found;
   for (int relation = first; relation < stop; ++relation) {
     const Slot slot = model::feature_slot(relation, from_end ? Side::start : Side::end);
     if (start != no_item && end != no_item) {
@@ -219,6 +243,7 @@ std::vector<Prediction> predict_assertions(Session& session, const Pattern& patt
          start == end ? busiest(session.graph, slot) : std::vector{from_end ? end : start})
       open_slots.push_back({named, slot});
   }
+  if (any_relation && (start == no_item) != (end == no_item)) keep_usual(session, open_slots);
   fill_slots(session, open_slots, options, found);
   if (start == no_item && end == no_item)
     session.warnings.push_back(
@@ -230,14 +255,14 @@ std::vector<Prediction> predict_assertions(Session& session, const Pattern& patt
 
 }  // namespace
 
-std::vector<Prediction> predict(Session& session, const Pattern& pattern,
-                                const PredictOptions& asked) {
+std::vector<Candidate> predict(Session& session, const Pattern& pattern,
+                               const PredictOptions& asked) {
   PredictOptions options = asked;
   options.basis = session.learned.usable(asked.basis);
-  std::vector<Prediction> found = session.model.relations.empty()
-                                      ? predict_cells(session, pattern, options)
-                                      : predict_assertions(session, pattern, options);
-  std::ranges::stable_sort(found, std::greater(), &Prediction::score);
+  std::vector<Candidate> found = session.model.relations.empty()
+                                     ? predict_cells(session, pattern, options)
+                                     : predict_assertions(session, pattern, options);
+  std::ranges::stable_sort(found, std::greater(), &Candidate::score);
   found.resize(std::min(std::ssize(found), options.top));
   if (session.learned.exists()) finish_learned(session, options.basis, found);
   return found;
@@ -267,8 +292,9 @@ std::vector<Scored> fitting_concepts(Session& session,
   const Table& table = session.space.require_table(
       Kind::concept_label, result_source(session, options.source, given.at(0).first));
   Vector scores = table.products(sum);
+  const std::span<const float> norms = table.norms();
   for (std::size_t c = 0; c < scores.size(); ++c)
-    scores[c] = table.norms[c] > 0 ? scores[c] * table.norms[c] : no_score;
+    scores[c] = norms[c] > 0 ? scores[c] * norms[c] : no_score;
   for (const auto& [named, slot] : given) {
     for (const Edge& edge : session.graph.edges(named, slot)) {
       if (const Index c = table.place_of(edge.other); options.only_new && c >= 0)
@@ -278,7 +304,7 @@ std::vector<Scored> fitting_concepts(Session& session,
   return table.best(scores, options.top);
 }
 
-std::vector<Support> explain(Session& session, const Prediction& prediction) {
+std::vector<Support> explain(Session& session, const Candidate& prediction) {
   constexpr std::size_t most = 5;
   if (prediction.relation < 0) return {};
   const Graph& graph = session.graph;
@@ -309,7 +335,7 @@ std::vector<Support> explain(Session& session, const Prediction& prediction) {
            {std::tuple(prediction.start, first, via != no_item ? via : prediction.end),
             std::tuple(via, second, prediction.end)}) {
         if (from == no_item) continue;
-        const Prediction next = assertion_of(from, step, to, 0, 0);
+        const Candidate next = assertion_of(from, step, to, 0, 0);
         if (std::ranges::none_of(found, [&](const Support& s) {
               return s.assertion.start == next.start && s.assertion.relation == next.relation &&
                      s.assertion.end == next.end;

@@ -14,7 +14,8 @@ namespace blendspace::query {
 /// Three slots as the user wrote them. `_`, `?` or nothing leaves one open, unless it is a label.
 using Pattern = std::array<std::string, 3>;
 
-struct Prediction {
+/// An assertion or a cell that has been scored.
+struct Candidate {
   Item start;
   /// -1 for a cell of a plain matrix.
   int relation;
@@ -39,8 +40,8 @@ struct PredictOptions {
   Basis basis = Basis::all;
 };
 
-std::vector<Prediction> predict(Session& session, const Pattern& pattern,
-                                const PredictOptions& options);
+std::vector<Candidate> predict(Session& session, const Pattern& pattern,
+                               const PredictOptions& options);
 
 /// The concepts that fit a weighted set of features: U Σ Vᵀ f.
 std::vector<Scored> fitting_concepts(Session& session,
@@ -49,12 +50,12 @@ std::vector<Scored> fitting_concepts(Session& session,
 
 /// A known assertion that speaks for a prediction, with a weight among the others.
 struct Support {
-  Prediction assertion;
+  Candidate assertion;
   std::vector<std::string> sources;
 };
 
 /// For a model that has not learned: the same assertion about similar concepts, and the best path
 /// of assertions between its ends.
-std::vector<Support> explain(Session& session, const Prediction& prediction);
+std::vector<Support> explain(Session& session, const Candidate& prediction);
 
 }  // namespace blendspace::query

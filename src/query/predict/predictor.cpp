@@ -4,6 +4,7 @@
 #include <lapacke.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <span>
@@ -33,16 +34,16 @@ constexpr float itself = 0.35F;
 
 /// Calls `visit(place among the features, place among the candidates, product with query)`.
 template <class Visit>
-void for_each_named(const Table& features, const Table& candidates, const Vector& query,
+void for_each_named(const HeldTable& features, const Table& candidates, const Vector& query,
                     Visit visit) {
   if (candidates.size() == 1) {
-    if (const Index f = features.place_of(candidates.items[0]); f >= 0)
+    if (const Index f = features.place_of(candidates.items()[0]); f >= 0)
       visit(f, 0, static_cast<float>(dot(features.unit(f), query)));
     return;
   }
   const Vector products = features.products(query);
   for (std::size_t f = 0; f < features.size(); ++f) {
-    if (const Index c = candidates.place_of(features.items[f]); c >= 0) visit(f, c, products[f]);
+    if (const Index c = candidates.place_of(features.items()[f]); c >= 0) visit(f, c, products[f]);
   }
 }
 
@@ -60,21 +61,23 @@ void Predictor::fit_map(Fit& fit) const {
   constexpr std::size_t most_samples = 8192;
   const int k = static_cast<int>(space_.model.rank());
   const std::size_t count = std::min(most_samples, fit.features.size());
-  Vector inputs;
+  Space::Reader reader(space_);
+  HeldTable inputs(k);
+  inputs.reserve(count);
   Vector outputs;
+  outputs.reserve(count * k);
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t f = i * fit.features.size() / count;
-    const Vector named = unit(space_.vector(fit.features.items[f]));
-    inputs.insert(inputs.end(), named.begin(), named.end());
+    inputs.add(fit.features.items()[f], reader.vector(fit.features.items()[f]));
     outputs.insert(outputs.end(), fit.features.unit(f).begin(), fit.features.unit(f).end());
   }
   Vector gram(static_cast<std::size_t>(k) * k, 0.0F);
   fit.map = gram;
   if (count == 0) return;
-  cblas_ssyrk(CblasRowMajor, CblasUpper, CblasTrans, k, static_cast<int>(count), 1, inputs.data(),
-              k, 0, gram.data(), k);
+  cblas_ssyrk(CblasRowMajor, CblasUpper, CblasTrans, k, static_cast<int>(count), 1,
+              inputs.unit(0).data(), k, 0, gram.data(), k);
   cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, k, k, static_cast<int>(count), 1,
-              inputs.data(), k, outputs.data(), k, 0, fit.map.data(), k);
+              inputs.unit(0).data(), k, outputs.data(), k, 0, fit.map.data(), k);
   for (int l = 0; l < k; ++l) gram[l * k + l] += 1;
   // The matrix is positive definite, so only numbers that are not finite can make this fail.
   if (LAPACKE_sposv(LAPACK_ROW_MAJOR, 'U', k, k, gram.data(), k, fit.map.data(), k) != 0)
@@ -84,21 +87,22 @@ void Predictor::fit_map(Fit& fit) const {
         space_.model.file.path());
 }
 
-const Predictor::Fit& Predictor::fit(Slot slot) const {
-  if (const auto known = fits_.find(slot); known != fits_.end()) return known->second;
-  Fit fit{{space_.model.rank()}};
+Predictor::Fit Predictor::make_fit(Slot slot) const {
+  Fit made{HeldTable(space_.model.rank())};
+  made.features.reserve(graph_.features(slot).size());
+  Space::Reader reader(space_);
   for (const Feature& feature : graph_.features(slot)) {
-    const Vector vector =
-        classic_ ? space_.model.factor(feature.item) : space_.vector(feature.item);
-    const Vector direction = unit(vector);
-    fit.features.items.push_back(feature.named);
-    fit.features.units.insert(fit.features.units.end(), direction.begin(), direction.end());
-    fit.features.norms.push_back(static_cast<float>(norm(vector)));
+    made.features.add(feature.named,
+                      classic_ ? reader.factor(feature.item) : reader.vector(feature.item));
     if (!classic_)
-      fit.popularity.push_back(std::log1p(static_cast<float>(graph_.degree(feature, slot))));
+      made.popularity.push_back(std::log1p(static_cast<float>(graph_.degree(feature))));
   }
-  if (!classic_) fit_map(fit);
-  return fits_[slot] = std::move(fit);
+  if (!classic_) fit_map(made);
+  return made;
+}
+
+std::shared_ptr<const Predictor::Fit> Predictor::fit(Slot slot) const {
+  return fits_.get(slot, [&] { return make_fit(slot); });
 }
 
 Vector Predictor::mapped(const Fit& fit, const Vector& from, bool transposed) const {
@@ -114,12 +118,12 @@ Vector Predictor::feature_vector(Item named, Slot slot) const {
     return space_.model.factor(feature);
   Vector estimate(space_.model.rank(), 0.0F);
   if (classic_) return estimate;
-  const Fit& known = fit(slot);
-  const double typical =
-      std::accumulate(known.features.norms.begin(), known.features.norms.end(), 0.0) /
-      static_cast<double>(std::max<std::size_t>(1, known.features.size()));
+  const std::shared_ptr<const Fit> known = fit(slot);
+  const std::span<const float> norms = known->features.norms();
+  const double typical = std::accumulate(norms.begin(), norms.end(), 0.0) /
+                         static_cast<double>(std::max<std::size_t>(1, norms.size()));
   add_scaled(typical,
-             unscaled(mapped(known, unit(space_.vector(named)), false), space_.model.values),
+             unscaled(mapped(*known, unit(space_.vector(named)), false), space_.model.values),
              estimate);
   return estimate;
 }
@@ -127,12 +131,13 @@ Vector Predictor::feature_vector(Item named, Slot slot) const {
 Vector Predictor::classic_scores(Item named, Slot slot, const Table& candidates) const {
   const bool has_column = graph_.feature(named, slot) != no_item;
   Vector scores = candidates.products(feature_vector(named, slot));
+  const std::span<const float> norms = candidates.norms();
   for (std::size_t c = 0; c < scores.size(); ++c)
-    scores[c] = has_column ? scores[c] * candidates.norms[c] : no_score;
-  const Table& mirrored = fit(model::mirror(slot)).features;
-  for_each_named(mirrored, candidates, space_.vector(named),
+    scores[c] = has_column ? scores[c] * norms[c] : no_score;
+  const std::shared_ptr<const Fit> mirrored = fit(model::mirror(slot));
+  for_each_named(mirrored->features, candidates, space_.vector(named),
                  [&](std::size_t f, std::size_t c, float product) {
-                   const float cell = product * mirrored.norms[f];
+                   const float cell = product * mirrored->features.norms()[f];
                    scores[c] = has_column ? (scores[c] + cell) / 2 : cell;
                  });
   return scores;
@@ -143,8 +148,9 @@ Vector Predictor::latent_scores(Item named, Slot slot, const Table& candidates, 
   const float popularity = basis == Basis::all ? weights::popularity : 0;
   // On one axis every cosine is ±1, so with very few the graph has to decide.
   const auto trust = static_cast<float>(1 - 1 / static_cast<double>(space_.model.rank()));
-  const Fit& forward = fit(slot);
-  const Fit& backward = fit(model::mirror(slot));
+  const std::array fits{fit(slot), fit(model::mirror(slot))};
+  const Fit& forward = *fits[0];
+  const Fit& backward = *fits[1];
   const Vector direction = unit(space_.vector(named));
   Vector query(direction.size(), 0.0F);
   add_scaled(trust * weights::forward_map, mapped(forward, direction, false), query);
@@ -159,14 +165,7 @@ Vector Predictor::latent_scores(Item named, Slot slot, const Table& candidates, 
   return scores;
 }
 
-const ItemMap<float>& Predictor::graph_scores(Item named, Slot slot) const {
-  constexpr std::size_t most_remembered = 4'000'000;
-  if (const auto known = remembered_.find({named, slot}); known != remembered_.end())
-    return known->second;
-  if (remembered_scores_ > most_remembered) {
-    remembered_.clear();
-    remembered_scores_ = 0;
-  }
+Predictor::GraphScores Predictor::graph_scores(Item named, Slot slot) const {
   ItemMap<float> scores;
   const auto add = [&](Item item, float weight, float evidence) {
     scores[item] += weight * std::copysign(std::sqrt(std::abs(evidence)), evidence);
@@ -180,17 +179,18 @@ const ItemMap<float>& Predictor::graph_scores(Item named, Slot slot) const {
   for (const Edge& edge : graph_.edges(named, slot))
     add(edge.other, weights::known, edge.weight < 0 ? -4 : std::min(edge.weight, 1.0F));
   add(named, weights::itself, -1);
-  remembered_scores_ += scores.size();
-  return remembered_[{named, slot}] = std::move(scores);
+  return {std::move(scores)};
 }
 
 Vector Predictor::scores(Item named, Slot slot, const Table& candidates, Basis basis) const {
   if (classic_) return classic_scores(named, slot, candidates);
   Vector scores = latent_scores(named, slot, candidates, basis);
   if (basis == Basis::factors) return scores;
-  const ItemMap<float>& added = graph_scores(named, slot);
+  const std::shared_ptr<const GraphScores> of_graph =
+      graph_scores_.get({named, slot}, [&] { return graph_scores(named, slot); });
+  const ItemMap<float>& added = of_graph->scores;
   if (candidates.size() == 1) {
-    if (const auto found = added.find(candidates.items[0]); found != added.end())
+    if (const auto found = added.find(candidates.items()[0]); found != added.end())
       scores[0] += found->second;
     return scores;
   }
@@ -202,15 +202,9 @@ Vector Predictor::scores(Item named, Slot slot, const Table& candidates, Basis b
 
 float Predictor::score(Item named, Slot slot, Item candidate, Basis basis) const {
   const auto from = [&](Item one, Slot side, Item other) {
-    const Vector vector = space_.vector(other);
-    const Vector direction = unit(vector);
-    return scores(one, side,
-                  {vector.size(),
-                   {other},
-                   {direction.begin(), direction.end()},
-                   {static_cast<float>(norm(vector))}},
-                  basis)
-        .front();
+    HeldTable alone(space_.model.rank());
+    alone.add(other, space_.vector(other));
+    return scores(one, side, alone, basis).front();
   };
   return classic_
              ? from(named, slot, candidate)

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <map>
+#include <memory>
+#include <utility>
 
 #include "query/predict/learned.hpp"
 #include "query/predict/paths.hpp"
@@ -13,7 +14,10 @@ namespace blendspace::query {
 class Predictor {
  public:
   Predictor(const Space& space, const Graph& graph)
-      : paths(graph), space_(space), graph_(graph), classic_(space.model.recipe.classic) {}
+      : paths(graph, space.model.relations.size()),
+        space_(space),
+        graph_(graph),
+        classic_(space.model.recipe.classic) {}
 
   /// Each candidate's score for the open slot of the feature that names `named`.
   Vector scores(Item named, model::Slot slot, const Table& candidates,
@@ -23,37 +27,46 @@ class Predictor {
   /// The feature's row of V, or an estimate of it where it has no column. Zeros if there is
   /// neither.
   Vector feature_vector(Item named, model::Slot slot) const;
-  /// Drops what was learned about a slot, which holds a part of V.
-  void forget(model::Slot slot) const { fits_.erase(slot); }
 
   const Paths paths;
 
  private:
   /// What the known features of one slot show.
   struct Fit {
+    std::size_t bytes() const {
+      return features.bytes() + (popularity.size() + map.size()) * sizeof(float);
+    }
+
     /// By the concepts that they name, with the vectors of their features.
-    Table features;
+    HeldTable features;
     /// For each, the logarithm of 1 + its degree.
     Vector popularity;
     /// [k, k]: takes a concept's unit vector to that of its feature.
     Vector map;
   };
-  const Fit& fit(model::Slot slot) const;
+  /// What the graph adds to each concept's score.
+  struct GraphScores {
+    std::size_t bytes() const { return scores.bucket_count() * 3 * sizeof(Item); }
+    ItemMap<float> scores;
+  };
+  static constexpr std::size_t most_fit_bytes = 512 << 20;
+  static constexpr std::size_t most_score_bytes = 64 << 20;
+
+  std::shared_ptr<const Fit> fit(model::Slot slot) const;
+  Fit make_fit(model::Slot slot) const;
   void fit_map(Fit& fit) const;
   Vector mapped(const Fit& fit, const Vector& from, bool transposed) const;
   Vector classic_scores(Item named, model::Slot slot, const Table& candidates) const;
   Vector latent_scores(Item named, model::Slot slot, const Table& candidates, Basis basis) const;
 
-  /// What the graph adds to each concept's score. Valid until the next call.
-  const ItemMap<float>& graph_scores(Item named, model::Slot slot) const;
+  GraphScores graph_scores(Item named, model::Slot slot) const;
 
   const Space& space_;
   const Graph& graph_;
   bool classic_;
-  mutable std::map<model::Slot, Fit> fits_;
+  Cache<model::Slot, Fit> fits_{most_fit_bytes};
   /// Hubs cost the most, and are asked about most often.
-  mutable std::map<std::pair<Item, model::Slot>, ItemMap<float>> remembered_;
-  mutable std::size_t remembered_scores_ = 0;
+  Cache<std::pair<Item, model::Slot>, GraphScores> graph_scores_{most_score_bytes};
 };
 
 }  // namespace blendspace::query

@@ -1,9 +1,10 @@
 #include "query/predict/reasons.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
 #include "core/strings.hpp"
 
 namespace blendspace::query {
@@ -19,7 +20,7 @@ std::string relation_name(const model::Model& model, learned::Relation relation)
                                  : derived_names.at(relation - codes.stated);
 }
 
-WordedRule worded(const model::Model& model, const learned::Rule& rule) {
+LearnedRule worded(const model::Model& model, const learned::Rule& rule) {
   bool has_constants = false;
   const auto term = [&](learned::Concept concept_id) {
     const int variable = learned::Rule::variable_number(concept_id);
@@ -54,7 +55,7 @@ Ground ground_of(const Session& session, const learned::Triple& triple) {
 
 }  // namespace
 
-std::vector<Reason> reasons_for(const Session& session, const Prediction& prediction, Basis basis) {
+std::vector<Reason> reasons_for(const Session& session, const Candidate& prediction, Basis basis) {
   std::vector<Reason> reasons;
   for (const learned::Part& part : learned::explain(
            session.learned.predictor(), prediction.triple(), session.learned.usable(basis))) {
@@ -66,10 +67,10 @@ std::vector<Reason> reasons_for(const Session& session, const Prediction& predic
   return reasons;
 }
 
-std::vector<WordedRule> best_rules(const Session& session, Index count) {
+std::vector<LearnedRule> best_rules(const Session& session, Index count) {
   const learned::Predictor& predictor = session.learned.predictor();
   session.model.require_cells("--rules");
-  std::vector<WordedRule> rules;
+  std::vector<LearnedRule> rules;
   for (const learned::Rule& rule : learned::best_rules(predictor.knowledge(), count))
     rules.push_back(worded(session.model, rule));
   return rules;

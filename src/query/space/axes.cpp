@@ -1,11 +1,12 @@
 #include "query/space/axes.hpp"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 namespace blendspace::query {
 
-std::vector<AxisEnds> axes(const Session& session, Index count, Index top) {
+std::vector<AxisItems> axes(const Session& session, Index count, Index top) {
   constexpr Index coherent_words = 10;
   const model::Model& model = session.model;
   count = std::min<Index>(count, std::ssize(model.values));
@@ -13,8 +14,9 @@ std::vector<AxisEnds> axes(const Session& session, Index count, Index top) {
   std::vector<Best> low(count, Best(top));
   std::vector<Best> documents(count, Best(top));
   const auto scan = [&](model::Kind kind, auto visit) {
-    for (const Item item : session.space.items(kind)) {
-      const Vector factor = model.factor(item);
+    Space::Reader reader(session.space);
+    for (const Item item : session.space.table(kind).items()) {
+      const std::span<const float> factor = reader.factor(item);
       for (Index l = 0; l < count; ++l) visit(l, item, factor[l]);
     }
   };
@@ -24,10 +26,10 @@ std::vector<AxisEnds> axes(const Session& session, Index count, Index top) {
   });
   if (session.corpus.exists() && model.has_column_factors)
     scan(model::Kind::document, [&](Index l, Item item, float x) { documents[l].offer(item, x); });
-  std::vector<AxisEnds> all;
+  std::vector<AxisItems> all;
   for (Index l = 0; l < count; ++l) {
-    AxisEnds& ends = all.emplace_back(
-        AxisEnds{model.values[l], high[l].take(), low[l].take(), documents[l].take()});
+    AxisItems& ends = all.emplace_back(
+        AxisItems{model.values[l], high[l].take(), low[l].take(), documents[l].take()});
     for (Scored& each : ends.low) each.score = -each.score;
     if (model.has_topics() && model.has_cells && session.corpus.exists()) {
       std::vector<Item> words;

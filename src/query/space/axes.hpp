@@ -7,7 +7,7 @@
 
 namespace blendspace::query {
 
-struct AxisEnds {
+struct AxisItems {
   double value;
   /// The concepts at either end; a topic has its top words as `high`.
   std::vector<Scored> high;
@@ -19,6 +19,6 @@ struct AxisEnds {
 
 /// The first `count` axes or topics, with `top` items at each end. Reads the factors once, in
 /// slabs.
-std::vector<AxisEnds> axes(const Session& session, Index count, Index top);
+std::vector<AxisItems> axes(const Session& session, Index count, Index top);
 
 }  // namespace blendspace::query

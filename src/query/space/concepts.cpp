@@ -11,6 +11,7 @@
 
 #include "core/error.hpp"
 #include "model/scaling.hpp"
+#include "model/schema.hpp"
 #include "query/space/translation.hpp"
 
 namespace blendspace::query {
@@ -24,13 +25,13 @@ std::vector<Scored> signed_parts(Session& session, const Likeness& question) {
   const Kind preferred = question.kind.empty() ? Kind::concept_label : kind_named(question.kind);
   std::vector<Scored> parts;
   for (const std::string& text : question.like)
-    parts.push_back({session.lexicon.require(text, preferred), 1});
+    parts.push_back({session.require(text, preferred), 1});
   for (const std::string& text : question.unlike)
-    parts.push_back({session.lexicon.require(text, preferred), -1});
+    parts.push_back({session.require(text, preferred), -1});
   return parts;
 }
 
-double strength_of(const std::vector<Edge>& edges) {
+double strength_of(std::span<const Edge> edges) {
   double sum = 0;
   for (const Edge& edge : edges) sum += std::abs(edge.weight);
   return sum;
@@ -55,7 +56,7 @@ std::map<Item, double> spread(const Graph& graph, std::vector<Scored> active) {
   for (int step = 1; step <= steps; ++step) {
     std::map<Item, double> next;
     for (const auto& [item, value] : active) {
-      const std::vector<Edge>& edges = graph.edges(item);
+      const std::span<const Edge> edges = graph.edges(item);
       const double share = value * time / step / (strength_of(edges) + model::damping);
       for (const Edge& edge : edges) next[edge.other] += share * edge.weight;
     }
@@ -77,7 +78,7 @@ Search similar(Session& session, const Likeness& question) {
       question.kind.empty() ? session.model.kind(parts[0].item) : kind_named(question.kind);
   const int source = result_source(session, question.source, parts[0].item);
   Search search{kind, source, session.space.category(parts), {}, question.top};
-  const Item candidate = session.space.require_items(kind, source).front();
+  const Item candidate = session.space.require_table(kind, source).items().front();
   for (const Scored& part : parts) search.left_out.push_back(part.item);
   if (parts.size() == 1 && parts[0].score > 0 &&
       session.model.own_source(parts[0].item) != session.model.own_source(candidate)) {
@@ -96,9 +97,10 @@ std::vector<Scored> fitting_senses(Session& session, const Likeness& question) {
   const Item word = session.lexicon.find(question.senses_of);
   const std::string spelt = word != no_item ? session.model.label(word) : question.senses_of;
   for (const char* mark : {".", "/"}) {
-    for (const char* table : {"/rows/labels", "/aliases/keys"}) {
+    for (const std::string& table : {std::string(model::schema::row_labels),
+                                     model::schema::Pairs(model::schema::aliases).keys}) {
       const model::Strings labels(session.model.file, table);
-      for (Index i = bisect(0, labels.size(), [&](Index at) { return labels[at] < spelt + mark; });
+      for (Index i = labels.lower_bound(spelt + mark);
            i < labels.size() && labels[i].starts_with(spelt + mark); ++i)
         senses.insert(session.lexicon.find(labels[i]));
     }
@@ -146,12 +148,9 @@ std::vector<Scored> related(Session& session, const Likeness& question) {
   return best.take();
 }
 
-std::vector<Scored> analogy(Session& session, std::span<const std::string> abc,
+std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& abc,
                             const std::string& source, Index top) {
-  if (abc.size() != 3)
-    fail<UsageError>("an analogy takes three concepts: A is to B as C is to what");
-  const std::array items{session.lexicon.require(abc[0]), session.lexicon.require(abc[1]),
-                         session.lexicon.require(abc[2])};
+  const std::array items{session.require(abc[0]), session.require(abc[1]), session.require(abc[2])};
   Vector direction(session.model.rank(), 0.0F);
   for (int i = 0; i < 3; ++i)
     add_scaled(i == 0 ? -1 : 1, unit(session.space.require_vector(items[i])), direction);
@@ -170,8 +169,10 @@ std::vector<Scored> analogy(Session& session, std::span<const std::string> abc,
     for (std::size_t c = 0; c < scores.size(); ++c)
       scores[c] = static_cast<float>(scores[c] + predicted[c] / largest) / 2;
   }
+  const std::span<const float> norms = table.norms();
+  const std::span<const Item> candidates = table.items();
   for (std::size_t c = 0; c < scores.size(); ++c) {
-    if (table.norms[c] == 0 || std::ranges::count(items, table.items[c]) > 0) scores[c] = no_score;
+    if (norms[c] == 0 || std::ranges::count(items, candidates[c]) > 0) scores[c] = no_score;
   }
   return table.best(scores, top);
 }

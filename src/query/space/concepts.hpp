@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,7 +32,7 @@ std::vector<Scored> fitting_senses(Session& session, const Likeness& question);
 std::vector<Scored> related(Session& session, const Likeness& question);
 
 /// A is to B as C is to what.
-std::vector<Scored> analogy(Session& session, std::span<const std::string> abc,
+std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& abc,
                             const std::string& source, Index top);
 
 /// The source that results come from: the one named, or else that which keeps `item` apart.

@@ -1,7 +1,5 @@
 #include "query/space/nearest.hpp"
 
-#include <cblas.h>
-
 #include <algorithm>
 #include <span>
 #include <vector>
@@ -13,7 +11,7 @@ namespace {
 class Rankings {
  public:
   explicit Rankings(std::span<const Search> searches)
-      : searches_(searches), cosines_(slab * searches.size()), most_gain_(searches.size()) {
+      : searches_(searches), most_gain_(searches.size()) {
     for (const Search& search : searches) {
       const Vector direction = unit(search.direction);
       directions_.insert(directions_.end(), direction.begin(), direction.end());
@@ -22,14 +20,11 @@ class Rankings {
   }
 
   void offer(const Table& table) {
-    const int width = static_cast<int>(table.width);
-    for (std::size_t first = 0; first < table.size(); first += slab) {
-      const int rows = static_cast<int>(std::min(slab, table.size() - first));
-      cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, static_cast<int>(searches_.size()), rows,
-                  width, 1, directions_.data(), width, table.unit(first).data(), width, 0,
-                  cosines_.data(), rows);
-      for (std::size_t s = 0; s < searches_.size(); ++s) offer_slab(s, table, first, rows);
-    }
+    table.multiply(directions_, directions_.size() / searches_.size(),
+                   [&](const Table::Slab& slab) {
+                     for (std::size_t s = 0; s < searches_.size(); ++s)
+                       offer_slab(s, table.items().subspan(slab.first, slab.norms.size()), slab);
+                   });
   }
 
   std::vector<Scored> take(std::size_t s) {
@@ -44,27 +39,26 @@ class Rankings {
   }
 
  private:
-  static constexpr std::size_t slab = 1024;
-
-  void offer_slab(std::size_t s, const Table& table, std::size_t first, int rows) {
-    float* scores = &cosines_[s * rows];
-    for (int i = 0; i < rows; ++i) scores[i] = std::min(1.0F, scores[i]);
-    for (const auto& [item, gain] : searches_[s].gains) {
-      const Index i = table.place_of(item) - static_cast<Index>(first);
-      if (i < 0 || i >= rows) continue;
-      scores[i] += static_cast<float>(gain);
-      most_gain_[s] = std::max(most_gain_[s], gain);
+  void offer_slab(std::size_t s, std::span<const Item> items, const Table::Slab& slab) {
+    float* scores = slab.products + s * items.size();
+    for (std::size_t i = 0; i < items.size(); ++i) scores[i] = std::min(1.0F, scores[i]);
+    const std::vector<Scored>& gains = searches_[s].gains;
+    for (auto gain = std::ranges::lower_bound(gains, items.front(), {}, &Scored::item);
+         gain != gains.end() && gain->item <= items.back(); ++gain) {
+      const auto found = std::ranges::lower_bound(items, gain->item);
+      if (*found != gain->item) continue;
+      scores[found - items.begin()] += static_cast<float>(gain->score);
+      most_gain_[s] = std::max(most_gain_[s], gain->score);
     }
     Best& best = best_[s];
-    for (int i = 0; i < rows; ++i) {
-      if (best.admits(scores[i]) && table.norms[first + i] > 0)
-        best.offer(table.items[first + i], scores[i]);
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (best.admits(scores[i]) && slab.norms[i] > 0) best.offer(items[i], scores[i]);
     }
   }
 
   std::span<const Search> searches_;
   Vector directions_;
-  Vector cosines_;
+
   std::vector<double> most_gain_;
   std::vector<Best> best_;
 };
@@ -80,7 +74,7 @@ std::vector<std::vector<Scored>> nearest(const Space& space, std::span<const Sea
     });
     const auto count = static_cast<std::size_t>(end - searches.begin());
     Rankings rankings(searches.first(count));
-    space.scan(first.kind, first.source, [&](const Table& piece) { rankings.offer(piece); });
+    rankings.offer(space.table(first.kind, first.source));
     for (std::size_t s = 0; s < count; ++s) results.push_back(rankings.take(s));
     searches = searches.subspan(count);
   }

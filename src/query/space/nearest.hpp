@@ -14,7 +14,7 @@ struct Search {
   Vector direction;
   std::vector<Item> left_out;
   Index top;
-  /// Added to the cosines of these items.
+  /// Added to the cosines of these items, which ascend.
   std::vector<Scored> gains;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::query {
 namespace {
@@ -36,29 +38,24 @@ Kind kind_named(std::string_view name) {
   fail<UsageError>("--kind takes concept, feature, document or column, not '{}'", name);
 }
 
-Index Table::place_of(Item item) const {
-  // Mostly the items are consecutive.
-  const Index guess = items.empty() ? -1 : item - items.front();
-  if (guess >= 0 && guess < std::ssize(items) && items[guess] == item) return guess;
-  const auto found = std::ranges::lower_bound(items, item);
-  return found != items.end() && *found == item ? found - items.begin() : -1;
+Space::Space(const model::Model& opened)
+    : model(opened),
+      values_(opened.values.begin(), opened.values.end()),
+      tables_(kind_names.size() * (opened.description.sources.size() + 1)) {}
+
+std::span<const float> Space::Reader::factor(Item item) {
+  const model::Model& opened = space_.model;
+  const bool is_row = opened.is_row(item);
+  if (!is_row && !opened.has_column_factors) return vector_ = opened.factor(item);
+  std::optional<model::Cursor<float>>& cursor = is_row ? rows_ : columns_;
+  if (!cursor) cursor.emplace((is_row ? opened.rows : opened.columns).factors.pages().dataset());
+  return {cursor->row(is_row ? item : opened.column_of(item)), opened.rank()};
 }
 
-Vector Table::products(const Vector& query) const {
-  Vector result(size());
-  constexpr std::size_t slab = 1 << 20;
-  for (std::size_t first = 0; first < size(); first += slab) {
-    cblas_sgemv(CblasRowMajor, CblasNoTrans, static_cast<int>(std::min(slab, size() - first)),
-                static_cast<int>(width), 1, unit(first).data(), static_cast<int>(width),
-                query.data(), 1, 0, &result[first], 1);
-  }
-  return result;
-}
-
-std::vector<Scored> Table::best(const Vector& scores, Index top) const {
-  Best kept(top);
-  for (std::size_t i = 0; i < size(); ++i) kept.offer(items[i], scores[i]);
-  return kept.take();
+std::span<const float> Space::Reader::vector(Item item) {
+  const float* stored = factor(item).data();
+  space_.place(item, stored, vector_.data());
+  return vector_;
 }
 
 void Space::place(Item item, const float* factor, float* vector) const {
@@ -122,84 +119,33 @@ bool Space::is_in(Item item, int source) const {
                             : block.place_of(model.column_of(item)) >= 0;
 }
 
-const std::vector<Item>& Space::items(Kind kind, int source) const {
-  if (const auto known = items_.find({kind, source}); known != items_.end()) return known->second;
-  const model::Description& description = model.description;
-  const bool transposed =
-      std::ranges::any_of(description.sources, &model::SourceSummary::transposed);
-  const bool among_columns = model.has_columns && (transposed || kind != Kind::concept_label);
+std::vector<Item> Space::items_of(Kind kind, int source) const {
   std::vector<Item> found;
-  for (Item item = 0; item < description.rows + (among_columns ? description.columns : 0); ++item) {
-    if (model.kind(item) == kind && is_in(item, source)) found.push_back(item);
-  }
-  return items_[{kind, source}] = std::move(found);
-}
-
-const std::vector<Item>& Space::require_items(Kind kind, int source) const {
-  const std::vector<Item>& found = items(kind, source);
-  if (!found.empty()) return found;
-  fail("{} has no {}s{}; `blendspace info` shows what it holds", model.file.path(), kind_name(kind),
-       source == any_source ? "" : " from source " + model.description.sources[source].name);
-}
-
-void Space::read_pieces(std::span<const Item> wanted, const Visit& visit) const {
-  const int rank = static_cast<int>(model.rank());
-  Table piece{model.rank()};
-  while (!wanted.empty()) {
-    // A piece is what one chunk holds. It goes past the model's store of pages, which would keep
-    // it.
-    const bool is_row = model.is_row(wanted.front());
-    const bool stored = is_row || model.has_column_factors;
-    const std::string path = is_row ? "/rows/factors" : "/columns/factors";
-    const Item origin = is_row ? 0 : model.column_item(0);
-    const Index chunk = stored ? model.file.chunk_rows(path) : model::hashed_rows;
-    const Item chunk_end = origin + ((wanted.front() - origin) / chunk + 1) * chunk;
-    const auto end = std::ranges::lower_bound(
-        wanted, is_row ? std::min(chunk_end, model.description.rows) : chunk_end);
-    piece.items.assign(wanted.begin(), end);
-    wanted = {end, wanted.end()};
-
-    const Item first = piece.items.front();
-    const Index count = piece.items.back() - first + 1;
-    piece.units.resize(count * rank);
-    piece.norms.resize(piece.size());
-    if (stored)
-      model.file.read_into(path, Element::float32, first - origin, count, piece.units.data());
-    for (std::size_t i = 0; i < piece.size(); ++i) {
-      const Item item = piece.items[i];
-      float* vector = &piece.units[i * rank];
-      float* factor = &piece.units[(item - first) * rank];
-      if (!stored) std::ranges::copy(model.factor(item), factor);
-      place(item, factor, vector);
-      piece.norms[i] = static_cast<float>(std::sqrt(cblas_dsdot(rank, vector, 1, vector, 1)));
-      if (piece.norms[i] > 0) cblas_sscal(rank, 1 / piece.norms[i], vector, 1);
+  const auto add_from = [&](const model::Axis& axis, Item first, Index count) {
+    const std::span<const std::uint16_t> codes = axis.kinds.span(0, count);
+    for (Index i = 0; i < count; ++i) {
+      if (model::kind_in(codes[i]) == kind && is_in(first + i, source)) found.push_back(first + i);
     }
-    piece.units.resize(piece.size() * rank);
-    visit(piece);
-  }
+  };
+  if (kind == Kind::concept_label) found.reserve(model.description.rows);
+  add_from(model.rows, 0, model.description.rows);
+  if (model.has_columns && (model.is_transposed() || kind != Kind::concept_label))
+    add_from(model.columns, model.column_item(0), model.description.columns);
+  return found;
 }
 
 const Table& Space::table(Kind kind, int source) const {
-  if (const auto known = tables_.find({kind, source}); known != tables_.end()) return known->second;
-  Table table{model.rank(), items(kind, source)};
-  table.units.resize(table.size() * table.width);
-  read_pieces(table.items, [&](const Table& piece) {
-    std::ranges::copy(piece.units, &table.units[table.norms.size() * table.width]);
-    table.norms.insert(table.norms.end(), piece.norms.begin(), piece.norms.end());
-  });
-  return tables_[{kind, source}] = std::move(table);
+  const std::size_t place =
+      static_cast<std::size_t>(kind) * (model.description.sources.size() + 1) +
+      (source - any_source);
+  return tables_.at(place).get([&] { return StoredTable(*this, items_of(kind, source)); });
 }
 
 const Table& Space::require_table(Kind kind, int source) const {
-  require_items(kind, source);
-  return table(kind, source);
-}
-
-void Space::scan(Kind kind, int source, const Visit& visit) const {
-  if (!tables_.contains({kind, source}) && scanned_.emplace(kind, source).second)
-    read_pieces(items(kind, source), visit);
-  else
-    visit(table(kind, source));
+  const Table& found = table(kind, source);
+  if (found.size() > 0) return found;
+  fail("{} has no {}s{}; `blendspace info` shows what it holds", model.file.path(), kind_name(kind),
+       source == any_source ? "" : " from source " + model.description.sources[source].name);
 }
 
 }  // namespace blendspace::query

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <set>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "query/space/stored_table.hpp"
 #include "query/vector.hpp"
 
 namespace blendspace::query {
@@ -15,30 +15,11 @@ namespace blendspace::query {
 /// Stands for all sources.
 inline constexpr int any_source = -1;
 
-/// The vectors of all items of one kind, side by side.
-struct Table {
-  std::size_t size() const { return items.size(); }
-  std::span<const float> unit(std::size_t place) const { return {&units[place * width], width}; }
-  /// -1 for an item that it lacks.
-  Index place_of(Item item) const;
-  /// The product of each unit vector with `query`.
-  Vector products(const Vector& query) const;
-  std::vector<Scored> best(const Vector& scores, Index top) const;
-
-  std::size_t width = 0;
-  /// Ascending.
-  std::vector<Item> items;
-  Buffer<float> units;
-  /// 0, like its unit vector, for an item that is not represented.
-  Vector norms;
-};
-
 /// Where a model's items lie: at their rows of U Σ or V Σ, or for topics at the square roots of
 /// their topic proportions, whose cosine is the Bhattacharyya coefficient.
 class Space {
  public:
-  explicit Space(const model::Model& opened)
-      : model(opened), values_(opened.values.begin(), opened.values.end()) {}
+  explicit Space(const model::Model& opened);
 
   /// Zeros for an item that is not represented: one whose factor is no more than rounding noise.
   Vector vector(Item item) const;
@@ -46,31 +27,38 @@ class Space {
   Vector require_vector(Item item) const;
   /// The weighted sum of the items' vectors: an ad-hoc category.
   Vector category(std::span<const Scored> parts) const;
-  /// All of one kind in order, without reading their vectors.
-  const std::vector<Item>& items(model::Kind kind, int source = any_source) const;
-  /// @throws InputError if there are none.
-  const std::vector<Item>& require_items(model::Kind kind, int source = any_source) const;
+  /// All of one kind. Their vectors are not read until they are multiplied.
   const Table& table(model::Kind kind, int source = any_source) const;
   /// @throws InputError if the table is empty.
   const Table& require_table(model::Kind kind, int source = any_source) const;
+  /// Whether a source has the item.
+  bool is_in(Item item, int source) const;
 
-  using Visit = std::function<void(const Table&)>;
-  /// Visits a table in one or more pieces. It is kept from the second scan on, so a lone question
-  /// needs memory for one chunk of the file alone.
-  void scan(model::Kind kind, int source, const Visit& visit) const;
+  /// For one pass over many items in ascending order, which leaves nothing in memory. What it gives
+  /// is valid until its next call. For one thread.
+  class Reader {
+   public:
+    explicit Reader(const Space& space) : space_(space), vector_(space.model.rank()) {}
+    /// As `Model::factor` and `Space::vector`.
+    std::span<const float> factor(Item item);
+    std::span<const float> vector(Item item);
+
+   private:
+    const Space& space_;
+    std::optional<model::Cursor<float>> rows_;
+    std::optional<model::Cursor<float>> columns_;
+    Vector vector_;
+  };
 
   const model::Model& model;
 
  private:
-  bool is_in(Item item, int source) const;
   void place(Item item, const float* factor, float* vector) const;
-  void read_pieces(std::span<const Item> wanted, const Visit& visit) const;
+  std::vector<Item> items_of(model::Kind kind, int source) const;
 
   Vector values_;
-  using Key = std::pair<model::Kind, int>;
-  mutable std::map<Key, std::vector<Item>> items_;
-  mutable std::map<Key, Table> tables_;
-  mutable std::set<Key> scanned_;
+  /// For each kind: that of all sources, and then one for each.
+  std::vector<Lazy<StoredTable>> tables_;
 };
 
 /// As --kind spells it.

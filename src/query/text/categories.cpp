@@ -10,38 +10,40 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "model/schema.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::query {
 
 Categories::Categories(const model::Model& opened)
     : model_(opened),
-      term_weights_(opened.file, "/categories/term_weights"),
-      starts_(opened.file, "/categories/classifier/starts"),
-      categories_(opened.file, "/categories/classifier/categories"),
-      weights_(opened.file, "/categories/classifier/weights"),
-      indexed_categories_(opened.file, "/categories/index/categories"),
-      indexed_weights_(opened.file, "/categories/index/weights") {}
+      exist_(opened.file.has(model::schema::category_ids)),
+      term_weights_(opened.file, model::schema::term_weights),
+      starts_(opened.file, model::schema::classifier_starts),
+      categories_(opened.file, model::schema::classifier_categories),
+      weights_(opened.file, model::schema::classifier_weights),
+      indexed_categories_(opened.file, model::schema::document_categories),
+      indexed_weights_(opened.file, model::schema::document_weights) {}
 
-const model::CategoryTree& Categories::tree() const {
-  if (tree_) return *tree_;
+Categories::Ontology Categories::read_ontology() const {
   const model::File& file = model_.file;
   if (!exist()) fail("{} has no categories; build it with --ontology FILE", file.path());
-  const model::Strings ids(file, "/categories/ids");
-  const model::Strings names(file, "/categories/names");
-  const model::Array<Index> starts(file, "/categories/parent_starts");
-  const model::Array<Index> parents(file, "/categories/parents");
-  model::CategoryTree read{.levels = file.whole<Index>("/categories/levels")};
+  const model::Strings ids(file, model::schema::category_ids);
+  const model::Strings names(file, model::schema::category_names);
+  const model::Array<Index> starts(file, model::schema::first_parents);
+  const model::Array<Index> parents(file, model::schema::parents);
+  model::CategoryTree read{.levels = file.whole<Index>(model::schema::category_levels)};
   for (Index c = 0; c < ids.size(); ++c) {
-    read.ids.push_back(ids[c]);
-    read.names.push_back(names[c]);
+    read.ids.emplace_back(ids[c]);
+    read.names.emplace_back(names[c]);
     read.parents.emplace_back();
     for (Index i = starts[c]; i < starts[c + 1]; ++i) read.parents.back().push_back(parents[i]);
   }
-  for (Index c = 0; c < ids.size(); ++c) lineages_.push_back(read.lineage(c));
   read.index_names();
-  trained_ = file.whole<Index>("/categories/trained");
-  return tree_.emplace(std::move(read));
+  std::vector<std::vector<Index>> lineages(read.size());
+  for (Index c = 0; c < ids.size(); ++c) lineages[c] = read.lineage(c);
+  return {std::move(read), std::move(lineages),
+          file.whole<Index>(model::schema::trained_categories)};
 }
 
 Index Categories::require(std::string_view text) const {
@@ -68,10 +70,11 @@ Vector Categories::classify(const Bag& text) const {
   Vector weights(scores.size(), 0.0F);
   if (squares == 0) return weights;
   double total = 0;
-  for (const Index c : trained_)
+  for (const Index c : ontology().trained)
     total += scores[c] = std::exp(model::category_sharpness * scores[c] / std::sqrt(squares));
-  for (const Index c : trained_) {
-    for (const Index above : lineages_[c]) weights[above] += static_cast<float>(scores[c] / total);
+  for (const Index c : ontology().trained) {
+    for (const Index above : ontology().lineages[c])
+      weights[above] += static_cast<float>(scores[c] / total);
   }
   return weights;
 }
@@ -82,7 +85,7 @@ void Categories::for_each_weight(Index document, Visit visit) const {
   const std::uint32_t* categories = indexed_categories_.row(document);
   const float* weights = indexed_weights_.row(document);
   for (Index i = 0; i < model::indexed_categories && weights[i] > 0; ++i) {
-    for (const Index above : lineages_.at(categories[i])) visit(above, weights[i]);
+    for (const Index above : ontology().lineages.at(categories[i])) visit(above, weights[i]);
   }
 }
 
@@ -93,7 +96,7 @@ Vector Categories::of_document(Index document) const {
 }
 
 Vector Categories::weights_in(Index category) const {
-  tree();
+  ontology();
   Vector weights(indexed_weights_.size(), 0.0F);
   for (Index d = 0; d < std::ssize(weights); ++d)
     for_each_weight(d, [&](Index c, float weight) { weights[d] += c == category ? weight : 0; });

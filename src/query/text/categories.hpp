@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/category_tree.hpp"
+#include "model/schema.hpp"
 #include "query/text/corpus.hpp"
 
 namespace blendspace::query {
@@ -15,9 +16,9 @@ class Categories {
  public:
   explicit Categories(const model::Model& opened);
 
-  bool exist() const { return model_.file.has("/categories/ids"); }
+  bool exist() const { return exist_; }
   /// @throws InputError if the model was built without an ontology.
-  const model::CategoryTree& tree() const;
+  const model::CategoryTree& tree() const { return ontology().tree; }
   /// By id or by name. @throws InputError if there is none.
   Index require(std::string_view text) const;
 
@@ -32,19 +33,29 @@ class Categories {
   Vector match(const Vector& weights) const;
 
  private:
+  struct Ontology {
+    model::CategoryTree tree;
+    /// For each category, itself and all above it.
+    std::vector<std::vector<Index>> lineages;
+    /// The categories that had documents.
+    std::vector<Index> trained;
+  };
+  const Ontology& ontology() const {
+    return ontology_.get([&] { return read_ontology(); });
+  }
+  Ontology read_ontology() const;
   template <class Visit>
   void for_each_weight(Index document, Visit visit) const;
 
   const model::Model& model_;
+  bool exist_;
   model::Array<double> term_weights_;
   model::Array<Index> starts_;
   model::Array<std::uint32_t> categories_;
   model::Array<float> weights_;
   model::Array<std::uint32_t> indexed_categories_;
   model::Array<float> indexed_weights_;
-  mutable std::optional<model::CategoryTree> tree_;
-  mutable std::vector<std::vector<Index>> lineages_;
-  mutable std::vector<Index> trained_;
+  Lazy<Ontology> ontology_;
 };
 
 }  // namespace blendspace::query

@@ -34,17 +34,27 @@ Bag Corpus::analyse(std::string_view text) const {
   if (!text::is_utf8(text))
     fail("'{}' is not valid UTF-8; give the text as UTF-8", text::excerpt(text));
   const model::Analysis& analysis = space_.model.description.sources[source()].analysis;
-  const bool was_text = !analysis.stem.empty();
-  if (!analyser_) analyser_.emplace(was_text ? analysis.stem : "none", analysis.stopwords);
+  return readers_.with(
+      [&] {
+        return TextReader{{analysis.stem.empty() ? "none" : analysis.stem, analysis.stopwords}};
+      },
+      [&](TextReader& reader) { return count_terms(text, reader); });
+}
+
+Bag Corpus::count_terms(std::string_view text, TextReader& reader) const {
+  // The common words are soon back.
+  constexpr std::size_t most_remembered = 200'000;
+  if (reader.rows_of_stems.size() > most_remembered) reader.rows_of_stems.clear();
+  const bool was_text = !space_.model.description.sources[source_].analysis.stem.empty();
   const auto row_of = [&](const std::string& stems) {
-    const auto [known, is_new] = rows_of_stems_.try_emplace(stems, no_item);
+    const auto [known, is_new] = reader.rows_of_stems.try_emplace(stems, no_item);
     if (is_new)
       known->second =
           was_text ? lexicon_.through_alias(prefix_ + text::stem_key(stems)) : term(stems);
     return known->second;
   };
   const bool has_phrases = was_text && !space_.model.relations.empty();
-  const std::vector<text::Analyser::Term> terms = analyser_->terms(text);
+  const std::vector<text::Analyser::Term> terms = reader.analyser.terms(text);
   Bag bag;
   for (std::size_t i = 0; i < terms.size(); ++i) {
     std::string stems;
@@ -68,11 +78,10 @@ Bag Corpus::analyse(std::string_view text) const {
   return bag;
 }
 
-const Corpus::Inverted& Corpus::inverted() const {
-  if (inverted_) return *inverted_;
+Corpus::Inverted Corpus::invert() const {
   const model::Model& model = space_.model;
   model.require_cells("keyword ranking");
-  const std::vector<Item> all = space_.items(model::Kind::document);
+  const std::span<const Item> all = space_.table(model::Kind::document).items();
   const auto for_each_count = [&](auto visit) {
     for (std::size_t s = 0; s < model.description.sources.size(); ++s) {
       const model::StoredBlock& block = model.blocks[s];
@@ -95,7 +104,7 @@ const Corpus::Inverted& Corpus::inverted() const {
     index.postings[index.starts[row + 1]++] = posting;
     index.lengths.at(posting.document) += posting.count;
   });
-  return inverted_.emplace(std::move(index));
+  return index;
 }
 
 std::span<const Corpus::Posting> Corpus::postings(Item term) const {

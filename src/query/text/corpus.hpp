@@ -49,15 +49,24 @@ class Corpus {
     std::vector<double> lengths;
   };
   std::span<const Posting> postings(Item term) const;
-  const Inverted& inverted() const;
+  const Inverted& inverted() const {
+    return inverted_.get([&] { return invert(); });
+  }
+  Inverted invert() const;
+
+  /// What reading a text needs for itself.
+  struct TextReader {
+    text::Analyser analyser;
+    std::unordered_map<std::string, Item> rows_of_stems;
+  };
+  Bag count_terms(std::string_view text, TextReader& reader) const;
 
   const Space& space_;
   const Lexicon& lexicon_;
   int source_ = -1;
   std::string prefix_;
-  mutable std::optional<text::Analyser> analyser_;
-  mutable std::unordered_map<std::string, Item> rows_of_stems_;
-  mutable std::optional<Inverted> inverted_;
+  Pool<TextReader> readers_;
+  Lazy<Inverted> inverted_;
 };
 
 }  // namespace blendspace::query

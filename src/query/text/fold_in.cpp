@@ -10,16 +10,21 @@
 
 #include "core/error.hpp"
 #include "model/scaling.hpp"
+#include "model/schema.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::query {
 namespace {
 
-using model::Content;
 using recipe::Normalize;
 
 double unexplained_share(const Vector& coordinates, double squares) {
   return squares > 0 ? std::clamp(1 - dot(coordinates, coordinates) / squares, 0.0, 1.0) : 1;
+}
+
+void add_factor(const model::Model& model, double value, Item item, std::vector<double>& sum) {
+  const Vector factor = model.factor(item);
+  for (std::size_t l = 0; l < sum.size(); ++l) sum[l] += value * factor[l];
 }
 
 /// The scale that a scheme gives a new row, or a new column.
@@ -46,8 +51,9 @@ Vector Placement::direction(const model::Model& model) const {
 Vector Placer::topic_proportions(const std::map<Item, double>& counts) const {
   constexpr int steps = 50;
   const std::size_t k = model_.rank();
-  if (prior_.empty()) prior_ = model_.file.whole<double>("/topics/alpha");
-  if (prior_.size() != k) model_.file.fail_damaged("/topics/alpha");
+  const std::vector<double>& prior =
+      prior_.get([&] { return model_.file.whole<double>(model::schema::topic_prior); });
+  if (prior.size() != k) model_.file.fail_damaged(model::schema::topic_prior);
   std::vector<Vector> words;
   words.reserve(counts.size());
   for (const auto& [row, count] : counts) words.push_back(model_.factor(row));
@@ -62,7 +68,7 @@ Vector Placer::topic_proportions(const std::map<Item, double>& counts) const {
     }
     double total = 0;
     for (std::size_t l = 0; l < k; ++l)
-      total += proportions[l] = static_cast<float>(prior_[l] + proportions[l] * pull[l]);
+      total += proportions[l] = static_cast<float>(prior[l] + proportions[l] * pull[l]);
     for (float& x : proportions) x = static_cast<float>(x / total);
   }
   return proportions;
@@ -81,39 +87,40 @@ Placement Placer::project(const std::map<Item, double>& cells, bool of_rows) con
   return placed;
 }
 
+const Placer::Centre& Placer::centre(bool of_rows) const {
+  return centres_.at(of_rows ? 1 : 0).get([&] {
+    const char* path = of_rows ? model::schema::row_means : model::schema::column_means;
+    if (!model_.file.has(path))
+      fail("a PCA model places new observations alone, and these are not; give {}",
+           of_rows ? "rows" : "documents");
+    const std::vector<double> means = model_.file.whole<double>(path);
+    std::vector<double> coordinates(model_.rank(), 0.0);
+    for (Index i = 0; i < std::ssize(means); ++i)
+      add_factor(model_, means[i], of_rows ? i : model_.column_item(i), coordinates);
+    return Centre{means, coordinates,
+                  std::inner_product(means.begin(), means.end(), means.begin(), 0.0)};
+  });
+}
+
 Placement Placer::project_centred(const std::map<Item, double>& cells, bool of_rows) const {
   const Item first = of_rows ? 0 : model_.column_item(0);
-  const char* path = of_rows ? "/rows/means" : "/columns/means";
-  if (!model_.file.has(path))
-    fail("a PCA model places new observations alone, and these are not; give {}",
-         of_rows ? "rows" : "documents");
-  const auto add = [&](double value, Item variable, std::vector<double>& sum) {
-    const Vector factor = model_.factor(variable);
-    for (std::size_t l = 0; l < sum.size(); ++l) sum[l] += value * factor[l];
-  };
-  if (means_.empty()) {
-    means_ = model_.file.whole<double>(path);
-    centre_.assign(model_.rank(), 0.0);
-    for (Index i = 0; i < std::ssize(means_); ++i) add(means_[i], first + i, centre_);
-    mean_squares_ = std::inner_product(means_.begin(), means_.end(), means_.begin(), 0.0);
-  }
-
+  const auto& [means, mean_coordinates, mean_squares] = centre(of_rows);
   std::vector<double> sum(model_.rank(), 0.0);
   double squares = 0;
-  if (2 * cells.size() >= means_.size()) {
+  if (2 * cells.size() >= means.size()) {
     // Dense data may lie far from 0, so each mean is taken off before anything is added up.
-    for (Index i = 0; i < std::ssize(means_); ++i) {
+    for (Index i = 0; i < std::ssize(means); ++i) {
       const auto cell = cells.find(first + i);
-      const double deviation = (cell != cells.end() ? cell->second : 0) - means_[i];
-      add(deviation, first + i, sum);
+      const double deviation = (cell != cells.end() ? cell->second : 0) - means[i];
+      add_factor(model_, deviation, first + i, sum);
       squares += deviation * deviation;
     }
   } else {
-    std::ranges::transform(centre_, sum.begin(), std::negate());
-    squares = mean_squares_;
+    std::ranges::transform(mean_coordinates, sum.begin(), std::negate());
+    squares = mean_squares;
     for (const auto& [variable, value] : cells) {
-      add(value, variable, sum);
-      squares += value * (value - 2 * means_.at(variable - first));
+      add_factor(model_, value, variable, sum);
+      squares += value * (value - 2 * means.at(variable - first));
     }
   }
   Placement placed{Vector(sum.begin(), sum.end())};
@@ -122,12 +129,12 @@ Placement Placer::project_centred(const std::map<Item, double>& cells, bool of_r
 }
 
 Bag Placer::bag_of(const NewItem& document) const {
-  Bag bag = session_.corpus.analyse(document.text);
+  Bag bag = corpus_.analyse(document.text);
   for (const auto& [term, count] : document.cells) {
     if (count < 0 && model_.has_topics())
       fail("document {} has the negative count {} for '{}'; correct it", document.label, count,
            term);
-    const Item row = session_.corpus.term(text::clean_label(term));
+    const Item row = corpus_.term(text::clean_label(term));
     if (count != 0 && row != no_item) bag.counts[row] += count;
     if (count != 0 && row == no_item) bag.unknown.push_back(term);
   }
@@ -143,7 +150,7 @@ Placement Placer::place(const Bag& document) const {
                 : missing / (missing + static_cast<double>(document.counts.size())),
             document.unknown};
   }
-  const int source = session_.corpus.source();
+  const int source = corpus_.source();
   const model::StoredBlock& block = model_.blocks[source];
   const Normalize scheme = model_.recipe.sources[source].normalize;
   std::map<Item, double> cells;
@@ -179,7 +186,7 @@ void Placer::add_row_cells(std::size_t number, const std::map<Item, double>& raw
 }
 
 Placement Placer::place(const NewItem& item) const {
-  if (item.content == Content::documents) return place(bag_of(item));
+  if (item.kind == NewItem::Kind::document) return place(bag_of(item));
   if (model_.has_topics())
     fail("a topic model places documents alone; give text or a bag of words");
   model_.require_cells("placing new rows");
@@ -187,20 +194,24 @@ Placement Placer::place(const NewItem& item) const {
   std::map<Item, double> neighbours;
   std::vector<std::string> unknown;
   for (const auto& [name, value] : item.cells) {
-    const Item column = session_.lexicon.exact(text::clean_label(name), model::Kind::column);
+    const Item column = lexicon_.exact(text::clean_label(name), model::Kind::column);
     if (column != no_item) {
       own[column] += value;
     } else {
       unknown.push_back(name);
     }
   }
-  for (const auto& [relation, other, open, weight] : item.assertions) {
-    const Item named = session_.lexicon.find(other);
-    const int number = session_.lexicon.find_relation(relation);
+  for (const auto& [start, relation, end, weight] : item.features) {
+    if (start.empty() == end.empty())
+      fail<UsageError>("a feature of '{}' must leave one end empty, for the concept itself",
+                       item.label);
+    const model::Side open = start.empty() ? model::Side::start : model::Side::end;
+    const std::string& other = start.empty() ? end : start;
+    const Item named = lexicon_.find(other);
+    const int number = lexicon_.find_relation(relation);
     const bool usable = named != no_item && model_.is_row(named);
-    const Item feature = usable && number >= 0
-                             ? session_.graph.feature(named, model::feature_slot(number, open))
-                             : no_item;
+    const Item feature =
+        usable && number >= 0 ? graph_.feature(named, model::feature_slot(number, open)) : no_item;
     const Item near =
         usable ? model_.find_column(model_.label(named), model::slot_of(model::Kind::neighbour))
                : no_item;

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "query/session.hpp"
+#include "blendspace/questions.hpp"
+#include "query/graph.hpp"
+#include "query/text/corpus.hpp"
 
 /// Places what the model has not seen, without changing the model.
 namespace blendspace::query {
@@ -23,27 +26,11 @@ struct Placement {
   Vector direction(const model::Model& model) const;
 };
 
-/// A new row or document, as a reader found it.
-struct NewItem {
-  std::string label;
-  model::Content content = model::Content::documents;
-  std::string text;
-  /// Terms of a bag of words, or columns of a row, with their values.
-  std::vector<std::pair<std::string, double>> cells;
-  struct Assertion {
-    std::string relation;
-    std::string other;
-    model::Side open;
-    double weight;
-  };
-  /// `open` is the side that the new concept takes.
-  std::vector<Assertion> assertions;
-  std::vector<std::string> categories;
-};
-
 class Placer {
  public:
-  explicit Placer(const Session& session) : session_(session), model_(session.model) {}
+  Placer(const Lexicon& lexicon, const Graph& graph, const Corpus& corpus,
+         const model::Model& opened)
+      : lexicon_(lexicon), graph_(graph), corpus_(corpus), model_(opened) {}
 
   Bag bag_of(const NewItem& document) const;
   Placement place(const NewItem& item) const;
@@ -57,13 +44,21 @@ class Placer {
   void add_row_cells(std::size_t block, const std::map<Item, double>& raw,
                      std::map<Item, double>& cells) const;
 
-  const Session& session_;
+  /// The mean of a PCA model's observations.
+  struct Centre {
+    std::vector<double> means;
+    std::vector<double> coordinates;
+    double squared_norm;
+  };
+  const Centre& centre(bool of_rows) const;
+
+  const Lexicon& lexicon_;
+  const Graph& graph_;
+  const Corpus& corpus_;
   const model::Model& model_;
-  /// Of a PCA model: the means, their coordinates, and their sum of squares.
-  mutable std::vector<double> means_;
-  mutable std::vector<double> centre_;
-  mutable double mean_squares_ = 0;
-  mutable std::vector<double> prior_;
+  /// Over the columns, and over the rows. A model has one of them.
+  std::array<Lazy<Centre>, 2> centres_;
+  Lazy<std::vector<double>> prior_;
 };
 
 }  // namespace blendspace::query

@@ -38,16 +38,17 @@ std::vector<Scored> best_documents(const Session& session, Vector scores,
   // The documents that only trained the categoriser are not what the user has indexed.
   const recipe::Recipe& recipe = session.model.recipe;
   if (options.source.empty() && !recipe.train.empty()) {
-    const std::vector<Item> training =
-        session.space.items(model::Kind::document, session.lexicon.source_named(recipe.train));
-    for (const Item item : training.size() < documents.size() ? training : std::vector<Item>())
+    const std::span<const Item> training =
+        session.space.table(model::Kind::document, session.lexicon.source_named(recipe.train))
+            .items();
+    for (const Item item : training.first(training.size() < documents.size() ? training.size() : 0))
       scores[documents.place_of(item)] = no_score;
   }
   if (!options.source.empty()) {
-    const std::vector<Item> own =
-        session.space.items(model::Kind::document, session.lexicon.source_named(options.source));
+    const Table& own =
+        session.space.table(model::Kind::document, session.lexicon.source_named(options.source));
     for (std::size_t d = 0; d < scores.size(); ++d) {
-      if (!std::ranges::binary_search(own, documents.items[d])) scores[d] = no_score;
+      if (own.place_of(documents.items()[d]) < 0) scores[d] = no_score;
     }
   }
   return documents.best(scores, options.top);
@@ -81,7 +82,7 @@ Vector mixed_scores(const Session& session, Vector keyword, Vector direction) {
   Vector centroid(direction.size(), 0.0F);
   for (const auto& [item, score] :
        documents.best(mix(), std::clamp<Index>(std::ssize(keyword) / 20, 1, feedback_documents)))
-    add_scaled(score, documents.unit(documents.place_of(item)), centroid);
+    add_scaled(score, unit(session.space.vector(item)), centroid);
   add_scaled(feedback_weight, unit(centroid), direction);
   return mix();
 }
@@ -106,7 +107,7 @@ std::vector<Scored> search(Session& session, std::string_view text, const Search
   for (const double sign : {1.0, -1.0}) {
     if (sign < 0 && options.against.empty()) break;
     const Bag bag = known_words(session, sign > 0 ? text : options.against);
-    add_scaled(sign, Placer(session).place(bag).direction(session.model), direction);
+    add_scaled(sign, session.placer.place(bag).direction(session.model), direction);
     if (ranking == Ranking::keyword || ranking == Ranking::mixed)
       add_scaled(sign, session.corpus.keyword_scores(bag), keyword);
     if (by_category)
@@ -121,7 +122,7 @@ std::vector<Scored> search(Session& session, std::string_view text, const Search
   const bool has_latent =
       (ranking == Ranking::latent || ranking == Ranking::mixed) && norm(direction) > 0;
   for (std::size_t d = 0; d < scores.size(); ++d) {
-    if (keyword[d] == 0 && conceptual[d] == 0 && !(has_latent && documents.norms[d] > 0))
+    if (keyword[d] == 0 && conceptual[d] == 0 && !(has_latent && documents.norms()[d] > 0))
       scores[d] = no_score;
   }
   return best_documents(session, std::move(scores), options);
@@ -139,10 +140,10 @@ std::vector<Scored> recommend(Session& session, std::span<const std::string> lik
   Vector profile(by_category ? session.categories.tree().size() : 0, 0.0F);
   std::vector<Index> places;
   for (const std::string& id : liked) {
-    places.push_back(documents.place_of(session.lexicon.require(id, model::Kind::document)));
+    places.push_back(documents.place_of(session.require(id, model::Kind::document)));
     if (places.back() < 0)
       fail("the model has no document '{}'; give an id that `blendspace search` prints", id);
-    add_scaled(1, unit(session.space.require_vector(documents.items[places.back()])), direction);
+    add_scaled(1, unit(session.space.require_vector(documents.items()[places.back()])), direction);
     if (by_category) add_scaled(1, session.categories.of_document(places.back()), profile);
   }
   const double share = !by_category ? 0 : options.ranking == Ranking::conceptual ? 1 : 0.5;
@@ -150,7 +151,7 @@ std::vector<Scored> recommend(Session& session, std::span<const std::string> lik
   add_scaled(1 - share, documents.products(unit(direction)), scores);
   if (by_category) add_scaled(share, session.categories.match(profile), scores);
   for (std::size_t d = 0; d < scores.size(); ++d) {
-    if (documents.norms[d] == 0) scores[d] = no_score;
+    if (documents.norms()[d] == 0) scores[d] = no_score;
   }
   for (const Index place : places) scores[place] = no_score;
   return best_documents(session, std::move(scores), options);

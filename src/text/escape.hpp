@@ -7,7 +7,7 @@
 
 #include "core/printable.hpp"
 
-namespace blendspace::exports {
+namespace blendspace::text {
 
 /// Percent-encodes `%`, controls, and each character for which `is_special(character, position)`
 /// holds.
@@ -38,4 +38,4 @@ inline std::string escaped_field(std::string_view label) {
   });
 }
 
-}  // namespace blendspace::exports
+}  // namespace blendspace::text

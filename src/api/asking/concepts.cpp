@@ -1,0 +1,88 @@
+#include <utility>
+#include <vector>
+
+#include "api/asking/state.hpp"
+#include "query/space/axes.hpp"
+#include "query/space/concepts.hpp"
+
+namespace blendspace {
+namespace {
+
+query::Likeness likeness_of(const SimilarQuestion& question) {
+  return {question.concepts, question.unlike,    question.source,
+          question.kind,     question.senses_of, checked_top(question.top)};
+}
+
+}  // namespace
+
+Answer<Match> Model::ask(const SimilarQuestion& question) const {
+  return state_->answer([&](query::Session& session) {
+    const query::Likeness likeness = likeness_of(question);
+    return labelled(session.model, question.senses_of.empty()
+                                       ? nearest(session.space, query::similar(session, likeness))
+                                       : fitting_senses(session, likeness));
+  });
+}
+
+std::vector<Answer<Match>> Model::ask(const std::vector<SimilarQuestion>& questions) const {
+  // More would gain no speed, and their products would leave the cache.
+  constexpr std::size_t most_together = 256;
+  query::Session session(state_->opened);
+  std::vector<Answer<Match>> answers(questions.size());
+  std::vector<query::Search> searches;
+  std::vector<Answer<Match>*> waiting;
+  for (std::size_t q = 0; q < questions.size(); ++q) {
+    try {
+      if (questions[q].senses_of.empty()) {
+        searches.push_back(query::similar(session, likeness_of(questions[q])));
+        waiting.push_back(&answers[q]);
+      } else {
+        answers[q].results =
+            labelled(session.model, fitting_senses(session, likeness_of(questions[q])));
+      }
+    } catch (const Damaged&) {
+      throw;
+    } catch (const Error& error) {
+      answers[q].error = error.what();
+    }
+    answers[q].warnings = std::exchange(session.warnings, {});
+    if (searches.size() < most_together && q + 1 < questions.size()) continue;
+
+    const auto found = nearest(session.space, searches);
+    for (std::size_t s = 0; s < found.size(); ++s)
+      waiting[s]->results = labelled(session.model, found[s]);
+    searches.clear();
+    waiting.clear();
+  }
+  return answers;
+}
+
+Answer<Match> Model::ask(const RelatedQuestion& question) const {
+  return state_->answer([&](query::Session& session) {
+    return labelled(session.model,
+                    query::related(session, {question.concepts, question.unlike, question.source,
+                                             question.kind, "", checked_top(question.top)}));
+  });
+}
+
+Answer<Match> Model::ask(const AnalogyQuestion& question) const {
+  return state_->answer([&](query::Session& session) {
+    return labelled(session.model, query::analogy(session, {question.a, question.b, question.c},
+                                                  question.source, checked_top(question.top)));
+  });
+}
+
+Answer<AxisEnds> Model::ask(const AxesQuestion& question) const {
+  if (question.count && question.count < 1) fail<UsageError>("count must be at least 1");
+  return state_->answer([&](query::Session& session) {
+    const model::Model& model = session.model;
+    std::vector<AxisEnds> all;
+    for (const query::AxisItems& axis : query::axes(
+             session, question.count.value_or(std::ssize(model.values)), checked_top(question.top)))
+      all.push_back({axis.value, labelled(model, axis.high), labelled(model, axis.low),
+                     labelled(model, axis.documents), axis.coherence});
+    return all;
+  });
+}
+
+}  // namespace blendspace

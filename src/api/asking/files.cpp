@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "api/asking/state.hpp"
+#include "core/output_file.hpp"
+#include "exports/exports.hpp"
+#include "exports/placements.hpp"
+#include "report/report.hpp"
+
+namespace blendspace {
+
+void Model::export_to(const std::string& path, const ExportOptions& options) const {
+  using recipe::detail::parse_choice;
+  const query::Session session(state_->opened);
+  const std::array inputs{session.model.file.path()};
+  refuse_to_replace(path, inputs);
+  if (options.format.empty()) fail<UsageError>("choose a --format: {}", exports::format_names);
+  const auto format =
+      static_cast<exports::Format>(parse_choice("format", options.format, exports::format_names));
+  for (const std::string& labels : label_files(format, path)) {
+    if (is_stream(path))
+      fail<UsageError>("--format {} writes its labels beside the output, so -o must name a file",
+                       options.format);
+    refuse_to_replace(labels, inputs);
+  }
+  const bool of_vectors = format != exports::Format::mtx && format != exports::Format::model;
+  for (const auto& [flag, value] :
+       {std::pair("kind", options.kind), {"scale", options.scale}, {"in", options.source}}) {
+    if (!of_vectors && !value.empty())
+      log::warn(fmt::format("--{} is ignored, since --format {} holds the whole model", flag,
+                            options.format));
+  }
+  if (options.aligned && (!of_vectors || options.scale == "none"))
+    fail<UsageError>(
+        "--aligned turns vectors that are scaled by the singular values; use --format word2vec, "
+        "tsv or npy, without --scale none");
+
+  if (format == exports::Format::mtx) return exports::write_matrix(session.model, path);
+  if (format == exports::Format::model) return exports::write_slim(session, path);
+  const auto scale = static_cast<exports::Scale>(
+      parse_choice("scale", options.scale.empty() ? "sigma" : options.scale, exports::scale_names));
+  exports::write_vectors(
+      session,
+      {format, query::kind_named(options.kind.empty() ? "concept" : options.kind), scale,
+       session.lexicon.source_named(options.source), options.aligned},
+      path);
+}
+
+void Model::write_report(const std::string& path) const {
+  const query::Session session(state_->opened);
+  refuse_to_replace(path, std::array{session.model.file.path()});
+  report::write_model_page(session, path);
+}
+
+void Model::write_placed(const std::vector<NewItem>& items, const std::string& path) const {
+  refuse_to_replace(path, std::array{state_->opened->model.file.path()});
+  Index label_bytes = 0;
+  for (const NewItem& item : items) label_bytes += std::ssize(item.label);
+  exports::PlacementFile file(path, summary().model_id,
+                              {std::ssize(items), label_bytes, summary().rank});
+  for (const NewItem& item : items) file.add(ask(InferQuestion{item, 0}).results.front());
+  file.commit();
+}
+
+}  // namespace blendspace

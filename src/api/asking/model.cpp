@@ -1,0 +1,125 @@
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "api/asking/state.hpp"
+#include "core/strings.hpp"
+#include "core/version.hpp"
+
+namespace blendspace {
+namespace {
+
+template <class Result>
+std::vector<Result> results_of(Answer<Result> answer) {
+  for (const std::string& warning : answer.warnings) log::warn(warning);
+  return std::move(answer.results);
+}
+
+}  // namespace
+
+const char* version() { return program_version(); }
+
+void on_warning(std::function<void(const std::string&)> handler) {
+  log::redirect_warnings(std::move(handler));
+}
+
+Model::State::State(const std::string& path)
+    : opened(std::make_shared<const query::OpenModel>(path)) {
+  const model::Model& model = opened->model;
+  summary = {.model_id = model.file.attribute("model_id"),
+             .rows = model.description.rows,
+             .columns = model.description.columns,
+             .rank = std::ssize(model.values),
+             .relations = model.relations,
+             .has_topics = model.has_topics(),
+             .has_documents = opened->corpus.exists(),
+             .has_categories = opened->categories.exist(),
+             .is_learned = opened->learned.exists()};
+  for (const model::SourceSummary& source : model.description.sources)
+    summary.sources.push_back(source.name);
+}
+
+Model::Model(const std::string& path) : state_(std::make_unique<State>(path)) {}
+Model::Model(Model&&) noexcept = default;
+Model& Model::operator=(Model&&) noexcept = default;
+Model::~Model() = default;
+
+std::string Model::method() const { return method_name(state_->opened->model.recipe); }
+std::vector<double> Model::singular_values() const { return state_->opened->model.values; }
+const ModelSummary& Model::summary() const { return state_->summary; }
+void Model::verify() const { state_->opened->model.file.verify(); }
+
+std::string Model::recipe() const {
+  const model::Model& model = state_->opened->model;
+  if (model.description.lacks_history)
+    log::warn(
+        "release 1 updated this model and did not record what it removed, so the recipe may bring "
+        "that back");
+  return model.file.text(model::schema::recipe);
+}
+
+std::vector<float> Model::vector(const std::string& label) const {
+  return results_of(state_->answer([&](query::Session& session) {
+    return session.space.require_vector(session.require(label));
+  }));
+}
+
+std::vector<Match> Model::similar(const std::vector<std::string>& concepts,
+                                  const AskOptions& options) const {
+  return results_of(ask(SimilarQuestion{.concepts = concepts,
+                                        .unlike = options.unlike,
+                                        .source = options.source,
+                                        .top = options.top}));
+}
+
+std::vector<Match> Model::related(const std::vector<std::string>& concepts,
+                                  const AskOptions& options) const {
+  return results_of(ask(RelatedQuestion{.concepts = concepts,
+                                        .unlike = options.unlike,
+                                        .source = options.source,
+                                        .top = options.top}));
+}
+
+std::vector<Match> Model::analogy(const std::string& a, const std::string& b, const std::string& c,
+                                  const AskOptions& options) const {
+  return results_of(ask(AnalogyQuestion{a, b, c, options.source, options.top}));
+}
+
+std::vector<Assertion> Model::predict(const std::string& start, const std::string& relation,
+                                      const std::string& end, const AskOptions& options) const {
+  const PredictQuestion question{.start = start,
+                                 .relation = relation,
+                                 .end = end,
+                                 .only_new = options.only_new,
+                                 .source = options.source,
+                                 .top = options.top};
+  std::vector<Assertion> assertions;
+  for (const Prediction& found : results_of(ask(question)))
+    assertions.push_back({found.start, found.relation, found.end, found.score, found.known});
+  return assertions;
+}
+
+double Model::confidence(const std::string& start, const std::string& relation,
+                         const std::string& end) const {
+  query::Session session(state_->opened);
+  // This throws for a model that has not learned.
+  session.learned.predictor();
+  // Exact labels, so that none is taken for an open slot.
+  const PredictQuestion whole{session.model.label(session.require(start)),
+                              session.model.relations[session.lexicon.require_relation(relation)],
+                              session.model.label(session.require(end))};
+  for (const std::string& warning : session.warnings) log::warn(warning);
+  return results_of(ask(whole)).at(0).confidence.value_or(0);
+}
+
+std::vector<Match> Model::search(const std::string& text, const AskOptions& options) const {
+  return results_of(ask(SearchQuestion{.text = text,
+                                       .unlike = join(options.unlike, " "),
+                                       .ranking = options.ranking,
+                                       .source = options.source,
+                                       .top = options.top}));
+}
+
+}  // namespace blendspace

@@ -1,0 +1,74 @@
+#include <utility>
+#include <vector>
+
+#include "api/asking/state.hpp"
+#include "query/predict/reasons.hpp"
+
+namespace blendspace {
+namespace {
+
+Prediction worded(const model::Model& model, const query::Candidate& found) {
+  return {model.label(found.start),
+          found.relation < 0 ? "" : model.relations[found.relation],
+          model::readable(model.label(found.end)),
+          found.score,
+          found.known_weight != 0,
+          found.known_weight < 0,
+          found.confidence};
+}
+
+void add_explanation(query::Session& session, const query::Candidate& found, query::Basis basis,
+                     Prediction& prediction) {
+  if (!session.learned.exists()) {
+    for (const auto& [assertion, sources] : query::explain(session, found)) {
+      const Prediction known = worded(session.model, assertion);
+      prediction.support.push_back(
+          {known.start, known.relation, known.end, true, sources, known.score});
+    }
+    return;
+  }
+  prediction.evidence = reasons_for(session, found, basis);
+  for (const Reason& reason : prediction.evidence) {
+    for (const Ground& ground : reason.grounds) {
+      if (ground.is_asserted && reason.contribution > 0)
+        prediction.support.emplace_back(ground).score = reason.contribution;
+    }
+  }
+}
+
+}  // namespace
+
+Answer<Prediction> Model::ask(const PredictQuestion& question) const {
+  const query::PredictOptions options{question.only_new, question.source, checked_top(question.top),
+                                      query::basis_named(question.evidence)};
+  return state_->answer([&](query::Session& session) {
+    std::vector<Prediction> predictions;
+    for (const query::Candidate& found :
+         query::predict(session, {question.start, question.relation, question.end}, options)) {
+      Prediction& prediction = predictions.emplace_back(worded(session.model, found));
+      if (question.explain) add_explanation(session, found, options.basis, prediction);
+    }
+    return predictions;
+  });
+}
+
+Answer<Match> Model::ask(const FeatureQuestion& question) const {
+  if (question.features.empty()) fail<UsageError>("give at least one feature");
+  std::vector<std::pair<query::Pattern, double>> features;
+  features.reserve(question.features.size());
+  for (const auto& [start, relation, end, weight] : question.features)
+    features.emplace_back(query::Pattern{start, relation, end}, weight);
+  return state_->answer([&](query::Session& session) {
+    return labelled(session.model, fitting_concepts(session, features,
+                                                    {question.only_new, question.source,
+                                                     checked_top(question.top)}));
+  });
+}
+
+Answer<LearnedRule> Model::ask(const RulesQuestion& question) const {
+  return state_->answer([&](query::Session& session) {
+    return query::best_rules(session, checked_top(question.top));
+  });
+}
+
+}  // namespace blendspace

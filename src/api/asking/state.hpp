@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "blendspace/blendspace.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "input/pipes.hpp"
+#include "query/session.hpp"
+
+namespace blendspace {
+
+struct Model::State {
+  explicit State(const std::string& path);
+
+  /// Gives `work` a session of its own, and adds all its warnings to what it returns.
+  template <class Work>
+  auto with_warnings(Work work) const {
+    query::Session session(opened);
+    const log::Capture capture(session.warnings);
+    auto result = work(session);
+    result.warnings = std::move(session.warnings);
+    return result;
+  }
+
+  /// The same, for work that returns the results alone.
+  template <class Work>
+  auto answer(Work work) const {
+    return with_warnings([&](query::Session& session) {
+      auto results = work(session);
+      return Answer<typename decltype(results)::value_type>{std::move(results)};
+    });
+  }
+
+  /// The same, for work that reads the user's files.
+  template <class Work>
+  auto reading(Work work) const {
+    const input::PipeScope pipes(1);
+    return with_warnings(work);
+  }
+
+  std::shared_ptr<const query::OpenModel> opened;
+  ModelSummary summary;
+};
+
+inline Index checked_top(Index top) {
+  if (top < 1) fail<UsageError>("top must be at least 1");
+  return top;
+}
+
+inline std::vector<Match> labelled(const model::Model& model, const std::vector<Scored>& found) {
+  std::vector<Match> matches;
+  matches.reserve(found.size());
+  for (const auto& [item, score] : found)
+    matches.push_back({model::readable(model.label(item)), score});
+  return matches;
+}
+
+}  // namespace blendspace

@@ -1,0 +1,179 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "api/building/options.hpp"
+#include "blendspace/mpi.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/output_file.hpp"
+#include "core/printable.hpp"
+#include "parallel/runtime.hpp"
+#include "pipeline/build.hpp"
+#include "pipeline/dry_run.hpp"
+#include "pipeline/learn.hpp"
+#include "pipeline/split.hpp"
+#include "pipeline/sweep.hpp"
+#include "pipeline/tune.hpp"
+#include "pipeline/update.hpp"
+#include "report/report.hpp"
+
+namespace blendspace {
+namespace {
+
+using api::Task;
+
+template <class Work>
+auto on_all_ranks(MPI_Comm comm, Work work) {
+  if (comm == MPI_COMM_NULL)
+    fail<UsageError>(
+        "the communicator is MPI_COMM_NULL; call this only on the ranks that take part");
+  parallel::run_until_exit();
+  const parallel::Crew crew(comm);
+  try {
+    return work(crew.comm());
+  } catch (const std::exception& caught) {
+    if (crew.all_failed()) throw;
+    const Error error = as_error(caught);
+    fmt::print(stderr, "blendspace: error: {}\n", printable(error.what()));
+    crew.abort(error.exit_code());
+  }
+}
+
+/// The last that was given.
+std::string value_of(const recipe::Settings& settings, const std::string& name,
+                     const std::string& otherwise = "") {
+  return settings.contains(name) ? settings.at(name).back() : otherwise;
+}
+
+double number_of(const recipe::Settings& settings, const std::string& name, double otherwise) {
+  return settings.contains(name)
+             ? recipe::detail::parse_real(name, value_of(settings, name), recipe::Range::any)
+             : otherwise;
+}
+
+/// Evenly spaced on a logarithmic scale, or on a plain one where they start at 0.
+std::vector<double> swept_weights(const recipe::Settings& settings) {
+  constexpr Index most_points = 10'000;
+  const double from = number_of(settings, "from", 0.25);
+  const double to = number_of(settings, "to", 4);
+  const Index points = recipe::detail::parse_count("points", value_of(settings, "points", "20"), 1);
+  if (from < 0 || to < from || points > most_points)
+    fail<UsageError>("a sweep needs 0 <= --from <= --to, and at most {} --points", most_points);
+  std::vector<double> weights;
+  for (Index i = 0; i < points; ++i) {
+    const double step =
+        static_cast<double>(i) / static_cast<double>(std::max<Index>(1, points - 1));
+    weights.push_back(from > 0 ? from * std::pow(to / from, step) : to * step);
+  }
+  return weights;
+}
+
+void write_tuned(recipe::Recipe recipe, const Tuned& tuned) {
+  for (std::size_t p = 0; p < tuned.parts.size(); ++p)
+    recipe.weight_of(tuned.parts[p]) = tuned.best.weights[p];
+  recipe.rank = tuned.best.rank;
+  const std::string path = std::exchange(recipe.output, "");
+  write_whole_file(path, to_toml(with_absolute_paths(recipe)));
+  log::note(fmt::format("{} went from {:.4f} to {:.4f}; wrote {}", tuned.measure,
+                        tuned.trials.front().score, tuned.best.score, path));
+}
+
+}  // namespace
+
+void build(const std::vector<std::string>& sources, const BuildOptions& options) {
+  build(MPI_COMM_WORLD, sources, options);
+}
+
+void learn(const std::string& model, const BuildOptions& options) {
+  learn(MPI_COMM_WORLD, model, options);
+}
+
+std::string build(MPI_Comm comm, const std::vector<std::string>& sources,
+                  const BuildOptions& options) {
+  const recipe::Recipe recipe = recipe::make_recipe(sources, settings_of(Task::build, options));
+  on_all_ranks(comm, [&](parallel::Comm ranks) { pipeline::build(ranks, recipe); });
+  return recipe.output;
+}
+
+BuildEstimate estimate_build(const std::vector<std::string>& sources, const BuildOptions& options,
+                             int ranks) {
+  if (ranks < 1) fail<UsageError>("ranks must be at least 1");
+  return pipeline::dry_run(recipe::make_recipe(sources, settings_of(Task::build, options)), ranks);
+}
+
+void learn(MPI_Comm comm, const std::string& model, const BuildOptions& options) {
+  const recipe::Settings settings = settings_of(Task::learn, options);
+  on_all_ranks(comm, [&](parallel::Comm ranks) { pipeline::learn(ranks, model, settings); });
+}
+
+void update(MPI_Comm comm, const std::string& model, const std::vector<std::string>& added,
+            const BuildOptions& options) {
+  pipeline::Change change{
+      .model = model, .added = added, .settings = settings_of(Task::update, options, {"remove"})};
+  if (change.settings.contains("remove")) change.removed = change.settings.at("remove");
+  on_all_ranks(comm, [&](parallel::Comm ranks) { pipeline::update(ranks, change); });
+}
+
+Tuned tune(MPI_Comm comm, const std::vector<std::string>& sources, const BuildOptions& options) {
+  const std::vector<std::string> yardsticks{"similarity", "ratings", "translations", "validation",
+                                            "target"};
+  const recipe::Settings settings = settings_of(Task::tune, options, yardsticks);
+  recipe::Recipe recipe = recipe::make_recipe(sources, settings);
+  if (std::ranges::count_if(yardsticks,
+                            [&](const std::string& name) { return settings.contains(name); }) > 1)
+    fail<UsageError>(
+        "give one of --similarity, --ratings, --translations, --validation and --target");
+  // A recipe's own output is its model, which the tuned recipe must not replace.
+  recipe.output = value_of(settings, "output");
+
+  return on_all_ranks(comm, [&](parallel::Comm ranks) {
+    Tuned tuned =
+        pipeline::tune(ranks, recipe,
+                       {value_of(settings, "similarity"), value_of(settings, "ratings"),
+                        value_of(settings, "translations"), value_of(settings, "target")});
+    tuned.parts = recipe.part_names();
+    ranks.agree([&] {
+      if (ranks.is_root()) write_tuned(recipe, tuned);
+    });
+    return tuned;
+  });
+}
+
+Sweep sweep(MPI_Comm comm, const std::vector<std::string>& sources, const BuildOptions& options) {
+  constexpr Index usual_values = 8;
+  const recipe::Settings settings =
+      settings_of(Task::sweep, options, {"vary", "from", "to", "points"});
+  recipe::Recipe recipe = recipe::make_recipe(sources, settings);
+  // A recipe's own rank and output are meant for its model.
+  if (!settings.contains("rank")) recipe.rank = usual_values;
+  const bool draws = settings.contains("output");
+  const std::string varied =
+      value_of(settings, "vary", recipe.sources.empty() ? "" : recipe.sources.back().name);
+
+  return on_all_ranks(comm, [&](parallel::Comm ranks) {
+    if (draws) pipeline::check_output(ranks, recipe.output, recipe::input_paths(recipe), true);
+    Sweep found = pipeline::sweep(ranks, recipe, varied, swept_weights(settings));
+    ranks.agree([&] {
+      if (draws && ranks.is_root()) report::write_sweep_page(found, recipe.output);
+    });
+    return found;
+  });
+}
+
+SplitCounts split(MPI_Comm comm, const std::vector<std::string>& sources,
+                  const BuildOptions& options) {
+  constexpr double usual_share = 0.1;
+  const recipe::Settings settings = settings_of(Task::split, options, {"valid", "test"});
+  const recipe::Recipe recipe = recipe::make_recipe(sources, settings);
+  return on_all_ranks(comm, [&](parallel::Comm ranks) {
+    return pipeline::split(ranks, recipe, number_of(settings, "valid", usual_share),
+                           number_of(settings, "test", usual_share));
+  });
+}
+
+}  // namespace blendspace

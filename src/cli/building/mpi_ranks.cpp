@@ -1,0 +1,48 @@
+#include <cblas.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/ranks.hpp"
+#include "parallel/runtime.hpp"
+
+namespace blendspace::cli {
+namespace {
+
+class MpiRanks : public Ranks {
+ public:
+  // A rank is one core; idle BLAS threads would spin on the others'.
+  MpiRanks() { openblas_set_num_threads(1); }
+
+  int rank() const override { return crew_.comm().rank(); }
+  int size() const override { return crew_.comm().size(); }
+  void agree(const std::function<void()>& step) const override { crew_.comm().agree(step); }
+  std::string broadcast(const std::string& text) const override {
+    return crew_.comm().broadcast(text);
+  }
+  std::vector<std::string> all_gather(const std::vector<std::string>& mine) const override {
+    return crew_.comm().all_gather(mine);
+  }
+  std::int64_t sum(std::int64_t mine) const override { return crew_.comm().sum(mine); }
+  std::int64_t min(std::int64_t mine) const override { return crew_.comm().min(mine); }
+
+  void fail_together(int exit_code, const std::function<void()>& report) const override {
+    const bool alone = !crew_.all_failed();
+    if (alone || rank() == 0) report();
+    if (!alone && parallel::is_unsound()) crew_.comm().barrier();
+    if (alone || parallel::is_unsound()) crew_.abort(exit_code);
+  }
+
+ private:
+  parallel::Runtime runtime_;
+  parallel::Crew crew_{MPI_COMM_WORLD};
+};
+
+}  // namespace
+
+std::unique_ptr<Ranks> start_ranks() { return std::make_unique<MpiRanks>(); }
+
+}  // namespace blendspace::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+
+namespace blendspace::cli {
+
+/// The ranks that a command runs on. This class itself is one process alone, without MPI.
+class Ranks {
+ public:
+  virtual ~Ranks() = default;
+
+  virtual int rank() const { return 0; }
+  virtual int size() const { return 1; }
+  /// These are collective, as those of parallel::Comm are.
+  virtual void agree(const std::function<void()>& step) const { step(); }
+  virtual std::string broadcast(const std::string& text) const { return text; }
+  virtual std::vector<std::string> all_gather(const std::vector<std::string>& mine) const {
+    return mine;
+  }
+  virtual std::int64_t sum(std::int64_t mine) const { return mine; }
+  virtual std::int64_t min(std::int64_t mine) const { return mine; }
+  /// For a rank that has caught an error. Has one rank call `report`, and returns only if all ranks
+  /// can then end in order.
+  virtual void fail_together(int /*exit_code*/, const std::function<void()>& report) const {
+    report();
+  }
+
+  void on_first(const std::function<void()>& step) const {
+    agree([&] {
+      if (rank() == 0) step();
+    });
+  }
+};
+
+/// Starts MPI, for as long as the result lives. Null in a program that was built for asking only.
+std::unique_ptr<Ranks> start_ranks();
+
+}  // namespace blendspace::cli

@@ -1,0 +1,12 @@
+#include <memory>
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace blendspace::cli {
+
+std::unique_ptr<Ranks> start_ranks() { return nullptr; }
+
+std::vector<Command> building_commands() { return {}; }
+
+}  // namespace blendspace::cli

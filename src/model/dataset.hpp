@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/element.hpp"
+#include "core/shared.hpp"
+#include "model/checksums.hpp"
+#include "model/origin.hpp"
+
+namespace blendspace::model {
+
+/// One array of a file, which gives out only rows that have passed their checksums. Any thread may
+/// call any member, and each throws Damaged for rows that do not pass, or do not exist.
+class Dataset {
+ public:
+  Dataset(const Origin& origin, std::string its_path);
+
+  Index row_bytes() const { return width * static_cast<Index>(bytes_of(element)); }
+  /// Copies rows, as numbers of any type.
+  void read(Element wanted, Index first, Index count, void* out) const;
+  /// Checks rows without keeping them.
+  void verify() const;
+  /// Where the file has the rows just as memory would, or -1.
+  Index offset_as(Element wanted) const;
+  /// For whole pieces, which lie at `bytes`.
+  void check(Index first, Index end, const char* bytes) const;
+  const Origin& origin() const { return origin_; }
+  [[noreturn]] void fail_damaged() const { origin_.fail_damaged(path); }
+
+  std::string path;
+  Index rows = 0;
+  /// 1 for a flat array.
+  Index width = 1;
+  bool is_flat = true;
+  Element element = Element::uint8;
+  /// The rows that are checked together, and so are best read together.
+  Index piece_rows = 1;
+
+ private:
+  void read_unchecked(Index first, Index count, void* out) const;
+  /// These two are for format 1, which has no checksums of its own.
+  bool could_hold_zeros() const;
+  void verify_slim_factors() const;
+
+  const Origin& origin_;
+  Handle handle_;
+  /// -1 unless it is contiguous.
+  Index offset_ = -1;
+  std::vector<Checksum> checksums_;
+  Lazy<bool> has_unit_columns_;
+};
+
+}  // namespace blendspace::model

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <string>
+
+/// The path of every dataset in a model. docs/model-file.md describes each. What only a checkpoint
+/// holds is named by the method that saves it.
+namespace blendspace::model::schema {
+
+inline constexpr const char* singular_values = "/singular_values";
+inline constexpr const char* residuals = "/residuals";
+inline constexpr const char* convergence = "/convergence";
+inline constexpr const char* explained_variance = "/explained_variance";
+inline constexpr const char* explained_variance_ratio = "/explained_variance_ratio";
+inline constexpr const char* description = "/description";
+inline constexpr const char* recipe = "/recipe";
+inline constexpr const char* relations = "/relations";
+
+inline constexpr const char* rows = "/rows";
+inline constexpr const char* row_labels = "/rows/labels";
+inline constexpr const char* row_kinds = "/rows/kind";
+inline constexpr const char* row_factors = "/rows/factors";
+inline constexpr const char* row_means = "/rows/means";
+
+inline constexpr const char* columns = "/columns";
+inline constexpr const char* column_labels = "/columns/labels";
+inline constexpr const char* column_kinds = "/columns/kind";
+inline constexpr const char* column_factors = "/columns/factors";
+inline constexpr const char* column_means = "/columns/means";
+inline constexpr const char* column_slots = "/columns/slots";
+inline constexpr const char* named_rows = "/columns/named_rows";
+
+/// Each of these is a table of pairs; see `Pairs`.
+inline constexpr const char* aliases = "/aliases";
+inline constexpr const char* links = "/links";
+inline constexpr const char* training_categories = "/categories/training";
+
+/// What spares a question from reading all of something. Format 1 has none of it, so a reader must
+/// manage without each.
+inline constexpr const char* row_norms = "/index/row_norms";
+inline constexpr const char* column_norms = "/index/column_norms";
+inline constexpr const char* graph = "/index/graph";
+inline constexpr const char* first_edges = "/index/graph/starts";
+inline constexpr const char* edges = "/index/graph/edges";
+inline constexpr const char* features = "/index/features";
+inline constexpr const char* first_features = "/index/features/starts";
+inline constexpr const char* feature_entries = "/index/features/entries";
+inline constexpr const char* spellings = "/index/spellings";
+inline constexpr const char* spelling_keys = "/index/spellings/keys";
+inline constexpr const char* spelling_rows = "/index/spellings/rows";
+
+inline constexpr const char* diagnostics = "/diagnostics";
+inline constexpr const char* shares = "/diagnostics/shares";
+inline constexpr const char* losses = "/diagnostics/losses";
+inline constexpr const char* union_spectrum = "/diagnostics/union_spectrum";
+
+inline constexpr const char* alignment = "/alignment";
+inline constexpr const char* rotation = "/alignment/rotation";
+inline constexpr const char* rotation_to_first = "/alignment/to_first";
+inline constexpr const char* aligned_model_id = "/alignment/model_id";
+
+inline constexpr const char* topics = "/topics";
+inline constexpr const char* topic_prior = "/topics/alpha";
+
+inline constexpr const char* categories = "/categories";
+inline constexpr const char* category_ids = "/categories/ids";
+inline constexpr const char* category_names = "/categories/names";
+inline constexpr const char* category_levels = "/categories/levels";
+inline constexpr const char* first_parents = "/categories/parent_starts";
+inline constexpr const char* parents = "/categories/parents";
+inline constexpr const char* trained_categories = "/categories/trained";
+inline constexpr const char* term_weights = "/categories/term_weights";
+inline constexpr const char* classifier_starts = "/categories/classifier/starts";
+inline constexpr const char* classifier_categories = "/categories/classifier/categories";
+inline constexpr const char* classifier_weights = "/categories/classifier/weights";
+inline constexpr const char* document_categories = "/categories/index/categories";
+inline constexpr const char* document_weights = "/categories/index/weights";
+
+/// Two string tables, sorted by the first.
+struct Pairs {
+  explicit Pairs(const std::string& group) : keys(group + "/keys"), labels(group + "/labels") {}
+  std::string keys;
+  std::string labels;
+};
+
+/// One term of the blend.
+struct Block {
+  explicit Block(std::size_t number) : group("/blocks/" + std::to_string(number)) {}
+  std::string group;
+  std::string columns = group + "/columns";
+  std::string starts = group + "/starts";
+  std::string rows = group + "/rows";
+  std::string values = group + "/values";
+  std::string column_scales = group + "/column_scales";
+  std::string row_scales = group + "/row_scales";
+};
+
+/// A source's records as they were given, laid out as a small model.
+inline std::string given(std::size_t source) { return "/given/" + std::to_string(source); }
+
+/// What `learn` adds. docs/learning.md describes each.
+namespace learned {
+
+inline constexpr const char* group = "/learned";
+
+inline constexpr const char* concepts = "/learned/concepts";
+inline constexpr const char* operators = "/learned/operators";
+inline constexpr const char* denials = "/learned/denials";
+inline constexpr const char* loops = "/learned/loops";
+inline constexpr const char* calibration = "/learned/calibration";
+
+inline constexpr const char* graph = "/learned/graph";
+inline constexpr const char* first_runs = "/learned/graph/first_runs";
+inline constexpr const char* steps = "/learned/graph/steps";
+inline constexpr const char* first_edges = "/learned/graph/first_edges";
+inline constexpr const char* ends = "/learned/graph/ends";
+inline constexpr const char* strengths = "/learned/graph/strengths";
+inline constexpr const char* edge_sources = "/learned/graph/sources";
+inline constexpr const char* degrees = "/learned/graph/degrees";
+inline constexpr const char* source_shares = "/learned/graph/source_shares";
+
+inline constexpr const char* path_starts = "/learned/paths/starts";
+inline constexpr const char* path_bodies = "/learned/paths/bodies";
+inline constexpr const char* path_records = "/learned/paths/records";
+inline constexpr const char* constant_starts = "/learned/constants/starts";
+inline constexpr const char* constant_rules = "/learned/constants/rules";
+inline constexpr const char* analogue_starts = "/learned/analogues/starts";
+inline constexpr const char* analogues = "/learned/analogues/concepts";
+inline constexpr const char* likenesses = "/learned/analogues/likenesses";
+inline constexpr const char* profiles = "/learned/profiles";
+
+/// Each has the datasets below.
+inline constexpr const char* full_ranker = "/learned/rankers/all";
+inline constexpr const char* graph_ranker = "/learned/rankers/graph";
+inline constexpr const char* ranker_inputs = "/inputs";
+inline constexpr const char* ranker_scales = "/scales";
+inline constexpr const char* ranker_weights = "/weights";
+
+/// What only an update needs.
+inline constexpr const char* concept_squares = "/learned/training/concept_squares";
+inline constexpr const char* operator_squares = "/learned/training/operator_squares";
+inline constexpr const char* channel_names = "/learned/training/sources";
+
+}  // namespace learned
+}  // namespace blendspace::model::schema
