@@ -26,7 +26,7 @@ inline void weigh(const Weighting& how, const float* counts, const float* prior,
   const auto fill = [&](auto f) {
     for (std::size_t t = 0; t < topics; ++t) {
       const float weight = f(counts[t] + prior[t]) * scale[t];
-      out[t] = weight < weight_floor ? least_weight : weight;
+      out[t] = weight < weight_floor ? weight_floor : weight;
     }
   };
   if (how.alpha != nullptr) return fill([](float x) { return simd::exp_digamma(x); });
