@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
 # Installs the Debian packages that are missing, as root or through sudo.
-# Usage: install-packages.sh build [test] [lint] [bench]
+# Usage: install-packages.sh build|asking [test] [lint] [bench]
 set -euo pipefail
 
+common="g++ cmake make ninja-build pkg-config libopenblas-dev liblapacke-dev
+  libboost-program-options-dev libgtest-dev libicu-dev libstemmer-dev libserd-dev libsimdjson-dev
+  libtomlplusplus-dev libbz2-dev liblzma-dev libzstd-dev libisal-dev libcsv-dev libfmt-dev
+  libxxhash-dev nlohmann-json3-dev robin-map-dev"
 declare -A groups=(
-  [build]="g++ cmake make ninja-build pkg-config openmpi-bin libopenmpi-dev libpetsc-real-dev
-    libslepc-real-dev libhdf5-openmpi-dev libopenblas-dev liblapacke-dev libeigen3-dev
-    libboost-program-options-dev libgtest-dev libicu-dev libstemmer-dev libserd-dev
-    libsimdjson-dev libtomlplusplus-dev libbz2-dev liblzma-dev libzstd-dev libisal-dev libcsv-dev libfmt-dev
-    libxxhash-dev libhwy-dev nlohmann-json3-dev robin-map-dev wordnet-base"
+  [build]="$common openmpi-bin libopenmpi-dev libpetsc-real-dev libslepc-real-dev
+    libhdf5-openmpi-dev libeigen3-dev libhwy-dev wordnet-base"
+  [asking]="$common libhdf5-dev"
   [test]="python3-pytest python3-numpy python3-scipy python3-h5py python3-sklearn python3-gensim
     serdi zstd chromium fonts-dejavu-core dpkg-dev file git iproute2 slurmctld slurmd
     slurm-client munge"

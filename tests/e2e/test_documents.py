@@ -7,7 +7,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT, SENSE, build, results, run
+from harness import BUILD, ROOT, SENSE, build, results, run, write
+from world import people
 
 
 def blocks(page, language):
@@ -43,8 +44,11 @@ def test_the_readme_commands_run():
     Path("conceptnet").mkdir()
     shutil.copy(SENSE, "conceptnet")
     lines = re.findall(r"^    (.*build/blendspace .*)$", (ROOT / "README.md").read_text(), re.M)
-    # A smaller k than the default saves most of the time.
-    printed = run_script("\n".join([f"{lines[0]} -k 20", *lines[1:]]))
+    # Learning all of WordNet would take minutes.
+    script = "\n".join([f"{lines[0]} -k 20", *lines[1:]])
+    printed = run_script(
+        script.replace("/usr/share/wordnet", write("people.tsv", people(count=60)))
+    )
     assert "dog\tCapableOf\t" in printed and Path("report.html").exists()
 
 

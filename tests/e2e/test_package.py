@@ -3,12 +3,14 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
 from harness import (
     BUILD,
     DOCUMENTS,
     ROOT,
     SENSE,
     ask,
+    build,
     labels_of,
     launcher,
     random_triples,
@@ -46,8 +48,8 @@ def test_a_consumer_builds_against_the_installed_library():
     ]
 
 
-def test_a_consumer_with_messages_of_its_own():
-    source = ROOT / "tests/consumer/with_mpi.cpp"
+def compile_with_mpi(name):
+    source = ROOT / "tests/consumer" / name
     library = next(BUILD.rglob("libblendspace.so")).parent
     compiler = Path(launcher(2)[0]).with_name("mpicxx") if "/" in launcher(2)[0] else "mpicxx"
     call(
@@ -62,6 +64,26 @@ def test_a_consumer_with_messages_of_its_own():
         "-o",
         "consumer",
     )
+
+
+def test_a_consumer_builds_on_parts_of_its_ranks():
+    compile_with_mpi("halves.cpp")
+    parts = {name: random_triples(seed, 900) for seed, name in enumerate(("a.tsv", "b.tsv"))}
+    for name, triples in parts.items():
+        write(name, triples)
+    points, tested, weights = map(int, call(*launcher(3), "./consumer", *parts).split())
+    assert (points, weights) == (3, 2)
+    assert tested == len(Path("a.tsv.parts/test.tsv").read_text().splitlines()) > 0
+    for name, ranks in zip(parts, (2, 1), strict=True):
+        built, alone = ask("info", f"{name}.h5"), build(name, "-k", 4)
+        assert built["ranks"] == ranks
+        assert built["singular_values"] == pytest.approx(alone["singular_values"], rel=1e-5)
+        updated = ask("info", f"{name}.both.h5")
+        assert updated["sources"][0]["assertions"] == sum(map(len, parts.values()))
+
+
+def test_a_consumer_with_messages_of_its_own():
+    compile_with_mpi("with_mpi.cpp")
     triples = random_triples(1, 3000)
     write("a.tsv", triples)
     printed = subprocess.run(

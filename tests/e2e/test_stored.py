@@ -31,8 +31,23 @@ def test_format_1_models_answer_as_they_did(name):
         )
 
 
-def test_a_format_1_checkpoint_resumes():
-    shutil.copytree(FIXTURES / "checkpoint", "state")
+@pytest.mark.parametrize("name", ["svd", "slim", "lda", "bridged"])
+def test_format_2_models_answer_as_they_did(name):
+    path = FIXTURES.with_name("format-2") / f"{name}.h5"
+    label, scores = json.loads(path.with_name("answers.json").read_text())[name]
+    found = results("similar", path, label, "--top", 24)[3::5]
+    assert [r["score"] for r in found] == pytest.approx(scores, abs=1e-5)
+    assert "is whole" in run("info", path, "--verify").stderr
+
+
+def test_a_slim_copy_of_format_1_answers_as_its_model():
+    run("export", FIXTURES / "svd.h5", "--format", "model", "-o", "slim.h5")
+    assert results("similar", "slim.h5", "Dog") == results("similar", FIXTURES / "svd.h5", "dog")
+
+
+@pytest.mark.parametrize("version", ["format-1", "format-2"])
+def test_a_stored_checkpoint_resumes(version):
+    shutil.copytree(FIXTURES.with_name(version) / "checkpoint", "state")
     info = build(
         FIXTURES / "diagonal.tsv", "--format", "cells", "-k", 2, "--checkpoint", "state", ranks=2
     )

@@ -1,0 +1,1 @@
+blendspace_test(blend MPI USES blend store)
