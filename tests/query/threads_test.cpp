@@ -72,7 +72,7 @@ TEST(Threads, AgreeOnKnowledge) {
         name,
         {asking(SimilarQuestion{{"Dogs", "cat"}}),
          asking(SimilarQuestion{.concepts = {"dog"}, .kind = "feature"}),
-         asking(RelatedQuestion{{"kitchen"}}), asking(AnalogyQuestion{"dog", "bark", "cat"}),
+         asking(RelatedQuestion{{"bird"}}), asking(AnalogyQuestion{"dog", "bark", "cat"}),
          asking(PredictQuestion{"finch", "_", "_", true, true}),
          asking(PredictQuestion{"_", "IsA", "bird"}), asking(PredictQuestion{"wren", "IsA", "pet"}),
          asking(FeatureQuestion{{{"", "IsA", "bird"}}}), asking(AxesQuestion()),

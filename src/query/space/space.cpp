@@ -123,11 +123,16 @@ std::vector<Item> Space::items_of(Kind kind, int source) const {
   std::vector<Item> found;
   const auto add_from = [&](const model::Axis& axis, Item first, Index count) {
     const std::span<const std::uint16_t> codes = axis.kinds.span(0, count);
+    const auto is_of_kind = [kind](std::uint16_t code) { return model::kind_in(code) == kind; };
+    std::size_t size = found.size();
+    found.resize(size + std::ranges::count_if(codes, is_of_kind));
     for (Index i = 0; i < count; ++i) {
-      if (model::kind_in(codes[i]) == kind && is_in(first + i, source)) found.push_back(first + i);
+      if (is_of_kind(codes[i]) && (source == any_source || is_in(first + i, source)))
+        found[size++] = first + i;
     }
+    found.resize(size);
   };
-  if (kind == Kind::concept_label) found.reserve(model.description.rows);
+
   add_from(model.rows, 0, model.description.rows);
   if (model.has_columns && (model.is_transposed() || kind != Kind::concept_label))
     add_from(model.columns, model.column_item(0), model.description.columns);
