@@ -24,7 +24,8 @@ set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
-blendspace_add_folders(src NEED_MPI blend ingest learning linalg methods parallel pipeline store svd)
+blendspace_add_folders(src
+  NEED_MPI blend curation ingest learning linalg methods parallel pipeline store svd)
 include(cmake/Install.cmake)
 if(BLENDSPACE_TESTS)
   enable_testing()

@@ -29,6 +29,7 @@ struct Evaluation {
 
 struct SimilarityTest {
   std::string path;
+  std::string ranking = {};
 };
 
 struct RatingsTest {

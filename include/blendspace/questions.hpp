@@ -34,6 +34,7 @@ struct SimilarQuestion {
   std::string kind = {};
   std::string senses_of = {};
   std::int64_t top = 10;
+  std::string ranking = {};
 };
 
 struct RelatedQuestion {
@@ -51,6 +52,7 @@ struct AnalogyQuestion {
   std::string c;
   std::string source = {};
   std::int64_t top = 10;
+  std::string ranking = {};
 };
 
 /// "_" leaves a slot open. A model without relations takes a row as `start` and a column as `end`.
@@ -206,11 +208,13 @@ struct PlacedItem {
   std::string label;
   /// In the coordinates of U Σ and V Σ; for topics, the proportions.
   std::vector<float> vector = {};
-  /// The share of it that lies outside the axes. For topics, the share of its words that are
+  /// The share of it that lies outside the axes. For topics and for a sentence, the share of its words that are
   /// unknown.
   double unexplained = 1;
   std::vector<std::string> unknown = {};
   std::vector<Match> similar = {};
+  /// Those that were found in a sentence, if the model has assertions and no documents.
+  std::vector<std::string> concepts = {};
 };
 
 /// Its results are the heaviest categories and all above them, each parent before its children.

@@ -1,13 +1,15 @@
 #include "blend/bridges.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
 #include "blend/prune.hpp"
 #include "blend/translate.hpp"
 #include "blend/transpose.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
-
-#include <cmath>
 
 namespace blendspace::blend {
 namespace {
@@ -43,7 +45,12 @@ std::string match_links(const Blend& blend, const recipe::Recipe& recipe,
     return in_from[row] != 0 && in_to[blend.first_owned + name_of(key)] != 0;
   });
   const Index matched = blend.comm.sum(std::ssize(links.rows));
-  if (matched == 0) {
+  if (given == 0)
+    log::warn(
+        fmt::format("{} has no links, so it only keeps {} and {} apart; `blendspace align "
+                    "--spelling` can find some",
+                    bridge.path, bridge.from, bridge.to));
+  if (matched == 0 && given > 0) {
     std::vector<std::string> shown;
     for (const Marks* marked : {&left, &in_from, static_cast<const Marks*>(&right), &in_to})
       shown.push_back(examples(blend, *marked));

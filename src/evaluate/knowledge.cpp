@@ -19,6 +19,7 @@
 #include "input/table.hpp"
 #include "model/schema.hpp"
 #include "query/predict/phrases.hpp"
+#include "query/space/closeness.hpp"
 #include "query/space/translation.hpp"
 
 namespace blendspace::evaluate {
@@ -101,7 +102,13 @@ Vector direction_of(const Session& session, std::string_view word) {
 
 }  // namespace
 
-Figures similarity(Session& session, const std::string& path) {
+Figures similarity(Session& session, const std::string& path, const std::string& ranking) {
+  const bool is_best =
+      closeness_named(session.model, session.neighbourhoods, ranking) == query::Closeness::best;
+  const auto score = [&](Item a, Item b, double cosine) {
+    const bool lie_beside = session.model.own_source(a) == session.model.own_source(b);
+    return is_best && lie_beside ? mutual_closeness(session.neighbourhoods, a, b, cosine) : cosine;
+  };
   const input::Schema schema{
       {"word1 first a left"},
       {"word2 second b right"},
@@ -113,7 +120,10 @@ Figures similarity(Session& session, const std::string& path) {
     const Vector b = direction_of(session, row.field(1));
     if (row.field(2).empty()) throw input::BadLine("the rating is missing; add it");
     const double rating = row.number(2);
-    if (!a.empty() && !b.empty()) judged.emplace_back(query::dot(a, b), rating);
+    if (!a.empty() && !b.empty())
+      judged.emplace_back(score(session.lexicon.find(row.field(0)),
+                                session.lexicon.find(row.field(1)), query::dot(a, b)),
+                          rating);
     ++pairs;
   });
   if (judged.size() < 2)

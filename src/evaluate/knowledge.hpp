@@ -11,8 +11,10 @@
 /// counts the rows that the model was built from, and `candidates` what an answer is ranked among.
 namespace blendspace::evaluate {
 
-/// Rows of word, word, rating: `spearman`, on the pairs that are covered.
-Figures similarity(query::Session& session, const std::string& path);
+/// Rows of word, word, rating: `spearman`, on the pairs that are covered, of the scores that
+/// `similar` gives under `ranking`.
+Figures similarity(query::Session& session, const std::string& path,
+                   const std::string& ranking = "");
 
 /// Rows of start, relation, end, rating: `agreement`, on the assertions that are covered.
 Figures ratings(query::Session& session, const std::string& path, query::Basis basis);

@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -28,6 +31,32 @@ void copy(const model::File& from, const std::string& group, model::SerialWriter
   }
 }
 
+/// So that `similar` answers as it does from the full model.
+void write_neighbourhoods(const query::Neighbourhoods& neighbourhoods, Index rows,
+                          model::SerialWriter& slim) {
+  auto& starts = slim.create(schema::first_neighbours, Element::int64, rows + 1);
+  Index cells = 0;
+  starts.append(&cells, 1);
+  for (Index row = 0; row < rows; ++row)
+    starts.append(&(cells += std::ssize(neighbourhoods.of(row))), 1);
+
+  // On a little-endian machine, a small number's first bytes are all of it.
+  static_assert(std::endian::native == std::endian::little);
+  auto& others = slim.create(
+      schema::neighbour_rows,
+      rows <= std::numeric_limits<std::uint32_t>::max() ? Element::uint32 : Element::int64, cells);
+  auto& values = slim.create(schema::neighbour_values, Element::float32, cells);
+  for (Index row = 0; row < rows; ++row) {
+    for (const auto& [other, score] : neighbourhoods.of(row)) {
+      const auto value = static_cast<float>(score);
+      others.append(&other, 1);
+      values.append(&value, 1);
+    }
+  }
+  slim.create(schema::neighbour_counts, Element::float32, rows)
+      .append(neighbourhoods.counts().data(), rows);
+}
+
 }  // namespace
 
 void write_slim(const query::Session& session, const std::string& path) {
@@ -43,6 +72,7 @@ void write_slim(const query::Session& session, const std::string& path) {
                                  schema::singular_values,
                                  schema::residuals,
                                  schema::aliases,
+                                 schema::links,
                                  schema::description,
                                  schema::recipe,
                                  schema::relations,
@@ -65,6 +95,8 @@ void write_slim(const query::Session& session, const std::string& path) {
     if (asks_columns) parts.push_back(schema::Block(b).columns);
   }
   for (const std::string& part : parts) copy(model.file, part, slim);
+  if (model.description.ranks_best && session.neighbourhoods.exist())
+    write_neighbourhoods(session.neighbourhoods, model.description.rows, slim);
   slim.commit();
 }
 

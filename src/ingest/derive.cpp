@@ -22,6 +22,7 @@ void add_listed_names(parallel::Comm comm, const recipe::Reading& reading, Recor
                 input::is_pipe(reading.names)))
     return;
   const Records pairs = read_pairs(comm, reading.names, reading.max_bad_lines);
+  if (pairs.account.used == 0) fail("{} has no pairs; check the path", reading.names);
   pairs.for_each([&](const Record& pair) {
     records.names.push_back(qualified_spelling(pairs.labels[pair.start], "", reading),
                             listed_name(spelling_of(pairs.labels[pair.end], reading)));

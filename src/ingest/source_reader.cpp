@@ -238,9 +238,7 @@ Records read_pairs(parallel::Comm comm, const std::string& path, Index max_bad_l
                                 .format = "cells",
                                 .senses = recipe::Senses::keep,
                                 .max_bad_lines = max_bad_lines};
-  Records pairs = SourceReader(comm, std::filesystem::path(path).filename(), reading).read({});
-  if (pairs.account.used == 0) fail("{} has no pairs; check the path", path);
-  return pairs;
+  return SourceReader(comm, std::filesystem::path(path).filename(), reading).read({});
 }
 
 }  // namespace blendspace::ingest

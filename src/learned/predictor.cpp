@@ -55,9 +55,10 @@ std::vector<std::vector<Scored>> Predictor::answer(std::vector<Question> questio
   for (Question& question : questions)
     question = with_possible_answers(std::move(question), factors_,
                                      graph_ && basis != Basis::factors ? &*graph_ : nullptr);
-  std::vector<std::vector<Scored>> found = basis == Basis::graph
-                                               ? std::vector<std::vector<Scored>>(questions.size())
-                                               : best_by_factors(factors_, questions);
+  std::vector<std::vector<Scored>> found =
+      basis == Basis::graph || std::ranges::none_of(questions, &Question::scans_factors)
+          ? std::vector<std::vector<Scored>>(questions.size())
+          : best_by_factors(factors_, questions);
   if (basis == Basis::factors) return found;
 
   Examiner examiner(knowledge());

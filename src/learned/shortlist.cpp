@@ -111,6 +111,7 @@ std::vector<Nominee> Shortlister::nominate(const Question& question,
   constexpr Index busiest_stride = 3;
   std::vector<Scored> busiest;
   for (const std::uint64_t answer : known_.rules.profile(reversed(question.step)).busiest) {
+    if (std::ssize(busiest) * busiest_stride >= question.wanted) break;
     if (answer != no_concept && question.allows(static_cast<Concept>(answer)))
       busiest.push_back({static_cast<Index>(answer), 0});
   }

@@ -17,6 +17,9 @@ struct Question {
   std::function<bool(Concept)> allows;
   /// How many answers each kind of evidence puts forward.
   Index wanted;
+  /// Whether the factors put any forward, which takes a pass over all of them. Questions that are
+  /// asked together must agree on it.
+  bool scans_factors = true;
 };
 
 /// The default for `Question::wanted`, at which the ranker is trained.

@@ -29,7 +29,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Phase, name, seconds, peak_memor
                                                 bytes_sent, most_bytes_sent, reductions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Description, rows, columns, nonzeros, ranks, solver,
                                                 iterations, resumed_at, updates, lacks_history,
-                                                sources, blocks, phases, figures, notes)
+                                                ranks_best, sources, blocks, phases, figures, notes)
 
 int source_keeping(std::string_view label, std::span<const SourceSummary> sources) {
   const auto found = std::ranges::find_if(sources, [&](const SourceSummary& source) {

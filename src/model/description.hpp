@@ -111,6 +111,8 @@ struct Description {
   Index updates = 0;
   /// Whether release 1 made an update in the model's past. It did not record removals.
   bool lacks_history = false;
+  /// Whether `similar` ranks by more than the cosine unless it is told not to. Release 1 never did.
+  bool ranks_best = false;
   std::vector<SourceSummary> sources;
   std::vector<BlockSummary> blocks;
   /// Among them read, assemble, balance, factor and write.

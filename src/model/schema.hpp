@@ -48,6 +48,13 @@ inline constexpr const char* spellings = "/index/spellings";
 inline constexpr const char* spelling_keys = "/index/spellings/keys";
 inline constexpr const char* spelling_rows = "/index/spellings/rows";
 
+/// What a slim copy keeps of the neighbour columns.
+inline constexpr const char* neighbours = "/index/neighbours";
+inline constexpr const char* first_neighbours = "/index/neighbours/starts";
+inline constexpr const char* neighbour_rows = "/index/neighbours/rows";
+inline constexpr const char* neighbour_values = "/index/neighbours/values";
+inline constexpr const char* neighbour_counts = "/index/neighbours/counts";
+
 inline constexpr const char* diagnostics = "/diagnostics";
 inline constexpr const char* shares = "/diagnostics/shares";
 inline constexpr const char* losses = "/diagnostics/losses";

@@ -13,10 +13,12 @@ namespace blendspace::query {
 
 using model::Slot;
 
-Graph::Graph(const model::Model& opened, const Lexicon& lexicon)
+Graph::Graph(const model::Model& opened, const Lexicon& lexicon,
+             std::optional<std::size_t> only_source)
     : model_(opened),
       lexicon_(lexicon),
-      is_indexed_(opened.file.has(model::schema::graph)),
+      only_source_(only_source),
+      is_indexed_(!only_source && opened.file.has(model::schema::graph)),
       first_edges_(opened.file, model::schema::first_edges),
       edges_(opened.file, model::schema::edges),
       first_features_(opened.file, model::schema::first_features),
@@ -59,7 +61,9 @@ void Graph::for_each_cell(Item named, Visit visit) const {
 
 std::vector<Edge> Graph::edges_from_blocks(Item named) const {
   std::vector<Edge> all;
-  for_each_cell(named, [&](std::size_t /*source*/, const Edge& edge) { all.push_back(edge); });
+  for_each_cell(named, [&](std::size_t source, const Edge& edge) {
+    if (source == only_source_.value_or(source)) all.push_back(edge);
+  });
   std::ranges::stable_sort(all, {}, &Edge::key);
   all.resize(model::add_up_repeats(all));
   all.shrink_to_fit();
@@ -97,6 +101,13 @@ double Graph::weight(Item named, Slot slot, Item other) const {
   const std::span<const Edge> filled = edges(named, slot);
   const auto found = std::ranges::lower_bound(filled, other, {}, &Edge::other);
   return found != filled.end() && found->other == other ? found->weight : 0;
+}
+
+std::vector<std::pair<std::size_t, Edge>> Graph::statements(Item named) const {
+  std::vector<std::pair<std::size_t, Edge>> all;
+  for_each_cell(named,
+                [&](std::size_t source, const Edge& edge) { all.emplace_back(source, edge); });
+  return all;
 }
 
 std::vector<std::string> Graph::sources_of(Item named, Slot slot, Item other) const {

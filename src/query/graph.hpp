@@ -4,9 +4,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "query/lexicon.hpp"
@@ -24,7 +26,9 @@ using ItemMap = tsl::robin_pg_map<Item, T>;
 /// model's index where it has one, and are otherwise worked out from the blocks as they are needed.
 class Graph {
  public:
-  Graph(const model::Model& opened, const Lexicon& lexicon);
+  /// With `only_source`, its edges are those of that source alone.
+  Graph(const model::Model& opened, const Lexicon& lexicon,
+        std::optional<std::size_t> only_source = {});
 
   bool is_indexed() const { return is_indexed_; }
   /// By slot and then by `other`, with the sources' weights added up.
@@ -34,6 +38,8 @@ class Graph {
   Index edge_count(Item named) const;
   /// The summed weight of an assertion; negative for a denial, and 0 if it is not known.
   double weight(Item named, model::Slot slot, Item other) const;
+  /// The concept's edges as each source has them, with the source's position.
+  std::vector<std::pair<std::size_t, Edge>> statements(Item named) const;
   /// The names of the sources that have the assertion.
   std::vector<std::string> sources_of(Item named, model::Slot slot, Item other) const;
 
@@ -62,6 +68,7 @@ class Graph {
 
   const model::Model& model_;
   const Lexicon& lexicon_;
+  std::optional<std::size_t> only_source_;
   bool is_indexed_;
   model::Array<Index> first_edges_;
   model::Array<Edge, std::uint64_t> edges_;

@@ -1,5 +1,7 @@
 #include "query/lexicon.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -121,27 +123,13 @@ Item Lexicon::find_quickly(std::string_view text) const {
   return text::is_utf8(text) ? find_spelt(text::clean_label(text), any_source) : no_item;
 }
 
-/// The shortest concept of which a word is an inflection: `dog` for `dogs`.
-Item Lexicon::by_stem(const std::string& clean) const {
-  const text::Analyser analyser(text::language_name(model_.recipe.sources.front().reading.stem),
-                                {});
-  Best shortest(1);
-  for (const std::string& prefix : prefixes(clean, any_source)) {
-    const std::string word = text::fold_label(without_prefix(clean, prefix));
-    if (word.find(' ') != std::string::npos) continue;
-    const std::string stem = analyser.stem_of(word);
-    // Words with one stem begin alike, up to the few letters that a stemmer rewrites.
-    constexpr std::ptrdiff_t rewritten = 2;
-    const std::ptrdiff_t shared = std::ranges::mismatch(word, stem).in1 - word.begin();
-    const std::string start = prefix + word.substr(0, std::max(rewritten, shared - rewritten));
-    spellings.for_each_starting(start, [&](std::string_view key, Item item) {
-      if (key.size() <= prefix.size() + word.size() &&
-          analyser.stem_of(key.substr(prefix.size())) == stem)
-        shortest.offer(item, -static_cast<double>(key.size()));
-    });
+Stems::Parts Lexicon::concepts_in(std::string_view text) const {
+  Stems::Parts best;
+  for (const std::string& prefix : prefixes(text, any_source)) {
+    Stems::Parts found = stems_.parts(prefix, without_prefix(text, prefix));
+    if (found.known_words > best.known_words || best.concepts.empty()) best = std::move(found);
   }
-  const std::vector<Scored> found = shortest.take();
-  return found.empty() ? no_item : found.front().item;
+  return best;
 }
 
 std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
@@ -174,7 +162,7 @@ std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
   return join(labels, ", ");
 }
 
-Item Lexicon::require(std::string_view text, Warnings& warnings, Kind preferred) const {
+Item Lexicon::find_whole(std::string_view text, Warnings& warnings, Kind preferred) const {
   const std::string clean = text::is_utf8(text) ? text::clean_label(text) : "";
   for (const Kind kind : {preferred, Kind::concept_label, Kind::document, Kind::column}) {
     if (const Item item = exact(clean, kind); item != no_item) return item;
@@ -193,11 +181,43 @@ Item Lexicon::require(std::string_view text, Warnings& warnings, Kind preferred)
                                      model_.label(item), model_.label(alike[1])));
     return item;
   }
-  if (const Item item = preferred == Kind::concept_label ? by_stem(clean) : no_item;
-      item != no_item) {
+  if (preferred != Kind::concept_label) return no_item;
+  for (const std::string& prefix : prefixes(clean, any_source)) {
+    const Item item = stems_.find(prefix, without_prefix(clean, prefix));
+    if (item == no_item) continue;
     warnings.push_back(
         fmt::format("the model has no '{}', so it was taken as '{}'", clean, model_.label(item)));
     return item;
+  }
+  return no_item;
+}
+
+Item Lexicon::require(std::string_view text, Warnings& warnings, Kind preferred) const {
+  if (const Item item = find_whole(text, warnings, preferred); item != no_item) return item;
+  // In most phrases the last part is what the others describe.
+  const Item last = require_phrase(text, preferred).back();
+  warnings.push_back(fmt::format("the model has no '{}', so it was taken as '{}'",
+                                 text::clean_label(text), model_.label(last)));
+  return last;
+}
+
+std::vector<Item> Lexicon::require_parts(std::string_view text, Warnings& warnings,
+                                         Kind preferred) const {
+  if (const Item item = find_whole(text, warnings, preferred); item != no_item) return {item};
+  std::vector<Item> parts = require_phrase(text, preferred);
+  std::vector<std::string> labels;
+  labels.reserve(parts.size());
+  for (const Item part : parts) labels.push_back("'" + model_.label(part) + "'");
+  warnings.push_back(fmt::format("the model has no '{}', so it was taken as {}",
+                                 text::clean_label(text), join(labels, " and ")));
+  return parts;
+}
+
+std::vector<Item> Lexicon::require_phrase(std::string_view text, Kind preferred) const {
+  const std::string clean = text::clean_label(text);
+  if (preferred == Kind::concept_label && words_of(clean).size() > 1) {
+    const Stems::Parts parts = concepts_in(clean);
+    if (parts.unknown.empty() && !parts.concepts.empty()) return parts.concepts;
   }
   const std::string close = suggestions(clean, preferred);
   fail("the model has no {} '{}'; {}", kind_name(preferred), text::excerpt(text),

@@ -6,7 +6,7 @@
 
 #include "model/schema.hpp"
 #include "query/space/space.hpp"
-#include "query/spellings.hpp"
+#include "query/stems.hpp"
 
 namespace blendspace::query {
 
@@ -33,6 +33,13 @@ class Lexicon {
   /// @throws InputError with suggestions.
   Item require(std::string_view text, Warnings& warnings,
                model::Kind preferred = model::Kind::concept_label) const;
+  /// The same, but a phrase that the model lacks stands for all the concepts within it, and not
+  /// just
+  /// for the last. Either way the model must know each of its words.
+  std::vector<Item> require_parts(std::string_view text, Warnings& warnings,
+                                  model::Kind preferred) const;
+  /// The concepts within a sentence, in the source that knows the most of its words.
+  Stems::Parts concepts_in(std::string_view text) const;
   /// The concept that an alias leads to, or `no_item`.
   Item through_alias(std::string_view key) const;
 
@@ -50,11 +57,15 @@ class Lexicon {
   Item find_spelt(const std::string& clean, int source) const;
   /// The concepts that fold to the same as this one, the shortest label first.
   std::vector<Item> folding_alike(const std::string& clean, int source) const;
-  Item by_stem(const std::string& clean) const;
+  /// As `require`, for a text that is one item; otherwise `no_item`.
+  Item find_whole(std::string_view text, Warnings& warnings, model::Kind preferred) const;
+  /// @throws InputError with suggestions, unless it is a phrase of known words.
+  std::vector<Item> require_phrase(std::string_view text, model::Kind preferred) const;
 
   std::string suggestions(std::string_view text, model::Kind kind) const;
 
   const model::Model& model_;
+  Stems stems_{model_, spellings};
 
   model::Strings alias_keys_;
   model::Strings alias_labels_;

@@ -8,6 +8,7 @@
 
 #include "query/predict/learned.hpp"
 #include "query/predict/predictor.hpp"
+#include "query/space/neighbourhoods.hpp"
 #include "query/text/categories.hpp"
 #include "query/text/corpus.hpp"
 #include "query/text/fold_in.hpp"
@@ -23,11 +24,13 @@ struct OpenModel {
   const Space space{model};
   const Lexicon lexicon{model};
   const Graph graph{model, lexicon};
-  const Predictor predictor{space, graph};
+  const Links links{model, lexicon};
+  const Neighbourhoods neighbourhoods{model};
+  const Predictor predictor{space, graph, links};
   const Learned learned{space};
   const Corpus corpus{space, lexicon};
   const Categories categories{model};
-  const Placer placer{lexicon, graph, corpus, model};
+  const Placer placer{lexicon, graph, corpus, space};
 };
 
 /// One thread's use of an open model, for a question or a job. It is cheap to make.
@@ -49,6 +52,8 @@ struct Session {
   const Space& space = opened->space;
   const Lexicon& lexicon = opened->lexicon;
   const Graph& graph = opened->graph;
+  const Links& links = opened->links;
+  const Neighbourhoods& neighbourhoods = opened->neighbourhoods;
   const Predictor& predictor = opened->predictor;
   const Learned& learned = opened->learned;
   const Corpus& corpus = opened->corpus;

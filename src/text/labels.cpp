@@ -11,6 +11,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <cstdint>
 #include <optional>
 
 #include "core/strings.hpp"
@@ -102,6 +103,17 @@ std::string clean_label(std::string_view label) {
 std::string fold_case(std::string_view text) {
   return is_ascii(text) ? lower_ascii(text)
                         : normalized(icu::Normalizer2::getNFKCCasefoldInstance, text);
+}
+
+std::string without_accents(std::string_view text) {
+  if (is_ascii(text)) return std::string(text);
+  const icu::UnicodeString parts = unicode(normalized(icu::Normalizer2::getNFDInstance, text));
+  icu::UnicodeString letters;
+  for (std::int32_t i = 0; i < parts.length(); ++i) {
+    if (u_charType(parts[i]) != U_NON_SPACING_MARK) letters += parts[i];
+  }
+  std::string bytes;
+  return letters.toUTF8String(bytes);
 }
 
 ConceptUri::ConceptUri(std::string_view label) {

@@ -18,6 +18,9 @@ bool is_plain_label(std::string_view label);
 /// Compatibility and case folding.
 std::string fold_case(std::string_view text);
 
+/// `e` for `é`.
+std::string without_accents(std::string_view text);
+
 /// One spelling for `Ice_Cream`, `ice cream`, `/c/en/ice_cream/n` and an IRI that ends so. A
 /// ConceptNet label in another language than `home` keeps its language, as `chat@fr`.
 std::string fold_label(std::string_view label, std::string_view home = "en");

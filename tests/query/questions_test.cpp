@@ -59,7 +59,7 @@ TEST_P(EachFormat, CosinesAreThoseOfTheStoredFactors) {
   // The first pass reads the file, and later ones do not.
   for (int pass = 0; pass < 3; ++pass) {
     const std::vector<Match> found =
-        model.ask(SimilarQuestion{.concepts = {"dog"}, .top = 20}).results;
+        model.ask(SimilarQuestion{.concepts = {"dog"}, .top = 20, .ranking = "cosine"}).results;
     ASSERT_EQ(found.size(), 20);
     for (const auto& [label, score] : found) {
       const Index row = stored.rows.labels.find(label);

@@ -9,8 +9,8 @@ namespace blendspace {
 namespace {
 
 query::Likeness likeness_of(const SimilarQuestion& question) {
-  return {question.concepts, question.unlike,    question.source,
-          question.kind,     question.senses_of, checked_top(question.top)};
+  return {question.concepts,  question.unlike,           question.source, question.kind,
+          question.senses_of, checked_top(question.top), question.ranking};
 }
 
 }  // namespace
@@ -67,8 +67,9 @@ Answer<Match> Model::ask(const RelatedQuestion& question) const {
 
 Answer<Match> Model::ask(const AnalogyQuestion& question) const {
   return state_->answer([&](query::Session& session) {
-    return labelled(session.model, query::analogy(session, {question.a, question.b, question.c},
-                                                  question.source, checked_top(question.top)));
+    return labelled(session.model,
+                    query::analogy(session, {question.a, question.b, question.c}, question.source,
+                                   checked_top(question.top), question.ranking));
   });
 }
 

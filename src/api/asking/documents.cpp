@@ -9,6 +9,7 @@
 #include "api/asking/state.hpp"
 #include "evaluate/new_items.hpp"
 #include "evaluate/retrieval.hpp"
+#include "query/space/concepts.hpp"
 #include "query/space/nearest.hpp"
 #include "query/text/search.hpp"
 
@@ -78,11 +79,17 @@ Answer<PlacedItem> Model::ask(const InferQuestion& question) const {
     const query::Placement placed = session.placer.place(item);
     const query::Vector direction = placed.direction(session.model);
     PlacedItem result{item.label, placed.coordinates, placed.unexplained, placed.unknown};
+    for (const query::Item found : placed.concepts)
+      result.concepts.push_back(session.model.label(found));
     const bool is_document = item.kind == NewItem::Kind::document;
     const bool has_neighbours =
         !is_document || session.model.has_column_factors || !session.model.has_topics();
     if (placed.unexplained >= 1 || query::norm(direction) == 0) {
       session.warnings.push_back("nothing that the model knows is said of " + item.label);
+    } else if (!placed.concepts.empty() && question.top != 0) {
+      result.similar = labelled(
+          session.model, nearest(session.space, around_sentence(session, placed.concepts, direction,
+                                                                checked_top(question.top))));
     } else if (has_neighbours && question.top != 0) {
       const query::Search search{is_document ? model::Kind::document : model::Kind::concept_label,
                                  query::any_source,

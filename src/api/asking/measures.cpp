@@ -20,7 +20,7 @@ query::Basis basis_of(const query::Session& session, const std::string& evidence
 
 Evaluation Model::evaluate(const SimilarityTest& test) const {
   return state_->reading([&](query::Session& session) {
-    return Evaluation{blendspace::evaluate::similarity(session, test.path)};
+    return Evaluation{blendspace::evaluate::similarity(session, test.path, test.ranking)};
   });
 }
 

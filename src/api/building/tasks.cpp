@@ -7,12 +7,11 @@
 #include <vector>
 
 #include "api/building/options.hpp"
+#include "api/building/ranks.hpp"
 #include "blendspace/mpi.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
-#include "core/printable.hpp"
-#include "parallel/runtime.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/dry_run.hpp"
 #include "pipeline/learn.hpp"
@@ -27,22 +26,7 @@ namespace {
 
 using api::Task;
 
-template <class Work>
-auto on_all_ranks(MPI_Comm comm, Work work) {
-  if (comm == MPI_COMM_NULL)
-    fail<UsageError>(
-        "the communicator is MPI_COMM_NULL; call this only on the ranks that take part");
-  parallel::run_until_exit();
-  const parallel::Crew crew(comm);
-  try {
-    return work(crew.comm());
-  } catch (const std::exception& caught) {
-    if (crew.all_failed()) throw;
-    const Error error = as_error(caught);
-    fmt::print(stderr, "blendspace: error: {}\n", printable(error.what()));
-    crew.abort(error.exit_code());
-  }
-}
+using api::on_all_ranks;
 
 /// The last that was given.
 std::string value_of(const recipe::Settings& settings, const std::string& name,

@@ -10,14 +10,18 @@ namespace blendspace::cli {
 namespace {
 
 const Flag not_flag{"not", "CONCEPT", "subtract this concept; may be repeated"};
+const Flag ranking_flag{"ranking", "best|cosine",
+                        "best adds shared neighbours and how well known a concept is (default: "
+                        "best, but cosine for a classic model or one of format 1)"};
 const Flag in_flag{"in", "SOURCE", "give results from this source"};
 const Flag kind_flag{"kind", "concept|feature|document|column",
                      "the kind of the results (default: that of the first argument)"};
 
 Reply ask_similar(const Model& /*model*/, const Arguments& arguments) {
-  return {.pending = SimilarQuestion{arguments.positional, arguments.values("not"),
-                                     arguments.text("in"), arguments.text("kind"),
-                                     arguments.text("senses-of"), top_of(arguments)}};
+  return {.pending =
+              SimilarQuestion{arguments.positional, arguments.values("not"), arguments.text("in"),
+                              arguments.text("kind"), arguments.text("senses-of"),
+                              top_of(arguments), arguments.text("ranking")}};
 }
 
 Reply ask_related(const Model& model, const Arguments& arguments) {
@@ -30,8 +34,8 @@ Reply ask_analogy(const Model& model, const Arguments& arguments) {
   const std::vector<std::string>& words = arguments.positional;
   if (words.size() != 3)
     fail<UsageError>("an analogy takes three concepts: A is to B as C is to what");
-  return reply_of(model.ask(
-      AnalogyQuestion{words[0], words[1], words[2], arguments.text("in"), top_of(arguments)}));
+  return reply_of(model.ask(AnalogyQuestion{words[0], words[1], words[2], arguments.text("in"),
+                                            top_of(arguments), arguments.text("ranking")}));
 }
 
 Columns axes_columns(const Model& model, const Arguments& /*arguments*/) {
@@ -69,20 +73,22 @@ Reply ask_axes(const Model& model, const Arguments& arguments) {
 }  // namespace
 
 Command similar_command() {
-  return question({.name = "similar",
-                   .usage = "MODEL CONCEPT...",
-                   .summary = "List the neighbours of a concept, a document or an ad-hoc "
-                              "category.\nThe score is a cosine. Several concepts are added up.",
-                   .examples = {"blendspace similar model.h5 dog",
-                                "blendspace similar model.h5 dog cat --not wolf --top 5",
-                                "blendspace similar both.h5 en:dog --in fr",
-                                "blendspace similar senses.h5 money loan --senses-of bank"},
-                   .flags = {not_flag,
-                             in_flag,
-                             kind_flag,
-                             {"senses-of", "WORD",
-                              "rank this word's senses, with the concepts as its context"}}},
-                  ask_similar);
+  return question(
+      {.name = "similar",
+       .usage = "MODEL CONCEPT...",
+       .summary = "List the neighbours of a concept, a document or an ad-hoc "
+                  "category.\nThe score lies within 1 and -1. Several concepts are added up.",
+       .examples = {"blendspace similar model.h5 dog",
+                    "blendspace similar model.h5 dog cat --not wolf --top 5",
+                    "blendspace similar both.h5 en:dog --in fr",
+                    "blendspace similar senses.h5 money loan --senses-of bank"},
+       .flags = {not_flag,
+                 in_flag,
+                 kind_flag,
+                 ranking_flag,
+                 {"senses-of", "WORD",
+                  "rank this word's senses, with the concepts as its context"}}},
+      ask_similar);
 }
 
 Command related_command() {
@@ -99,7 +105,7 @@ Command analogy_command() {
                    .usage = "MODEL A B C",
                    .summary = "A is to B as C is to what?",
                    .examples = {"blendspace analogy model.h5 dog bark cat"},
-                   .flags = {in_flag}},
+                   .flags = {in_flag, ranking_flag}},
                   ask_analogy);
 }
 

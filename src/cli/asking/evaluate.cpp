@@ -12,6 +12,11 @@
 namespace blendspace::cli {
 namespace {
 
+/// Whether --ranking is that of `similar`, and not that of `search`.
+bool ranks_concepts(const Arguments& arguments) {
+  return arguments.text("ranking") == "best" || arguments.text("ranking") == "cosine";
+}
+
 Evaluation measure_links(const Model& model, const Arguments& arguments) {
   if (arguments.text("by", "relation") != "relation")
     fail<UsageError>("--by takes relation, not '{}'", arguments.text("by"));
@@ -25,7 +30,9 @@ Evaluation measure_links(const Model& model, const Arguments& arguments) {
 Evaluation measure(const Model& model, const Arguments& arguments, const std::string& name) {
   const std::string path = arguments.text(name);
   const std::string evidence = arguments.text("evidence", "all");
-  if (name == "similarity") return model.evaluate(SimilarityTest{path});
+  if (name == "similarity")
+    return model.evaluate(
+        SimilarityTest{path, ranks_concepts(arguments) ? arguments.text("ranking") : ""});
   if (name == "ratings") return model.evaluate(RatingsTest{path, evidence});
   if (name == "labelled")
     return model.evaluate(LabelledTest{path, arguments.text("dev"), evidence});
@@ -37,8 +44,10 @@ Evaluation measure(const Model& model, const Arguments& arguments, const std::st
                                          arguments.has("first-label")});
   if (name == "links") return measure_links(model, arguments);
   if (!arguments.has("qrels")) fail<UsageError>("--queries needs --qrels FILE too");
-  return model.evaluate(
-      QueriesTest{path, arguments.text("qrels"), arguments.text("ranking", "mixed")});
+  return model.evaluate(QueriesTest{path, arguments.text("qrels"),
+                                    ranks_concepts(arguments) && arguments.has("similarity")
+                                        ? "mixed"
+                                        : arguments.text("ranking", "mixed")});
 }
 
 /// The overall figures, or with --by a line for each relation and a last one for all.
@@ -81,14 +90,15 @@ void print_measures(const Arguments& arguments, const Ranks& /*ranks*/) {
   }
   if (all.empty())
     fail<UsageError>("name a measure, such as --similarity FILE; see `blendspace evaluate --help`");
-  for (const auto& [flag, measure] : {std::pair("known", "links"),
-                                      {"by", "links"},
-                                      {"against", "links"},
-                                      {"dev", "labelled"},
-                                      {"qrels", "queries"},
-                                      {"ranking", "queries"},
-                                      {"level", "categories"},
-                                      {"first-label", "categories"}}) {
+  for (const auto& [flag, measure] :
+       {std::pair("known", "links"),
+        {"by", "links"},
+        {"against", "links"},
+        {"dev", "labelled"},
+        {"qrels", "queries"},
+        {"ranking", ranks_concepts(arguments) ? "similarity" : "queries"},
+        {"level", "categories"},
+        {"first-label", "categories"}}) {
     if (arguments.has(flag) && !arguments.has(measure))
       warnings.push_back(fmt::format("--{} is ignored, since it needs --{}", flag, measure));
   }
@@ -138,7 +148,8 @@ Command evaluate_command() {
             "of 0.5"},
            {"queries", "FILE", "id, text, or BEIR's queries.jsonl: map and precision10"},
            {"qrels", "FILE", "relevance judgements, as TREC or BEIR has them"},
-           {"ranking", "latent|keyword|conceptual|mixed", "as for search"},
+           {"ranking", "latent|keyword|conceptual|mixed|best|cosine",
+            "as for search, or with --similarity as for similar"},
            {"heldout", "FILE", "documents: perplexity by document completion"},
            {"categories", "FILE",
             "labelled documents: top1 and top5, for any of a document's labels"},

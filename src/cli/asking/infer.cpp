@@ -67,33 +67,37 @@ void run_infer(const Arguments& arguments, const Ranks& ranks) {
               [&](const NewItem& item) {
                 const Answer<PlacedItem> answer = found.model().ask(InferQuestion{item, top});
                 const PlacedItem& placed = answer.results.front();
-                return NewItems::Described{{{"label", placed.label},
-                                            {"unexplained", placed.unexplained},
-                                            {"unknown", placed.unknown},
-                                            {"vector", placed.vector},
-                                            {"similar", listed(placed.similar)}},
-                                           answer.warnings};
+                Json row{{"label", placed.label},
+                         {"unexplained", placed.unexplained},
+                         {"unknown", placed.unknown},
+                         {"vector", placed.vector},
+                         {"similar", listed(placed.similar)}};
+                if (!placed.concepts.empty() && !arguments.has("header"))
+                  row["concepts"] = placed.concepts;
+                return NewItems::Described{row, answer.warnings};
               });
 }
 
 }  // namespace
 
 Command infer_command() {
-  return {.name = "infer",
-          .usage = "MODEL PATH...",
-          .summary =
-              "Place new documents, rows or concepts in a model, without changing it.\nPrints each "
-              "one's unexplained share, its unknown terms, its vector (for topics, "
-              "the\nproportions) and its neighbours. A new concept is given by a few assertions.",
-          .examples = {"blendspace infer model.h5 wombat.tsv",
-                       "mpirun -n 2 blendspace infer topics.h5 new.jsonl -o proportions.h5"},
-          .flags = with_reading_flags(
-              {{"output", "FILE",
-                "write /labels, /vectors and /unexplained to this HDF5 file instead", 'o'},
-               {"top", "N", "how many neighbours (default: 5)"},
-               header_flag}),
-          .launch = Launch::under_launcher,
-          .run = run_infer};
+  return {
+      .name = "infer",
+      .usage = "MODEL PATH...",
+      .summary =
+          "Place new documents, rows or concepts in a model, without changing it.\nPrints each "
+          "one's unexplained share, its unknown terms, its vector (for topics, "
+          "the\nproportions) and its neighbours. A new concept is given by a few assertions.\nIn a "
+          "model without documents, a sentence is placed by the concepts in it.",
+      .examples = {"blendspace infer model.h5 wombat.tsv",
+                   "mpirun -n 2 blendspace infer topics.h5 new.jsonl -o proportions.h5"},
+      .flags = with_reading_flags(
+          {{"output", "FILE", "write /labels, /vectors and /unexplained to this HDF5 file instead",
+            'o'},
+           {"top", "N", "how many neighbours (default: 5)"},
+           header_flag}),
+      .launch = Launch::under_launcher,
+      .run = run_infer};
 }
 
 }  // namespace blendspace::cli

@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "cli/asking/row_printer.hpp"
 #include "core/log.hpp"
 
 namespace blendspace::cli {
@@ -21,61 +22,6 @@ std::vector<Flag> reading_flags() {
           {"first-row", "header|data", "whether they have a header"},
           {"first-column", "names|data", "whether a table's first column names its rows"}};
 }
-
-/// Prints rows as they come, in the form that the flags ask for.
-class RowPrinter {
- public:
-  RowPrinter(const Arguments& arguments, const Columns& columns)
-      : arguments_(arguments), columns_(columns) {}
-
-  void warn(const std::string& warning) {
-    log::warn(warning);
-    if (++warned_ <= most_repeated_warnings) warnings_.push_back(warning);
-  }
-
-  void add(const Json& row) {
-    if (arguments_.has("json")) {
-      fmt::print("{}{}", rows_ > 0 ? "," : R"({"query":)" + unbroken(paths()) + R"(,"results":[)",
-                 unbroken(row));
-    } else if (arguments_.has("header")) {
-      fmt::print("{}{}", rows_ > 0 ? "" : header_line(columns_),
-                 in_columns(Json::array({row}), columns_));
-    } else if (is_terminal()) {
-      to_align_.push_back(row);
-    } else {
-      fmt::print("{}", tabulated(Json::array({row})));
-    }
-    ++rows_;
-  }
-
-  void finish() {
-    if (!arguments_.has("json")) return fmt::print("{}", tabulated(to_align_));
-    if (warned_ > most_repeated_warnings)
-      warnings_.push_back(fmt::format("and {} more, on standard error",
-                                      with_commas(warned_ - most_repeated_warnings)));
-    fmt::print("],\"warnings\":{}}}\n", unbroken(warnings_));
-  }
-
- private:
-  /// JSON has the warnings at its end, so they must be held until then.
-  static constexpr Index most_repeated_warnings = 10'000;
-
-  static std::string unbroken(const Json& value) {
-    std::string line = json_line(value);
-    line.pop_back();
-    return line;
-  }
-  Json paths() const {
-    return std::vector(arguments_.positional.begin() + 1, arguments_.positional.end());
-  }
-
-  const Arguments& arguments_;
-  const Columns& columns_;
-  Index rows_ = 0;
-  Index warned_ = 0;
-  Json warnings_ = Json::array();
-  Json to_align_ = Json::array();
-};
 
 }  // namespace
 

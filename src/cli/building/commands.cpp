@@ -63,8 +63,8 @@ void describe_output(const std::string& path, const Arguments& arguments, const 
 }
 
 std::vector<Command> building_commands() {
-  return {build_command(), learn_command(), split_command(),
-          sweep_command(), tune_command(),  update_command()};
+  return {build_command(),  learn_command(),    split_command(), sweep_command(), tune_command(),
+          update_command(), complete_command(), audit_command(), align_command()};
 }
 
 }  // namespace blendspace::cli

@@ -15,6 +15,9 @@ Command split_command();
 Command sweep_command();
 Command tune_command();
 Command update_command();
+Command complete_command();
+Command audit_command();
+Command align_command();
 
 /// `own`, and then a flag for each other key of a recipe that the task takes.
 std::vector<Flag> recipe_flags(api::Task task, const std::vector<Flag>& own);

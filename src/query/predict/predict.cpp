@@ -248,7 +248,7 @@ std::vector<Candidate> predict_assertions(Session& session, const Pattern& patte
   if (start == no_item && end == no_item)
     session.warnings.push_back(
         fmt::format("with both ends open, this is a sample: it starts from the {} concepts that "
-                    "take each relation most often",
+                    "take each relation most often. `blendspace complete` covers the whole base",
                     busiest_concepts));
   return found;
 }
@@ -328,6 +328,9 @@ std::vector<Support> explain(Session& session, const Candidate& prediction) {
                            [](const Support& support) { return support.assertion.score; });
   found.resize(std::min(found.size(), most));
   if (!session.model.recipe.classic) {
+    for (const auto& [partner, edge] :
+         session.predictor.crossing.grounds(prediction.start, slot, prediction.end))
+      add(partner, edge.slot, edge.other, edge.weight);
     const auto reached = session.predictor.paths.follow(prediction.start, slot);
     if (const auto path = reached.find(prediction.end); path != reached.end()) {
       const auto& [strength, confidence, first, second, via] = path->second;

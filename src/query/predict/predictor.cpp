@@ -30,6 +30,7 @@ constexpr float votes = 0.9F;
 constexpr float likeness = 0.7F;
 constexpr float known = 0.5F;
 constexpr float itself = 0.35F;
+constexpr float carried = 2;
 }  // namespace weights
 
 /// Calls `visit(place among the features, place among the candidates, product with query)`.
@@ -172,6 +173,7 @@ Predictor::GraphScores Predictor::graph_scores(Item named, Slot slot) const {
   };
   for (const auto& [item, evidence] : paths.follow(named, slot))
     add(item, weights::path, evidence.strength);
+  for (const auto& [item, trust] : crossing.follow(named, slot)) add(item, weights::carried, trust);
   for (const auto& [item, share] : votes_of_analogues(graph_, named, slot))
     add(item, weights::votes, share);
   for (const auto& [item, likeness] : likeness_to_fillers(graph_, named, slot))

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "query/predict/crossing.hpp"
 #include "query/predict/learned.hpp"
 #include "query/predict/paths.hpp"
 
@@ -13,8 +14,9 @@ namespace blendspace::query {
 /// docs/methods.md gives the formula.
 class Predictor {
  public:
-  Predictor(const Space& space, const Graph& graph)
+  Predictor(const Space& space, const Graph& graph, const Links& links)
       : paths(graph, space.model.relations.size()),
+        crossing(space.model, graph, links),
         space_(space),
         graph_(graph),
         classic_(space.model.recipe.classic) {}
@@ -29,6 +31,7 @@ class Predictor {
   Vector feature_vector(Item named, model::Slot slot) const;
 
   const Paths paths;
+  const Crossing crossing;
 
  private:
   /// What the known features of one slot show.

@@ -7,11 +7,13 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/error.hpp"
 #include "model/scaling.hpp"
 #include "model/schema.hpp"
+#include "query/space/closeness.hpp"
 #include "query/space/translation.hpp"
 
 namespace blendspace::query {
@@ -24,11 +26,26 @@ std::vector<Scored> signed_parts(Session& session, const Likeness& question) {
     fail<UsageError>("name at least one concept");
   const Kind preferred = question.kind.empty() ? Kind::concept_label : kind_named(question.kind);
   std::vector<Scored> parts;
-  for (const std::string& text : question.like)
-    parts.push_back({session.require(text, preferred), 1});
-  for (const std::string& text : question.unlike)
-    parts.push_back({session.require(text, preferred), -1});
+  for (const auto& [texts, sign] : {std::pair(&question.like, 1.0), {&question.unlike, -1.0}}) {
+    for (const std::string& text : *texts) {
+      for (const Item item : session.lexicon.require_parts(text, session.warnings, preferred))
+        parts.push_back({item, sign});
+    }
+  }
   return parts;
+}
+
+bool is_best(const Session& session, const std::string& ranking) {
+  return closeness_named(session.model, session.neighbourhoods, ranking) == Closeness::best;
+}
+
+/// Whether these are concepts of the same source as the candidate.
+bool lie_beside(const model::Model& model, std::span<const Scored> parts, Item candidate) {
+  const auto is_beside = [&](Item item) {
+    return model.kind(item) == Kind::concept_label &&
+           model.own_source(item) == model.own_source(candidate);
+  };
+  return is_beside(candidate) && std::ranges::all_of(parts, is_beside, &Scored::item);
 }
 
 double strength_of(std::span<const Edge> edges) {
@@ -80,10 +97,29 @@ Search similar(Session& session, const Likeness& question) {
   Search search{kind, source, session.space.category(parts), {}, question.top};
   const Item candidate = session.space.require_table(kind, source).items().front();
   for (const Scored& part : parts) search.left_out.push_back(part.item);
+  const bool ranks_best = is_best(session, question.ranking);
+  const int candidates_source = session.model.own_source(candidate);
   if (parts.size() == 1 && parts[0].score > 0 &&
-      session.model.own_source(parts[0].item) != session.model.own_source(candidate)) {
-    search.gains = linked_neighbours(session.model, parts[0].item);
+      session.model.own_source(parts[0].item) != candidates_source) {
+    search.gains = ranks_best ? translation_gains(session.model, session.links, parts[0].item,
+                                                  candidates_source)
+                              : linked_neighbours(session.model, parts[0].item);
+  } else if (ranks_best && lie_beside(session.model, parts, candidate)) {
+    rank_best(session.neighbourhoods, parts, search);
   }
+  return search;
+}
+
+Search around_sentence(const Session& session, std::span<const Item> concepts, Vector direction,
+                       Index top) {
+  Search search{Kind::concept_label,
+                session.model.own_source(concepts.front()),
+                std::move(direction),
+                {},
+                top};
+  std::vector<Scored> parts;
+  for (const Item item : concepts) parts.push_back({item, 1});
+  if (is_best(session, "")) rank_best(session.neighbourhoods, parts, search);
   return search;
 }
 
@@ -129,7 +165,11 @@ std::vector<Scored> related(Session& session, const Likeness& question) {
       });
   if (!in_graph) {
     // Without assertions the associations are A Aᵀ, whose eigenvalues are the squares of Σ.
-    Search search = similar(session, question);
+    Likeness by_cosine = question;
+    by_cosine.ranking = "cosine";
+    // Finding its words again would repeat their warnings.
+    Session unheard(session.opened);
+    Search search = similar(unheard, by_cosine);
     const std::vector<double>& values = session.model.values;
     for (std::size_t l = 0; l < values.size(); ++l)
       search.direction[l] *= static_cast<float>(std::exp(std::pow(values[l] / values[0], 2)));
@@ -149,7 +189,7 @@ std::vector<Scored> related(Session& session, const Likeness& question) {
 }
 
 std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& abc,
-                            const std::string& source, Index top) {
+                            const std::string& source, Index top, const std::string& ranking) {
   const std::array items{session.require(abc[0]), session.require(abc[1]), session.require(abc[2])};
   Vector direction(session.model.rank(), 0.0F);
   for (int i = 0; i < 3; ++i)
@@ -158,6 +198,19 @@ std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& 
   const Table& table = session.space.require_table(
       Kind::concept_label, result_source(session, source, items[crosses ? 1 : 2]));
   Vector scores = table.products(unit(direction));
+  // The answer should lie beside C, and be of B's sort.
+  const std::array<Scored, 2> anchors{{{items[1], 1}, {items[2], 1}}};
+  if (is_best(session, ranking) && lie_beside(session.model, anchors, table.items().front())) {
+    Search search{};
+    rank_best(session.neighbourhoods, anchors, search);
+    for (const auto& [item, gain] : search.gains) {
+      if (const Index c = table.place_of(item); c >= 0) scores[c] += static_cast<float>(gain);
+    }
+    for (std::size_t c = 0; c < scores.size(); ++c)
+      scores[c] = (scores[c] + search.fame_weight * search.fame[table.items()[c]]) /
+                  static_cast<float>(1 + search.largest_gain);
+  }
+
   // Where an assertion links A to B, the same relation from C says more than the offset does.
   const Edge* link = nullptr;
   for (const Edge& edge : session.graph.edges(items[0])) {
@@ -167,7 +220,7 @@ std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& 
     const Vector predicted = session.predictor.scores(items[2], link->slot, table);
     const double largest = std::max(1e-9F, std::ranges::max(predicted));
     for (std::size_t c = 0; c < scores.size(); ++c)
-      scores[c] = static_cast<float>(scores[c] + predicted[c] / largest) / 2;
+      scores[c] = static_cast<float>(scores[c] + std::max(-1.0, predicted[c] / largest)) / 2;
   }
   const std::span<const float> norms = table.norms();
   const std::span<const Item> candidates = table.items();

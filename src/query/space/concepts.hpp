@@ -20,10 +20,16 @@ struct Likeness {
   /// Ranks the senses of this word alone.
   std::string senses_of;
   Index top = 10;
+  /// As --ranking.
+  std::string ranking;
 };
 
 /// The neighbours of a concept or an ad-hoc category, to be given to `nearest`.
 Search similar(Session& session, const Likeness& question);
+
+/// The concepts near a sentence, which is given as the concepts in it.
+Search around_sentence(const Session& session, std::span<const Item> concepts, Vector direction,
+                       Index top);
 
 /// The senses of `question.senses_of`, by how well they fit the other concepts.
 std::vector<Scored> fitting_senses(Session& session, const Likeness& question);
@@ -33,7 +39,7 @@ std::vector<Scored> related(Session& session, const Likeness& question);
 
 /// A is to B as C is to what.
 std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& abc,
-                            const std::string& source, Index top);
+                            const std::string& source, Index top, const std::string& ranking);
 
 /// The source that results come from: the one named, or else that which keeps `item` apart.
 int result_source(const Session& session, const std::string& name, Item item);

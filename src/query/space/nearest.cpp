@@ -34,7 +34,9 @@ class Rankings {
                   [&](const Scored& x) { return std::ranges::count(search.left_out, x.item) > 0; });
     found.resize(std::min(std::ssize(found), search.top));
     // Scores stay within ±1, as cosines do.
-    for (Scored& each : found) each.score /= 1 + most_gain_[s];
+    for (Scored& each : found)
+      each.score =
+          std::clamp(each.score / (1 + std::max(most_gain_[s], search.largest_gain)), -1.0, 1.0);
     return found;
   }
 
@@ -42,7 +44,10 @@ class Rankings {
   void offer_slab(std::size_t s, std::span<const Item> items, const Table::Slab& slab) {
     float* scores = slab.products + s * items.size();
     for (std::size_t i = 0; i < items.size(); ++i) scores[i] = std::min(1.0F, scores[i]);
-    const std::vector<Scored>& gains = searches_[s].gains;
+    const Search& search = searches_[s];
+    for (std::size_t i = 0; i < items.size() && !search.fame.empty(); ++i)
+      scores[i] += search.fame_weight * search.fame[items[i]];
+    const std::vector<Scored>& gains = search.gains;
     for (auto gain = std::ranges::lower_bound(gains, items.front(), {}, &Scored::item);
          gain != gains.end() && gain->item <= items.back(); ++gain) {
       const auto found = std::ranges::lower_bound(items, gain->item);

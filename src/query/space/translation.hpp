@@ -1,9 +1,10 @@
 #pragma once
 
-#include "model/model.hpp"
-#include "query/vector.hpp"
-
 #include <vector>
+
+#include "model/model.hpp"
+#include "query/links.hpp"
+#include "query/vector.hpp"
 
 namespace blendspace::query {
 
@@ -11,5 +12,10 @@ namespace blendspace::query {
 /// that are linked to its own. The axes find the right region, and this picks within it. Empty for
 /// any other layout, and for a slim copy.
 std::vector<Scored> linked_neighbours(const model::Model& model, Item item);
+
+/// Those gains, changed so that translations come before their neighbours. What the bridge links to
+/// `item` comes first. Where links are one to one, what it links to another concept comes last.
+std::vector<Scored> translation_gains(const model::Model& model, const Links& links, Item item,
+                                      int to_source);
 
 }  // namespace blendspace::query

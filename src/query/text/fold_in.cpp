@@ -185,7 +185,29 @@ void Placer::add_row_cells(std::size_t number, const std::map<Item, double>& raw
   }
 }
 
+/// Each concept counts alike, however long its vector is.
+Placement Placer::place_sentence(const std::string& sentence) const {
+  if (!text::is_utf8(sentence))
+    fail("'{}' is not valid UTF-8; give the text as UTF-8", text::excerpt(sentence));
+  const Stems::Parts parts = lexicon_.concepts_in(sentence);
+  Placement placed{.coordinates = Vector(model_.rank(), 0.0F),
+                   .unknown = parts.unknown,
+                   .concepts = parts.concepts};
+  if (parts.concepts.empty()) return placed;
+  const auto count = static_cast<double>(parts.concepts.size());
+  double mean_length = 0;
+  for (const Item item : parts.concepts) mean_length += norm(space_.vector(item)) / count;
+  for (const Item item : parts.concepts)
+    add_scaled(mean_length / count, unit(space_.vector(item)), placed.coordinates);
+  const auto unknown = static_cast<double>(parts.unknown.size());
+  placed.unexplained = unknown / (unknown + static_cast<double>(parts.known_words));
+  return placed;
+}
+
 Placement Placer::place(const NewItem& item) const {
+  if (item.kind == NewItem::Kind::document && !corpus_.exists() && !model_.relations.empty() &&
+      item.cells.empty())
+    return place_sentence(item.text);
   if (item.kind == NewItem::Kind::document) return place(bag_of(item));
   if (model_.has_topics())
     fail("a topic model places documents alone; give text or a bag of words");

@@ -8,6 +8,7 @@
 
 #include "blendspace/questions.hpp"
 #include "query/graph.hpp"
+#include "query/space/space.hpp"
 #include "query/text/corpus.hpp"
 
 /// Places what the model has not seen, without changing the model.
@@ -21,6 +22,8 @@ struct Placement {
   double unexplained = 1;
   /// The terms, columns or features that the model lacks.
   std::vector<std::string> unknown;
+  /// Of a sentence in a model without documents: the concepts in it.
+  std::vector<Item> concepts;
 
   /// Where it lies among the vectors of `Space`.
   Vector direction(const model::Model& model) const;
@@ -28,9 +31,8 @@ struct Placement {
 
 class Placer {
  public:
-  Placer(const Lexicon& lexicon, const Graph& graph, const Corpus& corpus,
-         const model::Model& opened)
-      : lexicon_(lexicon), graph_(graph), corpus_(corpus), model_(opened) {}
+  Placer(const Lexicon& lexicon, const Graph& graph, const Corpus& corpus, const Space& space)
+      : lexicon_(lexicon), graph_(graph), corpus_(corpus), space_(space), model_(space.model) {}
 
   Bag bag_of(const NewItem& document) const;
   Placement place(const NewItem& item) const;
@@ -39,6 +41,7 @@ class Placer {
   Vector topic_proportions(const std::map<Item, double>& counts) const;
 
  private:
+  Placement place_sentence(const std::string& sentence) const;
   Placement project(const std::map<Item, double>& cells, bool of_rows) const;
   Placement project_centred(const std::map<Item, double>& cells, bool of_rows) const;
   void add_row_cells(std::size_t block, const std::map<Item, double>& raw,
@@ -55,6 +58,7 @@ class Placer {
   const Lexicon& lexicon_;
   const Graph& graph_;
   const Corpus& corpus_;
+  const Space& space_;
   const model::Model& model_;
   /// Over the columns, and over the rows. A model has one of them.
   std::array<Lazy<Centre>, 2> centres_;

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "blendspace/blendspace.hpp"
+
+namespace blendspace {
+
+/// The flags of `complete`. Without `top`, it lists 1,000 unless `per_concept` or `min_confidence`
+/// is given.
+struct CompleteJob {
+  std::optional<std::int64_t> top = {};
+  std::vector<std::string> relations = {};
+  std::optional<std::int64_t> per_concept = {};
+  bool unlinked = false;
+  std::optional<double> min_confidence = {};
+};
+
+struct MissingAssertion {
+  std::string start;
+  std::string relation;
+  std::string end;
+  double score = 0;
+  double confidence = 0;
+};
+
+struct AuditJob {
+  std::int64_t top = 100;
+};
+
+struct DoubtfulAssertion {
+  std::string start;
+  std::string relation;
+  std::string end;
+  /// The logarithm of the odds that it is a real assertion and not a made-up one; -99 if it is
+  /// denied.
+  double score = 0;
+  /// Those that assert it, and those that deny it.
+  std::vector<std::string> sources = {};
+  std::vector<std::string> denied_by = {};
+};
+
+/// The flags of `align`, for the sources `left` and `right`.
+struct AlignJob {
+  std::string left;
+  std::string right;
+  bool spelling = false;
+  std::optional<std::int64_t> top = {};
+  std::optional<double> min_confidence = {};
+};
+
+/// Its labels have no `SOURCE:`.
+struct Correspondence {
+  std::string left;
+  std::string right;
+  double confidence = 0;
+};
+
+}  // namespace blendspace

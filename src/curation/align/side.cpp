@@ -1,0 +1,74 @@
+#include "curation/align/side.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "curation/blocks.hpp"
+#include "model/scaling.hpp"
+
+namespace blendspace::curation {
+
+Side::Side(parallel::Comm comm, const query::Session& session, int its_source)
+    : source(its_source),
+      session_(session),
+      table_(session.space.table(model::Kind::concept_label, source)),
+      items_(table_.items()) {
+  if (!session.model.description.sources[source].apart)
+    own_graph_.emplace(session.model, session.lexicon, source);
+  const Index count = std::ssize(items_);
+  const auto blocks = parallel::Partition::even(comm, (count + block_size - 1) / block_size);
+  owners =
+      parallel::Partition::from_local_size(comm, std::min(count, blocks.end() * block_size) -
+                                                     std::min(count, blocks.begin() * block_size));
+  comm.agree([&] { read_ties(); });
+  halo_ = std::make_unique<parallel::Halo>(comm, owners, neighbours);
+}
+
+void Side::read_ties() {
+  const auto is_tie = [&](const query::Edge& edge) {
+    return edge.weight > 0 && place_of(edge.other) >= 0;
+  };
+  for (Index place = owners.begin(); place < owners.end(); ++place) {
+    for (const query::Edge& edge : graph().edges(item(place))) {
+      if (is_tie(edge)) neighbours.push_back(place_of(edge.other));
+    }
+  }
+  std::ranges::sort(neighbours);
+  neighbours.erase(std::unique(neighbours.begin(), neighbours.end()), neighbours.end());
+
+  const auto inverse_root = [](auto count) {
+    return 1 / std::sqrt(std::max(1.0F, static_cast<float>(count)));
+  };
+  for (Index place = owners.begin(); place < owners.end(); ++place) {
+    std::map<Item, float> repeats;
+    for (const query::Edge& edge : graph().edges(item(place)))
+      repeats[edge.other] += is_tie(edge) ? 1 : 0;
+    for (const query::Edge& edge : graph().edges(item(place))) {
+      if (!is_tie(edge)) continue;
+      const auto neighbour = static_cast<LocalIndex>(
+          std::ranges::lower_bound(neighbours, place_of(edge.other)) - neighbours.begin());
+      ties_.push_back({edge.slot, neighbour, 1 / repeats[edge.other],
+                       inverse_root(graph().edge_count(edge.other)),
+                       inverse_root(graph().edges(edge.other, model::mirror(edge.slot)).size())});
+    }
+    first_ties_.push_back(ties_.size());
+  }
+}
+
+std::string Side::name(Index place) const {
+  const model::SourceSummary& summary = session_.model.description.sources[source];
+  return session_.model.label(item(place)).substr(summary.apart ? summary.name.size() + 1 : 0);
+}
+
+query::Vector Side::position(Index place) const {
+  query::Vector sum(session_.model.rank(), 0.0F);
+  for (const query::Edge& edge : graph().edges(item(place))) {
+    if (edge.weight > 0 && edge.other != item(place))
+      query::add_scaled(
+          1 / std::sqrt(static_cast<double>(graph().edge_count(edge.other)) + model::damping),
+          session_.model.factor(edge.other), sum);
+  }
+  return query::unit(sum);
+}
+
+}  // namespace blendspace::curation

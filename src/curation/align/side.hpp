@@ -1,0 +1,99 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "parallel/halo.hpp"
+#include "query/session.hpp"
+
+namespace blendspace::curation {
+
+using query::Item;
+
+/// One of the two sources that are aligned. A concept's *place* is its position among the source's
+/// concepts, and each rank owns a range of places.
+class Side {
+ public:
+  /// Collective.
+  Side(parallel::Comm comm, const query::Session& session, int its_source);
+
+  Item item(Index place) const { return items_[place]; }
+  Index place_of(Item concept_item) const { return table_.place_of(concept_item); }
+  /// Without `SOURCE:`.
+  std::string name(Index place) const;
+  const query::Graph& graph() const { return own_graph_ ? *own_graph_ : session_.graph; }
+
+  /// Where the model's axes put a concept by its neighbours alone, at length 1. Its own vector
+  /// would give a held-out link away, since the axes were found with that link.
+  query::Vector position(Index place) const;
+
+  /// An assertion of an owned concept.
+  struct Tie {
+    model::Slot slot;
+    /// The other concept's position among `neighbours`.
+    LocalIndex neighbour;
+    /// 1, shared among all assertions between the two.
+    float share;
+    /// 1 / √ of the other's assertions, and of the concepts that have this same assertion with it.
+    float rarity;
+    float exclusiveness;
+  };
+  /// By slot.
+  std::span<const Tie> ties(Index place) const {
+    const Index own = place - owners.begin();
+    return std::span(ties_).subspan(first_ties_[own], first_ties_[own + 1] - first_ties_[own]);
+  }
+  /// Collective. Given `width` values for each owned concept, those of each of `neighbours`.
+  template <class T>
+  Buffer<T> of_neighbours(const std::vector<T>& owned, std::size_t width = 1) const {
+    return halo_->fetch(owned.data(), width);
+  }
+
+  int source;
+  parallel::Partition owners;
+  /// The places of the owned concepts' neighbours, ascending.
+  std::vector<Index> neighbours;
+
+ private:
+  void read_ties();
+
+  const query::Session& session_;
+  const query::Table& table_;
+  std::span<const Item> items_;
+  /// Where the source shares concepts with others, whose assertions must not count.
+  std::optional<query::Graph> own_graph_;
+  std::vector<std::size_t> first_ties_{0};
+  std::vector<Tie> ties_;
+  std::unique_ptr<parallel::Halo> halo_;
+};
+
+/// Collective. Links whatever places a rank wants to their owners.
+class Wanted {
+ public:
+  Wanted(parallel::Comm comm, const parallel::Partition& owners, std::vector<Index> places)
+      : places_(sorted(std::move(places))), halo(comm, owners, places_) {}
+
+  std::size_t size() const { return places_.size(); }
+  /// Where the halo has a wanted place.
+  std::size_t position_of(Index place) const {
+    return std::ranges::lower_bound(places_, place) - places_.begin();
+  }
+
+ private:
+  static std::vector<Index> sorted(std::vector<Index> places) {
+    std::ranges::sort(places);
+    places.erase(std::unique(places.begin(), places.end()), places.end());
+    return places;
+  }
+  std::vector<Index> places_;
+
+ public:
+  const parallel::Halo halo;
+};
+
+}  // namespace blendspace::curation

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "blendspace/curation.hpp"
+#include "parallel/comm.hpp"
+#include "query/session.hpp"
+
+namespace blendspace::curation {
+
+/// Collective. The assertions of a learned model that another source denies, and then those that
+/// the rest supports least.
+///
+/// The ranker's score says how likely the sources are to assert something, and so is low for
+/// anything about a rare concept. The audit therefore fits a test of its own, which tells stored
+/// assertions from copies with one end swapped for an end of another. Those are just as rare, so
+/// rarity tells it nothing.
+void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
+           const std::function<void(const DoubtfulAssertion&)>& take);
+
+}  // namespace blendspace::curation

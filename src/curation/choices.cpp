@@ -1,0 +1,88 @@
+#include "curation/choices.hpp"
+
+#include <Eigen/Dense>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+namespace blendspace::curation {
+namespace {
+
+using Options =
+    Eigen::Map<const Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
+
+/// The negative log-likelihood near some weights.
+struct Expansion {
+  double loss = 0;
+  Eigen::VectorXd gradient;
+  Eigen::MatrixXd curvature;
+};
+
+void add_example(const Options& options, const Eigen::VectorXd& weights, Expansion& sum) {
+  const Eigen::Index width = weights.size();
+  const Eigen::MatrixXd features = options.leftCols(width).cast<double>();
+  const Eigen::ArrayXd scores = (features * weights + options.col(width).cast<double>()).array();
+  const double peak = std::max(0.0, scores.maxCoeff());
+  const Eigen::ArrayXd odds = (scores - peak).exp() + std::numeric_limits<float>::min();
+  const double total = odds.sum() + std::exp(-peak);
+  const Eigen::VectorXd chances = odds / total;
+  // Where several options are right, any of them will do.
+  const Eigen::VectorXd right = odds * options.col(width + 1).cast<double>().array();
+  const Eigen::VectorXd mean = features.transpose() * chances;
+
+  sum.loss += std::log(total) - (right.sum() > 0 ? std::log(right.sum()) : -peak);
+  sum.gradient += mean;
+  if (right.sum() > 0) sum.gradient -= features.transpose() * right / right.sum();
+  sum.curvature.noalias() += features.transpose() * chances.asDiagonal() * features;
+  sum.curvature.noalias() -= mean * mean.transpose();
+}
+
+}  // namespace
+
+void Choices::add(std::span<const float> features, float offset, bool is_right) {
+  numbers_.insert(numbers_.end(), features.begin(), features.end());
+  numbers_.insert(numbers_.end(), {offset, is_right ? 1.0F : 0.0F});
+  ++examples_.back().options;
+}
+
+std::vector<double> Choices::fit(parallel::Comm comm, const std::vector<double>& expected,
+                                 double spread, std::vector<double> start) const {
+  const auto width = static_cast<Eigen::Index>(width_);
+  const std::vector<float> numbers = comm.all_gather(numbers_);
+  std::map<std::uint64_t, Options> examples;
+  const float* next = numbers.data();
+  for (const auto& [key, options] : comm.all_gather(examples_)) {
+    if (options > 0) examples.try_emplace(key, next, options, width + 2);
+    next += options * (width + 2);
+  }
+  const Eigen::Map<const Eigen::VectorXd> centre(expected.data(), width);
+  const auto expand = [&](const Eigen::VectorXd& weights) {
+    const double precision = 1 / (spread * spread);
+    Expansion sum{precision * (weights - centre).squaredNorm() / 2, precision * (weights - centre),
+                  precision * Eigen::MatrixXd::Identity(width, width)};
+    for (const auto& [key, options] : examples) add_example(options, weights, sum);
+    return sum;
+  };
+
+  // Newton's method, with each step halved until it gains.
+  constexpr int most_trials = 40;
+  constexpr double negligible_gain = 0.05;
+  Eigen::Map<Eigen::VectorXd> weights(start.data(), width);
+  Expansion here = expand(weights);
+  Eigen::VectorXd step = here.curvature.ldlt().solve(-here.gradient);
+  for (int trial = 0; trial < most_trials && -here.gradient.dot(step) > negligible_gain; ++trial) {
+    const Expansion there = expand(weights + step);
+    if (there.loss < here.loss) {
+      weights += step;
+      here = there;
+      step = here.curvature.ldlt().solve(-here.gradient);
+    } else {
+      step /= 2;
+    }
+  }
+  return start;
+}
+
+}  // namespace blendspace::curation

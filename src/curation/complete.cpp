@@ -1,0 +1,254 @@
+#include "curation/complete.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+#include "curation/blocks.hpp"
+#include "parallel/exchange.hpp"
+#include "parallel/merge.hpp"
+
+namespace blendspace::curation {
+namespace {
+
+using learned::Concept;
+using learned::Step;
+
+constexpr Index usual_top = 1000;
+constexpr Index unlimited = std::numeric_limits<Index>::max();
+/// How many answers each kind of evidence puts forward in the first round.
+constexpr Index glance = 8;
+/// The analogues whose relations a concept is asked about.
+constexpr std::size_t consulted_analogues = 10;
+/// Among more concepts, a pass over the factors for every question would take longer than all the
+/// rest.
+constexpr Concept most_concepts_scanned = 100'000;
+/// The second round follows up this many times as many finds as are wanted, since a question whose
+/// best glimpsed answer just misses may have a better one.
+constexpr Index follow_up_margin = 4;
+
+struct Find {
+  /// Best first.
+  bool operator<(const Find& other) const {
+    return score != other.score ? score > other.score : triple < other.triple;
+  }
+
+  learned::Triple triple;
+  float score;
+  float confidence;
+};
+
+struct OpenQuestion {
+  auto operator<=>(const OpenQuestion&) const = default;
+
+  Concept named;
+  Step step;
+};
+
+template <class T, class Concern>
+std::vector<T> sent_to_owners(parallel::Comm comm, const std::vector<T>& items,
+                              Concern concept_of) {
+  std::vector<int> owners;
+  owners.reserve(items.size());
+  for (const T& item : items) owners.push_back(owner_of(comm, concept_of(item)));
+  const Buffer<T> arrived = parallel::Route(comm, owners).send(items);
+  return {arrived.begin(), arrived.end()};
+}
+
+class Completion {
+ public:
+  Completion(parallel::Comm comm, const query::Session& session, const CompleteJob& job)
+      : comm_(comm),
+        session_(session),
+        job_(job),
+        predictor_(session.learned.predictor()),
+        known_(predictor_.knowledge()),
+        is_wanted_(session.model.relations.size(), job.relations.empty()),
+        top_(job.top.value_or(job.per_concept || job.min_confidence ? unlimited : usual_top)) {
+    for (const std::string& name : job.relations)
+      is_wanted_[session.lexicon.require_relation(name)] = true;
+  }
+
+  /// Collective. Sorted, and no triple on two ranks.
+  std::vector<Find> run() {
+    kept_ = top_ > unlimited / follow_up_margin ? unlimited : top_ * follow_up_margin;
+    const Index concepts = known_.graph.concepts();
+    for_each_block(comm_, "looking over the base", concepts,
+                   [&](Index first, Index end) { ask(likely_questions(first, end), glance); });
+    settle();
+
+    const std::vector<OpenQuestion> promising = questions_behind_finds();
+    for_each_block(comm_, "following up", concepts, [&](Index first, Index end) {
+      const auto from = [&](Index named) {
+        return std::ranges::lower_bound(promising, named, {}, &OpenQuestion::named);
+      };
+      ask({from(first), from(end)}, learned::usual_shortlist);
+    });
+    kept_ = top_;
+    settle();
+    return std::move(finds_);
+  }
+
+ private:
+  std::vector<OpenQuestion> likely_questions(Index first, Index end) const {
+    std::vector<OpenQuestion> questions;
+    for (auto named = static_cast<Concept>(first); named < end; ++named) {
+      if (!known_.graph.is_stated(named)) continue;
+      std::set<Step> steps;
+      const auto add_steps_of = [&](Concept holder) {
+        known_.graph.for_each_run(holder, [&](const learned::Run& run) {
+          const learned::Relation relation = learned::relation_of(run.step);
+          if (relation < is_wanted_.size() && is_wanted_[relation]) steps.insert(run.step);
+        });
+      };
+      add_steps_of(named);
+      // A relation that holds both ways is often stated in one.
+      for (const Step step : std::set(steps)) {
+        if (runs_both_ways(step)) steps.insert(learned::reversed(step));
+      }
+      const std::span<const Concept> analogues = known_.rules.analogues(named);
+      std::ranges::for_each(analogues.first(std::min(analogues.size(), consulted_analogues)),
+                            add_steps_of);
+      for (const Step step : steps) questions.push_back({named, step});
+    }
+    return questions;
+  }
+
+  bool runs_both_ways(Step step) const {
+    const learned::Relation relation = learned::relation_of(step);
+    return std::ranges::any_of(known_.rules.bodies(relation), [&](const learned::Body& body) {
+      return body[0] == learned::backwards(relation) && body[1] == learned::no_step;
+    });
+  }
+
+  learned::Question posed(const OpenQuestion& open, Index wanted) const {
+    const auto slot = model::feature_slot(
+        learned::relation_of(open.step),
+        learned::is_forwards(open.step) ? model::Side::end : model::Side::start);
+    learned::Question question =
+        session_.learned.question(open.named, slot, session_.model.own_source(open.named), wanted);
+    question.wanted = wanted;
+    question.scans_factors = wanted > glance || known_.graph.concepts() <= most_concepts_scanned;
+    std::vector<query::Item> taken;
+    for (const query::Edge& edge :
+         job_.unlinked ? session_.graph.edges(open.named) : session_.graph.edges(open.named, slot))
+      taken.push_back(edge.other);
+    std::ranges::sort(taken);
+    question.allows = [in_source = question.allows, taken = std::move(taken)](Concept answer) {
+      return in_source(answer) && !std::ranges::binary_search(taken, answer);
+    };
+    return question;
+  }
+
+  void ask(std::vector<OpenQuestion> open, Index wanted) {
+    // Turning to another step means taking up its rules.
+    std::ranges::stable_sort(open, {}, &OpenQuestion::step);
+    constexpr std::size_t together = 4 * learned::questions_together;
+    for (std::size_t first = 0; first < open.size(); first += together) {
+      const auto part = std::span(open).subspan(first, std::min(together, open.size() - first));
+      std::vector<learned::Question> questions;
+      for (const OpenQuestion& each : part) questions.push_back(posed(each, wanted));
+      const auto lists = predictor_.answer(std::move(questions), learned::Basis::all);
+      for (std::size_t q = 0; q < part.size(); ++q) note(part[q], lists[q]);
+    }
+    constexpr std::size_t fewest_thinned = 100'000;
+    if (finds_.size() > std::max(fewest_thinned, 2 * after_thinning_)) thin();
+  }
+
+  void note(const OpenQuestion& open, std::span<const Scored> answers) {
+    for (const auto& [answer, score] : answers) {
+      if (score < floor_) return;
+      Find find{learned::triple_of(open.named, open.step, static_cast<Concept>(answer)),
+                static_cast<float>(score), 0};
+      find.confidence =
+          static_cast<float>(predictor_.confidence(find.triple, find.score, learned::Basis::all));
+      if (find.confidence >= job_.min_confidence.value_or(0)) finds_.push_back(find);
+    }
+  }
+
+  /// Local. Sorts the finds, and drops those that others here are enough to rule out.
+  void thin() {
+    std::ranges::sort(finds_, [](const Find& a, const Find& b) {
+      return a.triple != b.triple ? a.triple < b.triple : a.score > b.score;
+    });
+    finds_.erase(std::ranges::unique(finds_, {}, &Find::triple).begin(), finds_.end());
+    std::sort(finds_.begin(), finds_.end());
+    if (job_.per_concept) {
+      std::unordered_map<Concept, Index> counts;
+      std::vector<Find> allowed;
+      std::ranges::copy_if(finds_, std::back_inserter(allowed), [&](const Find& find) {
+        return ++counts[find.triple.start] <= job_.per_concept;
+      });
+      finds_ = std::move(allowed);
+    }
+    if (std::ssize(finds_) >= kept_) {
+      finds_.resize(kept_);
+      floor_ = finds_.back().score;
+    }
+    after_thinning_ = finds_.size();
+  }
+
+  /// Collective. Keeps the best of all ranks, each where its start belongs.
+  void settle() {
+    thin();
+    finds_ = sent_to_owners(comm_, finds_, [](const Find& find) { return find.triple.start; });
+    thin();
+    parallel::keep_first(comm_, finds_, kept_);
+  }
+
+  /// Collective. This rank's, ascending.
+  std::vector<OpenQuestion> questions_behind_finds() const {
+    std::vector<OpenQuestion> questions;
+    for (const Find& find : finds_) {
+      const auto [start, relation, end] = find.triple;
+      questions.insert(questions.end(),
+                       {{start, learned::forwards(relation)}, {end, learned::backwards(relation)}});
+    }
+    questions = sent_to_owners(comm_, questions,
+                               [](const OpenQuestion& question) { return question.named; });
+    std::ranges::sort(questions);
+    questions.erase(std::unique(questions.begin(), questions.end()), questions.end());
+    return questions;
+  }
+
+  parallel::Comm comm_;
+  const query::Session& session_;
+  const CompleteJob& job_;
+  const learned::Predictor& predictor_;
+  learned::Knowledge known_;
+  std::vector<bool> is_wanted_;
+  Index top_;
+  /// How many finds are of use at this stage, and the score that a new one must reach to be among
+  /// them.
+  Index kept_ = 0;
+  float floor_ = learned::denied_score;
+  std::vector<Find> finds_;
+  std::size_t after_thinning_ = 0;
+};
+
+}  // namespace
+
+void complete(parallel::Comm comm, query::Session& session, const CompleteJob& job,
+              const std::function<void(const MissingAssertion&)>& take) {
+  if (job.top.value_or(1) < 1 || job.per_concept.value_or(1) < 1)
+    fail<UsageError>("--top and --per-concept must be at least 1");
+  std::unique_ptr<Completion> completion;
+  comm.agree([&] {
+    session.model.require_cells("`complete`");
+    completion = std::make_unique<Completion>(comm, session, job);
+  });
+  const model::Model& model = session.model;
+  parallel::visit_in_order(comm, completion->run(), unlimited, [&](const Find& find) {
+    take({model.label(find.triple.start), model.relations[find.triple.relation],
+          model.label(find.triple.end), find.score, find.confidence});
+  });
+}
+
+}  // namespace blendspace::curation

@@ -1,0 +1,59 @@
+#include "query/space/closeness.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+
+namespace blendspace::query {
+namespace {
+
+/// `tests/bench/curation.py fit-neighbours` chooses these, and `well_known` in neighbourhoods.cpp.
+constexpr double overlap_weight = 0.7;
+constexpr double fame_weight = 0.45;
+
+}  // namespace
+
+Closeness closeness_named(const model::Model& model, const Neighbourhoods& neighbourhoods,
+                          std::string_view name) {
+  if (name.empty())
+    return model.description.ranks_best && neighbourhoods.exist() ? Closeness::best
+                                                                  : Closeness::cosine;
+  const auto chosen =
+      static_cast<Closeness>(recipe::detail::parse_choice("ranking", name, "cosine|best"));
+  if (chosen == Closeness::best && !neighbourhoods.exist())
+    fail<UsageError>(
+        "--ranking best needs neighbour columns, which {} lacks; run `blendspace build` on "
+        "assertions, without --classic",
+        model.file.path());
+  return chosen;
+}
+
+void rank_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> parts,
+               Search& search) {
+  const auto liked =
+      std::ranges::count_if(parts, [](const Scored& part) { return part.score > 0; });
+  const auto larger_side = static_cast<double>(std::max(liked, std::ssize(parts) - liked));
+  std::vector<Scored> gains;
+  for (const auto& [item, sign] : parts) {
+    const auto earlier = std::ssize(gains);
+    for (const auto& [other, overlap] : neighbourhoods.overlaps(item))
+      gains.push_back({other, sign * overlap_weight * std::sqrt(overlap) / larger_side});
+    std::ranges::inplace_merge(gains, gains.begin() + earlier, {}, &Scored::item);
+  }
+  search.gains = std::move(gains);
+  search.fame = neighbourhoods.fame();
+  search.fame_weight = static_cast<float>(fame_weight);
+  search.largest_gain = overlap_weight + fame_weight;
+}
+
+double mutual_closeness(const Neighbourhoods& neighbourhoods, Item a, Item b, double cosine) {
+  const std::span<const float> fame = neighbourhoods.fame();
+  return (cosine + overlap_weight * std::sqrt(neighbourhoods.overlap(a, b)) +
+          fame_weight * (fame[a] + fame[b]) / 2) /
+         (1 + overlap_weight + fame_weight);
+}
+
+}  // namespace blendspace::query

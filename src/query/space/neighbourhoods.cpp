@@ -1,0 +1,136 @@
+#include "query/space/neighbourhoods.hpp"
+
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace blendspace::query {
+namespace {
+
+/// Sharing a neighbour that has more neighbours than this says next to nothing, and would cost the
+/// most to follow.
+constexpr float most_shared = 20'000;
+/// A concept with this many neighbours is as well known as any, so that hubs gain no more.
+constexpr float well_known = 90;
+
+}  // namespace
+
+Neighbourhoods::Neighbourhoods(const model::Model& opened)
+    : model_(opened),
+      is_slim_(opened.file.has(model::schema::neighbours)),
+      slim_starts_(opened.file, model::schema::first_neighbours),
+      slim_rows_(opened.file, model::schema::neighbour_rows),
+      slim_values_(opened.file, model::schema::neighbour_values) {
+  if (!opened.has_cells || opened.is_transposed()) return;
+  for (const model::StoredBlock& block : opened.blocks) {
+    if (block.summary.role == model::Role::neighbours && block.summary.weight > 0)
+      blocks_.push_back(&block);
+  }
+}
+
+Index Neighbourhoods::place_in(const model::StoredBlock& block, Item item) const {
+  if (block.row_scales[item] == 0) return -1;
+  const auto row_at = [&](Index place) { return model_.named_rows[block.columns[place]]; };
+  const Index place = bisect(0, block.columns.size(), [&](Index at) { return row_at(at) < item; });
+  return place < block.columns.size() && row_at(place) == item ? place : -1;
+}
+
+std::vector<Scored> Neighbourhoods::of(Item item) const {
+  std::vector<Scored> cells;
+  if (!model_.is_row(item)) return cells;
+  if (is_slim_) {
+    for (Index i = slim_starts_[item], end = slim_starts_[item + 1]; i < end; ++i)
+      cells.push_back({slim_rows_[i], slim_values_[i]});
+    return cells;
+  }
+  for (const model::StoredBlock* block : blocks_) {
+    const Index place = place_in(*block, item);
+    if (place < 0) continue;
+    const auto earlier = std::ssize(cells);
+    for (Index i = block->starts[place], end = block->starts[place + 1]; i < end; ++i)
+      cells.push_back({block->rows[i], block->weighted(block->rows[i], place, block->values[i])});
+    std::ranges::inplace_merge(cells, cells.begin() + earlier, {}, &Scored::item);
+  }
+  std::vector<Scored> summed;
+  summed.reserve(cells.size());
+  for (const auto& [row, value] : cells) {
+    if (summed.empty() || summed.back().item != row) summed.push_back({row, 0});
+    // In float32, as a slim copy has them.
+    summed.back().score = static_cast<float>(summed.back().score + value);
+  }
+  return summed;
+}
+
+std::span<const float> Neighbourhoods::counts() const {
+  return counts_.get([&] {
+    if (is_slim_) return model_.file.whole<float>(model::schema::neighbour_counts);
+    const auto weight_of = [&](const model::StoredBlock* block) {
+      return model_.recipe.owner_of(block->summary.name).weight;
+    };
+    double heaviest = 0;
+    for (const model::StoredBlock* block : blocks_) heaviest = std::max(heaviest, weight_of(block));
+    Vector all(model_.description.rows, 0.0F);
+    for (const model::StoredBlock* block : blocks_) {
+      const double share = weight_of(block) / heaviest;
+      model::Cursor<Index> named_rows(model_.named_rows.pages().dataset());
+      for (Index place = 0; place < block->columns.size(); ++place) {
+        const Index others = block->starts[place + 1] - block->starts[place] - 1;
+        if (const Index row = *named_rows.row(block->columns[place]); row >= 0)
+          all.at(row) +=
+              static_cast<float>(share * static_cast<double>(std::max<Index>(others, 0)));
+      }
+    }
+    return all;
+  });
+}
+
+std::span<const float> Neighbourhoods::fame() const {
+  return fame_.get([&] {
+    Vector all(counts().size());
+    std::ranges::transform(counts(), all.begin(), [](float count) {
+      return std::log1p(std::min(count, well_known)) / std::log1p(well_known);
+    });
+    return all;
+  });
+}
+
+double Neighbourhoods::norm_of(Item item) const {
+  std::atomic<float>& kept = norms_.get(
+      [&] { return std::make_unique<std::atomic<float>[]>(model_.description.rows); })[item];
+  if (const float known = kept.load(std::memory_order_relaxed); known > 0) return known;
+  double squares = 0;
+  for (const Scored& cell : of(item)) squares += cell.score * cell.score;
+  const auto length = static_cast<float>(std::sqrt(squares));
+  kept.store(length, std::memory_order_relaxed);
+  return length;
+}
+
+std::vector<Scored> Neighbourhoods::overlaps(Item item) const {
+  // The columns are a symmetric matrix, so a neighbour's own column lists all who have it.
+  tsl::robin_pg_map<Item, double> products;
+  for (const auto& [shared, value] : of(item)) {
+    if (counts()[shared] > most_shared) continue;
+    for (const auto& [other, its_value] : of(shared)) products[other] += value * its_value;
+  }
+  std::vector<Scored> found;
+  for (const auto& [other, product] : products) {
+    if (const double lengths = product > 0 ? norm_of(item) * norm_of(other) : 0; lengths > 0)
+      found.push_back({other, std::min(1.0, product / lengths)});
+  }
+  std::ranges::sort(found, {}, &Scored::item);
+  return found;
+}
+
+double Neighbourhoods::overlap(Item a, Item b) const {
+  const std::vector<Scored> of_b = of(b);
+  double product = 0;
+  for (const auto& [shared, value] : of(a)) {
+    const auto found = std::ranges::lower_bound(of_b, shared, {}, &Scored::item);
+    if (found != of_b.end() && found->item == shared && counts()[shared] <= most_shared)
+      product += value * found->score;
+  }
+  return product > 0 ? std::min(1.0, product / (norm_of(a) * norm_of(b))) : 0;
+}
+
+}  // namespace blendspace::query

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/best.hpp"
+#include "model/model.hpp"
+#include "query/vector.hpp"
+
+namespace blendspace::query {
+
+/// A concept's *neighbourhood* is its neighbour column in the weighted matrix: itself, and what any
+/// assertion links it to. A few hundred axes blur these, so that rare concepts in one corner all
+/// look alike. This compares them exactly.
+class Neighbourhoods {
+ public:
+  explicit Neighbourhoods(const model::Model& opened);
+
+  /// False for a model without neighbour columns, such as a classic one.
+  bool exist() const { return is_slim_ || !blocks_.empty(); }
+  /// Ascending by row.
+  std::vector<Scored> of(Item item) const;
+  /// For each row, its neighbours in all sources, counted by the sources' weights.
+  std::span<const float> counts() const;
+  /// For each row, how well known it is: from 0 to 1, by the logarithm of that count.
+  std::span<const float> fame() const;
+
+  /// The cosine of each other concept's neighbourhood with this one's, where it is positive.
+  /// Ascending.
+  std::vector<Scored> overlaps(Item item) const;
+  double overlap(Item a, Item b) const;
+
+ private:
+  /// Where a row's column is among a block's, or -1.
+  Index place_in(const model::StoredBlock& block, Item item) const;
+  double norm_of(Item item) const;
+
+  const model::Model& model_;
+  bool is_slim_;
+  std::vector<const model::StoredBlock*> blocks_;
+  model::Array<Index> slim_starts_;
+  model::Array<Index> slim_rows_;
+  model::Array<float> slim_values_;
+  Lazy<Vector> counts_;
+  Lazy<Vector> fame_;
+  /// 0 until it is known. Threads that work one out together store the same number.
+  Lazy<std::unique_ptr<std::atomic<float>[]>> norms_;
+};
+
+}  // namespace blendspace::query
