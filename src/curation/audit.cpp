@@ -124,10 +124,28 @@ std::vector<Triple> sample_of(parallel::Comm comm, const learned::Graph& graph, 
   return all;
 }
 
-/// One end comes from another assertion, which half of the time has the same relation.
-Triple made_up_from(Triple triple, std::span<const Triple> sample, Index seed) {
+/// Mistakes come in these kinds alike. The first two give an assertion an end of another, and so
+/// are just as rare as real ones. The third joins any two concepts, as a shifted column or a bad
+/// join does.
+Triple made_up_from(Triple triple, std::span<const Triple> sample, const learned::Graph& graph,
+                    Index seed) {
+  enum Mistake { same_relation, any_relation, any_concepts, mistakes };
   Random random(code_of(triple, seed + 1));
-  if (random.next() % 2 == 0)
+  const auto mistake = static_cast<Mistake>(random.next() % mistakes);
+  if (mistake == any_concepts) {
+    // A base that is mostly terms or phrases without assertions could keep this drawing for long.
+    constexpr int most_draws = 20;
+    for (Concept* end : {&triple.start, &triple.end}) {
+      for (int draw = 0; draw < most_draws; ++draw) {
+        const auto drawn = static_cast<Concept>(random.next() % graph.concepts());
+        if (!graph.is_stated(drawn)) continue;
+        *end = drawn;
+        break;
+      }
+    }
+    return triple;
+  }
+  if (mistake == same_relation)
     sample = std::ranges::equal_range(sample, triple.relation, {}, &Triple::relation);
   const Triple& donor = sample[random.next() % sample.size()];
   const auto side = random.next() % 2 == 0 ? &Triple::start : &Triple::end;
@@ -143,7 +161,7 @@ std::vector<double> fit_test(parallel::Comm comm, const query::Session& session,
   for_each_block(comm, "learning what wrong assertions look like", std::ssize(sample),
                  [&](Index first, Index end) {
                    for (Index i = first; i < end; ++i) {
-                     const Triple made_up = made_up_from(sample[i], sample, seed);
+                     const Triple made_up = made_up_from(sample[i], sample, graph, seed);
                      const bool crosses_sources = session.model.own_source(made_up.start) !=
                                                   session.model.own_source(made_up.end);
                      if (graph.has(made_up) || made_up.start == made_up.end || crosses_sources)

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <span>
+#include <string_view>
 
 #include "core/strings.hpp"
 #include "model/schema.hpp"
@@ -101,8 +103,27 @@ void link_words(const Base& base, const StringTable& labels, const Buffer<std::u
   }
 }
 
+/// Adds a link between any two labels of different sources that have the same partner in a third,
+/// so that a rule need not go the long way round. A concept with many partners, such as a word in a
+/// dictionary, joins none.
+void add_shortcuts(parallel::Comm comm, StringPairs& links) {
+  constexpr std::size_t most_partners = 8;
+  const auto source_of = [](std::string_view label) { return label.substr(0, label.find(':')); };
+  StringPairs both_ways = links;
+  both_ways.append({links.values, links.keys});
+  parallel::for_each_key(
+      comm, both_ways, [&](std::string_view /*label*/, std::span<const std::string_view> partners) {
+        for (std::size_t a = 0; a < partners.size() && partners.size() <= most_partners; ++a) {
+          for (std::size_t b = a + 1; b < partners.size(); ++b) {
+            if (source_of(partners[a]) != source_of(partners[b]))
+              links.push_back(partners[a], partners[b]);
+          }
+        }
+      });
+}
+
 void link_bridges(const Base& base, StringTable labels, std::vector<Assertion>& links) {
-  std::array<StringTable, 2> sides;
+  StringPairs sides;
   base.comm.agree([&] {
     if (!base.file.has(model::schema::links)) return;
     const auto share = parallel::Partition::even(
@@ -112,15 +133,18 @@ void link_bridges(const Base& base, StringTable labels, std::vector<Assertion>& 
              base.file.read_strings(model::schema::Pairs(model::schema::links).labels,
                                     share.begin(), share.size())};
   });
+  add_shortcuts(base.comm, sides);
   const parallel::Dictionary rows{base.owners, std::move(labels)};
-  const Buffer<Index> starts = parallel::look_up(base.comm, rows, sides[0]);
-  const Buffer<Index> ends = parallel::look_up(base.comm, rows, sides[1]);
+  const Buffer<Index> starts = parallel::look_up(base.comm, rows, sides.keys);
+  const Buffer<Index> ends = parallel::look_up(base.comm, rows, sides.values);
   for (std::size_t i = 0; i < starts.size(); ++i) {
-    if (starts[i] >= 0 && ends[i] >= 0)
-      links.push_back({{static_cast<Concept>(starts[i]), base.codes().derived(Derived::bridged_to),
-                        static_cast<Concept>(ends[i])},
-                       1,
-                       0});
+    if (starts[i] < 0 || ends[i] < 0) continue;
+    // In one direction for all, so that two rules need not say the same.
+    const auto [start, end] = std::minmax(starts[i], ends[i]);
+    links.push_back({{static_cast<Concept>(start), base.codes().derived(Derived::bridged_to),
+                      static_cast<Concept>(end)},
+                     1,
+                     0});
   }
 }
 

@@ -4,7 +4,8 @@ curation.py complete            ConceptNet's best 2,000, and their share of what
 curation.py audit               ConceptNet with 2% of wrong assertions planted
 curation.py align SET           `dbp15k` or `ja`, on the test links
 curation.py fit-align SET       the same on a fifth of the training links, with the clues' weights
-curation.py crossing PART       Greek `dbp-5l`, on `valid` or `test`, without and with `learn`
+curation.py crossing PART N     Greek `dbp-5l` with its 4 bridges or all 10, on `valid` or `test`;
+                                further words, such as --learn, go to the build
 curation.py neighbours          MEN, SimLex and partners among the first ten
 curation.py fit-neighbours      the constants of `--ranking best`, on every second pair
 
@@ -162,12 +163,12 @@ def fit_align(key):
     )
 
 
-def crossing(part, *learn):
-    folder, others = DATA / "dbp-5l", ("en", "es", "fr", "ja")
-    words = [f"{language}={folder}/{language}.tsv.gz" for language in ("el", *others)]
-    for language in others:
-        words += ["--bridge", f"el:{language}={folder}/links/el-{language}.tsv"]
-    name = model(f"dbp-5l{''.join(learn)}.h5", *words, *learn)
+def crossing(part, bridges, *more):
+    folder = DATA / "dbp-5l"
+    words = [f"{name}={folder}/{name}.tsv.gz" for name in ("el", "en", "es", "fr", "ja")]
+    for links in sorted(folder.glob("links/el-*" if bridges == "4" else "links/*")):
+        words += ["--bridge", f"{links.stem.replace('-', ':')}={links}"]
+    name = model(f"dbp-5l-{bridges}-{len(more)}.h5", *words, *more)
     known = [folder / f"el-{each}.tsv" for each in ("valid", "test")]
     found = blendspace("evaluate", name, "--links", folder / f"el-{part}.tsv", "--known", *known)
     print(
@@ -251,17 +252,19 @@ def fit_neighbours():
         ]
         lists = listed, np.take_along_axis(cosines, listed, 1), np.take_along_axis(roots, listed, 1)
         sets.append((a, b, ratings, (vectors[a] * vectors[b]).sum(1), overlaps, *lists))
-    for overlap, fame, well_known in itertools.product(
-        (0.4, 0.7, 1), (0.45, 0.7, 1, 1.4), (20, 40, 90)
+    print("overlap well_known power: Spearman and partner in ten, for MEN and for SimLex")
+    for overlap, well_known, power in itertools.product(
+        (0.5, 1, 1.6), (15, 25, 40, 80), (0.5, 1, 2)
     ):
-        prior, figures = fame * np.log1p(np.minimum(counts, well_known)) / np.log1p(well_known), []
+        fame, figures = (
+            (np.log1p(np.minimum(counts, well_known)) / np.log1p(well_known)) ** power,
+            [],
+        )
         for a, b, ratings, cosine, root, listed, cosines, roots in sets:
-            scores = cosines + overlap * roots + prior[listed]
-            figures.append(
-                spearmanr(cosine + overlap * root + (prior[a] + prior[b]) / 2, ratings)[0]
-            )
+            scores = (cosines + overlap * roots) * fame[listed]
+            figures.append(spearmanr((cosine + overlap * root) * (fame[a] + fame[b]), ratings)[0])
             figures.append(np.mean((scores > scores[:, :1]).sum(1) < 10))
-        print(overlap, fame, well_known, *(f"{x:.3f}" for x in figures))
+        print(overlap, well_known, power, *(f"{x:.3f}" for x in figures))
 
 
 if __name__ == "__main__":

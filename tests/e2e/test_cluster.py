@@ -118,3 +118,12 @@ def test_two_hosts_over_tcp():
         )
         assert bytes_sent() > 10**6
     assert_allclose(Stored().product(), Stored("alone.h5").product(), atol=1e-4)
+
+
+def test_a_whole_base_job_writes_its_list(cluster):
+    build(ROOT / "jobs/samples/everyday.tsv", "-k", 4, "--dimensions", 16, "--learn")
+    for output, model in (("a list.json", "m.h5"), ("never.json", "missing.h5")):
+        cluster(*SETTINGS, "sbatch", JOBS / "curate.sbatch", output, "audit", model, "--json")
+    wait_until_idle(cluster)
+    assert json.loads(Path("a list.json").read_text()) == ask("audit", "m.h5")
+    assert not list(Path().glob("never*"))

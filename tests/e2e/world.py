@@ -33,3 +33,34 @@ def taxonomy(seed=3, classes=24, members=14):
             triples += [(thing, "Has", f"part{c}x{i}") for i in random.choice(6, 3, False)]
             triples.append((thing, "Is", f"{random.choice(['hot', 'cold'])}{c % 6}"))
     return triples
+
+
+def twin_graphs(seed=5, count=500, strangers=60):
+    """Two sources that each have most of one random graph, under their own names, and some concepts of
+    their own. Returns their triples, and the pairs of twins."""
+    random = np.random.default_rng(seed)
+    names = ["".join(random.choice(list("abcdefghijklmnop"), 9)) for _ in range(count)]
+    edges = [
+        (i, f"R{random.integers(5)}", j)
+        for i in range(count)
+        for j in random.choice(count, 4)
+        if i != j
+    ]
+    sides = []
+    for mark, tail in (("", ""), ("'", "e")):
+        kept = [
+            (names[i] + tail, r + mark, names[j] + tail)
+            for i, r, j in edges
+            if random.random() < 0.85
+        ]
+        own = [
+            (
+                f"{'stranger' if not tail else 'visiteur'}{s}",
+                f"R{random.integers(5)}{mark}",
+                names[j] + tail,
+            )
+            for s in range(strangers)
+            for j in random.choice(count, 4)
+        ]
+        sides.append(kept + own)
+    return *sides, [(name, name + "e") for name in names]

@@ -116,7 +116,7 @@ Command align_command() {
                 {"top", "N",
                  "list so many matches for each concept, however unlikely (default: the best one)"},
                 {"min-confidence", "X",
-                 "leave out those with less (default: 0.1, or 0 with --top)"},
+                 "leave out those with less (default: 0.1, or 0 with --top or for a dictionary)"},
                 header_flag},
       .launch = Launch::always,
       .run = run_align};

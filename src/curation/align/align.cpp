@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <memory>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -13,13 +15,20 @@
 #include "core/log.hpp"
 #include "curation/align/matcher.hpp"
 #include "parallel/merge.hpp"
+#include "pipeline/unlinked.hpp"
+#include "store/scratch.hpp"
 
 namespace blendspace::curation {
 namespace {
 
 /// Each round carries the links one step further. Later ones change little.
-constexpr int fitted_rounds = 10;
+constexpr int first_rounds = 2;
+constexpr int further_rounds = 8;
 constexpr int final_rounds = 3;
+/// If the first rounds find fewer of the held-out links, the two graphs are only alike, and not of
+/// the same things. Carrying links further then gains nothing, and the shared space is worth the
+/// cost of judging it directly.
+constexpr double hits_of_same_things = 0.3;
 /// With fewer links, too few could be held out to weigh the clues.
 constexpr Index fewest_fitted_links = 40;
 /// Unless more is asked for, a concept whose best match has less is taken to have no partner.
@@ -51,18 +60,48 @@ int source_to_align(const query::Session& session, const std::string& name) {
   return source;
 }
 
-void run_rounds(Matcher& matcher, Seeds& seeds, bool fits) {
+void run_rounds(Matcher& matcher, int count, bool fits) {
   Progress progress("matching");
-  for (int round = 0; round < fitted_rounds + final_rounds; ++round) {
-    if (round == fitted_rounds && fits) {
-      log::note(fmt::format("the best match is right for {:.1f}% of the held-out links",
-                            100 * matcher.held_out_hits()));
-      log::note(fmt::format("the clues' weights are {:.2f}", fmt::join(matcher.weights(), " ")));
-      seeds.restore();
-    }
-    matcher.round(fits && round < fitted_rounds);
-    progress.update(round + 1, fitted_rounds + final_rounds);
+  for (int round = 0; round < count; ++round) {
+    matcher.round(fits);
+    progress.update(round + 1, count);
   }
+}
+
+void end_fitting(const Matcher& matcher, Seeds& seeds) {
+  log::note(fmt::format("the best match is right for {:.1f}% of the held-out links",
+                        100 * matcher.held_out_hits()));
+  log::note(fmt::format("the clues' weights are {:.2f}", fmt::join(matcher.weights(), " ")));
+  seeds.restore();
+}
+
+/// Weighs the clues on held-out links, and then matches from all links.
+void match_with_fitting(parallel::Comm comm, const query::Session& session, Matcher& matcher,
+                        Seeds& seeds) {
+  run_rounds(matcher, first_rounds, true);
+  if (matcher.held_out_hits() >= hits_of_same_things || seeds.are_shared_labels ||
+      session.model.is_transposed()) {
+    run_rounds(matcher, further_rounds, true);
+    end_fitting(matcher, seeds);
+    return run_rounds(matcher, final_rounds, false);
+  }
+  log::note(
+      "neighbours alone find few links, so the blend is factored again without the held-out ones, "
+      "in the current folder");
+  const store::ScratchName scratch(comm, "align");
+  pipeline::factor_with_fewer_links(
+      comm, session.model.file.path(),
+      [&](std::string_view first, std::string_view second) {
+        return !seeds.is_held_out(first, second);
+      },
+      scratch.path());
+  std::unique_ptr<query::Session> unlinked;
+  comm.agree([&] { unlinked = std::make_unique<query::Session>(scratch.path()); });
+  matcher.look({unlinked.get(), true});
+  run_rounds(matcher, first_rounds, true);
+  end_fitting(matcher, seeds);
+  matcher.look({&session, true});
+  run_rounds(matcher, 1, false);
 }
 
 }  // namespace
@@ -101,10 +140,17 @@ void align(parallel::Comm comm, query::Session& session, const AlignJob& job,
                         counted(left.owners.total(), "concept"), seeds.count == 1 ? "has" : "have",
                         seeds.are_one_to_one ? "one to one" : "not one to one"));
   Matcher matcher(comm, left, right, seeds, job.spelling, top);
-  run_rounds(matcher, seeds, fits);
+  matcher.look({&session, false});
+  if (fits) {
+    match_with_fitting(comm, session, matcher, seeds);
+  } else {
+    run_rounds(matcher, first_rounds + further_rounds, false);
+  }
   if (top == 1) matcher.pair_off();
 
-  const double least = job.min_confidence.value_or(job.top ? 0 : usual_least_confidence);
+  // Where a word may have many translations, a low confidence does not mean that it has none.
+  const double least =
+      job.min_confidence.value_or(job.top || !seeds.are_one_to_one ? 0 : usual_least_confidence);
   std::vector<Listed> listed;
   Index matched = 0;
   for (Index place = left.owners.begin(); place < left.owners.end(); ++place) {

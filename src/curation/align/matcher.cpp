@@ -36,6 +36,7 @@ constexpr Clues usual_weights{.one = -6,
                               .right_degree = 0,
                               .position = 1,
                               .position_gap = 1,
+                              .gain = 2,
                               .is_linked = 0,
                               .spelling = 6,
                               .spelling_gap = 3,
@@ -65,19 +66,31 @@ Matcher::Matcher(parallel::Comm comm, const Side& left, const Side& right, const
       by_name_(left.owners.size()),
       suitors_(left.owners.size()),
       weights_(as_weights(usual_weights)) {
-  const auto is_free = [&](Index place) { return seeds.is_free(place); };
+  if (!uses_spelling) return;
+  const Likeness of_names{
+      [](const Side& side, Index place) { return Name(side.name(place)).sketch(); }};
   comm.agree([&] {
-    by_position_ = nearest_across(left, right, &Side::position, kept_, is_free);
-    if (uses_spelling)
-      by_name_ = nearest_across(
-          left, right,
-          [](const Side& side, Index place) { return Name(side.name(place)).sketch(); },
-          nearest_count, is_free);
+    by_name_ = nearest_across(left, right, of_names, nearest_count,
+                              [&](Index place) { return seeds.is_free(place); });
+  });
+}
+
+void Matcher::look(View view) {
+  view_ = view;
+  right_looks_ = std::make_unique<Cache<Index, Looks>>(most_looks_bytes);
+  are_looks_stale_ = true;
+  const Likeness in_space{[&](const Side& side, Index place) { return view.position(side, place); },
+                          [&](Index place) { return view.gains(left_, place, right_); }};
+  // A direct view is taken where the space has the most to say.
+  const Index count = view.is_direct ? std::max(kept_, 2 * nominated) : kept_;
+  comm_.agree([&] {
+    by_position_ = nearest_across(left_, right_, in_space, count,
+                                  [&](Index place) { return seeds_.is_free(place); });
   });
 }
 
 Matcher::Looks Matcher::looks_of(const Side& side, Index place) const {
-  return {side.position(place), Name(uses_spelling_ ? side.name(place) : "")};
+  return {view_.position(side, place), Name(uses_spelling_ ? side.name(place) : "")};
 }
 
 std::vector<Beliefs> Matcher::beliefs() const {
@@ -146,18 +159,21 @@ void Matcher::renew_suitors(Index place, Scout& scout, const std::function<bool(
   std::erase_if(places, std::not_fn(is_free));
 
   std::optional<Looks> own;
+  const std::vector<Scored> gains = view_.gains(left_, place, right_);
   float best_position = -1;
   float best_spelling = 0;
   for (const Index right : places) {
     Clues& clues = suitors_[a].emplace_back(Suitor{right}).clues;
     if (const auto known = std::ranges::find(earlier, right, &Suitor::right);
-        known != earlier.end()) {
+        known != earlier.end() && !are_looks_stale_) {
       clues = known->clues;
     } else {
       if (!own) own = looks_of(left_, place);
       const std::shared_ptr<const Looks> theirs =
-          right_looks_.get(right, [&] { return looks_of(right_, right); });
+          right_looks_->get(right, [&] { return looks_of(right_, right); });
       clues.position = static_cast<float>(query::dot(own->position, theirs->position));
+      const auto gain = std::ranges::lower_bound(gains, right, {}, &Scored::item);
+      if (gain != gains.end() && gain->item == right) clues.gain = static_cast<float>(gain->score);
       clues.spelling = own->name.likeness(theirs->name);
       clues.same_spelling = clues.spelling == 1 ? 1 : 0;
     }
@@ -187,6 +203,8 @@ void Matcher::round(bool fits) {
       renew_suitors(place, scout, is_free);
   });
 
+  are_looks_stale_ = false;
+
   Rivalry rivalry(comm_, right_.owners, suitors_);
   const std::vector<Scout::Matched> of_suitors = rivalry.of_suitors(matched);
   comm_.agree([&] {
@@ -200,7 +218,7 @@ void Matcher::round(bool fits) {
   if (fits) {
     fit();
     rivalry.settle(weights_, lone_odds(), seeds_.are_one_to_one);
-    reweigh_loneliness();
+    if (seeds_.are_one_to_one) reweigh_loneliness();
   }
   sort_by_chance(suitors_);
 }

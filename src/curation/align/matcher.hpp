@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "curation/align/names.hpp"
 #include "curation/align/scout.hpp"
 #include "curation/align/seeds.hpp"
+#include "curation/align/view.hpp"
 
 namespace blendspace::curation {
 
@@ -19,6 +21,8 @@ class Matcher {
   Matcher(parallel::Comm comm, const Side& left, const Side& right, const Seeds& seeds,
           bool uses_spelling, Index kept);
 
+  /// Takes what this view says from now on. It must be called before the first round.
+  void look(View view);
   /// With `fits`, the clues are weighed afresh, by how well they find the held-out links.
   void round(bool fits);
   /// The share of the held-out concepts with a free partner whose likeliest suitor is one.
@@ -59,7 +63,10 @@ class Matcher {
   /// For each owned left concept, the right ones that are nearest by position, and by name.
   std::vector<std::vector<Scored>> by_position_;
   std::vector<std::vector<Scored>> by_name_;
-  Cache<Index, Looks> right_looks_{most_looks_bytes};
+  View view_{};
+  std::unique_ptr<Cache<Index, Looks>> right_looks_;
+  /// Whether the suitors' clues are those of another view.
+  bool are_looks_stale_ = false;
   Suitors suitors_;
   std::vector<double> weights_;
   /// How much likelier than a held-out concept any other is to have no partner, as odds.

@@ -8,14 +8,14 @@
 namespace blendspace::curation {
 
 std::vector<std::vector<Scored>> nearest_across(const Side& left, const Side& right,
-                                                const VectorOf& vector_of, Index count,
+                                                const Likeness& likeness, Index count,
                                                 const std::function<bool(Index)>& is_free) {
   constexpr std::size_t slab_size = 1024;
   const Index own_count = left.owners.size();
   if (own_count == 0) return {};
   query::Vector own;
   for (Index place = left.owners.begin(); place < left.owners.end(); ++place)
-    std::ranges::copy(vector_of(left, place), std::back_inserter(own));
+    std::ranges::copy(likeness.vector_of(left, place), std::back_inserter(own));
   const std::size_t width = own.size() / own_count;
 
   std::vector<Best> best(own_count, Best(count));
@@ -27,7 +27,7 @@ std::vector<std::vector<Scored>> nearest_across(const Side& left, const Side& ri
     for (; next < right.owners.total() && places.size() < slab_size; ++next) {
       if (!is_free(next)) continue;
       places.push_back(next);
-      std::ranges::copy(vector_of(right, next), std::back_inserter(slab));
+      std::ranges::copy(likeness.vector_of(right, next), std::back_inserter(slab));
     }
     for (Index first = 0; first < own_count && !places.empty(); first += block_size) {
       const Index size = std::min(block_size, own_count - first);
@@ -45,7 +45,21 @@ std::vector<std::vector<Scored>> nearest_across(const Side& left, const Side& ri
   }
   std::vector<std::vector<Scored>> found;
   found.reserve(best.size());
-  for (Best& each : best) found.push_back(each.take());
+  for (Index a = 0; a < own_count; ++a) {
+    // Those with a gain are few, so their products are taken again.
+    const std::vector<Scored> gains = likeness.gains_of(left.owners.begin() + a);
+    Best joined(count);
+    for (const auto& [place, product] : best[a].take()) {
+      if (!std::ranges::binary_search(gains, place, {}, &Scored::item))
+        joined.offer(place, product);
+    }
+    for (const auto& [place, gain] : gains) {
+      if (joined.admits(1 + gain) && is_free(place))
+        joined.offer(place, gain + query::dot(std::span(own).subspan(a * width, width),
+                                              likeness.vector_of(right, place)));
+    }
+    found.push_back(joined.take());
+  }
   return found;
 }
 

@@ -7,13 +7,20 @@
 
 namespace blendspace::curation {
 
-using VectorOf = std::function<query::Vector(const Side&, Index place)>;
+/// Pairs are scored by the product of their vectors, plus any gain. A left concept's gains ascend
+/// by right place.
+struct Likeness {
+  std::function<query::Vector(const Side&, Index place)> vector_of;
+  std::function<std::vector<Scored>(Index left_place)> gains_of = [](Index /*place*/) {
+    return std::vector<Scored>();
+  };
+};
 
-/// Local. For each owned left concept, the `count` right concepts whose vectors have the
-/// largest positive products with its own, best first, among those that `is_free`. Exact: the time
-/// is that of all pairs, but the memory only that of the owned concepts.
+/// Local. For each owned left concept, the `count` right concepts that are likest, best first,
+/// among those that `is_free`. Exact: the time is that of all pairs, but the memory only that of
+/// the owned concepts.
 std::vector<std::vector<Scored>> nearest_across(const Side& left, const Side& right,
-                                                const VectorOf& vector_of, Index count,
+                                                const Likeness& likeness, Index count,
                                                 const std::function<bool(Index)>& is_free);
 
 }  // namespace blendspace::curation

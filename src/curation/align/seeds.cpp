@@ -1,6 +1,7 @@
 #include "curation/align/seeds.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/random.hpp"
 
@@ -42,6 +43,15 @@ double Seeds::draw(Index left_place) const {
 
 void Seeds::hold_out() {
   held_share_ = std::min(usual_held_share, most_held_out / static_cast<double>(count));
+}
+
+bool Seeds::is_held_out(std::string_view first, std::string_view second) const {
+  const std::array items{session_.lexicon.exact(first), session_.lexicon.exact(second)};
+  const auto leads_from = [&](Item from, Item to) {
+    return left_.place_of(from) >= 0 && right_.place_of(to) >= 0 &&
+           is_held_out(left_.place_of(from));
+  };
+  return leads_from(items[0], items[1]) || leads_from(items[1], items[0]);
 }
 
 bool Seeds::is_linked(Index right_place) const {

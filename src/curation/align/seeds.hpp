@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "curation/align/side.hpp"
@@ -19,6 +20,8 @@ class Seeds {
   bool is_held_out(Index left_place) const {
     return draw(left_place) < held_share_ && !partners(left_place).empty();
   }
+  /// Whether the link between two labels, in either order, is among the held-out ones.
+  bool is_held_out(std::string_view first, std::string_view second) const;
   /// Whether a right concept has a link that is not held out.
   bool is_linked(Index right_place) const;
   /// Whether a right concept may be matched. The partners of some held-out concepts may not, so

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "curation/blocks.hpp"
-#include "model/scaling.hpp"
 
 namespace blendspace::curation {
 
@@ -58,17 +57,6 @@ void Side::read_ties() {
 std::string Side::name(Index place) const {
   const model::SourceSummary& summary = session_.model.description.sources[source];
   return session_.model.label(item(place)).substr(summary.apart ? summary.name.size() + 1 : 0);
-}
-
-query::Vector Side::position(Index place) const {
-  query::Vector sum(session_.model.rank(), 0.0F);
-  for (const query::Edge& edge : graph().edges(item(place))) {
-    if (edge.weight > 0 && edge.other != item(place))
-      query::add_scaled(
-          1 / std::sqrt(static_cast<double>(graph().edge_count(edge.other)) + model::damping),
-          session_.model.factor(edge.other), sum);
-  }
-  return query::unit(sum);
 }
 
 }  // namespace blendspace::curation

@@ -28,10 +28,6 @@ class Side {
   std::string name(Index place) const;
   const query::Graph& graph() const { return own_graph_ ? *own_graph_ : session_.graph; }
 
-  /// Where the model's axes put a concept by its neighbours alone, at length 1. Its own vector
-  /// would give a held-out link away, since the axes were found with that link.
-  query::Vector position(Index place) const;
-
   /// An assertion of an owned concept.
   struct Tie {
     model::Slot slot;

@@ -33,6 +33,8 @@ struct Clues {
   /// The cosine of their positions, and how far that is below the left concept's best.
   float position = 0;
   float position_gap = 0;
+  /// As `View::gains`.
+  float gain = 0;
   /// 1 if the right concept has a link already.
   float is_linked = 0;
   /// With --spelling: the likeness of their names, its gap likewise, and 1 if they are the same.

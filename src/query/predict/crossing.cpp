@@ -19,15 +19,21 @@ constexpr double least_trust = 0.02;
 
 std::vector<Item> Crossing::partners(Item item) const {
   std::vector<Item> found;
+  const auto has_source_of = [&](Item other, std::size_t among) {
+    return std::ranges::count(std::span(found).first(among), model_.own_source(other),
+                              [&](Item each) { return model_.own_source(each); }) > 0;
+  };
   const auto add_from = [&](Item from) {
+    const std::size_t before = found.size();
     for (const Links::Link& link : links_.of(from)) {
       if (found.size() < most_partners && model_.own_source(link.to) != model_.own_source(item) &&
-          std::ranges::count(found, link.to) == 0)
+          !has_source_of(link.to, before))
         found.push_back(link.to);
     }
   };
   add_from(item);
-  for (std::size_t i = 0, direct = found.size(); i < direct; ++i) add_from(found[i]);
+  // Each partner's links may lead to a further source.
+  for (std::size_t i = 0; i < found.size(); ++i) add_from(found[i]);
   return found;
 }
 

@@ -44,7 +44,7 @@ class Crossing {
   };
   static constexpr std::size_t most_record_bytes = 16 << 20;
 
-  /// By its own links, and by theirs.
+  /// In each other source, by the shortest chain of links.
   std::vector<Item> partners(Item item) const;
   /// Calls `visit(edge, answer)` for each of a partner's assertions that can be carried into a
   /// source.

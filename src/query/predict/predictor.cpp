@@ -30,7 +30,8 @@ constexpr float votes = 0.9F;
 constexpr float likeness = 0.7F;
 constexpr float known = 0.5F;
 constexpr float itself = 0.35F;
-constexpr float carried = 2;
+/// By `tests/bench/curation.py crossing valid`. More would gain next to nothing.
+constexpr float carried = 5;
 }  // namespace weights
 
 /// Calls `visit(place among the features, place among the candidates, product with query)`.

@@ -10,9 +10,8 @@
 namespace blendspace::query {
 namespace {
 
-/// `tests/bench/curation.py fit-neighbours` chooses these, and `well_known` in neighbourhoods.cpp.
-constexpr double overlap_weight = 0.7;
-constexpr double fame_weight = 0.45;
+/// `tests/bench/curation.py fit-neighbours` chooses this, and the shape of `Neighbourhoods::fame`.
+constexpr double overlap_weight = 1;
 
 }  // namespace
 
@@ -45,15 +44,13 @@ void rank_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> par
   }
   search.gains = std::move(gains);
   search.fame = neighbourhoods.fame();
-  search.fame_weight = static_cast<float>(fame_weight);
-  search.largest_gain = overlap_weight + fame_weight;
+  search.largest_gain = overlap_weight;
 }
 
 double mutual_closeness(const Neighbourhoods& neighbourhoods, Item a, Item b, double cosine) {
   const std::span<const float> fame = neighbourhoods.fame();
-  return (cosine + overlap_weight * std::sqrt(neighbourhoods.overlap(a, b)) +
-          fame_weight * (fame[a] + fame[b]) / 2) /
-         (1 + overlap_weight + fame_weight);
+  return (cosine + overlap_weight * std::sqrt(neighbourhoods.overlap(a, b))) /
+         (1 + overlap_weight) * (fame[a] + fame[b]) / 2;
 }
 
 }  // namespace blendspace::query

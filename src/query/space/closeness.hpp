@@ -8,8 +8,9 @@
 
 namespace blendspace::query {
 
-/// How `similar` orders concepts. `best` adds to the cosine how much two neighbourhoods overlap and
-/// how well known the candidate is, and scales the sum to stay within ±1.
+/// How `similar` orders concepts. `best` is the mean of the cosine and of how much two
+/// neighbourhoods overlap, and is discounted for a candidate of which little is known, since that
+/// can lie anywhere by chance.
 enum class Closeness { cosine, best };
 
 /// As --ranking spells it; the model's own default for an empty name.

@@ -207,8 +207,8 @@ std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& 
       if (const Index c = table.place_of(item); c >= 0) scores[c] += static_cast<float>(gain);
     }
     for (std::size_t c = 0; c < scores.size(); ++c)
-      scores[c] = (scores[c] + search.fame_weight * search.fame[table.items()[c]]) /
-                  static_cast<float>(1 + search.largest_gain);
+      scores[c] =
+          scores[c] * search.fame[table.items()[c]] / static_cast<float>(1 + search.largest_gain);
   }
 
   // Where an assertion links A to B, the same relation from C says more than the offset does.

@@ -45,8 +45,7 @@ class Rankings {
     float* scores = slab.products + s * items.size();
     for (std::size_t i = 0; i < items.size(); ++i) scores[i] = std::min(1.0F, scores[i]);
     const Search& search = searches_[s];
-    for (std::size_t i = 0; i < items.size() && !search.fame.empty(); ++i)
-      scores[i] += search.fame_weight * search.fame[items[i]];
+
     const std::vector<Scored>& gains = search.gains;
     for (auto gain = std::ranges::lower_bound(gains, items.front(), {}, &Scored::item);
          gain != gains.end() && gain->item <= items.back(); ++gain) {
@@ -55,6 +54,8 @@ class Rankings {
       scores[found - items.begin()] += static_cast<float>(gain->score);
       most_gain_[s] = std::max(most_gain_[s], gain->score);
     }
+    for (std::size_t i = 0; i < items.size() && !search.fame.empty(); ++i)
+      scores[i] *= search.fame[items[i]];
     Best& best = best_[s];
     for (std::size_t i = 0; i < items.size(); ++i) {
       if (best.admits(scores[i]) && slab.norms[i] > 0) best.offer(items[i], scores[i]);

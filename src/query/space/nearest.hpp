@@ -16,9 +16,8 @@ struct Search {
   Index top;
   /// Added to the cosines of these items, which ascend.
   std::vector<Scored> gains;
-  /// For each row, a number that is added too, times its weight. Empty if there is none.
+  /// For each row, a number that its sum is multiplied by. Empty if there is none.
   std::span<const float> fame;
-  float fame_weight = 0;
   /// Scores are divided by 1 + this, or by 1 + the largest of `gains` if that is more.
   double largest_gain = 0;
 };

@@ -12,7 +12,9 @@ namespace {
 /// most to follow.
 constexpr float most_shared = 20'000;
 /// A concept with this many neighbours is as well known as any, so that hubs gain no more.
-constexpr float well_known = 90;
+constexpr float well_known = 40;
+/// So that a concept whose only source has a tiny weight still has a score.
+constexpr float least_known = 0.25F;
 
 }  // namespace
 
@@ -68,8 +70,8 @@ std::span<const float> Neighbourhoods::counts() const {
     const auto weight_of = [&](const model::StoredBlock* block) {
       return model_.recipe.owner_of(block->summary.name).weight;
     };
-    double heaviest = 0;
-    for (const model::StoredBlock* block : blocks_) heaviest = std::max(heaviest, weight_of(block));
+    const std::vector<recipe::Source>& sources = model_.recipe.sources;
+    const double heaviest = std::ranges::max_element(sources, {}, &recipe::Source::weight)->weight;
     Vector all(model_.description.rows, 0.0F);
     for (const model::StoredBlock* block : blocks_) {
       const double share = weight_of(block) / heaviest;
@@ -81,6 +83,12 @@ std::span<const float> Neighbourhoods::counts() const {
               static_cast<float>(share * static_cast<double>(std::max<Index>(others, 0)));
       }
     }
+    for (std::size_t s = 0; s < sources.size(); ++s) {
+      if (sources[s].neighbours != 0) continue;
+      model::Cursor<Index> rows(model_.blocks[s].rows.pages().dataset());
+      for (Index i = 0; i < model_.blocks[s].rows.size(); ++i)
+        all.at(*rows.row(i)) += static_cast<float>(sources[s].weight / heaviest);
+    }
     return all;
   });
 }
@@ -89,7 +97,8 @@ std::span<const float> Neighbourhoods::fame() const {
   return fame_.get([&] {
     Vector all(counts().size());
     std::ranges::transform(counts(), all.begin(), [](float count) {
-      return std::log1p(std::min(count, well_known)) / std::log1p(well_known);
+      return std::sqrt(std::log1p(std::clamp(count, least_known, well_known)) /
+                       std::log1p(well_known));
     });
     return all;
   });

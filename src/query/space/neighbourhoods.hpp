@@ -22,9 +22,10 @@ class Neighbourhoods {
   bool exist() const { return is_slim_ || !blocks_.empty(); }
   /// Ascending by row.
   std::vector<Scored> of(Item item) const;
-  /// For each row, its neighbours in all sources, counted by the sources' weights.
+  /// For each row, its neighbours in all sources, or for a source without neighbour columns its
+  /// cells, counted by the sources' weights.
   std::span<const float> counts() const;
-  /// For each row, how well known it is: from 0 to 1, by the logarithm of that count.
+  /// For each row, how well known it is: up to 1, by the root of the logarithm of that count.
   std::span<const float> fame() const;
 
   /// The cosine of each other concept's neighbourhood with this one's, where it is positive.
