@@ -13,8 +13,7 @@ namespace blendspace::curation {
 ///
 /// The ranker's score says how likely the sources are to assert something, and so is low for
 /// anything about a rare concept. The audit therefore fits a test of its own, which tells stored
-/// assertions from copies with one end swapped for an end of another. Those are just as rare, so
-/// rarity tells it nothing.
+/// assertions from made-up ones. Most of those are just as rare, so rarity alone tells it little.
 void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
            const std::function<void(const DoubtfulAssertion&)>& take);
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include <utility>
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "ingest/names.hpp"
@@ -238,7 +239,16 @@ Records read_pairs(parallel::Comm comm, const std::string& path, Index max_bad_l
                                 .format = "cells",
                                 .senses = recipe::Senses::keep,
                                 .max_bad_lines = max_bad_lines};
-  return SourceReader(comm, std::filesystem::path(path).filename(), reading).read({});
+  std::vector<input::ShardFile> files = list_shards(comm, reading);
+  bool has_any = false;
+  comm.agree([&] {
+    has_any = comm.is_root() && std::ranges::any_of(files, [&](const input::ShardFile& file) {
+                return input::OpenShard(file, reading).parser != nullptr;
+              });
+  });
+  if (!comm.any(has_any)) return {};
+  return SourceReader(comm, std::filesystem::path(path).filename(), reading, std::move(files))
+      .read({});
 }
 
 }  // namespace blendspace::ingest

@@ -75,7 +75,7 @@ class SourceReader {
 };
 
 /// Collective. A file of two columns and an optional weight, as cells with labels as they are
-/// written.
+/// written. It may be empty.
 Records read_pairs(parallel::Comm comm, const std::string& path, Index max_bad_lines);
 
 }  // namespace blendspace::ingest

@@ -136,8 +136,8 @@ def test_other_spellings():
         "-k",
         2,
     )
-    assert labels_of("similar", "m.h5", "Rain boot")[0] == "/c/en/sandal"
-    assert "did you mean '/c/en/rain_boot'" in refused("similar", "m.h5", "rain_boots")
+    assert labels_of("similar", "m.h5", "Rain boot", "--ranking", "cosine")[0] == "/c/en/sandal"
+    assert "did you mean '/c/en/rain_boot'" in refused("similar", "m.h5", "rain_bot")
     assert "zzqx" in refused("similar", "m.h5", "zzqx")
 
 

@@ -19,8 +19,8 @@ constexpr Index nominated = 20;
 constexpr Index nearest_count = 10;
 constexpr float least_belief = 0.03F;
 
-/// Where a fit starts, and all that there is without links to fit on. `tests/bench/curation.py
-/// fit-align` prints them.
+/// Where a fit starts, and all that there is without links to fit on. They are round numbers, near those
+/// that `tests/bench/curation.py fit-align dbp15k` prints.
 constexpr Clues usual_weights{.one = -6,
                               .overlap = 3,
                               .rare_overlap = 3,

@@ -47,6 +47,18 @@ void rank_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> par
   search.largest_gain = overlap_weight;
 }
 
+void rescore_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> parts,
+                  const Table& table, Vector& scores) {
+  Search search{};
+  rank_best(neighbourhoods, parts, search);
+  for (const auto& [item, gain] : search.gains) {
+    if (const Index c = table.place_of(item); c >= 0) scores[c] += static_cast<float>(gain);
+  }
+  const std::span<const Item> items = table.items();
+  for (std::size_t c = 0; c < scores.size(); ++c)
+    scores[c] *= search.fame[items[c]] / static_cast<float>(1 + search.largest_gain);
+}
+
 double mutual_closeness(const Neighbourhoods& neighbourhoods, Item a, Item b, double cosine) {
   const std::span<const float> fame = neighbourhoods.fame();
   return (cosine + overlap_weight * std::sqrt(neighbourhoods.overlap(a, b))) /

@@ -21,6 +21,10 @@ Closeness closeness_named(const model::Model& model, const Neighbourhoods& neigh
 /// Makes a search for concepts rank by `best`, around these concepts with their signs.
 void rank_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> parts, Search& search);
 
+/// The same for the cosines of a whole table.
+void rescore_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> parts,
+                  const Table& table, Vector& scores);
+
 /// The mean of the scores that `best` gives two concepts as each other's neighbours.
 double mutual_closeness(const Neighbourhoods& neighbourhoods, Item a, Item b, double cosine);
 

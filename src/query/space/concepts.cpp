@@ -198,18 +198,7 @@ std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& 
   const Table& table = session.space.require_table(
       Kind::concept_label, result_source(session, source, items[crosses ? 1 : 2]));
   Vector scores = table.products(unit(direction));
-  // The answer should lie beside C, and be of B's sort.
-  const std::array<Scored, 2> anchors{{{items[1], 1}, {items[2], 1}}};
-  if (is_best(session, ranking) && lie_beside(session.model, anchors, table.items().front())) {
-    Search search{};
-    rank_best(session.neighbourhoods, anchors, search);
-    for (const auto& [item, gain] : search.gains) {
-      if (const Index c = table.place_of(item); c >= 0) scores[c] += static_cast<float>(gain);
-    }
-    for (std::size_t c = 0; c < scores.size(); ++c)
-      scores[c] =
-          scores[c] * search.fame[table.items()[c]] / static_cast<float>(1 + search.largest_gain);
-  }
+  const bool ranks_best = is_best(session, ranking);
 
   // Where an assertion links A to B, the same relation from C says more than the offset does.
   const Edge* link = nullptr;
@@ -221,6 +210,10 @@ std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& 
     const double largest = std::max(1e-9F, std::ranges::max(predicted));
     for (std::size_t c = 0; c < scores.size(); ++c)
       scores[c] = static_cast<float>(scores[c] + std::max(-1.0, predicted[c] / largest)) / 2;
+  } else if (const std::array<Scored, 2> anchors{{{items[1], 1}, {items[2], 1}}};
+             ranks_best && lie_beside(session.model, anchors, table.items().front())) {
+    // The answer should lie beside C, and be of B's sort.
+    rescore_best(session.neighbourhoods, anchors, table, scores);
   }
   const std::span<const float> norms = table.norms();
   const std::span<const Item> candidates = table.items();
