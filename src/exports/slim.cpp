@@ -53,6 +53,13 @@ void write_neighbourhoods(const query::Neighbourhoods& neighbourhoods, Index row
       values.append(&value, 1);
     }
   }
+  std::vector<Index> pairs;
+  for (Index row = 0; row < rows; ++row) {
+    for (const Index opposite : neighbourhoods.opposites(row))
+      pairs.insert(pairs.end(), {row, opposite});
+  }
+  slim.create(schema::opposites, Element::int64, std::ssize(pairs) / 2, 2)
+      .append(pairs.data(), std::ssize(pairs) / 2);
   slim.create(schema::neighbour_counts, Element::float32, rows)
       .append(neighbourhoods.counts().data(), rows);
 }

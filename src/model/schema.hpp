@@ -53,6 +53,7 @@ inline constexpr const char* neighbours = "/index/neighbours";
 inline constexpr const char* first_neighbours = "/index/neighbours/starts";
 inline constexpr const char* neighbour_rows = "/index/neighbours/rows";
 inline constexpr const char* neighbour_values = "/index/neighbours/values";
+inline constexpr const char* opposites = "/index/neighbours/opposites";
 inline constexpr const char* neighbour_counts = "/index/neighbours/counts";
 
 inline constexpr const char* diagnostics = "/diagnostics";

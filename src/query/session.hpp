@@ -25,7 +25,7 @@ struct OpenModel {
   const Lexicon lexicon{model};
   const Graph graph{model, lexicon};
   const Links links{model, lexicon};
-  const Neighbourhoods neighbourhoods{model};
+  const Neighbourhoods neighbourhoods{model, graph};
   const Predictor predictor{space, graph, links};
   const Learned learned{space};
   const Corpus corpus{space, lexicon};

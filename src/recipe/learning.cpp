@@ -1,6 +1,19 @@
 #include "recipe/learning.hpp"
 
+#include <algorithm>
+#include <array>
+
+#include "core/strings.hpp"
+
 namespace blendspace::recipe {
+
+bool Learning::joins_opposites(const std::string& relation) const {
+  if (!opposites.empty()) return std::ranges::count(opposites, relation) > 0;
+  const std::string name = lower_ascii(relation);
+  return std::ranges::any_of(
+      std::array{"antonym", "opposite", "disjoint", "distinctfrom"},
+      [&](const char* word) { return name.find(word) != std::string::npos; });
+}
 
 const Options<Learning>& learning_options() {
   static const Options<Learning> options{

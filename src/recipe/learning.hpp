@@ -10,6 +10,8 @@ namespace blendspace::recipe {
 
 /// The settings of `learn`. It shares --validation with collective factorisation.
 struct Learning {
+  /// Whether `opposites` names the relation, or without that option, whether its own name says so.
+  bool joins_opposites(const std::string& relation) const;
   bool learn = false;
   std::string judged;
   std::optional<Index> dimensions;

@@ -234,6 +234,8 @@ def stored_space(name):
 
 def fit_neighbours():
     rows, vectors, near, counts = stored_space(model("cw.h5", *BLEND))
+    stated = [row for row in rows_of(DATA / "wordnet-lemmas") if row[1] == "Antonym"]
+    antonyms = {(rows[row[end]], rows[row[2 - end]]) for row in stated for end in (0, 2)}
     sets = []
     for gold in ("men3000", "simlex999"):
         pairs = [(rows[a], rows[b], x) for a, b, x in rated(gold)[::2] if a in rows and b in rows]
@@ -252,19 +254,22 @@ def fit_neighbours():
         ]
         lists = listed, np.take_along_axis(cosines, listed, 1), np.take_along_axis(roots, listed, 1)
         sets.append((a, b, ratings, (vectors[a] * vectors[b]).sum(1), overlaps, *lists))
-    print("overlap well_known power: Spearman and partner in ten, for MEN and for SimLex")
-    for overlap, well_known, power in itertools.product(
-        (0.5, 1, 1.6), (15, 25, 40, 80), (0.5, 1, 2)
+    print("overlap well_known power opposite: Spearman and partner in ten, for MEN and for SimLex")
+    for overlap, well_known, power, opposite in itertools.product(
+        (0.7, 1, 1.6), (15, 20, 25, 40), (0.5, 1), (1, 0.5)
     ):
         fame, figures = (
             (np.log1p(np.minimum(counts, well_known)) / np.log1p(well_known)) ** power,
             [],
         )
         for a, b, ratings, cosine, root, listed, cosines, roots in sets:
+            discounts = np.where([pair in antonyms for pair in zip(a, b, strict=True)], opposite, 1)
             scores = (cosines + overlap * roots) * fame[listed]
-            figures.append(spearmanr((cosine + overlap * root) * (fame[a] + fame[b]), ratings)[0])
+            figures.append(
+                spearmanr((cosine + overlap * root) * (fame[a] + fame[b]) * discounts, ratings)[0]
+            )
             figures.append(np.mean((scores > scores[:, :1]).sum(1) < 10))
-        print(overlap, well_known, power, *(f"{x:.3f}" for x in figures))
+        print(overlap, well_known, power, opposite, *(f"{x:.3f}" for x in figures))
 
 
 if __name__ == "__main__":

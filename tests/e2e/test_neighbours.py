@@ -34,7 +34,7 @@ def expected_scores(model, info):
             near[j, i] += block["weight"] * scales[i] * scales[j] * value
             counts[j] += (i != j) * {"a": 1, "b": 0.5}[block["name"]]
     vectors = unit(model.u * model.values)
-    fame = np.sqrt(np.log1p(np.minimum(counts, 40)) / np.log1p(40))
+    fame = np.sqrt(np.log1p(np.minimum(counts, 20)) / np.log1p(20))
     return (vectors @ vectors.T + np.sqrt(unit(near) @ unit(near).T)) / 2 * fame
 
 
@@ -117,3 +117,14 @@ def test_sentences_are_placed_by_their_concepts():
     )
     assert "robin" in [r["label"] for r in birds["similar"]]
     assert labels_of("similar", "m.h5", "wren")[0] == "robin" and not nothing["similar"]
+
+
+def test_an_opposite_scores_half():
+    scores = []
+    for relation in ("Antonym", "Borders"):
+        build(SENSE, write("more.tsv", [("cat", relation, "dog")]), "-k", 8)
+        run("export", "m.h5", "--format", "model", "-o", "slim.h5")
+        found = results("similar", "m.h5", "dog", "--top", 99)
+        assert results("similar", "slim.h5", "dog", "--top", 99) == found
+        scores += [row["score"] for row in found if row["label"] == "cat"]
+    assert scores[0] == pytest.approx(scores[1] / 2, abs=1e-4)

@@ -18,17 +18,6 @@ using learned::Profile;
 
 constexpr Index holders_read_for_hints = 2000;
 
-/// Opposites cannot be told from the graph, where they look like near relatives. So their relations
-/// are those of --opposites, or else those whose names say so.
-bool joins_opposites(const Base& base, const std::string& relation) {
-  const std::vector<std::string>& given = base.recipe.learning.opposites;
-  if (!given.empty()) return std::ranges::count(given, relation) > 0;
-  const std::string name = lower_ascii(relation);
-  return std::ranges::any_of(
-      std::array{"antonym", "opposite", "disjoint", "distinctfrom"},
-      [&](const char* word) { return name.find(word) != std::string::npos; });
-}
-
 void find_busiest(const Base& base, const learned::Graph& graph, const Holders& holders, Step step,
                   Profile& profile) {
   Best own(std::ssize(profile.busiest));
@@ -73,7 +62,7 @@ void mine_profiles(parallel::ArraySink& sink, const Base& base, const learned::G
     const std::string& relation = base.relations[learned::relation_of(step)];
     profile.edges = holders.edges(step);
     profile.holders = holders.holders(step);
-    profile.opposes = joins_opposites(base, relation) ? 1 : 0;
+    profile.opposes = base.recipe.learning.joins_opposites(relation) ? 1 : 0;
     if (profile.opposes != 0 && learned::is_forwards(step))
       log::note(relation +
                 " is taken to join opposites; --opposites names other relations, or none");

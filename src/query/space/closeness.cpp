@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -43,12 +44,20 @@ void rank_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> par
     std::ranges::inplace_merge(gains, gains.begin() + earlier, {}, &Scored::item);
   }
   search.gains = std::move(gains);
+  // In a graph an opposite looks like the closest of relatives.
+  std::set<Item> opposites;
+  for (const auto& [item, sign] : parts) {
+    if (sign > 0)
+      std::ranges::copy(neighbourhoods.opposites(item), std::inserter(opposites, opposites.end()));
+  }
+  search.halved.assign(opposites.begin(), opposites.end());
   search.fame = neighbourhoods.fame();
   search.largest_gain = overlap_weight;
 }
 
 void rescore_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> parts,
                   const Table& table, Vector& scores) {
+  // An analogy may well ask for an opposite, so none is halved.
   Search search{};
   rank_best(neighbourhoods, parts, search);
   for (const auto& [item, gain] : search.gains) {
@@ -61,7 +70,8 @@ void rescore_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> 
 
 double mutual_closeness(const Neighbourhoods& neighbourhoods, Item a, Item b, double cosine) {
   const std::span<const float> fame = neighbourhoods.fame();
-  return (cosine + overlap_weight * std::sqrt(neighbourhoods.overlap(a, b))) /
+  const double share = std::ranges::count(neighbourhoods.opposites(a), b) > 0 ? 0.5 : 1;
+  return share * (cosine + overlap_weight * std::sqrt(neighbourhoods.overlap(a, b))) /
          (1 + overlap_weight) * (fame[a] + fame[b]) / 2;
 }
 

@@ -56,6 +56,11 @@ class Rankings {
     }
     for (std::size_t i = 0; i < items.size() && !search.fame.empty(); ++i)
       scores[i] *= search.fame[items[i]];
+    for (const Item item : search.halved) {
+      if (const auto found = std::ranges::lower_bound(items, item);
+          found != items.end() && *found == item)
+        scores[found - items.begin()] /= 2;
+    }
     Best& best = best_[s];
     for (std::size_t i = 0; i < items.size(); ++i) {
       if (best.admits(scores[i]) && slab.norms[i] > 0) best.offer(items[i], scores[i]);

@@ -18,6 +18,8 @@ struct Search {
   std::vector<Scored> gains;
   /// For each row, a number that its sum is multiplied by. Empty if there is none.
   std::span<const float> fame;
+  /// The sums of these items, which ascend, count half.
+  std::vector<Item> halved;
   /// Scores are divided by 1 + this, or by 1 + the largest of `gains` if that is more.
   double largest_gain = 0;
 };

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <set>
 
 namespace blendspace::query {
 namespace {
@@ -12,18 +14,25 @@ namespace {
 /// most to follow.
 constexpr float most_shared = 20'000;
 /// A concept with this many neighbours is as well known as any, so that hubs gain no more.
-constexpr float well_known = 40;
+constexpr float well_known = 20;
 /// So that a concept whose only source has a tiny weight still has a score.
 constexpr float least_known = 0.25F;
 
 }  // namespace
 
-Neighbourhoods::Neighbourhoods(const model::Model& opened)
+Neighbourhoods::Neighbourhoods(const model::Model& opened, const Graph& graph)
     : model_(opened),
+      graph_(graph),
       is_slim_(opened.file.has(model::schema::neighbours)),
       slim_starts_(opened.file, model::schema::first_neighbours),
       slim_rows_(opened.file, model::schema::neighbour_rows),
-      slim_values_(opened.file, model::schema::neighbour_values) {
+      slim_values_(opened.file, model::schema::neighbour_values),
+      slim_opposites_(opened.file, model::schema::opposites) {
+  for (std::uint32_t r = 0; r < opened.relations.size(); ++r) {
+    const model::Slot slot = model::feature_slot(r, model::Side::start);
+    if (opened.recipe.learning.joins_opposites(opened.relations[r]))
+      opposing_slots_.insert(opposing_slots_.end(), {slot, model::mirror(slot)});
+  }
   if (!opened.has_cells || opened.is_transposed()) return;
   for (const model::StoredBlock& block : opened.blocks) {
     if (block.summary.role == model::Role::neighbours && block.summary.weight > 0)
@@ -62,6 +71,22 @@ std::vector<Scored> Neighbourhoods::of(Item item) const {
     summed.back().score = static_cast<float>(summed.back().score + value);
   }
   return summed;
+}
+
+std::vector<Item> Neighbourhoods::opposites(Item item) const {
+  std::set<Item> found;
+  if (is_slim_) {
+    const Index count = slim_opposites_.size();
+    for (Index i = bisect(0, count, [&](Index at) { return slim_opposites_.row(at)[0] < item; });
+         i < count && slim_opposites_.row(i)[0] == item; ++i)
+      found.insert(slim_opposites_.row(i)[1]);
+  }
+  for (const model::Slot slot : opposing_slots_) {
+    for (const Edge& edge : graph_.edges(item, slot)) {
+      if (edge.weight > 0) found.insert(edge.other);
+    }
+  }
+  return {found.begin(), found.end()};
 }
 
 std::span<const float> Neighbourhoods::counts() const {

@@ -7,6 +7,7 @@
 
 #include "core/best.hpp"
 #include "model/model.hpp"
+#include "query/graph.hpp"
 #include "query/vector.hpp"
 
 namespace blendspace::query {
@@ -16,7 +17,7 @@ namespace blendspace::query {
 /// look alike. This compares them exactly.
 class Neighbourhoods {
  public:
-  explicit Neighbourhoods(const model::Model& opened);
+  Neighbourhoods(const model::Model& opened, const Graph& graph);
 
   /// False for a model without neighbour columns, such as a classic one.
   bool exist() const { return is_slim_ || !blocks_.empty(); }
@@ -27,6 +28,9 @@ class Neighbourhoods {
   std::span<const float> counts() const;
   /// For each row, how well known it is: up to 1, by the root of the logarithm of that count.
   std::span<const float> fame() const;
+
+  /// The neighbours that are asserted to be its opposites, ascending.
+  std::vector<Item> opposites(Item item) const;
 
   /// The cosine of each other concept's neighbourhood with this one's, where it is positive.
   /// Ascending.
@@ -39,11 +43,15 @@ class Neighbourhoods {
   double norm_of(Item item) const;
 
   const model::Model& model_;
+  const Graph& graph_;
   bool is_slim_;
+  /// The slots of the relations that join opposites.
+  std::vector<model::Slot> opposing_slots_;
   std::vector<const model::StoredBlock*> blocks_;
   model::Array<Index> slim_starts_;
   model::Array<Index> slim_rows_;
   model::Array<float> slim_values_;
+  model::Array<Index> slim_opposites_;
   Lazy<Vector> counts_;
   Lazy<Vector> fame_;
   /// 0 until it is known. Threads that work one out together store the same number.
