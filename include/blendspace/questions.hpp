@@ -208,8 +208,8 @@ struct PlacedItem {
   std::string label;
   /// In the coordinates of U Σ and V Σ; for topics, the proportions.
   std::vector<float> vector = {};
-  /// The share of it that lies outside the axes. For topics and for a sentence, the share of its words that are
-  /// unknown.
+  /// The share of it that lies outside the axes. For topics and for a sentence, the share of its
+  /// words that are unknown.
   double unexplained = 1;
   std::vector<std::string> unknown = {};
   std::vector<Match> similar = {};

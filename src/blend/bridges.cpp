@@ -61,8 +61,8 @@ std::string match_links(const Blend& blend, const recipe::Recipe& recipe,
         bridge.path, bridge.from, bridge.to, shown[0], bridge.from, shown[1], shown[2], bridge.to,
         shown[3]);
   }
-  const std::string account = fmt::format("bridge {}: {} of {} links match a concept on both sides",
-                                          bridge.name(), with_commas(matched), with_commas(given));
+  std::string account = fmt::format("bridge {}: {} of {} links match a concept on both sides",
+                                    bridge.name(), with_commas(matched), with_commas(given));
   log::note(account);
   return account;
 }

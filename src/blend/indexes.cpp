@@ -143,7 +143,7 @@ void save_spellings(parallel::ArraySink& sink, const Blend& blend, const Axes& a
   struct Spelling {
     Index key;
     Index row;
-    auto operator<=>(const Spelling&) const = default;
+    auto operator<=>(const Spelling&) const = default;  // NOLINT(modernize-use-nullptr)
   };
   StringTable folded;
   Buffer<Spelling> spellings;

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "core/sorted.hpp"
+
 namespace blendspace::blend {
 
 Block neighbour_block(const Blend& blend, const Block& assertions) {
@@ -24,7 +26,7 @@ Block neighbour_block(const Blend& blend, const Block& assertions) {
       rows.push_back(assertions.rows[i]);
     }
     sorter(rows.data(), rows.size(), hwy::SortAscending());
-    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+    erase_repeats(rows);
     sums[self] = 0;
     long double squares = 0;  // Its exponent is wide enough for the square of any double.
     for (const LocalIndex row : rows) squares += static_cast<long double>(sums[row]) * sums[row];

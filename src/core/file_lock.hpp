@@ -21,7 +21,7 @@ class FileLock {
 
   FileLock(FileLock&& from) noexcept
       : path_(std::move(from.path_)), descriptor_(std::exchange(from.descriptor_, -1)) {}
-  FileLock& operator=(FileLock from) noexcept {
+  FileLock& operator=(FileLock&& from) noexcept {
     std::swap(path_, from.path_);
     std::swap(descriptor_, from.descriptor_);
     return *this;

@@ -11,6 +11,7 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
+#include "core/sorted.hpp"
 #include "curation/blocks.hpp"
 #include "curation/choices.hpp"
 #include "parallel/merge.hpp"
@@ -145,8 +146,7 @@ Triple made_up_from(Triple triple, std::span<const Triple> sample, const learned
     }
     return triple;
   }
-  if (mistake == same_relation)
-    sample = std::ranges::equal_range(sample, triple.relation, {}, &Triple::relation);
+  if (mistake == same_relation) sample = with_key(sample, triple.relation, &Triple::relation);
   const Triple& donor = sample[random.next() % sample.size()];
   const auto side = random.next() % 2 == 0 ? &Triple::start : &Triple::end;
   triple.*side = donor.*side;

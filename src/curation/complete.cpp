@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/sorted.hpp"
 #include "curation/blocks.hpp"
 #include "parallel/exchange.hpp"
 #include "parallel/merge.hpp"
@@ -46,7 +47,7 @@ struct Find {
 };
 
 struct OpenQuestion {
-  auto operator<=>(const OpenQuestion&) const = default;
+  auto operator<=>(const OpenQuestion&) const = default;  // NOLINT(modernize-use-nullptr)
 
   Concept named;
   Step step;
@@ -178,7 +179,7 @@ class Completion {
     std::ranges::sort(finds_, [](const Find& a, const Find& b) {
       return a.triple != b.triple ? a.triple < b.triple : a.score > b.score;
     });
-    finds_.erase(std::ranges::unique(finds_, {}, &Find::triple).begin(), finds_.end());
+    erase_repeats(finds_, &Find::triple);
     std::sort(finds_.begin(), finds_.end());
     if (job_.per_concept) {
       std::unordered_map<Concept, Index> counts;
@@ -214,7 +215,7 @@ class Completion {
     questions = sent_to_owners(comm_, questions,
                                [](const OpenQuestion& question) { return question.named; });
     std::ranges::sort(questions);
-    questions.erase(std::unique(questions.begin(), questions.end()), questions.end());
+    erase_repeats(questions);
     return questions;
   }
 

@@ -11,8 +11,8 @@
 
 #include "core/error.hpp"
 #include "core/interner.hpp"
-#include "core/strings.hpp"
 #include "core/log.hpp"
+#include "core/strings.hpp"
 #include "input/lines.hpp"
 #include "input/relation_rules.hpp"
 #include "input/shards.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/sorted.hpp"
 #include "core/strings.hpp"
 #include "parallel/join.hpp"
 
@@ -42,7 +43,7 @@ void spread_over_senses(parallel::Comm comm, const StringPairs& senses, Records&
   const StringTable lists = parallel::join_by_key(
       comm, senses, records.labels, [](std::string_view /*word*/, Values values) {
         std::vector<std::string> distinct(values.begin(), values.end());
-        distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+        erase_repeats(distinct);
         return join(distinct, "\t");
       });
   std::vector<LocalIndex> starts{static_cast<LocalIndex>(lists.size())};

@@ -53,7 +53,7 @@ bool is_pipe(const std::string& path) {
 }
 
 std::string readable_path(const std::string& path) {
-  const std::string name = spelt_out(path);
+  std::string name = spelt_out(path);
   if (pipes_are_refused && (is_pipe(name) || name == "/dev/stdin"))
     fail("{} is a pipe, which only one rank could read; save it to a file, or run on one rank",
          path);

@@ -112,7 +112,8 @@ struct Evidence {
   } neighbours;
 };
 
-inline constexpr std::size_t evidence_size = sizeof(Evidence) / sizeof(float);
+inline constexpr std::size_t evidence_bytes = sizeof(Evidence);
+inline constexpr std::size_t evidence_size = evidence_bytes / sizeof(float);
 using EvidenceRow = std::array<float, evidence_size>;
 
 inline EvidenceRow row_of(const Evidence& evidence) { return std::bit_cast<EvidenceRow>(evidence); }

@@ -135,8 +135,7 @@ void compare_with_known(const Factors& factors, const TripleEnd& here, Concept t
     const Concept answer = here.run.ends[i * here.run.ends.size() / count];
     if (answer == there) continue;
     const float* vector = factors.vector(answer);
-    const float cosine =
-        factors.product(vector, other) / (norm_of(factors, vector) * other_length);
+    const float cosine = factors.product(vector, other) / (norm_of(factors, vector) * other_length);
     evidence.factor_scale.known_score[side] += factors.product(vector, aimed.data());
     evidence.factors.nearest_known[side] = std::max(evidence.factors.nearest_known[side], cosine);
     evidence.factors.mean_known[side] += cosine;

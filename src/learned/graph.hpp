@@ -28,7 +28,7 @@ struct Triple {
   Concept start;
   Relation relation;
   Concept end;
-  auto operator<=>(const Triple&) const = default;
+  auto operator<=>(const Triple&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 constexpr Triple triple_of(Concept from, Step step, Concept to) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/product.hpp"
+#include "core/sorted.hpp"
 
 namespace blendspace::learned {
 
@@ -126,7 +127,7 @@ std::vector<Nominee> Shortlister::nominate(const Question& question,
 
   std::ranges::sort(nominees, {},
                     [](const Nominee& each) { return std::pair(each.answer, each.position); });
-  nominees.erase(std::ranges::unique(nominees, {}, &Nominee::answer).begin(), nominees.end());
+  erase_repeats(nominees, &Nominee::answer);
   return nominees;
 }
 

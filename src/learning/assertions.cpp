@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/log.hpp"
+#include "core/sorted.hpp"
 #include "model/array.hpp"
 #include "model/layout.hpp"
 #include "model/schema.hpp"
@@ -86,7 +87,7 @@ Buffer<Statement> read_statements(const Base& base) {
   statements = send_to_starts<Statement>(base, statements);
   const auto key = [](const Statement& each) { return std::pair(each.triple, each.source); };
   std::ranges::sort(statements, {}, key);
-  statements.erase(std::ranges::unique(statements, {}, key).begin(), statements.end());
+  erase_repeats(statements, key);
   return statements;
 }
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include "core/sorted.hpp"
 #include "core/strings.hpp"
 #include "model/schema.hpp"
 #include "parallel/dictionary.hpp"
@@ -159,8 +160,7 @@ void add_derived_links(const Base& base, Assertions& assertions) {
   const Assertions dealt = deal(base, links);
   const auto middle = assertions.insert(assertions.end(), dealt.begin(), dealt.end());
   std::ranges::inplace_merge(assertions, middle, {}, &Assertion::triple);
-  assertions.erase(std::ranges::unique(assertions, {}, &Assertion::triple).begin(),
-                   assertions.end());
+  erase_repeats(assertions, &Assertion::triple);
 }
 
 }  // namespace blendspace::learning

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/sorted.hpp"
 
 namespace blendspace::learning {
 
@@ -32,7 +33,7 @@ std::vector<Triple> slice_of(const Base& base, const Assertions& assertions, dou
 
 void sort_distinct(std::vector<Triple>& triples) {
   std::ranges::sort(triples);
-  triples.erase(std::ranges::unique(triples).begin(), triples.end());
+  erase_repeats(triples);
 }
 
 }  // namespace

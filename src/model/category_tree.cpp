@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/error.hpp"
+#include "core/sorted.hpp"
 #include "core/strings.hpp"
 
 namespace blendspace::model {
@@ -18,8 +19,7 @@ void CategoryTree::index_names() {
 Index CategoryTree::find(std::string_view id) const {
   const auto found = std::lower_bound(ids.begin(), ids.end(), id);
   if (found != ids.end() && *found == id) return found - ids.begin();
-  const auto named = std::ranges::equal_range(by_name, id, {},
-                                              [&](Index c) { return std::string_view(names[c]); });
+  const auto named = with_key(by_name, id, [&](Index c) { return std::string_view(names[c]); });
   if (named.size() > 1)
     fail("the categories {} and {} are both named '{}'; give the id of the one that is meant",
          ids[named[0]], ids[named[1]], id);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/sorted.hpp"
+
 namespace blendspace::query {
 
 std::vector<Links::Link> Links::read() const {
@@ -18,12 +20,12 @@ std::vector<Links::Link> Links::read() const {
       links.insert(links.end(), {{first, second}, {second, first}});
   }
   std::ranges::sort(links);
-  links.erase(std::unique(links.begin(), links.end()), links.end());
+  erase_repeats(links);
   return links;
 }
 
 std::span<const Links::Link> Links::of(Item item) const {
-  return std::ranges::equal_range(all(), item, {}, &Link::from);
+  return with_key(all(), item, &Link::from);
 }
 
 bool Links::are_one_to_one(int source, int other) const {

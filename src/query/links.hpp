@@ -22,7 +22,7 @@ class Links {
   struct Link {
     Item from;
     Item to;
-    auto operator<=>(const Link&) const = default;
+    auto operator<=>(const Link&) const = default;  // NOLINT(modernize-use-nullptr)
   };
   /// Each link in both directions, ascending.
   std::span<const Link> all() const {

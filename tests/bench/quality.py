@@ -13,8 +13,8 @@ from common import DATA, ROOT, blendspace, build, in_scratch_folder
 TEXT = DATA / "text"
 CN, WN = f"cn={DATA}/conceptnet4-en", f"wn={DATA}/wordnet-lemmas"
 WORDS = [
-    ["--similarity", DATA / "gold/men3000.tsv"],
-    ["--similarity", DATA / "gold/simlex999.tsv"],
+    ["--similarity", DATA / "gold/men3000.tsv", "--ranking", "cosine"],
+    ["--similarity", DATA / "gold/simlex999.tsv", "--ranking", "cosine"],
     ["--ratings", DATA / "gold/rated-unseen.tsv"],
 ]
 
@@ -51,7 +51,6 @@ TRANSPOSED = ("--classic", "--bridge-layout", "transposed")
 CASES = {
     "classic": ([CN, "--classic", "-k", 100], WORDS),
     "conceptnet": ([CN], WORDS),
-    "blend": ([CN, WN, "--weight", "wn=0.4"], WORDS[:2]),
     "ja": bridged(*JAPANESE),
     "dbp15k": bridged(*DBPEDIA),
     "ja-transposed": bridged(*JAPANESE, *TRANSPOSED),

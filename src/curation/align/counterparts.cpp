@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "core/sorted.hpp"
+
 namespace blendspace::curation {
 namespace {
 
@@ -33,8 +35,8 @@ Counterparts::Counterparts(parallel::Comm comm, const Side& left, const Side& ri
     for (const Side::Tie& tie : left.ties(place)) {
       const Belief& of_neighbour = near[tie.neighbour][0];
       if (of_neighbour.chance < confident) continue;
-      for (const query::Edge& edge : std::ranges::equal_range(
-               across, right.item(of_neighbour.right), {}, &query::Edge::other))
+      for (const query::Edge& edge :
+           with_key(across, right.item(of_neighbour.right), &query::Edge::other))
         ++counts[{tie.slot, edge.slot}];
     }
   }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/sorted.hpp"
 #include "curation/align/nearest.hpp"
 #include "curation/align/rivalry.hpp"
 #include "curation/choices.hpp"
@@ -19,8 +20,8 @@ constexpr Index nominated = 20;
 constexpr Index nearest_count = 10;
 constexpr float least_belief = 0.03F;
 
-/// Where a fit starts, and all that there is without links to fit on. They are round numbers, near those
-/// that `tests/bench/curation.py fit-align dbp15k` prints.
+/// Where a fit starts, and all that there is without links to fit on. They are round numbers, near
+/// those that `tests/bench/curation.py fit-align dbp15k` prints.
 constexpr Clues usual_weights{.one = -6,
                               .overlap = 3,
                               .rare_overlap = 3,
@@ -155,7 +156,7 @@ void Matcher::renew_suitors(Index place, Scout& scout, const std::function<bool(
        std::span(earlier).first(std::min<std::size_t>(earlier.size(), nearest_count)))
     places.push_back(suitor.right);
   std::ranges::sort(places);
-  places.erase(std::unique(places.begin(), places.end()), places.end());
+  erase_repeats(places);
   std::erase_if(places, std::not_fn(is_free));
 
   std::optional<Looks> own;

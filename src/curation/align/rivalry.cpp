@@ -78,7 +78,7 @@ void Rivalry::settle(std::span<const double> weights, std::span<const double> lo
 
 void Rivalry::pair_off() {
   struct Bid {
-    auto operator<=>(const Bid&) const = default;
+    auto operator<=>(const Bid&) const = default;  // NOLINT(modernize-use-nullptr)
 
     float chance = 0;
     /// So that no two are equal.

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/sorted.hpp"
 #include "curation/blocks.hpp"
 
 namespace blendspace::curation {
@@ -33,7 +34,7 @@ void Side::read_ties() {
     }
   }
   std::ranges::sort(neighbours);
-  neighbours.erase(std::unique(neighbours.begin(), neighbours.end()), neighbours.end());
+  erase_repeats(neighbours);
 
   const auto inverse_root = [](auto count) {
     return 1 / std::sqrt(std::max(1.0F, static_cast<float>(count)));

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/sorted.hpp"
 #include "parallel/halo.hpp"
 #include "query/session.hpp"
 
@@ -83,7 +84,7 @@ class Wanted {
  private:
   static std::vector<Index> sorted(std::vector<Index> places) {
     std::ranges::sort(places);
-    places.erase(std::unique(places.begin(), places.end()), places.end());
+    erase_repeats(places);
     return places;
   }
   std::vector<Index> places_;

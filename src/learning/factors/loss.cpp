@@ -91,8 +91,7 @@ double FactorLoss::hold(std::span<const Contest> contests, std::span<const std::
       float* scores = &scores_[c * padded];
       for (const std::uint32_t row : {answer, excused}) {
         const auto found = std::ranges::lower_bound(rivals, row);
-        if (found != rivals.end() && *found == row)
-          scores[found - rivals.begin()] = out_of_contest;
+        if (found != rivals.end() && *found == row) scores[found - rivals.begin()] = out_of_contest;
       }
       const float own =
           simd::dot(lanes, &aims_[c * width], candidates.values + answer * width, width) +

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/simd.hpp"
+#include "core/sorted.hpp"
 #include "parallel/exchange.hpp"
 
 namespace blendspace::learning {
@@ -174,7 +175,7 @@ void FactorTrainer::take_step(Index step, float pace) {
   const Buffer<Concept> drawn = draw_rivals(groups);
   wanted.insert(wanted.end(), drawn.begin(), drawn.end());
   std::ranges::sort(wanted);
-  wanted.erase(std::ranges::unique(wanted).begin(), wanted.end());
+  erase_repeats(wanted);
 
   // As a Halo does, but in buffers that last, since fresh pages would cost a tenth of a step.
   parallel::Counts wanted_from(comm.size(), 0);
@@ -196,7 +197,7 @@ void FactorTrainer::take_step(Index step, float pace) {
   // Every relation is as likely to be a rival.
   const std::vector<float> no_offsets(base_.codes().asserted(), 0.0F);
   for (std::size_t g = 0; g < groups.size(); ++g) {
-    loss_.add(group_of(std::ranges::equal_range(mine, groups[g], {}, &Dealt::group),
+    loss_.add(group_of(with_key(mine, groups[g], &Dealt::group),
                        std::span(drawn).subspan(g * rivals_, rivals_), wanted),
               {{fetched_.data(), gradients_.data()}, offsets.data()},
               {{state_.operators.data(), operator_gradients.data()}, no_offsets.data()});

@@ -1,13 +1,14 @@
 #include "methods/cmf/validation.hpp"
 
-#include "core/random.hpp"
-#include "methods/cmf/objective.hpp"
-
 #include <algorithm>
 #include <map>
 #include <span>
 #include <utility>
 #include <vector>
+
+#include "core/random.hpp"
+#include "core/sorted.hpp"
+#include "methods/cmf/objective.hpp"
 
 namespace blendspace::methods {
 
@@ -31,7 +32,7 @@ double sampled_mrr(const Objective& objective, std::span<const HeldOutCell> held
     if (found != columns.end()) found->second = j;
   }
   std::ranges::sort(wanted);
-  wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
+  erase_repeats(wanted);
   const Index k = objective.factor(Half::rows).cols();
   const Buffer<float> vectors =
       parallel::Halo(cells.comm, cells.rows, wanted).fetch(objective.factor(Half::rows).data(), k);

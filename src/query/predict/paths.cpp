@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/sorted.hpp"
+
 namespace blendspace::query {
 namespace {
 
@@ -57,7 +59,7 @@ void find_endings(const Graph& graph, Item named, Slot slot, std::span<const Edg
     });
   }
   if (step.size() > 1) boost::sort::pdqsort_branchless(endings.begin(), endings.end());
-  endings.erase(std::unique(endings.begin(), endings.end()), endings.end());
+  erase_repeats(endings);
 }
 
 }  // namespace

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <span>
+
+namespace blendspace {
+
+/// For ranges that are sorted by a key. The standard's own versions return a subrange, which the
+/// linter's compiler cannot read.
+
+/// The elements with this key.
+template <class Range, class Value, class Key = std::identity>
+auto with_key(const Range& sorted, const Value& value, Key key = {}) {
+  return std::span(std::ranges::lower_bound(sorted, value, {}, key),
+                   std::ranges::upper_bound(sorted, value, {}, key));
+}
+
+/// Keeps the first element of each key.
+template <class Container, class Key = std::identity>
+void erase_repeats(Container& sorted, Key key = {}) {
+  const auto same = [&](const auto& a, const auto& b) {
+    return std::invoke(key, a) == std::invoke(key, b);
+  };
+  sorted.erase(std::unique(sorted.begin(), sorted.end(), same), sorted.end());
+}
+
+}  // namespace blendspace
