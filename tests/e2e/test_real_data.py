@@ -25,9 +25,9 @@ def measured(flag, path, key, *more):
     return ask("evaluate", "m.h5", flag, DATA / path, *more)[key]
 
 
-def word_scores():
+def word_scores(ranking="cosine"):
     similarities = [
-        measured("--similarity", f"gold/{name}.tsv", "spearman")
+        measured("--similarity", f"gold/{name}.tsv", "spearman", "--ranking", ranking)
         for name in ("men3000", "simlex999")
     ]
     return np.array(
@@ -61,6 +61,7 @@ def test_word_similarity():
     assert_allclose(word_scores(), [0.714, 0.491, 0.701], atol=0.005)
     build(SOURCES[0])
     assert all(word_scores() >= [0.80, 0.64, 0.71])
+    assert all(word_scores("best") >= [0.82, 0.63, 0.71])
 
 
 @pytest.mark.parametrize(("name", "floor"), [("med", 0.62), ("cranfield", 0.35), ("cacm", 0.37)])
