@@ -63,7 +63,8 @@ def is_alive(pid):
 def kill_once(words, delay, victims):
     """Returns whether the build was still running."""
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as job:
-        time.sleep(delay)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            job.wait(delay)
         ranks = ranks_of(job)
         was_running = job.poll() is None
         if was_running:
@@ -114,9 +115,13 @@ def survive(count, seed):
         expected, seconds = undisturbed[method]
 
         earlier = Path("m.h5").read_bytes()
-        hits += kill_once(
-            words, random.uniform(0.2, 1) * seconds, random.choice(["rank", "all", "launcher"])
-        )
+        start = time.monotonic()
+        victims = random.choice(["rank", "all", "launcher"])
+        if kill_once(words, random.uniform(0.2, 1) * seconds, victims):
+            hits += 1
+        else:
+            # The machine was busier when the build was timed.
+            undisturbed[method] = expected, time.monotonic() - start
         if Path("m.h5").read_bytes() != earlier:
             run("info", "m.h5", "--verify")
             assert_allclose(Stored().values, expected, rtol=1e-4)
