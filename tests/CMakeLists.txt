@@ -13,10 +13,17 @@ target_link_libraries(test_support PUBLIC blendspace_core GTest::gtest)
 if(NOT BLENDSPACE_ASKING_ONLY)
   add_library(test_mpi_main STATIC support/mpi_main.cpp)
   target_link_libraries(test_mpi_main PUBLIC test_support blendspace_parallel)
+  # MPICH starts more ranks than cores without being told.
+  set(launcher ${MPIEXEC_EXECUTABLE})
+  execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE version)
+  if(NOT version MATCHES HYDRA)
+    list(APPEND launcher --oversubscribe --bind-to none)
+  endif()
 endif()
 
 # blendspace_test(name [MPI] [USES module...] [LIBRARIES library...])
-# Makes <name>_test from the calling folder's sources. With MPI it runs on 1, 2, 3 and 4 ranks.
+# Makes <name>_test from the calling folder's sources. With MPI it runs on 1, 2, 3 and 4 ranks,
+# and on nodes of 2, 2 and 1.
 function(blendspace_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "MPI" "" "USES;LIBRARIES")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -29,11 +36,11 @@ function(blendspace_test name)
   if(arg_MPI)
     target_link_libraries(${name}_test PRIVATE test_mpi_main)
     foreach(ranks 1 2 3 4)
-      add_test(NAME ${name}.ranks${ranks}
-               COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe --bind-to none -n ${ranks}
-                       $<TARGET_FILE:${name}_test>)
+      add_test(NAME ${name}.ranks${ranks} COMMAND ${launcher} -n ${ranks} $<TARGET_FILE:${name}_test>)
       list(APPEND tests ${name}.ranks${ranks})
     endforeach()
+    add_test(NAME ${name}.nodes COMMAND ${launcher} -n 5 env BLENDSPACE_RANKS_PER_NODE=2 $<TARGET_FILE:${name}_test>)
+    list(APPEND tests ${name}.nodes)
   else()
     target_link_libraries(${name}_test PRIVATE test_support GTest::gtest_main)
     add_test(NAME ${name} COMMAND ${name}_test)
@@ -43,4 +50,4 @@ function(blendspace_test name)
 endfunction()
 
 blendspace_add_folders(${CMAKE_CURRENT_SOURCE_DIR}
-                       NEED_MPI bench blend e2e learning methods parallel svd)
+                       NEED_MPI bench blend e2e learning methods parallel plugin svd)

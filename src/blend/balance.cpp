@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "blend/axes.hpp"
+#include "linalg/petsc.hpp"
+#include "svd/estimate.hpp"
 #include "svd/svd.hpp"
 
 namespace blendspace::blend {
@@ -23,6 +25,23 @@ std::vector<double> top_values(const Blend& blend, const recipe::Recipe& recipe,
   // A statement of its own, so that the axes are freed before the solve.
   linalg::ColumnMatrix matrix = sum_blocks(blend, make_axes(blend, blocks), blocks);
   return svd::singular_values(std::move(matrix), request);
+}
+
+/// A weight needs the largest value to a percent or so, unless the user has asked for more.
+bool may_estimate(const recipe::Recipe& recipe) {
+  return !recipe.classic && recipe.tolerance >= recipe::Recipe().tolerance;
+}
+
+double estimated_top_value(const Blend& blend, const recipe::Recipe& recipe, const Block& block) {
+  linalg::ColumnMatrix matrix = sum_blocks(blend, make_axes(blend, {&block}), {&block});
+  return svd::estimate_largest_value(std::move(matrix), recipe.seed);
+}
+
+std::vector<double> estimated_top_values(const Blend& blend, const recipe::Recipe& recipe,
+                                         const BlockList& blocks, Index count) {
+  linalg::start_petsc(blend.comm, recipe.petsc);
+  linalg::ColumnMatrix matrix = sum_blocks(blend, make_axes(blend, blocks), blocks);
+  return svd::estimate_largest_values(std::move(matrix), count, recipe.seed);
 }
 
 /// What `balance` brings to 1, or 0 for a block of zeros.
@@ -67,9 +86,12 @@ Balance balance_blocks(Blend& blend, const recipe::Recipe& recipe) {
     const bool is_exact =
         recipe.classic && (recipe.balance == recipe::Balance::energy || count < veering_values);
     std::vector<double> values =
-        top_values(blend, recipe, {&blocks[b]}, count,
-                   is_exact ? recipe.tolerance
-                            : std::min(diagnostic_tolerance, balancing_slack * recipe.tolerance));
+        count == 1 && may_estimate(recipe)
+            ? std::vector{estimated_top_value(blend, recipe, blocks[b])}
+            : top_values(blend, recipe, {&blocks[b]}, count,
+                         is_exact
+                             ? recipe.tolerance
+                             : std::min(diagnostic_tolerance, balancing_slack * recipe.tolerance));
     if (const double size = magnitude(recipe.balance, values); size > 0)
       found.weights[b] = 1 / size;
     for (double& value : values) value *= found.weights[b];
@@ -88,8 +110,10 @@ Balance balance_blocks(Blend& blend, const recipe::Recipe& recipe) {
       blocks[b].summary.weight = found.weights[b] * within_source(recipe, blocks[b].summary);
       if (blocks[b].summary.name == recipe.sources[s].name) parts.push_back(&blocks[b]);
     }
-    found.own_spectra[s] = top_values(blend, recipe, parts, std::min(veering_values, recipe.rank),
-                                      diagnostic_tolerance);
+    const Index count = std::min(veering_values, recipe.rank);
+    found.own_spectra[s] = may_estimate(recipe)
+                               ? estimated_top_values(blend, recipe, parts, count)
+                               : top_values(blend, recipe, parts, count, diagnostic_tolerance);
   }
   return found;
 }

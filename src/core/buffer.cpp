@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <new>
 
+#include "core/page_recycling.hpp"
+
 namespace blendspace {
 namespace {
 
@@ -16,10 +18,35 @@ std::size_t round_up(std::size_t bytes, std::size_t unit) {
   return (bytes + unit - 1) / unit * unit;
 }
 
+/// A block that waits to be used again. It holds this itself.
+struct Spare {
+  Spare* next;
+  std::size_t bytes;
+};
+thread_local Spare* spares = nullptr;
+thread_local int recyclers = 0;
+
+void free_spares() {
+  while (spares != nullptr) {
+    const Spare spare = *spares;
+    munmap(std::exchange(spares, spare.next), spare.bytes);
+  }
+}
+
 }  // namespace
+
+PageRecycling::PageRecycling() { ++recyclers; }
+
+PageRecycling::~PageRecycling() {
+  if (--recyclers == 0) free_spares();
+}
 
 void* allocate_pages(std::size_t bytes) {
   if (bytes < huge_page) return ::operator new(bytes, cache_line);
+  for (Spare** link = &spares; *link != nullptr; link = &(*link)->next) {
+    if ((*link)->bytes == bytes) return std::exchange(*link, (*link)->next);
+  }
+  free_spares();
   const std::size_t length = round_up(bytes, small_page);
   void* mapped =
       mmap(nullptr, length + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -44,7 +71,11 @@ void discard_pages(void* begin, void* end) noexcept {
 
 void free_pages(void* block, std::size_t bytes) noexcept {
   if (bytes < huge_page) return ::operator delete(block, cache_line);
-  munmap(block, bytes);
+  if (recyclers > 0) {
+    spares = new (block) Spare{spares, bytes};
+  } else {
+    munmap(block, bytes);
+  }
 }
 
 }  // namespace blendspace

@@ -35,6 +35,12 @@ class Interner {
   /// The string's number, or `vacant`.
   LocalIndex find(std::string_view text) const { return slots_[position(text, key_of(text))].id; }
 
+  /// Starts fetching what `add` or `find` will need for this string.
+  void prefetch(std::string_view text) const {
+    const Key key = key_of(text);
+    __builtin_prefetch(&slots_[home(key.low, key.high)]);
+  }
+
   const StringTable& strings() const { return strings_; }
   StringTable take() && {
     release(slots_);

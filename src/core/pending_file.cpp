@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <map>
 #include <random>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
@@ -109,6 +110,16 @@ void PendingFile::discard() noexcept {
   if (!temporary_.empty()) unlink(temporary_.c_str());
   temporary_.clear();
   in_use_.reset();
+}
+
+void PendingFile::remove_for_another() {
+  close(std::exchange(descriptor_, -1));
+  if (unlink(temporary_.c_str()) != 0) fail_to_write(target_, errno);
+}
+
+void PendingFile::take_back() {
+  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor_ < 0) fail_to_write(target_, errno);
 }
 
 void PendingFile::reserve(std::uintmax_t bytes) const {

@@ -22,6 +22,10 @@ class PendingFile {
 
   /// Where to write.
   const std::filesystem::path& path() const { return temporary_; }
+  /// For a library that can lay out only a file that it makes itself: the first frees the name, and
+  /// the second opens what the library has made.
+  void remove_for_another();
+  void take_back();
   /// Claims disk space for the file to grow to `bytes`, where the file system can.
   /// @throws InputError if the disk is too full.
   void reserve(std::uintmax_t bytes) const;

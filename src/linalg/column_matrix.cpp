@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/ranked_bits.hpp"
 #include "parallel/halo.hpp"
 
 namespace blendspace::linalg {
@@ -53,28 +54,20 @@ ColumnMatrix transposed(ColumnMatrix matrix) {
   if (comm.size() > 1)
     cells = exchange(comm, cells.data(), outgoing, incoming_counts(comm, outgoing));
 
-  // One bit for each row costs less than sorting the cells' rows.
-  std::vector<std::uint64_t> seen(result.rows.total() / 64 + 1, 0);
+  RankedBits touched(0, result.rows.total());
   result.starts.assign(result.columns.size() + 1, 0);
   for (const MovedCell& cell : cells) {
-    seen[cell.row / 64] |= std::uint64_t{1} << cell.row % 64;
+    touched.insert(cell.row);
     ++result.starts[cell.column - result.columns.begin() + 1];
   }
-  std::vector<LocalIndex> seen_before;
-  for (std::size_t word = 0; word < seen.size(); ++word) {
-    seen_before.push_back(result.touched_rows.size());
-    for (auto bits = seen[word]; bits != 0; bits &= bits - 1)
-      result.touched_rows.push_back(word * 64 + std::countr_zero(bits));
-  }
+  result.touched_rows = touched.close();
   std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
   next.assign(result.starts.begin(), result.starts.end());
   result.cell_rows.resize(cells.size());
   result.values.resize(cells.size());
   for (const MovedCell& cell : cells) {
     const Index place = next[cell.column - result.columns.begin()]++;
-    const std::uint64_t below = (std::uint64_t{1} << cell.row % 64) - 1;
-    result.cell_rows[place] =
-        seen_before[cell.row / 64] + std::popcount(seen[cell.row / 64] & below);
+    result.cell_rows[place] = touched.position(cell.row);
     result.values[place] = cell.value;
   }
   return result;

@@ -16,8 +16,7 @@ struct Eigenpairs {
   Dense vectors;
 };
 
-/// Collective. Reads the upper triangle. One rank solves for all, since different processors would
-/// choose different signs.
+/// Collective. Reads the upper triangle. Every rank gets the same bits.
 Eigenpairs symmetric_eigenpairs(parallel::Comm comm, Dense matrix);
 
 /// Collective.

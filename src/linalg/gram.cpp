@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/random.hpp"
+#include "linalg/shifts.hpp"
 
 namespace blendspace::linalg {
 namespace {
@@ -25,66 +26,83 @@ void place_by_region(const Regions& regions, const Buffer<LocalIndex>& uses, std
   for (std::size_t i = first; i < end; ++i) places[i] = static_cast<LocalIndex>(next[key(i)]++);
 }
 
-template <class T, class Visit>
-void for_each_asked(const Buffer<LocalIndex>& asked, T* rows, T* parcel, Visit visit) {
-  constexpr std::size_t ahead = 48;
-  simd::dispatch([&](auto width) {
-    for (std::size_t i = 0; i < asked.size(); ++i) {
-      __builtin_prefetch(rows + std::size_t{asked[std::min(i + ahead, asked.size() - 1)]} * lanes);
-      visit(width, rows + std::size_t{asked[i]} * lanes, parcel + i * lanes);
-    }
-  });
+/// Moves row i, of `width` numbers, from `before[i]` to `after[i]`.
+template <class T>
+void move_rows(Buffer<T>& rows, std::size_t width, const Buffer<LocalIndex>& before,
+               const Buffer<LocalIndex>& after) {
+  Buffer<T> moved(rows.size());
+  for (std::size_t i = 0; i < rows.size() / width; ++i)
+    std::copy_n(&rows[before[i] * width], width, &moved[after[i] * width]);
+  rows = std::move(moved);
 }
 
 }  // namespace
 
 template <class T>
-Gram<T>::Gram(const TallMatrix& matrix) : matrix_(matrix), places_(matrix.local_coordinates()) {
-  arrange(find_regions(matrix));
+Gram<T>::Gram(const TallMatrix& matrix, bool deals) : matrix_(matrix) {
+  Lines<T>& lines = lines_.emplace();
+  Buffer<double> diagonal;
+  matrix.comm.agree([&] { lines = condensed<T>(matrix, diagonal); });
+  matrix.add_ghosts(diagonal.data(), 1);
+  layout_ = deals && matrix.comm.size() > 1 ? deal(matrix, lines) : layout_of(matrix);
+  places_.resize(rows() + layout_.ghosts.size());
+  arrange(lines, find_regions(lines, places_.size()));
+  diagonal = from_natural_->fetch(diagonal.data());
+  diagonal_.assign(diagonal.begin(), diagonal.end());
+  if (matrix.is_centred()) prepare_centring();
 }
 
 template <class T>
-void Gram<T>::arrange(const Regions& regions) {
-  const TallMatrix& matrix = matrix_;
-  const parallel::Comm comm = matrix.comm;
-  cohesion_ = regions.cohesion(matrix);
-  Buffer<LocalIndex> uses(places_.size(), 0);
-  for (Index line = 0; line < matrix.lines.size(); ++line) {
-    matrix.for_each_cell(line, [&](LocalIndex at, double /*value*/) { ++uses[at]; });
-  }
+void Gram<T>::arrange(const Lines<T>& lines, const Regions& regions) {
+  cohesion_ = regions.cohesion(lines);
+  const Buffer<LocalIndex> uses = count_uses(lines, places_.size());
   place_by_region(regions, uses, 0, rows(), places_);
-  // Each owner's ghosts stay together, as they arrive.
-  parallel::Counts ghosts_of(comm.size(), 0);
-  for (const Index ghost : matrix.ghosts) ++ghosts_of[matrix.coordinates.owner(ghost)];
-  std::size_t first = rows();
-  for (const Index count : ghosts_of) {
-    place_by_region(regions, uses, first, first + count, places_);
-    first += count;
-  }
-  Buffer<Index> wanted(matrix.ghosts.size());
-  for (std::size_t g = 0; g < wanted.size(); ++g)
-    wanted[places_[rows() + g] - rows()] = matrix.ghosts[g];
-  parallel::Halo& halo = halo_.emplace(comm, matrix.coordinates, wanted);
-  halo.renumber_owned(places_);
+  link_ghosts(regions, uses);
+  Buffer<Index> by_place(rows());
+  for (std::size_t i = 0; i < rows(); ++i) by_place[places_[i]] = layout_.owned[i];
+  from_natural_.emplace(matrix_.comm, matrix_.coordinates, by_place);
+  pack(lines, regions, uses);
+}
 
-  comm.agree([&] {
-    lines_.emplace(matrix, regions, places_, uses);
-    parcel_.resize(halo.asked().size() * lanes);
-    for (Panel<T>& panel : work_) panel.resize(places_.size() * lanes);
+template <class T>
+void Gram<T>::link_ghosts(const Regions& regions, const Buffer<LocalIndex>& uses) {
+  const Buffer<Index>& ghosts = layout_.ghosts;
+  // Each owner's ghosts stay together, as they arrive.
+  for (auto first = ghosts.begin(), end = first; first != ghosts.end(); first = end) {
+    end = std::lower_bound(first, ghosts.end(), layout_.owners.end(layout_.owners.owner(*first)));
+    place_by_region(regions, uses, rows() + (first - ghosts.begin()),
+                    rows() + (end - ghosts.begin()), places_);
+  }
+  Buffer<Index> wanted(ghosts.size());
+  for (std::size_t g = 0; g < wanted.size(); ++g) wanted[places_[rows() + g] - rows()] = ghosts[g];
+  ghosts_.emplace(matrix_.comm, layout_.owners, wanted).renumber_owned(places_);
+}
+
+template <class T>
+void Gram<T>::pack(const Lines<T>& lines, const Regions& regions, const Buffer<LocalIndex>& uses) {
+  const Shifts shifts = into_shifts(matrix_.comm, layout_, lines,
+                                    regions.order(lines, find_followers(lines, places_.size())));
+  matrix_.comm.agree([&] {
+    while_fetching_.emplace(lines, shifts.while_fetching, places_, uses);
+    between_.emplace(lines, shifts.between, places_, uses);
+    while_returning_.emplace(lines, shifts.while_returning, places_, uses);
+    for (Panel<T>& panel : work_) panel.reserve(places_.size() * lanes);
   });
-  matrix.add_ghosts(lines_->diagonal.data(), 1);
-  diagonal_.resize(rows());
-  for (std::size_t i = 0; i < rows(); ++i)
-    diagonal_[places_[i]] = static_cast<T>(lines_->diagonal[i]);
-  release(lines_->diagonal);
-  if (matrix.is_centred()) prepare_centring();
+}
+
+template <class T>
+Panel<T> Gram<T>::natural(const Panel<T>& placed) const {
+  Panel<T> panel(matrix_.coordinates.size() * lanes);
+  from_natural_->reduce(placed.data(), panel.data(), lanes,
+                        [](T /*old*/, T given) { return given; });
+  return panel;
 }
 
 template <class T>
 void Gram<T>::prepare_centring() {
   const TallMatrix& matrix = matrix_;
   // (B − a bᵀ)ᵀ(B − a bᵀ) = BᵀB − c bᵀ − b cᵀ + aᵀa b bᵀ, with c = Bᵀa.
-  Buffer<double> image(places_.size(), 0.0);
+  Buffer<double> image(matrix.local_coordinates(), 0.0);
   double squares = 0;
   for (Index line = 0; line < matrix.lines.size(); ++line) {
     const double shift = matrix.line_shift[line];
@@ -92,22 +110,15 @@ void Gram<T>::prepare_centring() {
     matrix.for_each_cell(line, [&](LocalIndex at, double value) { image[at] += shift * value; });
   }
   matrix.add_ghosts(image.data(), 1);
-  centring_.assign(rows() * lanes, T{0});
-  for (std::size_t i = 0; i < rows(); ++i) {
-    centring_[place(i) * lanes] = static_cast<T>(matrix.coordinate_shift[i]);
-    centring_[place(i) * lanes + 1] = static_cast<T>(image[i]);
+  Panel<T> columns(matrix.coordinates.size() * lanes, T{0});
+  for (Index i = 0; i < matrix.coordinates.size(); ++i) {
+    columns[i * lanes] = static_cast<T>(matrix.coordinate_shift[i]);
+    columns[i * lanes + 1] = static_cast<T>(image[i]);
   }
+  centring_ = placed(columns);
   centring_mix_ = Dense::Zero(lanes, lanes);
   centring_mix_(0, 0) = matrix.comm.sum(squares);
   centring_mix_(0, 1) = centring_mix_(1, 0) = -1;
-}
-
-template <class T>
-void Gram<T>::fetch_ghosts(Panel<T>& x) {
-  for_each_asked(halo_->asked(), x.data(), parcel_.data(), [](auto width, const T* row, T* packed) {
-    simd::Lanes<T, width>::load(row).store(packed);
-  });
-  halo_->send_parcel(parcel_.data(), lanes, x.data() + rows() * lanes);
 }
 
 template <class T>
@@ -116,7 +127,10 @@ void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
   // The ghosts' rows lie past the panels' size, within their capacity.
   x.resize(places_.size() * lanes);
   y.resize(x.size());
-  fetch_ghosts(x);
+  const parallel::Rows<T> x_ghosts{x.data() + owned, lanes};
+  const parallel::Rows<const T> y_ghosts{y.data() + owned, lanes};
+  const auto let_messages_move = [&] { trip_.progress(); };
+  trip_.begin_fetch(*ghosts_, {x.data(), lanes}, x_ghosts);
   simd::dispatch([&](auto width) {
     using L = simd::Lanes<T, width>;
     const T* from = x.data();
@@ -127,11 +141,12 @@ void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
       (factor * (diagonal_[i] - shift) * L::load(from + i * lanes)).store(to + i * lanes);
   });
   std::fill(y.begin() + owned, y.end(), T{0});
-  lines_->add_product(x.data(), y.data(), static_cast<T>(scale));
-  halo_->return_parcel(y.data() + owned, lanes, parcel_.data());
-  for_each_asked(halo_->asked(), y.data(), parcel_.data(), [](auto width, T* row, const T* packed) {
-    simd::Lanes<T, width>::load(packed).add_to(row);
-  });
+  while_fetching_->add_product(x.data(), y.data(), static_cast<T>(scale), let_messages_move);
+  trip_.end_fetch(*ghosts_, x_ghosts);
+  between_->add_product(x.data(), y.data(), static_cast<T>(scale));
+  trip_.begin_reduce(*ghosts_, y_ghosts);
+  while_returning_->add_product(x.data(), y.data(), static_cast<T>(scale), let_messages_move);
+  trip_.end_reduce(*ghosts_, y_ghosts, {y.data(), lanes});
   x.resize(owned);
   y.resize(owned);
   if (matrix_.is_centred()) add_centring(x, y, scale);
@@ -154,45 +169,45 @@ Panel<T> Gram<T>::polynomial(const Panel<T>& x, std::span<const double> roots, d
     if (!deflated.empty()) project_out(matrix_.comm, deflated, work_[0]);
   }
   Panel<T> result(x.size());
-  if (matrix_.ghosts.empty()) return std::exchange(work_[0], std::move(result));
+  if (layout_.ghosts.empty()) return std::exchange(work_[0], std::move(result));
   std::copy(work_[0].begin(), work_[0].end(), result.begin());
   return result;
 }
 
 template <class T>
-void Gram<T>::rearrange(const Panel<T>& guide, const std::vector<Panel<T>*>& panels) {
+void Gram<T>::rearrange(const Panel<T>& guide, std::vector<Panel<T>*> panels) {
+  if (!lines_) return;
+  const Lines<T> lines = std::move(*lines_);
+  settle();
   constexpr int signs = 10;
   Panel<T>& x = work_[0];
   x.resize(places_.size() * lanes);
   std::ranges::copy(guide, x.begin());
-  fetch_ghosts(x);
+  ghosts_->fetch_into(x.data(), lanes, x.data() + rows() * lanes);
   Regions regions{std::size_t{1} << signs, Buffer<LocalIndex>(places_.size(), 0)};
   for (std::size_t i = 0; i < places_.size(); ++i) {
     for (int l = 0; l < signs; ++l)
       regions.of_coordinate[i] =
-          2 * regions.of_coordinate[i] + (x[place(i) * lanes + l] > 0 ? 1 : 0);
+          2 * regions.of_coordinate[i] + (x[std::size_t{places_[i]} * lanes + l] > 0 ? 1 : 0);
   }
   constexpr double worthwhile = 1.5;
-  if (matrix_.comm.sum(regions.cohesion(matrix_) - worthwhile * cohesion_) <= 0) return;
+  if (matrix_.comm.sum(regions.cohesion(lines) - worthwhile * cohesion_) <= 0) return;
   const Buffer<LocalIndex> before = places_;
-  arrange(regions);
-  Panel<T> moved(rows() * lanes);
-  for (Panel<T>* panel : panels) {
-    for (std::size_t i = 0; i < rows(); ++i)
-      std::copy_n(&(*panel)[std::size_t{before[i]} * lanes], lanes, &moved[place(i) * lanes]);
-    std::swap(*panel, moved);
-  }
+  arrange(lines, regions);
+  panels.push_back(&centring_);
+  for (Panel<T>* panel : panels) move_rows(*panel, lanes, before, places_);
+  move_rows(diagonal_, 1, before, places_);
 }
 
 template <class T>
 Panel<T> Gram<T>::random_panel(std::uint64_t seed) const {
   Panel<T> panel(rows() * lanes);
   for (std::size_t i = 0; i < rows(); ++i) {
-    Random random(mix(seed, matrix_.coordinates.begin() + i));
+    Random random(mix(seed, layout_.owned[i]));
     for (int l = 0; l < lanes; l += 4) {
       const auto numbers = std::bit_cast<std::array<std::int16_t, 4>>(random.next());
       for (int j = 0; j < 4; ++j)
-        panel[place(i) * lanes + l + j] = (numbers[j] + T{0.5}) * T{0x1p-15};
+        panel[std::size_t{places_[i]} * lanes + l + j] = (numbers[j] + T{0.5}) * T{0x1p-15};
     }
   }
   return panel;

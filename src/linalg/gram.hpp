@@ -1,42 +1,42 @@
 #pragma once
 
 #include <algorithm>
-
 #include <optional>
+
+#include "linalg/dealing.hpp"
 #include "linalg/packed_lines.hpp"
 #include "linalg/panel.hpp"
-#include "parallel/halo.hpp"
+#include "linalg/regions.hpp"
 
 namespace blendspace::linalg {
 
-/// G = BᵀB for a TallMatrix B, centred if that is, applied to panels without being formed. Panels
-/// hold the owned coordinates region by region, so that rows that are used together lie together.
+/// G = BᵀB for a TallMatrix B, centred if that is, applied to panels without being formed.
+///
+/// It has an order of its own for the coordinates, in which rows that are used together lie
+/// together, and which may put them on other ranks than the matrix does. A panel in that order is
+/// *placed*, and one in the matrix's is *natural*.
 template <class T>
 class Gram {
  public:
-  /// Collective.
-  explicit Gram(const TallMatrix& matrix);
+  /// Collective. Dealing the lines afresh costs as much as some dozens of products, and makes every
+  /// later one send less.
+  explicit Gram(const TallMatrix& matrix, bool deals = false);
 
   const TallMatrix& matrix() const { return matrix_; }
-  std::size_t rows() const { return matrix_.coordinates.size(); }
-  /// The row of the panels that holds an owned coordinate.
-  std::size_t place(std::size_t coordinate) const { return places_[coordinate]; }
+  /// This rank's, of a placed panel.
+  std::size_t rows() const { return layout_.owned.size(); }
 
-  /// Local. A panel whose rows are in the coordinates' own order, with its rows at their places.
+  /// Collective.
   template <class U>
   Panel<T> placed(const Panel<U>& natural) const {
-    Panel<T> panel(natural.size());
-    for (std::size_t i = 0; i < rows(); ++i)
-      std::copy_n(&natural[i * lanes], lanes, &panel[place(i) * lanes]);
-    return panel;
+    if constexpr (std::is_same_v<T, U>) {
+      return from_natural_->fetch(natural.data(), lanes);
+    } else {
+      return placed(Panel<T>(natural.begin(), natural.end()));
+    }
   }
-  /// Local. The reverse.
-  Panel<T> natural(const Panel<T>& placed) const {
-    Panel<T> panel(placed.size());
-    for (std::size_t i = 0; i < rows(); ++i)
-      std::copy_n(&placed[place(i) * lanes], lanes, &panel[i * lanes]);
-    return panel;
-  }
+  /// Collective.
+  Panel<T> natural(const Panel<T>& placed) const;
 
   /// Collective. Π `scale` (G − root) applied to `x`, with `deflated` projected out after each
   /// factor. Cost for each root: one pass over the cells, and the ghosts' rows there and back.
@@ -45,26 +45,40 @@ class Gram {
 
   /// Collective. Given rough leading eigenvectors, whose signs follow the graph's communities, may
   /// find better places. The rows of `panels` then move to these.
-  void rearrange(const Panel<T>& guide, const std::vector<Panel<T>*>& panels);
+  void rearrange(const Panel<T>& guide, std::vector<Panel<T>*> panels);
+
+  /// Local. Frees the memory that only `rearrange` needs, which then does nothing.
+  void settle() { lines_.reset(); }
 
   /// Local. Numbers in (−1, 1) that depend on the seed and the coordinate alone.
   Panel<T> random_panel(std::uint64_t seed) const;
 
  private:
-  void arrange(const Regions& regions);
+  void arrange(const Lines<T>& lines, const Regions& regions);
+  void link_ghosts(const Regions& regions, const Buffer<LocalIndex>& uses);
+  void pack(const Lines<T>& lines, const Regions& regions, const Buffer<LocalIndex>& uses);
   void prepare_centring();
-  void fetch_ghosts(Panel<T>& x);
   void apply(Panel<T>& x, Panel<T>& y, double root, double scale);
   void add_centring(const Panel<T>& x, Panel<T>& y, double scale) const;
 
   const TallMatrix& matrix_;
+  Layout layout_;
+  /// The row of the panels that holds each of the layout's coordinates.
   Buffer<LocalIndex> places_;
   double cohesion_ = 0;
-  std::optional<PackedLines<T>> lines_;
+  std::optional<parallel::Halo> from_natural_;
+  std::optional<parallel::Halo> ghosts_;
+  parallel::Halo::Trip<T> trip_;
+
+  /// The lines that are taken while rows come from other nodes, and while sums go back to them.
+  /// They touch none of those rows. On one node, all lines are `between`.
+  std::optional<PackedLines<T>> while_fetching_;
+  std::optional<PackedLines<T>> between_;
+  std::optional<PackedLines<T>> while_returning_;
+  /// The same lines with the layout's coordinates, until they are settled.
+  std::optional<Lines<T>> lines_;
+  /// What the lines of one cell add to G.
   Buffer<T> diagonal_;
-  /// Between the ghosts' rows and their owners'.
-  std::optional<parallel::Halo> halo_;
-  Buffer<T> parcel_;
   /// With room for the ghosts.
   Panel<T> work_[2];
   /// Centring adds C M Cᵀ to G, where C is the first two lanes of this panel.

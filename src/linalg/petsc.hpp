@@ -15,6 +15,13 @@ void start_petsc(parallel::Comm comm, const std::string& options);
 /// Local. Turns PETSc's failure into an InputError with its message.
 void check(PetscErrorCode code);
 
+inline constexpr auto success = static_cast<PetscErrorCode>(0);
+
+template <class Handle>
+PetscObject as_object(Handle handle) {
+  return reinterpret_cast<PetscObject>(handle);
+}
+
 /// Owns a PETSc object, filled as in `check(MatCreate(comm, a.out()))`.
 template <class T, PetscErrorCode (*Destroy)(T*)>
 class Owned {

@@ -40,47 +40,19 @@ class Clusters {
 
 }  // namespace
 
-LocalIndex Regions::of_line(const TallMatrix& matrix, Index line) const {
-  LocalIndex leader = 0;
-  int lead = 0;
-  if (count == 1) return leader;
-  matrix.for_each_cell(line, [&](LocalIndex at, double /*value*/) {
-    leader = lead == 0 ? of_coordinate[at] : leader;
-    lead += of_coordinate[at] == leader ? 1 : -1;
-  });
-  return leader;
-}
-
-double Regions::cohesion(const TallMatrix& matrix) const {
-  if (count == 1) return 1;
-  constexpr Index stride = 61;
-  double together = 0;
-  double pairs = 0;
-  for (Index line = 0; line < matrix.lines.size(); line += stride) {
-    LocalIndex last = ~LocalIndex{0};
-    matrix.for_each_cell(line, [&](LocalIndex at, double /*value*/) {
-      together += std::exchange(last, of_coordinate[at]) == of_coordinate[at] ? 1 : 0;
-    });
-    pairs += static_cast<double>(std::max<Index>(0, matrix.line_length(line) - 1));
-  }
-  return pairs > 0 ? together / pairs : 1;
-}
-
-Regions find_regions(const TallMatrix& matrix) {
-  const std::size_t count = matrix.local_coordinates();
+template <class T>
+Regions find_regions(const Lines<T>& lines, std::size_t count) {
   if (count < std::size_t{16} * region_size || count > std::numeric_limits<std::int32_t>::max())
     return {};
   // Small sets form first, so that close neighbours are together before a set is full.
   Clusters clusters(count);
   for (const std::int32_t most : {8, 128, region_size}) {
-    for (Index line = 0; line < matrix.lines.size(); ++line) {
-      if (matrix.line_length(line) < 2 || matrix.line_length(line) > std::min(most, longest_tie))
-        continue;
-      LocalIndex last = ~LocalIndex{0};
-      matrix.for_each_cell(line, [&](LocalIndex at, double /*value*/) {
-        last = last == ~LocalIndex{0} ? clusters.root(at)
-                                      : clusters.join(last, clusters.root(at), most);
-      });
+    for (std::size_t line = 0; line < lines.size(); ++line) {
+      const std::span cells = lines[line];
+      if (std::ssize(cells) > std::min(most, longest_tie)) continue;
+      LocalIndex last = clusters.root(cells.front().at);
+      for (const Cell<T>& cell : cells.subspan(1))
+        last = clusters.join(last, clusters.root(cell.at), most);
     }
   }
   Regions regions{1, Buffer<LocalIndex>(count)};
@@ -97,5 +69,8 @@ Regions find_regions(const TallMatrix& matrix) {
     regions.of_coordinate[at] = regions.of_coordinate[clusters.root(at)];
   return regions;
 }
+
+template Regions find_regions(const Lines<float>&, std::size_t);
+template Regions find_regions(const Lines<double>&, std::size_t);
 
 }  // namespace blendspace::linalg

@@ -1,141 +1,101 @@
 #include "linalg/tall_matrix.hpp"
 
-#include <cmath>
-#include <limits>
-
-#include "core/error.hpp"
-
 namespace blendspace::linalg {
 namespace {
 
-double power_of_two_near_norm(const ColumnMatrix& matrix) {
-  double largest = 0;
-  for (const double value : matrix.values) largest = std::max(largest, std::abs(value));
-  largest = matrix.comm.max(largest);
-  if (largest < std::numeric_limits<double>::min()) return 0;
-  double squares = 0;
-  const double inverse = 1 / largest;
-  for (const double value : matrix.values) squares += (value * inverse) * (value * inverse);
-  const double norm = largest * std::sqrt(matrix.comm.sum(squares));
-  if (!std::isfinite(norm))
-    fail("the matrix's values are too large to add up; scale the weights down");
-  return std::ldexp(1.0, std::ilogb(norm));
+/// Whether it has this type, or one that is derived from it.
+bool is_a(Mat matrix, const char* type) {
+  PetscBool is = PETSC_FALSE;
+  check(PetscObjectBaseTypeCompare(as_object(matrix), type, &is));
+  return is == PETSC_TRUE;
+}
+
+/// `stored` + `left` diag(`weights`) `right`ᵀ. All but the first are null for a plain matrix.
+struct Terms {
+  explicit Terms(Mat matrix) : stored(matrix) {
+    if (is_a(matrix, MATLRC)) check(MatLRCGetMats(matrix, &stored, &left, &weights, &right));
+  }
+
+  Mat stored;
+  Mat left = nullptr;
+  Vec weights = nullptr;
+  Mat right = nullptr;
+};
+
+Buffer<double> first_column(Mat dense, double factor) {
+  PetscInt rows = 0;
+  const PetscScalar* entries = nullptr;
+  check(MatGetLocalSize(dense, &rows, nullptr));
+  check(MatDenseGetArrayRead(dense, &entries));
+  Buffer<double> column(rows);
+  for (PetscInt i = 0; i < rows; ++i) column[i] = factor * entries[i];
+  check(MatDenseRestoreArrayRead(dense, &entries));
+  return column;
 }
 
 }  // namespace
 
-TallMatrix::TallMatrix(ColumnMatrix matrix, Centring centring)
-    : comm(matrix.comm),
-      lines(matrix.columns),
-      coordinates(matrix.rows),
-      unit(power_of_two_near_norm(matrix)),
-      centring_(centring) {
-  comm.agree([&] {
-    constexpr Index most = std::numeric_limits<PetscInt>::max();
-    if (lines.total() > most || std::ssize(matrix.values) > most) {
-      fail(
-          "the matrix is too large for this PETSc's 32-bit indices; use more ranks, or build "
-          "Blendspace with the preset index64");
-    }
-    split(std::move(matrix));
-  });
-  hand_to_petsc();
-  halo_.emplace(comm, coordinates, ghosts);
-  if (is_centred()) centre();
+bool TallMatrix::can_view(Mat matrix) {
+  const Terms terms(matrix);
+  PetscInt rank = 1;
+  if (terms.left != nullptr) check(MatGetSize(terms.left, nullptr, &rank));
+  return terms.stored != nullptr && rank == 1 &&
+         (is_a(terms.stored, MATSEQAIJ) || is_a(terms.stored, MATMPIAIJ));
 }
 
-void TallMatrix::split(ColumnMatrix matrix) {
-  const double scale = unit > 0 ? 1 / unit : 0;
-  // Room that is never touched costs no memory, and the owned values stay where they are.
-  own_.values = std::move(matrix.values);
-  own_.columns.resize(own_.values.size());
-  own_.starts.resize(lines.size() + 1);
-  const bool alone = comm.size() == 1;
-  if (!alone) {
-    other_.values.resize(own_.values.size() + 1);
-    other_.columns.resize(own_.values.size() + 1);
-    other_.starts.resize(lines.size() + 1);
-  }
-  const Index first = coordinates.begin();
-  const auto count = static_cast<std::uint64_t>(coordinates.size());
-  PetscInt owned = 0;
-  PetscInt foreign = 0;
-  for (Index line = 0; line < lines.size(); ++line) {
-    for (std::size_t i = matrix.starts[line]; i < matrix.starts[line + 1]; ++i) {
-      const Index coordinate = matrix.touched_rows[matrix.cell_rows[i]];
-      const double value = own_.values[i] * scale;
-      const bool is_owned = static_cast<std::uint64_t>(coordinate - first) < count;
-      own_.columns[owned] = static_cast<PetscInt>(coordinate - first);
-      own_.values[owned] = value;
-      owned += is_owned ? 1 : 0;
-      if (alone) continue;
-      other_.columns[foreign] = static_cast<PetscInt>(coordinate);
-      other_.values[foreign] = value;
-      foreign += is_owned ? 0 : 1;
-    }
-    own_.starts[line + 1] = owned;
-    if (!alone) other_.starts[line + 1] = foreign;
-  }
-  discard_pages(own_.values.data() + owned, own_.values.data() + own_.values.size());
-  own_.values.resize(owned);
-  other_.values.resize(foreign);
-}
-
-void TallMatrix::hand_to_petsc() {
-  const auto m = static_cast<PetscInt>(lines.size());
-  const auto n = static_cast<PetscInt>(coordinates.size());
-  if (comm.size() == 1) {
-    return check(MatCreateSeqAIJWithArrays(comm.get(), m, n, own_.starts.data(),
-                                           own_.columns.data(), own_.values.data(), stored_.out()));
-  }
-  check(MatCreateMPIAIJWithSplitArrays(comm.get(), m, n, PETSC_DETERMINE, PETSC_DETERMINE,
-                                       own_.starts.data(), own_.columns.data(), own_.values.data(),
-                                       other_.starts.data(), other_.columns.data(),
-                                       other_.values.data(), stored_.out()));
-  // PETSc has numbered the ghosts; its arrays live as long as the matrix.
-  Mat other = nullptr;
-  const PetscInt* global = nullptr;
-  const PetscInt* starts = nullptr;
+TallMatrix::Part::Part(Mat sequential) {
   PetscInt count = 0;
   PetscBool done = PETSC_FALSE;
-  check(MatMPIAIJGetSeqAIJ(stored_.get(), nullptr, &other, &global));
-  check(MatGetSize(other, nullptr, &count));
-  ghosts.assign(global, global + count);
-  check(MatSetOption(other, MAT_USE_INODES, PETSC_FALSE));
-  check(MatGetRowIJ(other, 0, PETSC_FALSE, PETSC_FALSE, &count, &starts, &ghost_columns_, &done));
+  check(MatGetRowIJ(sequential, 0, PETSC_FALSE, PETSC_FALSE, &count, &starts, &columns, &done));
+  const PetscScalar* entries = nullptr;
+  check(MatSeqAIJGetArrayRead(sequential, &entries));
+  values = {entries, static_cast<std::size_t>(starts[count])};
+  check(MatSeqAIJRestoreArrayRead(sequential, &entries));
 }
 
-void TallMatrix::centre() {
-  const auto m = static_cast<PetscInt>(lines.size());
-  const auto n = static_cast<PetscInt>(coordinates.size());
-  line_shift.assign(m, 1.0);
-  coordinate_shift.assign(n, 1.0);
-  check(VecCreateMPIWithArray(comm.get(), 1, m, PETSC_DETERMINE, line_shift.data(),
-                              line_vector_.out()));
-  check(VecCreateMPIWithArray(comm.get(), 1, n, PETSC_DETERMINE, coordinate_shift.data(),
-                              coordinate_vector_.out()));
-  if (centring_ == Centring::lines) {
-    check(MatMultTranspose(stored_.get(), line_vector_.get(), coordinate_vector_.get()));
-    check(VecScale(coordinate_vector_.get(), 1 / static_cast<double>(lines.total())));
-  } else {
-    check(MatMult(stored_.get(), coordinate_vector_.get(), line_vector_.get()));
-    check(VecScale(line_vector_.get(), 1 / static_cast<double>(coordinates.total())));
-  }
+TallMatrix::TallMatrix(Mat matrix) : comm(PetscObjectComm(as_object(matrix))) {
+  check(PetscObjectReference(as_object(matrix)));
+  *whole_.out() = matrix;
+  const Terms terms(matrix);
+  view_cells(terms.stored);
+  unit = power_of_two_near_norm(comm, {own_.values, other_.values});
+  // A matrix that was scaled before stays as it is, however its norm is rounded this time.
+  if (unit == 0.5 || unit == 2) unit = 1;
+  scale_ = unit > 0 ? 1 / unit : 0;
 
-  static constexpr auto product = [](Mat shell, Vec x, Vec y, bool forward) -> PetscErrorCode {
-    TallMatrix* self = nullptr;
-    PetscScalar along = 0;
-    PetscCall(MatShellGetContext(shell, &self));
-    PetscCall((forward ? MatMult : MatMultTranspose)(self->stored_.get(), x, y));
-    PetscCall(VecDot(x, (forward ? self->coordinate_vector_ : self->line_vector_).get(), &along));
-    return VecAXPY(y, -along, (forward ? self->line_vector_ : self->coordinate_vector_).get());
-  };
-  const auto forward = +[](Mat shell, Vec x, Vec y) { return product(shell, x, y, true); };
-  const auto backward = +[](Mat shell, Vec x, Vec y) { return product(shell, x, y, false); };
-  check(MatCreateShell(comm.get(), m, n, PETSC_DETERMINE, PETSC_DETERMINE, this, centred_.out()));
-  check(MatShellSetOperation(centred_.get(), MATOP_MULT, reinterpret_cast<void (*)()>(forward)));
-  check(MatShellSetOperation(centred_.get(), MATOP_MULT_TRANSPOSE,
-                             reinterpret_cast<void (*)()>(backward)));
+  is_centred_ = terms.left != nullptr;
+  if (!is_centred_) return;
+  PetscScalar weight = 1;
+  if (terms.weights != nullptr) check(VecSum(terms.weights, &weight));
+  line_shift = first_column(terms.left, -weight * scale_);
+  coordinate_shift = first_column(terms.right, 1);
+}
+
+TallMatrix::TallMatrix(ColumnMatrix matrix, Centring centring)
+    : TallMatrix(to_petsc(std::move(matrix), centring)) {}
+
+TallMatrix::TallMatrix(const PetscMatrix& made) : TallMatrix(made.mat.get()) { unit *= made.unit; }
+
+void TallMatrix::view_cells(Mat stored) {
+  PetscInt local_lines = 0;
+  PetscInt owned = 0;
+  check(MatGetLocalSize(stored, &local_lines, &owned));
+  lines = parallel::Partition::from_local_size(comm, local_lines);
+  coordinates = parallel::Partition::from_local_size(comm, owned);
+  if (is_a(stored, MATSEQAIJ)) {
+    own_ = Part(stored);
+    return;
+  }
+  Mat own = nullptr;
+  Mat other = nullptr;
+  const PetscInt* global = nullptr;
+  PetscInt count = 0;
+  check(MatMPIAIJGetSeqAIJ(stored, &own, &other, &global));
+  check(MatGetSize(other, nullptr, &count));
+  own_ = Part(own);
+  other_ = Part(other);
+  if (!other_.values.empty()) ghosts.assign(global, global + count);
+  halo_.emplace(comm, coordinates, ghosts);
 }
 
 }  // namespace blendspace::linalg

@@ -3,30 +3,32 @@
 #include <algorithm>
 #include <optional>
 
-#include "linalg/column_matrix.hpp"
-#include "linalg/petsc.hpp"
+#include "linalg/petsc_matrix.hpp"
 #include "parallel/halo.hpp"
 
 namespace blendspace::linalg {
 
-/// Which way a TallMatrix is centred: the means are taken over these.
-enum class Centring { none, lines, coordinates };
-
-/// A row-partitioned PETSc matrix B with no more columns than rows. Its rows are called *lines* and
-/// its columns *coordinates*, since either may be the model's rows. A rank numbers the coordinates
-/// that it owns first, and then the *ghosts*: those of other ranks that its lines touch.
+/// A view of a row-partitioned PETSc matrix B with no more columns than rows. It reads PETSc's own
+/// arrays, and copies no cell. B's rows are called *lines* and its columns *coordinates*, since
+/// either may be the model's rows. A rank numbers the coordinates that it owns first, and then the
+/// *ghosts*: those of other ranks that its lines touch.
 ///
-/// B is scaled by a power of two to a Frobenius norm near 1, so that squares stay in range.
+/// B is seen scaled by a power of two to a Frobenius norm near 1, so that squares stay in range.
 class TallMatrix {
  public:
+  /// Collective. `matrix` must be one that `can_view` accepts, and must not change meanwhile.
+  explicit TallMatrix(Mat matrix);
   /// Collective. The columns of `matrix` become the lines.
   /// @throws InputError if it needs wider indices than this PETSc has.
   TallMatrix(ColumnMatrix matrix, Centring centring);
   TallMatrix(const TallMatrix&) = delete;
   TallMatrix& operator=(const TallMatrix&) = delete;
 
+  /// Local. Whether it is an AIJ matrix, or an LRC one that adds a term of rank 1 to such.
+  static bool can_view(Mat matrix);
+
   /// With the centring, if any.
-  Mat petsc() const { return centred_.get() != nullptr ? centred_.get() : stored_.get(); }
+  Mat petsc() const { return whole_.get(); }
 
   /// Local. Calls `visit(coordinate, value)` for the stored cells of one of this rank's lines.
   template <class Visit>
@@ -37,24 +39,20 @@ class TallMatrix {
   /// Local. The same, with `fetch(coordinate)` for the cell that comes `ahead` after each.
   template <class Fetch, class Visit>
   void for_each_cell(Index line, Index ahead, Fetch&& fetch, Visit&& visit) const {
-    const auto scan = [&](const Part& part, const PetscInt* columns, std::size_t first) {
+    const auto scan = [&, scale = scale_](const Part& part, std::size_t first) {
       const Index last = std::ssize(part.values) - 1;
       for (Index i = part.starts[line], end = part.starts[line + 1]; i < end; ++i) {
-        fetch(first + columns[std::min(i + ahead, last)]);
-        visit(first + columns[i], part.values[i]);
+        fetch(first + part.columns[std::min(i + ahead, last)]);
+        visit(first + part.columns[i], scale * part.values[i]);
       }
     };
-    scan(own_, own_.columns.data(), 0);
-    if (!ghosts.empty()) scan(other_, ghost_columns_, coordinates.size());
+    scan(own_, 0);
+    if (!ghosts.empty()) scan(other_, coordinates.size());
   }
 
-  Index line_length(Index line) const {
-    return own_.starts[line + 1] - own_.starts[line] +
-           (ghosts.empty() ? 0 : other_.starts[line + 1] - other_.starts[line]);
-  }
   std::size_t local_cells() const { return own_.values.size() + other_.values.size(); }
   std::size_t local_coordinates() const { return coordinates.size() + ghosts.size(); }
-  bool is_centred() const { return centring_ != Centring::none; }
+  bool is_centred() const { return is_centred_; }
 
   /// Collective. Appends the ghosts' rows to the owned rows of `width` numbers each.
   template <class T>
@@ -64,7 +62,8 @@ class TallMatrix {
     halo_->fetch_into(rows.data(), width, rows.data() + coordinates.size() * width);
   }
   /// Collective. Adds the ghosts' rows to their owners'.
-  void add_ghosts(double* rows, std::size_t width) const {
+  template <class T>
+  void add_ghosts(T* rows, std::size_t width) const {
     if (comm.size() > 1) halo_->reduce(rows + coordinates.size() * width, rows, width);
   }
 
@@ -75,30 +74,29 @@ class TallMatrix {
   Buffer<Index> ghosts;
   /// The matrix that was given is this times B; 0 if it is all zeros.
   double unit = 0;
-  /// The centred matrix is B − `line_shift` `coordinate_shift`ᵀ. One of the two holds the means.
+  /// The centred matrix is B − `line_shift` `coordinate_shift`ᵀ.
   Buffer<double> line_shift;
   Buffer<double> coordinate_shift;
 
  private:
-  /// PETSc works on these arrays without copying them.
+  /// The arrays of a sequential AIJ matrix, which last as long as it does.
   struct Part {
-    Buffer<PetscInt> starts{0};
-    Buffer<PetscInt> columns;
-    Buffer<double> values;
-  };
-  void split(ColumnMatrix matrix);
-  void hand_to_petsc();
-  void centre();
+    Part() = default;
+    explicit Part(Mat sequential);
 
-  Centring centring_;
+    const PetscInt* starts = nullptr;
+    const PetscInt* columns = nullptr;
+    std::span<const double> values;
+  };
+  explicit TallMatrix(const PetscMatrix& made);
+  void view_cells(Mat stored);
+
+  OwnedMat whole_;
   Part own_;
   Part other_;
-  const PetscInt* ghost_columns_ = nullptr;
+  double scale_ = 1;
+  bool is_centred_ = false;
   std::optional<parallel::Halo> halo_;
-  OwnedMat stored_;
-  OwnedVec line_vector_;
-  OwnedVec coordinate_vector_;
-  OwnedMat centred_;
 };
 
 }  // namespace blendspace::linalg

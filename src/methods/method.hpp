@@ -45,6 +45,8 @@ struct Factors {
   svd::RowVectors rows;
   /// Whether `rows` is the U of a blend that is still there, so that `block_shares` applies.
   bool has_shares = false;
+  /// Of factors that were placed in an old space, and not solved for.
+  std::vector<double> residuals;
 };
 
 struct Method {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "blend/normalize.hpp"
+#include "core/page_recycling.hpp"
 #include "core/simd.hpp"
 
 namespace blendspace::methods {
@@ -56,38 +57,72 @@ std::vector<double> products_with_sum(const blend::Blend& blend, const blend::Ax
   return products;
 }
 
-/// Adds (w Xᵀu) · (Aᵀu) for each block and lane, but not in the columns that block `skipped` has to
-/// itself. `unit` keeps the terms within float32's range.
-void add_panel_shares(const blend::Blend& blend, const blend::Axes& axes,
-                      const Buffer<AxisRow>& panel, const Buffer<LocalIndex>& places, double unit,
-                      std::size_t skipped, std::vector<std::array<double, axes_per_pass>>& sums) {
-  std::vector<AxisRow> projections(blend.blocks.size());
+/// The blocks' cells as one pass needs them: weighted, in float32, and column after column.
+struct PackedParts {
+  struct Cell {
+    LocalIndex row;
+    float value;
+  };
+  struct Run {
+    LocalIndex cells;
+    std::uint16_t block;
+    bool ends_column;
+  };
+  static constexpr std::size_t ahead = 32;
+
+  Buffer<Cell> cells;
+  Buffer<Run> runs;
+};
+
+/// Leaves out the columns that block `skipped` has to itself. `unit` keeps the terms within
+/// float32's range.
+PackedParts pack_parts(const blend::Blend& blend, const blend::Axes& axes,
+                       const Buffer<LocalIndex>& places, double unit, std::size_t skipped) {
+  PackedParts packed;
+  std::size_t most_cells = PackedParts::ahead;
+  for (const blend::Block& block : blend.blocks) most_cells += block.rows.size();
+  packed.cells.reserve(most_cells);
+  for_each_column(blend, axes, [&](const std::vector<Part>& parts) {
+    if (parts.size() == 1 && parts[0].block == skipped) return;
+    for (const Part& part : parts) {
+      const blend::Block& block = blend.blocks[part.block];
+      const std::size_t before = packed.cells.size();
+      blend::for_each_normalized(
+          block, part.column, [&, weight = block.summary.weight / unit](LocalIndex row, double x) {
+            packed.cells.push_back({places[row], static_cast<float>(weight * x)});
+          });
+      packed.runs.push_back({static_cast<LocalIndex>(packed.cells.size() - before),
+                             static_cast<std::uint16_t>(part.block), &part == &parts.back()});
+    }
+  });
+  packed.cells.resize(packed.cells.size() + PackedParts::ahead, {0, 0});
+  return packed;
+}
+
+/// Adds (w Xᵀu) · (Aᵀu) for each block and axis.
+void add_panel_shares(const PackedParts& packed, const Buffer<AxisRow>& panel,
+                      std::vector<std::array<double, axes_per_pass>>& sums) {
+  std::vector<AxisRow> projections(sums.size());
   simd::dispatch([&](auto /*width*/) {
-    for_each_column(blend, axes, [&](const std::vector<Part>& parts) {
-      if (parts.size() == 1 && parts[0].block == skipped) return;
-      AxisRow whole{};
-      for (const Part& part : parts) {
-        const blend::Block& block = blend.blocks[part.block];
-        const double weight = block.summary.weight / unit;
-        AxisRow sum{};
-        constexpr std::size_t cells_ahead = 24;
-        std::size_t ahead = block.starts[part.column] + cells_ahead;
-        blend::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
-          const AxisRow& soon = panel[places[block.rows[std::min(ahead++, block.rows.size() - 1)]]];
-          __builtin_prefetch(soon.data());
-          __builtin_prefetch(soon.data() + simd::lanes);
-          const auto scaled = static_cast<float>(weight * x);
-          const AxisRow& u = panel[places[row]];
-          for (std::size_t l = 0; l < axes_per_pass; ++l) sum[l] += scaled * u[l];
-        });
-        for (std::size_t l = 0; l < axes_per_pass; ++l) whole[l] += sum[l];
-        projections[part.block] = sum;
+    const PackedParts::Cell* cell = packed.cells.data();
+    AxisRow whole{};
+    for (std::size_t r = 0, first = 0; r < packed.runs.size(); ++r) {
+      AxisRow sum{};
+      for (const auto* end = cell + packed.runs[r].cells; cell != end; ++cell) {
+        for (std::size_t l = 0; l < axes_per_pass; l += simd::lanes)
+          __builtin_prefetch(&panel[cell[PackedParts::ahead].row][l]);
+        for (std::size_t l = 0; l < axes_per_pass; ++l) sum[l] += cell->value * panel[cell->row][l];
       }
-      for (const Part& part : parts) {
+      for (std::size_t l = 0; l < axes_per_pass; ++l) whole[l] += sum[l];
+      projections[packed.runs[r].block] = sum;
+      if (!packed.runs[r].ends_column) continue;
+      for (; first <= r; ++first) {
+        const std::size_t block = packed.runs[first].block;
         for (std::size_t l = 0; l < axes_per_pass; ++l)
-          sums[part.block][l] += projections[part.block][l] * whole[l];
+          sums[block][l] += projections[block][l] * whole[l];
       }
-    });
+      whole = {};
+    }
   });
 }
 
@@ -106,6 +141,8 @@ Shares block_shares(const blend::Blend& blend, const blend::Axes& axes, const Fa
       std::ranges::max_element(blend.blocks, {},
                                [](const blend::Block& block) { return block.summary.cells; }) -
       blend.blocks.begin();
+  const PackedParts packed = pack_parts(blend, axes, touched.places, unit, largest);
+  const PageRecycling recycling;
   Buffer<AxisRow> owned(owners.size());
   for (std::size_t first = 0; first < rank; first += axes_per_pass) {
     const std::size_t count = std::min(axes_per_pass, rank - first);
@@ -116,8 +153,7 @@ Shares block_shares(const blend::Blend& blend, const blend::Axes& axes, const Fa
     std::vector<std::array<double, axes_per_pass>> sums(blend.blocks.size());
     const Buffer<AxisRow> fetched =
         blend.comm.size() > 1 ? halo.fetch(owned.data()) : Buffer<AxisRow>();
-    add_panel_shares(blend, axes, blend.comm.size() > 1 ? fetched : owned, touched.places, unit,
-                     largest, sums);
+    add_panel_shares(packed, blend.comm.size() > 1 ? fetched : owned, sums);
     for (std::size_t b = 0; b < sums.size(); ++b) {
       for (std::size_t l = 0; l < count && b != largest; ++l)
         shares.of_axes[b * rank + first + l] =

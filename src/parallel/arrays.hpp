@@ -130,4 +130,21 @@ class Checkpoints {
   virtual void keep(Index /*iteration*/, const Save& /*save*/) {}
 };
 
+/// Where a long read keeps what it has so far. An `identity` is all that shapes the read.
+class ReadingCheckpoints {
+ public:
+  virtual ~ReadingCheckpoints() = default;
+
+  /// Collective. Null if there is none. It lasts until the next call.
+  virtual const ArraySource* saved_reading(const std::string& identity) = 0;
+  /// Collective.
+  virtual void keep_reading(const std::string& identity, const Checkpoints::Save& save) = 0;
+
+  /// Local.
+  virtual double interval_seconds() const = 0;
+  virtual bool is_asked_to_stop() const = 0;
+  /// @throws Interrupted
+  [[noreturn]] virtual void stop() const = 0;
+};
+
 }  // namespace blendspace::parallel

@@ -93,6 +93,8 @@ class Comm {
 /// What this rank has sent to others so far. Code that calls MPI or PETSc directly adds its own.
 struct Traffic {
   Index bytes = 0;
+  /// Those of them that went in messages to other nodes. Reductions are not among them.
+  Index bytes_between_nodes = 0;
   Index reductions = 0;
 };
 Traffic& traffic();

@@ -2,7 +2,23 @@
 
 #include <cstring>
 
+#include "parallel/nodes.hpp"
+
 namespace blendspace::parallel {
+namespace {
+
+template <class Start, class Byte>
+void start_in_pieces(Start start, Comm comm, int rank, std::span<Byte> bytes,
+                     std::vector<MPI_Request>& requests) {
+  constexpr std::size_t largest_message = std::size_t{1} << 30;
+  constexpr int tag = 1;
+  for (std::size_t done = 0; done < bytes.size(); done += largest_message) {
+    start(bytes.data() + done, static_cast<int>(std::min(largest_message, bytes.size() - done)),
+          MPI_BYTE, rank, tag, comm.get(), &requests.emplace_back());
+  }
+}
+
+}  // namespace
 
 Counts incoming_counts(Comm comm, const Counts& outgoing) {
   Counts incoming(comm.size());
@@ -10,33 +26,59 @@ Counts incoming_counts(Comm comm, const Counts& outgoing) {
   return incoming;
 }
 
+void start_sending(Comm comm, int rank, std::span<const std::byte> bytes,
+                   std::vector<MPI_Request>& requests) {
+  start_in_pieces(MPI_Isend, comm, rank, bytes, requests);
+  traffic().bytes += std::ssize(bytes);
+  if (!Nodes::of(comm).is_here(rank)) traffic().bytes_between_nodes += std::ssize(bytes);
+}
+
+void start_receiving(Comm comm, int rank, std::span<std::byte> bytes,
+                     std::vector<MPI_Request>& requests) {
+  start_in_pieces(MPI_Irecv, comm, rank, bytes, requests);
+}
+
+void wait_for(std::vector<MPI_Request>& requests) {
+  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  requests.clear();
+}
+
 void exchange_bytes(Comm comm, std::size_t item_bytes, const void* items, const Counts& outgoing,
                     void* received, const Counts& incoming) {
-  constexpr std::size_t largest_message = std::size_t{1} << 30;
-  constexpr int tag = 1;
+  // Counting a message needs the nodes, which all ranks must find together.
+  Nodes::of(comm);
   std::vector<MPI_Request> requests;
-  const auto post = [&](auto start_transfer, auto* bytes, std::size_t length, int peer) {
-    for (std::size_t done = 0; done < length; done += largest_message) {
-      start_transfer(bytes + done, static_cast<int>(std::min(largest_message, length - done)),
-                     MPI_BYTE, peer, tag, comm.get(), &requests.emplace_back());
-    }
-  };
   const auto* from = static_cast<const std::byte*>(items);
   auto* to = static_cast<std::byte*>(received);
   for (int peer = 0; peer < comm.size(); ++peer) {
     const std::size_t out = outgoing[peer] * item_bytes;
     const std::size_t in = incoming[peer] * item_bytes;
-    if (peer != comm.rank()) {
-      post(MPI_Irecv, to, in, peer);
-      post(MPI_Isend, from, out, peer);
-      traffic().bytes += static_cast<Index>(out);
-    } else if (out > 0) {
-      std::memcpy(to, from, out);
+    if (peer == comm.rank()) {
+      if (out > 0) std::memcpy(to, from, out);
+    } else {
+      if (in > 0) start_receiving(comm, peer, {to, in}, requests);
+      if (out > 0) start_sending(comm, peer, {from, out}, requests);
     }
     from += out;
     to += in;
   }
-  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  wait_for(requests);
+}
+
+void pass_bytes_round(Comm comm, std::span<const std::byte> bytes,
+                      const std::function<std::span<std::byte>(std::size_t)>& make_room) {
+  Nodes::of(comm);
+  const int before = (comm.rank() + comm.size() - 1) % comm.size();
+  const int after = (comm.rank() + 1) % comm.size();
+  std::vector<MPI_Request> requests;
+  const std::size_t going = bytes.size();
+  std::size_t coming = 0;
+  start_receiving(comm, after, std::as_writable_bytes(std::span(&coming, 1)), requests);
+  start_sending(comm, before, std::as_bytes(std::span(&going, 1)), requests);
+  wait_for(requests);
+  start_receiving(comm, after, make_room(coming), requests);
+  start_sending(comm, before, bytes, requests);
+  wait_for(requests);
 }
 
 StringTable exchange(Comm comm, const StringTable& items, const Counts& outgoing,

@@ -17,10 +17,22 @@ inline Index total(const Counts& counts) {
 /// Collective. Given how much this rank sends to each, how much it receives from each.
 Counts incoming_counts(Comm comm, const Counts& outgoing);
 
+/// Local. Begin a transfer, cut to stay under MPI's count limit, and add it to `requests`. The
+/// nodes of `comm` must be known already.
+void start_sending(Comm comm, int rank, std::span<const std::byte> bytes,
+                   std::vector<MPI_Request>& requests);
+void start_receiving(Comm comm, int rank, std::span<std::byte> bytes,
+                     std::vector<MPI_Request>& requests);
+void wait_for(std::vector<MPI_Request>& requests);
+
 /// Collective. Sends consecutive runs of `item_bytes`-sized items to each rank in turn, and
-/// receives likewise. Messages are cut to stay under MPI's count limit.
+/// receives likewise.
 void exchange_bytes(Comm comm, std::size_t item_bytes, const void* items, const Counts& outgoing,
                     void* received, const Counts& incoming);
+
+/// Collective. For `pass_round`; `make_room` is told how many bytes are coming.
+void pass_bytes_round(Comm comm, std::span<const std::byte> bytes,
+                      const std::function<std::span<std::byte>(std::size_t)>& make_room);
 
 /// Collective. `items` is grouped by destination; the result is grouped by sender.
 template <class T>
@@ -33,6 +45,17 @@ Buffer<T> exchange(Comm comm, const T* items, const Counts& outgoing, const Coun
 }
 StringTable exchange(Comm comm, const StringTable& items, const Counts& outgoing,
                      const Counts& incoming);
+
+/// Collective. Gives `items` to the rank before this one, and takes those of the rank after it.
+template <class T>
+Buffer<T> pass_round(Comm comm, const Buffer<T>& items) {
+  Buffer<T> taken;
+  pass_bytes_round(comm, std::as_bytes(std::span(items)), [&](std::size_t bytes) {
+    taken.resize(bytes / sizeof(T));
+    return std::as_writable_bytes(std::span(taken));
+  });
+  return taken;
+}
 
 /// Collective. Moves rows of `width` numbers from one partition of the same total to another.
 template <class T>

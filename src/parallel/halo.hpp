@@ -1,100 +1,136 @@
 #pragma once
 
 #include <functional>
-#include <numeric>
+#include <optional>
 
-#include "parallel/exchange.hpp"
+#include "parallel/rows.hpp"
 
 namespace blendspace::parallel {
 
-/// Links the entries of a partitioned array that this rank needs to the ranks that own them.
+/// Links the rows of a partitioned array that this rank needs to the ranks that own them.
+///
+/// A row crosses the network once for each node that wants it, however many of the node's ranks do.
+/// It goes to one of them, its *steward*, which relays it to the others through shared memory. On
+/// the way back, the steward combines what they have for it.
+///
 /// The constructor and the transfers are collective.
 class Halo {
  public:
-  /// `wanted` holds global indices in ascending order, or at least by ascending owner.
-  Halo(Comm comm, const Partition& owners, std::span<const Index> wanted)
-      : comm_(comm), wanted_from_(comm.size(), 0) {
-    int owner = 0;
-    for (const Index i : wanted) {
-      while (i >= owners.end(owner)) ++owner;
-      ++wanted_from_[owner];
-    }
-    asked_by_ = incoming_counts(comm, wanted_from_);
-    const Buffer<Index> asked = exchange(comm, wanted.data(), wanted_from_, asked_by_);
-    asked_.reserve(asked.size());
-    for (const Index i : asked) asked_.push_back(static_cast<LocalIndex>(i - owners.begin()));
-  }
+  /// `wanted` holds global rows, in any order.
+  Halo(Comm comm, const Partition& owners, std::span<const Index> wanted);
 
   /// The wanted rows of an array with `width` numbers a row, of which `owned` is this rank's part.
   template <class T>
   Buffer<T> fetch(const T* owned, std::size_t width = 1) const {
-    Buffer<T> packed(asked_.size() * width);
-    for (std::size_t i = 0; i < asked_.size(); ++i) {
-      std::copy_n(owned + asked_[i] * width, width, packed.data() + i * width);
-    }
-    if (comm_.size() == 1) return packed;
-    return exchange(comm_, packed.data(), asked_by_, wanted_from_, width);
+    Buffer<T> wanted(wanted_count_ * width);
+    fetch_into(owned, width, wanted.data());
+    return wanted;
   }
-  /// The same, for rows too large to hold twice: it deals with one other rank at a time.
   template <class T>
-  void fetch_into(const T* owned, std::size_t width, T* wanted) const {
-    const auto before = [](const Counts& counts, int rank) {
-      return std::accumulate(counts.begin(), counts.begin() + rank, Index{0});
-    };
-    const int ranks = comm_.size();
-    Buffer<T> packed(std::ranges::max(asked_by_) * width);
-    for (int step = 0; step < ranks; ++step) {
-      const int to = (comm_.rank() + step) % ranks;
-      const int from = (comm_.rank() + ranks - step) % ranks;
-      const LocalIndex* asked = asked_.data() + before(asked_by_, to);
-      for (Index i = 0; i < asked_by_[to]; ++i)
-        std::copy_n(owned + asked[i] * width, width, packed.data() + i * width);
-      Counts outgoing(ranks, 0);
-      Counts incoming(ranks, 0);
-      outgoing[to] = asked_by_[to];
-      incoming[from] = wanted_from_[from];
-      exchange_bytes(comm_, sizeof(T) * width, packed.data(), outgoing,
-                     wanted + before(wanted_from_, from) * width, incoming);
-    }
-  }
-  StringTable fetch(const StringTable& owned) const {
-    StringTable packed;
-    for (const LocalIndex i : asked_) packed.push_back(owned[i]);
-    return exchange(comm_, packed, asked_by_, wanted_from_);
-  }
+  void fetch_into(const T* owned, std::size_t width, T* wanted) const;
+  StringTable fetch(const StringTable& owned) const;
 
   /// Combines each rank's values for its wanted rows into the owners' `owned`.
   template <class T, class Combine = std::plus<T>>
-  void reduce(const T* wanted, T* owned, std::size_t width = 1, Combine combine = {}) const {
-    const Buffer<T> parts = exchange(comm_, wanted, wanted_from_, asked_by_, width);
-    for (std::size_t i = 0; i < asked_.size(); ++i) {
-      T* row = owned + asked_[i] * width;
-      for (std::size_t j = 0; j < width; ++j) row[j] = combine(row[j], parts[i * width + j]);
-    }
-  }
+  void reduce(const T* wanted, T* owned, std::size_t width = 1, Combine combine = {}) const;
 
-  /// For a caller that packs rows itself: the owned rows that the ranks want, in the order of a
-  /// *parcel*.
-  const Buffer<LocalIndex>& asked() const { return asked_; }
-  /// Local. For an array whose owned row i is kept at `places[i]`.
-  void renumber_owned(const Buffer<LocalIndex>& places) {
-    for (LocalIndex& row : asked_) row = places[row];
-  }
-  /// Takes the owners' parcels to the ranks that want the rows, and the reverse.
+  /// Local. For arrays whose row i has moved to `places[i]`.
+  void renumber_owned(std::span<const LocalIndex> places);
+  void renumber_wanted(std::span<const LocalIndex> places);
+
+  /// Whether the ranks are on several nodes.
+  bool spans_nodes() const { return far_.has_value(); }
+  /// The rows that this rank receives from other nodes in a fetch.
+  std::size_t stewarded() const { return stewarded_; }
+
   template <class T>
-  void send_parcel(const T* parcel, std::size_t width, T* wanted) const {
-    exchange_bytes(comm_, sizeof(T) * width, parcel, asked_by_, wanted, wanted_from_);
-  }
-  template <class T>
-  void return_parcel(const T* wanted, std::size_t width, T* parcel) const {
-    exchange_bytes(comm_, sizeof(T) * width, wanted, wanted_from_, parcel, asked_by_);
-  }
+  class Trip;
 
  private:
-  Comm comm_;
-  Counts wanted_from_;
-  Counts asked_by_;
-  Buffer<LocalIndex> asked_;
+  /// Wider rows travel in parts, which bounds the memory that messages and stewards need.
+  template <class T, class Visit>
+  void for_each_part(std::size_t width, Visit visit) const {
+    constexpr std::size_t widest_bytes = 128;
+    const std::size_t part = spans_nodes() ? (widest_bytes + sizeof(T) - 1) / sizeof(T) : width;
+    for (std::size_t first = 0; first < width; first += part)
+      visit(first, std::min(part, width - first));
+  }
+
+  std::size_t wanted_count_;
+  std::size_t stewarded_ = 0;
+  /// From owners on this node; from stewards; and to those from owners on other nodes.
+  std::optional<Leg> near_;
+  std::optional<Leg> relay_;
+  std::optional<Leg> far_;
 };
+
+/// A Halo's transfers in two halves each, so that work can go on while rows are on the network. Its
+/// memory serves for many. All but `progress` is collective.
+template <class T>
+class Halo::Trip {
+ public:
+  /// Afterwards, the rows whose owners are on this node have arrived.
+  void begin_fetch(const Halo& halo, Rows<const T> owned, Rows<T> wanted) {
+    if (halo.far_) halo.far_->send(Leg::Way::out, owned.bytes(), packing(owned), flight_);
+    halo.near_->pass(Leg::Way::out, owned.bytes(), packing(owned), overwriting(wanted));
+  }
+  void end_fetch(const Halo& halo, Rows<T> wanted) {
+    if (!halo.far_) return;
+    const Rows<T> relayed = room_to_relay(halo, wanted.width);
+    halo.far_->receive(Leg::Way::out, wanted.bytes(), overwriting(relayed), flight_);
+    halo.relay_->pass(Leg::Way::out, wanted.bytes(), packing(relayed), overwriting(wanted));
+  }
+
+  /// The rows whose owners are on other nodes must be final. The others may change until the end.
+  template <class Combine = std::plus<T>>
+  void begin_reduce(const Halo& halo, Rows<const T> wanted, Combine combine = {}) {
+    if (!halo.far_) return;
+    const Rows<T> relayed = room_to_relay(halo, wanted.width);
+    has_begun_.assign(halo.stewarded_, 0);
+    halo.relay_->pass(Leg::Way::back, wanted.bytes(), packing(wanted),
+                      gathering(relayed, combine, has_begun_));
+    halo.far_->send(Leg::Way::back, wanted.bytes(), packing(relayed), flight_);
+  }
+  template <class Combine = std::plus<T>>
+  void end_reduce(const Halo& halo, Rows<const T> wanted, Rows<T> owned, Combine combine = {}) {
+    halo.near_->pass(Leg::Way::back, owned.bytes(), packing(wanted), combining(owned, combine));
+    if (halo.far_)
+      halo.far_->receive(Leg::Way::back, owned.bytes(), combining(owned, combine), flight_);
+  }
+
+  /// To be called every so often between the halves.
+  void progress() { flight_.progress(); }
+
+ private:
+  Rows<T> room_to_relay(const Halo& halo, std::size_t width) {
+    relayed_.resize(halo.stewarded_ * width);
+    return {relayed_.data(), width};
+  }
+
+  Flight flight_;
+  Buffer<T> relayed_;
+  Buffer<std::uint8_t> has_begun_;
+};
+
+template <class T>
+void Halo::fetch_into(const T* owned, std::size_t width, T* wanted) const {
+  static_assert(std::is_trivially_copyable_v<T>);
+  Trip<T> trip;
+  for_each_part<T>(width, [&](std::size_t first, std::size_t count) {
+    const Rows<T> to = Rows<T>{wanted, width}.columns(first, count);
+    trip.begin_fetch(*this, Rows<const T>{owned, width}.columns(first, count), to);
+    trip.end_fetch(*this, to);
+  });
+}
+
+template <class T, class Combine>
+void Halo::reduce(const T* wanted, T* owned, std::size_t width, Combine combine) const {
+  Trip<T> trip;
+  for_each_part<T>(width, [&](std::size_t first, std::size_t count) {
+    const Rows<const T> from = Rows<const T>{wanted, width}.columns(first, count);
+    trip.begin_reduce(*this, from, combine);
+    trip.end_reduce(*this, from, Rows<T>{owned, width}.columns(first, count), combine);
+  });
+}
 
 }  // namespace blendspace::parallel

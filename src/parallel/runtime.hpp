@@ -8,6 +8,10 @@ namespace blendspace::parallel {
 class PrivateComm {
  public:
   explicit PrivateComm(MPI_Comm original) { MPI_Comm_dup(original, &raw_); }
+  /// Of the ranks that give the same `group`, in the order of their `key`.
+  PrivateComm(Comm original, int group, int key) {
+    MPI_Comm_split(original.get(), group, key, &raw_);
+  }
   PrivateComm(const PrivateComm&) = delete;
   PrivateComm& operator=(const PrivateComm&) = delete;
   ~PrivateComm() { MPI_Comm_free(&raw_); }

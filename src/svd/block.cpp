@@ -45,12 +45,18 @@ constexpr double noise_roundings = 8;
 /// A panel keeps a few lanes for what is not yet known.
 constexpr Index most_known_lanes = lanes - 4;
 
+/// A solve for a few vectors ends too soon to repay a new order, unless a network is in the way.
+bool deals_lines(const linalg::TallMatrix& matrix, const BlockRequest& request) {
+  if (request.dealing != Dealing::where_it_pays) return request.dealing == Dealing::always;
+  return request.rank > lanes || parallel::Nodes::of(matrix.comm).count() > 1;
+}
+
 template <class T>
 class BlockSolver {
  public:
   BlockSolver(const linalg::TallMatrix& matrix, const BlockRequest& request)
       : request_(request),
-        gram_(matrix),
+        gram_(matrix, deals_lines(matrix, request)),
         lanczos_{gram_, mix(request.seed)},
         work_{request.rank, matrix.coordinates.total(),
               matrix.comm.sum<Index>(matrix.local_cells())},
@@ -76,6 +82,7 @@ class BlockSolver {
         checkpoints.keep(course_.iterations, save);
         return {.iterations = course_.iterations, .outcome = Outcome::out_of_iterations};
       }
+      if (course_.stage == Stage::finishing) gram_.settle();
       lanczos_.step();
       ++course_.iterations;
       ++course_.steps;
@@ -177,6 +184,7 @@ class BlockSolver {
     if (wanted == 0 ? is_clear_of(ritz, locked[request_.rank - 1])
                     : converged == wanted && wanted < ritz.values.size())
       return finish(ritz, wanted);
+    if (request_.only_surveys) return end_survey(ritz, shown);
     if (course_.stage != Stage::finishing && leave_survey(ritz)) return;
     const bool overdue = course_.steps > 2 * wanted / lanes + patience_steps;
     if (!lanczos_.filter.is_plain() && overdue && wanted > 0 &&
@@ -211,6 +219,11 @@ class BlockSolver {
         continue;
       return begin(lanczos_.random_panel(), lanczos_.filter, Stage::finishing);
     }
+    outcome_ = Outcome::converged;
+  }
+
+  void end_survey(const Ritz& ritz, Index count) {
+    lanczos_.locked_values.assign(ritz.values.begin(), ritz.values.begin() + count);
     outcome_ = Outcome::converged;
   }
 

@@ -8,14 +8,24 @@
 
 namespace blendspace::svd {
 
+inline constexpr Index default_iterations = 10'000;
+
+/// Whether the lines are dealt afresh for the solve (linalg/dealing.hpp).
+enum class Dealing { where_it_pays, never, always };
+
 struct BlockRequest {
   Index rank = 1;
   double tolerance = 1e-4;
   /// Steps of the block iteration, those before a checkpoint included.
-  Index max_iterations = 1;
+  Index max_iterations = default_iterations;
   std::uint64_t seed = 0;
   /// float64 throughout, for about twice the time and memory.
   bool precise = false;
+  /// Whether the vectors will be rounded to float32, so that residuals must hold for that.
+  bool stores_float32 = false;
+  Dealing dealing = Dealing::where_it_pays;
+  /// Whether to end after the first few steps, with rough values and perhaps no vectors.
+  bool only_surveys = false;
   /// Vectors near those that are wanted, or null.
   const Panels<float>* start = nullptr;
   /// Whether their span may hold the answer already, so that projecting onto it is tried alone.

@@ -37,14 +37,8 @@ void save_state(parallel::ArraySink& sink, const Lanczos<T>& lanczos, const Cour
   sink.write_once("/block/projected",
                   std::span(lanczos.projected.data(), lanczos.projected.size()));
   const auto save_panels = [&](const char* group, const std::vector<linalg::Panel<T>>& panels) {
-    for (std::size_t p = 0; p < panels.size(); ++p) {
-      sink.stream(panel_path(group, p), element_of<T>(), lanczos.gram.rows(), lanes,
-                  [&](Index first, Index count, void* out) {
-                    for (Index i = 0; i < count; ++i)
-                      std::copy_n(&panels[p][lanczos.gram.place(first + i) * lanes], lanes,
-                                  static_cast<T*>(out) + i * lanes);
-                  });
-    }
+    for (std::size_t p = 0; p < panels.size(); ++p)
+      sink.write(panel_path(group, p), lanczos.gram.natural(panels[p]), lanes);
   };
   save_panels("/block/locked/", lanczos.locked);
   save_panels("/block/basis/", lanczos.basis);
@@ -55,9 +49,8 @@ void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, Course&
   const linalg::TallMatrix& matrix = lanczos.gram.matrix();
   const auto load_panels = [&](const char* group, std::vector<linalg::Panel<T>>& panels) {
     while (saved.has(panel_path(group, panels.size()))) {
-      const Buffer<T> natural = saved.read<T>(
-          panel_path(group, panels.size()), matrix.coordinates.begin(), matrix.coordinates.size());
-      panels.push_back(lanczos.gram.placed(natural));
+      panels.push_back(saved.read<T>(panel_path(group, panels.size()), matrix.coordinates.begin(),
+                                     matrix.coordinates.size()));
     }
   };
   matrix.comm.agree([&] {
@@ -75,6 +68,9 @@ void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, Course&
     saved.read_into("/block/projected", Element::float64, 0, lanczos.projected.size(),
                     lanczos.projected.data());
   });
+  for (auto* panels : {&lanczos.locked, &lanczos.basis}) {
+    for (linalg::Panel<T>& panel : *panels) panel = lanczos.gram.placed(panel);
+  }
 }
 
 template void save_state(parallel::ArraySink&, const Lanczos<float>&, const Course&);

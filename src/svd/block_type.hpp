@@ -2,29 +2,26 @@
 
 #include <slepcsvd.h>
 
-#include <exception>
+#include "svd/checked.hpp"
 
-#include "svd/block.hpp"
-
-/// The block method as the SLEPc SVD type "block". Only this needs SLEPc's private header.
+/// The block method as the SLEPc SVD type "block". It solves the matrix that SVDSetOperators gave,
+/// and needs nothing but SLEPc's own calls. Only block_type.cpp reads SLEPc's private header.
 namespace blendspace::svd {
 
 inline constexpr const char* block_type = "block";
 
-/// What the type needs beyond SLEPc's own settings, and what it gives beyond SLEPc's results.
-struct BlockContext {
-  const linalg::TallMatrix& matrix;
-  /// The rank, the tolerance and the iteration limit are taken from the SVD object.
-  BlockRequest request;
-  Spectrum spectrum;
-  /// Exceptions cannot cross SVDSolve.
-  std::exception_ptr failure;
-};
-
 /// Local.
-void register_block_type();
+PetscErrorCode register_block_type();
 
-/// Local. `svd` must have the block type, and not outlive `context`.
-void attach(SVD svd, BlockContext& context);
+/// The rest is for callers in this program, and an `svd` that has the type.
+
+/// Local. What the type can be asked beyond SLEPc's settings. The rank, the tolerance and the
+/// iteration limit are always SLEPc's.
+BlockRequest& block_request(SVD svd);
+
+/// Local, after SVDSolve. Hands over the result as it lies, which spares making SLEPc's float64
+/// bases of both sides.
+/// @throws what made SVDSolve fail, if that was an exception.
+Checked take_result(SVD svd);
 
 }  // namespace blendspace::svd

@@ -33,12 +33,12 @@ Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank) {
     const Index end = std::min(size, first + lanes);
     Buffer<double> units(gram.rows() * lanes, 0.0);
     for (Index j = first; j < end; ++j) {
-      if (owners.owns(j)) units[gram.place(j - owners.begin()) * lanes + j - first] = 1;
+      if (owners.owns(j)) units[(j - owners.begin()) * lanes + j - first] = 1;
     }
-    const Buffer<double> image = gram.polynomial(units, no_shift, 1);
+    const Buffer<double> image = gram.natural(gram.polynomial(gram.placed(units), no_shift, 1));
     for (Index j = first; j < end; ++j) {
       for (Index i = 0; i < owners.size(); ++i)
-        whole(owners.begin() + i, j) = image[gram.place(i) * lanes + j - first];
+        whole(owners.begin() + i, j) = image[i * lanes + j - first];
     }
   }
   linalg::sum_in_place(matrix.comm, whole);

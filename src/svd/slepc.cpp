@@ -47,16 +47,6 @@ void require_indexable(const linalg::TallMatrix& matrix, const Attempt& attempt)
       attempt.type, with_commas(rows), vectors);
 }
 
-void copy_to_lane(Vec vector, Panels<double>& panels, std::size_t lane) {
-  const PetscScalar* entries = nullptr;
-  PetscInt size = 0;
-  check(VecGetLocalSize(vector, &size));
-  check(VecGetArrayRead(vector, &entries));
-  if (lane % lanes == 0) panels.emplace_back(static_cast<std::size_t>(size) * lanes, 0.0);
-  for (Index i = 0; i < size; ++i) panels.back()[i * lanes + lane % lanes] = entries[i];
-  check(VecRestoreArrayRead(vector, &entries));
-}
-
 Spectrum results_of(SVD svd, const linalg::TallMatrix& matrix, const Attempt& attempt) {
   PetscInt converged = 0;
   PetscInt iterations = 0;
@@ -94,12 +84,50 @@ PetscErrorCode relative_unless_null(SVD /*svd*/, PetscReal value, PetscReal resi
   return static_cast<PetscErrorCode>(0);
 }
 
+/// SLEPc's solvers start from one vector, and so may find a repeated value only once.
+Spectrum with_missed_copies(const linalg::TallMatrix& matrix, Spectrum found,
+                            BlockRequest request) {
+  request = {.rank = request.rank,
+             .tolerance = request.tolerance,
+             .seed = request.seed,
+             .precise = true,
+             .dealing = Dealing::never,
+             .known = &found};
+  Spectrum checked = solve_block(matrix, request);
+  const auto sorted = [](std::vector<double> values) {
+    std::ranges::sort(values, std::greater());
+    return values;
+  };
+  const std::vector<double> before = sorted(found.values);
+  const std::vector<double> after = sorted(checked.values);
+  checked.iterations = found.iterations;
+  for (Index i = 0; i < std::min(request.rank, std::ssize(after)); ++i) {
+    if (after[i] > before[i] * (1 + request.tolerance) + 1e-7 * after[0]) return checked;
+  }
+  found.next_value = checked.next_value;
+  return found;
+}
+
+Spectrum solve_with_slepcs_own(SVD svd, const linalg::TallMatrix& matrix, const Attempt& attempt) {
+  if (attempt.type == SVDTRLANCZOS || attempt.type == SVDRANDOMIZED)
+    check(SVDSetConvergenceTestFunction(svd, relative_unless_null, nullptr, nullptr));
+  require_indexable(matrix, attempt);
+  set_start(svd, matrix, attempt.request.seed);
+  const PetscErrorCode code = SVDSolve(svd);
+  // These come from the small dense problems, which every rank solves alike.
+  if (code == PETSC_ERR_LIB || code == PETSC_ERR_CONV_FAILED || code == PETSC_ERR_FP ||
+      code == PETSC_ERR_USER_INPUT || code == PETSC_ERR_PLIB)
+    fail<NotConverged>("the {} solver broke down (PETSc's error {}); choose another --solver",
+                       attempt.type, static_cast<int>(code));
+  check(code);
+  return results_of(svd, matrix, attempt);
+}
+
 }  // namespace
 
-Spectrum run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
-  register_block_type();
+Checked run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
+  check(register_block_type());
   const BlockRequest& request = attempt.request;
-  BlockContext context{matrix, request};
   Progress progress("factoring");
   linalg::Owned<SVD, SVDDestroy> owned;
   check(SVDCreate(matrix.comm.get(), owned.out()));
@@ -107,12 +135,13 @@ Spectrum run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
   check(SVDSetOperators(svd, matrix.petsc(), nullptr));
   check(SVDSetImplicitTranspose(svd, PETSC_TRUE));
   check(SVDSetType(svd, attempt.type.c_str()));
+  const bool was_block = attempt.type == block_type;
+  if (was_block) block_request(svd) = request;
   check(SVDSetDimensions(svd, static_cast<PetscInt>(request.rank), PETSC_DEFAULT, PETSC_DEFAULT));
   const auto most_iterations =
       static_cast<PetscInt>(std::min<Index>(request.max_iterations, 1 << 30));
   // SLEPc's estimates are made before the vectors are rounded for storage.
-  check(SVDSetTolerances(svd, request.tolerance * (attempt.type == block_type ? 1 : 0.5),
-                         most_iterations));
+  check(SVDSetTolerances(svd, request.tolerance * (was_block ? 1 : 0.5), most_iterations));
 
   check(SVDMonitorSet(svd, show_progress, &progress, nullptr));
   if (attempt.takes_options) check(SVDSetFromOptions(svd));
@@ -122,25 +151,17 @@ Spectrum run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
   SVDType type = nullptr;
   check(SVDGetType(svd, &type));
   attempt.type = type;
-  if (attempt.type == SVDTRLANCZOS || attempt.type == SVDRANDOMIZED)
-    check(SVDSetConvergenceTestFunction(svd, relative_unless_null, nullptr, nullptr));
-  if (attempt.type != block_type) {
-    require_indexable(matrix, attempt);
-    set_start(svd, matrix, request.seed);
+  if (attempt.type == block_type) {
+    if (!was_block) block_request(svd) = request;
     const PetscErrorCode code = SVDSolve(svd);
-    // These come from the small dense problems, which every rank solves alike.
-    if (code == PETSC_ERR_LIB || code == PETSC_ERR_CONV_FAILED || code == PETSC_ERR_FP ||
-        code == PETSC_ERR_USER_INPUT || code == PETSC_ERR_PLIB)
-      fail<NotConverged>("the {} solver broke down (PETSc's error {}); choose another --solver",
-                         attempt.type, static_cast<int>(code));
+    Checked result = take_result(svd);
     check(code);
-    return results_of(svd, matrix, attempt);
+    return result;
   }
-  attach(svd, context);
-  const PetscErrorCode code = SVDSolve(svd);
-  if (context.failure) std::rethrow_exception(context.failure);
-  check(code);
-  return std::move(context.spectrum);
+  Spectrum spectrum = solve_with_slepcs_own(svd, matrix, attempt);
+  owned = {};
+  if (spectrum.outcome != Spectrum::Outcome::converged) return {std::move(spectrum)};
+  return check_spectrum(matrix, with_missed_copies(matrix, std::move(spectrum), request), request);
 }
 
 }  // namespace blendspace::svd

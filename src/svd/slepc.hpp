@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "svd/block.hpp"
+#include "svd/checked.hpp"
 
 namespace blendspace::svd {
 
@@ -14,7 +14,7 @@ struct Attempt {
   bool takes_options = true;
 };
 
-/// Collective. One SVDSolve. Sets `attempt.type` to the type that ran.
-Spectrum run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt);
+/// Collective. One SVDSolve, with its residuals. Sets `attempt.type` to the type that ran.
+Checked run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt);
 
 }  // namespace blendspace::svd

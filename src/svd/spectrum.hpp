@@ -5,12 +5,28 @@
 
 #include "core/buffer.hpp"
 #include "core/index.hpp"
+#include "core/simd.hpp"
+#include "linalg/petsc.hpp"
 
 namespace blendspace::svd {
 
 /// Vectors over a TallMatrix's owned coordinates or lines, in panels of `simd::lanes`.
 template <class T>
 using Panels = std::vector<Buffer<T>>;
+
+/// Local. Lanes must come in order; each first lane adds a panel of zeros.
+template <class T>
+void copy_to_lane(Vec vector, Panels<T>& panels, std::size_t lane) {
+  using simd::lanes;
+  const PetscScalar* entries = nullptr;
+  PetscInt size = 0;
+  linalg::check(VecGetLocalSize(vector, &size));
+  linalg::check(VecGetArrayRead(vector, &entries));
+  if (lane % lanes == 0) panels.emplace_back(static_cast<std::size_t>(size) * lanes, T{0});
+  for (Index i = 0; i < size; ++i)
+    panels.back()[i * lanes + lane % lanes] = static_cast<T>(entries[i]);
+  linalg::check(VecRestoreArrayRead(vector, &entries));
+}
 
 /// What a solver gives: singular values of the scaled matrix, yet to be checked.
 struct Spectrum {

@@ -96,7 +96,7 @@ template <class T>
 std::array<Triplet, lanes> measure_panel(const TallMatrix& matrix, const Buffer<T>& panel,
                                          const Buffer<double>* given, const Row& divisors,
                                          bool rounds, Buffer<double>& image) {
-  Buffer<T> exact(panel.size());
+  Buffer<T> exact(matrix.local_coordinates() * lanes);
   std::ranges::copy(panel, exact.begin());
   matrix.append_ghosts(exact, lanes);
   const bool differs = rounds && std::is_same_v<T, double>;

@@ -1,6 +1,7 @@
 #include "core/error.hpp"
 #include "core/fast_math.hpp"
 #include "core/interner.hpp"
+#include "core/memory.hpp"
 #include "core/output_file.hpp"
 #include "core/pending_file.hpp"
 #include "core/printable.hpp"
@@ -87,6 +88,23 @@ TEST(Printable, EscapesWhatWouldSteerATerminal) {
             "a\\x1b[2J\\n\\u009b\\u202e\\x9b caf\xc3\xa9");
   EXPECT_EQ(with_wide_controls_restored("\\u009b \\u00e9"), "\xc2\x9b \\u00e9");
   EXPECT_EQ(utf8_of(0x1F600) + utf8_of(0x20AC) + utf8_of(0xE9), "\U0001F600\u20AC\u00E9");
+}
+
+TEST(Memory, TheTightestControlGroupCounts) {
+  const testing::ScratchFolder root;
+  const auto put = [&](const std::string& path, std::string_view text) {
+    std::filesystem::create_directories((root.path() / path).parent_path());
+    testing::write_file(root.path() / path, text);
+  };
+  EXPECT_TRUE(std::isinf(control_group_limit(root.path())));
+  put("proc/self/cgroup", "0::/job/step/task\n");
+  put("sys/fs/cgroup/job/memory.max", "8000000000\n");
+  put("sys/fs/cgroup/job/step/memory.max", "9000000000\n");
+  put("sys/fs/cgroup/job/step/task/memory.max", "max\n");
+  EXPECT_EQ(control_group_limit(root.path()), 8e9);
+  put("proc/self/cgroup", "5:cpu,cpuacct:/job\n4:memory:/docker/unseen\n0::/\n");
+  put("sys/fs/cgroup/memory/memory.limit_in_bytes", "512\n");
+  EXPECT_EQ(control_group_limit(root.path()), 512);
 }
 
 }  // namespace blendspace

@@ -42,6 +42,63 @@ TEST(Halo, FetchesAndReducesRowsOfOtherRanks) {
   EXPECT_EQ(comm.all_gather(owned), (std::vector<Index>{10 + comm.size(), 11, 12 + comm.size()}));
 }
 
+TEST(Halo, CarriesRowsOfAnyWidthInAnyOrder) {
+  const Comm comm = Comm::world();
+  constexpr Index rows = 3000;
+  const Partition owners = Partition::even(comm, rows);
+  const auto wishes_of = [](int rank, std::size_t width) {
+    Random random(mix(rank, width));
+    std::vector<Index> wanted(rank == 1 ? 0 : 300'000 / (width + 20));
+    for (Index& row : wanted) row = static_cast<Index>(random.below(rows));
+    return wanted;
+  };
+  // The widest rows do not fit a page of the board.
+  for (const std::size_t width : {1, 16, 37, 9000}) {
+    const std::vector<Index> wanted = wishes_of(comm.rank(), width);
+    const Halo halo(comm, owners, wanted);
+    Buffer<double> owned(owners.size() * width);
+    std::iota(owned.begin(), owned.end(), static_cast<double>(owners.begin() * width));
+    Buffer<double> expected;
+    for (const Index row : wanted) {
+      for (std::size_t j = 0; j < width; ++j)
+        expected.push_back(static_cast<double>(row * width + j));
+    }
+    EXPECT_TRUE(halo.fetch(owned.data(), width) == expected) << width;
+
+    // No number is neutral to taking the least.
+    Buffer<int> least(owners.size() * width, 99);
+    halo.reduce(Buffer<int>(expected.size(), 50 - comm.rank()).data(), least.data(), width,
+                [](int a, int b) { return std::min(a, b); });
+    Buffer<int> expected_least(least.size(), 99);
+    for (int rank = 0; rank < comm.size(); ++rank) {
+      for (const Index row : wishes_of(rank, width)) {
+        if (owners.owns(row))
+          std::fill_n(&expected_least[(row - owners.begin()) * width], width, 50 - rank);
+      }
+    }
+    EXPECT_TRUE(least == expected_least) << width;
+
+    StringTable names;
+    StringTable expected_names;
+    for (Index row = owners.begin(); row < owners.end(); ++row)
+      names.push_back(std::to_string(row));
+    for (const Index row : wanted) expected_names.push_back(std::to_string(row));
+    EXPECT_TRUE(halo.fetch(names) == expected_names) << width;
+  }
+}
+
+TEST(Halo, ARowCrossesToEachOtherNodeOnce) {
+  const Comm comm = Comm::world();
+  std::vector<Index> all(1000);
+  std::iota(all.begin(), all.end(), 0);
+  const Partition owners = Partition::even(comm, std::ssize(all));
+  const Halo halo(comm, owners, all);
+  const Index before = traffic().bytes_between_nodes;
+  EXPECT_TRUE(std::ranges::equal(halo.fetch(&all[owners.begin()]), all));
+  EXPECT_EQ(comm.sum(traffic().bytes_between_nodes - before),
+            (Nodes::of(comm).count() - 1) * all.size() * sizeof(Index));
+}
+
 TEST(Dictionary, NumbersStringsInTheOrderOfTheirBytes) {
   const Comm comm = Comm::world();
   for (int seed = 0; seed < 20; ++seed) {

@@ -35,12 +35,12 @@ TEST(Gram, AHubOfAMillionLinesKeepsItsDigits) {
   start_petsc(parallel::Comm::world(), {});
   const TallMatrix matrix(hub_with_pairs(others), Centring::none);
   Gram<float> gram(matrix);
-  const Panel<float> image = gram.polynomial(Panel<float>(gram.rows() * simd::lanes, entry),
-                                             std::array{0.0}, matrix.unit * matrix.unit);
+  const Panel<float> image = gram.natural(gram.polynomial(
+      Panel<float>(gram.rows() * simd::lanes, entry), std::array{0.0}, matrix.unit * matrix.unit));
   for (std::size_t i = 0; i < gram.rows(); ++i) {
     const bool is_hub = matrix.coordinates.begin() + i == 0;
     const double lines = is_hub ? others * (others - 1) / 2.0 : others - 1;
-    EXPECT_NEAR(image[gram.place(i) * simd::lanes] / (3 * entry * lines), 1, 1e-4) << i;
+    EXPECT_NEAR(image[i * simd::lanes] / (3 * entry * lines), 1, 1e-4) << i;
   }
 }
 

@@ -42,19 +42,17 @@ class Trainer {
       : examples_(examples),
         matrix_(training_part(examples), linalg::Centring::none),
         gram_(matrix_) {
+    gram_.settle();
     if (matrix_.unit == 0) fail("no labelled document has a term to train on; check their text");
     for (Index c = 0; c < std::ssize(tree.ids); ++c) lineages_.push_back(tree.lineage(c));
   }
 
   /// The weights of up to `lanes` categories, for each owned term; 0 where they are negligible.
   Buffer<float> train(std::span<const Index> categories) {
-    const std::size_t terms = gram_.rows();
-    const Buffer<double> near = pulled(categories, relatives_share);
-    linalg::Panel<float> right(terms * lanes);
-    for (std::size_t i = 0; i < terms; ++i)
-      std::copy_n(&near[i * lanes], lanes, &right[gram_.place(i) * lanes]);
+    const std::size_t terms = matrix_.coordinates.size();
     const linalg::Panel<float> ridge =
-        solve_ridge(gram_, ridge_penalty / (matrix_.unit * matrix_.unit), std::move(right), 1e-2);
+        gram_.natural(solve_ridge(gram_, ridge_penalty / (matrix_.unit * matrix_.unit),
+                                  gram_.placed(pulled(categories, relatives_share)), 1e-2));
     const Buffer<double> centroids = pulled(categories, 0);
     std::array<double, lanes> squares{};
     for (std::size_t i = 0; i < terms * lanes; ++i)
@@ -63,8 +61,7 @@ class Trainer {
     Buffer<float> weights(terms * lanes);
     for (std::size_t i = 0; i < weights.size(); ++i) {
       const double centroid = centroids[i] != 0 ? centroids[i] / std::sqrt(squares[i % lanes]) : 0;
-      const double weight = ridge[gram_.place(i / lanes) * lanes + i % lanes] / matrix_.unit +
-                            centroid_weight * centroid;
+      const double weight = ridge[i] / matrix_.unit + centroid_weight * centroid;
       weights[i] = std::abs(weight) >= least_weight ? static_cast<float>(weight) : 0;
     }
     return weights;

@@ -108,13 +108,6 @@ class Chain {
   Tallies& outer_lists() { return tokens_.by_word ? words : documents; }
   Tallies& inner_lists() { return tokens_.by_word ? documents : words; }
 
-  template <class T>
-  void pass_on(Buffer<T>& items) const {
-    parallel::Counts outgoing(comm_.size(), 0);
-    outgoing[(comm_.rank() + comm_.size() - 1) % comm_.size()] = std::ssize(items);
-    items = exchange(comm_, items.data(), outgoing, incoming_counts(comm_, outgoing));
-  }
-
   /// Gives `work` each slice in turn, and ends with every slice back on its own rank.
   void go_round(const std::function<void(int, const std::vector<Tokens::Run>&)>& work) {
     for (int turn = 0; turn < comm_.size(); ++turn) {
@@ -123,8 +116,8 @@ class Chain {
       if (comm_.size() == 1) break;
       comm_.reduce_in_place(totals_);
       for (std::size_t t = 0; t < before.size(); ++t) totals_[t] -= (comm_.size() - 1) * before[t];
-      pass_on(words.starts);
-      pass_on(words.cells);
+      words.starts = pass_round(comm_, words.starts);
+      words.cells = pass_round(comm_, words.cells);
     }
     inner_lists().sort(totals_.size());
   }
