@@ -5,17 +5,21 @@
 #   sbatch build.sbatch [SETTING=VALUE...] RECIPE MODEL [BUILD ARGUMENTS...]
 #
 # As an array it sweeps a weight: task i gives the source VARY the i-th of WEIGHTS.
-# LAUNCHER may be `mpirun`, and BLENDSPACE names the program. These four settings may also come from
-# the environment, but some sites do not pass that on.
+# LAUNCHER may be `mpirun`, and BLENDSPACE names the program. On Lustre, BLENDSPACE_STRIPES spreads
+# the model over so many storage targets. These settings may also come from the environment, but some
+# sites do not pass that on.
+#
+# Ranks are packed onto as few nodes as will hold them, since a row crosses the network once a node.
 #SBATCH --job-name=blendspace
 #SBATCH --ntasks=2
+#SBATCH --distribution=block,Pack
 #SBATCH --time=08:00:00
 #SBATCH --signal=B:USR1@300
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -u
-while [[ ${1:-} =~ ^(VARY|WEIGHTS|LAUNCHER|BLENDSPACE)= ]]; do
-  declare "$1"
+while [[ ${1:-} =~ ^(VARY|WEIGHTS|LAUNCHER|BLENDSPACE|BLENDSPACE_STRIPES)= ]]; do
+  declare -x "$1"
   shift
 done
 recipe=${1:?give a recipe} model=${2:?give the model to write}

@@ -134,6 +134,11 @@ struct BuildEstimate {
   int index_bits = 32;
   /// The #SBATCH lines of a job that provides it.
   std::string sbatch = {};
+  /// What this machine allows a job, within its control group's limit, and how the suggested ranks
+  /// would lie on machines like it.
+  std::int64_t available_memory = 0;
+  std::int64_t suggested_ranks_per_node = 1;
+  std::int64_t suggested_nodes = 1;
 };
 
 }  // namespace blendspace

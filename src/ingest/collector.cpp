@@ -62,6 +62,24 @@ LocalIndex Collector::label(const input::Term& term) {
              : label(term.text, qualifier_of(term, scope_, reading_));
 }
 
+void Collector::settle(Waiting& waiting) {
+  if (waiting.place != nullptr)
+    *std::exchange(waiting.place, nullptr) =
+        labels_.add({waiting.text.data(), waiting.length}).first;
+}
+
+void Collector::label_later(const input::Term& term, LocalIndex& place) {
+  labels_.prefetch(term.text);
+  Waiting& waiting = waiting_[waited_++ % waiting_.size()];
+  settle(waiting);
+  waiting.length = term.text.copy(waiting.text.data(), waiting.text.size());
+  waiting.place = &place;
+}
+
+void Collector::label_all_that_wait() {
+  for (Waiting& waiting : waiting_) settle(waiting);
+}
+
 std::string Collector::spelt(const input::Term& term) const {
   require_label(term.text);
   return qualified_spelling(term.text, qualifier_of(term, scope_, reading_), reading_);
@@ -144,9 +162,14 @@ void Collector::take(const input::Term& start, std::string_view relation, input:
   if (last_start_ == Interner::vacant || start.kind != input::Term::Kind::node ||
       labels_.strings()[last_start_] != start.text)
     last_start_ = label(start);
-  Record record{last_start_, last_relation_, label(end), weight * use.factor};
+  // A label that may be refused must be looked at while its line is known.
+  const bool can_wait = end.kind == input::Term::Kind::node &&
+                        end.text.size() <= sizeof(Waiting::text) && text::is_plain_label(end.text);
+  Record record{last_start_, last_relation_, can_wait ? 0 : label(end), weight * use.factor};
   if (use.inverted) std::swap(record.start, record.end);
   records_.add(record);
+  if (Record& added = records_.pieces.back().back(); can_wait)
+    label_later(end, use.inverted ? added.start : added.end);
   ++records_.account.used;
   tally.zero_weights += weight == 0 ? 1 : 0;
 }
@@ -219,6 +242,7 @@ void Collector::sense(std::string_view word, std::string_view sense, std::string
 }
 
 Records Collector::finish() {
+  label_all_that_wait();
   const StringTable keys = std::move(labels_).take();
   // Ids of documents stay as they are written.
   const recipe::Reading as_written{.senses = recipe::Senses::keep};

@@ -11,6 +11,7 @@
 #include "ingest/terms.hpp"
 #include "input/relation_rules.hpp"
 #include "input/sink.hpp"
+#include "parallel/parts.hpp"
 
 namespace blendspace::ingest {
 
@@ -57,6 +58,11 @@ class Collector : public input::Sink {
   /// Whether a name in an option stands for a relation that was met.
   bool has_met_relation(std::string_view name) const;
 
+  /// Collective. All that it has gathered so far.
+  void save(parallel::ArraySink& sink);
+  /// Local. Adds what a rank of an earlier run had gathered.
+  void take_over(const parallel::PartSource& saved);
+
   /// Its account has this rank's `used` and `filtered`.
   Records finish();
 
@@ -71,6 +77,8 @@ class Collector : public input::Sink {
                  bool has_terms);
   LocalIndex label(std::string_view written, std::string_view qualifier = {});
   LocalIndex label(const input::Term& term);
+  void label_later(const input::Term& term, LocalIndex& place);
+  void label_all_that_wait();
   std::string spelt(const input::Term& term) const;
   Record cell_record(LocalIndex row, LocalIndex column, double value) const;
   const input::RelationRule& rule(std::string_view written);
@@ -88,6 +96,15 @@ class Collector : public input::Sink {
   Interner relations_;
   std::vector<input::RelationRule> rules_;
   std::size_t names_after_pruning_ = 0;
+  /// Finding a label misses the cache, so it waits for a few records while its slot is fetched.
+  struct Waiting {
+    std::array<char, 48> text;
+    std::size_t length;
+    LocalIndex* place = nullptr;
+  };
+  void settle(Waiting& waiting);
+  std::array<Waiting, 8> waiting_{};
+  std::size_t waited_ = 0;
   /// Files tend to repeat these from line to line.
   LocalIndex last_start_ = Interner::vacant;
   LocalIndex last_relation_ = Interner::vacant;

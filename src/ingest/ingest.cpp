@@ -64,7 +64,9 @@ StringTable spelt_for(parallel::Comm comm, const StringTable& written, BridgeSid
 }  // namespace
 
 std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& recipe,
-                                  const std::vector<std::size_t>& positions) {
+                                  const std::vector<std::size_t>& positions,
+                                  parallel::ReadingCheckpoints* checkpoints,
+                                  const std::string& options) {
   // All paths are checked before any long read.
   std::deque<SourceReader> readers;
   std::size_t corpus_shards = 0;
@@ -82,7 +84,9 @@ std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& rec
     const recipe::Ids ids = source.reading.ids;
     Records& records = read.emplace_back(
         reader.read({.ids_by_file = ids == recipe::Ids::automatic ? numbering_shards > 1
-                                                                  : ids == recipe::Ids::file}));
+                                                                  : ids == recipe::Ids::file,
+                     .checkpoints = checkpoints,
+                     .options = options}));
     records.account.relation_map_hash = relation_map_hash(comm, source.reading);
     require_records(source, records.account);
     warn_of_copies(source, records.account);

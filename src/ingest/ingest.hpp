@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ingest/records.hpp"
-#include "parallel/comm.hpp"
+#include "parallel/arrays.hpp"
 #include "recipe/recipe.hpp"
 
 namespace blendspace::ingest {
@@ -14,10 +14,13 @@ namespace blendspace::ingest {
 /// to words and senses, and the terms of texts. An update changes the first, and derives afresh.
 
 /// Collective. The given records of the recipe's sources at these positions, with the changes that
-/// the recipe records. The shards are shared out over the ranks.
+/// the recipe records. The shards are shared out over the ranks. With `checkpoints`, a long read is
+/// saved, and goes on from what a run with the same `options` and files has saved.
 /// @throws InputError on every rank, naming the file, the line, the cause and the remedy.
 std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& recipe,
-                                  const std::vector<std::size_t>& positions);
+                                  const std::vector<std::size_t>& positions,
+                                  parallel::ReadingCheckpoints* checkpoints = nullptr,
+                                  const std::string& options = {});
 
 /// Collective. Turns the given records of all the recipe's sources into those that are assembled.
 void derive(parallel::Comm comm, const recipe::Recipe& recipe, std::vector<Records>& sources);

@@ -50,8 +50,8 @@ struct Records {
     for (const Buffer<Record>& piece : pieces) std::ranges::for_each(piece, visit);
   }
 
+  static constexpr std::size_t piece_records = 1 << 17;
   void add(Record record) {
-    constexpr std::size_t piece_records = 1 << 17;
     if (pieces.empty() || pieces.back().size() == piece_records)
       pieces.emplace_back().reserve(piece_records);
     pieces.back().push_back(record);

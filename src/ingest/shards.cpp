@@ -57,35 +57,44 @@ std::vector<model::Shard> identify(parallel::Comm comm,
   return shards;
 }
 
-std::vector<Assignment> assign(parallel::Comm comm, const std::vector<input::ShardFile>& files) {
+std::vector<Assignment> assign(const std::vector<input::ShardFile>& files, int ranks) {
   std::vector<std::size_t> order(files.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t f) { return files[f].bytes; });
   Index total = 0;
   for (const input::ShardFile& file : files) total += file.bytes;
-  const double fair = static_cast<double>(total) / comm.size();
+  const double fair = static_cast<double>(total) / ranks;
 
   std::set<std::pair<Index, int>> loads;
-  for (int rank = 0; rank < comm.size(); ++rank) loads.emplace(0, rank);
-  std::vector<Assignment> mine;
+  for (int rank = 0; rank < ranks; ++rank) loads.emplace(0, rank);
+  std::vector<Assignment> all;
+  // The ranks of a dealt file wait for each other, so each has one such file at most, and starts
+  // with it.
+  std::vector<bool> has_dealt_file(ranks, false);
   for (const std::size_t f : order) {
     const Index bytes = files[f].bytes;
     const double room =
         std::max(1.05 * fair - static_cast<double>(loads.begin()->first), 0.05 * fair + 1);
     const auto wanted = static_cast<Index>(std::ceil(static_cast<double>(bytes) / room));
-    const auto count = static_cast<int>(
-        std::clamp<Index>(std::min(wanted, bytes / input::least_share), 1, comm.size()));
+    const auto count =
+        static_cast<int>(std::clamp<Index>(std::min(wanted, bytes / input::least_share), 1, ranks));
     std::vector<std::pair<Index, int>> takers;
     takers.reserve(count);
     for (int index = 0; index < count; ++index)
       takers.push_back(loads.extract(loads.begin()).value());
+    const bool is_dealt = count > 1 && std::ranges::none_of(takers, [&](const auto& taker) {
+                            return has_dealt_file[taker.second];
+                          });
     for (int index = 0; index < count; ++index) {
-      if (takers[index].second == comm.rank()) mine.push_back({f, {index, count}});
-      loads.emplace(takers[index].first + bytes / count + 1, takers[index].second);
+      const auto [load, rank] = takers[index];
+      all.push_back({rank, f, {index, count, is_dealt}});
+      if (is_dealt) has_dealt_file[rank] = true;
+      loads.emplace(load + bytes / count + 1, rank);
     }
   }
-  std::ranges::sort(mine, {}, &Assignment::file);
-  return mine;
+  std::ranges::stable_sort(
+      all, {}, [](const Assignment& part) { return std::pair(!part.share.is_dealt, part.file); });
+  return all;
 }
 
 }  // namespace blendspace::ingest

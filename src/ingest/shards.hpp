@@ -14,11 +14,13 @@ std::vector<input::ShardFile> list_shards(parallel::Comm comm, const recipe::Rea
 std::vector<model::Shard> identify(parallel::Comm comm, const std::vector<input::ShardFile>& files);
 
 struct Assignment {
+  int rank;
   std::size_t file;
   input::Share share;
 };
 
-/// Local. This rank's work. Files go whole where that balances, and are otherwise shared out.
-std::vector<Assignment> assign(parallel::Comm comm, const std::vector<input::ShardFile>& files);
+/// Local. The work of so many ranks, in the order in which each is to do its own. Files go whole
+/// where that balances, and are otherwise shared out.
+std::vector<Assignment> assign(const std::vector<input::ShardFile>& files, int ranks);
 
 }  // namespace blendspace::ingest

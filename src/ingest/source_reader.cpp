@@ -8,22 +8,21 @@
 #include <utility>
 #include "core/log.hpp"
 #include "core/strings.hpp"
+#include "core/version.hpp"
 #include "ingest/names.hpp"
 #include "ingest/remarks.hpp"
-#include "parallel/alarm.hpp"
+#include "ingest/shares.hpp"
 
 namespace blendspace::ingest {
 namespace {
 
-constexpr std::size_t most_listed = 1000;
-/// Thousands of shards may each have a layout or a doubt of their own.
-constexpr std::size_t most_described = 5;
-
-std::string layout_of(const input::OpenShard& shard, const recipe::Reading& reading) {
-  const std::string& layout = shard.parser->layout;
-  return fmt::format("{}{}{}{}{}", shard.format->name(),
-                     reading.format == "auto" ? " (guessed)" : "", layout.empty() ? "" : ": ",
-                     layout, reading.transpose ? "; transposed" : "");
+std::string identity_of(const std::string& name, const Purpose& purpose, bool may_share_turtle,
+                        const std::vector<model::Shard>& shards) {
+  std::string text = fmt::format("{} {} {} {}\n{}", program_version(), name, purpose.ids_by_file,
+                                 may_share_turtle, purpose.options);
+  for (const model::Shard& shard : shards)
+    text += fmt::format("{} {} {}\n", shard.name, shard.bytes, shard.hash);
+  return text;
 }
 
 }  // namespace
@@ -65,66 +64,6 @@ void SourceReader::look_at_first_shard() {
          join(reading_.paths, ", "), name_);
   content_ = static_cast<model::Content>(content);
   has_text_ = comm_.any(has_text_);
-}
-
-void SourceReader::read_share(Collector& collector, const Purpose& purpose, bool may_share_turtle,
-                              const std::function<bool()>& another_failed) {
-  const std::vector<Assignment> work = assign(comm_, files_);
-  const auto bytes_in = [&](const Assignment& part) {
-    return static_cast<double>(files_[part.file].bytes) / part.share.count;
-  };
-  double total = 0;
-  double done = 0;
-  for (const Assignment& part : work) total += bytes_in(part);
-  Progress progress("reading " + name_);
-  const auto refuse = [&](const std::string& complaint) {
-    if (++found_.refused > reading_.max_bad_lines) {
-      throw InputError(complaint + (reading_.max_bad_lines == 0
-                                        ? ", or skip such lines with --max-bad-lines N"
-                                        : fmt::format(" (--max-bad-lines {} is used up)",
-                                                      reading_.max_bad_lines)));
-    }
-    if (found_.complaints.size() < most_listed) found_.complaints.push_back(complaint);
-  };
-  const auto go_on = [&](double bytes) {
-    progress.update(done + bytes, total);
-    return !another_failed();
-  };
-
-  for (const Assignment& part : work) {
-    if (!go_on(0)) return;
-    const input::ShardFile& file = files_[part.file];
-    const input::OpenShard shard(file, reading_,
-                                 purpose.ids_by_file ? input::Numbering{file.name + ":"}
-                                                     : input::Numbering{"", purpose.last_number},
-                                 may_share_turtle);
-    if (!shard.parser) continue;
-    input::Parser& parser = *shard.parser;
-    if (parser.content != content_ || parser.has_text != has_text_) {
-      fail(
-          "{} reads as {}, which is another kind of data than the other shards of source {}; move "
-          "it, make it a source of its own, or set --format",
-          file.path, shard.format->name(), name_);
-    }
-    collector.start_file(file.name, reading_.blank_nodes == recipe::BlankNodes::source
-                                        ? name_
-                                        : name_ + "/" + file.name);
-    const Index before = collector.records_met() + found_.refused;
-    const Index lines = walk(file, part.share, parser, collector, {refuse, go_on});
-    const Index met = collector.records_met() + found_.refused - before;
-    found_.lines += parser.by_lines ? lines : met;
-    found_.met[part.file] += met;
-    found_.declared[part.file] = parser.declared_records;
-    found_.is_numbered |= parser.numbers_items;
-    done += bytes_in(part);
-    for (const std::string& warning : parser.warnings) {
-      if (found_.warnings.size() < most_described) found_.warnings.push_back(warning);
-    }
-    if (part.share.index != 0) continue;
-    found_.layouts.insert(found_.layouts.end(), {std::to_string(part.file), shard.format->name(),
-                                                 layout_of(shard, reading_),
-                                                 std::to_string(static_cast<int>(parser.header))});
-  }
 }
 
 void SourceReader::settle_layouts(model::ReadAccount& account) {
@@ -189,22 +128,26 @@ void SourceReader::settle_counts(model::ReadAccount& account) {
 }
 
 Records SourceReader::read_once(const Purpose& purpose, bool may_share_turtle) {
-  found_ = {.met = std::vector<Index>(files_.size(), 0),
-            .declared = std::vector<Index>(files_.size(), -1)};
+  found_ = Findings(files_.size());
+  std::vector<model::Shard> shards = identify(comm_, files_);
   std::optional<Collector> collector;
-  Records records;
-  parallel::agree_promptly(comm_, [&](const std::function<bool()>& another_failed) {
+  comm_.agree([&] {
     collector.emplace(reading_, content_, has_text_ ? analysis_of(reading_) : model::Analysis(),
                       !purpose.removes);
-    try {
-      read_share(*collector, purpose, may_share_turtle, another_failed);
-    } catch (const input::NeedsWholeFile&) {
-      found_.needs_whole_files = true;
-      throw;
-    }
-    records = collector->finish();
   });
-  records.account.shards = identify(comm_, files_);
+  read_shares(comm_,
+              {.name = name_,
+               .reading = reading_,
+               .files = files_,
+               .content = content_,
+               .has_text = has_text_,
+               .purpose = purpose,
+               .may_share_turtle = may_share_turtle,
+               .identity = identity_of(name_, purpose, may_share_turtle, shards)},
+              collector.value(), found_);
+  Records records;
+  comm_.agree([&] { records = collector->finish(); });
+  records.account.shards = std::move(shards);
   settle_layouts(records.account);
   settle_counts(records.account);
   remark_on_reading(comm_, name_, reading_, records.account, collector.value(),

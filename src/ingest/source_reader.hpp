@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ingest/collector.hpp"
-#include "ingest/shards.hpp"
+#include "ingest/findings.hpp"
 
 namespace blendspace::ingest {
 
@@ -19,6 +19,9 @@ struct Purpose {
   /// Whether they say what is to go. Then `positions` gets the zeros that only give a matrix its
   /// shape.
   bool removes = false;
+  /// Where to save a long read, if anywhere, and the options that shape it.
+  parallel::ReadingCheckpoints* checkpoints = nullptr;
+  std::string options = {};
 };
 
 /// Reads one source's files across the ranks, and tells the user how. Every function is collective.
@@ -40,25 +43,8 @@ class SourceReader {
   Buffer<Record> positions;
 
  private:
-  /// What this rank's reading has shown.
-  struct Findings {
-    Index lines = 0;
-    Index refused = 0;
-    bool is_numbered = false;
-    bool needs_whole_files = false;
-    std::vector<std::string> complaints;
-    std::vector<std::string> warnings;
-    /// For each file: the records that were met, and those declared.
-    std::vector<Index> met;
-    std::vector<Index> declared;
-    /// For each file that this rank began: its number, format, layout and kind of header.
-    std::vector<std::string> layouts;
-  };
-
   void look_at_first_shard();
   Records read_once(const Purpose& purpose, bool may_share_turtle);
-  void read_share(Collector& collector, const Purpose& purpose, bool may_share_turtle,
-                  const std::function<bool()>& another_failed);
   void settle_layouts(model::ReadAccount& account);
   void settle_counts(model::ReadAccount& account);
 

@@ -7,6 +7,8 @@
 
 #include <new>
 
+#include "core/error.hpp"
+
 namespace blendspace::input {
 namespace {
 
@@ -120,12 +122,21 @@ std::unique_ptr<Decoder> make() {
 
 const std::vector<Compression>& compressions() {
   static const std::vector<Compression> all{
-      {"gzip", {"\x1F\x8B"}, {".gz", ".bgz"}, make<Gzip>},
-      {"bzip2", {"BZh"}, {".bz2"}, make<Bzip2>},
-      {"xz", {"\xFD\x37zXZ"}, {".xz"}, make<Xz>, true},
+      {"gzip", {"\x1F\x8B"}, {".gz", ".bgz"}, make<Gzip>, {"\x1F\x8B\x08"}},
+      {"bzip2", {"BZh"}, {".bz2"}, make<Bzip2>, {"BZh"}},
+      {"xz", {"\xFD\x37zXZ"}, {".xz"}, make<Xz>, {"\xFD\x37zXZ"}, true},
       // The second is the frame with which pzstd and seekable files start.
-      {"zstd", {"\x28\xB5\x2F\xFD", "\x50\x2A\x4D\x18"}, {".zst", ".zstd"}, make<Zstd>}};
+      {"zstd",
+       {"\x28\xB5\x2F\xFD", "\x50\x2A\x4D\x18"},
+       {".zst", ".zstd"},
+       make<Zstd>,
+       {"\x28\xB5\x2F\xFD"}}};
   return all;
+}
+
+void fail_damaged(const std::string& path, std::string_view cause) {
+  fail("{}: the compressed data is truncated or damaged ({}); copy or download the file again",
+       path, cause);
 }
 
 }  // namespace blendspace::input

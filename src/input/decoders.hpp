@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -25,10 +26,14 @@ struct Compression {
   std::vector<std::string_view> signatures;
   std::vector<std::string_view> extensions;
   std::unique_ptr<Decoder> (*make_decoder)();
+  /// What any of its members starts with.
+  std::vector<std::string_view> member_signatures;
   /// Whether its specification lets zeros stand between members, and not just after the last.
   bool pads_between_members = false;
 };
 
 const std::vector<Compression>& compressions();
+
+[[noreturn]] void fail_damaged(const std::string& path, std::string_view cause);
 
 }  // namespace blendspace::input

@@ -67,14 +67,11 @@ const std::vector<std::string_view>& FieldSplitter::split(std::string_view line)
   if (separator_ == ' ') {
     fields_ = words_of(line);
   } else {
-    const char* begin = line.data();
-    for (const char& c : line) {
-      has_quote |= c == '"';
-      if (c != separator_) continue;
-      fields_.push_back(trimmed({begin, &c}));
-      begin = &c + 1;
+    has_quote = line.find('"') != std::string_view::npos;
+    for (std::size_t begin = 0, end = 0; begin <= line.size(); begin = end + 1) {
+      end = std::min(line.size(), line.find(separator_, begin));
+      fields_.push_back(trimmed(line.substr(begin, end - begin)));
     }
-    fields_.push_back(trimmed({begin, line.data() + line.size()}));
   }
   if (has_quote && !keeps_quotes_) split_quoted(line);
   while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();

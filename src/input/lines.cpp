@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <limits>
 
 #include "core/log.hpp"
 #include "core/strings.hpp"
@@ -25,19 +26,35 @@ bool ends_lines_by_return(const std::string& path) {
 
 }  // namespace
 
-Lines::Lines(std::string path, Share share, LineRules rules)
+Lines::Lines(std::string path, Share share, LineRules rules, Bookmark from, Courier* courier)
     : path_(std::move(path)),
       turns_(share),
       rules_(rules),
       stream_(open_stream(path_)),
+      chunks_done_before_(from.chunks),
       carriage_returns_(ends_lines_by_return(path_)) {
-  if (share.count == 1 || stream_->is_compressed() || rules.quoted_after != 0 || rules.numbered ||
-      carriage_returns_)
-    return;
+  const bool must_start_at_the_top = rules.quoted_after != 0 || rules.numbered || carriage_returns_;
+  if (share.count > 1 && !must_start_at_the_top &&
+      (!stream_->is_compressed() || has_many_units(path_))) {
+    open_range(share, from);
+  } else if (share.is_dealt) {
+    courier_ = courier;
+  }
+}
+
+void Lines::open_range(Share share, Bookmark from) {
   turns_ = {};
   const auto size = size_of(path_);
   const Index end = size * (share.index + 1) / share.count;
   first_byte_ = size * share.index / share.count;
+  if (stream_->is_compressed()) {
+    auto part = std::make_unique<PackedPart>(path_, first_byte_, end, from.part);
+    part_ = part.get();
+    stream_ = std::move(part);
+    own_chunks_ = from.chunks;
+    next_line_ = from.next_line;
+    return;
+  }
   if (first_byte_ > 0) {
     // A line belongs to the share in which it starts.
     stream_ = open_raw(path_, --first_byte_);
@@ -117,22 +134,55 @@ bool Lines::cut_chunk() {
   return !chunk_.empty();
 }
 
-bool Lines::next_chunk() {
+int Lines::whose_turn(Index chunk) const {
+  // Unpacking for so many is work enough.
+  constexpr int many_shares = 4;
+  const int idle = turns_.is_dealt && turns_.count >= many_shares ? 1 : 0;
+  return idle + static_cast<int>(chunk % (turns_.count - idle));
+}
+
+bool Lines::next_in_turn() {
+  const int takers = turns_.count - whose_turn(0);
   while (cut_chunk()) {
-    if (chunks_++ % turns_.count == turns_.index) return true;
+    position_ = stream_->position();
+    const Index round = chunks_ / takers;
+    const int share = whose_turn(chunks_++);
+    if (share == turns_.index && own_chunks_++ >= chunks_done_before_) return true;
+    if (courier_ != nullptr && share != turns_.index && round >= courier_->chunks_done(share) &&
+        !courier_->give(share, {chunk_, next_line_, position_}))
+      return false;
     next_line_ += std::ranges::count(chunk_, '\n');
   }
+  for (int share = 1; courier_ != nullptr && share < turns_.count; ++share)
+    courier_->give(share, {});
   return false;
+}
+
+bool Lines::next_chunk() {
+  if (courier_ == nullptr || turns_.index == 0) return next_in_turn();
+  const Chunk chunk = courier_->take();
+  own_chunks_ = std::max(own_chunks_, chunks_done_before_) + 1;
+  chunk_ = chunk.text;
+  next_line_ = chunk.first_line;
+  position_ = chunk.position;
+  return !chunk_.empty();
+}
+
+Bookmark Lines::bookmark() const {
+  return {std::max(own_chunks_, chunks_done_before_), next_line_,
+          part_ != nullptr ? part_->mark(std::ssize(buffer_) - std::ssize(chunk_)) : PartMark()};
 }
 
 Index Lines::line_number() const {
   if (lines_before_ < 0) {
     lines_before_ = 0;
-    const std::unique_ptr<Stream> start = open_raw(path_);
-    std::string piece;
-    for (Index left = first_byte_; left > 0; left -= std::ssize(piece)) {
-      piece.assign(std::min<Index>(left, chunk_bytes), '\0');
-      start->read(piece.data(), piece.size());
+    const bool is_packed = part_ != nullptr && first_byte_ > 0;
+    const std::unique_ptr<Stream> start =
+        is_packed ? std::make_unique<PackedPart>(path_, 0, first_byte_) : open_raw(path_);
+    std::string piece(chunk_bytes, '\0');
+    for (Index left = is_packed ? std::numeric_limits<Index>::max() : first_byte_;
+         left > 0 && !piece.empty(); left -= std::ssize(piece)) {
+      piece.resize(start->read(piece.data(), std::min(left, std::ssize(piece))));
       lines_before_ += std::ranges::count(piece, '\n');
     }
   }
@@ -140,7 +190,7 @@ Index Lines::line_number() const {
 }
 
 double Lines::bytes_done() const {
-  return static_cast<double>(stream_->position() - first_byte_) / turns_.count;
+  return static_cast<double>(position_ - first_byte_) / turns_.count;
 }
 
 void for_each_line(const std::string& path,

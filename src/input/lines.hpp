@@ -8,7 +8,7 @@
 
 #include "core/buffer.hpp"
 #include "core/error.hpp"
-#include "input/stream.hpp"
+#include "input/packed_part.hpp"
 
 namespace blendspace::input {
 
@@ -24,6 +24,8 @@ class BadLine : public std::runtime_error {
 struct Share {
   int index = 0;
   int count = 1;
+  /// Whether the first share unpacks for all, should they have to take turns.
+  bool is_dealt = false;
 };
 
 struct LineRules {
@@ -33,11 +35,43 @@ struct LineRules {
   bool numbered = false;
 };
 
-/// The lines of a file, without their endings (LF, CRLF or CR) and byte-order marks. A plain file
-/// is shared out by bytes. Otherwise each share reads all of it, and takes chunks in turn.
+/// How far a share has been read, so that another run can go on from there.
+struct Bookmark {
+  Index chunks = 0;
+  Index next_line = 1;
+  PartMark part;
+};
+
+/// Some whole lines of a file.
+struct Chunk {
+  std::string_view text;
+  Index first_line = 0;
+  /// How far into the file itself the reading has come.
+  Index position = 0;
+};
+
+/// Carries chunks from a file's first share, which alone unpacks it, to the others.
+class Courier {
+ public:
+  virtual ~Courier() = default;
+  /// Both wait if they must. An empty chunk ends a share. If the reading has failed elsewhere, the
+  /// first returns false and the second an empty chunk. What is taken lasts until the next is.
+  virtual bool give(int share, Chunk chunk) = 0;
+  virtual Chunk take() = 0;
+  /// How many chunks a share had read before this run, and so does not want.
+  virtual Index chunks_done(int share) const = 0;
+};
+
+/// The lines of one share of a file, without their endings (LF, CRLF or CR) and byte-order marks.
+///
+/// Where it can, a share is a range of the file's bytes: if the file is plain or is packed in many
+/// units, and its lines can be told without reading from the start. Otherwise the shares take
+/// chunks in turn. These come from a `courier` if there is one, and else each share reads the whole
+/// file.
 class Lines {
  public:
-  explicit Lines(std::string path, Share share = {}, LineRules rules = {});
+  explicit Lines(std::string path, Share share = {}, LineRules rules = {}, Bookmark from = {},
+                 Courier* courier = nullptr);
 
   /// Moves to this share's next chunk of about a megabyte; false at the end.
   bool next_chunk();
@@ -58,6 +92,9 @@ class Lines {
     }
   }
 
+  /// Between chunks.
+  Bookmark bookmark() const;
+
   /// Of the line being visited, from 1. Reads the start of a file that was shared out by bytes.
   Index line_number() const;
   /// Whether the line being visited is among the file's first `count`.
@@ -67,18 +104,28 @@ class Lines {
 
  private:
   const char* record_end(const char* begin, const char* end) const;
+  void open_range(Share share, Bookmark from);
   bool cut_chunk();
+  bool next_in_turn();
+  int whose_turn(Index chunk) const;
 
   std::string path_;
   Share turns_;
   LineRules rules_;
   std::unique_ptr<Stream> stream_;
+  /// The stream, if that is a range of a compressed file.
+  const PackedPart* part_ = nullptr;
+  Courier* courier_ = nullptr;
   Buffer<char> buffer_;
   std::string_view chunk_;
   Index first_byte_ = 0;
   /// Lines that start this far past `first_byte_` belong to the next share.
   Index bytes_left_ = -1;
+  /// The chunks that were cut, those of them that were this share's, and those to pass over.
   Index chunks_ = 0;
+  Index own_chunks_ = 0;
+  Index chunks_done_before_ = 0;
+  Index position_ = 0;
   Index line_ = 0;
   Index next_line_ = 1;
   mutable Index lines_before_ = -1;

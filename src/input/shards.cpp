@@ -136,11 +136,11 @@ OpenShard::OpenShard(const ShardFile& file, const recipe::Reading& reading, Numb
   parser->rules.numbered |= preamble_bytes >= least_share;
 }
 
-Index walk(const ShardFile& file, Share share, Parser& parser, Sink& sink, const Walk& how) {
-  Index count = 0;
+void walk(const ShardFile& file, Share share, Parser& parser, Sink& sink, const Walk& how) {
   if (parser.by_lines) {
-    Lines lines(file.path, share, parser.rules);
+    Lines lines(file.path, share, parser.rules, how.from, how.courier);
     while (lines.next_chunk()) {
+      Index count = 0;
       lines.for_each_in_chunk([&](std::string_view line) {
         ++count;
         if (lines.is_within(parser.preamble)) return;
@@ -150,7 +150,8 @@ Index walk(const ShardFile& file, Share share, Parser& parser, Sink& sink, const
           how.refuse(fmt::format("{}:{}: {}", file.path, lines.line_number(), bad.what()));
         }
       });
-      if (!how.go_on(lines.bytes_done())) return count;
+      how.passed(lines.bookmark(), count);
+      if (!how.go_on(lines.bytes_done())) return;
     }
   }
   parser.go_on = how.go_on;
@@ -159,7 +160,6 @@ Index walk(const ShardFile& file, Share share, Parser& parser, Sink& sink, const
   } catch (const BadLine& bad) {
     how.refuse(fmt::format("{}: {}", file.path, bad.what()));
   }
-  return count;
 }
 
 void read_alone(const recipe::Reading& reading, Sink& sink) {

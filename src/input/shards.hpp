@@ -42,10 +42,15 @@ struct Walk {
   std::function<void(const std::string&)> refuse;
   /// Called after each chunk with the file's bytes that are done; false stops the walk.
   std::function<bool(double)> go_on = [](double) { return true; };
+  /// Called before that, where the sink has all lines up to the bookmark and no others. It is told
+  /// how many lines the chunk had.
+  std::function<void(const Bookmark&, Index)> passed = [](const Bookmark&, Index) {};
+  Bookmark from = {};
+  Courier* courier = nullptr;
 };
 
-/// Local. Runs a parser over its share of a file, and returns the lines that it met.
-Index walk(const ShardFile& file, Share share, Parser& parser, Sink& sink, const Walk& how);
+/// Local. Runs a parser over its share of a file.
+void walk(const ShardFile& file, Share share, Parser& parser, Sink& sink, const Walk& how);
 
 /// Local. Gives all of a source's files to a sink, for sources that one process reads.
 /// @throws InputError at the first bad line.

@@ -14,16 +14,10 @@
 #include "core/strings.hpp"
 #include "input/decoders.hpp"
 #include "input/pipes.hpp"
+#include "input/units.hpp"
 
 namespace blendspace::input {
 namespace {
-
-constexpr std::size_t read_size = 64 << 10;
-
-[[noreturn]] void fail_damaged(const std::string& path, std::string_view cause) {
-  fail("{}: the compressed data is truncated or damaged ({}); copy or download the file again",
-       path, cause);
-}
 
 class RawStream : public Stream {
  public:
@@ -62,55 +56,22 @@ class RawStream : public Stream {
   int descriptor_;
 };
 
-/// Members one after another, and then nothing but zeros, with which tapes and some stores pad.
 class UnpackedStream : public Stream {
  public:
   UnpackedStream(const std::string& path, const Compression& compression)
-      : path_(path),
-        file_(path, 0),
-        compression_(compression),
-        decoder_(compression.make_decoder()),
-        held_(read_size) {}
+      : members_(open_members(path, compression)) {
+    members_->go_to(0, 1);
+  }
 
   std::size_t read(char* to, std::size_t count) override {
-    std::span<char> room(to, count);
-    while (!room.empty() && (in_member_ || start_member())) {
-      const bool starved = !refill();
-      const std::size_t before = room.size();
-      const Decoder::Outcome outcome = decoder_->decode(waiting_, room);
-      if (outcome == Decoder::Outcome::damaged)
-        fail_damaged(path_, fmt::format("it is not valid {}", compression_.name));
-      in_member_ = outcome == Decoder::Outcome::going_on;
-      if (in_member_ && starved && room.size() == before) fail_damaged(path_, "it ends too soon");
-    }
-    return count - room.size();
+    std::size_t done = members_->read(to, count);
+    while (done < count && members_->next()) done += members_->read(to + done, count - done);
+    return done;
   }
-
-  Index position() const override { return file_.position() - std::ssize(waiting_); }
+  Index position() const override { return members_->position(); }
 
  private:
-  /// False at the end of the file.
-  bool refill() {
-    if (waiting_.empty()) waiting_ = {held_.data(), file_.read(held_.data(), held_.size())};
-    return !waiting_.empty();
-  }
-
-  bool start_member() {
-    bool met_zeros = false;
-    for (; refill() && waiting_.front() == '\0'; waiting_ = waiting_.subspan(1)) met_zeros = true;
-    if (waiting_.empty()) return false;
-    if (met_zeros && !compression_.pads_between_members) fail_damaged(path_, "it has a hole");
-    decoder_->restart();
-    return true;
-  }
-
-  std::string path_;
-  RawStream file_;
-  const Compression& compression_;
-  std::unique_ptr<Decoder> decoder_;
-  std::vector<char> held_;
-  std::span<char> waiting_;
-  bool in_member_ = true;
+  std::unique_ptr<Units> members_;
 };
 
 /// bgzip makes many small members, so a cut may fall between two. It ends a file with an empty one.
@@ -132,7 +93,7 @@ std::unique_ptr<Stream> open_raw(const std::string& path, Index offset) {
   return std::make_unique<RawStream>(path, offset);
 }
 
-std::unique_ptr<Stream> open_stream(const std::string& path) {
+const Compression* compression_of(const std::string& path) {
   std::string start(32, '\0');
   start.resize(RawStream(path, 0).read(start.data(), start.size()));
   const bool is_text = std::ranges::all_of(start, [](unsigned char c) { return c >= '\t'; });
@@ -147,7 +108,7 @@ std::unique_ptr<Stream> open_stream(const std::string& path) {
                             start.find("\x17rE8P") != 4;
       if (start.starts_with(signature) && !is_label) {
         require_bgzip_end(path, start);
-        return std::make_unique<UnpackedStream>(path, compression);
+        return &compression;
       }
       if (is_named_so && signature.starts_with(start)) fail_damaged(path, "it ends too soon");
     }
@@ -155,7 +116,13 @@ std::unique_ptr<Stream> open_stream(const std::string& path) {
     if (is_named_so && !is_text)
       fail_damaged(path, fmt::format("it is not valid {}", compression.name));
   }
-  return open_raw(path);
+  return nullptr;
+}
+
+std::unique_ptr<Stream> open_stream(const std::string& path) {
+  const Compression* compression = compression_of(path);
+  return compression != nullptr ? std::make_unique<UnpackedStream>(path, *compression)
+                                : open_raw(path);
 }
 
 void require_text(const std::string& path, std::string_view start) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/index.hpp"
+#include "input/decoders.hpp"
 
 namespace blendspace::input {
 
@@ -23,6 +24,9 @@ class Stream {
 /// The file's bytes as they are, from `offset`.
 std::unique_ptr<Stream> open_raw(const std::string& path, Index offset = 0);
 std::unique_ptr<Stream> open_stream(const std::string& path);
+
+/// Null for a plain file.
+const Compression* compression_of(const std::string& path);
 
 /// @throws InputError if `start`, the first unpacked bytes of a file, show that it is no UTF-8
 /// text.

@@ -26,7 +26,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SourceSummary, name, content, ac
                                                 weight, apart, transposed, labels, shared_labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BlockSummary, name, role, transform, weight, cells)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Phase, name, seconds, peak_memory, mean_peak_memory,
-                                                bytes_sent, most_bytes_sent, reductions)
+                                                bytes_sent, most_bytes_sent, bytes_between_nodes,
+                                                reductions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Description, rows, columns, nonzeros, ranks, solver,
                                                 iterations, resumed_at, updates, lacks_history,
                                                 ranks_best, sources, blocks, phases, figures, notes)

@@ -95,6 +95,7 @@ struct Phase {
   Index mean_peak_memory = 0;
   Index bytes_sent = 0;
   Index most_bytes_sent = 0;
+  Index bytes_between_nodes = 0;
   Index reductions = 0;
 };
 

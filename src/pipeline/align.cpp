@@ -46,6 +46,20 @@ double shared_squares(parallel::Comm comm, const svd::RowVectors& rows,
   return comm.sum(total);
 }
 
+void write_rotation(parallel::ArraySink& model, const std::vector<double>& rotation,
+                    const Earlier& earlier) {
+  const int k0 = static_cast<int>(earlier.values.size());
+  const int k = static_cast<int>(rotation.size()) / k0;
+  model.write_once(model::schema::rotation, rotation, k0);
+  model.write_once(model::schema::aligned_model_id, earlier.model_id);
+  const int first_width = static_cast<int>(earlier.to_first.size()) / k0;
+  if (first_width == 0) return;
+  std::vector<double> to_first(static_cast<std::size_t>(k) * first_width);
+  cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, k, first_width, k0, 1, rotation.data(), k0,
+              earlier.to_first.data(), first_width, 0, to_first.data(), first_width);
+  model.write_once(model::schema::rotation_to_first, to_first, first_width);
+}
+
 }  // namespace
 
 Earlier load_earlier(const Prepared& prepared, const std::string& path) {
@@ -61,13 +75,14 @@ Earlier load_earlier(const Prepared& prepared, const std::string& path) {
     earlier.values.assign(values.begin(), values.end());
     if (const char* rotation = model::aligning_rotation(model.file()))
       earlier.to_first = model.read<double>(rotation);
-    const auto share = parallel::Partition::even(comm, model.rows(model::schema::row_factors));
+    const auto& share = earlier.old_rows =
+        parallel::Partition::even(comm, model.rows(model::schema::row_factors));
     labels = model.read_strings(model::schema::row_labels, share.begin(), share.size());
     factors = model.read<float>(model::schema::row_factors, share.begin(), share.size());
   });
   const std::size_t width = earlier.values.size();
   const blend::Axes& axes = prepared.axes;
-  const Buffer<Index> found =
+  const Buffer<Index>& found = earlier.new_row_of =
       parallel::look_up(comm, {axes.named_rows, row_labels(prepared.blend, axes)}, labels);
 
   // Both models sort their rows alike, so those that are found are already in order.
@@ -105,19 +120,28 @@ double write_alignment(parallel::ArraySink& model, const methods::Factors& facto
   }
   cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, k, k0, least, 1, left.data(), least,
               right.data(), k0, 0, product.data(), k0);
-  model.write_once(model::schema::rotation, product, k0);
-  model.write_once(model::schema::aligned_model_id, earlier.model_id);
-  if (const int first_width = static_cast<int>(earlier.to_first.size()) / k0; first_width > 0) {
-    std::vector<double> to_first(static_cast<std::size_t>(k) * first_width);
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, k, first_width, k0, 1, product.data(),
-                k0, earlier.to_first.data(), first_width, 0, to_first.data(), first_width);
-    model.write_once(model::schema::rotation_to_first, to_first, first_width);
-  }
+  write_rotation(model, product, earlier);
 
   const double before = shared_squares(comm, earlier.rows, earlier.values, earlier.has_row);
   const double now = shared_squares(comm, factors.rows, factors.values, earlier.has_row);
   const double agreement = std::accumulate(values.begin(), values.end(), 0.0);
   return before > 0 ? std::sqrt(std::max(0.0, before + now - 2 * agreement) / before) : 1;
+}
+
+double write_standing_still(parallel::ArraySink& model, const methods::Factors& factors,
+                            const Earlier& earlier) {
+  const std::size_t k = earlier.values.size();
+  std::vector<double> identity(k * k, 0.0);
+  for (std::size_t j = 0; j < k; ++j) identity[j * k + j] = 1;
+  write_rotation(model, identity, earlier);
+
+  svd::RowVectors moves = factors.rows;
+  for (std::size_t i = 0; i < moves.values.size(); ++i) moves.values[i] -= earlier.rows.values[i];
+  const auto squares = [&](const svd::RowVectors& rows) {
+    return shared_squares(model.comm(), rows, earlier.values, earlier.has_row);
+  };
+  const double before = squares(earlier.rows);
+  return before > 0 ? std::sqrt(squares(moves) / before) : 1;
 }
 
 }  // namespace blendspace::pipeline

@@ -17,6 +17,9 @@ struct Earlier {
   std::vector<bool> has_row;
   /// Its own turn onto the first model in its line, row-major; empty if it is the first.
   Buffer<double> to_first;
+  /// An even split of its own rows, and the new number of each of this rank's, or -1.
+  parallel::Partition old_rows;
+  Buffer<Index> new_row_of;
 };
 
 /// Collective.
@@ -28,5 +31,9 @@ Earlier load_earlier(const Prepared& prepared, const std::string& path);
 /// the size of the earlier vectors.
 double write_alignment(parallel::ArraySink& model, const methods::Factors& factors,
                        const Earlier& earlier);
+
+/// Collective. The same for factors on the earlier model's own axes, for which R is the identity.
+double write_standing_still(parallel::ArraySink& model, const methods::Factors& factors,
+                            const Earlier& earlier);
 
 }  // namespace blendspace::pipeline

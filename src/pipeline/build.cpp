@@ -20,6 +20,7 @@
 #include "pipeline/estimate.hpp"
 #include "pipeline/held_out.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/kept_axes.hpp"
 #include "pipeline/learn.hpp"
 #include "pipeline/saved.hpp"
 #include "pipeline/unused_options.hpp"
@@ -94,7 +95,8 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
   const parallel::Comm comm = prepared.blend.comm;
   const recipe::Recipe& recipe = prepared.recipe;
   model::Description& description = prepared.description;
-  const std::string inputs = identity(comm, recipe, description.sources);
+  std::string inputs = identity(comm, recipe, description.sources);
+  if (finishing.kept != nullptr) inputs += "on the axes of " + finishing.earlier->model_id;
   const std::size_t notes_before = description.notes.size();
   const Earlier* earlier = finishing.earlier;
   const bool validates =
@@ -129,7 +131,9 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
     phases.end("train");
   }
   const double written_before = model.seconds();
-  const methods::Factors factors = methods::method_for(recipe.method).run(job);
+  const methods::Factors factors = finishing.kept != nullptr
+                                       ? place_in_old_space(job, *finishing.kept)
+                                       : methods::method_for(recipe.method).run(job);
   phases.end("factor", model.seconds() - written_before);
 
   if (factors.has_shares && !finishing.is_trial) {
@@ -138,7 +142,9 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
     model.write_once(model::schema::losses, shares.losses);
     write_veering(model, prepared, factors.values);
   }
-  if (earlier != nullptr) {
+  if (finishing.kept != nullptr) {
+    describe_kept_axes(model, *finishing.kept, *earlier, factors, description);
+  } else if (earlier != nullptr) {
     description.figures["drift"] = write_alignment(model, factors, *earlier);
     log::note(fmt::format("drift from the earlier model: {:.4f}", description.figures["drift"]));
   }
@@ -174,9 +180,10 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe) {
   if (!recipe.checkpoint.empty())
     folder.emplace(comm, recipe.checkpoint, recipe.checkpoint_every, recipe.output);
   const store::Reader* saved = folder ? folder->matrix() : nullptr;
-  Prepared prepared = folder && saved != nullptr
-                          ? resume(comm, recipe, *saved, folder->identity(), phases)
-                          : prepare(comm, recipe, read_given(comm, recipe), phases);
+  Prepared prepared =
+      folder && saved != nullptr
+          ? resume(comm, recipe, *saved, folder->identity(), phases)
+          : prepare(comm, recipe, read_given(comm, recipe, folder ? &*folder : nullptr), phases);
   if (folder && saved == nullptr) {
     folder->save_matrix(identity(comm, prepared.recipe, prepared.description.sources),
                         [&](parallel::ArraySink& sink) { save_for_resume(sink, prepared); });

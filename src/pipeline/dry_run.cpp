@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "core/memory.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
 #include "pipeline/unused_options.hpp"
@@ -23,13 +24,19 @@ BuildEstimate dry_run(const recipe::Recipe& recipe, int launched_ranks) {
   // The header leaves room for the estimate's error.
   constexpr double margin = 1.3;
   const bool has_limit = !recipe.memory_per_rank.empty();
-  const double limit = recipe::parse_bytes(has_limit ? recipe.memory_per_rank : "4G");
+  const double limit = has_limit ? recipe::parse_bytes(recipe.memory_per_rank)
+                                 : std::min(recipe::parse_bytes("4G"), available_memory());
   const Index ranks = std::max<Index>(launched_ranks, ranks_to_fit(recipe, shape, limit / margin));
   const double memory = memory_per_rank(recipe, shape, ranks);
   if (has_limit && memory > limit)
     fail("no number of ranks fits this build into {} each; raise --memory-per-rank, or lower -k",
          recipe.memory_per_rank);
   const double requested = has_limit ? std::min(margin * memory, limit) : margin * memory;
+
+  // A row crosses the network once for each node, so the fewer and fuller they are, the better.
+  const auto that_fit = static_cast<Index>(available_memory() / requested);
+  const Index ranks_per_node =
+      std::clamp<Index>(std::min<Index>(that_fit, available_cores()), 1, ranks);
 
   // A core does about this many cells times axes in a second; the rest is for slow disks.
   constexpr double rate = 1e7;
@@ -53,8 +60,11 @@ BuildEstimate dry_run(const recipe::Recipe& recipe, int launched_ranks) {
           .index_bits = largest_index > std::numeric_limits<std::int32_t>::max() ? 64 : 32,
           .sbatch = fmt::format(
               "#SBATCH --ntasks={}\n#SBATCH --mem-per-cpu={}M\n#SBATCH --time={}:{:02}:00\n#SBATCH "
-              "--signal=B:USR1@300\n#SBATCH --requeue\n",
-              ranks, std::llround(std::ceil(requested / (1 << 20))), minutes / 60, minutes % 60)};
+              "--distribution=block,Pack\n#SBATCH --signal=B:USR1@300\n#SBATCH --requeue\n",
+              ranks, std::llround(std::ceil(requested / (1 << 20))), minutes / 60, minutes % 60),
+          .available_memory = std::llround(available_memory()),
+          .suggested_ranks_per_node = ranks_per_node,
+          .suggested_nodes = (ranks + ranks_per_node - 1) / ranks_per_node};
 }
 
 }  // namespace blendspace::pipeline

@@ -7,6 +7,7 @@
 #include "core/log.hpp"
 #include "core/memory.hpp"
 #include "core/simd.hpp"
+#include "parallel/nodes.hpp"
 #include "svd/block.hpp"
 
 namespace blendspace::pipeline {
@@ -73,14 +74,6 @@ double method_bytes(const recipe::Recipe& recipe, const Shape& shape, double ran
     return (12 * shape.cells + row_bytes * (2 * shape.rows + shape.columns)) / ranks +
            4 * row_bytes * touched;
   return svd_bytes(recipe, shape, ranks);
-}
-
-int ranks_on_this_machine(parallel::Comm comm) {
-  MPI_Comm machine = MPI_COMM_NULL;
-  MPI_Comm_split_type(comm.get(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-  const int count = parallel::Comm(machine).size();
-  MPI_Comm_free(&machine);
-  return count;
 }
 
 }  // namespace

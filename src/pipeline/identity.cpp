@@ -73,6 +73,13 @@ std::string identity(parallel::Comm comm, const recipe::Recipe& resolved,
   return text;
 }
 
+std::string reading_identity(parallel::Comm comm, const recipe::Recipe& recipe) {
+  std::string text;
+  for (const recipe::Source& source : recipe.sources)
+    add_options(comm, text, " of source " + source.name, recipe::source_options(), source);
+  return text;
+}
+
 std::string first_difference(const std::string& before, const std::string& now) {
   const std::vector<std::string> old_lines = split(before, '\n');
   const std::vector<std::string> new_lines = split(now, '\n');

@@ -24,4 +24,7 @@ std::string learning_identity(parallel::Comm comm, const recipe::Recipe& recipe)
 /// Collective. Writes a model's root attributes, with a hash of `origin` as its id.
 void write_identity(store::Writer& model, const std::string& method, const std::string& origin);
 
+/// Collective. The same for reading the sources, but for their shards.
+std::string reading_identity(parallel::Comm comm, const recipe::Recipe& recipe);
+
 }  // namespace blendspace::pipeline

@@ -6,6 +6,7 @@
 #include "ingest/ingest.hpp"
 #include "ingest/namesakes.hpp"
 #include "methods/categories/ontology.hpp"
+#include "pipeline/identity.hpp"
 #include "pipeline/prepared.hpp"
 #include "pipeline/unused_options.hpp"
 
@@ -78,10 +79,12 @@ StringTable split_lists(parallel::Comm comm, const model::CategoryTree& tree,
 
 }  // namespace
 
-std::vector<Records> read_given(parallel::Comm comm, const recipe::Recipe& recipe) {
+std::vector<Records> read_given(parallel::Comm comm, const recipe::Recipe& recipe,
+                                store::CheckpointFolder* folder) {
   std::vector<std::size_t> all(recipe.sources.size());
   std::iota(all.begin(), all.end(), 0);
-  std::vector<Records> given = ingest::read_sources(comm, recipe, all);
+  std::vector<Records> given = ingest::read_sources(
+      comm, recipe, all, folder, folder != nullptr ? reading_identity(comm, recipe) : "");
   check_source_options(recipe, all, given);
   return given;
 }

@@ -29,6 +29,7 @@ void Phases::end(const std::string& name, double writing) {
   ended.mean_peak_memory = comm_.sum(peak_memory()) / comm_.size();
   ended.bytes_sent += comm_.sum(now.bytes - counted_.bytes);
   ended.most_bytes_sent += comm_.max(now.bytes - counted_.bytes);
+  ended.bytes_between_nodes += comm_.sum(now.bytes_between_nodes - counted_.bytes_between_nodes);
   ended.reductions += now.reductions - counted_.reductions;
   // The rank that waited least in the writer is the one that produced longest.
   if (const double written = comm_.min(writing); written > 0) phase("write").seconds += written;
@@ -47,6 +48,9 @@ void Phases::log() const {
           over_mean(p.peak_memory, p.mean_peak_memory), in_bytes(static_cast<double>(p.bytes_sent)),
           over_mean(p.most_bytes_sent, static_cast<double>(p.bytes_sent) / comm_.size()));
     }
+    if (p.bytes_between_nodes > 0)
+      line +=
+          fmt::format(", {} between nodes", in_bytes(static_cast<double>(p.bytes_between_nodes)));
     log::note(line);
   }
 }

@@ -74,13 +74,19 @@ void normalize_blocks(Prepared& prepared) {
   require_room(prepared.blend.comm, prepared.recipe, prepared.description, all_blocks(blend));
 }
 
-Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe,
-                 std::vector<ingest::Records> given, Phases& phases) {
+Prepared prepare_blocks(parallel::Comm comm, const recipe::Recipe& recipe,
+                        std::vector<ingest::Records> given, Phases& phases) {
   Loaded loaded = load_sources(comm, recipe, std::move(given), !recipe.output.empty());
   phases.end("read");
   Prepared prepared = assemble_sources(comm, recipe, std::move(loaded));
   derive_blocks(prepared);
   phases.end("assemble");
+  return prepared;
+}
+
+Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe,
+                 std::vector<ingest::Records> given, Phases& phases) {
+  Prepared prepared = prepare_blocks(comm, recipe, std::move(given), phases);
   prepared.balance = balance_blocks(prepared.blend, prepared.recipe);
   prepared.apply_weights();
   phases.end("balance");

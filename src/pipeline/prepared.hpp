@@ -11,6 +11,7 @@
 #include "pipeline/given.hpp"
 #include "pipeline/phases.hpp"
 #include "recipe/recipe.hpp"
+#include "store/checkpoint_folder.hpp"
 
 namespace blendspace::pipeline {
 
@@ -49,7 +50,9 @@ struct Prepared {
 };
 
 /// Collective. The given records of all sources. Warns of options that none of them has a use for.
-std::vector<ingest::Records> read_given(parallel::Comm comm, const recipe::Recipe& recipe);
+/// With a `folder`, a long read is saved there, and goes on from what an earlier run saved.
+std::vector<ingest::Records> read_given(parallel::Comm comm, const recipe::Recipe& recipe,
+                                        store::CheckpointFolder* folder = nullptr);
 
 /// Collective. Derives the sources from their given records, and reads the bridges. `for_updates`
 /// keeps what an update of the model will need.
@@ -64,7 +67,10 @@ void derive_blocks(Prepared& prepared);
 /// Collective. Sets every block's scales, and the axes.
 void normalize_blocks(Prepared& prepared);
 
-/// Collective. All of the above, and the balance.
+/// Collective. All of the above, which leaves the blocks to be weighted.
+Prepared prepare_blocks(parallel::Comm comm, const recipe::Recipe& recipe,
+                        std::vector<ingest::Records> given, Phases& phases);
+/// Collective. That, and the balance.
 Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe,
                  std::vector<ingest::Records> given, Phases& phases);
 

@@ -15,6 +15,7 @@
 #include "input/pipes.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"
+#include "pipeline/kept_axes.hpp"
 #include "pipeline/learn.hpp"
 #include "pipeline/stored_sources.hpp"
 #include "pipeline/unused_options.hpp"
@@ -230,7 +231,7 @@ void describe_change(const model::Description& before, Index changed, model::Des
   const double share = static_cast<double>(changed) / std::max(1.0, records) +
                        (earlier != before.figures.end() ? earlier->second : 0);
   now.figures["changed_share"] = share;
-  // Programs read this key. An update equals a rebuild, so none is ever due.
+  // An update that solves equals a rebuild. Only one that keeps the axes can make one due.
   now.figures["rebuild_due"] = 0;
   now.updates = before.updates + 1;
   now.lacks_history = before.lacks_history;
@@ -238,12 +239,21 @@ void describe_change(const model::Description& before, Index changed, model::Des
 }
 
 /// The factors of the earlier model are the start, where the method can use them.
-void factor_again(Prepared& prepared, Phases& phases, const std::string& earlier_model,
-                  Index changed, const std::string& temporary_path) {
+void factor_again(Prepared& prepared, Phases& phases, const Change& change, Index changed,
+                  const std::string& temporary_path) {
   parallel::Checkpoints none;
   if (methods::method_for(prepared.recipe.method).takes_counts)
     return finish(prepared, phases, {.checkpoints = none, .temporary_path = temporary_path});
-  const Earlier earlier = load_earlier(prepared, earlier_model);
+  const Earlier earlier = load_earlier(prepared, change.model);
+  if (change.keeps_axes) {
+    std::optional<store::Reader> model;
+    prepared.blend.comm.agree([&] { model.emplace(change.model); });
+    const methods::OldSpace old = compare_with_old(prepared, model.value(), earlier);
+    phases.end("compare");
+    return finish(
+        prepared, phases,
+        {.checkpoints = none, .earlier = &earlier, .kept = &old, .temporary_path = temporary_path});
+  }
   // Brand's update adds two directions for each record, and has room for 48.
   constexpr Index few_records = 24;
   const bool is_raw = prepared.blend.blocks.size() == 1 &&
@@ -262,8 +272,11 @@ void update(parallel::Comm comm, const Change& change) {
   const input::PipeScope pipes(comm.size());
   Phases phases(comm);
   const StoredSources stored(comm, change.model);
-  UpdatePlan plan = plan_update(stored.recipe, change);
+  UpdatePlan plan =
+      plan_update(stored.recipe, change,
+                  stored.description.solver == methods::placed_solver && !change.keeps_axes);
   validate(plan.recipe);
+  if (change.keeps_axes) require_axes_can_stay(stored.recipe, plan.recipe);
   std::vector<std::string> inputs{change.model};
   for (const auto* arguments : {&change.added, &change.removed}) {
     for (const std::string& argument : *arguments)
@@ -278,13 +291,15 @@ void update(parallel::Comm comm, const Change& change) {
 
   Editor editor(comm, stored, std::move(plan), change);
   warn_if_recipe_cannot_rebuild(editor.recipe, editor.given, stored.description);
-  Prepared prepared = prepare(comm, editor.recipe, std::move(editor.given), phases);
+  Prepared prepared = (change.keeps_axes ? prepare_blocks : prepare)(
+      comm, editor.recipe, std::move(editor.given), phases);
+  if (change.keeps_axes) keep_weights(stored.description, prepared);
   describe_change(stored.description, editor.changed, prepared.description);
 
   if (!prepared.recipe.learning.learn)
-    return factor_again(prepared, phases, change.model, editor.changed, "");
+    return factor_again(prepared, phases, change, editor.changed, "");
   const store::ScratchName unlearned(comm, prepared.recipe.output);
-  factor_again(prepared, phases, change.model, editor.changed, unlearned.path());
+  factor_again(prepared, phases, change, editor.changed, unlearned.path());
   const recipe::Recipe resolved = prepared.recipe;
   prepared = {.blend = {comm}};
   carry_learning_over(comm, unlearned.path(), change.model, resolved);

@@ -15,6 +15,8 @@ struct Change {
   std::vector<std::string> removed;
   /// On top of the model's recipe; "output" among them.
   recipe::Settings settings;
+  /// Whether the change is placed in the old space, without a solve.
+  bool keeps_axes = false;
 };
 
 /// Collective. Writes the model that a build of the changed data would give, starting the solve

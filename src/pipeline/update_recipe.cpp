@@ -30,8 +30,9 @@ bool names_source(const recipe::Recipe& stored, const std::string& removed) {
   return std::ranges::count(stored.sources, removed, &recipe::Source::name) > 0;
 }
 
-UpdatePlan plan_update(const recipe::Recipe& stored, const Change& change) {
-  if (change.added.empty() && change.removed.empty() && !change.settings.contains("weight"))
+UpdatePlan plan_update(const recipe::Recipe& stored, const Change& change, bool may_only_solve) {
+  if (change.added.empty() && change.removed.empty() && !change.settings.contains("weight") &&
+      !may_only_solve)
     fail<UsageError>("name a PATH to add, something to --remove, or a new --weight");
   if (!stored.bridges.empty() && stored.bridge_layout == recipe::BridgeLayout::transposed)
     fail<UsageError>("a model in the transposed layout cannot be updated; run `blendspace build`");

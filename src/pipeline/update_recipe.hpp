@@ -17,7 +17,8 @@ struct UpdatePlan {
 
 /// Local.
 /// @throws UsageError for a setting that the stored cells cannot follow.
-UpdatePlan plan_update(const recipe::Recipe& stored, const Change& change);
+/// With `may_only_solve`, the change may be empty.
+UpdatePlan plan_update(const recipe::Recipe& stored, const Change& change, bool may_only_solve);
 
 /// Local. Whether this argument of --remove names a whole source.
 bool names_source(const recipe::Recipe& stored, const std::string& removed);

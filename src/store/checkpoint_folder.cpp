@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <set>
 #include <thread>
 
 #include "core/error.hpp"
@@ -16,6 +17,7 @@ constexpr const char* checkpoint_format = "blendspace-checkpoint";
 constexpr int checkpoint_version = 1;
 constexpr const char* matrix_name = "matrix.h5";
 constexpr const char* state_name = "state.h5";
+constexpr const char* reading_prefix = "reading-";
 constexpr const char* lock_name = ".blendspace-lock";
 constexpr const char* identity_path = "/identity";
 constexpr const char* iteration_path = "/checkpoint_iteration";
@@ -28,6 +30,17 @@ namespace fs = std::filesystem;
 bool is_there(const fs::path& path) {
   std::error_code ignored;
   return exists(fs::symlink_status(path, ignored));
+}
+
+/// Local. Without locks, another build may have come by; and the user may have put anything there.
+bool is_ours(const fs::path& path, const std::string& identity) {
+  try {
+    const model::File file(path);
+    return file.attribute("format") == checkpoint_format &&
+           (!file.has(identity_path) || file.text(identity_path) == identity);
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 void open_saved(parallel::Comm comm, const fs::path& path, std::optional<Reader>& reader) {
@@ -120,20 +133,9 @@ CheckpointFolder::~CheckpointFolder() {
   sigaction(SIGTERM, &earlier_term_, nullptr);
 }
 
-/// Local. Without locks, another build may have come by; and the user may have put anything there.
-bool CheckpointFolder::is_ours(const fs::path& path) const {
-  try {
-    const model::File file(path);
-    return file.attribute("format") == checkpoint_format &&
-           (!file.has(identity_path) || file.text(identity_path) == identity_);
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
 void CheckpointFolder::write(const fs::path& path, const Save& save) {
   comm_.agree([&] {
-    if (comm_.is_root() && is_there(path) && !is_ours(path))
+    if (comm_.is_root() && is_there(path) && !is_ours(path, identity_))
       fail(
           "something else has written {} while this build ran; give each build a --checkpoint "
           "folder of its own",
@@ -157,8 +159,44 @@ void CheckpointFolder::stop() const {
 void CheckpointFolder::save_matrix(const std::string& identity, const Save& save) {
   identity_ = identity;
   write(folder_ / matrix_name, save);
+  remove_readings();
   log::note("checkpoint: saved the matrix");
   if (comm_.any(stop_requested != 0)) stop();
+}
+
+bool CheckpointFolder::is_asked_to_stop() const { return stop_requested != 0; }
+
+fs::path CheckpointFolder::reading_path(const std::string& identity) const {
+  return folder_ / fmt::format("{}{:016x}.h5", reading_prefix, hash(identity));
+}
+
+const parallel::ArraySource* CheckpointFolder::saved_reading(const std::string& identity) {
+  reading_.reset();
+  open_saved(comm_, reading_path(identity), reading_);
+  return reading_ ? &*reading_ : nullptr;
+}
+
+void CheckpointFolder::keep_reading(const std::string& identity, const Save& save) {
+  write(reading_path(identity), save);
+  log::note("checkpoint: saved what has been read");
+}
+
+/// Those of other inputs go too, since the folder now belongs to the matrix.
+void CheckpointFolder::remove_readings() {
+  reading_.reset();
+  comm_.barrier();
+  if (!comm_.is_root()) return;
+  std::error_code ignored;
+  const std::size_t name_length = reading_path("").filename().string().size();
+  std::set<fs::path> readings;
+  for (const auto& entry : fs::directory_iterator(folder_, ignored)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(reading_prefix)) readings.insert(folder_ / name.substr(0, name_length));
+  }
+  for (const fs::path& path : readings) {
+    remove_abandoned(path);
+    if (is_ours(path, "")) fs::remove(path, ignored);
+  }
 }
 
 std::string CheckpointFolder::model_path() {
@@ -192,12 +230,12 @@ void CheckpointFolder::offer(Index iteration, const Save& save) {
 void CheckpointFolder::clear() {
   matrix_.reset();
   state_.reset();
-  comm_.barrier();
+  remove_readings();
   if (!comm_.is_root()) return;
   std::error_code ignored;
   // A learner's state is of no use to a solver, so it goes before the factored model does.
   for (const char* name : {state_name, matrix_name}) {
-    if (is_ours(folder_ / name)) fs::remove(folder_ / name, ignored);
+    if (is_ours(folder_ / name, identity_)) fs::remove(folder_ / name, ignored);
   }
   if (!model_path_.empty()) fs::remove(model_path_, ignored);
 }

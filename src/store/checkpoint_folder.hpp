@@ -11,10 +11,11 @@
 
 namespace blendspace::store {
 
-/// A folder with the assembled matrix, saved once, and a method's latest state. Each save replaces
-/// its file atomically. One build owns it at a time, and no other file in it is ever touched. While
-/// one exists, USR1 and TERM ask for a save and a stop. Every member is collective.
-class CheckpointFolder : public parallel::Checkpoints {
+/// A folder with what has been read so far, or later the assembled matrix and a method's latest
+/// state. Each save replaces its file atomically. One build owns it at a time, and no other file in
+/// it is ever touched. While one exists, USR1 and TERM ask for a save and a stop. Every member is
+/// collective.
+class CheckpointFolder : public parallel::Checkpoints, public parallel::ReadingCheckpoints {
  public:
   /// `output` is the model that the build will write.
   /// @throws InputError if another build runs in the folder, or a file that is no checkpoint has a
@@ -40,6 +41,12 @@ class CheckpointFolder : public parallel::Checkpoints {
   void offer(Index iteration, const Save& save) override;
   void keep(Index iteration, const Save& save) override;
 
+  const parallel::ArraySource* saved_reading(const std::string& identity) override;
+  void keep_reading(const std::string& identity, const Save& save) override;
+  double interval_seconds() const override { return interval_seconds_; }
+  bool is_asked_to_stop() const override;
+  [[noreturn]] void stop() const override;
+
   /// The iteration of the state that an earlier run left, or 0.
   Index resumed_at() const { return resumed_at_; }
   /// Removes what was saved, once the model is whole.
@@ -47,9 +54,9 @@ class CheckpointFolder : public parallel::Checkpoints {
 
  private:
   void claim(const std::string& output);
-  bool is_ours(const std::filesystem::path& path) const;
   void write(const std::filesystem::path& path, const Save& save);
-  [[noreturn]] void stop() const;
+  std::filesystem::path reading_path(const std::string& identity) const;
+  void remove_readings();
 
   parallel::Comm comm_;
   std::filesystem::path folder_;
@@ -60,6 +67,7 @@ class CheckpointFolder : public parallel::Checkpoints {
   std::filesystem::path model_path_;
   std::optional<Reader> matrix_;
   std::optional<Reader> state_;
+  std::optional<Reader> reading_;
   Index resumed_at_ = 0;
   struct sigaction earlier_usr1_ {};
   struct sigaction earlier_term_ {};

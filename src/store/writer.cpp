@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/strings.hpp"
 #include "model/writing.hpp"
 #include "parallel/partition.hpp"
 #include "parallel/runtime.hpp"
@@ -22,19 +23,32 @@ constexpr Index early_sync_bytes = 1 << 20;
 constexpr Index slab_bytes = 8 << 20;
 static_assert(Writer::flat == model::flat);
 
-Handle file_access(parallel::Comm comm) {
-  Handle access = model::creating_access(false);
-  if (comm.size() > 1) {
-    H5Pset_fapl_mpio(access.get(), comm.get(), MPI_INFO_NULL);
-    H5Pset_coll_metadata_write(access.get(), true);
-  }
-  return access;
+/// How many storage targets BLENDSPACE_STRIPES asks for, or 0.
+Index wanted_stripes(parallel::Comm comm) {
+  const char* variable = std::getenv("BLENDSPACE_STRIPES");
+  const std::string text = comm.broadcast(variable != nullptr ? variable : "");
+  const Index stripes = text.empty() ? 0 : parse_integer(text).value_or(-1);
+  if (stripes < 0)
+    fail<UsageError>("BLENDSPACE_STRIPES is '{}'; give a count such as 16, or unset it", text);
+  return stripes;
 }
 
-Handle transfer_mode(parallel::Comm comm) {
-  Handle transfer(H5Pcreate(H5P_DATASET_XFER));
-  if (comm.size() > 1) H5Pset_dxpl_mpio(transfer.get(), H5FD_MPIO_COLLECTIVE);
-  return transfer;
+Handle file_access(parallel::Comm comm, Index stripes) {
+  Handle access = model::creating_access(false);
+  if (comm.size() == 1 && stripes == 0) return access;
+  MPI_Info hints = MPI_INFO_NULL;
+  MPI_Info_create(&hints);
+  if (stripes > 0) {
+    // The standard's names, and those of Open MPI's own I/O.
+    for (const char* name : {"striping_factor", "stripe_width"})
+      MPI_Info_set(hints, name, std::to_string(stripes).c_str());
+    for (const char* name : {"striping_unit", "stripe_size"})
+      MPI_Info_set(hints, name, std::to_string(slab_bytes).c_str());
+  }
+  H5Pset_fapl_mpio(access.get(), comm.get(), hints);
+  MPI_Info_free(&hints);
+  H5Pset_coll_metadata_write(access.get(), true);
+  return access;
 }
 
 }  // namespace
@@ -53,8 +67,19 @@ Writer::Writer(parallel::Comm comm, std::string path) : ArraySink(comm), target_
          comm.rank(), target_);
   });
   reserve(model::bytes_needed(0, 1));
-  file_ = Handle(H5Fcreate(temporary.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, file_access(comm).get()));
+  // A file's stripes are fixed when it is made, so MPI must be the one to make it.
+  const Index stripes = wanted_stripes(comm);
+  const auto if_striping = [&](void (PendingFile::*step)()) {
+    if (stripes == 0) return;
+    comm.agree([&] {
+      if (pending_) (*pending_.*step)();
+    });
+  };
+  if_striping(&PendingFile::remove_for_another);
+  file_ = Handle(
+      H5Fcreate(temporary.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, file_access(comm, stripes).get()));
   require(file_.valid());
+  if_striping(&PendingFile::take_back);
   seconds_ += watch.seconds();
 }
 
@@ -104,21 +129,33 @@ void Writer::stream(const std::string& path, Element element, Index local_rows, 
   Buffer<std::byte> slab(std::max<Index>(1, std::min(slab_rows, local_rows)) * row_bytes);
   Progress progress("writing " + path);
   std::vector<model::Checksum> checksums;
-  for (Index first = rows.begin(); comm().any(first < rows.end());) {
+  // Each rank writes its own range at its own pace, so no row is sent to another to be written.
+  bool is_written = true;
+  std::exception_ptr failure;
+  for (Index first = rows.begin(); first < rows.end() && is_written;) {
     const Index end = std::min(rows.end(), first / piece_rows * piece_rows + slab_rows);
     const Stopwatch producing;
-    comm().agree([&] {
-      if (end > first) produce(first - rows.begin(), end - first, slab.data());
-    });
+    try {
+      produce(first - rows.begin(), end - first, slab.data());
+    } catch (...) {
+      failure = std::current_exception();
+      break;
+    }
     seconds_ -= producing.seconds();
     model::add_checksums(slab.data(), first, end, row_bytes, checksums);
     errno = 0;
-    require(model::write_rows(dataset_.get(), element, first, end - first, width, slab.data(),
-                              transfer_mode(comm()).get()));
-    if (pending_ && (end - first) * row_bytes > early_sync_bytes) pending_->start_sync();
+    is_written = model::write_rows(dataset_.get(), element, first, end - first, width, slab.data(),
+                                   H5P_DEFAULT);
+    if (is_written && pending_ && (end - first) * row_bytes > early_sync_bytes)
+      pending_->start_sync();
     first = end;
-    progress.update(static_cast<double>(first - rows.begin()), static_cast<double>(local_rows));
+    if (is_written)
+      progress.update(static_cast<double>(first - rows.begin()), static_cast<double>(local_rows));
   }
+  require(is_written);
+  comm().agree([&] {
+    if (failure) std::rethrow_exception(failure);
+  });
   // Every rank must give an attribute whole. This one is 1/2048 of its dataset at most.
   require(model::write_checksums(dataset_.get(), comm().all_gather(checksums)));
   require(H5Dclose(dataset_.release()) >= 0);

@@ -97,8 +97,12 @@ void learn(MPI_Comm comm, const std::string& model, const BuildOptions& options)
 
 void update(MPI_Comm comm, const std::string& model, const std::vector<std::string>& added,
             const BuildOptions& options) {
-  pipeline::Change change{
-      .model = model, .added = added, .settings = settings_of(Task::update, options, {"remove"})};
+  pipeline::Change change{.model = model,
+                          .added = added,
+                          .settings = settings_of(Task::update, options, {"remove", "keep-axes"})};
+  if (const std::string keeps = value_of(change.settings, "keep-axes", "false");
+      keeps.empty() || recipe::detail::parse_flag("keep-axes", keeps))
+    change.keeps_axes = true;
   if (change.settings.contains("remove")) change.removed = change.settings.at("remove");
   on_all_ranks(comm, [&](parallel::Comm ranks) { pipeline::update(ranks, change); });
 }

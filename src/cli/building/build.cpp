@@ -21,6 +21,9 @@ void print_dry_run(const BuildEstimate& need, bool as_json) {
                                  {"memory_per_rank", need.memory_per_rank},
                                  {"suggested_ranks", need.suggested_ranks},
                                  {"suggested_memory_per_rank", need.suggested_memory_per_rank},
+                                 {"suggested_ranks_per_node", need.suggested_ranks_per_node},
+                                 {"suggested_nodes", need.suggested_nodes},
+                                 {"available_memory", need.available_memory},
                                  {"disk", need.disk},
                                  {"index_bits", need.index_bits},
                                  {"sbatch", need.sbatch}}));
@@ -34,6 +37,9 @@ void print_dry_run(const BuildEstimate& need, bool as_json) {
                  ? fmt::format(", or {} on {} ranks", size(need.suggested_memory_per_rank),
                                need.suggested_ranks)
                  : "");
+  fmt::print("# This machine allows {}. On machines like it: {} of {}\n",
+             size(need.available_memory), counted(need.suggested_nodes, "node"),
+             counted(need.suggested_ranks_per_node, "rank"));
   fmt::print("# Disk: {}. Indices: {}-bit{}\n{}", size(need.disk), need.index_bits,
              need.index_bits == 64 ? ", so build Blendspace with the preset index64" : "",
              need.sbatch);

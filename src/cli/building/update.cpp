@@ -28,11 +28,15 @@ Command update_command() {
           "solver settings may change,\nand --format and the like describe this update's files. "
           "The old file is never touched.",
       .examples = {"blendspace update model.h5 cn=this-week.tsv -o next.h5",
+                   "blendspace update model.h5 cn=this-week.tsv --keep-axes -o next.h5",
                    "blendspace update model.h5 --remove retracted.tsv --remove wn -o next.h5"},
       .flags = recipe_flags(api::Task::update,
                             {{"remove", "[NAME=]PATH",
                               "take out this file's assertions, cells or documents, or with NAME "
-                              "alone a whole source"}}),
+                              "alone a whole source"},
+                             {"keep-axes", "",
+                              "place what has changed in the old space, without a new solve; the "
+                              "other vectors do not move"}}),
       .launch = Launch::always,
       .run = run_update};
 }

@@ -1,0 +1,200 @@
+#include "ingest/shares.hpp"
+
+#include <limits>
+
+#include "ingest/courier.hpp"
+#include "ingest/pauses.hpp"
+#include "parallel/alarm.hpp"
+
+namespace blendspace::ingest {
+namespace {
+
+using Task = ReadingPlan::Task;
+
+class ShareReader {
+ public:
+  /// Collective.
+  ShareReader(parallel::Comm comm, const Pass& pass, Collector& collector, Findings& found)
+      : comm_(comm), pass_(pass), collector_(collector), found_(found), courier_(comm) {
+    parallel::ReadingCheckpoints* checkpoints = pass.purpose.checkpoints;
+    const parallel::ArraySource* saved =
+        checkpoints != nullptr ? checkpoints->saved_reading(pass.identity) : nullptr;
+    comm.agree([&] {
+      plan_.emplace(comm, pass.files, saved);
+      if (saved != nullptr) take_over(*saved);
+    });
+    if (checkpoints == nullptr) return;
+    pauses_.emplace(comm, *checkpoints, [=, this] {
+      checkpoints->keep_reading(pass_.identity, [&](parallel::ArraySink& sink) {
+        plan_->save(sink);
+        found_.save(sink);
+        collector_.save(sink);
+      });
+    });
+  }
+
+  /// Collective.
+  void read() {
+    try {
+      parallel::agree_promptly(comm_, [&](const std::function<bool()>& another_failed) {
+        another_failed_ = another_failed;
+        read_and_wait();
+      });
+    } catch (const Error&) {
+      courier_.settle();
+      throw;
+    }
+    courier_.settle();
+  }
+
+ private:
+  void take_over(const parallel::ArraySource& saved) {
+    log::note(pass_.name + ": going on from what an earlier run had read");
+    for (Index part = comm_.rank(); part < saved.rows("/counts_parts"); part += comm_.size()) {
+      found_.take_over({saved, part});
+      collector_.take_over({saved, part});
+    }
+  }
+
+  void read_and_wait() {
+    try {
+      read_tasks();
+    } catch (const std::exception& failure) {
+      found_.needs_whole_files = dynamic_cast<const input::NeedsWholeFile*>(&failure) != nullptr;
+      if (pauses_) pauses_->wait_for_the_others(true);
+      throw;
+    }
+    if (pauses_) pauses_->wait_for_the_others(false);
+  }
+
+  bool may_go_on(bool is_between_lines) {
+    return !another_failed_() && (!pauses_ || pauses_->attend(is_between_lines));
+  }
+
+  double bytes_in(const Task& task) const {
+    return static_cast<double>(pass_.files[task.part.file].bytes) / task.part.share.count;
+  }
+
+  void read_tasks() {
+    for (const Task& task : plan().tasks) total_bytes_ += plan().is_mine(task) ? bytes_in(task) : 0;
+    for (Task& task : plan().tasks) {
+      if (!plan().is_mine(task)) continue;
+      if (!may_go_on(true)) return;
+      if (!task.is_done) read_task(task);
+      task.is_done = true;
+      done_bytes_ += bytes_in(task);
+    }
+  }
+
+  input::Courier* courier_for(const Task& task) {
+    std::vector<int> ranks;
+    std::vector<Index> chunks_done;
+    for (const Task* share : plan().dealt_with(task)) {
+      ranks.push_back(share->part.rank);
+      chunks_done.push_back(share->is_done ? std::numeric_limits<Index>::max()
+                                           : share->bookmark.chunks);
+    }
+    if (ranks.empty()) return nullptr;
+    courier_.serve(ranks, chunks_done, [this, shares = task.part.share.count](Index position) {
+      progress_.update(done_bytes_ + static_cast<double>(position) / shares, total_bytes_);
+      return may_go_on(true);
+    });
+    return &courier_;
+  }
+
+  void refuse(const std::string& complaint) {
+    const Index allowed = pass_.reading.max_bad_lines;
+    if (++found_.refused > allowed) {
+      throw InputError(complaint +
+                       (allowed == 0 ? ", or skip such lines with --max-bad-lines N"
+                                     : fmt::format(" (--max-bad-lines {} is used up)", allowed)));
+    }
+    if (found_.complaints.size() < most_listed) found_.complaints.push_back(complaint);
+  }
+
+  void read_task(Task& task) {
+    const input::ShardFile& file = pass_.files[task.part.file];
+    const Purpose& purpose = pass_.purpose;
+    const input::OpenShard shard(file, pass_.reading,
+                                 purpose.ids_by_file ? input::Numbering{file.name + ":"}
+                                                     : input::Numbering{"", purpose.last_number},
+                                 pass_.may_share_turtle);
+    if (!shard.parser) return;
+    input::Parser& parser = *shard.parser;
+    if (parser.content != pass_.content || parser.has_text != pass_.has_text) {
+      fail(
+          "{} reads as {}, which is another kind of data than the other shards of source {}; move "
+          "it, make it a source of its own, or set --format",
+          file.path, shard.format->name(), pass_.name);
+    }
+    collector_.start_file(file.name, pass_.reading.blank_nodes == recipe::BlankNodes::source
+                                         ? pass_.name
+                                         : pass_.name + "/" + file.name);
+    Index counted = collector_.records_met() + found_.refused;
+    const auto count_records = [&] {
+      const Index now = collector_.records_met() + found_.refused;
+      found_.met[task.part.file] += now - counted;
+      return now - std::exchange(counted, now);
+    };
+    walk(file, task.part.share, parser, collector_,
+         {.refuse = [&](const std::string& complaint) { refuse(complaint); },
+          .go_on =
+              [&](double bytes) {
+                progress_.update(done_bytes_ + bytes, total_bytes_);
+                return may_go_on(parser.by_lines);
+              },
+          .passed =
+              [&](const input::Bookmark& bookmark, Index lines) {
+                task.bookmark = bookmark;
+                found_.lines += lines;
+                count_records();
+              },
+          .from = task.bookmark,
+          .courier = courier_for(task)});
+    const Index last_records = count_records();
+    if (!parser.by_lines) found_.lines += last_records;
+    note_how_it_was_read(task.part, shard);
+  }
+
+  void note_how_it_was_read(const Assignment& part, const input::OpenShard& shard) {
+    const input::Parser& parser = *shard.parser;
+    found_.declared[part.file] = parser.declared_records;
+    found_.is_numbered |= parser.numbers_items;
+    for (const std::string& warning : parser.warnings) {
+      if (found_.warnings.size() < most_described) found_.warnings.push_back(warning);
+    }
+    if (part.share.index != 0) return;
+    found_.layouts.insert(found_.layouts.end(), {std::to_string(part.file), shard.format->name(),
+                                                 layout_of(shard, pass_.reading),
+                                                 std::to_string(static_cast<int>(parser.header))});
+  }
+
+  ReadingPlan& plan() { return plan_.value(); }
+
+  parallel::Comm comm_;
+  const Pass& pass_;
+  Collector& collector_;
+  Findings& found_;
+  std::optional<ReadingPlan> plan_;
+  MessageCourier courier_;
+  std::optional<Pauses> pauses_;
+  std::function<bool()> another_failed_;
+  Progress progress_{"reading " + pass_.name};
+  double total_bytes_ = 0;
+  double done_bytes_ = 0;
+};
+
+}  // namespace
+
+void read_shares(parallel::Comm comm, const Pass& pass, Collector& collector, Findings& found) {
+  ShareReader(comm, pass, collector, found).read();
+}
+
+std::string layout_of(const input::OpenShard& shard, const recipe::Reading& reading) {
+  const std::string& layout = shard.parser->layout;
+  return fmt::format("{}{}{}{}{}", shard.format->name(),
+                     reading.format == "auto" ? " (guessed)" : "", layout.empty() ? "" : ": ",
+                     layout, reading.transpose ? "; transposed" : "");
+}
+
+}  // namespace blendspace::ingest

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "methods/svd/placement.hpp"
+#include "pipeline/align.hpp"
+#include "store/reader.hpp"
+
+/// The parts of `update --keep-axes` that know about the old model's file.
+namespace blendspace::pipeline {
+
+/// Local. @throws UsageError if the change is one that needs a new solve.
+void require_axes_can_stay(const recipe::Recipe& before, const recipe::Recipe& now);
+
+/// Local. Gives every block the weight that it had, so that nothing need be balanced.
+void keep_weights(const model::Description& before, Prepared& prepared);
+
+/// Collective. Finds the rows and columns whose raw cells differ from those of the old `model`.
+/// Cost: one pass over both models' cells, of which none is sent.
+methods::OldSpace compare_with_old(const Prepared& prepared, const store::Reader& model,
+                                   const Earlier& earlier);
+
+/// Collective. Copies what describes the axes, stores that they have not turned, and says whether a
+/// full solve is due.
+void describe_kept_axes(parallel::ArraySink& sink, const methods::OldSpace& old,
+                        const Earlier& earlier, const methods::Factors& factors,
+                        model::Description& description);
+
+}  // namespace blendspace::pipeline
