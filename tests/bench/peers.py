@@ -63,11 +63,12 @@ def assemble(folders):
         ]
     )
     rows, concepts = pd.factorize(pd.concat([table.start, table.end]))
-    columns, features = pd.factorize(
-        pd.concat(
-            ["\t" + table.relation + "\t" + table.end, table.start + "\t" + table.relation + "\t"]
-        )
-    )
+    relations, names = pd.factorize(table.relation)
+    count = len(table)
+    # A feature is its concept, its relation and its side, as one integer.
+    named = np.concatenate([rows[count:], rows[:count]])
+    sides = np.repeat([0, 1], count)
+    columns, features = pd.factorize((named * len(names) + np.tile(relations, 2)) * 2 + sides)
     weights, sources = np.tile(table.weight.fillna(1), 2), np.tile(table.source, 2)
     masks = [sources == s for s in range(len(folders))]
     return (
@@ -99,7 +100,7 @@ def whole_job(folders, rank):
             blend = blend + part / svds(part, 1, tol=1e-2, return_singular_vectors=False)[0]
         u, values, vt = svds(blend, rank, tol=1e-2, random_state=1)
         with h5py.File("peer.h5", "w") as file:
-            file.update(u=u, values=values, v=vt.T, rows=concepts.values, columns=features.values)
+            file.update(u=u, values=values, v=vt.T, rows=concepts.values, columns=features)
 
     return {"seconds": timed(job)[1], "memory": peak_memory()}
 

@@ -1,15 +1,12 @@
 """A generated graph on several rank counts, beside the dry run's estimate.
 
 scale.py ASSERTIONS CONCEPTS RANKS,... [--hub SHARE] [--padding BYTES] [BUILD OPTIONS...]
-scale.py tcp
 """
 
 import argparse
-import json
 import subprocess
-import sys
 
-from common import BLENDS, BUILD, DATA, ROOT, blendspace, build, in_scratch_folder, show
+from common import BUILD, blendspace, build, in_scratch_folder, show
 
 
 def generated():
@@ -56,28 +53,5 @@ def generated():
             )
 
 
-def tcp():
-    sys.path.append(str(ROOT / "tests/e2e"))
-    from cluster import two_hosts
-
-    options = [*(DATA / source for source in BLENDS["two"]), "--classic", "-k", "100"]
-    shared = sum(build(*options, ranks=2)["seconds"].values())
-    show("shared memory", shared, shared)
-    for rate in (None, "1gbit"):
-        with two_hosts(rate) as (launch, bytes_sent):
-            info = json.loads(
-                subprocess.check_output(
-                    [*launch, BUILD / "blendspace", "build", *options, "-o", "m.h5", "--json", "-q"]
-                )
-            )
-            show(
-                f"TCP, {rate or 'unlimited'}",
-                sum(info["seconds"].values()),
-                shared,
-                sum_of_values=sum(info["singular_values"]),
-                gigabytes_each_way=bytes_sent() / 1e9,
-            )
-
-
 if __name__ == "__main__":
-    in_scratch_folder(tcp if sys.argv[1:] == ["tcp"] else generated)
+    in_scratch_folder(generated)

@@ -3,16 +3,34 @@
 svd.py conceptnet|two|three K [PEER...]
 svd.py shapes
 
-The peers are cross, cross2 (on two ranks), job, arpack, propack, propack64 and randomized.
+The peers are cross, cross2 (on two ranks), job, arpack, propack, propack64 and randomized. `cross`
+runs in a plain SLEPc program, and so does the plug-in beside it.
 """
 
+import json
 import os
+import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import scipy.io
 import scipy.sparse
-from common import BLENDS, DATA, blendspace, build, in_scratch_folder, median_build, peer, show
+from common import (
+    BLENDS,
+    BUILD,
+    DATA,
+    ROOT,
+    blendspace,
+    build,
+    in_scratch_folder,
+    median_build,
+    peer,
+    show,
+)
+
+sys.path.append(str(ROOT / "tests/e2e"))
+from petsc_files import write_petsc_matrix
 
 os.environ["SCIPY_USE_PROPACK"] = "1"
 SOLVERS = ("arpack", "propack", "propack64", "randomized")
@@ -28,26 +46,46 @@ def show_build(name, info, ours):
     )
 
 
+def plain_slepc(solver, rank, ranks, tolerance=1e-4):
+    launch = ["mpirun", "--oversubscribe", "-n", ranks] if ranks > 1 else []
+    options = f"-file m.petsc -svd_type {solver} -svd_nsv {rank} -svd_tol {tolerance}".split()
+    plugin = ["-dll_append", BUILD / "libsvdblock.so"] if solver == "block" else []
+    line = [
+        "time",
+        "-f",
+        "%M",
+        "-o",
+        "peak.txt",
+        *launch,
+        BUILD / "tests/plugin/plain_svd",
+        *plugin,
+        *options,
+    ]
+    result = json.loads(subprocess.check_output(list(map(str, line))))
+    assert result["reason"] == "CONVERGED_TOL"
+    memory = 1024 * int(Path("peak.txt").read_text())
+    return {"seconds": result["seconds"], "memory": memory, "residual": result["error"]}
+
+
 def blend(name, rank, *peers):
     folders = [DATA / source for source in BLENDS[name]]
     options = [*folders, "--classic", "-k", rank]
     peers = peers or ("cross", "cross2", "job", *SOLVERS)
+    build(*options, ranks=2)
+    blendspace("export", "m.h5", "--format", "mtx", "-o", "m.mtx")
+    matrix = scipy.io.mmread("m.mtx").tocsr()
+    scipy.sparse.save_npz("m.npz", matrix, compressed=False)
+    write_petsc_matrix("m.petsc", matrix)
     for ranks, cross in ((2, "cross2"), (1, "cross")):
         ours = median_build(*options, ranks=ranks)
         show_build(f"block, {ranks} ranks", ours, ours)
         show(f"  whole command, {ranks} ranks", ours["wall"], ours["wall"], ours["memory"])
-        if cross in peers:
-            show_build(
-                f"SLEPc cross, {ranks} ranks",
-                build(*options, "--solver", "cross", ranks=ranks),
-                ours,
-            )
+        for solver in ("block", "cross") if cross in peers else ():
+            label = f"plain SLEPc, {solver}, {ranks} ranks"
+            show(label, ours=ours["seconds"]["factor"], **plain_slepc(solver, rank, ranks))
     if "job" in peers:
         show("pandas + SciPy + h5py", ours=ours["wall"], **peer("whole_job", folders, int(rank)))
-    if solvers := [solver for solver in SOLVERS if solver in peers]:
-        blendspace("export", "m.h5", "--format", "mtx", "-o", "m.mtx")
-        scipy.sparse.save_npz("m.npz", scipy.io.mmread("m.mtx").tocsr(), compressed=False)
-    for solver in solvers:
+    for solver in (solver for solver in SOLVERS if solver in peers):
         show(solver, ours=ours["seconds"]["factor"], **peer("svd", solver, "m.npz", int(rank)))
 
 

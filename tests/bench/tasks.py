@@ -1,8 +1,10 @@
 """Other work beside its peer.
 
-tasks.py reading|asking|lsa|updating|sweeping
+tasks.py reading|asking|lsa|updating|unpacking|sweeping
 """
 
+import bz2
+import gzip
 import subprocess
 import sys
 from pathlib import Path
@@ -71,7 +73,8 @@ def updating():
             abs(a / b - 1)
             for a, b in zip(info["singular_values"], rebuilt["singular_values"], strict=True)
         )
-        men = blendspace("evaluate", "m.h5", "--similarity", DATA / "gold/men3000.tsv")["spearman"]
+        pairs = ["--similarity", DATA / "gold/men3000.tsv", "--ranking", "cosine"]
+        men = blendspace("evaluate", "m.h5", *pairs)["spearman"]
         show(
             name,
             info["wall"],
@@ -83,11 +86,22 @@ def updating():
         )
 
     compared("rebuild", rebuilt)
-    for tolerance in (1e-4, 1e-2):
-        compared(
-            f"update --tol {tolerance}",
-            blendspace("update", "old.h5", *new, "--tol", tolerance, "-o", "m.h5"),
-        )
+    for flags in ([], ["--keep-axes"]):
+        Path("m.h5").unlink()
+        info = blendspace("update", "old.h5", *new, *flags, "-o", "m.h5")
+        compared(" ".join(["update", *flags]), info)
+        print("   ", ", ".join(f"{name} {time:.2f}" for name, time in info["seconds"].items()))
+
+
+def unpacking():
+    """One dump in several packings, on one rank and on two."""
+    text = subprocess.check_output(["zcat", DATA / "human-genes/triples.tsv.gz"])
+    for name, pack in {"a.gz": gzip.compress, "a.bz2": bz2.compress}.items():
+        Path(name).write_bytes(pack(text))
+        quick = [name, "--classic", "-k", 1, "--tol", 0.1, "--store", "rows"]
+        one, two = (build(*quick, ranks=ranks)["seconds"]["read"] for ranks in (1, 2))
+        show(f"{name}, 2 ranks", two, two)
+        show(f"{name}, 1 rank", one, two)
 
 
 def sweeping():

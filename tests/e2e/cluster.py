@@ -38,31 +38,50 @@ def connect(first, second):
         call(f"ip -n {name} link set v{i} up")
 
 
+def plug_in(host, number, switch, rate):
+    """Gives it the address 10.77.0.NUMBER."""
+    call(f"ip -n {host} link add cable type veth peer name port{number} netns {switch}")
+    call(f"ip -n {host} addr add 10.77.0.{number}/24 dev cable")
+    call(f"ip -n {host} link set cable up")
+    call(f"ip -n {switch} link set port{number} master switch up")
+    if rate:
+        call(f"tc -n {host} qdisc replace dev cable root tbf rate {rate} burst 256kb latency 50ms")
+
+
 @contextlib.contextmanager
-def two_hosts(rate=None):
-    """Yields the words that launch one rank on each, and a function giving the bytes sent so far."""
-    with namespace("a") as first, namespace("b") as second:
-        connect(first, second)
-        for i, name in enumerate((first, second) if rate else (), 1):
-            call(
-                f"ip netns exec {name} tc qdisc replace dev v{i} root tbf rate {rate} burst 256kb latency 50ms"
-            )
+def hosts(ranks_on_each, rate=None):
+    """Yields the words that launch so many ranks on each, and a function giving all bytes sent."""
+    with contextlib.ExitStack() as stack:
+        switch = stack.enter_context(namespace("h0"))
+        call(f"ip -n {switch} link add switch up type bridge")
+        names = [stack.enter_context(namespace(f"h{i + 1}")) for i in range(len(ranks_on_each))]
+        for number, name in enumerate(names, 1):
+            plug_in(name, number, switch, rate)
         agent = Path("agent").resolve()
         agent.write_text(
-            f'#!/bin/sh\nshift\nexec ip netns exec {second} unshare --uts sh -c "hostname second; $*"\n'
+            "#!/bin/sh\nnumber=${1##*.}\nshift\n"
+            f'exec ip netns exec {switch[:-1]}$number unshare --uts sh -c "hostname host$number; $*"\n'
         )
         agent.chmod(0o755)
         settings = {
             "plm_rsh_agent": agent,
-            "btl": "self,tcp",
+            "plm_rsh_no_tree_spawn": 1,
+            "pml": "ob1",
+            "btl": "self,vader,tcp",
+            "mpi_yield_when_idle": 1,
             "btl_tcp_if_include": "10.77.0.0/24",
             "oob_tcp_if_include": "10.77.0.0/24",
         }
-        words = f"ip netns exec {first} mpirun --host 10.77.0.1,10.77.0.2 --bind-to none".split()
-        counter = f"ip netns exec {first} cat /sys/class/net/v1/statistics/tx_bytes".split()
+        slots = ",".join(f"10.77.0.{i}:{ranks}" for i, ranks in enumerate(ranks_on_each, 1))
+        words = f"ip netns exec {names[0]} mpirun --host {slots} --bind-to none".split()
+
+        def bytes_sent():
+            counter = "ip netns exec {} cat /sys/class/net/cable/statistics/tx_bytes"
+            return sum(int(subprocess.check_output(counter.format(name).split())) for name in names)
+
         yield (
             words + [str(word) for pair in settings.items() for word in ("--mca", *pair)],
-            lambda: int(subprocess.check_output(counter)),
+            bytes_sent,
         )
 
 

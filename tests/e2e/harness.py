@@ -24,8 +24,8 @@ on_all_ranks = pytest.mark.parametrize("ranks", [1, 2, 3, 4])
 
 
 def launcher(ranks):
-    mpirun = os.environ.get("BLENDSPACE_MPIRUN", "mpirun")
-    return [mpirun, "--oversubscribe", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
+    mpirun = os.environ.get("BLENDSPACE_MPIRUN", "mpirun --oversubscribe --bind-to none")
+    return [*mpirun.split(), "-n", str(ranks)] if ranks > 1 else []
 
 
 def command(*words, ranks=1):

@@ -1,13 +1,12 @@
 import json
 import re
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import pytest
-from cluster import slurm, two_hosts, wait_for
-from harness import PROGRAM, ROOT, SENSE, Stored, ask, build, generate, random_triples, write
+from cluster import slurm, wait_for
+from harness import PROGRAM, ROOT, SENSE, Stored, ask, build, generate, write
 from numpy.testing import assert_allclose
 
 JOBS = ROOT / "jobs"
@@ -108,16 +107,6 @@ def test_options_reach_sbatch_and_settings_reach_the_job(cluster):
     wait_until_idle(cluster)
     assert [ask("info", name)["ranks"] for name in ("s-0.5.h5", "s-2.h5", "c.h5")] == [1, 1, 1]
     assert Path("c.html").exists()
-
-
-def test_two_hosts_over_tcp():
-    build(write("a.tsv", random_triples(1, 9000, 900)), "-k", 10, output="alone.h5")
-    with two_hosts() as (launch, bytes_sent):
-        subprocess.run(
-            [*launch, PROGRAM, "build", "a.tsv", "-k", "10", "-o", "m.h5"], check=True, timeout=240
-        )
-        assert bytes_sent() > 10**6
-    assert_allclose(Stored().product(), Stored("alone.h5").product(), atol=1e-4)
 
 
 def test_a_whole_base_job_writes_its_list(cluster):
