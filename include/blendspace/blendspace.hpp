@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -62,6 +63,16 @@ struct ExportOptions {
   std::string scale = {};
   std::string source = {};
   bool aligned = false;
+  /// Whose vectors, in this order, in place of all of the kind.
+  std::optional<std::vector<std::string>> labels = {};
+};
+
+/// A row of `width` numbers for each label.
+struct Vectors {
+  std::vector<std::string> labels = {};
+  std::int64_t width = 0;
+  std::vector<float> values = {};
+  std::vector<std::string> warnings = {};
 };
 
 /// What a model is, and so what it can be asked.
@@ -93,6 +104,9 @@ class BLENDSPACE_API Model {
   /// proportions.
   std::vector<float> vector(const std::string& label) const;
 
+  /// What `export_to` would write. The format does not matter.
+  Vectors vectors(const ExportOptions& options) const;
+
   const ModelSummary& summary() const;
   /// All that `info --json` prints, and what `info --recipe` does.
   std::string info_json() const;
@@ -106,6 +120,7 @@ class BLENDSPACE_API Model {
   Answer<Match> ask(const RelatedQuestion& question) const;
   Answer<Match> ask(const AnalogyQuestion& question) const;
   Answer<Prediction> ask(const PredictQuestion& question) const;
+  Answer<KnownAssertion> ask(const KnownQuestion& question) const;
   Answer<Match> ask(const FeatureQuestion& question) const;
   Answer<LearnedRule> ask(const RulesQuestion& question) const;
   Answer<AxisEnds> ask(const AxesQuestion& question) const;

@@ -116,6 +116,21 @@ struct Prediction {
   std::vector<Reason> evidence = {};
 };
 
+/// What the sources say of a concept, at either end, the heaviest first.
+struct KnownQuestion {
+  std::string concept_label;
+  std::int64_t top = 10;
+};
+
+struct KnownAssertion {
+  std::string start;
+  std::string relation;
+  std::string end;
+  /// Summed over the sources; negative for a denial.
+  double weight = 0;
+  std::vector<std::string> sources = {};
+};
+
 /// An assertion with one end open, such as `{"", "IsA", "animal", 1}`.
 struct WeightedFeature {
   std::string start;

@@ -4,7 +4,7 @@ if(BLENDSPACE_ASKING_ONLY)
 else()
   set(unused without_mpi)
 endif()
-blendspace_module(cli USES api WITHOUT ${unused}
+blendspace_module(cli USES api server WITHOUT ${unused}
                   PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 # Nothing here is a hot loop, and this halves the time to compile it.
 target_compile_options(blendspace_cli PRIVATE -O1)

@@ -112,6 +112,11 @@ const std::string& model_argument(const Arguments& arguments, std::size_t least,
   return words.front();
 }
 
+std::shared_ptr<const Model> open_model(const Arguments& arguments) {
+  return arguments.model ? arguments.model
+                         : std::make_shared<const Model>(arguments.positional.at(0));
+}
+
 std::vector<std::string> Arguments::values(const std::string& flag) const {
   return has(flag) ? flags.at(flag) : std::vector<std::string>();
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "blendspace/blendspace.hpp"
 #include "cli/ranks.hpp"
 #include "core/index.hpp"
 
@@ -28,6 +29,11 @@ struct Arguments {
   std::vector<std::string> positional;
   /// Each flag that was given, with the values of all its occurrences in order.
   std::map<std::string, std::vector<std::string>> flags;
+
+  /// For a caller in this process: the model that the first argument names, if it is open already,
+  /// and the arguments of many questions, in place of --batch.
+  std::shared_ptr<const Model> model = {};
+  std::optional<std::vector<std::vector<std::string>>> queries = {};
 
   bool has(const std::string& flag) const { return flags.contains(flag); }
   std::vector<std::string> values(const std::string& flag) const;
@@ -68,8 +74,15 @@ inline constexpr std::size_t any_number = ~std::size_t{0};
 const std::string& model_argument(const Arguments& arguments, std::size_t least = 0,
                                   std::size_t most = 0);
 
+/// The model of the first argument.
+std::shared_ptr<const Model> open_model(const Arguments& arguments);
+
 /// None in a program that was built for asking only.
 std::vector<Command> building_commands();
 std::vector<Command> asking_commands();
+/// Both.
+const std::vector<Command>& all_commands();
+/// @throws UsageError if there is none.
+const Command& command_named(const std::string& name);
 
 }  // namespace blendspace::cli

@@ -65,8 +65,7 @@ class Program {
   }
 
   void dispatch(const std::vector<std::string>& words) {
-    std::vector<Command> commands = building_commands();
-    for (Command& command : asking_commands()) commands.push_back(std::move(command));
+    const std::vector<Command>& commands = all_commands();
     if (words.empty()) {
       if (speaks()) fmt::print(stderr, "{}\n", overview(commands));
       fail<UsageError>("name a command");
@@ -77,18 +76,13 @@ class Program {
     if (first == "--man-page") return print(man_page(commands));
     if (first == "--bash-completion") return print(bash_completion(commands));
 
-    const auto command = std::ranges::find(commands, first, &Command::name);
-    if (command == commands.end()) {
-      const char* limit =
-          building_commands().empty() ? " in this program, which was built for asking only" : "";
-      fail<UsageError>("there is no command '{}'{}; `blendspace --help` lists them", first, limit);
-    }
-    const Arguments arguments = parse_arguments(*command, {words.begin() + 1, words.end()});
-    if (arguments.has("help")) return print(help(*command));
+    const Command& command = command_named(first);
+    const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
+    if (arguments.has("help")) return print(help(command));
     log::quiet(arguments.has("quiet"));
-    if (needs_mpi(*command, arguments)) ranks_ = start_ranks();
-    if (ranks_) return command->run(arguments, *ranks_);
-    if (speaks()) command->run(arguments, Ranks());
+    if (needs_mpi(command, arguments)) ranks_ = start_ranks();
+    if (ranks_) return command.run(arguments, *ranks_);
+    if (speaks()) command.run(arguments, Ranks());
   }
 
   int report(const Error& error) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ class Ranks {
 
   virtual int rank() const { return 0; }
   virtual int size() const { return 1; }
+  /// Their communicator as Fortran numbers it, which needs no header of MPI's.
+  virtual int communicator() const { return -1; }
   /// These are collective, as those of parallel::Comm are.
   virtual void agree(const std::function<void()>& step) const { step(); }
   virtual std::string broadcast(const std::string& text) const { return text; }
@@ -40,5 +43,9 @@ class Ranks {
 
 /// Starts MPI, for as long as the result lives. Null in a program that was built for asking only.
 std::unique_ptr<Ranks> start_ranks();
+
+/// For a guest in another program: starts MPI unless that has, until the process ends. The ranks
+/// are those of a communicator as Fortran numbers it, or else all. Null likewise.
+std::unique_ptr<Ranks> borrow_ranks(std::optional<int> communicator);
 
 }  // namespace blendspace::cli

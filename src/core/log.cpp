@@ -10,6 +10,7 @@
 #include <exception>
 #include <utility>
 
+#include "core/listener.hpp"
 #include "core/printable.hpp"
 
 namespace blendspace {
@@ -60,18 +61,24 @@ void log::warn(std::string_view message) {
   if (!console.silent) console.warning_handler(std::string(message));
 }
 void log::note(std::string_view message) {
+  if (Listener* listener = Listener::current())
+    return console.silent ? void() : listener->note(message);
   if (!console.quiet) console.line("", message);
 }
 
 Progress::~Progress() { console.erase_bar(); }
 
 void Progress::update(double done, double total, std::string_view detail) {
+  const double share = total > 0 ? std::clamp(done / total, 0.0, 1.0) : 0.0;
+  if (Listener* listener = Listener::current()) {
+    if (!console.silent) listener->progress(task_, share);
+    return check_in();
+  }
   const double now = watch_.seconds();
   // In a log the lines thin out, so that a night's work stays readable.
   const double interval = console.terminal ? 0.2 : std::clamp(now / 10, 5.0, 300.0);
   if (console.quiet || console.silent || now - shown_at_ < interval) return;
   shown_at_ = now;
-  const double share = total > 0 ? std::clamp(done / total, 0.0, 1.0) : 0.0;
   if (!console.terminal) {
     return console.line("", fmt::format("{}: {:.0f}% {}", task_, 100 * share, detail));
   }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "blendspace/blendspace.hpp"
 #include "query/session.hpp"
 
 /// Files for other tools. Each gets its name only when it is whole.
@@ -14,19 +15,23 @@ inline constexpr const char* format_names = "word2vec|tsv|npy|mtx|model";
 inline constexpr const char* scale_names = "sigma|none|unit";
 
 struct VectorChoice {
-  Format format;
   model::Kind kind;
   Scale scale;
   int source;
   /// Whether to turn the vectors onto the axes of the model that this one was aligned to.
   bool aligned = false;
+  /// In place of all of the kind, if not null.
+  const std::vector<std::string>* labels = nullptr;
 };
+
+Vectors chosen_vectors(query::Session& session, const VectorChoice& choice);
 
 /// The files beside `path` that a format puts its labels in.
 std::vector<std::string> label_files(Format format, const std::string& path);
 
-/// word2vec leaves out what is not represented, since its readers divide by the length.
-void write_vectors(const query::Session& session, const VectorChoice& choice,
+/// Unless labels are given, word2vec leaves out what is not represented, since its readers divide
+/// by the length.
+void write_vectors(query::Session& session, const VectorChoice& choice, Format format,
                    const std::string& path);
 
 /// The weighted matrix that was factored, in Matrix Market's format.

@@ -49,18 +49,66 @@ class Rotation {
   std::vector<float> entries_;
 };
 
-query::Vector scaled_vector(const query::Session& session, query::Space::Reader& reader,
-                            query::Item item, Scale scale) {
-  const std::span<const float> stored =
-      scale == Scale::unit ? reader.vector(item) : reader.factor(item);
-  query::Vector vector(stored.begin(), stored.end());
-  if (scale == Scale::unit) return query::unit(vector);
-  if (scale == Scale::none || (session.model.has_topics() && !session.model.is_row(item)))
+/// The chosen items, and their vectors as they are to be given out.
+class Chosen {
+ public:
+  Chosen(query::Session& session, const VectorChoice& choice)
+      : session_(session), choice_(choice), reader_(session.space) {
+    if (choice.labels != nullptr) {
+      const std::string prefix = prefix_of(choice.source);
+      for (const std::string& label : *choice.labels)
+        items.push_back(
+            session.require(label.starts_with(prefix) ? label : prefix + label, choice.kind));
+    } else {
+      const std::span all = session.space.table(choice.kind, choice.source).items();
+      items.assign(all.begin(), all.end());
+      if (items.empty())
+        fail("{} has no {}s; choose another --kind", session.model.file.path(),
+             query::kind_name(choice.kind));
+    }
+    if (choice.aligned) rotation_.emplace(session.model.file);
+  }
+
+  std::size_t width() const { return rotation_ ? rotation_->width : session_.model.rank(); }
+  bool is_represented(query::Item item) { return query::norm(position(item)) > 0; }
+  query::Vector vector(query::Item item) {
+    return rotation_ ? rotation_->of(scaled(item)) : scaled(item);
+  }
+
+  std::vector<query::Item> items;
+
+ private:
+  std::string prefix_of(int source) const {
+    if (source == query::any_source) return "";
+    const model::SourceSummary& summary = session_.model.description.sources[source];
+    return summary.apart ? summary.name + ":" : "";
+  }
+
+  static query::Vector copy_of(std::span<const float> stored) {
+    return {stored.begin(), stored.end()};
+  }
+
+  /// The reader is for items that ascend.
+  query::Vector position(query::Item item) {
+    return choice_.labels != nullptr ? session_.space.vector(item) : copy_of(reader_.vector(item));
+  }
+
+  query::Vector scaled(query::Item item) {
+    if (choice_.scale == Scale::unit) return query::unit(position(item));
+    const model::Model& model = session_.model;
+    query::Vector vector =
+        choice_.labels != nullptr ? model.factor(item) : copy_of(reader_.factor(item));
+    if (choice_.scale == Scale::none || (model.has_topics() && !model.is_row(item))) return vector;
+    for (std::size_t l = 0; l < vector.size(); ++l)
+      vector[l] = static_cast<float>(vector[l] * model.values[l]);
     return vector;
-  for (std::size_t l = 0; l < vector.size(); ++l)
-    vector[l] = static_cast<float>(vector[l] * session.model.values[l]);
-  return vector;
-}
+  }
+
+  const query::Session& session_;
+  const VectorChoice& choice_;
+  query::Space::Reader reader_;
+  std::optional<Rotation> rotation_;
+};
 
 std::string npy_header(std::size_t rows, std::size_t width) {
   constexpr std::size_t length = 118;  // With the 10 bytes before it, a multiple of 64.
@@ -78,37 +126,40 @@ std::vector<std::string> label_files(Format format, const std::string& path) {
   return {};
 }
 
-void write_vectors(const query::Session& session, const VectorChoice& choice,
+Vectors chosen_vectors(query::Session& session, const VectorChoice& choice) {
+  Chosen chosen(session, choice);
+  Vectors vectors{.width = static_cast<Index>(chosen.width())};
+  vectors.values.reserve(chosen.items.size() * chosen.width());
+  for (const query::Item item : chosen.items) {
+    vectors.labels.push_back(session.model.label(item));
+    std::ranges::copy(chosen.vector(item), std::back_inserter(vectors.values));
+  }
+  return vectors;
+}
+
+void write_vectors(query::Session& session, const VectorChoice& choice, Format format,
                    const std::string& path) {
   const model::Model& model = session.model;
-  const std::span<const query::Item> all = session.space.table(choice.kind, choice.source).items();
-  std::vector<query::Item> items(all.begin(), all.end());
-  if (items.empty())
-    fail("{} has no {}s; choose another --kind", model.file.path(), query::kind_name(choice.kind));
-  const std::optional<Rotation> rotation =
-      choice.aligned ? std::optional(Rotation(model.file)) : std::nullopt;
-  const std::size_t width = rotation ? rotation->width : model.rank();
-  query::Space::Reader reader(session.space);
-  const auto vector_of = [&](query::Item item) {
-    const query::Vector vector = scaled_vector(session, reader, item, choice.scale);
-    return rotation ? rotation->of(vector) : vector;
-  };
+  Chosen chosen(session, choice);
+  std::vector<query::Item>& items = chosen.items;
+  const std::size_t width = chosen.width();
 
   OutputFile out(path);
-  if (choice.format == Format::npy) {
+  if (format == Format::npy) {
     OutputFile labels(label_files(Format::npy, path)[0]);
     out.write(npy_header(items.size(), width));
     for (const query::Item item : items) {
-      const query::Vector vector = vector_of(item);
+      const query::Vector vector = chosen.vector(item);
       out.write({reinterpret_cast<const char*>(vector.data()), vector.size() * sizeof(float)});
       labels.write(label_line(model.label(item)));
     }
     return finish({&labels, &out});
   }
-  const bool is_tsv = choice.format == Format::tsv;
+  const bool is_tsv = format == Format::tsv;
   if (!is_tsv) {
-    const auto unreached = std::erase_if(
-        items, [&](query::Item item) { return query::norm(reader.vector(item)) == 0; });
+    const auto unreached = std::erase_if(items, [&](query::Item item) {
+      return choice.labels == nullptr && !chosen.is_represented(item);
+    });
     if (unreached > 0)
       log::note(fmt::format("left out {} that the axes do not represent",
                             with_commas(static_cast<Index>(unreached))));
@@ -118,7 +169,7 @@ void write_vectors(const query::Session& session, const VectorChoice& choice,
   for (const query::Item item : items) {
     out.write(fmt::format("{}{}{}\n",
                           (is_tsv ? text::escaped_field : text::escaped_word)(model.label(item)),
-                          separator, fmt::join(vector_of(item), separator)));
+                          separator, fmt::join(chosen.vector(item), separator)));
   }
   finish({&out});
 }

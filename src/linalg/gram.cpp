@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/listener.hpp"
 #include "core/random.hpp"
 #include "linalg/shifts.hpp"
 
@@ -164,6 +165,7 @@ Panel<T> Gram<T>::polynomial(const Panel<T>& x, std::span<const double> roots, d
   work_[0].resize(x.size());
   std::copy(x.begin(), x.end(), work_[0].begin());
   for (const double root : roots) {
+    check_in();
     apply(work_[0], work_[1], root, scale);
     std::swap(work_[0], work_[1]);
     if (!deflated.empty()) project_out(matrix_.comm, deflated, work_[0]);

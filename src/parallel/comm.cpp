@@ -5,6 +5,7 @@
 #include <new>
 
 #include "core/error.hpp"
+#include "core/listener.hpp"
 
 namespace blendspace::parallel {
 namespace {
@@ -96,6 +97,7 @@ std::vector<std::string> Comm::all_gather(const std::vector<std::string>& mine) 
 }
 
 void Comm::agree(const std::function<void()>& step) const {
+  check_in();
   int code = 0;
   std::string message;
   try {

@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <optional>
 
 #include "core/launcher.hpp"
 #include "core/log.hpp"
@@ -14,18 +16,31 @@ namespace {
 bool unsound = false;
 void (*last_words)() = nullptr;
 
+std::vector<std::string> environment() {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
+
+void restore_environment(const std::vector<std::string>& before) {
+  for (const std::string& entry : environment()) {
+    if (std::ranges::count(before, entry) == 0) unsetenv(entry.substr(0, entry.find('=')).c_str());
+  }
+  for (const std::string& entry : before) {
+    if (const std::size_t equals = entry.find('='); equals != std::string::npos)
+      setenv(entry.substr(0, equals).c_str(), entry.c_str() + equals + 1, 0);
+  }
+}
+
 /// Makes the only process of a launcher start MPI as a lone one does, which it can do again and
 /// again from a script. The user's settings for files, such as how to lock them, stay.
 void forget_launcher() {
-  std::vector<std::string> names;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text(*entry);
+  for (const std::string& text : environment()) {
     for (const char* prefix : {"PMIX_", "PMI_", "OMPI_COMM_", "OMPI_MCA_ess", "OMPI_MCA_orte_",
                                "OMPI_MCA_pmix", "SLURM_STEP", "SLURM_NODELIST"}) {
-      if (text.starts_with(prefix)) names.emplace_back(text.substr(0, text.find('=')));
+      if (text.starts_with(prefix)) unsetenv(text.substr(0, text.find('=')).c_str());
     }
   }
-  for (const std::string& name : names) unsetenv(name.c_str());
 }
 
 }  // namespace
@@ -58,7 +73,17 @@ Runtime::~Runtime() {
   MPI_Finalize();
 }
 
-void run_until_exit() { static const Runtime until_exit; }
+void run_until_exit() {
+  static const struct Guest {
+    /// With what starting MPI leaves in the environment, the host program could not run mpirun.
+    Guest() {
+      const std::vector<std::string> before = environment();
+      runtime.emplace();
+      if (Comm::world().size() == 1) restore_environment(before);
+    }
+    std::optional<Runtime> runtime;
+  } until_exit;
+}
 
 Crew::Crew(MPI_Comm original)
     : work_(original), failures_(original), was_silent_(log::silence(!comm().is_root())) {}

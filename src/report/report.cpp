@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/output_file.hpp"
+#include "model/schema.hpp"
 #include "query/space/axes.hpp"
 
 namespace blendspace::report {
@@ -24,7 +25,6 @@ constexpr Index listed_categories = 40;
 
 void write_page(const Json& data, const std::string& path) {
   std::string page =
-#include "model/schema.hpp"
 #include "page.inc"
       ;
   // Without a `<`, no label can end the script element that holds the data.
@@ -137,6 +137,12 @@ void write_model_page(const query::Session& session, const std::string& path) {
     data["categories"] =
         heaviest_categories(session.categories, model.file.rows(model::schema::document_weights));
   write_page(data, path);
+}
+
+std::string explorer_page() {
+  return
+#include "explorer.inc"
+      ;
 }
 
 std::string to_json(const Sweep& sweep) {

@@ -12,4 +12,7 @@ void write_model_page(const query::Session& session, const std::string& path);
 std::string to_json(const Sweep& sweep);
 void write_sweep_page(const Sweep& sweep, const std::string& path);
 
+/// The page that `serve` shows. It asks the server for all that it draws.
+std::string explorer_page();
+
 }  // namespace blendspace::report

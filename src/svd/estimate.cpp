@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/listener.hpp"
 #include "core/page_recycling.hpp"
 #include "core/random.hpp"
 #include "linalg/dense.hpp"
@@ -73,6 +74,7 @@ double estimate_largest_value(linalg::ColumnMatrix matrix, std::uint64_t seed) {
   linalg::Dense projected = linalg::Dense::Zero(steps, steps);
   Buffer<double> current(next.size(), 0.0);
   for (Index step = 0; step < steps; ++step) {
+    check_in();
     const double length = std::sqrt(dot(next, next));
     if (step > 0 && length <= exhausted * projected.diagonal().maxCoeff()) break;
     if (step > 0) projected(step - 1, step) = length;

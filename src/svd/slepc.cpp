@@ -14,12 +14,29 @@ namespace {
 using linalg::check;
 using simd::lanes;
 
+struct Monitor {
+  Progress progress{"factoring"};
+  /// Showing progress may stop the work, and an exception cannot cross SLEPc.
+  std::exception_ptr stop;
+};
+
 PetscErrorCode show_progress(SVD svd, PetscInt iteration, PetscInt converged, PetscReal* /*values*/,
-                             PetscReal* /*errors*/, PetscInt /*count*/, void* progress) {
+                             PetscReal* /*errors*/, PetscInt /*count*/, void* context) {
+  auto& monitor = *static_cast<Monitor*>(context);
   PetscInt wanted = 0;
-  const PetscErrorCode code = SVDGetDimensions(svd, &wanted, nullptr, nullptr);
-  static_cast<Progress*>(progress)->update(converged, wanted,
-                                           fmt::format("at iteration {}", iteration));
+  PetscCall(SVDGetDimensions(svd, &wanted, nullptr, nullptr));
+  try {
+    monitor.progress.update(converged, wanted, fmt::format("at iteration {}", iteration));
+  } catch (...) {
+    monitor.stop = std::current_exception();
+    return PETSC_ERR_USER;
+  }
+  return linalg::success;
+}
+
+PetscErrorCode solve_unless_stopped(SVD svd, const Monitor& monitor) {
+  const PetscErrorCode code = SVDSolve(svd);
+  if (monitor.stop) std::rethrow_exception(monitor.stop);
   return code;
 }
 
@@ -108,12 +125,13 @@ Spectrum with_missed_copies(const linalg::TallMatrix& matrix, Spectrum found,
   return found;
 }
 
-Spectrum solve_with_slepcs_own(SVD svd, const linalg::TallMatrix& matrix, const Attempt& attempt) {
+Spectrum solve_with_slepcs_own(SVD svd, const linalg::TallMatrix& matrix, const Attempt& attempt,
+                               const Monitor& monitor) {
   if (attempt.type == SVDTRLANCZOS || attempt.type == SVDRANDOMIZED)
     check(SVDSetConvergenceTestFunction(svd, relative_unless_null, nullptr, nullptr));
   require_indexable(matrix, attempt);
   set_start(svd, matrix, attempt.request.seed);
-  const PetscErrorCode code = SVDSolve(svd);
+  const PetscErrorCode code = solve_unless_stopped(svd, monitor);
   // These come from the small dense problems, which every rank solves alike.
   if (code == PETSC_ERR_LIB || code == PETSC_ERR_CONV_FAILED || code == PETSC_ERR_FP ||
       code == PETSC_ERR_USER_INPUT || code == PETSC_ERR_PLIB)
@@ -128,7 +146,7 @@ Spectrum solve_with_slepcs_own(SVD svd, const linalg::TallMatrix& matrix, const 
 Checked run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
   check(register_block_type());
   const BlockRequest& request = attempt.request;
-  Progress progress("factoring");
+  Monitor monitor;
   linalg::Owned<SVD, SVDDestroy> owned;
   check(SVDCreate(matrix.comm.get(), owned.out()));
   SVD svd = owned.get();
@@ -143,7 +161,7 @@ Checked run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
   // SLEPc's estimates are made before the vectors are rounded for storage.
   check(SVDSetTolerances(svd, request.tolerance * (was_block ? 1 : 0.5), most_iterations));
 
-  check(SVDMonitorSet(svd, show_progress, &progress, nullptr));
+  check(SVDMonitorSet(svd, show_progress, &monitor, nullptr));
   if (attempt.takes_options) check(SVDSetFromOptions(svd));
   PetscInt wanted = 0;
   check(SVDGetDimensions(svd, &wanted, nullptr, nullptr));
@@ -153,12 +171,12 @@ Checked run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
   attempt.type = type;
   if (attempt.type == block_type) {
     if (!was_block) block_request(svd) = request;
-    const PetscErrorCode code = SVDSolve(svd);
+    const PetscErrorCode code = solve_unless_stopped(svd, monitor);
     Checked result = take_result(svd);
     check(code);
     return result;
   }
-  Spectrum spectrum = solve_with_slepcs_own(svd, matrix, attempt);
+  Spectrum spectrum = solve_with_slepcs_own(svd, matrix, attempt, monitor);
   owned = {};
   if (spectrum.outcome != Spectrum::Outcome::converged) return {std::move(spectrum)};
   return check_spectrum(matrix, with_missed_copies(matrix, std::move(spectrum), request), request);

@@ -12,10 +12,31 @@
 #include "report/report.hpp"
 
 namespace blendspace {
+namespace {
+
+using recipe::detail::parse_choice;
+
+exports::VectorChoice choice_of(const query::Session& session, const ExportOptions& options) {
+  if (options.aligned && options.scale == "none")
+    fail<UsageError>(
+        "--aligned turns vectors that are scaled by the singular values; leave out --scale none");
+  return {query::kind_named(options.kind.empty() ? "concept" : options.kind),
+          static_cast<exports::Scale>(parse_choice(
+              "scale", options.scale.empty() ? "sigma" : options.scale, exports::scale_names)),
+          session.lexicon.source_named(options.source), options.aligned,
+          options.labels ? &*options.labels : nullptr};
+}
+
+}  // namespace
+
+Vectors Model::vectors(const ExportOptions& options) const {
+  return state_->with_warnings([&](query::Session& session) {
+    return exports::chosen_vectors(session, choice_of(session, options));
+  });
+}
 
 void Model::export_to(const std::string& path, const ExportOptions& options) const {
-  using recipe::detail::parse_choice;
-  const query::Session session(state_->opened);
+  query::Session session(state_->opened);
   const std::array inputs{session.model.file.path()};
   refuse_to_replace(path, inputs);
   if (options.format.empty()) fail<UsageError>("choose a --format: {}", exports::format_names);
@@ -34,20 +55,14 @@ void Model::export_to(const std::string& path, const ExportOptions& options) con
       log::warn(fmt::format("--{} is ignored, since --format {} holds the whole model", flag,
                             options.format));
   }
-  if (options.aligned && (!of_vectors || options.scale == "none"))
-    fail<UsageError>(
-        "--aligned turns vectors that are scaled by the singular values; use --format word2vec, "
-        "tsv or npy, without --scale none");
+  if (!of_vectors && (options.aligned || options.labels))
+    fail<UsageError>("--{} is for vectors; use --format word2vec, tsv or npy",
+                     options.aligned ? "aligned" : "labels");
 
   if (format == exports::Format::mtx) return exports::write_matrix(session.model, path);
   if (format == exports::Format::model) return exports::write_slim(session, path);
-  const auto scale = static_cast<exports::Scale>(
-      parse_choice("scale", options.scale.empty() ? "sigma" : options.scale, exports::scale_names));
-  exports::write_vectors(
-      session,
-      {format, query::kind_named(options.kind.empty() ? "concept" : options.kind), scale,
-       session.lexicon.source_named(options.source), options.aligned},
-      path);
+  exports::write_vectors(session, choice_of(session, options), format, path);
+  for (const std::string& warning : session.warnings) log::warn(warning);
 }
 
 void Model::write_report(const std::string& path) const {

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "api/asking/state.hpp"
+#include "query/known.hpp"
 #include "query/predict/reasons.hpp"
 
 namespace blendspace {
@@ -49,6 +50,12 @@ Answer<Prediction> Model::ask(const PredictQuestion& question) const {
       if (question.explain) add_explanation(session, found, options.basis, prediction);
     }
     return predictions;
+  });
+}
+
+Answer<KnownAssertion> Model::ask(const KnownQuestion& question) const {
+  return state_->answer([&](query::Session& session) {
+    return query::known_of(session, question.concept_label, checked_top(question.top));
   });
 }
 

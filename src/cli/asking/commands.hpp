@@ -11,6 +11,7 @@ namespace blendspace::cli {
 Command info_command();
 Command similar_command();
 Command related_command();
+Command known_command();
 Command predict_command();
 Command analogy_command();
 Command axes_command();
@@ -21,6 +22,7 @@ Command infer_command();
 Command evaluate_command();
 Command export_command();
 Command report_command();
+Command serve_command();
 
 /// As the flags --json and --header ask.
 void print_info(const Model& model, const Arguments& arguments);

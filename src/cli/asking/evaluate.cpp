@@ -71,14 +71,15 @@ std::string as_table(const Json& all, Json by_relation, const Arguments& argumen
 }
 
 void print_measures(const Arguments& arguments, const Ranks& /*ranks*/) {
-  const Model model(model_argument(arguments));
+  model_argument(arguments);
+  const std::shared_ptr<const Model> model = open_model(arguments);
   std::vector<std::string> warnings;
   Json all = Json::object();
   Json by_relation = Json::array();
   for (const std::string name : {"similarity", "ratings", "links", "translations", "labelled",
                                  "queries", "heldout", "categories"}) {
     if (!arguments.has(name)) continue;
-    const Evaluation found = measure(model, arguments, name);
+    const Evaluation found = measure(*model, arguments, name);
     warnings.insert(warnings.end(), found.warnings.begin(), found.warnings.end());
     for (const auto& [key, value] : found.figures)
       all[all.contains(key) ? fmt::format("{}_{}", name, key) : key] = value;
@@ -106,10 +107,10 @@ void print_measures(const Arguments& arguments, const Ranks& /*ranks*/) {
       !arguments.has("labelled"))
     warnings.emplace_back("--evidence is ignored, since it needs --links, --ratings or --labelled");
   for (const std::string& warning : warnings) log::warn(warning);
-  if (!arguments.has("json")) return fmt::print("{}", as_table(all, by_relation, arguments));
+  if (!arguments.has("json")) return print_result(as_table(all, by_relation, arguments));
   if (!by_relation.empty()) all["by_relation"] = by_relation;
   if (!warnings.empty()) all["warnings"] = warnings;
-  fmt::print("{}", json_line(all));
+  print_result(json_line(all));
 }
 
 }  // namespace

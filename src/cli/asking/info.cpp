@@ -30,21 +30,22 @@ void print_rules(const Model& model, const Arguments& arguments) {
                     {"right", std::llround(rule.right)},
                     {"reached", std::llround(rule.reached)},
                     {"rule", rule.text}});
-  fmt::print(
-      "{}",
+  print_result(
       arguments.has("json")
           ? json_line({{"query", Json::array()}, {"results", rows}, {"warnings", Json::array()}})
           : table_for(arguments, rows, {"kind", "confidence", "right", "reached", "rule"}));
 }
 
 void run_info(const Arguments& arguments, const Ranks& /*ranks*/) {
-  const Model model(model_argument(arguments));
+  model_argument(arguments);
+  const std::shared_ptr<const Model> opened = open_model(arguments);
+  const Model& model = *opened;
   if (arguments.has("verify")) {
     model.verify();
     log::note(model_argument(arguments) + " is whole");
   }
   if (arguments.has("rules")) return print_rules(model, arguments);
-  if (arguments.has("recipe")) return fmt::print("{}", with_wide_controls_escaped(model.recipe()));
+  if (arguments.has("recipe")) return print_result(with_wide_controls_escaped(model.recipe()));
   print_info(model, arguments);
 }
 
@@ -52,7 +53,7 @@ void run_info(const Arguments& arguments, const Ranks& /*ranks*/) {
 
 void print_info(const Model& model, const Arguments& arguments) {
   const Json info = Json::parse(model.info_json());
-  if (arguments.has("json")) return fmt::print("{}", json_line(info));
+  if (arguments.has("json")) return print_result(json_line(info));
   Json rows = Json::array();
   const auto add = [&](const std::string& key, const std::string& value) {
     rows.push_back({{"key", key}, {"value", value}});
@@ -73,7 +74,7 @@ void print_info(const Model& model, const Arguments& arguments) {
     add(plain(phase["name"]), fmt::format("{:.2f} s, {}", phase["seconds"].get<double>(),
                                           in_bytes(phase["peak_memory"].get<double>())));
   for (const Json& note : info["notes"]) add("note", note.get<std::string>());
-  fmt::print("{}", table_for(arguments, rows, {"key", "value"}));
+  print_result(table_for(arguments, rows, {"key", "value"}));
 }
 
 Command info_command() {

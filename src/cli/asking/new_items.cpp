@@ -42,7 +42,8 @@ InputFiles input_files(std::vector<std::string> paths, const Arguments& argument
 NewItems::NewItems(const Arguments& arguments, const Ranks& ranks)
     : arguments_(arguments), ranks_(ranks) {
   ranks.agree([&] {
-    model_ = std::make_unique<Model>(model_argument(arguments, 1, any_number));
+    model_argument(arguments, 1, any_number);
+    model_ = open_model(arguments);
     const InputFiles files =
         input_files({arguments.positional.begin() + 1, arguments.positional.end()}, arguments);
     items_ = model_->read_new_items(files, ranks.rank(), ranks.size());

@@ -40,7 +40,7 @@ class NewItems {
  private:
   const Arguments& arguments_;
   const Ranks& ranks_;
-  std::unique_ptr<Model> model_;
+  std::shared_ptr<const Model> model_;
   Answer<NewItem> items_;
 };
 

@@ -16,7 +16,10 @@
 namespace blendspace::cli {
 namespace {
 
+thread_local std::string* redirected = nullptr;
+
 using Line = std::vector<std::string>;
+
 bool is_table(const Json& value) {
   return value.is_array() && !value.empty() && value.front().is_object();
 }
@@ -73,6 +76,17 @@ std::string plain(const Json& value) {
 bool is_terminal() {
   // mpirun gives its processes a terminal even when its own output goes to a file.
   return isatty(STDOUT_FILENO) != 0 && !has_launcher();
+}
+
+Redirection::Redirection(std::string& printed) { redirected = &printed; }
+Redirection::~Redirection() { redirected = nullptr; }
+
+void print_result(std::string_view text) {
+  if (redirected != nullptr) {
+    redirected->append(text);
+  } else {
+    fmt::print("{}", text);
+  }
 }
 
 void print_now(const std::string& text) {

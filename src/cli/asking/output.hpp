@@ -20,6 +20,18 @@ std::string plain(const Json& value);
 /// Whether a person is reading standard output.
 bool is_terminal();
 
+/// While one lives, what this thread's command prints is added to a string.
+class Redirection {
+ public:
+  explicit Redirection(std::string& printed);
+  Redirection(const Redirection&) = delete;
+  Redirection& operator=(const Redirection&) = delete;
+  ~Redirection();
+};
+
+/// A command's results go through this, to standard output or to a Redirection.
+void print_result(std::string_view text);
+
 /// Writes to standard output at once. @throws InputError if it cannot.
 void print_now(const std::string& text);
 

@@ -118,7 +118,33 @@ Reply ask_predict(const Model& model, const Arguments& arguments) {
   return reply;
 }
 
+Reply ask_known(const Model& model, const Arguments& arguments) {
+  if (arguments.positional.size() != 1)
+    fail<UsageError>("known takes one concept; quote a label that has spaces");
+  const Answer<KnownAssertion> answer =
+      model.ask(KnownQuestion{arguments.positional.front(), top_of(arguments)});
+  Reply reply{.warnings = answer.warnings};
+  for (const auto& [start, relation, end, weight, sources] : answer.results)
+    reply.results.push_back({{"start", start},
+                             {"relation", relation},
+                             {"end", end},
+                             {"weight", weight},
+                             {"sources", sources}});
+  return reply;
+}
+
 }  // namespace
+
+Command known_command() {
+  return question({.name = "known",
+                   .usage = "MODEL CONCEPT",
+                   .summary = "List what the sources say of a concept, the heaviest first.\nA "
+                              "negative weight is a denial.",
+                   .examples = {"blendspace known model.h5 dog --top 20"}},
+                  ask_known, [](const Model& /*model*/, const Arguments& /*arguments*/) {
+                    return Columns{"start", "relation", "end", "weight", "sources"};
+                  });
+}
 
 Command predict_command() {
   return question(

@@ -35,6 +35,17 @@ void ask_pending(const Model& model, std::span<Reply> replies) {
   }
 }
 
+/// One question that fails does not end a batch, unless it shows that the model is damaged.
+Reply reply_or_error(const std::function<Reply()>& ask) {
+  try {
+    return ask();
+  } catch (const Damaged&) {
+    throw;
+  } catch (const Error& error) {
+    return {.error = error.what()};
+  }
+}
+
 /// A line's fields are words, whatever they look like, unless one is a flag of the command.
 Arguments with_line(const Command& command, Arguments arguments,
                     const std::vector<std::string>& fields) {
@@ -78,18 +89,14 @@ class BatchAnswers {
   bool has_header() const { return common_.has("header") && !common_.has("json"); }
 
   Reply reply_to(const std::string& line) const {
-    try {
+    return reply_or_error([&] {
       const Arguments arguments = with_line(command_, common_, split(line, '\t'));
       if (has_header() &&
           !std::ranges::equal(columns_of_(model_, arguments), std::span(columns_).subspan(1)))
         fail<UsageError>(
             "its flags would change the columns of --header; give them for the whole batch");
       return ask_(model_, arguments);
-    } catch (const Damaged&) {
-      throw;
-    } catch (const Error& error) {
-      return {.error = error.what()};
-    }
+    });
   }
 
   void add(const std::vector<std::string>& query, const Reply& reply, BatchPart& part) const {
@@ -118,14 +125,30 @@ class BatchAnswers {
   Columns columns_;
 };
 
+/// Prints a line of JSON for each of `Arguments::queries`.
+void answer_queries(const Ask& ask, const Model& model, Arguments arguments) {
+  const std::vector<std::vector<std::string>> queries =
+      std::exchange(arguments.queries, {}).value();
+  std::vector<Reply> replies;
+  Progress progress("asking");
+  for (const std::vector<std::string>& query : queries) {
+    progress.update(static_cast<double>(replies.size()), static_cast<double>(queries.size()));
+    arguments.positional = query;
+    replies.push_back(reply_or_error([&] { return ask(model, arguments); }));
+  }
+  ask_pending(model, replies);
+  for (std::size_t q = 0; q < queries.size(); ++q)
+    print_result(json_line(document_of(queries[q], replies[q])));
+}
+
 void run_question(const Command& command, const Ask& ask, const ColumnsOf& columns_of,
                   Arguments arguments, const Ranks& ranks) {
-  const std::string path = model_argument(arguments, 0, any_number);
-  arguments.positional.erase(arguments.positional.begin());
+  model_argument(arguments, 0, any_number);
   top_of(arguments);
-  std::optional<Model> opened;
-  ranks.agree([&] { opened.emplace(path); });
-  const Model& model = opened.value();
+  ranks.agree([&] { arguments.model = open_model(arguments); });
+  arguments.positional.erase(arguments.positional.begin());
+  const Model& model = *arguments.model;
+  if (arguments.queries) return answer_queries(ask, model, arguments);
   if (const auto batch = arguments.value("batch")) {
     const BatchAnswers answers(command, ask, columns_of, model, arguments);
     return run_batch(ranks, *batch, answers.heading(), std::cref(answers));
@@ -136,9 +159,9 @@ void run_question(const Command& command, const Ask& ask, const ColumnsOf& colum
     if (const std::optional<SimilarQuestion> pending = reply.pending)
       reply = reply_of(model.ask(*pending));
     for (const std::string& warning : reply.warnings) log::warn(warning);
-    fmt::print("{}", arguments.has("json")
-                         ? json_line(document_of(arguments.positional, reply))
-                         : table_for(arguments, reply.results, columns_of(model, arguments)));
+    print_result(arguments.has("json")
+                     ? json_line(document_of(arguments.positional, reply))
+                     : table_for(arguments, reply.results, columns_of(model, arguments)));
   });
 }
 

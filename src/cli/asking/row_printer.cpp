@@ -27,34 +27,34 @@ void RowPrinter::warn(const std::string& warning) {
 
 void RowPrinter::begin() {
   if (arguments_.has("json")) {
-    fmt::print(
+    print_result(fmt::format(
         R"({{"query":{},"results":[)",
-        unbroken(std::vector(arguments_.positional.begin() + 1, arguments_.positional.end())));
+        unbroken(std::vector(arguments_.positional.begin() + 1, arguments_.positional.end()))));
   } else if (arguments_.has("header")) {
-    fmt::print("{}", header_line(columns_));
+    print_result(header_line(columns_));
   }
 }
 
 void RowPrinter::add(const Json& row) {
   if (rows_++ == 0) begin();
   if (arguments_.has("json")) {
-    fmt::print("{}{}", rows_ > 1 ? "," : "", unbroken(row));
+    print_result(fmt::format("{}{}", rows_ > 1 ? "," : "", unbroken(row)));
   } else if (arguments_.has("header")) {
-    fmt::print("{}", in_columns(Json::array({row}), columns_));
+    print_result(in_columns(Json::array({row}), columns_));
   } else if (is_terminal()) {
     to_align_.push_back(row);
   } else {
-    fmt::print("{}", tabulated(Json::array({row})));
+    print_result(tabulated(Json::array({row})));
   }
 }
 
 void RowPrinter::finish() {
   if (rows_ == 0) begin();
-  if (!arguments_.has("json")) return fmt::print("{}", tabulated(to_align_));
+  if (!arguments_.has("json")) return print_result(tabulated(to_align_));
   if (warned_ > most_repeated_warnings)
     warnings_.push_back(fmt::format("and {} more, on standard error",
                                     with_commas(warned_ - most_repeated_warnings)));
-  fmt::print("],\"warnings\":{}}}\n", unbroken(warnings_));
+  print_result(fmt::format("],\"warnings\":{}}}\n", unbroken(warnings_)));
 }
 
 }  // namespace blendspace::cli

@@ -39,7 +39,7 @@ void print_trec_run(const Arguments& arguments) {
   SearchQuestion question = search_for("", arguments);
   question.top = arguments.integer("top", 1).value_or(usual_depth);
   question.allows_unknown = true;
-  if (arguments.has("header")) fmt::print("query\titeration\tid\trank\tscore\trun\n");
+  if (arguments.has("header")) print_result("query\titeration\tid\trank\tscore\trun\n");
   const char* between = arguments.has("header") ? "\t" : " ";
   for (const auto& [id, words] : read_queries(arguments.text("queries"))) {
     question.text = words;
@@ -48,8 +48,8 @@ void print_trec_run(const Arguments& arguments) {
       log::warn(fmt::format("query {}: {}", id, answer.warnings.front()));
     Index rank = 0;
     for (const auto& [label, score] : answer.results)
-      fmt::print("{1}{0}Q0{0}{2}{0}{3}{0}{4:.8g}{0}blendspace\n", between, text::escaped_word(id),
-                 text::escaped_word(label), ++rank, score);
+      print_result(fmt::format("{1}{0}Q0{0}{2}{0}{3}{0}{4:.8g}{0}blendspace\n", between,
+                               text::escaped_word(id), text::escaped_word(label), ++rank, score));
   }
 }
 

@@ -12,37 +12,38 @@ namespace {
 
 void print_dry_run(const BuildEstimate& need, bool as_json) {
   if (as_json) {
-    return fmt::print("{}",
-                      json_line({{"records", need.records},
-                                 {"rows", need.rows},
-                                 {"columns", need.columns},
-                                 {"nonzeros", need.nonzeros},
-                                 {"ranks", need.ranks},
-                                 {"memory_per_rank", need.memory_per_rank},
-                                 {"suggested_ranks", need.suggested_ranks},
-                                 {"suggested_memory_per_rank", need.suggested_memory_per_rank},
-                                 {"suggested_ranks_per_node", need.suggested_ranks_per_node},
-                                 {"suggested_nodes", need.suggested_nodes},
-                                 {"available_memory", need.available_memory},
-                                 {"disk", need.disk},
-                                 {"index_bits", need.index_bits},
-                                 {"sbatch", need.sbatch}}));
+    return print_result(json_line({{"records", need.records},
+                                   {"rows", need.rows},
+                                   {"columns", need.columns},
+                                   {"nonzeros", need.nonzeros},
+                                   {"ranks", need.ranks},
+                                   {"memory_per_rank", need.memory_per_rank},
+                                   {"suggested_ranks", need.suggested_ranks},
+                                   {"suggested_memory_per_rank", need.suggested_memory_per_rank},
+                                   {"suggested_ranks_per_node", need.suggested_ranks_per_node},
+                                   {"suggested_nodes", need.suggested_nodes},
+                                   {"available_memory", need.available_memory},
+                                   {"disk", need.disk},
+                                   {"index_bits", need.index_bits},
+                                   {"sbatch", need.sbatch}}));
   }
   const auto size = [](Index bytes) { return in_bytes(static_cast<double>(bytes)); };
-  fmt::print("# Estimated from a sample: {} records, {} rows by {} columns, {} cells\n",
-             with_commas(need.records), with_commas(need.rows), with_commas(need.columns),
-             with_commas(need.nonzeros));
-  fmt::print("# Memory per rank: {} on {}{}\n", size(need.memory_per_rank), need.ranks,
-             need.suggested_ranks != need.ranks
-                 ? fmt::format(", or {} on {} ranks", size(need.suggested_memory_per_rank),
-                               need.suggested_ranks)
-                 : "");
-  fmt::print("# This machine allows {}. On machines like it: {} of {}\n",
-             size(need.available_memory), counted(need.suggested_nodes, "node"),
-             counted(need.suggested_ranks_per_node, "rank"));
-  fmt::print("# Disk: {}. Indices: {}-bit{}\n{}", size(need.disk), need.index_bits,
-             need.index_bits == 64 ? ", so build Blendspace with the preset index64" : "",
-             need.sbatch);
+  print_result(
+      fmt::format("# Estimated from a sample: {} records, {} rows by {} columns, {} cells\n",
+                  with_commas(need.records), with_commas(need.rows), with_commas(need.columns),
+                  with_commas(need.nonzeros)));
+  print_result(
+      fmt::format("# Memory per rank: {} on {}{}\n", size(need.memory_per_rank), need.ranks,
+                  need.suggested_ranks != need.ranks
+                      ? fmt::format(", or {} on {} ranks", size(need.suggested_memory_per_rank),
+                                    need.suggested_ranks)
+                      : ""));
+  print_result(fmt::format("# This machine allows {}. On machines like it: {} of {}\n",
+                           size(need.available_memory), counted(need.suggested_nodes, "node"),
+                           counted(need.suggested_ranks_per_node, "rank")));
+  print_result(fmt::format(
+      "# Disk: {}. Indices: {}-bit{}\n{}", size(need.disk), need.index_bits,
+      need.index_bits == 64 ? ", so build Blendspace with the preset index64" : "", need.sbatch));
 }
 
 void run_build(const Arguments& arguments, const Ranks& ranks) {
@@ -53,7 +54,7 @@ void run_build(const Arguments& arguments, const Ranks& ranks) {
                     arguments.has("json"));
     });
 
-  describe_output(build(MPI_COMM_WORLD, arguments.positional, options), arguments, ranks);
+  describe_output(build(comm_of(ranks), arguments.positional, options), arguments, ranks);
 }
 
 }  // namespace

@@ -28,4 +28,6 @@ BuildOptions options_of(const Arguments& arguments);
 /// With --json, what `info` says of the model that has been written.
 void describe_output(const std::string& path, const Arguments& arguments, const Ranks& ranks);
 
+inline MPI_Comm comm_of(const Ranks& ranks) { return MPI_Comm_f2c(ranks.communicator()); }
+
 }  // namespace blendspace::cli

@@ -32,7 +32,7 @@ void run_complete(const Arguments& arguments, const Ranks& ranks) {
                  {"score", found.score},
                  {"confidence", found.confidence}});
   };
-  finish(printer, complete(MPI_COMM_WORLD, model_argument(arguments), job, print), ranks);
+  finish(printer, complete(comm_of(ranks), model_argument(arguments), job, print), ranks);
 }
 
 void run_audit(const Arguments& arguments, const Ranks& ranks) {
@@ -47,7 +47,7 @@ void run_audit(const Arguments& arguments, const Ranks& ranks) {
                  {"source", join(found.sources, ",")},
                  {"denied_by", join(found.denied_by, ",")}});
   };
-  finish(printer, audit(MPI_COMM_WORLD, model_argument(arguments), job, print), ranks);
+  finish(printer, audit(comm_of(ranks), model_argument(arguments), job, print), ranks);
 }
 
 void run_align(const Arguments& arguments, const Ranks& ranks) {
@@ -61,7 +61,7 @@ void run_align(const Arguments& arguments, const Ranks& ranks) {
   const auto print = [&](const Correspondence& found) {
     printer.add({{"left", found.left}, {"right", found.right}, {"confidence", found.confidence}});
   };
-  finish(printer, align(MPI_COMM_WORLD, model, job, print), ranks);
+  finish(printer, align(comm_of(ranks), model, job, print), ranks);
 }
 
 }  // namespace

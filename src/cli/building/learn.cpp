@@ -9,7 +9,7 @@ namespace blendspace::cli {
 namespace {
 
 void run_learn(const Arguments& arguments, const Ranks& ranks) {
-  learn(MPI_COMM_WORLD, model_argument(arguments), options_of(arguments));
+  learn(comm_of(ranks), model_argument(arguments), options_of(arguments));
   describe_output(arguments.text("output"), arguments, ranks);
 }
 

@@ -14,8 +14,11 @@ namespace {
 
 class MpiRanks : public Ranks {
  public:
-  // A rank is one core; idle BLAS threads would spin on the others'.
-  MpiRanks() { openblas_set_num_threads(1); }
+  /// Starts and ends MPI, unless it runs already.
+  explicit MpiRanks(std::optional<int> communicator)
+      : crew_(communicator ? MPI_Comm_f2c(*communicator) : MPI_COMM_WORLD) {}
+
+  int communicator() const override { return MPI_Comm_c2f(crew_.comm().get()); }
 
   int rank() const override { return crew_.comm().rank(); }
   int size() const override { return crew_.comm().size(); }
@@ -38,11 +41,23 @@ class MpiRanks : public Ranks {
 
  private:
   parallel::Runtime runtime_;
-  parallel::Crew crew_{MPI_COMM_WORLD};
+  parallel::Crew crew_;
 };
 
 }  // namespace
 
-std::unique_ptr<Ranks> start_ranks() { return std::make_unique<MpiRanks>(); }
+std::unique_ptr<Ranks> start_ranks() {
+  // A rank is one core; idle BLAS threads would spin on the others'.
+  openblas_set_num_threads(1);
+  return std::make_unique<MpiRanks>(std::nullopt);
+}
+
+std::unique_ptr<Ranks> borrow_ranks(std::optional<int> communicator) {
+  parallel::run_until_exit();
+  if (communicator && MPI_Comm_f2c(*communicator) == MPI_COMM_NULL)
+    fail<UsageError>(
+        "the communicator is MPI_COMM_NULL; call this only on the ranks that take part");
+  return std::make_unique<MpiRanks>(communicator);
+}
 
 }  // namespace blendspace::cli

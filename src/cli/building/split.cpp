@@ -11,7 +11,7 @@ namespace blendspace::cli {
 namespace {
 
 void run_split(const Arguments& arguments, const Ranks& ranks) {
-  const SplitCounts counts = split(MPI_COMM_WORLD, arguments.positional, options_of(arguments));
+  const SplitCounts counts = split(comm_of(ranks), arguments.positional, options_of(arguments));
   const Json all{{"train", counts.train},
                  {"valid", counts.valid},
                  {"test", counts.test},
@@ -20,8 +20,8 @@ void run_split(const Arguments& arguments, const Ranks& ranks) {
   for (const auto& count : all.items())
     rows.push_back({{"part", count.key()}, {"assertions", count.value()}});
   if (ranks.rank() == 0)
-    fmt::print("{}", arguments.has("json") ? json_line(all)
-                                           : table_for(arguments, rows, {"part", "assertions"}));
+    print_result(arguments.has("json") ? json_line(all)
+                                       : table_for(arguments, rows, {"part", "assertions"}));
 }
 
 std::vector<Flag> split_flags() {

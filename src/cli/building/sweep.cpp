@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/asking/output.hpp"
 #include "cli/building/commands.hpp"
 #include "core/error.hpp"
 #include "core/pending_file.hpp"
@@ -14,19 +15,21 @@ namespace {
 
 void print_sweep(const Sweep& sweep) {
   const auto varied = std::ranges::find(sweep.parts, sweep.varied) - sweep.parts.begin();
-  fmt::print("weight\taxis\tsingular_value\tshare_of_{}\tclosed_form\n", sweep.varied);
+  print_result(
+      fmt::format("weight\taxis\tsingular_value\tshare_of_{}\tclosed_form\n", sweep.varied));
   for (const SweepPoint& point : sweep.points) {
     for (std::size_t i = 0; i < point.singular_values.size(); ++i) {
-      fmt::print("{:.6g}\t{}\t{:.6f}\t{:.4f}\t{}\n", point.weight, i + 1, point.singular_values[i],
-                 point.shares[varied][i], i < 2 ? fmt::format("{:.6f}", point.closed_form[i]) : "");
+      print_result(fmt::format("{:.6g}\t{}\t{:.6f}\t{:.4f}\t{}\n", point.weight, i + 1,
+                               point.singular_values[i], point.shares[varied][i],
+                               i < 2 ? fmt::format("{:.6f}", point.closed_form[i]) : ""));
     }
   }
 }
 
 void run_sweep(const Arguments& arguments, const Ranks& ranks) {
-  const Sweep found = sweep(MPI_COMM_WORLD, arguments.positional, options_of(arguments));
+  const Sweep found = sweep(comm_of(ranks), arguments.positional, options_of(arguments));
   ranks.on_first([&] {
-    if (arguments.has("json")) return fmt::print("{}\n", report::to_json(found));
+    if (arguments.has("json")) return print_result(fmt::format("{}\n", report::to_json(found)));
     print_sweep(found);
   });
 }

@@ -15,7 +15,7 @@ namespace blendspace::cli {
 namespace {
 
 void run_tune(const Arguments& arguments, const Ranks& ranks) {
-  const Tuned tuned = tune(MPI_COMM_WORLD, arguments.positional, options_of(arguments));
+  const Tuned tuned = tune(comm_of(ranks), arguments.positional, options_of(arguments));
   const std::vector<std::string>& parts = tuned.parts;
   const auto described = [&](const Trial& trial) {
     Json row{{"score", trial.score}, {"rank", trial.rank}};
@@ -30,11 +30,11 @@ void run_tune(const Arguments& arguments, const Ranks& ranks) {
     Json result = described(tuned.best);
     result["measure"] = tuned.measure;
     for (const Trial& trial : tuned.trials) result["trials"].push_back(described(trial));
-    fmt::print("{}", arguments.has("json")
-                         ? json_line(result)
-                         : table_for(arguments, rows,
-                                     parts.size() == 1 ? Columns{"name", "weight", "rank"}
-                                                       : Columns{"name", "weight"}));
+    print_result(arguments.has("json")
+                     ? json_line(result)
+                     : table_for(arguments, rows,
+                                 parts.size() == 1 ? Columns{"name", "weight", "rank"}
+                                                   : Columns{"name", "weight"}));
   });
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 void run_update(const Arguments& arguments, const Ranks& ranks) {
   const std::string& model = model_argument(arguments, 0, any_number);
-  update(MPI_COMM_WORLD, model, {arguments.positional.begin() + 1, arguments.positional.end()},
+  update(comm_of(ranks), model, {arguments.positional.begin() + 1, arguments.positional.end()},
          options_of(arguments));
   describe_output(arguments.text("output"), arguments, ranks);
 }

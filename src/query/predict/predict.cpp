@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/listener.hpp"
 #include "core/log.hpp"
 #include "query/predict/analogues.hpp"
 #include "query/predict/phrases.hpp"
@@ -90,13 +91,18 @@ void fill_learned(Session& session, std::span<const OpenSlot> slots, const Predi
 void fill_slots(Session& session, std::span<const OpenSlot> slots, const PredictOptions& options,
                 std::vector<Candidate>& found) {
   if (!session.learned.exists()) {
-    for (const auto& [named, slot] : slots) fill_slot(session, named, slot, options, found);
+    for (const auto& [named, slot] : slots) {
+      check_in();
+      fill_slot(session, named, slot, options, found);
+    }
     return;
   }
-  for (std::size_t first = 0; first < slots.size(); first += learned::questions_together)
+  for (std::size_t first = 0; first < slots.size(); first += learned::questions_together) {
+    check_in();
     fill_learned(session,
                  slots.subspan(first, std::min(learned::questions_together, slots.size() - first)),
                  options, found);
+  }
 }
 
 float score_of(const Session& session, const Candidate& asked, Basis basis) {

@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "core/listener.hpp"
+
 namespace blendspace::query {
 
 std::vector<AxisItems> axes(const Session& session, Index count, Index top) {
@@ -16,6 +18,7 @@ std::vector<AxisItems> axes(const Session& session, Index count, Index top) {
   const auto scan = [&](model::Kind kind, auto visit) {
     Space::Reader reader(session.space);
     for (const Item item : session.space.table(kind).items()) {
+      check_in();
       const std::span<const float> factor = reader.factor(item);
       for (Index l = 0; l < count; ++l) visit(l, item, factor[l]);
     }

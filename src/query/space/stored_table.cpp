@@ -5,6 +5,8 @@
 
 #include "query/space/space.hpp"
 
+#include "core/listener.hpp"
+
 namespace blendspace::query {
 namespace {
 
@@ -85,6 +87,7 @@ void StoredTable::multiply_factors(std::span<const float> queries, bool is_first
   Vector products;
   Vector inverses;
   for_each_run([&](std::size_t place, std::span<const Item> run) {
+    check_in();
     const model::Array<float>& factors = axis_of(model_, run.front()).factors;
     const Index first = position_of(model_, run.front());
     const std::size_t spanned = run.back() - run.front() + 1;
@@ -123,6 +126,7 @@ void StoredTable::multiply(std::span<const float> queries, std::size_t width,
 
   std::size_t place = 0;
   const auto multiply_run = [&](const HeldTable& run) {
+    check_in();
     run.multiply(queries, width, [&](const Slab& slab) {
       visit({place + slab.first, slab.norms, slab.products});
     });

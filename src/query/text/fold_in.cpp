@@ -129,7 +129,8 @@ Placement Placer::project_centred(const std::map<Item, double>& cells, bool of_r
 }
 
 Bag Placer::bag_of(const NewItem& document) const {
-  Bag bag = corpus_.analyse(document.text);
+  // A topic model of a plain matrix has no corpus, and places counts all the same.
+  Bag bag = document.text.empty() && model_.has_topics() ? Bag() : corpus_.analyse(document.text);
   for (const auto& [term, count] : document.cells) {
     if (count < 0 && model_.has_topics())
       fail("document {} has the negative count {} for '{}'; correct it", document.label, count,

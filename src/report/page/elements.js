@@ -1,0 +1,35 @@
+// Text reaches the page through text nodes alone, so a label can never become markup.
+const colours = ["#2f6fd0", "#d9661f", "#1a9272", "#a04fc0", "#b8930b", "#d04a70", "#4aa3c7", "#7a8190"];
+const colour = (i) => colours[i % colours.length];
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function number(x) {
+  if (Number.isInteger(x) || Math.abs(x) >= 1000) return Math.round(x).toLocaleString("en");
+  return Math.abs(x) < 1e-3 ? x.toExponential(1) : String(Number(x.toPrecision(4)));
+}
+
+function card(title, note, content, wide = false) {
+  return html("section", wide ? { class: "wide" } : {}, html("h2", {}, title), html("p", {}, note), ...content);
+}
+const section = (...parts) => document.querySelector("main").append(card(...parts));
+
+function table(headings, rows) {
+  const style = (value) => (typeof value === "number" ? { class: "number" } : {});
+  const cell = (value) => html("td", style(value), typeof value === "number" ? number(value) : (value ?? ""));
+  return html("table", {},
+    html("tr", {}, ...headings.map((heading, i) => html("th", style(rows[0]?.[i]), heading))),
+    ...rows.map((row) => html("tr", {}, ...row.map(cell))));
+}
+
+function legend(names) {
+  const entry = (name, i) => html("span", {}, html("i", { style: `background:${colour(i)}` }), name);
+  return html("div", { class: "legend" }, ...names.map(entry));
+}

@@ -1,0 +1,39 @@
+const views = { concept: conceptView, search: searchView, document: documentView, axes: axesView, review: reviewView };
+
+function tabsFor(model) {
+  const tabs = {};
+  if (model.has_documents && !model.has_assertions) tabs.search = "Search";
+  tabs.concept = model.has_assertions ? "Concepts" : "Words";
+  if (model.has_documents) tabs.search = "Search";
+  tabs.axes = model.has_topics ? "Topics" : "Axes";
+  if (model.has_assertions) tabs.review = "Review";
+  return tabs;
+}
+
+// The model is asked about each time, since the server may have taken up another.
+async function show() {
+  const address = location.hash;
+  const model = await fetch("health").then((response) => response.json()).catch(() => null);
+  if (address !== location.hash) return;
+  const main = document.querySelector("main");
+  if (!model) return main.replaceChildren(problem("The server does not answer; see whether it still runs."));
+  const tabs = tabsFor(model);
+  const [asked, query] = [...new URLSearchParams(address.slice(1))][0] ?? [];
+  const name = Object.hasOwn(views, asked) ? asked : Object.keys(tabs)[0];
+
+  document.querySelector("h1").textContent = model.name;
+  document.title = [query, model.name].filter(Boolean).join(" · ");
+  document.querySelector("header p").textContent = `${model.method} · k = ${model.rank} · ${number(model.rows)} rows · ${model.sources.join(" + ")}`;
+  document.querySelector("nav").replaceChildren(...Object.entries(tabs).map(([view, title]) =>
+    html("a", { href: addressOf(view), ...(view === name ? { "aria-current": "page" } : {}) }, title)));
+  const [controls, ...cards] = views[name](query ?? "", model);
+  document.getElementById("controls").replaceChildren(controls);
+  main.replaceChildren(...cards);
+  // What had the focus is gone, and the keyboard must start somewhere.
+  const input = controls.querySelector("input");
+  (input ?? document.querySelector("nav [aria-current]"))?.focus();
+  if (input?.type === "search") input.select();
+}
+
+addEventListener("hashchange", show);
+show();

@@ -1,0 +1,52 @@
+// A view gives its controls and its cards, for a query and what /health says of the model.
+const listed = 10;
+const documentsListed = 20;
+const rounded = (x) => Number(x.toFixed(3));
+
+function withEvidence(prediction) {
+  const reasons = prediction.evidence
+    ? prediction.evidence.map((part) => [`${part.kind} (${part.contribution > 0 ? "+" : ""}${part.contribution.toFixed(2)})`, part.because && `: ${part.because}`])
+    : prediction.support.map((ground) => [inWords(ground), ` [${ground.sources.join(", ")}]`]);
+  const why = html("details", {}, html("summary", {}, "Why"), html("ul", {}, ...reasons.map((parts) => html("li", {}, ...parts))));
+  return html("div", {}, inWords(prediction), reasons.length ? why : "");
+}
+
+function conceptView(query, model) {
+  const controls = searchBox("concept", model.has_assertions ? "Concept" : "Word", query);
+  if (!query) return [controls, card("Look something up", "Type a label, and press Enter.", [], true)];
+  const cards = [answerCard("Neighbours", "The most alike first.", ask("similar", [query], { top: listed }),
+    (rows) => table(["Label", "Score"], rows.map((row) => [linkTo("concept", row.label), rounded(row.score)])))];
+  if (!model.has_assertions) return [controls, ...cards];
+  cards.push(answerCard("Known", "What the sources say. A negative weight is a denial.", ask("known", [query], { top: listed }),
+    (rows) => table(["Assertion", "Source", "Weight"], rows.map((row) => [inWords(row), row.sources.join(", "), rounded(row.weight)]))));
+  const note = model.is_learned ? "What no source says yet, with a confidence from 0 to 1."
+    : "What no source says yet. After `blendspace learn`, each has a confidence.";
+  cards.push(answerCard("Predicted", note, ask("predict", [query, "_", "_"], { top: listed, new: true, explain: true }),
+    (rows) => table(["Assertion", model.is_learned ? "Confidence" : "Score"],
+      rows.map((row) => [withEvidence(row), rounded(row.confidence ?? row.score)])), true));
+  return [controls, ...cards];
+}
+
+const documentTable = (rows) => table(["Document", "Score"], rows.map((row) => [linkTo("document", row.id), rounded(row.score)]));
+
+function searchView(query) {
+  const controls = searchBox("search", "Search for", query);
+  if (!query) return [controls, card("Search the documents", "Type some words, and press Enter.", [], true)];
+  return [controls, answerCard("Documents", "The best first. Follow one to see those like it.", ask("search", [query], { top: documentsListed }), documentTable, true)];
+}
+
+function documentView(id) {
+  return [searchBox("search", "Search for", ""), answerCard(`Like ${id}`, "The most alike first.", ask("recommend", [id], { top: documentsListed }), documentTable, true)];
+}
+
+function axesView(_query, model) {
+  const links = (view, rows, key) => html("span", {}, ...rows.flatMap((row, i) => [i ? " · " : "", linkTo(view, row[key])]));
+  const words = (rows) => links("concept", rows, "label");
+  const columns = model.has_topics
+    ? { Topic: (row) => row.axis, Share: (row) => rounded(row.value), Words: (row) => words(row.words) }
+    : { Axis: (row) => row.axis, "One end": (row) => words(row.positive), "The other": (row) => words(row.negative) };
+  if (model.has_documents) columns.Documents = (row) => links("document", row.documents.slice(0, 3), "id");
+  const count = model.has_topics ? model.rank : Math.min(model.rank, 50);
+  return [html("div"), answerCard(model.has_topics ? "Topics" : "Axes", `${count} of ${model.rank}.`, ask("axes", [], { count, top: 10 }),
+    (rows) => table(Object.keys(columns), rows.map((row) => Object.values(columns).map((cell) => cell(row)))), true)];
+}
