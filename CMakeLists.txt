@@ -7,6 +7,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 option(BLENDSPACE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(BLENDSPACE_ASKING_ONLY "Leave out all that builds models, and so MPI, PETSc and SLEPc" OFF)
+option(BLENDSPACE_PYTHON "Build the Python package, in python/" ON)
 option(BLENDSPACE_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

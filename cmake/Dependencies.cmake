@@ -5,6 +5,15 @@ find_package(nlohmann_json REQUIRED)
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
 find_package(Threads REQUIRED)
 
+set(SLEPC_MODULE SLEPc CACHE STRING "pkg-config name of SLEPc; SLEPc64 has 64-bit indices on Debian")
+if(SKBUILD AND NOT BLENDSPACE_ASKING_ONLY)
+  pkg_check_modules(ANY_SLEPC QUIET ${SLEPC_MODULE})
+  if(NOT ANY_SLEPC_FOUND)
+    message(WARNING "PETSc and SLEPc are missing, so only the half of Blendspace that asks is installed")
+    set(BLENDSPACE_ASKING_ONLY ON)
+  endif()
+endif()
+
 if(BLENDSPACE_ASKING_ONLY)
   # Debian gives the plain name to whichever HDF5 was installed last.
   pkg_search_module(SERIAL_HDF5 REQUIRED IMPORTED_TARGET hdf5-serial hdf5)
@@ -27,5 +36,4 @@ if(NOT HAVE_PARALLEL_HDF5)
   message(FATAL_ERROR "Parallel HDF5 is required (Debian: libhdf5-openmpi-dev)")
 endif()
 
-set(SLEPC_MODULE SLEPc CACHE STRING "pkg-config name of SLEPc; SLEPc64 has 64-bit indices on Debian")
 pkg_check_modules(SLEPC REQUIRED IMPORTED_TARGET ${SLEPC_MODULE})

@@ -6,16 +6,16 @@ set -euo pipefail
 common="g++ cmake make ninja-build pkg-config libopenblas-dev liblapacke-dev
   libboost-program-options-dev libgtest-dev libicu-dev libstemmer-dev libserd-dev libsimdjson-dev
   libtomlplusplus-dev libbz2-dev liblzma-dev libzstd-dev libisal-dev libcsv-dev libfmt-dev
-  libxxhash-dev nlohmann-json3-dev robin-map-dev"
+  libxxhash-dev nlohmann-json3-dev robin-map-dev libcpp-httplib-dev pybind11-dev python3-dev"
 declare -A groups=(
   [build]="$common openmpi-bin libopenmpi-dev libpetsc-real-dev libslepc-real-dev
     libhdf5-openmpi-dev libeigen3-dev libhwy-dev wordnet-base"
   [asking]="$common libhdf5-dev"
   [test]="python3-pytest python3-numpy python3-scipy python3-h5py python3-sklearn python3-gensim
     serdi zstd chromium fonts-dejavu-core dpkg-dev file git iproute2 slurmctld slurmd
-    slurm-client munge"
-  [lint]="clang-format clang-tidy shellcheck"
-  [bench]="python3-pandas dict-gcide time"
+    slurm-client munge python3-pandas python3-mpi4py python3-selenium chromium-driver"
+  [lint]="clang-format clang-tidy shellcheck mypy"
+  [bench]="dict-gcide time"
 )
 
 missing=()

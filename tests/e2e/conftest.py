@@ -1,4 +1,11 @@
+import os
+import sys
+
 import pytest
+from harness import BUILD
+
+sys.path.insert(0, str(BUILD / "python"))
+os.environ["PYTHONPATH"] = sys.path[0]
 
 
 @pytest.fixture(autouse=True)

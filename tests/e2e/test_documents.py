@@ -16,7 +16,7 @@ def blocks(page, language):
 
 
 def run_script(script):
-    mpi = Path(os.environ.get("BLENDSPACE_MPIRUN", "/usr/bin/mpirun")).parent
+    mpi = Path(os.environ.get("BLENDSPACE_MPIRUN", "/usr/bin/mpirun").split()[0]).parent
     environment = {
         **os.environ,
         "PATH": f"{BUILD}:{mpi}:{os.environ['PATH']}",

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 mkdir -p build-fuzz/corpus
 read -ra libraries <<<"$(pkg-config --cflags --libs fmt icu-uc liblzma libzstd libisal libxxhash serd-0 ompi)"
-sources=(tests/fuzz/readers.cpp src/core/{buffer,file_lock,log,pending_file,printable,strings}.cpp src/{input,text,parallel}/*.cpp
+sources=(tests/fuzz/readers.cpp src/core/{buffer,file_lock,listener,log,pending_file,printable,strings}.cpp src/{input,text,parallel}/*.cpp
   src/recipe/option.cpp src/ingest/{collector,names,namesakes,observations,records,relabel,terms}.cpp
   src/input/formats/*.cpp)
 printf '#include "%s"\n' "${sources[@]}" >build-fuzz/all.cpp

@@ -1,0 +1,65 @@
+"""The C++ half. Each function that takes a watcher runs without the interpreter's lock."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._watching import Watcher
+
+version: str
+can_build: bool
+
+class Model:
+    def __init__(self, path: bytes) -> None: ...
+    def recipe(self) -> str: ...
+    def has_relations(self) -> bool: ...
+    def vectors(
+        self,
+        labels: list[str] | None,
+        kind: str,
+        scale: str,
+        source: str,
+        aligned: bool,
+        watcher: Watcher,
+        /,
+    ) -> tuple[list[str], NDArray[np.float32]]: ...
+    def place_counts(
+        self, starts: NDArray[Any], terms: NDArray[Any], counts: NDArray[Any], watcher: Watcher, /
+    ) -> NDArray[np.float32]:
+        """Places documents, given in CSR form, in a model whose terms are called by their numbers."""
+
+def flags_of(command: str, /) -> dict[str, str]:
+    """Each flag's name, with the words that --help has for its values."""
+
+def run(
+    command: str,
+    words: Sequence[bytes],
+    flags: dict[str, list[bytes]],
+    model: Model | None,
+    queries: list[list[str]] | None,
+    communicator: int | None,
+    watcher: Watcher,
+    /,
+) -> bytes:
+    """What the command prints with --json, on every rank."""
+
+def gather(mine: str, communicator: int | None, watcher: Watcher, /) -> list[str]:
+    """Every rank's string, and then this rank's number."""
+
+def self_communicator() -> int: ...
+def factor(
+    row_count: int,
+    starts: NDArray[Any],
+    rows: NDArray[Any],
+    values: NDArray[Any],
+    rank: int,
+    tolerance: float,
+    max_iterations: int | None,
+    seed: int,
+    centres: bool,
+    watcher: Watcher,
+    /,
+) -> tuple[NDArray[np.float64], list[float], NDArray[np.float64]]:
+    """U, the singular values and V of a matrix in canonical CSC form."""

@@ -1,0 +1,157 @@
+"""The explorer, in a headless browser. EXPLORER_PICTURES names a folder to keep screenshots in."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from cluster import wait_for
+from harness import DOCUMENTS, SAMPLES, ask, build, labels_of, results, run, write
+from serving import serving
+
+webdriver = pytest.importorskip("selenium.webdriver")
+pytestmark = pytest.mark.skipif(not shutil.which("chromedriver"), reason="chromedriver is missing")
+MARKUP = '<img src=x onerror="document.title=1"> & "co"'
+
+
+@pytest.fixture(scope="module")
+def learned(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("learned")
+    odd = write(folder / "odd.tsv", [(MARKUP, "IsA", "pet"), (MARKUP, "CapableOf", "bark")])
+    build(SAMPLES / "everyday.tsv", odd, "-k", 20, "--learn", output=folder / "everyday.h5")
+    return folder / "everyday.h5"
+
+
+class Page:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, address):
+        self.driver.get(address)
+        self.settle()
+
+    def settle(self, title=""):
+        ready = "return document.title.includes(arguments[0]) && !!document.querySelector('section') && !document.querySelector('[aria-busy]')"
+        wait_for(lambda: self.driver.execute_script(ready, title), 60)
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+
+    def texts(self, selector):
+        return self.driver.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)",
+            selector,
+        )
+
+    def first_column(self, card):
+        return self.texts(f"section:nth-child({card}) td:first-child")
+
+    def click(self, text):
+        self.driver.find_element("link text", text).click()
+
+    def keep_picture(self, name):
+        if "EXPLORER_PICTURES" in os.environ:
+            self.driver.save_screenshot(f"{os.environ['EXPLORER_PICTURES']}/{name}.png")
+
+
+@pytest.fixture
+def page():
+    options = webdriver.ChromeOptions()
+    for flag in "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --window-size=1200,1250".split():
+        options.add_argument(flag)
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    options.add_experimental_option("prefs", {"download.default_directory": str(Path.cwd())})
+    with webdriver.Chrome(
+        options=options, service=webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    ) as driver:
+        yield Page(driver)
+        assert [entry for entry in driver.get_log("browser") if entry["source"] != "network"] == []
+
+
+def in_words(rows):
+    return [f"{row['start']} {row['relation']} {row['end']}" for row in rows]
+
+
+def test_a_concept_by_keyboard(page, learned):
+    keys = webdriver.Keys
+    with serving(learned) as server:
+        page.open(server.address)
+        page.press("dog", keys.ENTER)
+        page.settle("dog")
+        page.keep_picture("concept")
+        neighbours = labels_of("similar", learned, "dog", "--top", 10)
+        assert page.first_column(1) == neighbours
+        assert page.first_column(2) == in_words(results("known", learned, "dog", "--top", 10))
+        predicted = results("predict", learned, "dog", "_", "_", "--new", "--top", 10)
+        assert page.texts(".wide td > div > span") == in_words(predicted)
+        assert float(page.texts(".wide td.number")[0]) == pytest.approx(
+            predicted[0]["confidence"], abs=1e-3
+        )
+        assert any("[everyday]" in reason for reason in page.texts("details li"))
+
+        page.press(keys.TAB, keys.TAB, keys.ENTER)
+        page.settle(neighbours[0])
+        page.press("dgo", keys.ENTER)
+        page.settle("dgo")
+        assert "dog" in page.texts("[role=alert]")[0]
+
+
+def test_any_label_is_text_and_fits_a_narrow_screen(page, learned):
+    with serving(learned) as server:
+        size = {"width": 360, "height": 1400, "deviceScaleFactor": 1, "mobile": False}
+        page.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        page.open(server.address)
+        page.press(MARKUP, webdriver.Keys.ENTER)
+        page.settle(MARKUP)
+        page.keep_picture("narrow")
+        assert f"{MARKUP} IsA pet" in page.first_column(2) and page.texts("img") == []
+        overflows = "return [document.documentElement, ...document.querySelectorAll('section')].some((node) => node.scrollWidth > node.clientWidth)"
+        assert not page.driver.execute_script(overflows)
+
+
+@pytest.mark.parametrize("words", [["complete", "--header"], ["complete", "--json"], ["audit"]])
+def test_marked_rows_come_back_as_a_judged_file(page, learned, words):
+    printed = run(words[0], learned, "--top", 60, *words[1:]).stdout
+    listed = write("list.txt", "\ufeff" + printed.replace("\n", "\r\n"))
+    rows = results(words[0], learned, "--top", 60)
+    with serving(learned) as server:
+        page.open(server.address + "#review=")
+        page.driver.find_element("id", "file").send_keys(str(Path(listed).resolve()))
+        wait_for(lambda: page.first_column(1) == in_words(rows[:50]), 60)
+        page.press("tft")
+        page.keep_picture("review")
+        page.press(webdriver.Keys.UP, "f", "tf" * 27)
+        assert page.first_column(1) == in_words(rows[50:])
+        page.driver.find_element("id", "download").click()
+        wait_for(Path("judged.tsv").exists, 60)
+    expected = [1, 0, 0, *[1, 0] * 27]
+    lines = Path("judged.tsv").read_text().splitlines()
+    assert [int(line[-1]) for line in lines] == expected
+    assert lines[0].split("\t")[1] == rows[0]["relation"]
+    assert ask("evaluate", learned, "--labelled", "judged.tsv")["coverage"] == 1
+
+
+def test_a_corpus_and_its_topics(page):
+    build(DOCUMENTS, "--method", "lda", "-k", 4)
+    with serving() as server:
+        page.open(server.address)
+        page.press("eggs", webdriver.Keys.ENTER)
+        page.settle("eggs")
+        found = labels_of("search", "m.h5", "eggs", "--top", 20, key="id")
+        assert page.first_column(1) == found
+        page.click(found[0])
+        page.settle(found[0])
+        assert page.first_column(1) == labels_of(
+            "recommend", "m.h5", found[0], "--top", 20, key="id"
+        )
+        page.click("Topics")
+        wait_for(lambda: page.texts("h2") == ["Topics"], 60)
+        page.settle()
+        page.keep_picture("topics")
+        topics = [
+            " · ".join(word["label"] for word in topic["words"])
+            for topic in results("axes", "m.h5")
+        ]
+        assert page.texts("td:nth-child(3)") == topics
