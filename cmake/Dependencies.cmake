@@ -3,6 +3,8 @@ find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
+# Debian has it apart. Elsewhere it is part of OpenBLAS.
+pkg_check_modules(LAPACKE IMPORTED_TARGET lapacke)
 find_package(Threads REQUIRED)
 
 set(SLEPC_MODULE SLEPc CACHE STRING "pkg-config name of SLEPc; SLEPc64 has 64-bit indices on Debian")

@@ -11,11 +11,11 @@ declare -A groups=(
   [build]="$common openmpi-bin libopenmpi-dev libpetsc-real-dev libslepc-real-dev
     libhdf5-openmpi-dev libeigen3-dev libhwy-dev wordnet-base"
   [asking]="$common libhdf5-dev"
-  [test]="python3-pytest python3-numpy python3-scipy python3-h5py python3-sklearn python3-gensim
+  [test]="python3-pytest python3-numpy python3-scipy python3-h5py python3-sklearn curl
     serdi zstd chromium fonts-dejavu-core dpkg-dev file git iproute2 slurmctld slurmd
     slurm-client munge python3-pandas python3-mpi4py python3-selenium chromium-driver"
   [lint]="clang-format clang-tidy shellcheck mypy"
-  [bench]="dict-gcide time"
+  [bench]="dict-gcide time python3-gensim python3-snowballstemmer"
 )
 
 missing=()
@@ -25,10 +25,25 @@ for group in "$@"; do
     [[ $status == installed ]] || missing+=("$package")
   done
 done
-((${#missing[@]} > 0)) || exit 0
-
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
-"${as_root[@]}" apt-get update
-"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-  apt-get install -y --no-install-recommends "${missing[@]}"
+if ((${#missing[@]} > 0)); then
+  if ((EUID != 0)) && ! sudo true; then
+    echo "these Debian packages are missing; have an administrator install them: ${missing[*]}" >&2
+    exit 1
+  fi
+  "${as_root[@]}" apt-get update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y --no-install-recommends "${missing[@]}"
+fi
+
+# The tests load exports into gensim. Installing it would bring in the SDKs of two clouds, which it can
+# do without, so it is only unpacked.
+unpacked=$(dirname "$0")/../build-gensim
+if [[ " $* " == *" test "* && ! -d $unpacked/usr ]]; then
+  mkdir -p "$unpacked" && cd "$unpacked"
+  download=(apt-get download -q -o APT::Sandbox::User="$(id -un)" python3-gensim python3-smart-open)
+  "${download[@]}" || { "${as_root[@]}" apt-get update && "${download[@]}"; }
+  for package in *.deb; do dpkg-deb --extract "$package" partial; done
+  mv partial/usr usr
+fi
