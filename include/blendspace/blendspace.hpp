@@ -87,6 +87,8 @@ struct ModelSummary {
   bool has_documents = false;
   bool has_categories = false;
   bool is_learned = false;
+  /// Whether some source was built with --keep-text.
+  bool has_text = false;
 };
 
 /// A model file, read as far as it is asked. It needs no MPI. It never changes, so any number of
@@ -126,6 +128,7 @@ class BLENDSPACE_API Model {
   Answer<AxisEnds> ask(const AxesQuestion& question) const;
   Answer<Match> ask(const SearchQuestion& question) const;
   Answer<Match> ask(const RecommendQuestion& question) const;
+  Answer<Excerpt> ask(const ExcerptQuestion& question) const;
   Answer<PlacedItem> ask(const InferQuestion& question) const;
   Answer<CategoryWeight> ask(const ClassifyQuestion& question) const;
 

@@ -99,6 +99,8 @@ struct Trial {
   std::vector<double> weights;
   std::int64_t rank = 0;
   double score = 0;
+  /// Of a topic model, whose score is its coherence.
+  std::optional<double> perplexity = {};
 };
 
 struct Tuned {

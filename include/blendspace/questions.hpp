@@ -156,16 +156,21 @@ struct AxesQuestion {
   /// All, if not given.
   std::optional<std::int64_t> count = {};
   std::int64_t top = 10;
+  std::string ranking = {};
+  /// As many as `top`, if not given.
+  std::optional<std::int64_t> documents = {};
 };
 
 struct AxisEnds {
   double value = 0;
-  /// A topic has its top words as `positive`.
+  /// A topic has its top words as `positive`, each with its probability there.
   std::vector<Match> positive = {};
   std::vector<Match> negative = {};
   std::vector<Match> documents = {};
   /// Of a topic's top ten words.
   std::optional<double> coherence = {};
+  /// Of a topic, each with how often it is expected to stand there.
+  std::vector<Match> phrases = {};
 };
 
 struct SearchQuestion {
@@ -186,6 +191,21 @@ struct RecommendQuestion {
   std::string category = {};
   std::string source = {};
   std::int64_t top = 10;
+};
+
+/// What `search` shows of some documents, for a model that was built with --keep-text.
+struct ExcerptQuestion {
+  std::vector<std::string> ids;
+  /// The words that a snippet should have. Without any, it is the document's beginning.
+  std::string text = {};
+};
+
+struct Excerpt {
+  std::string id;
+  std::string title = {};
+  std::string snippet = {};
+  /// The words of both that match, as they are written there.
+  std::vector<std::string> matched = {};
 };
 
 /// Files of documents, rows or assertions. They are read as the model's own were, but for
@@ -233,9 +253,11 @@ struct PlacedItem {
 };
 
 /// Its results are the heaviest categories and all above them, each parent before its children.
+/// A document that fits no category has none, unless `closest` asks for them all the same.
 struct ClassifyQuestion {
   NewItem document;
   std::int64_t top = 10;
+  bool closest = false;
 };
 
 struct CategoryWeight {
@@ -245,6 +267,8 @@ struct CategoryWeight {
   double weight = 0;
   /// Its id; none for a root.
   std::optional<std::string> parent = {};
+  /// Whether it is one of the labels that the document gets.
+  bool is_label = false;
 };
 
 }  // namespace blendspace

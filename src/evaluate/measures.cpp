@@ -81,7 +81,7 @@ double tie_aware_rank(std::span<const float> rivals, float target) {
 double summed_precisions(std::span<const Tie> ties) {
   double sum = 0;
   Tie above;
-  for (const auto& [results, relevant] : ties) {
+  for (const auto& [results, relevant, gain] : ties) {
     // Given that one place holds a relevant result, the chance that another place of the tie does.
     const double other = results > 1 ? (relevant - 1) / (results - 1) : 0;
     for (Index before = 0; relevant > 0 && static_cast<double>(before) < results; ++before) {
@@ -96,11 +96,42 @@ double summed_precisions(std::span<const Tie> ties) {
 
 double relevant_within(std::span<const Tie> ties, double depth) {
   double count = 0;
-  for (const auto& [results, relevant] : ties) {
+  for (const auto& [results, relevant, gain] : ties) {
     count += relevant * std::clamp(depth / results, 0.0, 1.0);
     depth -= results;
   }
   return count;
+}
+
+double discounted_gain(std::span<const Tie> ties, Index depth) {
+  double sum = 0;
+  Index rank = 0;
+  for (const Tie& tie : ties) {
+    for (Index place = 0; static_cast<double>(place) < tie.results && rank < depth; ++place)
+      sum += tie.gain / tie.results / std::log2(1 + static_cast<double>(++rank));
+  }
+  return sum;
+}
+
+void LabelTally::add(const std::set<std::string>& given, const std::set<std::string>& right) {
+  for (const std::string& label : right) ++labels_[label].given_or_right;
+  for (const std::string& label : given) {
+    ++labels_[label].given_or_right;
+    labels_[label].hits += right.contains(label) ? 1 : 0;
+  }
+}
+
+double LabelTally::micro_f1() const {
+  Counts all;
+  for (const auto& [label, counts] : labels_)
+    all = {all.hits + counts.hits, all.given_or_right + counts.given_or_right};
+  return 2 * all.hits / all.given_or_right;
+}
+
+double LabelTally::macro_f1() const {
+  double sum = 0;
+  for (const auto& [label, counts] : labels_) sum += 2 * counts.hits / counts.given_or_right;
+  return sum / static_cast<double>(labels_.size());
 }
 
 double calibration_error(const Judged& confidences) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -45,12 +47,34 @@ double tie_aware_rank(std::span<const float> rivals, float target);
 struct Tie {
   double results = 0;
   double relevant = 0;
+  /// The sum of their judgements.
+  double gain = 0;
 };
 
 /// For ties by falling score, the means over all orders within them: the sum of the precisions at
 /// the relevant results, and how many of the first `depth` results are relevant.
 double summed_precisions(std::span<const Tie> ties);
 double relevant_within(std::span<const Tie> ties, double depth);
+
+/// Likewise the sum of the gains of the first `depth` results, each divided by log₂(1 + its rank).
+double discounted_gain(std::span<const Tie> ties, Index depth);
+
+/// Counts the labels that documents got and should have got.
+class LabelTally {
+ public:
+  void add(const std::set<std::string>& given, const std::set<std::string>& right);
+  /// F1 is the harmonic mean of precision and recall. This counts every decision alike...
+  double micro_f1() const;
+  /// ...and this every label that was given or right at all.
+  double macro_f1() const;
+
+ private:
+  struct Counts {
+    double hits = 0;
+    double given_or_right = 0;
+  };
+  std::map<std::string, Counts> labels_;
+};
 
 /// Counts ranks; a query without an answer is a miss.
 struct RankTally {

@@ -14,7 +14,9 @@ namespace blendspace::evaluate {
 namespace {
 
 using Queries = std::vector<std::pair<std::string, std::string>>;
-using Relevant = std::map<std::string, std::set<std::string>>;
+/// The relevant documents of a query, each with its judgement.
+using Gains = std::map<std::string, double>;
+using Relevant = std::map<std::string, Gains>;
 
 /// Between tabs, commas or semicolons an id may have spaces in it.
 std::vector<std::string> judgement_fields(std::string_view line) {
@@ -26,21 +28,25 @@ std::vector<std::string> judgement_fields(std::string_view line) {
   return {};
 }
 
-Relevant read_relevant(const std::string& path) {
+Relevant read_relevant(const std::string& path, const Queries& queries) {
   Relevant relevant;
   bool has_data = false;
   input::for_each_line(path, [&](std::string_view line, Index /*number*/) {
     if (line.find_first_not_of(" \t,;") == std::string_view::npos || trimmed(line).starts_with('#'))
       return;
     const std::vector<std::string> fields = judgement_fields(line);
-    // A header or a title may stand above the judgements.
-    if (fields.empty() && has_data)
+    // A header or a title may stand above the judgements, but does not begin with a query's id.
+    const std::string_view first = line.substr(0, line.find_first_of(" \t,;"));
+    if (fields.empty() &&
+        (has_data || std::ranges::count(queries, first, &Queries::value_type::first) > 0))
       throw input::BadLine(
           "expected a query, an optional 0, a document and its relevance; correct the line");
     if (fields.empty()) return;
     has_data = true;
-    if (parse_number(fields.back()) > 0)
-      relevant[fields.front()].insert(text::clean_label(fields[fields.size() - 2]));
+    const double judgement = parse_number(fields.back()).value_or(0);
+    if (judgement <= 0) return;
+    double& gain = relevant[fields.front()][text::clean_label(fields[fields.size() - 2])];
+    gain = std::max(gain, judgement);
   });
   return relevant;
 }
@@ -73,13 +79,24 @@ class QuerySink : public input::Sink {
   std::set<std::string> ids_;
 };
 
-std::vector<Tie> ties_in(const std::vector<Scored>& ranking, const std::set<query::Item>& wanted) {
+std::vector<Tie> ties_in(const std::vector<Scored>& ranking,
+                         const std::map<query::Item, double>& wanted) {
   std::vector<Tie> ties;
   for (std::size_t i = 0; i < ranking.size(); ++i) {
     if (i == 0 || ranking[i].score != ranking[i - 1].score) ties.emplace_back();
     ties.back().results += 1;
-    ties.back().relevant += wanted.contains(ranking[i].item) ? 1 : 0;
+    if (const auto found = wanted.find(ranking[i].item); found != wanted.end()) {
+      ties.back().relevant += 1;
+      ties.back().gain += found->second;
+    }
   }
+  return ties;
+}
+
+std::vector<Tie> ideal_order(const Gains& gains) {
+  std::vector<Tie> ties;
+  for (const auto& [document, gain] : gains) ties.push_back({1, 1, gain});
+  std::ranges::sort(ties, std::greater(), &Tie::gain);
   return ties;
 }
 
@@ -107,11 +124,12 @@ Queries read_queries(const std::string& path) {
 
 Figures retrieval(query::Session& session, const std::string& queries_path,
                   const std::string& qrels, query::SearchOptions options) {
-  const Relevant relevant = read_relevant(qrels);
   const Queries queries = read_queries(queries_path);
+  const Relevant relevant = read_relevant(qrels, queries);
   options.top = std::ssize(session.corpus.documents().items());
   const std::size_t earlier_warnings = session.warnings.size();
-  constexpr double early_depth = 10;
+  constexpr Index early_depth = 10;
+  double gains = 0;
   double judged = 0;
   double answered = 0;
   double precisions = 0;
@@ -122,9 +140,9 @@ Figures retrieval(query::Session& session, const std::string& queries_path,
     const auto wanted = relevant.find(id);
     if (wanted == relevant.end()) continue;
     ++judged;
-    std::set<query::Item> items;
-    for (const std::string& document : wanted->second)
-      items.insert(document_named(session, document));
+    std::map<query::Item, double> items;
+    for (const auto& [document, gain] : wanted->second)
+      items[document_named(session, document)] = gain;
     items.erase(query::no_item);
     judgements += static_cast<double>(wanted->second.size());
     missing += static_cast<double>(wanted->second.size() - items.size());
@@ -133,6 +151,8 @@ Figures retrieval(query::Session& session, const std::string& queries_path,
     const std::vector<Tie> ties = ties_in(query::search(session, text, options), items);
     precisions += summed_precisions(ties) / static_cast<double>(wanted->second.size());
     early += relevant_within(ties, early_depth) / early_depth;
+    gains += discounted_gain(ties, early_depth) /
+             discounted_gain(ideal_order(wanted->second), early_depth);
   }
   // Each query's unknown words would drown the rest.
   session.warnings.resize(earlier_warnings);
@@ -155,7 +175,8 @@ Figures retrieval(query::Session& session, const std::string& queries_path,
           {"missing_documents", remark(session, missing, judgements,
                                        "relevant documents are not in the model, and count as not "
                                        "found; check that the ids agree")},
-          {"candidates", static_cast<double>(options.top)}};
+          {"candidates", static_cast<double>(options.top)},
+          {"ndcg10", gains / judged}};
 }
 
 }  // namespace blendspace::evaluate

@@ -55,7 +55,20 @@ class KnownDocuments {
 struct Answers {
   std::map<Index, std::vector<Index>> by_level;
   bool has_foreign_label = false;
+  /// The ids of all those, and the labels that the ontology lacks.
+  std::set<std::string> ids;
 };
+
+/// The categories that stand for a label at the level that is judged.
+std::vector<Index> at_level(const model::CategoryTree& tree, Index label,
+                            std::optional<Index> level, Index deepest) {
+  // A label above the level says nothing about it.
+  if (level > tree.levels[label]) return {};
+  const Index wanted = std::min(tree.levels[label], level.value_or(deepest));
+  std::vector<Index> found = tree.lineage(label);
+  std::erase_if(found, [&](Index c) { return tree.levels[c] != wanted; });
+  return found;
+}
 
 Answers answers_for(const model::CategoryTree& tree, const NewItem& document,
                     std::optional<Index> level, Index deepest, bool first_label) {
@@ -66,12 +79,14 @@ Answers answers_for(const model::CategoryTree& tree, const NewItem& document,
   Answers answers;
   for (const std::string& written : labels) {
     const Index label = tree.find(text::clean_label(written));
-    answers.has_foreign_label |= label < 0;
-    // A label above the level says nothing about it.
-    if (label < 0 || level > tree.levels[label]) continue;
-    const Index wanted = std::min(tree.levels[label], level.value_or(deepest));
-    for (const Index c : tree.lineage(label)) {
-      if (tree.levels[c] == wanted) answers.by_level[wanted].push_back(c);
+    if (label < 0) {
+      answers.has_foreign_label = true;
+      answers.ids.insert(written);
+      continue;
+    }
+    for (const Index c : at_level(tree, label, level, deepest)) {
+      answers.by_level[tree.levels[c]].push_back(c);
+      answers.ids.insert(tree.ids[c]);
     }
   }
   return answers;
@@ -99,13 +114,31 @@ std::optional<double> best_rank(const model::CategoryTree& tree, const query::Ve
 
 }  // namespace
 
+double Completion::add(const query::Session& session, const query::Bag& document) {
+  std::array<std::map<query::Item, double>, 2> halves;
+  double seen = 0;
+  for (const auto& [row, tokens] : document.counts) {
+    const double second = std::min(tokens, std::floor((seen + tokens) / 2) - std::floor(seen / 2));
+    if (tokens > second) halves[0][row] = tokens - second;
+    if (second > 0) halves[1][row] = second;
+    seen += tokens;
+  }
+  const query::Vector proportions = session.placer.topic_proportions(halves[0]);
+  const double before = predicted;
+  for (const auto& [row, tokens] : halves[1]) {
+    logarithms +=
+        tokens * std::log(std::max(1e-30, query::dot(session.model.factor(row), proportions)));
+    predicted += tokens;
+  }
+  return predicted - before;
+}
+
 Figures perplexity(query::Session& session, const recipe::Reading& documents) {
   if (!session.model.has_topics())
     fail("perplexity needs a topic model; build with --method lda or plsa");
   const KnownDocuments known(session.model,
                              [](const model::SourceSummary& /*source*/) { return true; });
-  double logarithms = 0;
-  double predicted = 0;
+  Completion completion;
   double known_terms = 0;
   double unknown_terms = 0;
   double count = 0;
@@ -113,36 +146,21 @@ Figures perplexity(query::Session& session, const recipe::Reading& documents) {
   double seen_before = 0;
   for (const NewItem& document : read_new_items(session, documents)) {
     const query::Bag bag = session.placer.bag_of(document);
-    std::array<std::map<query::Item, double>, 2> halves;
-    double seen = 0;
-    for (const auto& [row, tokens] : bag.counts) {
-      const double second =
-          std::min(tokens, std::floor((seen + tokens) / 2) - std::floor(seen / 2));
-      if (tokens > second) halves[0][row] = tokens - second;
-      if (second > 0) halves[1][row] = second;
-      seen += tokens;
-    }
-    const query::Vector proportions = session.placer.topic_proportions(halves[0]);
-    for (const auto& [row, tokens] : halves[1]) {
-      logarithms +=
-          tokens * std::log(std::max(1e-30, query::dot(session.model.factor(row), proportions)));
-      predicted += tokens;
-    }
+    too_short += completion.add(session, bag) == 0 ? 1 : 0;
     known_terms += static_cast<double>(bag.counts.size());
     unknown_terms += static_cast<double>(bag.unknown.size());
     ++count;
-    too_short += halves[1].empty() ? 1 : 0;
     seen_before += known.has(bag) ? 1 : 0;
   }
-  if (predicted == 0)
+  if (completion.predicted == 0)
     fail("no document of {} has two tokens that the model knows; check --vocabulary and --format",
          documents.paths.at(0));
   remark(session, unknown_terms, known_terms + unknown_terms,
          "of the documents' terms are unknown to the model, and are left out");
   Figures figures{
-      {"perplexity", std::exp(-logarithms / predicted)},
+      {"perplexity", completion.perplexity()},
       {"coverage", known_terms / (known_terms + unknown_terms)},
-      {"tokens", predicted},
+      {"tokens", completion.predicted},
       {"left_out", remark(session, too_short, count,
                           "documents have fewer than two known tokens, and are left out")}};
   if (session.model.has_cells)
@@ -168,6 +186,8 @@ Figures classification(query::Session& session, const recipe::Reading& documents
   double top1 = 0;
   double top5 = 0;
   double foreign = 0;
+  double unassigned = 0;
+  LabelTally tally;
   double seen_before = 0;
   for (const NewItem& document : items) {
     const Answers answers = answers_for(tree, document, level, deepest, first_label);
@@ -177,7 +197,15 @@ Figures classification(query::Session& session, const recipe::Reading& documents
     for (const auto& [each, right] : answers.by_level) levels.insert(each);
     const query::Bag bag = session.placer.bag_of(document);
     seen_before += trained_on.has(bag) ? 1 : 0;
-    const std::optional<double> rank = best_rank(tree, session.categories.classify(bag), answers);
+    const query::Classified found = session.categories.classify(bag);
+    unassigned += found.labels.empty() ? 1 : 0;
+    std::set<std::string> given;
+    for (const Index label : found.labels) {
+      for (const Index c : at_level(tree, label, level, deepest)) given.insert(tree.ids[c]);
+      if (first_label) break;
+    }
+    tally.add(given, answers.ids);
+    const std::optional<double> rank = best_rank(tree, found.weights, answers);
     if (!rank) continue;
     ++answered;
     top1 += *rank <= 1 ? 1 : 0;
@@ -203,6 +231,9 @@ Figures classification(query::Session& session, const recipe::Reading& documents
                          tree.levels, [&](Index each) { return levels.contains(each); }))}};
   if (session.model.has_cells)
     figures.emplace_back("overlap", remark_on_overlap(session, seen_before, count, "documents"));
+  figures.insert(figures.end(), {{"micro_f1", tally.micro_f1()},
+                                 {"macro_f1", tally.macro_f1()},
+                                 {"unassigned", unassigned / count}});
   return figures;
 }
 

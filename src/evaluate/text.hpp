@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,13 +12,24 @@
 /// Measures of a model with documents.
 namespace blendspace::evaluate {
 
-/// `perplexity` by document completion: each document's tokens, in the order of the model's rows,
-/// go in turn to a half that gives its topic proportions and a half that is predicted.
+/// Document completion: each document's tokens, in the order of the model's rows, go in turn to a
+/// half that gives its topic proportions and a half that is predicted.
+struct Completion {
+  /// Returns how many of its tokens were predicted.
+  double add(const query::Session& session, const query::Bag& document);
+  double perplexity() const { return std::exp(-logarithms / predicted); }
+
+  double logarithms = 0;
+  double predicted = 0;
+};
+
+/// `perplexity`, by that.
 Figures perplexity(query::Session& session, const recipe::Reading& documents);
 
 /// `top1` and `top5`: whether any of a document's labels is among the first one or five categories
 /// of its level. Labels are taken up to `level`, and by default as they stand. `first_label` is for
-/// data whose first label is the main one, and judges by that alone.
+/// data whose first label is the main one, and judges by that alone. `micro_f1` and `macro_f1`
+/// judge the labels that documents get, and `unassigned` is the share that get none.
 Figures classification(query::Session& session, const recipe::Reading& documents,
                        std::optional<Index> level, bool first_label);
 

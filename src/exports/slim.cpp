@@ -85,6 +85,7 @@ void write_slim(const query::Session& session, const std::string& path) {
                                  schema::relations,
                                  schema::topics,
                                  schema::categories,
+                                 schema::kept_text,
                                  schema::convergence,
                                  schema::diagnostics,
                                  schema::alignment,
@@ -94,7 +95,9 @@ void write_slim(const query::Session& session, const std::string& path) {
                                  schema::learned::operators,
                                  schema::learned::denials,
                                  schema::learned::loops,
-                                 schema::learned::calibration};
+                                 schema::learned::calibration,
+                                 schema::learned::relation_quality,
+                                 schema::learned::reliability};
   const bool asks_columns = session.corpus.exists() || model.is_transposed();
   if (asks_columns) parts.insert(parts.end(), {schema::columns, schema::column_norms});
   for (std::size_t b = 0; b < model.blocks.size(); ++b) {

@@ -220,7 +220,13 @@ void Collector::observation(std::string_view name, Index line,
 
 void Collector::document(std::string_view id, std::string_view text,
                          std::span<const std::string> categories) {
-  if (!text::is_utf8(text)) throw BadLine("the text is not valid UTF-8; save the file as UTF-8");
+  titled_document(id, "", text, categories);
+}
+
+void Collector::titled_document(std::string_view id, std::string_view title, std::string_view text,
+                                std::span<const std::string> categories) {
+  if (!text::is_utf8(title) || !text::is_utf8(text))
+    throw BadLine("the text is not valid UTF-8; save the file as UTF-8");
   require_label(id);
   std::string listed;
   for (const std::string_view written : categories) {
@@ -232,7 +238,9 @@ void Collector::document(std::string_view id, std::string_view text,
   }
   const std::string spelt_id = text::clean_label(id);
   if (!listed.empty()) records_.categories.push_back(spelt_id, listed);
-  records_.texts.push_back(spelt_id, words_.value().words_of(text));
+  records_.texts.push_back(spelt_id, words_.value().words_of(input::titled(title, text)));
+  if (reading_.keep_text)
+    records_.originals.push_back(spelt_id, fmt::format("{}\n{}", text::on_one_line(title), text));
   ++records_.account.used;
 }
 

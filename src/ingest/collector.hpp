@@ -48,6 +48,8 @@ class Collector : public input::Sink {
   void implied_cell(std::string_view row, std::string_view column, double value) override;
   void document(std::string_view id, std::string_view text,
                 std::span<const std::string> categories) override;
+  void titled_document(std::string_view id, std::string_view title, std::string_view text,
+                       std::span<const std::string> categories) override;
   void sense(std::string_view word, std::string_view sense, std::string_view alias) override;
   void filtered(input::Filter why) override;
 

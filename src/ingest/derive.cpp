@@ -5,6 +5,7 @@
 #include "ingest/ingest.hpp"
 #include "ingest/names.hpp"
 #include "ingest/namesakes.hpp"
+#include "ingest/phrases.hpp"
 #include "ingest/relabel.hpp"
 #include "ingest/source_reader.hpp"
 #include "input/pipes.hpp"
@@ -93,6 +94,7 @@ void derive_terms(parallel::Comm comm, const recipe::Recipe& recipe,
   }
   if (corpora.empty()) return;
   refuse_repeated_ids(comm, recipe, sources);
+  if (recipe.has_topics()) corpora.front()->phrases = find_phrases(comm, corpora);
   count_terms(comm, corpora, knowledge);
 }
 

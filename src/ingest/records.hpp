@@ -28,8 +28,13 @@ struct Records {
   /// out.
   StringPairs senses;
   StringPairs spelt_senses;
-  /// Documents, each with its words between tabs: folded, and without stop words.
+  /// Documents, each with its words: folded, and without stop words. A space parts those that stood
+  /// side by side, and a tab the others.
   StringPairs texts;
+  /// With --keep-text, documents as they were written: a title, a line break and the text.
+  StringPairs originals;
+  /// Derived, as ingest/phrases.hpp has them.
+  StringPairs phrases;
   /// Ids, each with a candidate for its name (ingest/names.hpp).
   StringPairs names;
   /// SKOS-XL names in two steps: ids with their label nodes, and those with their candidates.
@@ -64,15 +69,26 @@ struct Records {
 };
 
 /// The tables of pairs that `Records` has, each under the name that a model stores it by.
-inline constexpr std::array<std::pair<const char*, StringPairs Records::*>, 8> pair_tables{
+inline constexpr std::array<std::pair<const char*, StringPairs Records::*>, 9> pair_tables{
     {{"aliases", &Records::aliases},
      {"categories", &Records::categories},
      {"senses", &Records::senses},
      {"spelt_senses", &Records::spelt_senses},
      {"texts", &Records::texts},
+     {"originals", &Records::originals},
      {"names", &Records::names},
      {"label_nodes", &Records::label_nodes},
      {"literal_forms", &Records::literal_forms}}};
+
+/// Calls `visit(word, adjoins)` for one of `Records::texts`. `adjoins` says whether the word stood
+/// right after the one before.
+template <class Visit>
+void for_each_listed_word(std::string_view words, Visit visit) {
+  for (std::size_t begin = 0, end = 0; begin < words.size(); begin = ++end) {
+    while (end < words.size() && words[end] != '\t' && words[end] != ' ') ++end;
+    visit(words.substr(begin, end - begin), begin > 0 && words[begin - 1] == ' ');
+  }
+}
 
 /// Local. Adds the records, tables and account of `more`.
 void append(Records& records, Records more);

@@ -1,6 +1,7 @@
 #include "ingest/removal.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -39,7 +40,8 @@ StringPairs by_contents(parallel::Comm comm, const Records& records, LocalIndex 
   for (const auto& [label, sum] : sums) parts.push_back(records.labels[label], std::to_string(sum));
   for (std::size_t d = 0; d < records.texts.size(); ++d) {
     std::uint64_t sum = 0;
-    for (const std::string& word : split(records.texts.values[d], '\t')) sum += hash(word);
+    for_each_listed_word(records.texts.values[d],
+                         [&](std::string_view word, bool /*adjoins*/) { sum += hash(word); });
     parts.push_back(records.texts.keys[d], std::to_string(sum));
   }
   StringPairs items;
@@ -117,7 +119,7 @@ Removed remove_documents(parallel::Comm comm, Records& records, const Records& r
   });
 
   StringTable gone;
-  for (StringPairs* table : {&records.texts, &records.categories}) {
+  for (StringPairs* table : {&records.texts, &records.categories, &records.originals}) {
     const std::vector<bool> goes = parallel::are_among(comm, ids, table->keys);
     for (std::size_t i = 0; i < goes.size() && table == &records.texts; ++i) {
       if (goes[i]) gone.push_back(table->keys[i]);

@@ -132,8 +132,9 @@ Records SourceReader::read_once(const Purpose& purpose, bool may_share_turtle) {
   std::vector<model::Shard> shards = identify(comm_, files_);
   std::optional<Collector> collector;
   comm_.agree([&] {
-    collector.emplace(reading_, content_, has_text_ ? analysis_of(reading_) : model::Analysis(),
-                      !purpose.removes);
+    model::Analysis analysis = has_text_ ? analysis_of(reading_) : model::Analysis();
+    if (purpose.earlier != nullptr) analysis.keeps_signs &= purpose.earlier->analysis.keeps_signs;
+    collector.emplace(reading_, content_, analysis, !purpose.removes);
   });
   read_shares(comm_,
               {.name = name_,

@@ -52,7 +52,7 @@ std::string choose_word(std::string_view stem, std::span<const std::string_view>
 }  // namespace
 
 model::Analysis analysis_of(const recipe::Reading& reading) {
-  model::Analysis analysis{.stem = text::language_name(reading.stem)};
+  model::Analysis analysis{.stem = text::language_name(reading.stem), .keeps_signs = true};
   if (reading.stopwords == "auto") analysis.stopwords = text::default_stopwords(analysis.stem);
   if (reading.stopwords == "auto" || reading.stopwords == "none") return analysis;
   input::for_each_line(reading.stopwords, [&](std::string_view line, Index /*number*/) {
@@ -68,7 +68,7 @@ model::Analysis analysis_of(const recipe::Reading& reading) {
 
 ConceptStems::ConceptStems(parallel::Comm comm, const std::vector<const Records*>& knowledge,
                            const model::Analysis& analysis) {
-  const text::Analyser analyser(analysis.stem, analysis.stopwords);
+  const text::Analyser analyser(analysis.stem, analysis.stopwords, analysis.keeps_signs);
   std::vector<std::uint64_t> codes;
   for (const Records* records : knowledge) {
     for (std::size_t i = 0; i < records->labels.size(); ++i) {
@@ -97,13 +97,20 @@ bool ConceptStems::may_have_phrase(std::uint64_t code) const {
 
 std::string_view WordFinder::words_of(std::string_view text) {
   found_.clear();
+  const char* last_end = nullptr;
   analyser_.for_each_word(text, [&](std::string_view written) {
     const auto [id, is_new] = written_.add(written);
     if (is_new) {
       const text::Analyser::Term term = analyser_.term_of(written);
       words_.push_back(term.stem.empty() ? "" : term.word);
     }
-    if (!words_[id].empty()) found_.append(found_.empty() ? "" : "\t").append(words_[id]);
+    if (words_[id].empty()) return;
+    if (last_end != nullptr) {
+      const std::string_view gap(last_end, written.data());
+      found_ += gap == "-" || gap.find_first_not_of(" \r\n") == std::string_view::npos ? ' ' : '\t';
+    }
+    found_.append(words_[id]);
+    last_end = written.data() + written.size();
   });
   return found_;
 }
@@ -146,16 +153,14 @@ void TermCounter::tally_phrases() {
 const std::vector<std::pair<LocalIndex, double>>& TermCounter::count(std::string_view words) {
   counts_.clear();
   sequence_.clear();
-  for (std::size_t at = 0; at < words.size();) {
-    const std::string_view word = words.substr(at, words.find('\t', at) - at);
-    at += word.size() + 1;
+  for_each_listed_word(words, [&](std::string_view word, bool /*adjoins*/) {
     const auto [id, is_new] = words_.add(word);
     if (is_new) spellings_.push_back({term_for(analyser_.stem_of(word)), 0});
     Spelling& spelling = spellings_[id];
     ++spelling.count;
     tally(spelling.term);
     sequence_.push_back(spelling.term);
-  }
+  });
   if (concepts_ != nullptr) tally_phrases();
   return counts_;
 }

@@ -40,7 +40,7 @@ struct ConceptStems {
 class WordFinder {
  public:
   explicit WordFinder(const model::Analysis& analysis)
-      : analyser_(analysis.stem, analysis.stopwords) {}
+      : analyser_(analysis.stem, analysis.stopwords, analysis.keeps_signs) {}
 
   /// Local. Valid until the next call.
   std::string_view words_of(std::string_view text);
@@ -58,7 +58,7 @@ class TermCounter {
  public:
   TermCounter(const model::Analysis& analysis, const ConceptStems* concepts);
 
-  /// Local. The terms of words between tabs, and their counts. Valid until the next call.
+  /// Local. The terms of one of `Records::texts`, and their counts. Valid until the next call.
   const std::vector<std::pair<LocalIndex, double>>& count(std::string_view words);
 
   const StringTable& stems() const { return stems_.strings(); }

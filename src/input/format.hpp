@@ -102,10 +102,6 @@ struct Format {
 };
 
 /// A document's title counts as its first words.
-inline std::string titled(std::string_view title, std::string_view text) {
-  return title.empty() ? std::string(text) : fmt::format("{}\n{}", title, text);
-}
-
 template <class P>
 std::unique_ptr<Parser> make_parser(const Opening& opening) {
   return std::make_unique<P>(opening);

@@ -27,6 +27,10 @@ struct Term {
   std::string_view datatype = {};
 };
 
+inline std::string titled(std::string_view title, std::string_view text) {
+  return title.empty() ? std::string(text) : std::string(title).append("\n").append(text);
+}
+
 /// Why a record is left out.
 enum class Filter {
   relation,
@@ -55,6 +59,11 @@ class Sink {
 
   // A reader that has no use for these need not call them, and a sink need not heed them.
 
+  /// The title counts as the text's first line.
+  virtual void titled_document(std::string_view id, std::string_view title, std::string_view text,
+                               std::span<const std::string> categories) {
+    document(id, titled(title, text), categories);
+  }
   virtual void statement(const Term& start, std::string_view relation, const Term& end,
                          double weight) {
     assertion(start.text, relation, end.text, weight, end.language);

@@ -47,6 +47,16 @@ learned::Ranker for_relations(learned::Ranker ranker, std::span<const Index> ear
   return ranker;
 }
 
+learned::Quality for_relations(const learned::Quality& earlier,
+                               std::span<const Index> earlier_numbers) {
+  learned::Quality quality{.reliability = earlier.reliability};
+  for (const Index r : earlier_numbers)
+    quality.relations.push_back(r >= 0 && r < std::ssize(earlier.relations)
+                                    ? earlier.relations[r]
+                                    : learned::Quality::OfRelation());
+  return quality;
+}
+
 }  // namespace
 
 Learner::Learner(const Base& base, parallel::Checkpoints& checkpoints, EndPhase end_phase)
@@ -101,7 +111,9 @@ void Learner::fit_rankers(const HeldOut& held_out) {
   judgement_.full_ranker = fit_ranker(base_, examples, learned::Basis::all, pause_);
   judgement_.graph_ranker = fit_ranker(base_, examples, learned::Basis::graph, pause_);
   for (std::size_t b = 0; b < learned::bases.size(); ++b) {
-    const auto [calibration, mrr] = check(base_.comm, examples, judgement_, learned::bases[b]);
+    const auto [calibration, mrr, quality] =
+        check(base_.comm, examples, judgement_, learned::bases[b], base_.relations.size());
+    if (learned::bases[b] == learned::Basis::all) quality_ = quality;
     judgement_.calibrations[b] = calibration;
     held_out_mrrs_.push_back(mrr);
   }
@@ -168,6 +180,7 @@ void Learner::carry_over(const store::Reader& earlier) {
     std::vector<Index> numbers = earlier_relations(base_, earlier);
     numbers.resize(base_.relations.size());
     judgement_ = learned::Judgement::load(earlier.file());
+    quality_ = for_relations(learned::Quality::load(earlier.file()), numbers);
     judgement_.full_ranker = for_relations(judgement_.full_ranker, numbers);
     judgement_.graph_ranker = for_relations(judgement_.graph_ranker, numbers);
   });
@@ -182,8 +195,12 @@ void Learner::calibrate(std::span<const Judged> judged) {
   std::optional<learned::Rules> rules;
   base_.comm.agree([&] { rules.emplace(rule_file_.value().reader().file()); });
   const learned::Predictor predictor({graph_.value(), rules.value(), factors}, judgement_);
-  for (std::size_t b = 0; b < learned::bases.size(); ++b)
-    judgement_.calibrations[b] = calibrate_on(base_.comm, predictor, judged, learned::bases[b]);
+  for (std::size_t b = 0; b < learned::bases.size(); ++b) {
+    const auto [calibration, reliability] =
+        calibrate_on(base_.comm, predictor, judged, learned::bases[b]);
+    judgement_.calibrations[b] = calibration;
+    if (learned::bases[b] == learned::Basis::all) quality_.reliability = reliability;
+  }
   end_phase_("ranker");
 }
 
@@ -191,6 +208,8 @@ void Learner::save_judgement(parallel::ArraySink& sink) const {
   save_ranker(sink, schema::full_ranker, judgement_.full_ranker);
   save_ranker(sink, schema::graph_ranker, judgement_.graph_ranker);
   write_structs<float>(sink, schema::calibration, judgement_.calibrations, true);
+  write_structs<double>(sink, schema::relation_quality, quality_.relations, true);
+  write_structs<double>(sink, schema::reliability, quality_.reliability, true);
 }
 
 void Learner::save_state(parallel::ArraySink& sink) const {
@@ -206,7 +225,9 @@ void Learner::resume(const parallel::ArraySource& saved) {
   base_.comm.agree([&] {
     schedule_ = Schedule::load(saved);
     if (!saved.has(mrrs_path)) return;
-    judgement_ = learned::Judgement::load(dynamic_cast<const store::Reader&>(saved).file());
+    const model::File& file = dynamic_cast<const store::Reader&>(saved).file();
+    judgement_ = learned::Judgement::load(file);
+    quality_ = learned::Quality::load(file);
     std::ranges::copy(saved.read<double>(mrrs_path), std::back_inserter(held_out_mrrs_));
   });
   log::note(

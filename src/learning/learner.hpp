@@ -63,6 +63,7 @@ class Learner {
   std::optional<FactorState> factors_;
   Schedule schedule_;
   learned::Judgement judgement_;
+  learned::Quality quality_;
   /// For each basis, once the rankers are fitted.
   std::vector<double> held_out_mrrs_;
   Index held_out_count_ = 0;

@@ -1,2 +1,3 @@
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 blendspace_module(model USES core recipe PUBLIC ${BLENDSPACE_HDF5}
-                  PRIVATE nlohmann_json::nlohmann_json)
+                  PRIVATE nlohmann_json::nlohmann_json PkgConfig::ZSTD)

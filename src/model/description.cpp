@@ -21,7 +21,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Transform,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shard, path, bytes, hash, format, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadAccount, shards, lines, used, filtered, refused,
                                                 removals, numbered, relation_map_hash)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Analysis, stem, stopwords)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Analysis, stem, stopwords, keeps_signs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SourceSummary, name, content, account, analysis,
                                                 weight, apart, transposed, labels, shared_labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BlockSummary, name, role, transform, weight, cells)

@@ -45,6 +45,8 @@ struct Analysis {
   /// A Snowball language or "none"; empty for a source that is not text.
   std::string stem;
   std::vector<std::string> stopwords;
+  /// Whether C++ and C# are words of their own. Release 1 took both for C.
+  bool keeps_signs = false;
 };
 
 struct SourceSummary {
@@ -112,7 +114,7 @@ struct Description {
   Index updates = 0;
   /// Whether release 1 made an update in the model's past. It did not record removals.
   bool lacks_history = false;
-  /// Whether `similar` ranks by more than the cosine unless it is told not to. Release 1 never did.
+  /// Whether questions rank as well as they can, and not as release 1 or a published method did.
   bool ranks_best = false;
   std::vector<SourceSummary> sources;
   std::vector<BlockSummary> blocks;

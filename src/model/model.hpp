@@ -57,9 +57,7 @@ class Model {
   Model& operator=(const Model&) = delete;
 
   std::size_t rank() const { return values.size(); }
-  bool has_topics() const {
-    return recipe.method == recipe::Method::plsa || recipe.method == recipe::Method::lda;
-  }
+  bool has_topics() const { return recipe.has_topics(); }
   bool is_transposed() const {
     return std::ranges::any_of(description.sources, &SourceSummary::transposed);
   }

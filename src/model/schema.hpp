@@ -33,6 +33,7 @@ inline constexpr const char* named_rows = "/columns/named_rows";
 inline constexpr const char* aliases = "/aliases";
 inline constexpr const char* links = "/links";
 inline constexpr const char* training_categories = "/categories/training";
+inline constexpr const char* phrases = "/topics/phrases";
 
 /// What spares a question from reading all of something. Format 1 has none of it, so a reader must
 /// manage without each.
@@ -80,6 +81,8 @@ inline constexpr const char* term_weights = "/categories/term_weights";
 inline constexpr const char* classifier_starts = "/categories/classifier/starts";
 inline constexpr const char* classifier_categories = "/categories/classifier/categories";
 inline constexpr const char* classifier_weights = "/categories/classifier/weights";
+inline constexpr const char* category_habits = "/categories/habits";
+inline constexpr const char* category_scales = "/categories/scales";
 inline constexpr const char* document_categories = "/categories/index/categories";
 inline constexpr const char* document_weights = "/categories/index/weights";
 
@@ -100,6 +103,18 @@ struct Block {
   std::string values = group + "/values";
   std::string column_scales = group + "/column_scales";
   std::string row_scales = group + "/row_scales";
+};
+
+inline constexpr const char* kept_text = "/text";
+
+/// A source's documents as they were written; see model/packed_text.hpp.
+struct KeptText {
+  explicit KeptText(std::size_t source) : group(kept_text + ("/" + std::to_string(source))) {}
+  std::string group;
+  std::string ids = group + "/ids";
+  std::string offsets = group + "/offsets";
+  std::string blocks = group + "/blocks";
+  std::string block_offsets = group + "/block_offsets";
 };
 
 /// A source's records as they were given, laid out as a small model.
@@ -142,6 +157,10 @@ inline constexpr const char* graph_ranker = "/learned/rankers/graph";
 inline constexpr const char* ranker_inputs = "/inputs";
 inline constexpr const char* ranker_scales = "/scales";
 inline constexpr const char* ranker_weights = "/weights";
+
+/// How it did on what was held out.
+inline constexpr const char* relation_quality = "/learned/quality/relations";
+inline constexpr const char* reliability = "/learned/quality/reliability";
 
 /// What only an update needs.
 inline constexpr const char* concept_squares = "/learned/training/concept_squares";

@@ -1,6 +1,7 @@
 #include "pipeline/build.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <filesystem>
@@ -13,6 +14,7 @@
 #include "ingest/shards.hpp"
 #include "input/pipes.hpp"
 #include "methods/categories/categories.hpp"
+#include "methods/categories/labels.hpp"
 #include "methods/categories/ontology.hpp"
 #include "methods/shares.hpp"
 #include "model/schema.hpp"
@@ -126,8 +128,10 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
                          .keeps_blend = finishing.is_trial,
                          .validation = validates ? cells_of(prepared, read_validation(prepared))
                                                  : std::vector<methods::HeldOutCell>()};
-  if (!recipe.ontology.empty()) {
-    write_categories(job, methods::read_ontology(comm, recipe.ontology), prepared.annex.categories);
+  if (const auto tree = finishing.is_trial ? std::nullopt
+                                           : methods::categories_to_train(
+                                                 comm, recipe, prepared.annex.categories)) {
+    write_categories(job, *tree, prepared.annex.categories);
     phases.end("train");
   }
   const double written_before = model.seconds();
@@ -172,7 +176,7 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe) {
   check_method_options(recipe);
   check_output(comm, recipe.output, recipe::input_paths(recipe));
   // A fault in the ontology should show before the long read.
-  if (!recipe.ontology.empty()) methods::read_ontology(comm, recipe.ontology);
+  if (recipe.has_ontology_file()) methods::read_ontology(comm, recipe.ontology);
   std::optional<LearningFiles> files;
   if (recipe.learning.learn) files.emplace(comm, recipe);
   Phases phases(comm);

@@ -60,8 +60,10 @@ void validate(const recipe::Recipe& recipe) {
     fail<UsageError>("--temper takes a number from 0.1 to 1, such as 0.85");
   if (methods::method_for(recipe.method).takes_counts && !recipe.align_to.empty())
     fail<UsageError>("topics cannot be rotated; leave out --align-to");
-  if (recipe.ontology.empty() && (recipe.depth || !recipe.train.empty()))
-    fail<UsageError>("--depth and --train need an --ontology");
+  if (recipe.depth && !recipe.has_ontology_file())
+    fail<UsageError>("--depth needs the levels of an --ontology FILE");
+  if (!recipe.train.empty() && !recipe.takes_labels())
+    fail<UsageError>("--train needs categories; leave out --ontology none");
   if (!recipe.train.empty()) recipe.source_index(recipe.train);
   if (!recipe.memory_per_rank.empty()) recipe::parse_bytes(recipe.memory_per_rank);
   // A label's source is stored in one byte.

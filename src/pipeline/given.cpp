@@ -8,6 +8,7 @@
 #include "core/strings.hpp"
 #include "model/schema.hpp"
 #include "pipeline/aliases.hpp"
+#include "pipeline/kept_text.hpp"
 
 namespace blendspace::pipeline {
 namespace {
@@ -24,10 +25,9 @@ void sort_words(StringTable& texts) {
   std::vector<std::string_view> words;
   std::string sorted;
   for (std::size_t d = 0; d < texts.size(); ++d) {
-    const std::string_view text = texts[d];
     words.clear();
-    for (std::size_t at = 0; at < text.size(); at += words.back().size() + 1)
-      words.push_back(text.substr(at, text.find('\t', at) - at));
+    ingest::for_each_listed_word(
+        texts[d], [&](std::string_view word, bool /*adjoins*/) { words.push_back(word); });
     std::ranges::sort(words);
     sorted.clear();
     for (const std::string_view word : words)
@@ -121,8 +121,12 @@ void Given::save(parallel::ArraySink& sink) const {
   group.write_once(word_order_path, std::array{static_cast<std::uint8_t>(tables_.has_word_order)});
   if (cells_) save_blend(group, *cells_, make_axes(*cells_, all_blocks(*cells_)), {});
   for (const auto& [name, table] : ingest::pair_tables) {
-    if (sink.comm().any((tables_.*table).size() > 0))
+    if (!sink.comm().any((tables_.*table).size() > 0)) continue;
+    if (table == &Records::originals) {
+      save_kept_text(sink, source_, tables_.originals);
+    } else {
       save_pairs(group, tables_.*table, fmt::format("/{}", name));
+    }
   }
 }
 
@@ -137,12 +141,10 @@ Records Given::load(parallel::Comm comm, const parallel::ArraySource& stored, st
       .content = summary.content, .account = summary.account, .analysis = summary.analysis};
   if (!records.has_text()) records = records_in(comm, group, 0, summary, "");
   std::ranges::replace(records.labels.bytes, stored_tab, '\t');
-  for (const auto& [name, table] : ingest::pair_tables) {
-    const std::string path = fmt::format("/{}", name);
-    bool is_there = false;
-    comm.agree([&] { is_there = group.has(path); });
-    if (is_there) records.*table = load_aliases(comm, group, path);
-  }
+  for (const auto& [name, table] : ingest::pair_tables)
+    records.*table = table == &Records::originals
+                         ? load_kept_text(comm, stored, source)
+                         : load_aliases(comm, group, fmt::format("/{}", name));
   comm.agree(
       [&] { records.has_word_order = group.read<std::uint8_t>(word_order_path).at(0) != 0; });
   return records;

@@ -38,8 +38,10 @@ void load_links(parallel::Comm comm, const recipe::Recipe& recipe, const recipe:
 
 std::vector<Given> keep_given(parallel::Comm comm, const recipe::Recipe& recipe,
                               const std::vector<Records>& sources) {
-  // Word order serves to find concepts of several words. A model without any need not give it away.
-  const bool has_knowledge =
+  // Word order serves to find phrases, and concepts of several words. A model that has no use for
+  // it need not give it away.
+  const bool needs_order =
+      recipe.has_topics() ||
       std::ranges::count(sources, model::Content::assertions, &Records::content) > 0;
   std::vector<Given> kept;
   for (std::size_t s = 0; s < sources.size(); ++s) {
@@ -47,7 +49,8 @@ std::vector<Given> keep_given(parallel::Comm comm, const recipe::Recipe& recipe,
     const recipe::Reading& reading = recipe.sources[s].reading;
     const bool differs = ingest::options_alter(recipe, s, records.content, records.has_text()) ||
                          comm.any(has_unsettled(records, reading));
-    if (differs && !records.is_final) kept.emplace_back(comm, s, records, reading, has_knowledge);
+    if (differs && !records.is_final)
+      kept.emplace_back(comm, s, records, reading, needs_order || reading.keep_text);
   }
   return kept;
 }
@@ -66,14 +69,21 @@ void forget_unused_relations(Records& records) {
 StringTable split_lists(parallel::Comm comm, const model::CategoryTree& tree,
                         const StringTable& written) {
   StringTable lists;
+  bool splits_at_commas = false;
   comm.agree([&] {
     for (std::size_t d = 0; d < written.size(); ++d) {
       std::vector<std::string> labels;
       for (const std::string& field : split(written[d], '\t'))
         std::ranges::copy(tree.labels_in(field), std::back_inserter(labels));
       lists.push_back(join(labels, "\t"));
+      splits_at_commas |= written[d].starts_with(model::list_mark) &&
+                          written[d].find(',') != std::string_view::npos;
     }
   });
+  if (tree.size() == 0 && comm.any(splits_at_commas))
+    log::warn(
+        "some documents' labels have commas, and were taken as lists; if a comma is part of a "
+        "label, list the labels in an --ontology");
   return lists;
 }
 
@@ -96,7 +106,7 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
     // A label that only a bad line or a removed record had must have no say in what is derived.
     if (records.account.refused > 0 || !records.account.removals.empty()) drop_unused(records);
     forget_unused_relations(records);
-    if (recipe.ontology.empty()) records.categories = {};
+    if (!recipe.takes_labels()) records.categories = {};
   }
   if (for_updates) loaded.annex.given = keep_given(comm, recipe, given);
   ingest::derive(comm, recipe, given);
@@ -118,6 +128,7 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
                               .apart = apart});
     append_prefixed(loaded.annex.aliases.keys, prefix, given[s].aliases.keys);
     append_prefixed(loaded.annex.aliases.values, prefix, given[s].aliases.values);
+    loaded.annex.phrases.append(given[s].phrases);
     if (recipe.train.empty() || recipe.train == name) {
       append_prefixed(loaded.annex.categories.keys, prefix, given[s].categories.keys);
       loaded.annex.categories.values.append(given[s].categories.values);
@@ -128,9 +139,11 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
     block.keeps_strongest = recipe.sources[s].reading.repeats == recipe::Repeats::max;
   }
   std::ranges::move(bridges, std::back_inserter(loaded.blocks));
-  if (!recipe.ontology.empty())
-    loaded.annex.categories.values = split_lists(
-        comm, methods::read_ontology(comm, recipe.ontology), loaded.annex.categories.values);
+  loaded.annex.categories.values =
+      split_lists(comm,
+                  recipe.has_ontology_file() ? methods::read_ontology(comm, recipe.ontology)
+                                             : model::CategoryTree(),
+                  loaded.annex.categories.values);
   return loaded;
 }
 

@@ -20,6 +20,8 @@ struct Annex {
   Aliases aliases;
   /// The documents that train a categoriser, each with its categories between tabs.
   StringPairs categories;
+  /// Of a topic model's corpus, as ingest/phrases.hpp has them.
+  StringPairs phrases;
   /// The links of all bridges.
   StringPairs links;
   /// What an update will need.

@@ -36,15 +36,13 @@ void require_same(parallel::Comm comm, recipe::Recipe& recipe,
 }
 
 void load_for_updates(parallel::Comm comm, const store::Reader& saved, Prepared& prepared) {
-  bool has_links = false;
   std::vector<std::size_t> sources;
   comm.agree([&] {
-    has_links = saved.has(model::schema::links);
     for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) {
       if (Given::is_stored(saved, s)) sources.push_back(s);
     }
   });
-  if (has_links) prepared.annex.links = load_aliases(comm, saved, model::schema::links);
+  prepared.annex.links = load_aliases(comm, saved, model::schema::links);
   for (const std::size_t s : sources)
     prepared.annex.given.emplace_back(comm, s,
                                       Given::load(comm, saved, s, prepared.description.sources[s]),
@@ -56,8 +54,10 @@ void load_for_updates(parallel::Comm comm, const store::Reader& saved, Prepared&
 void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
   save_blend(sink, prepared.blend, prepared.axes, prepared.description.sources);
   save_aliases(sink, prepared.annex.aliases);
-  if (!prepared.recipe.ontology.empty())
+  if (sink.comm().any(prepared.annex.categories.size() > 0))
     save_aliases(sink, prepared.annex.categories, model::schema::training_categories);
+  if (sink.comm().any(prepared.annex.phrases.size() > 0))
+    save_aliases(sink, prepared.annex.phrases, model::schema::phrases);
   if (!prepared.recipe.bridges.empty())
     save_pairs(sink, prepared.annex.links, model::schema::links);
   for (const Given& given : prepared.annex.given) given.save(sink);
@@ -102,8 +102,8 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
   log::note("resuming from the checkpoint in " + prepared.recipe.checkpoint);
 
   prepared.annex.aliases = load_aliases(comm, saved);
-  if (!prepared.recipe.ontology.empty())
-    prepared.annex.categories = load_aliases(comm, saved, model::schema::training_categories);
+  prepared.annex.categories = load_aliases(comm, saved, model::schema::training_categories);
+  prepared.annex.phrases = load_aliases(comm, saved, model::schema::phrases);
   load_for_updates(comm, saved, prepared);
   std::vector<blend::LooseBlock> blocks;
   for (const model::BlockSummary& summary : prepared.description.blocks) {

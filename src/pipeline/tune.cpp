@@ -1,6 +1,7 @@
 #include "pipeline/tune.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -19,6 +20,7 @@
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/held_out.hpp"
+#include "pipeline/topic_counts.hpp"
 #include "pipeline/unused_options.hpp"
 #include "recipe/settings.hpp"
 #include "store/scratch.hpp"
@@ -190,13 +192,21 @@ Tuned tune(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& y
   const input::PipeScope pipes(comm.size());
   validate(recipe);
   check_method_options(recipe, true);
-  if (recipe.method != recipe::Method::svd && recipe.method != recipe::Method::cmf)
-    fail<UsageError>("tune needs --method svd or cmf");
+  if (recipe.method == recipe::Method::pca)
+    fail<UsageError>("tune needs --method svd, cmf, lda or plsa");
   std::vector<std::string> inputs = recipe::input_paths(recipe);
   inputs.insert(inputs.end(), {yardstick.similarity, yardstick.ratings, yardstick.translations});
-  check_output(comm, recipe.output, inputs, true);
+  // The comparison of topic counts is worth having without a recipe.
+  if (!recipe.output.empty() || !recipe.has_topics())
+    check_output(comm, recipe.output, inputs, true);
+  if (recipe.has_topics()) return compare_topic_counts(comm, recipe, yardstick.ranks);
+  if (!yardstick.ranks.empty() && recipe.sources.size() > 1)
+    fail<UsageError>("with several sources tune chooses their weights; give one -k");
   Search search(comm, recipe, yardstick);
-  if (recipe.sources.size() == 1) {
+  if (!yardstick.ranks.empty()) {
+    for (const Index rank : yardstick.ranks)
+      search.tries({recipe.sources.front().weight}, std::min(rank, search.most_axes()));
+  } else if (recipe.sources.size() == 1) {
     choose_rank(search, recipe);
   } else {
     choose_weights(search, recipe);

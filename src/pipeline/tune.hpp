@@ -17,6 +17,8 @@ struct Yardstick {
   std::string translations;
   /// The first source if empty.
   std::string target;
+  /// The values of k to compare, in place of a search.
+  std::vector<Index> ranks;
 };
 
 /// Collective. Searches one weight at a time, on a logarithmic scale, with the first source's held

@@ -51,7 +51,8 @@ void factor_with_fewer_links(parallel::Comm comm, const std::string& model, cons
   recipe.output = output;
   recipe.store = recipe::Store::rows;
   recipe.tolerance = std::max(recipe.tolerance, rough_tolerance);
-  recipe.ontology = recipe.collective.validation = recipe.petsc = "";
+  recipe.ontology = recipe::no_ontology;
+  recipe.collective.validation = recipe.petsc = "";
 
   std::vector<blend::LooseBlock> blocks;
   for (std::size_t s = 0; s < recipe.sources.size(); ++s) {

@@ -56,6 +56,7 @@ std::string_view unmet_need(std::string_view option, const recipe::Source& sourc
     return unless(asserts, "assertions");
   if (option == "neighbours") return unless(asserts || source.neighbours == 0, "assertions");
   if (option == "stem") return unless(records.has_text() || asserts, "text");
+  if (option == "keep-text") return unless(records.has_text(), "text");
   if (option == "stopwords") return unless(records.has_text() || source.reading.words, "text");
   if (option == "ids") return unless(records.account.numbered, "rows or documents without names");
   return "";
@@ -64,7 +65,7 @@ std::string_view unmet_need(std::string_view option, const recipe::Source& sourc
 /// For the options of the whole build, and the per-source ones of a method.
 std::string_view unmet_need(std::string_view option, const recipe::Recipe& recipe, bool tunes) {
   const auto unless = [](bool is_met, std::string_view need) { return is_met ? "" : need; };
-  const bool has_topics = recipe.method == Method::lda || recipe.method == Method::plsa;
+  const bool has_topics = recipe.has_topics();
   if (option == "validation")
     return unless(recipe.method == Method::cmf || tunes || recipe.learning.learn,
                   "--method cmf or --learn");

@@ -72,7 +72,7 @@ UpdatePlan plan_update(const recipe::Recipe& stored, const Change& change, bool 
   if (now.sources.empty()) fail<UsageError>("that would remove every source; keep one");
   recipe::apply(now, change.settings);
   require_unchanged(recipe::build_options(), base, now, change.model);
-  if (now.ontology.empty() != base.ontology.empty())
+  if (now.takes_labels() && !base.takes_labels())
     fail<UsageError>("{} has no labels to train on; run `blendspace build` with --ontology",
                      change.model);
   for (std::size_t s = 0; s < base.sources.size(); ++s) {

@@ -12,6 +12,7 @@
 #include "query/text/categories.hpp"
 #include "query/text/corpus.hpp"
 #include "query/text/fold_in.hpp"
+#include "query/text/kept_text.hpp"
 
 namespace blendspace::query {
 
@@ -29,6 +30,7 @@ struct OpenModel {
   const Predictor predictor{space, graph, links};
   const Learned learned{space};
   const Corpus corpus{space, lexicon};
+  const KeptText kept_text{model};
   const Categories categories{model};
   const Placer placer{lexicon, graph, corpus, space};
 };
@@ -57,6 +59,7 @@ struct Session {
   const Predictor& predictor = opened->predictor;
   const Learned& learned = opened->learned;
   const Corpus& corpus = opened->corpus;
+  const KeptText& kept_text = opened->kept_text;
   const Categories& categories = opened->categories;
   const Placer& placer = opened->placer;
 };

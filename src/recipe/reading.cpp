@@ -50,6 +50,9 @@ const Options<Reading>& reading_options() {
       unset_by_default(
           choice(&R::ids, "ids", "auto|number|file",
                  "whether unnamed rows and documents are called NUMBER or FILE:NUMBER")),
+      unset_by_default(
+          flag(&R::keep_text, "keep-text",
+               "store the documents' titles and text, compressed, so that results can show them")),
   };
   return options;
 }

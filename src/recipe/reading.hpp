@@ -55,6 +55,7 @@ struct Reading {
   bool transpose = false;
   BlankNodes blank_nodes = BlankNodes::file;
   Ids ids = Ids::automatic;
+  bool keep_text = false;
 
   /// The language whose folded labels carry no mark.
   std::string home_language() const { return languages.size() == 1 ? languages.front() : "en"; }

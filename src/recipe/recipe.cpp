@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
@@ -47,8 +48,10 @@ const Options<Recipe>& build_options() {
              "seconds between checkpoints"),
         text(&R::memory_per_rank, "memory-per-rank", "SIZE",
              "what a rank may use, such as 4G; a build that needs more is refused"),
-        path(&R::ontology, "ontology", "FILE",
-             "index documents by these categories: child, parent, label rows, or SKOS"),
+        text(&R::ontology, "ontology", "FILE|labels|none",
+             "the categories to train and index by: a file of child, parent and label, or SKOS "
+             "(default: the documents' own labels, if they have any)",
+             ValueType::path_or_word),
         integer(&R::depth, "depth", 1, "the ontology's levels to keep"),
         text(&R::train, "train", "NAME",
              "the source that trains the categoriser (default: all labelled documents)"),
@@ -105,6 +108,13 @@ bool is_source_name(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '-';
   });
+}
+
+bool Recipe::has_ontology_file() const {
+  std::error_code ignored;
+  const bool is_word =
+      ontology.empty() || ontology == ontology_of_labels || ontology == no_ontology;
+  return !is_word || std::filesystem::is_regular_file(ontology, ignored);
 }
 
 std::size_t Recipe::source_index(std::string_view name) const {

@@ -47,6 +47,11 @@ struct Bridge {
   std::string name() const { return from + ":" + to; }
 };
 
+/// What --ontology takes in place of a file. Without it, documents' labels are the categories
+/// wherever there is a fitting number of them.
+inline constexpr std::string_view ontology_of_labels = "labels";
+inline constexpr std::string_view no_ontology = "none";
+
 /// All that a build is told. A model stores it with every default resolved.
 struct Recipe {
   std::vector<Source> sources;
@@ -77,6 +82,11 @@ struct Recipe {
   Topics topics;
   Collective collective;
   Learning learning;
+
+  bool has_ontology_file() const;
+  /// Whether the documents' labels are of any use.
+  bool takes_labels() const { return ontology != no_ontology || has_ontology_file(); }
+  bool has_topics() const { return method == Method::plsa || method == Method::lda; }
 
   /// @throws UsageError if there is no such source.
   std::size_t source_index(std::string_view name) const;

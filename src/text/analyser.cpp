@@ -30,6 +30,19 @@ bool always_breaks(char c) {
 
 bool only_joins(char c) { return c == '.' || c == '\'' || c == ',' || c == ';'; }
 
+/// The word with the `++` or `#` after it, where that is part of a name. In `a++b` and `page#top`
+/// it is not, and in `C++17` it is.
+std::string_view with_signs(std::string_view word, const char* text_end) {
+  const std::string_view rest(word.data() + word.size(), text_end);
+  const auto is_letter = [](char c) { return static_cast<unsigned>((c | 0x20) - 'a') < 26; };
+  std::size_t signs = 0;
+  if (rest.starts_with("++")) signs = 2;
+  if (rest.starts_with('#') && word.size() == 1) signs = 1;
+  if (signs == 0 || !is_letter(word.back()) || (signs < rest.size() && is_letter(rest[signs])))
+    return word;
+  return {word.data(), word.size() + signs};
+}
+
 }  // namespace
 
 struct Analyser::Tools {
@@ -38,6 +51,7 @@ struct Analyser::Tools {
   icu::LocalUTextPointer view;
   std::unordered_set<std::string> stopwords;
   bool elides = false;
+  bool keeps_signs = false;
 
   void break_up(std::string_view run, const std::function<void(std::string_view)>& visit) {
     UErrorCode status = U_ZERO_ERROR;
@@ -54,8 +68,10 @@ struct Analyser::Tools {
   }
 };
 
-Analyser::Analyser(const std::string& language, const std::vector<std::string>& stopwords)
+Analyser::Analyser(const std::string& language, const std::vector<std::string>& stopwords,
+                   bool keeps_signs)
     : tools_(std::make_unique<Tools>()) {
+  tools_->keeps_signs = keeps_signs;
   const std::string own = language_name(language);
   tools_->elides = own == "french" || own == "italian" || own == "catalan";
   for (const std::string& word : stopwords) tools_->stopwords.insert(fold_case(word));
@@ -73,6 +89,9 @@ Analyser::~Analyser() = default;
 
 void Analyser::for_each_word(std::string_view text,
                              const std::function<void(std::string_view)>& visit) const {
+  const auto take = [&](std::string_view word) {
+    visit(tools_->keeps_signs ? with_signs(word, text.data() + text.size()) : word);
+  };
   // ICU would give a run of ASCII letters and digits back whole, and takes ten times as long.
   for (const char *next = text.data(), *end = next + text.size(); next < end;) {
     while (next < end && (always_breaks(*next) || only_joins(*next))) ++next;
@@ -83,7 +102,7 @@ void Analyser::for_each_word(std::string_view text,
     std::string_view run(begin, next);
     while (!run.empty() && only_joins(run.back())) run.remove_suffix(1);
     if (run.empty()) continue;
-    run.data() + run.size() == plain_end ? visit(run) : tools_->break_up(run, visit);
+    run.data() + run.size() == plain_end ? take(run) : tools_->break_up(run, take);
   }
 }
 

@@ -13,7 +13,9 @@ class Analyser {
  public:
   /// `language` names a Snowball stemmer, or is "none".
   /// @throws UsageError for a language that Snowball lacks.
-  Analyser(const std::string& language, const std::vector<std::string>& stopwords);
+  /// With `keeps_signs`, C++ and C# are words with their signs.
+  Analyser(const std::string& language, const std::vector<std::string>& stopwords,
+           bool keeps_signs = false);
   Analyser(Analyser&&) noexcept;
   ~Analyser();
 

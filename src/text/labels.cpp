@@ -100,6 +100,19 @@ std::string clean_label(std::string_view label) {
                                  : normalized(icu::Normalizer2::getNFCInstance, label));
 }
 
+std::string on_one_line(std::string_view text) {
+  std::string line;
+  for (const char c : text) {
+    if (c != ' ' && (c < '\t' || c > '\r')) {
+      line += c;
+    } else if (!line.empty() && line.back() != ' ') {
+      line += ' ';
+    }
+  }
+  if (line.ends_with(' ')) line.pop_back();
+  return line;
+}
+
 std::string fold_case(std::string_view text) {
   return is_ascii(text) ? lower_ascii(text)
                         : normalized(icu::Normalizer2::getNFKCCasefoldInstance, text);

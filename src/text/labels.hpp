@@ -12,6 +12,9 @@ bool is_utf8(std::string_view bytes);
 /// NFC, without white space at the ends, and with control characters as \t, \n, \r or \xNN.
 std::string clean_label(std::string_view label);
 
+/// With one space for each run of white space, and none at the ends.
+std::string on_one_line(std::string_view text);
+
 /// Whether `clean_label` would surely leave the label as it is. Cheap.
 bool is_plain_label(std::string_view label);
 

@@ -155,3 +155,35 @@ def test_a_corpus_and_its_topics(page):
             for topic in results("axes", "m.h5")
         ]
         assert page.texts("td:nth-child(3)") == topics
+
+
+def test_a_search_shows_titles_and_marks_its_words(page):
+    build(SAMPLES / "notes.jsonl", "--keep-text", "--method", "lda", "-k", 4)
+    with serving() as server:
+        page.open(server.address + "#search=mortgages")
+        assert (
+            page.texts("td a")[0] == "A first mortgage"
+            and page.texts("mark")[:2] == ["mortgage"] * 2
+        )
+        page.keep_picture("search")
+        page.open(server.address + "#axes=")
+        wait_for(lambda: any("interest rate" in text for text in page.texts(".snippet")), 60)
+
+
+def test_the_reports_map_zooms_and_moves(page, learned):
+    run("report", learned, "-o", "page.html")
+    page.open(Path("page.html").resolve().as_uri())
+
+    def places():
+        script = "return [...document.querySelectorAll('.dot')].map((dot) => dot.cx.baseVal.value)"
+        return page.driver.execute_script(script)
+
+    whole, names = places(), len(page.texts("svg .name"))
+    page.driver.execute_script("document.querySelector('svg.map').focus()")
+    page.press("+")
+    zoomed = places()
+    assert max(zoomed) - min(zoomed) == pytest.approx(2 * (max(whole) - min(whole)), rel=1e-3)
+    page.press(webdriver.Keys.ARROW_RIGHT)
+    assert places()[0] < zoomed[0]
+    page.press("0")
+    assert places() == whole and len(page.texts("svg .name")) == names

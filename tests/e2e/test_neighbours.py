@@ -1,5 +1,7 @@
 """How `similar` ranks, and what it makes of words that the model lacks."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from harness import (
@@ -128,3 +130,15 @@ def test_an_opposite_scores_half():
         assert results("similar", "slim.h5", "dog", "--top", 99) == found
         scores += [row["score"] for row in found if row["label"] == "cat"]
     assert scores[0] == pytest.approx(scores[1] / 2, abs=1e-4)
+
+
+@pytest.mark.skipif(not Path("/usr/share/wordnet").is_dir(), reason="wordnet-base is missing")
+def test_context_picks_the_sense_that_wordnet_glosses_so():
+    build("/usr/share/wordnet", "--senses", "bridge", "-k", 50, "--store", "rows")
+    for word, context, right in [
+        ("bass", "fish perch", {"bass.n.08", "sea bass.n.01", "freshwater bass.n.01"}),
+        ("crane", "bird heron", {"crane.n.05"}),
+        ("mouse", "rodent rat", {"mouse.n.01"}),
+        ("bank", "river slope", {"bank.n.01"}),
+    ]:
+        assert labels_of("similar", "m.h5", *context.split(), "--senses-of", word)[0] in right

@@ -64,7 +64,7 @@ def test_word_similarity():
     assert all(word_scores("best") >= [0.82, 0.63, 0.71])
 
 
-@pytest.mark.parametrize(("name", "floor"), [("med", 0.62), ("cranfield", 0.35), ("cacm", 0.37)])
+@pytest.mark.parametrize(("name", "floor"), [("med", 0.621), ("cranfield", 0.351), ("cacm", 0.382)])
 def test_retrieval(name, floor):
     build(DATA / f"text/{name}/docs.jsonl.gz")
     assert (
@@ -77,6 +77,15 @@ def test_retrieval(name, floor):
         )
         >= floor
     )
+
+
+def test_news_gets_its_labels_and_no_category_of_mathematics():
+    news, maths = DATA / "text/reuters", DATA / "text/planetmath"
+    build(news / "train.jsonl.gz", "-k", 2)
+    assert measured("--categories", "text/reuters/test.jsonl.gz", "micro_f1") >= 0.86
+    build(maths / "train.jsonl.gz", "--ontology", maths / "ontology.tsv", "--depth", 1, "-k", 2)
+    assert measured("--categories", "text/reuters/test.jsonl.gz", "unassigned") >= 0.9
+    assert measured("--categories", "text/planetmath/test.jsonl.gz", "unassigned") <= 0.1
 
 
 def test_translation():

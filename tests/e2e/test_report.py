@@ -1,12 +1,15 @@
 import html
+import json
 import os
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from harness import DOCUMENTS, SAMPLES, SENSE, build, generate, run, write
+from scipy.spatial.distance import cdist
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 
@@ -28,6 +31,12 @@ def drawn(fragment=""):
     return main
 
 
+def data():
+    return json.loads(
+        re.search('application/json">(.*?)</script>', Path("page.html").read_text())[1]
+    )
+
+
 def headings(main):
     return re.findall("<h2>(.*?)</h2>", main)
 
@@ -43,11 +52,11 @@ def test_a_blend_with_a_label_that_looks_like_markup():
     run("report", "m.h5", "-o", "page.html")
     main = drawn("#wren")
     assert headings(main) == [
+        "Map",
         "Spectrum",
         "Who makes each axis",
         "Residuals",
         "Sources and overlap",
-        "Map",
         "The ends of each axis",
     ]
     assert html.escape(label) in main and "<img" not in main
@@ -59,7 +68,7 @@ def test_a_blend_with_a_label_that_looks_like_markup():
     [
         (
             ["--method", "lda", "--ontology", SAMPLES / "ontology.tsv"],
-            {"Topics", "Convergence", "Categories"},
+            {"Map of topics", "Topics", "Convergence", "Categories"},
         ),
         (["--method", "pca"], {"Explained variance"}),
         (["--method", "cmf"], {"Convergence"}),
@@ -69,6 +78,61 @@ def test_other_methods(options, expected):
     build(DOCUMENTS, "-k", 3, *options)
     run("report", "m.h5", "-o", "page.html")
     assert expected <= set(headings(drawn()))
+
+
+def test_a_topic_shows_its_documents_as_text():
+    title = "</script><b>Soups</b>"
+    rows = [(f"d{i}", title, "stir the <i>onion soup (c++)") for i in range(4)]
+    write("d.tsv", [("id", "title", "text"), *rows, ("e", "Owls", "an owl flies at night")])
+    build("d.tsv", "--method", "lda", "-k", 2, "--keep-text")
+    run("report", "m.h5", "-o", "page.html")
+    main = drawn()
+    assert "&lt;i&gt;<mark>onion</mark> <mark>soup</mark> (<mark>c++</mark>)" in main
+    assert "<b>" not in main and "onion soup</p>" in main
+
+
+@pytest.mark.parametrize("count", [2, 4, 9])
+def test_no_topic_hides_another(count):
+    build(SAMPLES / "notes.jsonl", "--method", "lda", "-k", count)
+    run("report", "m.h5", "-o", "page.html")
+    places = [(topic["x"], topic["y"]) for topic in data()["topics"]]
+    assert np.sort(cdist(places, places))[:, 1].min() > 1200
+
+
+def test_a_learned_model_and_its_slim_copy():
+    info = build(SAMPLES / "everyday.tsv", "-k", 20, "--learn", ranks=2)
+    run("report", "m.h5", "-o", "page.html")
+    assert {"Calibration", "Quality by relation", "Rules"} <= set(headings(drawn()))
+    _, questions, mrrs = zip(*data()["learned"]["relations"], strict=True)
+    assert np.average(mrrs, weights=questions) == pytest.approx(info["learned_mrr_all"])
+    run("export", "m.h5", "--format", "model", "-o", "slim.h5")
+    run("report", "slim.h5", "-o", "page.html")
+    assert {"Calibration", "Rules"} & set(headings(drawn())) == {"Calibration"}
+
+
+def test_the_map_keeps_planted_groups_apart_and_knows_their_sources():
+    random = np.random.default_rng(1)
+    for name, groups in (("a", range(8)), ("b", range(8, 12))):
+        links = [(g, *random.choice(25, 2, replace=False)) for g in groups for _ in range(150)]
+        write(f"{name}.tsv", [(f"{g}-{i}", "R", f"{g}-{j}") for g, i, j in links])
+    build("a.tsv", "b.tsv", "-k", 24)
+    run("report", "m.h5", "-o", "page.html")
+    points = data()["map"]["points"]
+    groups = np.array([int(point["label"].split("-")[0]) for point in points])
+    places = [(point["x"], point["y"]) for point in points]
+    nearest = np.argsort(cdist(places, places))[:, 1:11]
+    assert len(points) == 300 and (groups[nearest] == groups[:, None]).mean() > 0.98
+    assert [point["source"] for point in points] == list(groups >= 8)
+    assert drawn().count('class="cluster"') >= 10
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_map_of_very_few(count):
+    build(
+        write("c.tsv", [(f"r{i}", "c", i + 1) for i in range(count)]), "--format", "cells", "-k", 1
+    )
+    run("report", "m.h5", "-o", "page.html")
+    assert drawn().count('class="dot"') == count
 
 
 def test_a_sweep():

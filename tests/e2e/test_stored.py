@@ -81,3 +81,15 @@ def test_format_1_checkpoints_of_iterative_methods_resume(name, method, saved_at
     resumed = build(*options, "--checkpoint", "state")
     assert resumed["resumed_at"] == saved_at
     assert resumed["singular_values"] == pytest.approx(whole["singular_values"], rel=0.02)
+
+
+def test_format_2_keeps_text_phrases_and_labels():
+    path = ROOT / "tests/fixtures/format-2/text.h5"
+    assert labels_of("search", path, "mortgage", key="title")[0] == "A first mortgage"
+    assert "interest rate" in [topic["phrases"][0]["label"] for topic in results("axes", path)]
+    assert labels_of("classify", path, ROOT / "jobs/samples/notes.jsonl", key="labels")[-1] in (
+        ["sky", "money"],
+        ["money", "sky"],
+    )
+    run("update", path, DOCUMENTS, "-o", "new.h5")
+    assert labels_of("search", "new.h5", "mortgage", key="title")[0] == "A first mortgage"

@@ -75,13 +75,15 @@ Answer<Match> Model::ask(const AnalogyQuestion& question) const {
 
 Answer<AxisEnds> Model::ask(const AxesQuestion& question) const {
   if (question.count && question.count < 1) fail<UsageError>("count must be at least 1");
+  if (question.documents && question.documents < 0)
+    fail<UsageError>("documents must be at least 0");
+  checked_top(question.top);
   return state_->answer([&](query::Session& session) {
     const model::Model& model = session.model;
     std::vector<AxisEnds> all;
-    for (const query::AxisItems& axis : query::axes(
-             session, question.count.value_or(std::ssize(model.values)), checked_top(question.top)))
+    for (const query::AxisItems& axis : query::axes(session, question))
       all.push_back({axis.value, labelled(model, axis.high), labelled(model, axis.low),
-                     labelled(model, axis.documents), axis.coherence});
+                     labelled(model, axis.documents), axis.coherence, axis.phrases});
     return all;
   });
 }

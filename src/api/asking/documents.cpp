@@ -11,21 +11,26 @@
 #include "evaluate/retrieval.hpp"
 #include "query/space/concepts.hpp"
 #include "query/space/nearest.hpp"
+#include "query/text/excerpts.hpp"
 #include "query/text/search.hpp"
 
 namespace blendspace {
 namespace {
 
 /// The heaviest categories with all above them, each parent before its children.
-std::vector<CategoryWeight> tree_of(const model::CategoryTree& tree, const query::Vector& weights,
+std::vector<CategoryWeight> tree_of(const model::CategoryTree& tree, const query::Classified& found,
                                     Index top) {
+  const query::Vector& weights = found.weights;
   Best best(top);
   for (Index c = 0; c < std::ssize(weights); ++c) {
     if (weights[c] > 0) best.offer(c, weights[c]);
   }
+  std::vector<Index> wanted;
+  for (const Scored& each : best.take()) wanted.push_back(each.item);
+  wanted.insert(wanted.end(), found.labels.begin(), found.labels.end());
   std::vector<Index> shown;
-  for (const Scored& each : best.take()) {
-    for (const Index c : tree.lineage(each.item)) {
+  for (const Index category : wanted) {
+    for (const Index c : tree.lineage(category)) {
       if (std::ranges::count(shown, c) == 0) shown.push_back(c);
     }
   }
@@ -39,7 +44,8 @@ std::vector<CategoryWeight> tree_of(const model::CategoryTree& tree, const query
           parent < 0 ? tree.parents[c].empty() : std::ranges::count(tree.parents[c], parent) > 0;
       if (!is_child || !listed.insert(c).second) continue;
       rows.push_back({tree.ids[c], tree.names[c], tree.levels[c], weights[c],
-                      parent < 0 ? std::nullopt : std::optional(tree.ids[parent])});
+                      parent < 0 ? std::nullopt : std::optional(tree.ids[parent]),
+                      std::ranges::count(found.labels, c) > 0});
       add_children(c);
     }
   };
@@ -70,6 +76,12 @@ Answer<Match> Model::ask(const RecommendQuestion& question) const {
                                      question.source, checked_top(question.top)};
   return state_->answer([&](query::Session& session) {
     return labelled(session.model, recommend(session, question.liked, options));
+  });
+}
+
+Answer<Excerpt> Model::ask(const ExcerptQuestion& question) const {
+  return state_->answer([&](query::Session& session) {
+    return query::excerpts(session, question.ids, question.text);
   });
 }
 
@@ -105,11 +117,16 @@ Answer<PlacedItem> Model::ask(const InferQuestion& question) const {
 Answer<CategoryWeight> Model::ask(const ClassifyQuestion& question) const {
   return state_->answer([&](query::Session& session) {
     const model::CategoryTree& tree = session.categories.tree();
-    std::vector<CategoryWeight> rows =
-        tree_of(tree, session.categories.classify(session.placer.bag_of(question.document)),
-                checked_top(question.top));
-    if (rows.empty())
+    const query::Classified found =
+        session.categories.classify(session.placer.bag_of(question.document));
+    std::vector<CategoryWeight> rows = tree_of(tree, found, checked_top(question.top));
+    if (rows.empty()) {
       session.warnings.push_back("the model knows no word of document " + question.document.label);
+    } else if (found.labels.empty() && !question.closest) {
+      session.warnings.push_back(fmt::format(
+          "document {} fits no category; --closest lists the nearest", question.document.label));
+      rows.clear();
+    }
     return rows;
   });
 }

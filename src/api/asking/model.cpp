@@ -36,7 +36,8 @@ Model::State::State(const std::string& path)
              .has_topics = model.has_topics(),
              .has_documents = opened->corpus.exists(),
              .has_categories = opened->categories.exist(),
-             .is_learned = opened->learned.exists()};
+             .is_learned = opened->learned.exists(),
+             .has_text = opened->kept_text.exists()};
   for (const model::SourceSummary& source : model.description.sources)
     summary.sources.push_back(source.name);
 }

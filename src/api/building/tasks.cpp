@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
+#include "core/strings.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/dry_run.hpp"
 #include "pipeline/learn.hpp"
@@ -55,6 +57,29 @@ std::vector<double> swept_weights(const recipe::Settings& settings) {
     weights.push_back(from > 0 ? from * std::pow(to / from, step) : to * step);
   }
   return weights;
+}
+
+/// The values of `-k 10,20,40`, of which the largest stays in the settings. None for a single one.
+std::vector<Index> take_listed_ranks(recipe::Settings& settings) {
+  const std::string listed = value_of(settings, "rank");
+  if (listed.find(',') == std::string::npos) return {};
+  std::set<Index> ranks;
+  for (const std::string& word : blendspace::split(listed, ',')) {
+    const Index rank = parse_integer(trimmed(word)).value_or(0);
+    if (rank < 1)
+      fail<UsageError>("-k takes whole numbers from 1 between commas, such as 10,20,40, not '{}'",
+                       listed);
+    ranks.insert(rank);
+  }
+  settings["rank"] = {std::to_string(*ranks.rbegin())};
+  return {ranks.begin(), ranks.end()};
+}
+
+std::vector<Index> usual_topic_counts(bool is_given, Index given) {
+  constexpr Index usual = 30;
+  const Index middle = is_given ? given : usual;
+  if (middle == 1) return {1, 2};
+  return {middle / 2, middle, 2 * middle};
 }
 
 void write_tuned(recipe::Recipe recipe, const Tuned& tuned) {
@@ -110,23 +135,31 @@ void update(MPI_Comm comm, const std::string& model, const std::vector<std::stri
 Tuned tune(MPI_Comm comm, const std::vector<std::string>& sources, const BuildOptions& options) {
   const std::vector<std::string> yardsticks{"similarity", "ratings", "translations", "validation",
                                             "target"};
-  const recipe::Settings settings = settings_of(Task::tune, options, yardsticks);
+  recipe::Settings settings = settings_of(Task::tune, options, yardsticks);
+  std::vector<Index> compared = take_listed_ranks(settings);
   recipe::Recipe recipe = recipe::make_recipe(sources, settings);
-  if (std::ranges::count_if(yardsticks,
-                            [&](const std::string& name) { return settings.contains(name); }) > 1)
+  if (recipe.has_topics() && compared.empty())
+    compared = usual_topic_counts(settings.contains("rank") || !recipe.file.empty(), recipe.rank);
+  const auto given = std::ranges::count_if(
+      yardsticks, [&](const std::string& name) { return settings.contains(name); });
+  if (given > 0 && recipe.has_topics())
+    fail<UsageError>(
+        "topics are judged on a tenth of their own documents; leave out the file or target to "
+        "judge on");
+  if (given > 1)
     fail<UsageError>(
         "give one of --similarity, --ratings, --translations, --validation and --target");
   // A recipe's own output is its model, which the tuned recipe must not replace.
   recipe.output = value_of(settings, "output");
 
   return on_all_ranks(comm, [&](parallel::Comm ranks) {
-    Tuned tuned =
-        pipeline::tune(ranks, recipe,
-                       {value_of(settings, "similarity"), value_of(settings, "ratings"),
-                        value_of(settings, "translations"), value_of(settings, "target")});
+    Tuned tuned = pipeline::tune(
+        ranks, recipe,
+        {value_of(settings, "similarity"), value_of(settings, "ratings"),
+         value_of(settings, "translations"), value_of(settings, "target"), compared});
     tuned.parts = recipe.part_names();
     ranks.agree([&] {
-      if (ranks.is_root()) write_tuned(recipe, tuned);
+      if (ranks.is_root() && !recipe.output.empty()) write_tuned(recipe, tuned);
     });
     return tuned;
   });

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cli/asking/commands.hpp"
+#include "cli/asking/documents.hpp"
 #include "cli/asking/question.hpp"
 #include "core/error.hpp"
 
@@ -41,8 +42,19 @@ Reply ask_analogy(const Model& model, const Arguments& arguments) {
 Columns axes_columns(const Model& model, const Arguments& /*arguments*/) {
   Columns columns = model.summary().has_topics ? Columns{"axis", "value", "coherence", "words"}
                                                : Columns{"axis", "value", "positive", "negative"};
-  if (model.summary().has_documents) columns.emplace_back("documents");
+  if (model.summary().has_text) {
+    columns.insert(columns.end(), {"documents.id", "documents.title", "documents.snippet"});
+  } else if (model.summary().has_documents) {
+    columns.emplace_back("documents");
+  }
+  if (model.summary().has_topics) columns.emplace_back("phrases");
   return columns;
+}
+
+std::string words_in(const std::vector<Match>& matches) {
+  std::string words;
+  for (const Match& match : matches) words.append(match.label).append(" ");
+  return words;
 }
 
 Reply ask_axes(const Model& model, const Arguments& arguments) {
@@ -56,15 +68,27 @@ Reply ask_axes(const Model& model, const Arguments& arguments) {
     return rows;
   };
   const bool has_topics = model.summary().has_topics;
-  const Answer<AxisEnds> answer =
-      model.ask(AxesQuestion{arguments.integer("count", 1), top_of(arguments)});
+  const bool has_text = model.summary().has_text;
+  // Each takes a line or two.
+  constexpr Index documents_with_text = 3;
+  const Index documents = arguments.integer("documents", 0)
+                              .value_or(has_text ? std::min(documents_with_text, top_of(arguments))
+                                                 : top_of(arguments));
+  const Answer<AxisEnds> answer = model.ask(AxesQuestion{
+      arguments.integer("count", 1), top_of(arguments), arguments.text("ranking"), documents});
   Reply reply{.warnings = answer.warnings};
   for (const AxisEnds& ends : answer.results) {
     Json row{{"axis", reply.results.size() + 1}, {"value", ends.value}};
     if (ends.coherence) row["coherence"] = *ends.coherence;
     row[has_topics ? "words" : "positive"] = shown(ends.positive);
     if (!has_topics) row["negative"] = shown(ends.negative);
-    if (model.summary().has_documents) row["documents"] = shown(ends.documents, "id");
+    if (model.summary().has_documents && (documents > 0 || arguments.has("json")))
+      row["documents"] =
+          has_text ? listed_documents(model, arguments, ends.documents, words_in(ends.positive))
+                   : shown(ends.documents, "id");
+    const auto has_phrases = [](const AxisEnds& each) { return !each.phrases.empty(); };
+    if (has_topics && (arguments.has("json") || std::ranges::any_of(answer.results, has_phrases)))
+      row["phrases"] = shown(ends.phrases);
     reply.results.push_back(row);
   }
   return reply;
@@ -113,9 +137,14 @@ Command axes_command() {
   return question(
       {.name = "axes",
        .usage = "MODEL",
-       .summary = "List the ends of each axis, or each topic's top words and coherence.",
+       .summary = "List the ends of each axis, or each topic's words, phrases and best documents.",
        .examples = {"blendspace axes model.h5 --count 5 --top 8"},
-       .flags = {{"count", "N", "how many axes or topics (default: all)"}}},
+       .flags = {{"count", "N", "how many axes or topics (default: all)"},
+                 {"documents", "N",
+                  "how many documents for each (default: as --top, or 3 where their text is kept)"},
+                 {"ranking", "relevance|probability",
+                  "relevance marks down a topic's words that other topics have too (default: "
+                  "relevance, but probability for a classic model or one of format 1)"}}},
       ask_axes, axes_columns);
 }
 

@@ -147,13 +147,14 @@ Command evaluate_command() {
            {"dev", "FILE",
             "the same, to choose the threshold on; without it a learned model cuts at a confidence "
             "of 0.5"},
-           {"queries", "FILE", "id, text, or BEIR's queries.jsonl: map and precision10"},
+           {"queries", "FILE", "id, text, or BEIR's queries.jsonl: map, precision10 and ndcg10"},
            {"qrels", "FILE", "relevance judgements, as TREC or BEIR has them"},
            {"ranking", "latent|keyword|conceptual|mixed|best|cosine",
             "as for search, or with --similarity as for similar"},
            {"heldout", "FILE", "documents: perplexity by document completion"},
            {"categories", "FILE",
-            "labelled documents: top1 and top5, for any of a document's labels"},
+            "labelled documents: top1 and top5 for any of a document's labels, and micro_f1 and "
+            "macro_f1 for all"},
            {"first-label", "", "count a document's first label alone as right"},
            {"level", "N", "the level of the ontology to judge at"},
            header_flag}),

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/asking/commands.hpp"
+#include "cli/asking/documents.hpp"
 #include "cli/asking/question.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
@@ -23,14 +24,21 @@ SearchQuestion search_for(const std::string& text, const Arguments& arguments) {
 
 Reply ask_search(const Model& model, const Arguments& arguments) {
   if (arguments.positional.empty()) fail<UsageError>("give the text to search for");
-  return reply_of(model.ask(search_for(join(arguments.positional, " "), arguments)), "id");
+  const std::string text = join(arguments.positional, " ");
+  const Answer<Match> answer = model.ask(search_for(text, arguments));
+  return {listed_documents(model, arguments, answer.results, text), answer.warnings};
 }
 
 Reply ask_recommend(const Model& model, const Arguments& arguments) {
-  return reply_of(model.ask(RecommendQuestion{
-                      arguments.positional, arguments.text("ranking", "mixed"),
-                      arguments.text("category"), arguments.text("in"), top_of(arguments)}),
-                  "id");
+  const Answer<Match> answer = model.ask(
+      RecommendQuestion{arguments.positional, arguments.text("ranking", "mixed"),
+                        arguments.text("category"), arguments.text("in"), top_of(arguments)});
+  return {listed_documents(model, arguments, answer.results, ""), answer.warnings};
+}
+
+Columns document_columns(const Model& model, const Arguments& /*arguments*/) {
+  if (model.summary().has_text) return {"id", "score", "title", "snippet"};
+  return {"id", "score"};
 }
 
 void print_trec_run(const Arguments& arguments) {
@@ -63,7 +71,8 @@ Command search_command() {
   Command command = question(
       {.name = "search",
        .usage = "MODEL TEXT",
-       .summary = "Rank documents for a query.",
+       .summary = "Rank documents for a query.\nEach has its title and a snippet if the model was "
+                  "built with --keep-text.",
        .examples = {"blendspace search corpus.h5 \"lens of the eye\"",
                     "blendspace search corpus.h5 good --not bad --ranking latent",
                     "blendspace search corpus.h5 --queries queries.tsv > run.trec"},
@@ -74,7 +83,7 @@ Command search_command() {
                  source_flag,
                  {"queries", "FILE",
                   "print a TREC run, 1000 deep, for these rows of id and text"}}},
-      ask_search, scores_by("id"));
+      ask_search, document_columns);
   command.run = [ask = command.run](const Arguments& arguments, const Ranks& ranks) {
     if (!arguments.has("queries")) return ask(arguments, ranks);
     ranks.on_first([&] { print_trec_run(arguments); });
@@ -91,7 +100,7 @@ Command recommend_command() {
                               "cosine, category trees, or both (default: mixed)"},
                              category_flag,
                              source_flag}},
-                  ask_recommend, scores_by("id"));
+                  ask_recommend, document_columns);
 }
 
 }  // namespace blendspace::cli

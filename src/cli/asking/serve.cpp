@@ -24,7 +24,7 @@ constexpr Index most_results = 1000;
 bool is_served(const Flag& flag) {
   constexpr std::array allowed{"top",       "not",      "in",      "kind",     "ranking",
                                "senses-of", "new",      "explain", "evidence", "feature",
-                               "count",     "category", "rules"};
+                               "count",     "category", "rules",   "documents"};
   return std::ranges::count(allowed, flag.name) > 0;
 }
 
@@ -48,8 +48,10 @@ std::string answer_query(const server::Query& query, ServedModel& served) {
       fail<UsageError>("--{} is not served, and no request can name a file; use the program for it",
                        flag.name);
   }
-  if (arguments.integer("top", 1) > most_results)
-    fail<UsageError>("top is past the server's limit of {}; ask for fewer", most_results);
+  for (const char* count : {"top", "documents"}) {
+    if (arguments.integer(count, 0) > most_results)
+      fail<UsageError>("{} is past the server's limit of {}; ask for fewer", count, most_results);
+  }
   // The answer carries its warnings, so they need not fill the server's log.
   std::vector<std::string> warnings;
   const log::Capture capture(warnings);
@@ -69,6 +71,7 @@ std::string health_of(ServedModel& served, const std::string& name) {
               {"has_assertions", !about.relations.empty()},
               {"has_documents", about.has_documents},
               {"has_topics", about.has_topics},
+              {"has_text", about.has_text},
               {"is_learned", about.is_learned}};
   if (!problem.empty())
     health["warnings"] = Json::array({"still serving the earlier model: " + problem});

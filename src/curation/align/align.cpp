@@ -1,6 +1,7 @@
 #include "curation/align/align.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -66,7 +66,7 @@ class DocumentRowParser : public TableParser {
     std::vector<std::string> categories;
     if (!table.field(2).empty())
       categories.push_back(model::list_mark + std::string(table.field(2)));
-    sink.document(table.field(0), titled(table.field(title_role_), table.field(1)), categories);
+    sink.titled_document(table.field(0), table.field(title_role_), table.field(1), categories);
   }
 
  private:

@@ -128,8 +128,8 @@ class JsonLinesParser : public Parser {
     }
     const bool has_title = values_[3] && !values_[3]->is_null();
     const bool is_empty = values_[1] ? values_[1]->is_null() : has_title;
-    sink.document(rules.numbered ? numbering_.id(number) : text_of(0),
-                  titled(has_title ? text_of(3) : "", is_empty ? "" : text_of(1)), categories);
+    sink.titled_document(rules.numbered ? numbering_.id(number) : text_of(0),
+                         has_title ? text_of(3) : "", is_empty ? "" : text_of(1), categories);
   }
 
  private:

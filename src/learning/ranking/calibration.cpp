@@ -89,6 +89,27 @@ std::vector<float> scores_of(const Example& example, const learned::Judgement& j
   return scores;
 }
 
+/// Collective. For structs of doubles alone.
+template <class Sums>
+void add_over_ranks(parallel::Comm comm, std::vector<Sums>& rows) {
+  comm.reduce_in_place(std::span(reinterpret_cast<double*>(rows.data()),
+                                 rows.size() * sizeof(Sums) / sizeof(double)));
+}
+
+/// Collective.
+Calibrated with_reliability(parallel::Comm comm, std::span<const Outcome> outcomes) {
+  Calibrated found{calibrate(comm, outcomes),
+                   std::vector<learned::Quality::Bin>(learned::Quality::bins)};
+  for (const auto& [verdict, truth, weight] : outcomes) {
+    const double confidence = found.calibration.confidence(verdict);
+    learned::Quality::Bin& bin = found.reliability[std::min(
+        learned::Quality::bins - 1, static_cast<std::size_t>(confidence * learned::Quality::bins))];
+    bin = {bin.weight + weight, bin.confidences + weight * confidence, bin.truths + weight * truth};
+  }
+  add_over_ranks(comm, found.reliability);
+  return found;
+}
+
 }  // namespace
 
 learned::Calibration calibrate(parallel::Comm comm, std::span<const Outcome> outcomes) {
@@ -113,7 +134,8 @@ learned::Calibration calibrate(parallel::Comm comm, std::span<const Outcome> out
 }
 
 Checked check(parallel::Comm comm, const std::vector<Example>& examples,
-              const learned::Judgement& judgement, learned::Basis basis) {
+              const learned::Judgement& judgement, learned::Basis basis, std::size_t relations) {
+  std::vector<learned::Quality::OfRelation> by_relation(relations);
   const bool takes_all =
       comm.sum(std::ranges::count(examples, true, &Example::checks)) < fewest_checking;
   RankerLoss loss;
@@ -133,12 +155,17 @@ Checked check(parallel::Comm comm, const std::vector<Example>& examples,
     }
     reciprocal_ranks += 1 / rank;
     questions += 1;
+    learned::Quality::OfRelation& own = by_relation.at(example.cases.front().relation);
+    own = {own.questions + 1, own.reciprocal_ranks + 1 / rank};
   }
-  return {calibrate(comm, outcomes), comm.sum(reciprocal_ranks) / comm.sum(questions)};
+  add_over_ranks(comm, by_relation);
+  const auto [calibration, reliability] = with_reliability(comm, outcomes);
+  return {
+      calibration, comm.sum(reciprocal_ranks) / comm.sum(questions), {by_relation, reliability}};
 }
 
-learned::Calibration calibrate_on(parallel::Comm comm, const learned::Predictor& predictor,
-                                  std::span<const Judged> judged, learned::Basis basis) {
+Calibrated calibrate_on(parallel::Comm comm, const learned::Predictor& predictor,
+                        std::span<const Judged> judged, learned::Basis basis) {
   std::vector<Outcome> outcomes;
   for (const auto& [wording, truth] : judged) {
     const learned::Verdict verdict = predictor.assess(wording, basis);
@@ -150,7 +177,7 @@ learned::Calibration calibrate_on(parallel::Comm comm, const learned::Predictor&
         "only {} of the --judged assertions can be scored; give at least {} about the model's "
         "concepts",
         scored, fewest_judged);
-  return calibrate(comm, outcomes);
+  return with_reliability(comm, outcomes);
 }
 
 }  // namespace blendspace::learning

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "learned/predictor.hpp"
+#include "learned/quality.hpp"
 #include "learning/ranking/examples.hpp"
 
 namespace blendspace::learning {
@@ -23,11 +24,12 @@ struct Checked {
   learned::Calibration calibration;
   /// Estimated from the sampled rivals.
   double mrr;
+  learned::Quality quality;
 };
 
 /// Collective. How one basis does on the examples that the rankers were not fitted to.
 Checked check(parallel::Comm comm, const std::vector<Example>& examples,
-              const learned::Judgement& judgement, learned::Basis basis);
+              const learned::Judgement& judgement, learned::Basis basis, std::size_t relations);
 
 /// An assertion that the user has judged.
 struct Judged {
@@ -35,9 +37,14 @@ struct Judged {
   float truth;
 };
 
+struct Calibrated {
+  learned::Calibration calibration;
+  std::vector<learned::Quality::Bin> reliability;
+};
+
 /// Collective. Calibrates on all ranks' shares of them.
 /// @throws InputError if too few of them can be scored.
-learned::Calibration calibrate_on(parallel::Comm comm, const learned::Predictor& predictor,
-                                  std::span<const Judged> judged, learned::Basis basis);
+Calibrated calibrate_on(parallel::Comm comm, const learned::Predictor& predictor,
+                        std::span<const Judged> judged, learned::Basis basis);
 
 }  // namespace blendspace::learning

@@ -43,7 +43,6 @@ class Trainer {
         matrix_(training_part(examples), linalg::Centring::none),
         gram_(matrix_) {
     gram_.settle();
-    if (matrix_.unit == 0) fail("no labelled document has a term to train on; check their text");
     for (Index c = 0; c < std::ssize(tree.ids); ++c) lineages_.push_back(tree.lineage(c));
   }
 
@@ -148,6 +147,21 @@ class CategoryIndex {
     }
   }
 
+  /// Takes the documents that have no label and fit no category out of all, and counts them.
+  Index drop_misfits(const Examples& examples) {
+    Index dropped = 0;
+    for (std::size_t d = 0; d < totals_.size(); ++d) {
+      const float heaviest = weights_[d * kept];
+      if (!examples.labels[d].empty() || heaviest == 0 ||
+          examples.strangeness[d].fits(examples.habits.highest_rarity,
+                                       std::log(heaviest) / model::category_sharpness))
+        continue;
+      std::fill_n(&weights_[d * kept], kept, 0.0F);
+      ++dropped;
+    }
+    return documents_.comm.sum(dropped);
+  }
+
   void write(parallel::ArraySink& sink) {
     for (std::size_t i = 0; i < weights_.size(); ++i)
       weights_[i] = weights_[i] > 0 ? static_cast<float>(weights_[i] / totals_[i / kept]) : 0;
@@ -174,6 +188,22 @@ class CategoryIndex {
   Buffer<float> weights_;
   Buffer<double> totals_;
 };
+
+/// Collective. The mean target of each category's own documents.
+std::vector<double> category_scales(const Examples& examples, std::size_t categories) {
+  std::vector<double> sums(categories, 0.0);
+  std::vector<double> counts(categories, 0.0);
+  for (const std::vector<Index>& labels : examples.labels) {
+    for (const Index label : labels) {
+      sums[label] += label == labels.front() ? 1 : later_labels_share;
+      ++counts[label];
+    }
+  }
+  examples.documents.comm.reduce_in_place(sums);
+  examples.documents.comm.reduce_in_place(counts);
+  for (std::size_t c = 0; c < categories; ++c) sums[c] = counts[c] > 0 ? sums[c] / counts[c] : 1;
+  return sums;
+}
 
 void write_tree(parallel::ArraySink& sink, const model::CategoryTree& tree) {
   StringPairs spellings;
@@ -213,6 +243,12 @@ void write_categories(const Job& job, const model::CategoryTree& tree,
                       const StringPairs& training) {
   linalg::start_petsc(job.blend.comm, job.recipe.petsc);
   const Examples examples = examples_of(job, tree, training);
+  if (!job.blend.comm.any(
+          std::ranges::any_of(examples.term_weights, [](double weight) { return weight > 0; }))) {
+    if (job.recipe.ontology.empty())
+      return log::note("no labelled document has a term, so no categoriser is trained");
+    fail("no labelled document has a term to train on; check their text");
+  }
   Trainer trainer(examples, tree);
   CategoryIndex index(examples.documents);
   Buffer<Weight> classifier;
@@ -233,6 +269,12 @@ void write_categories(const Job& job, const model::CategoryTree& tree,
   job.model.write_once(model::schema::trained_categories, examples.trained);
   job.model.write(model::schema::term_weights, examples.term_weights);
   write_classifier(job.model, std::move(classifier), examples.documents.rows.size());
+  const auto [highest_rarity, unknown_rarity, most_labels] = examples.habits;
+  const std::array habits{highest_rarity, unknown_rarity, most_labels};
+  job.model.write_once(model::schema::category_habits, habits, std::ssize(habits));
+  job.model.write_once(model::schema::category_scales, category_scales(examples, tree.size()));
+  if (const Index misfits = index.drop_misfits(examples); misfits > 0)
+    log::note(fmt::format("{} no category", counted(misfits, "document fits", "documents fit")));
   index.write(job.model);
   job.description.figures["categories"] = static_cast<double>(tree.size());
 }

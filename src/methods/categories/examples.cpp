@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -76,6 +77,7 @@ void add_labels(const Job& job, const model::CategoryTree& tree, const StringTab
   const Index lacking = comm.sum(std::ssize(foreign));
   foreign.resize(std::min<std::size_t>(1, foreign.size()));
   foreign = comm.all_gather(foreign);
+  if (!job.recipe.has_ontology_file()) return;
   if (examples.trained.empty()) {
     fail(
         "no training document has a label that the ontology {} has{}; give documents a `label` or "
@@ -92,7 +94,52 @@ void add_labels(const Job& job, const model::CategoryTree& tree, const StringTab
                   with_commas(std::ssize(examples.trained)), with_commas(std::ssize(tree.ids))));
 }
 
-void weigh_terms(Examples& examples) {
+/// The weight of a term that `frequency` of `documents` have.
+double rarity(double frequency, double documents) {
+  return 1 + std::log((1 + documents) / (1 + frequency));
+}
+
+/// Collective. The mean rarity that all but the strangest training documents stay within.
+double highest_usual_rarity(const Examples& examples, double highest_possible) {
+  constexpr int bins = 1000;
+  const double bin_width = highest_possible / (bins - 1);
+  std::vector<double> counts(bins, 0.0);
+  for (std::size_t d = 0; d < examples.labels.size(); ++d) {
+    if (!examples.labels[d].empty())
+      ++counts.at(static_cast<std::size_t>(examples.strangeness[d].mean_rarity() / bin_width));
+  }
+  examples.documents.comm.reduce_in_place(counts);
+  double to_pass = model::strangest_share * std::accumulate(counts.begin(), counts.end(), 0.0);
+  int bin = bins - 1;
+  while (bin > 0 && (to_pass -= counts[bin]) >= 0) --bin;
+  return (bin + 1) * bin_width;
+}
+
+/// Collective. `frequencies` has, for each touched row, how many of the `count` training documents
+/// have it.
+void note_habits(const recipe::Recipe& recipe, const Buffer<double>& frequencies, double count,
+                 Examples& examples) {
+  const linalg::ColumnMatrix& documents = examples.documents;
+  const bool is_pruned = std::ranges::any_of(recipe.sources, [](const recipe::Source& source) {
+    return source.min_degree > 1 || source.max_share < 1;
+  });
+  std::size_t most_labels = 1;
+  for (std::size_t d = 0; d < examples.labels.size(); ++d) {
+    const double own = examples.labels[d].empty() ? 0 : 1;
+    model::Strangeness& strangeness = examples.strangeness.emplace_back();
+    for (std::size_t i = documents.starts[d]; i < documents.starts[d + 1]; ++i) {
+      const double frequency = frequencies[documents.cell_rows[i]];
+      if (frequency > 0 || !is_pruned)
+        strangeness.add(documents.values[i], rarity(frequency - own, count - own), frequency > 0);
+    }
+    most_labels = std::max(most_labels, examples.labels[d].size());
+  }
+  examples.habits = {highest_usual_rarity(examples, rarity(0, count)),
+                     is_pruned ? 0 : rarity(0, count),
+                     documents.comm.max(static_cast<double>(most_labels))};
+}
+
+void weigh_terms(const recipe::Recipe& recipe, Examples& examples) {
   linalg::ColumnMatrix& documents = examples.documents;
   Buffer<double> frequencies(documents.touched_rows.size(), 0.0);
   double count = 0;
@@ -106,8 +153,8 @@ void weigh_terms(Examples& examples) {
   const parallel::Halo halo(documents.comm, documents.rows, documents.touched_rows);
   examples.term_weights.assign(documents.rows.size(), 0.0);
   halo.reduce(frequencies.data(), examples.term_weights.data());
-  for (double& weight : examples.term_weights)
-    weight = weight > 0 ? 1 + std::log((1 + count) / (1 + weight)) : 0;
+  note_habits(recipe, halo.fetch(examples.term_weights.data()), count, examples);
+  for (double& weight : examples.term_weights) weight = weight > 0 ? rarity(weight, count) : 0;
   const Buffer<double> weights = halo.fetch(examples.term_weights.data());
   for (std::size_t d = 0; d < examples.labels.size(); ++d) {
     double squares = 0;
@@ -130,7 +177,7 @@ Examples examples_of(const Job& job, const model::CategoryTree& tree, const Stri
                  job.blend.comm, training, ids,
                  [](std::string_view /*id*/, auto lists) { return std::string(lists.front()); }),
              examples);
-  weigh_terms(examples);
+  weigh_terms(job.recipe, examples);
   return examples;
 }
 

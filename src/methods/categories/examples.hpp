@@ -1,6 +1,7 @@
 #pragma once
 
 #include "methods/method.hpp"
+#include "model/category_fit.hpp"
 #include "model/category_tree.hpp"
 
 #include <vector>
@@ -17,11 +18,14 @@ struct Examples {
   std::vector<std::vector<Index>> labels;
   /// Ascending: the categories that have a document on any rank.
   std::vector<Index> trained;
+  model::CategoryHabits habits;
+  /// For each document. One that trains is judged by the others alone.
+  std::vector<model::Strangeness> strangeness;
 };
 
 /// Collective. `training` pairs documents with their labels between tabs. A label that the tree
 /// lacks is left out, with a note.
-/// @throws InputError if no document is left to train on.
+/// @throws InputError if the user asked for categories, and no document is left to train on.
 Examples examples_of(const Job& job, const model::CategoryTree& tree, const StringPairs& training);
 
 }  // namespace blendspace::methods

@@ -25,7 +25,6 @@ struct Category {
 };
 
 using Categories = std::map<std::string, Category>;
-constexpr std::size_t most_categories = 1'000'000;
 /// A document's weight is passed to every category above its own, so work grows with these.
 constexpr Index most_levels = 1'000;
 constexpr std::size_t most_ancestors = 50'000'000;

@@ -189,9 +189,11 @@ class Model:
             **{"score": np.nan, **{name: column.to_numpy() for name, column in results.items()}}
         )
 
-    def axes(self, count: int | None = None, top: int = 10) -> pd.DataFrame:
-        """The ends of each axis, or each topic's top words."""
-        return _frame(self._run("axes", [], {"count": count, "top": top}), ["axis", "value"])
+    def axes(self, count: int | None = None, top: int = 10, **flags: Any) -> pd.DataFrame:
+        """The ends of each axis, or each topic's words, phrases and documents. Flags: ranking, documents."""
+        return _frame(
+            self._run("axes", [], {"count": count, "top": top, **flags}), ["axis", "value"]
+        )
 
     def search(self, text: str, top: int = 10, **flags: Any) -> pd.DataFrame:
         """Ranks documents for a query. Flags: ranking, not_, category, in_."""
@@ -222,9 +224,10 @@ class Model:
         )
 
     def classify(self, documents: object, top: int = 10, **flags: Any) -> pd.DataFrame:
-        """Each document's tree of categories, in the order given."""
+        """Each document's labels and its tree of categories, in the order given. Flags: closest."""
         return _frame(
-            self._read_new("classify", documents, {"top": top, **flags}), ["id", "categories"]
+            self._read_new("classify", documents, {"top": top, **flags}),
+            ["id", "labels", "categories"],
         )
 
     def evaluate(self, **tests: Any) -> Any:

@@ -4,44 +4,82 @@
 #include <span>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/listener.hpp"
+#include "query/text/coherence.hpp"
+#include "query/text/topics.hpp"
 
 namespace blendspace::query {
+namespace {
 
-std::vector<AxisItems> axes(const Session& session, Index count, Index top) {
-  constexpr Index coherent_words = 10;
-  const model::Model& model = session.model;
-  count = std::min<Index>(count, std::ssize(model.values));
-  std::vector<Best> high(count, Best(std::max(top, coherent_words)));
-  std::vector<Best> low(count, Best(top));
-  std::vector<Best> documents(count, Best(top));
-  const auto scan = [&](model::Kind kind, auto visit) {
-    Space::Reader reader(session.space);
-    for (const Item item : session.space.table(kind).items()) {
-      check_in();
-      const std::span<const float> factor = reader.factor(item);
-      for (Index l = 0; l < count; ++l) visit(l, item, factor[l]);
-    }
-  };
-  scan(model::Kind::concept_label, [&](Index l, Item item, float x) {
-    if (x > 0) high[l].offer(item, x);
-    if (x < 0) low[l].offer(item, -x);
-  });
-  if (session.corpus.exists() && model.has_column_factors)
-    scan(model::Kind::document, [&](Index l, Item item, float x) { documents[l].offer(item, x); });
-  std::vector<AxisItems> all;
-  for (Index l = 0; l < count; ++l) {
-    AxisItems& ends = all.emplace_back(
-        AxisItems{model.values[l], high[l].take(), low[l].take(), documents[l].take()});
-    for (Scored& each : ends.low) each.score = -each.score;
-    if (model.has_topics() && model.has_cells && session.corpus.exists()) {
-      std::vector<Item> words;
-      for (Index i = 0; i < std::min(coherent_words, std::ssize(ends.high)); ++i)
-        words.push_back(ends.high[i].item);
-      ends.coherence = session.corpus.coherence(words);
-    }
-    ends.high.resize(std::min(std::ssize(ends.high), top));
+/// Calls `visit(axis, item, coordinate)` for the first `count` axes.
+template <class Visit>
+void for_each_coordinate(const Session& session, model::Kind kind, Index count, Visit visit) {
+  Space::Reader reader(session.space);
+  for (const Item item : session.space.table(kind).items()) {
+    check_in();
+    const std::span<const float> factor = reader.factor(item);
+    for (Index l = 0; l < count; ++l) visit(l, item, factor[l]);
   }
+}
+
+void add_ends(const Session& session, Index top, std::vector<AxisItems>& all) {
+  std::vector<Best> high(all.size(), Best(top));
+  std::vector<Best> low(all.size(), Best(top));
+  for_each_coordinate(session, model::Kind::concept_label, std::ssize(all),
+                      [&](Index l, Item item, float x) {
+                        if (x > 0) high[l].offer(item, x);
+                        if (x < 0) low[l].offer(item, -x);
+                      });
+  for (std::size_t l = 0; l < all.size(); ++l) {
+    all[l].high = high[l].take();
+    all[l].low = low[l].take();
+    for (Scored& each : all[l].low) each.score = -each.score;
+  }
+}
+
+void add_topics(const Session& session, const AxesQuestion& question, std::vector<AxisItems>& all) {
+  const model::Model& model = session.model;
+  const auto words =
+      topic_words(session, std::ssize(all), std::max<Index>(question.top, coherent_words),
+                  word_order_named(model, question.ranking));
+  const auto phrases = topic_phrases(session, std::ssize(all), question.top / 2 + question.top % 2);
+  for (std::size_t t = 0; t < all.size(); ++t) {
+    all[t].high.assign(words[t].begin(),
+                       words[t].begin() + std::min(std::ssize(words[t]), question.top));
+    all[t].phrases = phrases[t];
+  }
+  if (!model.has_cells || !session.corpus.exists()) return;
+  const Meetings meetings(model, words);
+  for (std::size_t t = 0; t < all.size(); ++t) all[t].coherence = meetings.coherence(t);
+}
+
+void add_documents(const Session& session, Index top, std::vector<AxisItems>& all) {
+  std::vector<Best> best(all.size(), Best(top));
+  for_each_coordinate(session, model::Kind::document, std::ssize(all),
+                      [&](Index l, Item item, float x) { best[l].offer(item, x); });
+  for (std::size_t l = 0; l < all.size(); ++l) all[l].documents = best[l].take();
+}
+
+}  // namespace
+
+std::vector<AxisItems> axes(const Session& session, const AxesQuestion& question) {
+  const model::Model& model = session.model;
+  if (!model.has_topics() && !question.ranking.empty())
+    fail<UsageError>("--ranking orders the words of topics, and {} has none; leave it out",
+                     model.file.path());
+  const Index rank = std::ssize(model.values);
+  std::vector<AxisItems> all;
+  for (Index l = 0; l < std::min(rank, question.count.value_or(rank)); ++l)
+    all.push_back({model.values[l]});
+  if (model.has_topics()) {
+    add_topics(session, question, all);
+  } else {
+    add_ends(session, question.top, all);
+  }
+  const Index documents = question.documents.value_or(question.top);
+  if (session.corpus.exists() && model.has_column_factors && documents > 0)
+    add_documents(session, documents, all);
   return all;
 }
 

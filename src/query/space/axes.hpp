@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "blendspace/questions.hpp"
 #include "query/session.hpp"
 
 namespace blendspace::query {
@@ -15,10 +16,10 @@ struct AxisItems {
   std::vector<Scored> documents;
   /// Of a topic's top ten words.
   std::optional<double> coherence;
+  std::vector<Match> phrases;
 };
 
-/// The first `count` axes or topics, with `top` items at each end. Reads the factors once, in
-/// slabs.
-std::vector<AxisItems> axes(const Session& session, Index count, Index top);
+/// Reads the factors once, in slabs.
+std::vector<AxisItems> axes(const Session& session, const AxesQuestion& question);
 
 }  // namespace blendspace::query

@@ -83,6 +83,25 @@ std::map<Item, double> spread(const Graph& graph, std::vector<Scored> active) {
   return total;
 }
 
+/// Averages each sense's cosine with how much of its activation meets the context's, as a share of
+/// the best sense's. A few axes blur senses, which have a handful of assertions each.
+void add_graph_closeness(const Graph& graph, const std::vector<Scored>& context,
+                         std::vector<Scored>& senses) {
+  const std::map<Item, double> reached = spread(graph, context);
+  std::vector<double> meetings;
+  for (const Scored& sense : senses) {
+    double sum = 0;
+    for (const auto& [item, value] : spread(graph, {{sense.item, 1}})) {
+      if (const auto found = reached.find(item); found != reached.end())
+        sum += value * found->second;
+    }
+    meetings.push_back(std::max(0.0, sum));
+  }
+  const double most = meetings.empty() ? 0 : std::ranges::max(meetings);
+  for (std::size_t s = 0; s < senses.size() && most > 0; ++s)
+    senses[s].score = (senses[s].score + meetings[s] / most) / 2;
+}
+
 }  // namespace
 
 int result_source(const Session& session, const std::string& name, Item item) {
@@ -125,7 +144,8 @@ Search around_sentence(const Session& session, std::span<const Item> concepts, V
 
 std::vector<Scored> fitting_senses(Session& session, const Likeness& question) {
   Vector context(session.model.rank(), 0.0F);
-  for (const auto& [item, sign] : signed_parts(session, question))
+  const std::vector<Scored> parts = signed_parts(session, question);
+  for (const auto& [item, sign] : parts)
     add_scaled(sign, unit(session.space.require_vector(item)), context);
   // Senses are spelt `word.n.01` or `word/n`, and also have such aliases where they are named after
   // a synonym.
@@ -145,11 +165,17 @@ std::vector<Scored> fitting_senses(Session& session, const Likeness& question) {
   if (senses.empty())
     fail("the model has no senses of '{}'; build it from WordNet with --senses bridge or spread",
          question.senses_of);
-  Best best(question.top);
+  std::vector<Scored> scored;
   for (const Item sense : senses) {
     if (const Vector direction = unit(session.space.vector(sense)); norm(direction) > 0)
-      best.offer(sense, dot(direction, unit(context)));
+      scored.push_back({sense, dot(direction, unit(context))});
   }
+  const auto is_row = [&](const Scored& each) { return session.model.is_row(each.item); };
+  if (is_best(session, question.ranking) && session.model.has_cells &&
+      std::ranges::all_of(parts, is_row) && std::ranges::all_of(scored, is_row))
+    add_graph_closeness(session.graph, parts, scored);
+  Best best(question.top);
+  for (const auto& [sense, score] : scored) best.offer(sense, score);
   return best.take();
 }
 

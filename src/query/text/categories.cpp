@@ -27,7 +27,9 @@ Categories::Categories(const model::Model& opened)
 
 Categories::Ontology Categories::read_ontology() const {
   const model::File& file = model_.file;
-  if (!exist()) fail("{} has no categories; build it with --ontology FILE", file.path());
+  if (!exist())
+    fail("{} has no categories; build it from documents that have a `label` or `labels`",
+         file.path());
   const model::Strings ids(file, model::schema::category_ids);
   const model::Strings names(file, model::schema::category_names);
   const model::Array<Index> starts(file, model::schema::first_parents);
@@ -42,8 +44,14 @@ Categories::Ontology Categories::read_ontology() const {
   read.index_names();
   std::vector<std::vector<Index>> lineages(read.size());
   for (Index c = 0; c < ids.size(); ++c) lineages[c] = read.lineage(c);
-  return {std::move(read), std::move(lineages),
-          file.whole<Index>(model::schema::trained_categories)};
+  Ontology ontology{std::move(read), std::move(lineages),
+                    file.whole<Index>(model::schema::trained_categories)};
+  if (file.has(model::schema::category_habits)) {
+    ontology.habits =
+        model::Array<model::CategoryHabits, double>(file, model::schema::category_habits)[0];
+    ontology.scales = file.whole<double>(model::schema::category_scales);
+  }
+  return ontology;
 }
 
 Index Categories::require(std::string_view text) const {
@@ -58,7 +66,39 @@ Index Categories::require(std::string_view text) const {
        text::excerpt(text));
 }
 
-Vector Categories::classify(const Bag& text) const {
+std::vector<Index> Categories::labels_for(const Bag& text,
+                                          const std::vector<double>& scores) const {
+  const Ontology& known = ontology();
+  const Index best = std::ranges::max(known.trained, {}, [&](Index c) { return scores[c]; });
+  if (!known.habits) return {best};
+  const auto [highest_rarity, unknown_rarity, most_labels] = *known.habits;
+  model::Strangeness strangeness;
+  for (const auto& [row, count] : text.counts) {
+    const double weight = term_weights_[row];
+    if (weight > 0 || unknown_rarity > 0)
+      strangeness.add(count, weight > 0 ? weight : unknown_rarity, weight > 0);
+  }
+  for (std::size_t i = 0; i < text.unknown.size() && unknown_rarity > 0; ++i)
+    strangeness.add(1, unknown_rarity, false);
+  if (!strangeness.fits(highest_rarity, scores[best])) return {};
+
+  // A category that is mostly a later label was trained to score lower, by its scale.
+  const auto scaled = [&](Index c) { return scores[c] / known.scales.at(c); };
+  const double needed =
+      model::further_label_score +
+      model::further_label_share * scaled(std::ranges::max(known.trained, {}, scaled));
+  Best further(std::llround(most_labels));
+  for (const Index c : known.trained) {
+    if (c != best && scaled(c) >= needed) further.offer(c, scaled(c));
+  }
+  std::vector<Index> labels{best};
+  for (const Scored& each : further.take()) {
+    if (static_cast<double>(labels.size()) < most_labels) labels.push_back(each.item);
+  }
+  return labels;
+}
+
+Classified Categories::classify(const Bag& text) const {
   std::vector<double> scores(tree().size(), 0.0);
   double squares = 0;
   for (const auto& [row, count] : text.counts) {
@@ -68,15 +108,17 @@ Vector Categories::classify(const Bag& text) const {
       scores.at(categories_[i]) += value * weights_[i];
   }
   Vector weights(scores.size(), 0.0F);
-  if (squares == 0) return weights;
+  if (squares == 0) return {weights};
+  for (double& score : scores) score /= std::sqrt(squares);
+  const std::vector<Index> labels = labels_for(text, scores);
   double total = 0;
   for (const Index c : ontology().trained)
-    total += scores[c] = std::exp(model::category_sharpness * scores[c] / std::sqrt(squares));
+    total += scores[c] = std::exp(model::category_sharpness * scores[c]);
   for (const Index c : ontology().trained) {
     for (const Index above : ontology().lineages[c])
       weights[above] += static_cast<float>(scores[c] / total);
   }
-  return weights;
+  return {weights, labels};
 }
 
 /// Calls `visit(category, weight)`, and may do so several times for one category.

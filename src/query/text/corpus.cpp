@@ -13,6 +13,23 @@
 #include "text/labels.hpp"
 
 namespace blendspace::query {
+namespace {
+
+// Each takes a word's count in a document, and that document's length over the mean.
+
+double bm25_weight(double count, double length) {
+  constexpr double saturation = 1.2;
+  constexpr double length_weight = 0.75;
+  return count * (saturation + 1) /
+         (count + saturation * (1 - length_weight + length_weight * length));
+}
+
+double burst_weight(double count, double length) {
+  const double at_mean_length = count * std::log2(1 + 1 / length);
+  return at_mean_length / (at_mean_length + 1);
+}
+
+}  // namespace
 
 Corpus::Corpus(const Space& space, const Lexicon& lexicon) : space_(space), lexicon_(lexicon) {
   const std::vector<model::SourceSummary>& sources = space.model.description.sources;
@@ -34,11 +51,8 @@ Bag Corpus::analyse(std::string_view text) const {
   if (!text::is_utf8(text))
     fail("'{}' is not valid UTF-8; give the text as UTF-8", text::excerpt(text));
   const model::Analysis& analysis = space_.model.description.sources[source()].analysis;
-  return readers_.with(
-      [&] {
-        return TextReader{{analysis.stem.empty() ? "none" : analysis.stem, analysis.stopwords}};
-      },
-      [&](TextReader& reader) { return count_terms(text, reader); });
+  return readers_.with([&] { return TextReader{analyser_for(analysis)}; },
+                       [&](TextReader& reader) { return count_terms(text, reader); });
 }
 
 Bag Corpus::count_terms(std::string_view text, TextReader& reader) const {
@@ -48,9 +62,7 @@ Bag Corpus::count_terms(std::string_view text, TextReader& reader) const {
   const bool was_text = !space_.model.description.sources[source_].analysis.stem.empty();
   const auto row_of = [&](const std::string& stems) {
     const auto [known, is_new] = reader.rows_of_stems.try_emplace(stems, no_item);
-    if (is_new)
-      known->second =
-          was_text ? lexicon_.through_alias(prefix_ + text::stem_key(stems)) : term(stems);
+    if (is_new) known->second = was_text ? term_of_stem(stems) : term(stems);
     return known->second;
   };
   const bool has_phrases = was_text && !space_.model.relations.empty();
@@ -113,9 +125,7 @@ std::span<const Corpus::Posting> Corpus::postings(Item term) const {
       .subspan(index.starts[term], index.starts[term + 1] - index.starts[term]);
 }
 
-Vector Corpus::keyword_scores(const Bag& query) const {
-  constexpr double saturation = 1.2;
-  constexpr double length_weight = 0.75;
+Vector Corpus::keyword_scores(const Bag& query, Keywords formula) const {
   const std::vector<double>& lengths = inverted().lengths;
   const auto count = static_cast<double>(lengths.size());
   const double mean_length = std::accumulate(lengths.begin(), lengths.end(), 0.0) / count;
@@ -123,35 +133,17 @@ Vector Corpus::keyword_scores(const Bag& query) const {
   for (const auto& [term, times] : query.counts) {
     const auto frequency = static_cast<double>(postings(term).size());
     const double rarity = std::log(1 + (count - frequency + 0.5) / (frequency + 0.5));
+    double occurrences = 0;
+    for (const Posting& posting : postings(term)) occurrences += posting.count;
     for (const auto& [document, n] : postings(term)) {
-      scores[document] += static_cast<float>(
-          times * rarity * n * (saturation + 1) /
-          (n + saturation * (1 - length_weight + length_weight * lengths[document] / mean_length)));
+      const double length = lengths[document] / mean_length;
+      const double weight = formula == Keywords::bm25 ? times * bm25_weight(n, length)
+                                                      : std::sqrt(times) * burst_weight(n, length) *
+                                                            (occurrences + 1) / frequency;
+      scores[document] += static_cast<float>(rarity * weight);
     }
   }
   return scores;
-}
-
-double Corpus::coherence(std::span<const Item> words) const {
-  const auto count = static_cast<double>(inverted().lengths.size());
-  std::vector<bool> has_first(inverted().lengths.size());
-  double sum = 0;
-  int pairs = 0;
-  for (std::size_t a = 0; a < words.size(); ++a) {
-    std::fill(has_first.begin(), has_first.end(), false);
-    for (const Posting& posting : postings(words[a])) has_first[posting.document] = true;
-    for (std::size_t b = 0; b < a; ++b, ++pairs) {
-      const double both =
-          static_cast<double>(std::ranges::count_if(
-              postings(words[b]),
-              [&](const Posting& posting) { return has_first[posting.document]; })) /
-          count;
-      const double apart = static_cast<double>(postings(words[a]).size()) / count *
-                           static_cast<double>(postings(words[b]).size()) / count;
-      sum += both == 0 ? -1 : both >= 1 ? 1 : std::log(both / apart) / -std::log(both);
-    }
-  }
-  return pairs > 0 ? sum / pairs : 0;
 }
 
 }  // namespace blendspace::query

@@ -19,6 +19,22 @@ struct Bag {
   std::vector<std::string> unknown;
 };
 
+/// How a document scores for a word of the query.
+enum class Keywords {
+  /// With the textbook's 1.2 and 0.75.
+  bm25,
+  /// InB2 of Amati and van Rijsbergen (2002), which also favours the words that documents repeat
+  /// once
+  /// they have them, as they do the name of their subject. The query's own repeats count by their
+  /// root.
+  bursts
+};
+
+/// One that treats a text as a source's documents were.
+inline text::Analyser analyser_for(const model::Analysis& analysis) {
+  return {analysis.stem.empty() ? "none" : analysis.stem, analysis.stopwords, analysis.keeps_signs};
+}
+
 /// The documents of a model, and how their text was read.
 class Corpus {
  public:
@@ -32,11 +48,11 @@ class Corpus {
   Bag analyse(std::string_view text) const;
   /// The row of a term as a bag-of-words file spells it, or `no_item`.
   Item term(std::string_view label) const { return lexicon_.exact(prefix_ + std::string(label)); }
-  /// BM25 (1.2, 0.75) for each of `documents()`.
-  Vector keyword_scores(const Bag& query) const;
-  /// The mean normalised pointwise mutual information of the words' pairs, by the documents that
-  /// they are in. A pair that never meets counts −1.
-  double coherence(std::span<const Item> words) const;
+  Item term_of_stem(std::string_view stem) const {
+    return lexicon_.through_alias(prefix_ + text::stem_key(stem));
+  }
+  /// For each of `documents()`.
+  Vector keyword_scores(const Bag& query, Keywords formula) const;
 
  private:
   struct Posting {

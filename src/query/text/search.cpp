@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
@@ -66,25 +67,71 @@ Bag known_words(Session& session, std::string_view text) {
   return bag;
 }
 
-/// Keywords and the latent cosine half each, with the query moved towards the first results.
-Vector mixed_scores(const Session& session, Vector keyword, Vector direction) {
-  constexpr Index feedback_documents = 5;
-  constexpr double feedback_weight = 1;
-  constexpr double latent_weight = 0.5;
+/// How `mixed` weighs its parts.
+struct Mix {
+  /// The cosine's share, beside the keywords'.
+  double latent = 0.5;
+  Keywords keywords = Keywords::bm25;
+  /// So many of the first results pull the query towards them, each by its score to a power.
+  Index feedback_documents = 5;
+  double feedback_power = 1;
+  double feedback = 1;
+};
+
+/// The cosine deserves as much trust as the axes hold of the corpus: much where that is small and
+/// narrow, and little where it is large. That share is known where all columns are documents of
+/// unit length. `tests/bench/fit_text.py search` chooses the numbers.
+Mix mix_for(const model::Model& model) {
+  constexpr double latent_factor = 2;
+  constexpr double latent_power = 1.5;
+  constexpr double least_latent = 0.15;
+  constexpr double most_latent = 0.75;
+  Mix fitted{
+      .keywords = Keywords::bursts, .feedback_documents = 10, .feedback_power = 8, .feedback = 4};
+  if (!model.description.ranks_best || model.recipe.method != recipe::Method::svd) return {};
+  double whole = 0;
+  for (std::size_t b = 0; b < model.blocks.size(); ++b) {
+    const model::BlockSummary& block = model.blocks[b].summary;
+    const recipe::Normalize scheme = model.recipe.owner_of(block.name).normalize;
+    if (block.role != model::Role::source ||
+        model.description.sources[b].content != model::Content::documents ||
+        (scheme != recipe::Normalize::logentropy && scheme != recipe::Normalize::tfidf))
+      return {};
+    whole += block.weight * block.weight * static_cast<double>(model.blocks[b].columns.size());
+  }
+  const double held =
+      std::inner_product(model.values.begin(), model.values.end(), model.values.begin(), 0.0) /
+      whole;
+  fitted.latent =
+      std::clamp(latent_factor * std::pow(held, latent_power), least_latent, most_latent);
+  return fitted;
+}
+
+/// Keywords and the latent cosine together, with the query moved towards the first results.
+Vector mixed_scores(const Session& session, const Mix& weights, Vector keyword, Vector direction) {
   const Table& documents = session.corpus.documents();
   scale_to_one(keyword);
   const auto mix = [&] {
     Vector scores(keyword.size(), 0.0F);
-    add_scaled(1 - latent_weight, keyword, scores);
-    add_scaled(latent_weight, documents.products(unit(direction)), scores);
+    add_scaled(1 - weights.latent, keyword, scores);
+    add_scaled(weights.latent, documents.products(unit(direction)), scores);
     return scores;
   };
   Vector centroid(direction.size(), 0.0F);
-  for (const auto& [item, score] :
-       documents.best(mix(), std::clamp<Index>(std::ssize(keyword) / 20, 1, feedback_documents)))
-    add_scaled(score, unit(session.space.vector(item)), centroid);
-  add_scaled(feedback_weight, unit(centroid), direction);
+  for (const auto& [item, score] : documents.best(
+           mix(), std::clamp<Index>(std::ssize(keyword) / 20, 1, weights.feedback_documents)))
+    add_scaled(std::copysign(std::pow(std::abs(score), weights.feedback_power), score),
+               unit(session.space.vector(item)), centroid);
+  add_scaled(weights.feedback, unit(centroid), direction);
   return mix();
+}
+
+/// `mixed` counts categories where the user has brought an ontology for that. Mere labels do not
+/// change a search.
+bool ranks_by_category(const Session& session, Ranking ranking) {
+  return ranking == Ranking::conceptual ||
+         (ranking == Ranking::mixed && session.categories.exist() &&
+          !session.model.recipe.ontology.empty());
 }
 
 }  // namespace
@@ -99,9 +146,9 @@ std::vector<Scored> search(Session& session, std::string_view text, const Search
   const Ranking ranking = options.ranking == Ranking::mixed && !session.model.has_cells
                               ? Ranking::latent
                               : options.ranking;
-  const bool by_category =
-      ranking == Ranking::conceptual || (ranking == Ranking::mixed && session.categories.exist());
+  const bool by_category = ranks_by_category(session, ranking);
   Vector direction(session.model.rank(), 0.0F);
+  const Mix mix = ranking == Ranking::mixed ? mix_for(session.model) : Mix();
   Vector keyword(documents.size(), 0.0F);
   Vector conceptual(documents.size(), 0.0F);
   for (const double sign : {1.0, -1.0}) {
@@ -109,14 +156,16 @@ std::vector<Scored> search(Session& session, std::string_view text, const Search
     const Bag bag = known_words(session, sign > 0 ? text : options.against);
     add_scaled(sign, session.placer.place(bag).direction(session.model), direction);
     if (ranking == Ranking::keyword || ranking == Ranking::mixed)
-      add_scaled(sign, session.corpus.keyword_scores(bag), keyword);
+      add_scaled(sign, session.corpus.keyword_scores(bag, mix.keywords), keyword);
     if (by_category)
-      add_scaled(sign, session.categories.match(session.categories.classify(bag)), conceptual);
+      add_scaled(sign, session.categories.match(session.categories.classify(bag).weights),
+                 conceptual);
   }
   Vector scores = ranking == Ranking::keyword      ? keyword
                   : ranking == Ranking::conceptual ? conceptual
-                  : ranking == Ranking::latent     ? documents.products(unit(direction))
-                                               : mixed_scores(session, keyword, unit(direction));
+                  : ranking == Ranking::latent
+                      ? documents.products(unit(direction))
+                      : mixed_scores(session, mix, keyword, unit(direction));
   constexpr double category_weight = 0.25;
   if (ranking == Ranking::mixed) add_scaled(category_weight, conceptual, scores);
   const bool has_latent =
@@ -134,8 +183,7 @@ std::vector<Scored> recommend(Session& session, std::span<const std::string> lik
   if (options.ranking == Ranking::keyword)
     fail<UsageError>("recommend takes --ranking latent, conceptual or mixed");
   const Table& documents = session.corpus.documents();
-  const bool by_category = options.ranking == Ranking::conceptual ||
-                           (options.ranking == Ranking::mixed && session.categories.exist());
+  const bool by_category = ranks_by_category(session, options.ranking);
   Vector direction(session.model.rank(), 0.0F);
   Vector profile(by_category ? session.categories.tree().size() : 0, 0.0F);
   std::vector<Index> places;

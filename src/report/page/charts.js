@@ -32,7 +32,7 @@ function frame(xs, ys, { xName, logX, logY }) {
   return { node, x, y };
 }
 
-// Each series is { points: [[x, y], ...], dashed, colour }.
+// Each series is { points: [[x, y], ...], dashed, dotted, colour }.
 function lineChart(series, options) {
   const all = series.flatMap((each) => each.points);
   const { node, x, y } = frame(all.map((p) => p[0]), all.map((p) => p[1]), options);
@@ -40,7 +40,7 @@ function lineChart(series, options) {
     const stroke = each.colour ?? colour(i);
     const points = each.points.map((p) => `${x(p[0])},${y(p[1])}`).join(" ");
     node.append(svg("polyline", { points, fill: "none", stroke, "stroke-width": 1.8, "stroke-dasharray": each.dashed ? "5 4" : "none" }));
-    if (each.points.length === 1) node.append(svg("circle", { cx: x(each.points[0][0]), cy: y(each.points[0][1]), r: 3, fill: stroke }));
+    if (each.dotted || each.points.length === 1) node.append(...each.points.map((p) => svg("circle", { cx: x(p[0]), cy: y(p[1]), r: 3, fill: stroke })));
   });
   return node;
 }

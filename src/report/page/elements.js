@@ -33,3 +33,18 @@ function legend(names) {
   const entry = (name, i) => html("span", {}, html("i", { style: `background:${colour(i)}` }), name);
   return html("div", { class: "legend" }, ...names.map(entry));
 }
+
+const bar = (share) => html("div", { class: "bar" }, html("i", { style: `width:${100 * share}%` }));
+
+function withMarks(text, matched) {
+  if (!matched.length) return [text];
+  const words = [...matched].sort((a, b) => b.length - a.length).map((word) => word.replace(/[^\p{L}\p{N}]/gu, (c) => `\\u{${c.codePointAt(0).toString(16)}}`));
+  // A group makes split keep the matches, at the odd positions.
+  return text.split(new RegExp(`(?<![a-zA-Z0-9])(${words.join("|")})(?![a-zA-Z0-9])`, "u")).map((part, i) => (i % 2 ? html("mark", {}, part) : part));
+}
+
+// A document by its title and snippet, where the model keeps them. `heading` wraps its first line.
+function shownDocument({ id, title, snippet, matched = [] }, heading) {
+  const first = html("span", {}, ...(title ? withMarks(title, matched) : [id]));
+  return html("div", {}, heading(first), ...(snippet ? [html("div", { class: "snippet" }, ...withMarks(snippet, matched))] : []));
+}

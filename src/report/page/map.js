@@ -1,53 +1,68 @@
 // The points come most prominent first, so those get their names first where space is short.
-function conceptMap(points) {
-  const [width, height] = [1180, 520];
-  const axes = points[0].at.length;
-  const chooser = (chosen) => {
-    const node = html("select", {}, ...points[0].at.map((_, i) => html("option", {}, String(i + 1))));
-    node.selectedIndex = Math.min(chosen, axes - 1);
-    return node;
-  };
-  const across = chooser(axes > 2 ? 1 : 0);
-  const up = chooser(axes > 2 ? 2 : 1);
+function conceptMap({ points, clusters }, sources) {
+  const width = Math.max(320, Math.min(1180, innerWidth - 64));
+  const height = points.length > 300 ? 800 : 520;
   const search = html("input", { type: "search", id: "search" });
+  const colouring = html("select", { id: "colouring" }, html("option", {}, "source"), html("option", {}, "cluster"));
+  colouring.value = sources.length > 1 ? "source" : "cluster";
   const status = html("p", { id: "found", "aria-live": "polite" });
-  const canvas = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img" });
+  const key = legend(sources);
+  const canvas = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", tabindex: 0, class: "map", "aria-label": "Map. Plus and minus zoom, and the arrows move." });
+  const dots = points.map(({ label }) => svg("circle", { class: "dot" }, svg("title", {}, label)));
+  const names = svg("g");
+  canvas.append(...[...dots].reverse(), names);
+  const view = zoomable(canvas, width, height, draw);
+  let marked = new Set();
 
-  function marked() {
+  function draw() {
+    const radius = Math.min(6, (points.length > 300 ? 3 : 4.5) * view.zoom() ** 0.3);
+    points.forEach((point, i) => fill(dots[i], {
+      cx: view.x(point.x), cy: view.y(point.y), r: marked.has(i) ? radius + 2 : radius,
+      fill: colour(point[colouring.value]), class: marked.has(i) ? "dot marked" : "dot",
+    }, []));
+    key.hidden = colouring.value !== "source";
+    const place = namePlacer(width, height);
+    const nameOf = (i, style) => place(points[i].label, view.x(points[i].x), view.y(points[i].y) - radius - 3, 11, style);
+    function clusterName({ name, x, y }) {
+      for (const shift of [0, 19, -19]) {
+        const placed = place(name, view.x(x), view.y(y) + shift, 15, "cluster");
+        if (placed.length) return placed;
+      }
+      return [];
+    }
+    // From afar the clusters' names say more than their members' could.
+    const isCrowded = points.length / view.zoom() ** 2 > 600;
+    names.replaceChildren(
+      ...[...marked].flatMap((i) => nameOf(i, "name marked")),
+      ...(view.zoom() < 4 ? clusters : []).flatMap(clusterName),
+      ...(isCrowded ? [] : [...points.keys()]).flatMap((i) => (marked.has(i) ? [] : nameOf(i, "name"))));
+  }
+
+  // Marks what the search box asks for, and gives the point that it names, if any.
+  function mark() {
     const wanted = search.value.trim().toLowerCase();
     const where = (test) => [...points.keys()].filter((i) => test(points[i].label.toLowerCase()));
     const [exact] = where((label) => label === wanted);
     if (exact !== undefined) {
+      marked = new Set([exact, ...points[exact].near]);
       status.textContent = `Nearest to ${points[exact].label}: ${points[exact].near.map((i) => points[i].label).join(", ")}`;
-      return [exact, ...points[exact].near];
+    } else {
+      marked = new Set(wanted ? where((label) => label.includes(wanted)) : []);
+      status.textContent = wanted ? `${marked.size} on the map match.` : "Type a label, or click a dot, to see its neighbours. Zoom in for more names, and drag to move.";
     }
-    const found = wanted ? where((label) => label.includes(wanted)) : [];
-    status.textContent = wanted ? `${found.length} on the map match.` : "Type a label, or click a dot, to see its neighbours.";
-    return found;
+    draw();
+    return points[exact];
+  }
+  function find() {
+    const found = mark();
+    if (found && points.length > 300) view.centreOn(found, Math.max(3, view.zoom()));
   }
 
-  function draw() {
-    const x = scale(points.map((p) => p.at[across.selectedIndex]), 12, width - 110);
-    const y = scale(points.map((p) => p.at[up.selectedIndex]), height - 12, 12);
-    const chosen = new Set(marked());
-    const [dots, names, boxes] = [[], [], []];
-    for (const i of new Set([...chosen, ...points.keys()])) {
-      const { label, at } = points[i];
-      const [cx, cy] = [x(at[across.selectedIndex]), y(at[up.selectedIndex])];
-      const dot = svg("circle", { cx, cy, r: chosen.has(i) ? 5 : 3, class: chosen.has(i) ? "dot marked" : "dot" }, svg("title", {}, label));
-      dot.onclick = () => { search.value = label; draw(); };
-      dots.unshift(dot);
-      const right = cx + 14 + 7 * label.length;
-      if (boxes.length > 160 || boxes.some((b) => b.cx < right && cx < b.right && Math.abs(b.cy - cy) < 15)) continue;
-      boxes.push({ cx, cy, right });
-      names.push(svg("text", { x: cx + 6, y: cy + 4, class: "name" }, label));
-    }
-    canvas.replaceChildren(...dots, ...names);
-  }
-
-  search.oninput = across.onchange = up.onchange = draw;
+  dots.forEach((dot, i) => { dot.onclick = () => { search.value = points[i].label; mark(); }; });
+  search.oninput = find;
+  colouring.onchange = draw;
   // A link to page.html#dog opens with that concept marked.
   search.value = new URLSearchParams(`q=${location.hash.slice(1)}`).get("q");
-  draw();
-  return [html("label", {}, "Find ", search), html("label", {}, "Axis across ", across), html("label", {}, "up ", up), status, canvas];
+  find();
+  return [html("label", {}, "Find ", search), html("label", {}, "Colour by ", colouring), ...view.buttons, status, key, canvas];
 }

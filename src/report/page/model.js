@@ -49,25 +49,29 @@ function drawSources(data) {
 function drawAxes(data) {
   const list = (labels) => labels.join(" · ");
   const shown = `The first ${data.axes.length} of ${data.values.length}.`;
-  if (data.topics) {
-    const rows = data.axes.map((axis, l) => [l + 1, data.values[l], axis.coherence, list(axis.high), list(axis.documents.slice(0, 3))]);
-    section("Topics", shown, [table(["Topic", "Share", "NPMI", "Top words", "Documents"], rows)], true);
-  } else {
-    const rows = data.axes.map((axis, l) => [l + 1, data.values[l], list(axis.high), list(axis.low)]);
-    section("The ends of each axis", shown, [table(["Axis", "σ", "Positive end", "Negative end"], rows)], true);
-  }
+  const rows = data.axes.map((axis, l) => [l + 1, data.values[l], list(axis.high), list(axis.low)]);
+  section("The ends of each axis", shown, [table(["Axis", "σ", "Positive end", "Negative end"], rows)], true);
+}
+
+function drawMap({ map, about }) {
+  const note = `The ${number(map.points.length)} most prominent labels, each near its neighbours. How far apart two groups lie means little.`;
+  section("Map", note, conceptMap(map, about.sources.map((source) => source.name)), true);
 }
 
 // Returns the line below the title.
 function drawModel(data) {
+  if (data.topics) drawTopics(data);
+  if (data.map) drawMap(data);
+  if (data.learned) drawLearned(data.learned);
   drawSpectrum(data);
   if (data.shares) drawShares(data);
   drawAccuracy(data);
   drawSources(data);
-  if (data.map.length) section("Map", `The ${number(data.map.length)} most prominent concepts, as unit vectors on two axes.`, conceptMap(data.map), true);
   if (data.categories) section("Categories", "Those with the most weight in the index.", [table(["Id", "Name", "Level", "Documents"], data.categories)], true);
-  drawAxes(data);
+  if (data.axes) drawAxes(data);
   const { rows, columns, nonzeros, figures } = data.about;
+  // Of the learning's many figures, one says how good it is.
+  const shown = Object.entries(figures).filter(([name]) => !name.startsWith("learn") || name === "learned_mrr_all");
   return [data.method, `k = ${data.values.length}`, `${number(rows)} × ${number(columns)}`, `${number(nonzeros)} cells`,
-    ...Object.entries(figures).map(([name, value]) => `${name.replaceAll("_", " ")} ${number(value)}`)].join(" · ");
+    ...shown.map(([name, value]) => `${name.replaceAll("_", " ")} ${number(value)}`)].join(" · ");
 }

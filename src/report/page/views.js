@@ -27,7 +27,8 @@ function conceptView(query, model) {
   return [controls, ...cards];
 }
 
-const documentTable = (rows) => table(["Document", "Score"], rows.map((row) => [linkTo("document", row.id), rounded(row.score)]));
+const linkedDocument = (row) => shownDocument(row, (heading) => html("a", { href: addressOf("document", row.id) }, heading));
+const documentTable = (rows) => table(["Document", "Score"], rows.map((row) => [linkedDocument(row), rounded(row.score)]));
 
 function searchView(query) {
   const controls = searchBox("search", "Search for", query);
@@ -43,10 +44,10 @@ function axesView(_query, model) {
   const links = (view, rows, key) => html("span", {}, ...rows.flatMap((row, i) => [i ? " · " : "", linkTo(view, row[key])]));
   const words = (rows) => links("concept", rows, "label");
   const columns = model.has_topics
-    ? { Topic: (row) => row.axis, Share: (row) => rounded(row.value), Words: (row) => words(row.words) }
+    ? { Topic: (row) => row.axis, Share: (row) => rounded(row.value), Words: (row) => html("div", {}, words(row.words), html("div", { class: "snippet" }, row.phrases.map((phrase) => phrase.label).join(" · "))) }
     : { Axis: (row) => row.axis, "One end": (row) => words(row.positive), "The other": (row) => words(row.negative) };
-  if (model.has_documents) columns.Documents = (row) => links("document", row.documents.slice(0, 3), "id");
+  if (model.has_documents) columns.Documents = (row) => (model.has_text ? html("div", {}, ...row.documents.map(linkedDocument)) : links("document", row.documents, "id"));
   const count = model.has_topics ? model.rank : Math.min(model.rank, 50);
-  return [html("div"), answerCard(model.has_topics ? "Topics" : "Axes", `${count} of ${model.rank}.`, ask("axes", [], { count, top: 10 }),
+  return [html("div"), answerCard(model.has_topics ? "Topics" : "Axes", `${count} of ${model.rank}.`, ask("axes", [], { count, top: 10, documents: 3 }),
     (rows) => table(Object.keys(columns), rows.map((row) => Object.values(columns).map((cell) => cell(row)))), true)];
 }

@@ -1,0 +1,67 @@
+#include "query/text/coherence.hpp"
+
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/listener.hpp"
+
+namespace blendspace::query {
+
+Meetings::Meetings(const model::Model& model, const std::vector<std::vector<Scored>>& topics,
+                   int part, int parts)
+    : counts(place(topics.size(), 0, 0) + 1, 0.0) {
+  // A topic, and a word's position in it.
+  using Seat = std::pair<std::size_t, std::size_t>;
+  tsl::robin_map<model::Item, std::vector<Seat>> seats;
+  for (std::size_t t = 0; t < topics.size(); ++t) {
+    word_counts_.push_back(std::min(topics[t].size(), coherent_words));
+    for (std::size_t a = 0; a < word_counts_[t]; ++a) seats[topics[t][a].item].emplace_back(t, a);
+  }
+  std::vector<Seat> taken;
+  const auto count_document = [&](std::span<const Index> rows) {
+    taken.clear();
+    for (const Index row : rows) {
+      if (const auto found = seats.find(row); found != seats.end())
+        taken.insert(taken.end(), found->second.begin(), found->second.end());
+    }
+    std::ranges::sort(taken);
+    for (std::size_t i = 0; i < taken.size(); ++i) {
+      for (std::size_t j = i; j < taken.size() && taken[j].first == taken[i].first; ++j)
+        ++counts[place(taken[i].first, taken[i].second, taken[j].second)];
+    }
+    ++counts.back();
+  };
+  for (std::size_t s = 0; s < model.description.sources.size(); ++s) {
+    if (model.description.sources[s].content != model::Content::documents) continue;
+    const model::StoredBlock& block = model.blocks[s];
+    const Index documents = block.columns.size();
+    for (Index d = documents * part / parts; d < documents * (part + 1) / parts; ++d) {
+      check_in();
+      count_document(block.rows.span(block.starts[d], block.starts[d + 1]));
+    }
+  }
+}
+
+double Meetings::coherence(std::size_t topic) const {
+  const auto share = [&](std::size_t a, std::size_t b) {
+    return counts[place(topic, a, b)] / counts.back();
+  };
+  double sum = 0;
+  int pairs = 0;
+  for (std::size_t b = 0; b < word_counts_[topic]; ++b) {
+    for (std::size_t a = 0; a < b; ++a, ++pairs) {
+      const double both = share(a, b);
+      if (both == 0 || both >= 1) {
+        sum += both == 0 ? -1 : 1;
+      } else {
+        sum += std::log(both / (share(a, a) * share(b, b))) / -std::log(both);
+      }
+    }
+  }
+  return pairs > 0 ? sum / pairs : 0;
+}
+
+}  // namespace blendspace::query

@@ -1,0 +1,16 @@
+function drawLearned({ rules, reliability, relations, is_judged: isJudged }) {
+  if (reliability.length) {
+    const against = isJudged ? "the judgements that it was fitted to" : "whether it is among the assertions that were held out";
+    section("Calibration", `How often an assertion is true, against its confidence. Truth is by ${against}. Dashed: a perfect match.`,
+      [lineChart([{ points: reliability, dotted: true }, { points: [[0, 0], [1, 1]], dashed: true, colour: "#7a8190" }], { xName: "confidence" })]);
+  }
+  if (relations.length) {
+    const rows = [...relations].sort((a, b) => b[1] - a[1]).map(([name, questions, mrr]) => [name, questions, Number(mrr.toFixed(3)), bar(mrr)]);
+    section("Quality by relation", "The mean of 1 / rank of the right answer (MRR), on held-out questions. With few of them it is rough.",
+      [html("div", { class: "scrolled", tabindex: 0 }, table(["Relation", "Questions", "MRR", ""], rows))]);
+  }
+  if (rules.length) {
+    section("Rules", "The most confident of those that it found, with how often each was right of the times that it applied.",
+      [table(["Rule", "Confidence", "Right", "Applied"], rules)], true);
+  }
+}
