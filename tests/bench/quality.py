@@ -3,8 +3,6 @@
 quality.py [CASE...]
 """
 
-import gzip
-import json
 import sys
 from pathlib import Path
 
@@ -38,11 +36,24 @@ def corpus(name, rankings, *options):
     return [TEXT / name / "docs.jsonl.gz", *options], [[*judged, "--ranking", r] for r in rankings]
 
 
-def categories(name, ontology, levels):
-    test = ["--first-label", "--categories", TEXT / name / "test.jsonl.gz"]
-    return [TEXT / name / "train.jsonl.gz", "--ontology", ontology, "-k", 10], [
-        [*test, "--level", level] for level in levels
+def categories(name, levels, *options):
+    test = ["--categories", TEXT / name / "test.jsonl.gz"]
+    first_alone = [["--first-label", *test, "--level", level] for level in levels]
+    other = TEXT / ("reuters" if name == "planetmath" else "planetmath") / "test.jsonl.gz"
+    return [TEXT / name / "train.jsonl.gz", *options, "-k", 10], [
+        *first_alone,
+        test,
+        ["--categories", other],
     ]
+
+
+def reuters_topics():
+    build(TEXT / "reuters/train.jsonl.gz", "--method", "lda", "-k", 30)
+    for ranking in ("relevance", "probability"):
+        topics = blendspace("axes", "m.h5", "--ranking", ranking)["results"]
+        said = sum(word["label"] == "said" for topic in topics for word in topic["words"])
+        coherence = sum(topic["coherence"] for topic in topics) / len(topics)
+        print(f"  {ranking}: 'said' in {said}, coherence {coherence:.3f}", flush=True)
 
 
 JAPANESE = ("conceptnet4-en", "conceptnet4-ja", "bridges/en-ja")
@@ -55,8 +66,25 @@ CASES = {
     "dbp15k": bridged(*DBPEDIA),
     "ja-transposed": bridged(*JAPANESE, *TRANSPOSED),
     "dbp15k-transposed": bridged(*DBPEDIA, *TRANSPOSED),
-    "planetmath": categories("planetmath", TEXT / "planetmath/ontology.tsv", (1, 2, 3)),
-    "reuters": categories("reuters", "reuters.tsv", (1,)),
+    "planetmath": categories(
+        "planetmath", (1, 2, 3), "--ontology", TEXT / "planetmath/ontology.tsv"
+    ),
+    "reuters": categories("reuters", (1,)),
+    "scifact": (
+        [TEXT / "scifact/corpus.jsonl.gz"],
+        [
+            [
+                "--queries",
+                TEXT / "scifact/queries.jsonl",
+                "--qrels",
+                TEXT / f"scifact/qrels/{part}.tsv",
+                "--ranking",
+                ranking,
+            ]
+            for part in ("train", "test")
+            for ranking in ("keyword", "latent", "mixed")
+        ],
+    ),
 }
 for balance in ("sigma1", "energy", "spectrum"):
     CASES[balance] = ([CN, WN, "--classic", "-k", 100, "--balance", balance], WORDS[:2])
@@ -75,12 +103,10 @@ for name in ("med", "cranfield", "cacm"):
 
 
 def main():
-    lines = [
-        line for part in ("train", "test") for line in gzip.open(TEXT / f"reuters/{part}.jsonl.gz")
-    ]
-    topics = sorted({label for line in lines for label in json.loads(line)["labels"]})
-    Path("reuters.tsv").write_text("".join(f"{topic}\t\t{topic}\n" for topic in topics))
-    for case in sys.argv[1:] or CASES:
+    for case in sys.argv[1:] or [*CASES, "reuters-topics"]:
+        if case == "reuters-topics":
+            reuters_topics()
+            continue
         options, measures = CASES[case]
         print(f"{case}: built in {build(*options)['wall']:.0f} s")
         for measure in measures:
