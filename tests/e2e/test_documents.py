@@ -1,55 +1,74 @@
 """What the manual shows."""
 
-import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT, SENSE, build, results, run, write
-from world import people
+from harness import ROOT, SENSE, build, results, run
+from manual import PAGES, agrees, blocks, shell, steps
+
+# An `sh` block installs or compiles, which takes too long for here. These run each of its lines.
+RUN_BY = {
+    "jobs/demo.sh": ".ci/run",
+    "tests/run.sh": ".ci/run",
+    "cmake/install-packages.sh asking": "tests/asking-only.sh",
+    "cmake/install-from-conda.sh": "tests/conda-install.sh",
+}
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if steps(page)], ids=lambda page: page.name
+)
+def test_each_command_prints_what_the_page_shows(page):
+    with shell() as run_line:
+        for command, shown in steps(page):
+            printed = run_line(command)
+            assert agrees(shown.splitlines(), printed.splitlines()), f"$ {command}\n{printed}"
 
 
-def run_script(script):
-    mpi = Path(os.environ.get("BLENDSPACE_MPIRUN", "/usr/bin/mpirun").split()[0]).parent
-    environment = {
-        **os.environ,
-        "PATH": f"{BUILD}:{mpi}:{os.environ['PATH']}",
-        "OMPI_MCA_rmaps_base_oversubscribe": "1",
-        "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+def test_the_comparison_notices_a_change():
+    assert agrees(["cat  0.604", "...", "n 12"], ["cat 0.606", "a", "b", "n 12"])
+    for changed in (
+        ["cow 0.604", "n 12"],
+        ["cat 0.704", "n 12"],
+        ["cat 0.604", "n 13"],
+        ["cat 0.604"],
+    ):
+        assert not agrees(["cat  0.604", "...", "n 12"], changed)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_command_escapes_the_tests(page):
+    text = page.read_text()
+    assert set(re.findall("^```(.+)", text, re.M)) <= {
+        "console",
+        "sh",
+        "python",
+        "toml",
+        "cpp",
+        "text",
     }
-    done = subprocess.run(
-        ["bash", "-ec", script], env=environment, capture_output=True, text=True, timeout=900
-    )
-    assert done.returncode == 0, script + done.stderr
-    return done.stdout
+    assert not re.findall(r"^\n    \S.*", re.sub("^```.*?^```", "", text, flags=re.S | re.M), re.M)
+    for line in "".join(blocks(page, "sh")).splitlines():
+        (start,) = (start for start in RUN_BY if line.startswith(start))
+        assert start in (ROOT / RUN_BY[start]).read_text().replace('"', "")
 
 
-def test_the_tutorial_runs():
-    shutil.copytree(ROOT / "jobs", "jobs")
-    scripts = blocks("docs/tutorial.md", "sh")
-    for script in scripts:
-        run_script(script)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        headings = re.findall("^#+ (.*)", linked.read_text(), re.M) if anchor else []
+        assert not anchor or anchor in [
+            re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
+        ]
+
+
+def test_the_tutorial_has_every_command():
     commands = re.findall(r"^  ([a-z]+)  ", run("--help").stdout, re.M)
-    assert set(commands) == set(re.findall(r"blendspace ([a-z]+)", "".join(scripts)))
-
-
-def test_the_readme_commands_run():
-    Path("build").symlink_to(BUILD)
-    Path("conceptnet").mkdir()
-    shutil.copy(SENSE, "conceptnet")
-    lines = re.findall(r"^    (.*build/blendspace .*)$", (ROOT / "README.md").read_text(), re.M)
-    # Learning all of WordNet would take minutes.
-    script = "\n".join([f"{lines[0]} -k 20", *lines[1:]])
-    printed = run_script(
-        script.replace("/usr/share/wordnet", write("people.tsv", people(count=60)))
-    )
-    assert "dog\tCapableOf\t" in printed and Path("report.html").exists()
+    shown = " ".join(command for command, _ in steps("docs/tutorial.md"))
+    assert set(commands) == set(re.findall(r"blendspace ([a-z]+)", shown))
 
 
 def test_the_documented_recipe_is_read():

@@ -17,6 +17,7 @@ from harness import (
     run,
     write,
 )
+from manual import blocks
 from world import people
 
 
@@ -46,6 +47,12 @@ def test_a_consumer_builds_against_the_installed_library():
         "d2",
         "1",
     ]
+
+
+def test_the_manuals_program():
+    shutil.copytree(ROOT / "jobs", "jobs")
+    compile_with_mpi(Path(write("main.cpp", *blocks("docs/commands.md", "cpp"))).resolve())
+    assert call("./consumer").split()[0] == labels_of("similar", "model.h5", "violin")[0]
 
 
 def compile_with_mpi(name):

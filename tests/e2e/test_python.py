@@ -32,8 +32,8 @@ from harness import (
     spectrum,
     write,
 )
+from manual import blocks
 from numpy.testing import assert_allclose
-from test_documents import blocks
 
 blendspace = pytest.importorskip("blendspace")
 COLUMNS = ["start", "relation", "end", "weight"]
@@ -207,7 +207,6 @@ def test_exports_keep_the_users_order():
 
 
 def test_to_gensim():
-    pytest.importorskip("gensim")
     build(SENSE, "--classic", "-k", 8)
     model = blendspace.open("m.h5")
     scores = [score for _, score in model.to_gensim().most_similar("knife", topn=5)]
