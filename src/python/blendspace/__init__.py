@@ -11,6 +11,10 @@ itself. `TruncatedSVD`, `PCA` and `LatentDirichletAllocation` need scikit-learn.
 
 from typing import TYPE_CHECKING
 
+# NumPy is loaded before the compiled module, which then shares its OpenBLAS. In the other order, a conda
+# environment's OpenBLAS is bound to parts of the system's, and NumPy crashes on its first product.
+import numpy  # noqa: F401
+
 from . import _native
 from ._building import build, dry_run, split, sweep, tune
 from ._calls import PathLike
