@@ -71,8 +71,8 @@ Command build_command() {
       .examples = {"blendspace build facts.tsv --learn -o model.h5",
                    "blendspace build documents.jsonl --keep-text -o corpus.h5",
                    "blendspace build table.csv --format table --method pca -k 2 -o pca.h5",
-                   "mpirun -n 2 blendspace build cn=conceptnet/ wn=/usr/share/wordnet --weight "
-                   "wn=0.4 -o model.h5",
+                   ("mpirun -n 2 blendspace build cn=conceptnet/ wn=/usr/share/wordnet --weight "
+                    "wn=0.4 -o model.h5"),
                    "blendspace build en=en.tsv fr=fr.tsv --bridge en:fr=dictionary.tsv -o both.h5",
                    "blendspace build documents.jsonl --method lda -k 50 --keep-text -o topics.h5",
                    "srun --mpi=pmix blendspace build --recipe big.toml --checkpoint state/"},
