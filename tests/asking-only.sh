@@ -11,7 +11,7 @@ if ldd build-threads/blendspace build-threads/src/api/libblendspace.so | grep -i
   echo "the half that only asks links the libraries above" >&2
   exit 1
 fi
-# The sanitizer needs the fixed addresses that newer kernels no longer give by default, and cannot see
+# The sanitizer needs fixed addresses, which kernels randomise by default, and cannot see
 # into the threads of OpenBLAS.
 sanitized=(env OPENBLAS_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1)
 if setarch -R true 2>/dev/null; then sanitized+=(setarch -R); fi

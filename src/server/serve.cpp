@@ -22,7 +22,7 @@ using Handling = httplib::Server::HandlerResponse;
 /// Each holds a thread while it is open. More wait to be taken up.
 constexpr std::size_t most_connections = 256;
 constexpr std::size_t requests_per_connection = 10'000;
-/// An idle connection is closed after this, and so delays the server's end no longer.
+/// An idle connection is closed after this, so that it cannot hold up the server's end.
 constexpr time_t idle_seconds = 2;
 constexpr const char* json_type = "application/json";
 
