@@ -1,7 +1,6 @@
 #include "curation/audit.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <set>
 #include <span>
@@ -14,6 +13,7 @@
 #include "core/sorted.hpp"
 #include "curation/blocks.hpp"
 #include "curation/choices.hpp"
+#include "curation/contradictions.hpp"
 #include "parallel/merge.hpp"
 
 namespace blendspace::curation {
@@ -176,31 +176,6 @@ std::vector<double> fit_test(parallel::Comm comm, const query::Session& session,
   return choices.fit(comm, zeros, 1, zeros);
 }
 
-/// The sources that assert a triple, and those that deny it.
-void add_sources(const query::Session& session, const Triple& triple, DoubtfulAssertion& found) {
-  const std::pair<model::Slot, Index> key(model::feature_slot(triple.relation, model::Side::end),
-                                          triple.end);
-  for (const auto& [source, edge] : session.graph.statements(triple.start)) {
-    if (edge.key() == key && edge.weight != 0)
-      (edge.weight > 0 ? found.sources : found.denied_by)
-          .push_back(session.model.description.sources[source].name);
-  }
-}
-
-/// The triples with this start that one source asserts and another denies, ascending.
-std::vector<Triple> contradictions_at(const query::Session& session, Concept start) {
-  std::array<std::set<Triple>, 2> denied_and_asserted;
-  for (const auto& [source, edge] : session.graph.statements(start)) {
-    if (model::open_side(edge.slot) == model::Side::end && edge.weight != 0)
-      denied_and_asserted[edge.weight > 0 ? 1 : 0].insert(
-          {start, model::relation_of(edge.slot), static_cast<Concept>(edge.other)});
-  }
-  std::vector<Triple> both;
-  std::ranges::set_intersection(denied_and_asserted[0], denied_and_asserted[1],
-                                std::back_inserter(both));
-  return both;
-}
-
 }  // namespace
 
 void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
@@ -224,8 +199,7 @@ void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
   };
   for_each_block(comm, "auditing", graph.concepts(), [&](Index first, Index end) {
     std::set<Triple> contradicted;
-    for (auto start = static_cast<Concept>(first);
-         start < end && session.model.description.sources.size() > 1; ++start) {
+    for (auto start = static_cast<Concept>(first); start < end; ++start) {
       for (const Triple& triple : contradictions_at(session, start)) {
         contradicted.insert(triple);
         suspects.push_back({triple, learned::denied_score, support(witness.describe(triple))});

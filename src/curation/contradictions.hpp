@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "blendspace/curation.hpp"
+#include "learned/graph.hpp"
+#include "query/session.hpp"
+
+namespace blendspace::curation {
+
+/// Local. The triples with this start that one source asserts and another denies, ascending.
+std::vector<learned::Triple> contradictions_at(const query::Session& session,
+                                               learned::Concept start);
+
+/// Local. Adds to `found` the sources that assert a triple, and those that deny it.
+void add_sources(const query::Session& session, const learned::Triple& triple,
+                 DoubtfulAssertion& found);
+
+}  // namespace blendspace::curation
