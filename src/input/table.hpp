@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "input/fields.hpp"
+#include "input/marks.hpp"
 #include "input/numbers.hpp"
 
 namespace blendspace::input {
@@ -75,6 +76,8 @@ class Table {
   double number(std::size_t role, double otherwise = 1) const {
     return field(role).empty() ? otherwise : numbers_.parse(field(role));
   }
+  /// As `read_mark`.
+  std::optional<double> mark(std::size_t role) const { return read_mark(field(role), numbers_); }
 
  private:
   bool find_header(const Head& head, const std::vector<std::string>& columns);
