@@ -126,9 +126,12 @@ struct KnownAssertion {
   std::string start;
   std::string relation;
   std::string end;
-  /// Summed over the sources; negative for a denial.
+  /// Of all sources together; negative for a denial, and 0 if none of them counts.
   double weight = 0;
+  /// Those that have it. Of a contradiction, those that assert it.
   std::vector<std::string> sources = {};
+  /// Of a contradiction, those that deny it. Otherwise empty.
+  std::vector<std::string> denied_by = {};
 };
 
 /// An assertion with one end open, such as `{"", "IsA", "animal", 1}`.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/schema.hpp"
+#include "model/testimony.hpp"
 #include "parallel/exchange.hpp"
 #include "text/labels.hpp"
 

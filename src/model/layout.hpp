@@ -80,23 +80,10 @@ struct Edge {
   /// What a concept's edges are sorted by.
   std::pair<Slot, Index> key() const { return {slot, other}; }
   Slot slot;
-  /// Summed over the sources.
+  /// Of all sources together, as model/testimony.hpp has it.
   float weight;
   Index other;
 };
-
-/// Joins the sorted edges that have one key, and returns how many are left.
-inline std::size_t add_up_repeats(std::span<Edge> edges) {
-  std::size_t kept = 0;
-  for (const Edge& edge : edges) {
-    if (kept > 0 && edges[kept - 1].key() == edge.key()) {
-      edges[kept - 1].weight += edge.weight;
-    } else {
-      edges[kept++] = edge;
-    }
-  }
-  return kept;
-}
 
 /// A row of /index/features/entries.
 struct Feature {

@@ -42,6 +42,7 @@ inline constexpr const char* column_norms = "/index/column_norms";
 inline constexpr const char* graph = "/index/graph";
 inline constexpr const char* first_edges = "/index/graph/starts";
 inline constexpr const char* edges = "/index/graph/edges";
+inline constexpr const char* edge_source_weights = "/index/graph/source_weights";
 inline constexpr const char* features = "/index/features";
 inline constexpr const char* first_features = "/index/features/starts";
 inline constexpr const char* feature_entries = "/index/features/entries";
@@ -103,6 +104,9 @@ struct Block {
   std::string values = group + "/values";
   std::string column_scales = group + "/column_scales";
   std::string row_scales = group + "/row_scales";
+  /// Only where the source both asserts and denies something.
+  std::string contradicted_cells = group + "/contradictions/cells";
+  std::string contradicted_weights = group + "/contradictions/weights";
 };
 
 inline constexpr const char* kept_text = "/text";

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/strings.hpp"
+#include "model/testimony.hpp"
 
 namespace blendspace::query {
 

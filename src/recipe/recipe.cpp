@@ -31,6 +31,8 @@ const Options<Recipe>& build_options() {
         integer(&R::rank, "rank", 1, "the number of axes or topics"),
         choice(&R::method, "method", method_choices(), "how to factor; on text, svd is LSA"),
         flag(&R::classic, "classic", "AnalogySpace and Blending exactly as published"),
+        list(&R::symmetric, "symmetric",
+             "relations that hold both ways, so that an assertion's mirror is known too"),
         integer(&R::seed, "seed", 0, "fixes every random choice"),
         choice(&R::solver, "solver", "auto|block|cross|trlanczos|randomized", "the SVD solver"),
         real(&R::tolerance, "tol", Range::positive, "the largest relative residual allowed"),
@@ -115,6 +117,10 @@ bool Recipe::has_ontology_file() const {
   const bool is_word =
       ontology.empty() || ontology == ontology_of_labels || ontology == no_ontology;
   return !is_word || std::filesystem::is_regular_file(ontology, ignored);
+}
+
+bool Recipe::is_symmetric(std::string_view relation) const {
+  return std::ranges::find(symmetric, relation) != symmetric.end();
 }
 
 std::size_t Recipe::source_index(std::string_view name) const {

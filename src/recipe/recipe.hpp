@@ -79,6 +79,8 @@ struct Recipe {
   std::string ontology;
   std::optional<Index> depth;
   std::string train;
+  /// The relations that hold both ways.
+  std::vector<std::string> symmetric;
   Topics topics;
   Collective collective;
   Learning learning;
@@ -87,6 +89,10 @@ struct Recipe {
   /// Whether the documents' labels are of any use.
   bool takes_labels() const { return ontology != no_ontology || has_ontology_file(); }
   bool has_topics() const { return method == Method::plsa || method == Method::lda; }
+
+  /// Whether an assertion of the relation stands for its mirror too: the same with its ends
+  /// swapped. Once the sources are assembled, `symmetric` spells relations as the model does.
+  bool is_symmetric(std::string_view relation) const;
 
   /// @throws UsageError if there is no such source.
   std::size_t source_index(std::string_view name) const;

@@ -124,26 +124,30 @@ Reply ask_known(const Model& model, const Arguments& arguments) {
   const Answer<KnownAssertion> answer =
       model.ask(KnownQuestion{arguments.positional.front(), top_of(arguments)});
   Reply reply{.warnings = answer.warnings};
-  for (const auto& [start, relation, end, weight, sources] : answer.results)
+  for (const auto& [start, relation, end, weight, sources, denied_by] : answer.results) {
     reply.results.push_back({{"start", start},
                              {"relation", relation},
                              {"end", end},
                              {"weight", weight},
                              {"sources", sources}});
+    if (!denied_by.empty() || (arguments.has("header") && !arguments.has("json")))
+      reply.results.back()["denied_by"] = denied_by;
+  }
   return reply;
 }
 
 }  // namespace
 
 Command known_command() {
-  return question({.name = "known",
-                   .usage = "MODEL CONCEPT",
-                   .summary = "List what the sources say of a concept, the heaviest first.\nA "
-                              "negative weight is a denial.",
-                   .examples = {"blendspace known model.h5 dog --top 20"}},
-                  ask_known, [](const Model& /*model*/, const Arguments& /*arguments*/) {
-                    return Columns{"start", "relation", "end", "weight", "sources"};
-                  });
+  return question(
+      {.name = "known",
+       .usage = "MODEL CONCEPT",
+       .summary = "List what the sources say of a concept, the heaviest first.\nA "
+                  "negative weight is a denial. A contradiction also has the sources that deny it.",
+       .examples = {"blendspace known model.h5 dog --top 20"}},
+      ask_known, [](const Model& /*model*/, const Arguments& /*arguments*/) {
+        return Columns{"start", "relation", "end", "weight", "sources", "denied_by"};
+      });
 }
 
 Command predict_command() {
