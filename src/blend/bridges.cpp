@@ -30,8 +30,8 @@ std::string examples(const Blend& blend, const Marks& marked) {
   return join(labels, ", ");
 }
 
-/// Drops the links that name a concept which its source lacks, and counts the rest.
-/// Returns that count in words.
+/// Drops the pairs that name a concept which its source lacks, and counts the rest. Then it drops
+/// the non-matches, which tie nothing together. Returns the counts in words.
 std::string match_links(const Blend& blend, const recipe::Recipe& recipe,
                         const recipe::Bridge& bridge, Block& links) {
   const Marks in_from = rows_of(blend, blend.blocks[recipe.source_index(bridge.from)]);
@@ -40,17 +40,24 @@ std::string match_links(const Blend& blend, const recipe::Recipe& recipe,
   Marks right(blend.touched.size(), 0);
   for (const ColumnKey key : links.keys) right[blend.first_owned + name_of(key)] = 1;
 
-  const Index given = blend.comm.sum(std::ssize(links.rows));
+  const auto count = [&](bool are_links) {
+    return blend.comm.sum<Index>(std::ranges::count_if(
+        links.values, [&](double value) { return (value > 0) == are_links; }));
+  };
+  const Index given = count(true);
+  const Index given_non_matches = count(false);
   keep_cells(links, [&](ColumnKey key, LocalIndex row, double /*value*/) {
     return in_from[row] != 0 && in_to[blend.first_owned + name_of(key)] != 0;
   });
-  const Index matched = blend.comm.sum(std::ssize(links.rows));
+  const Index matched = count(true);
+  const Index non_matches = count(false);
+  keep_cells(links, [](ColumnKey /*key*/, LocalIndex /*row*/, double value) { return value > 0; });
   if (given == 0)
     log::warn(
         fmt::format("{} has no links, so it only keeps {} and {} apart; `blendspace align "
                     "--spelling` can find some",
                     bridge.path, bridge.from, bridge.to));
-  if (matched == 0 && given > 0) {
+  if (matched == 0 && (given > 0 || (non_matches == 0 && given_non_matches > 0))) {
     std::vector<std::string> shown;
     for (const Marks* marked : {&left, &in_from, static_cast<const Marks*>(&right), &in_to})
       shown.push_back(examples(blend, *marked));
@@ -63,6 +70,9 @@ std::string match_links(const Blend& blend, const recipe::Recipe& recipe,
   }
   std::string account = fmt::format("bridge {}: {} of {} links match a concept on both sides",
                                     bridge.name(), with_commas(matched), with_commas(given));
+  if (given_non_matches > 0)
+    account += fmt::format(", and {} of {} marked as no match", with_commas(non_matches),
+                           counted(given_non_matches, "pair"));
   log::note(account);
   return account;
 }

@@ -81,16 +81,9 @@ double threshold_on(Session& session, const std::string& dev, const std::string&
 }
 
 /// How many of a word's translations are links of a bridge that the model was built with.
-double linked_pairs(const model::Model& model, Item word, const std::vector<Item>& translations) {
-  if (word == no_item) return 0;
-  const model::Strings firsts(model.file, model::schema::Pairs(model::schema::links).keys);
-  const model::Strings seconds(model.file, model::schema::Pairs(model::schema::links).labels);
-  const std::string label = model.label(word);
-  std::set<std::string> linked;
-  for (Index i = firsts.lower_bound(label); i < firsts.size() && firsts[i] == label; ++i)
-    linked.emplace(seconds[i]);
+double linked_pairs(const query::Links& links, Item word, const std::vector<Item>& translations) {
   return static_cast<double>(std::ranges::count_if(translations, [&](Item item) {
-    return item != no_item && linked.contains(model.label(item));
+    return std::ranges::count(links.of(word), item, &query::Links::Link::to) > 0;
   }));
 }
 
@@ -233,10 +226,10 @@ Figures translations(Session& session, const std::string& path) {
          "translations are not represented, and so are no candidates");
   log::note(fmt::format("each word is ranked among the {} of this file, not among all concepts",
                         counted(std::llround(ranked), "translation")));
-  if (session.model.file.has(model::schema::links)) {
+  if (session.links.exist()) {
     double linked = 0;
     for (const auto& [word, translations] : pairs)
-      linked += linked_pairs(session.model, word, translations);
+      linked += linked_pairs(session.links, word, translations);
     figures.emplace_back("overlap", remark_on_overlap(session, linked, pair_count, "pairs"));
   }
   return figures;

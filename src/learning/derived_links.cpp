@@ -5,15 +5,16 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include "core/sorted.hpp"
 #include "core/strings.hpp"
 #include "model/schema.hpp"
-#include "parallel/dictionary.hpp"
 #include "parallel/exchange.hpp"
 #include "parallel/join.hpp"
+#include "query/session.hpp"
 #include "text/analyser.hpp"
 
 namespace blendspace::learning {
@@ -123,30 +124,31 @@ void add_shortcuts(parallel::Comm comm, StringPairs& links) {
       });
 }
 
-void link_bridges(const Base& base, StringTable labels, std::vector<Assertion>& links) {
+void link_bridges(const Base& base, std::vector<Assertion>& links) {
+  std::optional<query::Session> opened;
   StringPairs sides;
   base.comm.agree([&] {
-    if (!base.file.has(model::schema::links)) return;
-    const auto share = parallel::Partition::even(
-        base.comm, base.file.count_strings(model::schema::Pairs(model::schema::links).keys));
-    sides = {base.file.read_strings(model::schema::Pairs(model::schema::links).keys, share.begin(),
-                                    share.size()),
-             base.file.read_strings(model::schema::Pairs(model::schema::links).labels,
-                                    share.begin(), share.size())};
+    const query::Session& session = opened.emplace(base.file.file().path());
+    for (const auto& [from, to] : session.links.all()) {
+      if (from < to && base.owners.owns(from))
+        sides.push_back(session.model.label(from), session.model.label(to));
+    }
   });
   add_shortcuts(base.comm, sides);
-  const parallel::Dictionary rows{base.owners, std::move(labels)};
-  const Buffer<Index> starts = parallel::look_up(base.comm, rows, sides.keys);
-  const Buffer<Index> ends = parallel::look_up(base.comm, rows, sides.values);
-  for (std::size_t i = 0; i < starts.size(); ++i) {
-    if (starts[i] < 0 || ends[i] < 0) continue;
-    // In one direction for all, so that two rules need not say the same.
-    const auto [start, end] = std::minmax(starts[i], ends[i]);
-    links.push_back({{static_cast<Concept>(start), base.codes().derived(Derived::bridged_to),
-                      static_cast<Concept>(end)},
-                     1,
-                     0});
-  }
+  base.comm.agree([&] {
+    const query::Session& session = opened.value();
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+      // In one direction for all, so that two rules need not say the same.
+      const auto [start, end] = std::minmax(
+          {session.lexicon.exact(sides.keys[i]), session.lexicon.exact(sides.values[i])});
+      // A shortcut must not join what a bridge says is not the same.
+      if (session.links.is_non_match(start, end)) continue;
+      links.push_back({{static_cast<Concept>(start), base.codes().derived(Derived::bridged_to),
+                        static_cast<Concept>(end)},
+                       1,
+                       0});
+    }
+  });
 }
 
 }  // namespace
@@ -156,7 +158,7 @@ void add_derived_links(const Base& base, Assertions& assertions) {
   base.comm.agree([&] { labels = owned_labels(base); });
   std::vector<Assertion> links;
   link_words(base, labels, count_mentions(base, assertions), links);
-  if (!base.recipe.bridges.empty()) link_bridges(base, std::move(labels), links);
+  if (!base.recipe.bridges.empty()) link_bridges(base, links);
   const Assertions dealt = deal(base, links);
   const auto middle = assertions.insert(assertions.end(), dealt.begin(), dealt.end());
   std::ranges::inplace_merge(assertions, middle, {}, &Assertion::triple);

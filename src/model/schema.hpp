@@ -32,6 +32,7 @@ inline constexpr const char* named_rows = "/columns/named_rows";
 /// Each of these is a table of pairs; see `Pairs`.
 inline constexpr const char* aliases = "/aliases";
 inline constexpr const char* links = "/links";
+inline constexpr const char* non_matches = "/links/non_matches";
 inline constexpr const char* training_categories = "/categories/training";
 inline constexpr const char* phrases = "/topics/phrases";
 

@@ -6,6 +6,7 @@
 #include "ingest/ingest.hpp"
 #include "ingest/namesakes.hpp"
 #include "methods/categories/ontology.hpp"
+#include "pipeline/bridge_files.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/prepared.hpp"
 #include "pipeline/unused_options.hpp"
@@ -14,27 +15,6 @@ namespace blendspace::pipeline {
 namespace {
 
 using ingest::Records;
-
-/// A link is a cell in the row of its first concept and the column of its second.
-void load_links(parallel::Comm comm, const recipe::Recipe& recipe, const recipe::Bridge& bridge,
-                const std::vector<Records>& sources, std::vector<blend::LooseBlock>& blocks,
-                StringPairs& all_links) {
-  const auto side = [&](const std::string& name) {
-    const std::size_t s = recipe.source_index(name);
-    return ingest::BridgeSide{recipe.sources[s].reading, sources[s]};
-  };
-  Records links = ingest::read_bridge(comm, bridge.path, side(bridge.from), side(bridge.to));
-  blend::LooseBlock cells{.summary = {.name = bridge.name(), .role = model::Role::bridge},
-                          .slots = {model::slot_of(model::Kind::concept_label)}};
-  for (std::size_t i = 0; i < links.labels.size(); ++i)
-    cells.labels.push_back(fmt::format(
-        "{}:{}", 2 * i < links.labels.size() ? bridge.from : bridge.to, links.labels[i]));
-  links.for_each([&](const Record& link) {
-    all_links.push_back(cells.labels[link.start], cells.labels[link.end]);
-  });
-  cells.pieces = std::move(links.pieces);
-  blocks.push_back(std::move(cells));
-}
 
 std::vector<Given> keep_given(parallel::Comm comm, const recipe::Recipe& recipe,
                               const std::vector<Records>& sources) {
@@ -111,9 +91,7 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
   if (for_updates) loaded.annex.given = keep_given(comm, recipe, given);
   ingest::derive(comm, recipe, given);
 
-  std::vector<blend::LooseBlock> bridges;
-  for (const recipe::Bridge& bridge : recipe.bridges)
-    load_links(comm, recipe, bridge, given, bridges, loaded.annex.links);
+  std::vector<blend::LooseBlock> bridges = load_bridges(comm, recipe, given, loaded.annex);
   for (const Records& records : given) add_used_relations(records, loaded.relations);
   loaded.relations = blend::unite_relations(comm, std::move(loaded.relations));
 

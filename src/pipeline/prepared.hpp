@@ -22,8 +22,9 @@ struct Annex {
   StringPairs categories;
   /// Of a topic model's corpus, as ingest/phrases.hpp has them.
   StringPairs phrases;
-  /// The links of all bridges.
+  /// The links of all bridges, and the pairs that they mark as no match.
   StringPairs links;
+  StringPairs non_matches;
   /// What an update will need.
   std::vector<Given> given;
 };

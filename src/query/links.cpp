@@ -2,26 +2,57 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 #include "core/sorted.hpp"
+#include "query/older_links.hpp"
 
 namespace blendspace::query {
 
-std::vector<Links::Link> Links::read() const {
-  std::vector<Link> links;
-  if (!exist_) return links;
-  const model::schema::Pairs paths(model::schema::links);
-  const model::Strings firsts(model_.file, paths.keys);
-  const model::Strings seconds(model_.file, paths.labels);
-  for (Index i = 0; i < firsts.size(); ++i) {
-    const Item first = lexicon_.exact(firsts[i]);
-    const Item second = lexicon_.exact(seconds[i]);
-    if (first != no_item && second != no_item)
-      links.insert(links.end(), {{first, second}, {second, first}});
+Links::Pairs Links::read() const {
+  Pairs pairs;
+  if (!exist_) return pairs;
+  std::set<std::pair<int, int>> with_weight;
+  for (const recipe::Bridge& bridge : model_.recipe.bridges) {
+    if (bridge.weight > 0)
+      with_weight.emplace(model_.recipe.source_index(bridge.from),
+                          model_.recipe.source_index(bridge.to));
   }
-  std::ranges::sort(links);
-  erase_repeats(links);
-  return links;
+  std::optional<OlderLinks> older;
+  const auto add = [&](const char* group, bool are_links) {
+    const model::schema::Pairs paths(group);
+    const model::Strings firsts(model_.file, paths.keys);
+    const model::Strings seconds(model_.file, paths.labels);
+    for (Index i = 0; i < firsts.size(); ++i) {
+      const Item first = lexicon_.exact(firsts[i]);
+      const Item second = lexicon_.exact(seconds[i]);
+      if (first == no_item || second == no_item ||
+          !with_weight.contains({model_.own_source(first), model_.own_source(second)}))
+        continue;
+      const bool is_link = are_links && (!older || older->was_match(first, second));
+      std::vector<Link>& list = is_link ? pairs.links : pairs.non_matches;
+      list.insert(list.end(), {{first, second}, {second, first}});
+    }
+  };
+  if (model_.file.has(model::schema::non_matches)) {
+    add(model::schema::non_matches, false);
+  } else {
+    older.emplace(model_);
+  }
+  add(model::schema::links, true);
+  for (std::vector<Link>* list : {&pairs.links, &pairs.non_matches}) {
+    std::ranges::sort(*list);
+    erase_repeats(*list);
+  }
+  return pairs;
+}
+
+std::span<const Links::Link> Links::non_matches_of(Item item) const {
+  return with_key(std::span(pairs().non_matches), item, &Link::from);
+}
+
+bool Links::is_non_match(Item one, Item other) const {
+  return std::ranges::binary_search(pairs().non_matches, Link{one, other});
 }
 
 std::span<const Links::Link> Links::of(Item item) const {

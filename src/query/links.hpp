@@ -9,7 +9,8 @@
 
 namespace blendspace::query {
 
-/// The links of a model's bridges, by their concepts. They are looked up when they are first
+/// The links of a model's bridges, by their concepts, and their *non-matches*: the pairs that they
+/// say are not the same. A bridge of weight 0 has neither. They are looked up when they are first
 /// needed.
 class Links {
  public:
@@ -25,21 +26,29 @@ class Links {
     auto operator<=>(const Link&) const = default;  // NOLINT(modernize-use-nullptr)
   };
   /// Each link in both directions, ascending.
-  std::span<const Link> all() const {
-    return links_.get([&] { return read(); });
-  }
+  std::span<const Link> all() const { return pairs().links; }
   std::span<const Link> of(Item item) const;
+  /// Ascending.
+  std::span<const Link> non_matches_of(Item item) const;
+  bool is_non_match(Item one, Item other) const;
   /// Whether nearly all links between two sources are the only ones of both their concepts, as
   /// between two lists of the same things. A dictionary's are not.
   bool are_one_to_one(int source, int other) const;
 
  private:
-  std::vector<Link> read() const;
+  struct Pairs {
+    std::vector<Link> links;
+    std::vector<Link> non_matches;
+  };
+  Pairs read() const;
+  const Pairs& pairs() const {
+    return pairs_.get([&] { return read(); });
+  }
 
   const model::Model& model_;
   const Lexicon& lexicon_;
   bool exist_;
-  Lazy<std::vector<Link>> links_;
+  Lazy<Pairs> pairs_;
   Lazy<std::set<std::pair<int, int>>> many_to_many_;
 };
 

@@ -56,6 +56,7 @@ std::vector<Scored> translation_gains(const model::Model& model, const Links& li
        links.are_one_to_one(own_source, to_source) ? links.all() : links.of(item)) {
     if (is_between(link) && link.from != item) gains[link.to] = -setback;
   }
+  for (const Links::Link& pair : links.non_matches_of(item)) gains[pair.to] = -lead;
   for (const Links::Link& link : links.of(item)) gains[link.to] = largest + lead;
   std::vector<Scored> listed;
   listed.reserve(gains.size());
