@@ -20,7 +20,30 @@ struct Expansion {
   Eigen::MatrixXd curvature;
 };
 
-void add_example(const Options& options, const Eigen::VectorXd& weights, Expansion& sum) {
+/// Sums outer products a batch at a time, which is several times quicker than one by one.
+class OuterProducts {
+ public:
+  explicit OuterProducts(Eigen::MatrixXd& sum) : sum_(sum), batch_(sum.rows(), batch_size) {}
+
+  void add(double weight, const Eigen::VectorXd& vector) {
+    batch_.col(filled_) = std::sqrt(weight) * vector;
+    if (++filled_ == batch_size) flush();
+  }
+  /// Only the sum's lower triangle is kept up, which is all that `ldlt` reads.
+  void flush() {
+    if (filled_ > 0) sum_.selfadjointView<Eigen::Lower>().rankUpdate(batch_.leftCols(filled_));
+    filled_ = 0;
+  }
+
+ private:
+  static constexpr Eigen::Index batch_size = 256;
+  Eigen::MatrixXd& sum_;
+  Eigen::MatrixXd batch_;
+  Eigen::Index filled_ = 0;
+};
+
+void add_example(const Options& options, const Eigen::VectorXd& weights, Expansion& sum,
+                 OuterProducts& curvature) {
   const Eigen::Index width = weights.size();
   const Eigen::MatrixXd features = options.leftCols(width).cast<double>();
   const Eigen::ArrayXd scores = (features * weights + options.col(width).cast<double>()).array();
@@ -28,6 +51,7 @@ void add_example(const Options& options, const Eigen::VectorXd& weights, Expansi
   const Eigen::ArrayXd odds = (scores - peak).exp() + std::numeric_limits<float>::min();
   const double total = odds.sum() + std::exp(-peak);
   const Eigen::VectorXd chances = odds / total;
+  const double chance_of_none = std::exp(-peak) / total;
   // Where several options are right, any of them will do.
   const Eigen::VectorXd right = odds * options.col(width + 1).cast<double>().array();
   const Eigen::VectorXd mean = features.transpose() * chances;
@@ -35,8 +59,11 @@ void add_example(const Options& options, const Eigen::VectorXd& weights, Expansi
   sum.loss += std::log(total) - (right.sum() > 0 ? std::log(right.sum()) : -peak);
   sum.gradient += mean;
   if (right.sum() > 0) sum.gradient -= features.transpose() * right / right.sum();
-  sum.curvature.noalias() += features.transpose() * chances.asDiagonal() * features;
-  sum.curvature.noalias() -= mean * mean.transpose();
+  // The curvature is the features' covariance, in which "none" has features of 0.
+  if (options.rows() == 1) return curvature.add(chances[0] * chance_of_none, features.transpose());
+  curvature.add(chance_of_none, mean);
+  for (Eigen::Index o = 0; o < options.rows(); ++o)
+    curvature.add(chances[o], features.row(o).transpose() - mean);
 }
 
 }  // namespace
@@ -62,7 +89,9 @@ std::vector<double> Choices::fit(parallel::Comm comm, const std::vector<double>&
     const double precision = 1 / (spread * spread);
     Expansion sum{precision * (weights - centre).squaredNorm() / 2, precision * (weights - centre),
                   precision * Eigen::MatrixXd::Identity(width, width)};
-    for (const auto& [key, options] : examples) add_example(options, weights, sum);
+    OuterProducts curvature(sum.curvature);
+    for (const auto& [key, options] : examples) add_example(options, weights, sum, curvature);
+    curvature.flush();
     return sum;
   };
 

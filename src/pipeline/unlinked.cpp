@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "blend/stored.hpp"
+#include "core/silence.hpp"
 #include "model/schema.hpp"
 #include "pipeline/build.hpp"
 #include "store/reader.hpp"
@@ -37,6 +38,7 @@ blend::LooseBlock kept_links(const recipe::Bridge& bridge, const StringPairs& li
 
 void factor_with_fewer_links(parallel::Comm comm, const std::string& model, const LinkFilter& keeps,
                              const std::string& output) {
+  const log::Silence silence;
   Prepared prepared{.blend = {comm}};
   std::unique_ptr<store::Reader> stored;
   std::vector<std::string> relations;

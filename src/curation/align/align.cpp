@@ -5,33 +5,37 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
-#include <memory>
 #include <string>
-#include <string_view>
 #include <tuple>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "curation/align/matcher.hpp"
+#include "curation/align/corroboration.hpp"
+#include "curation/align/trials.hpp"
 #include "parallel/merge.hpp"
-#include "pipeline/unlinked.hpp"
-#include "store/scratch.hpp"
 
 namespace blendspace::curation {
 namespace {
 
-/// Each round carries the links one step further. Later ones change little.
-constexpr int first_rounds = 2;
-constexpr int further_rounds = 8;
-constexpr int final_rounds = 3;
-/// If the first rounds find fewer of the held-out links, the two graphs are only alike, and not of
-/// the same things. Carrying links further then gains nothing, and the shared space is worth the
-/// cost of judging it directly.
+/// Each round carries the links one step further. They end when two of them have added less than
+/// this share to what is matched.
+constexpr double least_growth = 0.005;
+constexpr std::size_t fewest_rounds = 3;
+constexpr std::size_t most_rounds = 20;
+constexpr std::size_t unfitted_rounds = 10;
+/// If neighbours find fewer of the held-out links, the two graphs are only alike, and not of the
+/// same things. The shared space is then worth the cost of factoring it for each trial.
 constexpr double hits_of_same_things = 0.3;
-/// With fewer links, too few could be held out to weigh the clues.
-constexpr Index fewest_fitted_links = 40;
+/// With fewer links, names are better judged by whether neighbours bear them out.
+constexpr Index fewest_links_to_judge_names = 10;
+/// What is left of a confidence that nothing bears out.
+constexpr double trust_in_bare_names = 0.25;
+constexpr double trust_without_hits = 0.05;
+/// The output is a bridge, in which a weight of 0 would mark a pair as no match.
+constexpr float least_printed_confidence = 1e-6F;
 /// Unless more is asked for, a concept whose best match has less is taken to have no partner.
 constexpr double usual_least_confidence = 0.1;
 constexpr Index most_listed = 1000;
@@ -61,48 +65,108 @@ int source_to_align(const query::Session& session, const std::string& name) {
   return source;
 }
 
-void run_rounds(Matcher& matcher, int count, bool fits) {
-  Progress progress("matching");
-  for (int round = 0; round < count; ++round) {
-    matcher.round(fits);
-    progress.update(round + 1, count);
+/// How to match from all links: just as the trials did, so that what they show holds for it.
+struct Plan {
+  /// For each round, before the shared space has a say and after.
+  std::vector<Weighing> by_neighbours;
+  std::vector<Weighing> with_space;
+  /// Multiplies every confidence.
+  double trust = 1;
+};
+
+std::vector<Weighing> run_until_flat(Trials& trials) {
+  Progress progress("weighing the clues");
+  std::vector<Weighing> rounds;
+  std::vector<double> matched;
+  while (rounds.size() < most_rounds &&
+         (rounds.size() < fewest_rounds ||
+          matched.back() > (1 + least_growth) * matched[matched.size() - 3])) {
+    rounds.push_back(trials.round());
+    matched.push_back(trials.matched());
+    progress.update(static_cast<double>(rounds.size()), most_rounds);
   }
+  return rounds;
 }
 
-void end_fitting(const Matcher& matcher, Seeds& seeds) {
-  log::note(fmt::format("the best match is right for {:.1f}% of the held-out links",
-                        100 * matcher.held_out_hits()));
-  log::note(fmt::format("the clues' weights are {:.2f}", fmt::join(matcher.weights(), " ")));
-  seeds.restore();
-}
-
-/// Weighs the clues on held-out links, and then matches from all links.
-void match_with_fitting(parallel::Comm comm, const query::Session& session, Matcher& matcher,
-                        Seeds& seeds) {
-  run_rounds(matcher, first_rounds, true);
-  if (matcher.held_out_hits() >= hits_of_same_things || seeds.are_shared_labels ||
-      session.model.is_transposed()) {
-    run_rounds(matcher, further_rounds, true);
-    end_fitting(matcher, seeds);
-    return run_rounds(matcher, final_rounds, false);
-  }
+/// With Wilson's 95% interval.
+void log_outcome(const Trials::Outcome& outcome) {
+  constexpr double z = 1.96;
+  if (outcome.asked == 0) return;
+  const auto asked = static_cast<double>(outcome.asked);
+  const double rate = outcome.hit_rate();
+  const double middle = (asked * rate + z * z / 2) / (asked + z * z);
+  const double reach = z * std::sqrt(asked * rate * (1 - rate) + z * z / 4) / (asked + z * z);
   log::note(
-      "neighbours alone find few links, so the blend is factored again without the held-out ones, "
-      "in the current folder");
-  const store::ScratchName scratch(comm, "align");
-  pipeline::factor_with_fewer_links(
-      comm, session.model.file.path(),
-      [&](std::string_view first, std::string_view second) {
-        return !seeds.is_held_out(first, second);
-      },
-      scratch.path());
-  std::unique_ptr<query::Session> unlinked;
-  comm.agree([&] { unlinked = std::make_unique<query::Session>(scratch.path()); });
-  matcher.look({unlinked.get(), true});
-  run_rounds(matcher, first_rounds, true);
-  end_fitting(matcher, seeds);
-  matcher.look({&session, true});
-  run_rounds(matcher, 1, false);
+      fmt::format("the best match is right for {:.1f}% of the held-out links ({} of {}; from "
+                  "{:.0f}% to {:.0f}%)",
+                  100 * rate, with_commas(outcome.found), with_commas(outcome.asked),
+                  100 * std::max(0.0, middle - reach), 100 * (middle + reach)));
+}
+
+Plan plan_by_trials(Trials& trials, query::Session& session, const Seeds& seeds) {
+  Plan plan{.by_neighbours = run_until_flat(trials)};
+  Trials::Outcome outcome = trials.outcome();
+  // In the other two cases the blend cannot be factored without some of the links.
+  if (outcome.hit_rate() < hits_of_same_things && !seeds.are_shared_labels &&
+      !session.model.is_transposed()) {
+    log::note(
+        "neighbours alone find few links, so the blend is factored again without the held-out "
+        "ones");
+    trials.add_spaces(session);
+    plan.with_space = run_until_flat(trials);
+    outcome = trials.outcome();
+  }
+  log_outcome(outcome);
+  const Weighing& last = (plan.with_space.empty() ? plan.by_neighbours : plan.with_space).back();
+  log::note(fmt::format("the clues' weights are {:.2f}", fmt::join(last.weights, " ")));
+  // As by the rule of succession, n right answers vouch for a confidence of about n / (n + 1).
+  plan.trust = (outcome.found_chances + trust_without_hits) / (outcome.found_chances + 1);
+  if (outcome.found_chances < 1)
+    session.warnings.emplace_back(
+        "hardly any held-out link was found again, so no match is sure; either the sources are not "
+        "of the same things, or the bridge needs more links");
+  return plan;
+}
+
+Plan plan_by_names(bool are_borne_out, query::Session& session) {
+  session.warnings.emplace_back(fmt::format(
+      "there are too few links to calibrate on, or they are only equal labels, so the confidences "
+      "are rough{}; check some matches, and build with those as a --bridge",
+      are_borne_out ? ""
+                    : ", and they are low since like names do not have matching neighbours here"));
+  return {.by_neighbours = std::vector(unfitted_rounds, usual_weighing()),
+          .trust = are_borne_out ? 1 : trust_in_bare_names};
+}
+
+void follow(const Plan& plan, const query::Session& session, Matcher& matcher) {
+  Progress progress("matching");
+  double done = 0;
+  const auto run = [&](const std::vector<Weighing>& rounds) {
+    for (const Weighing& weighing : rounds) {
+      matcher.begin_round(weighing);
+      matcher.end_round(weighing);
+      progress.update(++done,
+                      static_cast<double>(plan.by_neighbours.size() + plan.with_space.size()));
+    }
+  };
+  run(plan.by_neighbours);
+  if (!plan.with_space.empty()) matcher.look({&session});
+  run(plan.with_space);
+}
+
+[[noreturn]] void fail_without_links(const recipe::Recipe& recipe, const AlignJob& job) {
+  for (const recipe::Bridge& bridge : recipe.bridges) {
+    if (bridge.weight == 0 &&
+        std::minmax(bridge.from, bridge.to) == std::minmax(job.left, job.right))
+      fail(
+          "the bridge {0} has weight 0, so its links count for nothing; give --spelling, or run "
+          "`blendspace build` with --weight {0}=1",
+          bridge.name());
+  }
+  fail(
+      "nothing links {0} to {1}, so there is nothing to start from; give --spelling, or run "
+      "`blendspace build` with --bridge {0}:{1}=LINKS",
+      job.left, job.right);
 }
 
 }  // namespace
@@ -120,44 +184,37 @@ void align(parallel::Comm comm, query::Session& session, const AlignJob& job,
   });
   const Side left(comm, session, sources[0]);
   const Side right(comm, session, sources[1]);
-  Seeds seeds(comm, session, left, right);
-  if (seeds.count == 0 && !job.spelling)
-    fail(
-        "nothing links {0} to {1}, so there is nothing to start from; give --spelling, or run "
-        "`blendspace build` with --bridge {0}:{1}=LINKS",
-        job.left, job.right);
-
-  // Links that are equal labels would show that spelling is never wrong.
-  const bool fits =
-      seeds.count >= fewest_fitted_links && !(job.spelling && seeds.are_shared_labels);
-  if (fits) {
-    seeds.hold_out();
-  } else {
-    session.warnings.emplace_back(
-        "there are too few links to calibrate on, or they are only equal labels, so the "
-        "confidences are rough; check some matches, and build with those as a --bridge");
-  }
+  const Seeds seeds(comm, session, left, right);
+  if (seeds.count == 0 && !job.spelling) fail_without_links(session.model.recipe, job);
   log::note(fmt::format("{} of {} {} links already, {}", with_commas(seeds.count),
                         counted(left.owners.total(), "concept"), seeds.count == 1 ? "has" : "have",
                         seeds.are_one_to_one ? "one to one" : "not one to one"));
-  Matcher matcher(comm, left, right, seeds, job.spelling, top);
-  matcher.look({&session, false});
-  if (fits) {
-    match_with_fitting(comm, session, matcher, seeds);
+  const Matcher::Options options{job.spelling, top};
+  Matcher matcher(comm, left, right, seeds, options);
+  Plan plan;
+  // Links that are equal labels would show that spelling is never wrong.
+  if (job.spelling && (seeds.count < fewest_links_to_judge_names || seeds.are_shared_labels)) {
+    plan = plan_by_names(neighbours_bear_out_names(comm, left, right, seeds, matcher.by_name()),
+                         session);
   } else {
-    run_rounds(matcher, first_rounds + further_rounds, false);
+    Trials trials(comm, left, right, seeds, options);
+    plan = plan_by_trials(trials, session, seeds);
   }
+  follow(plan, session, matcher);
   if (top == 1) matcher.pair_off();
 
   // Where a word may have many translations, a low confidence does not mean that it has none.
   const double least =
       job.min_confidence.value_or(job.top || !seeds.are_one_to_one ? 0 : usual_least_confidence);
+  const auto confidence = [&](const Suitor& suitor) {
+    return std::max(least_printed_confidence, static_cast<float>(plan.trust * suitor.chance));
+  };
   std::vector<Listed> listed;
   Index matched = 0;
   for (Index place = left.owners.begin(); place < left.owners.end(); ++place) {
     const std::vector<Suitor>& own = matcher.suitors()[place - left.owners.begin()];
-    for (Index s = 0; s < std::min(top, std::ssize(own)) && own[s].chance >= least; ++s) {
-      listed.push_back({own[0].chance, own[s].chance, place, own[s].right});
+    for (Index s = 0; s < std::min(top, std::ssize(own)) && confidence(own[s]) >= least; ++s) {
+      listed.push_back({confidence(own[0]), confidence(own[s]), place, own[s].right});
       if (s == 0) ++matched;
     }
   }

@@ -9,19 +9,17 @@
 
 #include "core/sorted.hpp"
 #include "curation/align/nearest.hpp"
-#include "curation/align/rivalry.hpp"
-#include "curation/choices.hpp"
 
 namespace blendspace::curation {
 namespace {
 
-/// How many right concepts are put forward by neighbours, and by position or name.
+/// How many right concepts are put forward by neighbours, by position, and by name.
 constexpr Index nominated = 20;
+constexpr Index nominated_by_position = 40;
 constexpr Index nearest_count = 10;
 constexpr float least_belief = 0.03F;
 
-/// Where a fit starts, and all that there is without links to fit on. They are round numbers, near
-/// those that `tests/bench/curation.py fit-align dbp15k` prints.
+/// Round numbers, near those that `tests/bench/curation.py fit-align dbp15k` prints.
 constexpr Clues usual_weights{.one = -6,
                               .overlap = 3,
                               .rare_overlap = 3,
@@ -42,12 +40,6 @@ constexpr Clues usual_weights{.one = -6,
                               .spelling = 6,
                               .spelling_gap = 3,
                               .same_spelling = 2};
-constexpr double weight_spread = 2;
-
-std::vector<double> as_weights(const Clues& clues) {
-  const std::array numbers = numbers_of(clues);
-  return {numbers.begin(), numbers.end()};
-}
 
 void sort_by_chance(Suitors& suitors) {
   for (std::vector<Suitor>& of_left : suitors)
@@ -56,18 +48,24 @@ void sort_by_chance(Suitors& suitors) {
 
 }  // namespace
 
+Weighing usual_weighing() {
+  const std::array numbers = numbers_of(usual_weights);
+  return {{numbers.begin(), numbers.end()}};
+}
+
 Matcher::Matcher(parallel::Comm comm, const Side& left, const Side& right, const Seeds& seeds,
-                 bool uses_spelling, Index kept)
+                 const Options& options)
     : comm_(comm),
       left_(left),
       right_(right),
       seeds_(seeds),
-      uses_spelling_(uses_spelling),
-      kept_(std::max(kept, nearest_count)),
+      uses_spelling_(options.uses_spelling),
+      kept_(std::max(options.kept, nearest_count)),
+      by_position_(left.owners.size()),
       by_name_(left.owners.size()),
-      suitors_(left.owners.size()),
-      weights_(as_weights(usual_weights)) {
-  if (!uses_spelling) return;
+      right_looks_(std::make_unique<Cache<Index, Looks>>(most_looks_bytes)),
+      suitors_(left.owners.size()) {
+  if (!uses_spelling_) return;
   const Likeness of_names{
       [](const Side& side, Index place) { return Name(side.name(place)).sketch(); }};
   comm.agree([&] {
@@ -82,10 +80,8 @@ void Matcher::look(View view) {
   are_looks_stale_ = true;
   const Likeness in_space{[&](const Side& side, Index place) { return view.position(side, place); },
                           [&](Index place) { return view.gains(left_, place, right_); }};
-  // A direct view is taken where the space has the most to say.
-  const Index count = view.is_direct ? std::max(kept_, 2 * nominated) : kept_;
   comm_.agree([&] {
-    by_position_ = nearest_across(left_, right_, in_space, count,
+    by_position_ = nearest_across(left_, right_, in_space, std::max(kept_, nominated_by_position),
                                   [&](Index place) { return seeds_.is_free(place); });
   });
 }
@@ -98,7 +94,7 @@ std::vector<Beliefs> Matcher::beliefs() const {
   std::vector<Beliefs> all(suitors_.size());
   for (std::size_t a = 0; a < all.size(); ++a) {
     const Index place = left_.owners.begin() + static_cast<Index>(a);
-    if (is_open(place)) {
+    if (seeds_.is_open(place)) {
       for (std::size_t i = 0;
            i < std::min(all[a].size(), suitors_[a].size()) && suitors_[a][i].chance >= least_belief;
            ++i)
@@ -145,7 +141,7 @@ std::vector<Scout::Matched> Matcher::matched_on_the_right(std::span<const Belief
 void Matcher::renew_suitors(Index place, Scout& scout, const std::function<bool(Index)>& is_free) {
   const Index a = place - left_.owners.begin();
   const std::vector<Suitor> earlier = std::exchange(suitors_[a], {});
-  if (!is_open(place)) return;
+  if (!seeds_.is_open(place)) return;
   scout.turn_to(place);
   std::vector<Index> places;
   for (const std::vector<Scored>& list :
@@ -157,7 +153,8 @@ void Matcher::renew_suitors(Index place, Scout& scout, const std::function<bool(
     places.push_back(suitor.right);
   std::ranges::sort(places);
   erase_repeats(places);
-  std::erase_if(places, std::not_fn(is_free));
+  std::erase_if(places,
+                [&](Index right) { return !is_free(right) || seeds_.is_non_match(place, right); });
 
   std::optional<Looks> own;
   const std::vector<Scored> gains = view_.gains(left_, place, right_);
@@ -188,7 +185,7 @@ void Matcher::renew_suitors(Index place, Scout& scout, const std::function<bool(
   }
 }
 
-void Matcher::round(bool fits) {
+void Matcher::begin_round(const Weighing& weighing) {
   const std::vector<Beliefs> own = beliefs();
   const Buffer<Beliefs> near = left_.of_neighbours(own);
   const Counterparts counterparts(comm_, left_, right_, own, near);
@@ -206,7 +203,7 @@ void Matcher::round(bool fits) {
 
   are_looks_stale_ = false;
 
-  Rivalry rivalry(comm_, right_.owners, suitors_);
+  const Rivalry& rivalry = rivalry_.emplace(comm_, right_.owners, suitors_);
   const std::vector<Scout::Matched> of_suitors = rivalry.of_suitors(matched);
   comm_.agree([&] {
     auto next = of_suitors.begin();
@@ -215,72 +212,21 @@ void Matcher::round(bool fits) {
       for (Suitor& suitor : suitors_[a]) scout.examine(suitor.right, *next++, suitor.clues);
     }
   });
-  rivalry.settle(weights_, lone_odds(), seeds_.are_one_to_one);
-  if (fits) {
-    fit();
-    rivalry.settle(weights_, lone_odds(), seeds_.are_one_to_one);
-    if (seeds_.are_one_to_one) reweigh_loneliness();
-  }
+  settle(weighing);
+}
+
+void Matcher::end_round(const Weighing& weighing) {
+  if (weighing != settled_by_) settle(weighing);
+  rivalry_.reset();
   sort_by_chance(suitors_);
 }
 
-std::vector<double> Matcher::lone_odds() const {
-  std::vector<double> odds;
+void Matcher::settle(const Weighing& weighing) {
+  std::vector<double> lone_odds;
   for (Index place = left_.owners.begin(); place < left_.owners.end(); ++place)
-    odds.push_back(seeds_.is_held_out(place) ? 1 : loneliness_);
-  return odds;
-}
-
-void Matcher::fit() {
-  Choices choices(clue_count);
-  for (Index place = left_.owners.begin(); place < left_.owners.end(); ++place) {
-    if (!seeds_.is_held_out(place)) continue;
-    const std::vector<Index> partners = seeds_.partners(place);
-    choices.begin(place);
-    for (const Suitor& suitor : suitors_[place - left_.owners.begin()])
-      choices.add(numbers_of(suitor.clues), std::log(suitor.freedom),
-                  std::ranges::count(partners, suitor.right) > 0);
-  }
-  weights_ = choices.fit(comm_, as_weights(usual_weights), weight_spread, weights_);
-}
-
-/// How many concepts have no partner cannot be known from the links. So this takes a step of EM
-/// towards the share that the chances themselves suggest (Saerens, Latinne and Decaestecker 2002).
-void Matcher::reweigh_loneliness() {
-  constexpr double widest_shift = 20;
-  // For the other concepts and then the held-out ones: the chances of having a partner, and of
-  // having none.
-  std::array<Index, 4> sums{};
-  for (Index place = left_.owners.begin(); place < left_.owners.end(); ++place) {
-    if (!is_open(place)) continue;
-    double paired = 0;
-    for (const Suitor& suitor : suitors_[place - left_.owners.begin()]) paired += suitor.chance;
-    Index* of_group = &sums[seeds_.is_held_out(place) ? 2 : 0];
-    of_group[0] += static_cast<Index>(paired / chance_unit);
-    of_group[1] += static_cast<Index>(std::max(0.0, 1 - paired) / chance_unit);
-  }
-  comm_.reduce_in_place(sums);
-  const auto odds = [&](std::size_t group) {
-    return (static_cast<double>(sums[group + 1]) * chance_unit + 1) /
-           (static_cast<double>(sums[group]) * chance_unit + 1);
-  };
-  loneliness_ = std::clamp(odds(0) / odds(2), 1 / widest_shift, widest_shift);
-}
-
-double Matcher::held_out_hits() const {
-  Index asked = 0;
-  Index found = 0;
-  for (Index place = left_.owners.begin(); place < left_.owners.end(); ++place) {
-    const std::vector<Index> partners = seeds_.partners(place);
-    if (!seeds_.is_held_out(place) ||
-        std::ranges::none_of(partners, [&](Index right) { return seeds_.is_free(right); }))
-      continue;
-    const std::vector<Suitor>& own = suitors_[place - left_.owners.begin()];
-    ++asked;
-    if (!own.empty() && std::ranges::count(partners, own.front().right) > 0) ++found;
-  }
-  return static_cast<double>(comm_.sum(found)) /
-         static_cast<double>(std::max<Index>(1, comm_.sum(asked)));
+    lone_odds.push_back(seeds_.is_held_out(place) ? 1 : weighing.loneliness);
+  rivalry_.value().settle(weighing.weights, lone_odds, seeds_.are_one_to_one);
+  settled_by_ = weighing;
 }
 
 void Matcher::pair_off() {

@@ -2,37 +2,55 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "curation/align/names.hpp"
+#include "curation/align/rivalry.hpp"
 #include "curation/align/scout.hpp"
 #include "curation/align/seeds.hpp"
 #include "curation/align/view.hpp"
 
 namespace blendspace::curation {
 
+/// What turns the clues of one round into chances.
+struct Weighing {
+  std::vector<double> weights;
+  /// How much likelier than a held-out concept any other is to have no partner, as odds.
+  double loneliness = 1;
+
+  bool operator==(const Weighing&) const = default;
+};
+/// Where a fit starts, and all that there is without links to fit on.
+Weighing usual_weighing();
+
 /// Finds matches in rounds. In each, what the neighbours of a left concept are believed to match
 /// puts right concepts forward and gives the clues for them, and the chances that follow are the
 /// next round's beliefs. Every member is collective.
 class Matcher {
  public:
-  /// It keeps `kept` suitors for each concept, or more.
+  struct Options {
+    bool uses_spelling;
+    /// It keeps so many suitors for each concept, or more.
+    Index kept;
+  };
   Matcher(parallel::Comm comm, const Side& left, const Side& right, const Seeds& seeds,
-          bool uses_spelling, Index kept);
+          const Options& options);
 
-  /// Takes what this view says from now on. It must be called before the first round.
+  /// Takes what this view says from now on. Until then, the shared space has no say.
   void look(View view);
-  /// With `fits`, the clues are weighed afresh, by how well they find the held-out links.
-  void round(bool fits);
-  /// The share of the held-out concepts with a free partner whose likeliest suitor is one.
-  double held_out_hits() const;
+  /// Renews the suitors, with their clues and freedoms.
+  void begin_round(const Weighing& weighing);
+  /// Weighs those clues again if `weighing` is another, and sorts the suitors.
+  void end_round(const Weighing& weighing);
   /// Leaves each concept one suitor at most, and if the links are one to one, no two the same.
   void pair_off();
 
   /// Likeliest first.
   const Suitors& suitors() const { return suitors_; }
-  const std::vector<double>& weights() const { return weights_; }
+  const Seeds& seeds() const { return seeds_; }
+  const std::vector<std::vector<Scored>>& by_name() const { return by_name_; }
 
  private:
   /// What does not change from round to round.
@@ -43,21 +61,16 @@ class Matcher {
   };
   static constexpr std::size_t most_looks_bytes = 256 << 20;
 
-  bool is_open(Index place) const {
-    return seeds_.partners(place).empty() || seeds_.is_held_out(place);
-  }
   Looks looks_of(const Side& side, Index place) const;
   std::vector<Beliefs> beliefs() const;
   std::vector<Scout::Matched> matched_on_the_right(std::span<const Beliefs> own) const;
   void renew_suitors(Index place, Scout& scout, const std::function<bool(Index)>& is_free);
-  void fit();
-  void reweigh_loneliness();
-  std::vector<double> lone_odds() const;
+  void settle(const Weighing& weighing);
 
   parallel::Comm comm_;
   const Side& left_;
   const Side& right_;
-  const Seeds& seeds_;
+  Seeds seeds_;
   bool uses_spelling_;
   Index kept_;
   /// For each owned left concept, the right ones that are nearest by position, and by name.
@@ -68,9 +81,9 @@ class Matcher {
   /// Whether the suitors' clues are those of another view.
   bool are_looks_stale_ = false;
   Suitors suitors_;
-  std::vector<double> weights_;
-  /// How much likelier than a held-out concept any other is to have no partner, as odds.
-  double loneliness_ = 1;
+  /// Both are those of the round that has begun.
+  std::optional<Rivalry> rivalry_;
+  Weighing settled_by_;
 };
 
 }  // namespace blendspace::curation

@@ -1,0 +1,60 @@
+#include "curation/align/corroboration.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "curation/align/rivalry.hpp"
+
+namespace blendspace::curation {
+
+bool neighbours_bear_out_names(parallel::Comm comm, const Side& left, const Side& right,
+                               const Seeds& seeds, std::span<const std::vector<Scored>> by_name) {
+  // The count must be this many times what chance gives, and this many deviations above it.
+  constexpr double least_ratio = 1.5;
+  constexpr double least_deviations = 4;
+  std::vector<Index> guesses;
+  Index right_ties = 0;
+  comm.agree([&] {
+    for (Index place = left.owners.begin(); place < left.owners.end(); ++place) {
+      const std::vector<Index> partners = seeds.partners(place);
+      const std::vector<Scored>& likest = by_name[place - left.owners.begin()];
+      guesses.push_back(!partners.empty() ? partners.front()
+                        : likest.empty()  ? -1
+                                          : likest.front().item);
+    }
+    for (Index place = right.owners.begin(); place < right.owners.end(); ++place)
+      right_ties += std::ssize(right.ties(place));
+  });
+  const auto all_ties = static_cast<double>(std::max<Index>(1, comm.sum(right_ties)));
+  const Buffer<Index> near = left.of_neighbours(guesses);
+
+  Index agreeing = 0;
+  Index by_chance = 0;
+  comm.agree([&] {
+    for (Index place = left.owners.begin(); place < left.owners.end(); ++place) {
+      const Index guess = guesses[place - left.owners.begin()];
+      if (guess < 0 || !seeds.is_open(place)) continue;
+      std::vector<Item> across;
+      for (const query::Edge& edge : right.graph().edges(right.item(guess))) {
+        if (edge.weight > 0) across.push_back(edge.other);
+      }
+      std::ranges::sort(across);
+      for (const Side::Tie& tie : left.ties(place)) {
+        if (near[tie.neighbour] < 0 || near[tie.neighbour] == guess) continue;
+        const Item other = right.item(near[tie.neighbour]);
+        agreeing += std::ranges::binary_search(across, other) ? 1 : 0;
+        // As in a random graph with the same degrees.
+        const double ties = static_cast<double>(across.size()) *
+                            static_cast<double>(right.graph().edge_count(other)) / all_ties;
+        by_chance += static_cast<Index>(-std::expm1(-ties) / chance_unit);
+      }
+    }
+  });
+  const auto found = static_cast<double>(comm.sum(agreeing));
+  const double expected = static_cast<double>(comm.sum(by_chance)) * chance_unit;
+  // An assertion is counted from both its ends, which doubles the variance.
+  return found > least_ratio * expected &&
+         found > expected + least_deviations * std::sqrt(2 * expected + 1);
+}
+
+}  // namespace blendspace::curation
