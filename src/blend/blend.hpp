@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "model/description.hpp"
 #include "model/layout.hpp"
@@ -22,6 +24,26 @@ constexpr ColumnKey column_key(LocalIndex name, model::Slot slot) {
 constexpr LocalIndex name_of(ColumnKey key) { return static_cast<LocalIndex>(key >> 32); }
 constexpr model::Slot slot_in(ColumnKey key) { return static_cast<model::Slot>(key); }
 
+/// The weights for and against one cell, each at least 0.
+struct Support {
+  bool is_contradiction() const { return asserted > 0 && denied > 0; }
+  /// What the cell holds: their difference, or with `keeps_strongest` the stronger. 0 in a draw.
+  double value(bool keeps_strongest) const;
+
+  double asserted = 0;
+  double denied = 0;
+};
+
+/// A cell that its source both asserts and denies.
+struct Contradiction {
+  std::pair<ColumnKey, Index> cell() const { return {key, row}; }
+
+  ColumnKey key;
+  /// The global number of the row's name.
+  Index row;
+  Support support;
+};
+
 /// This rank's columns of one term of the blend. Its `summary` says how the scales apply.
 struct Block {
   model::BlockSummary summary;
@@ -35,6 +57,10 @@ struct Block {
   /// One for each touched name; 0 where the block has no such row on any rank.
   Buffer<double> row_scales;
   Buffer<double> column_scales;
+  /// Whether the strongest of a cell's repeats counts, and not their sum.
+  bool keeps_strongest = false;
+  /// Ascending by cell. That of a cell which has been dropped may stay.
+  std::vector<Contradiction> contradictions;
 
   /// Ends the column that the cells added since the last one belong to.
   void close_column(ColumnKey key) {
@@ -68,6 +94,9 @@ struct Blend {
     by_touched = halo->fetch(by_owned.data());
   }
 };
+
+/// Local. Of the block's cell `i`, which lies in its column `j`.
+Support support_of(const Blend& blend, const Block& block, std::size_t j, std::size_t i);
 
 /// Collective. 1 for each touched name that is a row of the block on any rank.
 Buffer<std::uint8_t> rows_of(const Blend& blend, const Block& block);

@@ -71,33 +71,25 @@ void sort_entries(const hwy::Sorter& sorter, Entry* begin, Entry* end) {
   sorter(reinterpret_cast<hwy::uint128_t*>(begin), end - begin, hwy::SortAscending());
 }
 
-/// Adds up the run of equal keys at `next`, and moves past it.
-double add_repeats(const Entry*& next, const Entry* end) {
-  const Entry& first = *next++;
-  if (next == end || next->key != first.key) return first.value;
-  double sum = first.value;
-  double magnitude = std::abs(sum);
-  for (; next != end && next->key == first.key; ++next) {
-    sum += next->value;
-    magnitude += std::abs(next->value);
+/// Gathers the run of equal keys at `next`, and moves past it.
+Support gather_repeats(const Entry*& next, const Entry* end, bool keeps_strongest) {
+  Support support;
+  for (const std::uint64_t key = next->key; next != end && next->key == key; ++next) {
+    double& side = next->value > 0 ? support.asserted : support.denied;
+    side = keeps_strongest ? std::max(side, std::abs(next->value)) : side + std::abs(next->value);
   }
-  // 0.1 + 0.2 - 0.3 is nothing, and normalising would blow its rounding error up to 1.
-  const bool cancelled = std::isfinite(sum) && std::abs(sum) <= 0x1p-50 * magnitude;
-  return cancelled ? 0 : sum;
+  return support;
 }
 
-/// Of a denial and an assertion that are equally strong, the assertion.
-double strongest_repeat(const Entry*& next, const Entry* end) {
-  double strongest = 0;
-  for (const std::uint64_t key = next->key; next != end && next->key == key; ++next) {
-    if (std::abs(next->value) > std::abs(strongest) || next->value == std::abs(strongest))
-      strongest = next->value;
-  }
-  return strongest;
+/// In a plain matrix or a corpus, a negative number is no denial. A transposed source has its
+/// assertions in the columns of concepts.
+bool holds_assertions(const Entries& from, model::Slot slot) {
+  return from.summary.role == model::Role::source &&
+         (model::is_feature(slot) || slot == model::slot_of(model::Kind::concept_label));
 }
 
 Block compress(Entries from, const RowPlaces& places) {
-  Block block{.summary = from.summary};
+  Block block{.summary = from.summary, .keeps_strongest = from.keeps_strongest};
   // Room that is never touched costs no memory.
   block.rows.resize(from.entries.size());
   block.values.resize(from.entries.size());
@@ -112,10 +104,15 @@ Block compress(Entries from, const RowPlaces& places) {
     for (const Entry* next = begin; next != end;) {
       const model::Slot slot = next->slot();
       while (next != end && next->slot() == slot) {
-        block.rows[cells] = places(next->row());
-        block.values[cells] =
-            from.keeps_strongest ? strongest_repeat(next, end) : add_repeats(next, end);
-        cells += block.values[cells] != 0 || !from.zeros_are_placeholders ? 1 : 0;
+        const Index row = next->row();
+        const Support support = gather_repeats(next, end, from.keeps_strongest);
+        const bool is_contradiction = support.is_contradiction() && holds_assertions(from, slot);
+        if (is_contradiction)
+          block.contradictions.push_back({column_key(name, slot), row, support});
+        block.rows[cells] = places(row);
+        block.values[cells] = support.value(from.keeps_strongest);
+        cells +=
+            block.values[cells] != 0 || is_contradiction || !from.zeros_are_placeholders ? 1 : 0;
       }
       block.keys.push_back(column_key(name, slot));
       block.starts.push_back(cells);

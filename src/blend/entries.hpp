@@ -30,8 +30,8 @@ struct Entries {
   bool keeps_strongest = false;
 };
 
-/// Collective. Sorts the entries into columns, adds up repeats, and appends them as blocks,
-/// widening `touched` for their rows. Earlier blocks must not have scales yet.
+/// Collective. Sorts the entries into columns, adds up repeats, notes contradictions, and appends
+/// them as blocks, widening `touched` for their rows. Earlier blocks must not have scales yet.
 void add_blocks(Blend& blend, std::vector<Entries> blocks);
 
 }  // namespace blendspace::blend

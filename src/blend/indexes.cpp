@@ -28,54 +28,58 @@ void write_structs(parallel::ArraySink& sink, const char* path, Index count,
 /// Goes through the concepts that this rank owns, in order.
 class EdgeLists {
  public:
-  EdgeLists(const Blend& blend, const Axes& axes, std::size_t sources)
-      : blend_(blend), axes_(axes), next_columns_(sources, 0) {}
+  EdgeLists(const Blend& blend, const Axes& axes, std::span<const double> weights)
+      : blend_(blend), axes_(axes), weights_(weights), next_columns_(weights.size(), 0) {}
 
   /// Appends the next concept's edges, by slot and then by their other end. False after the last.
   bool append_next(std::vector<Edge>& edges) {
     while (name_ < blend_.owned_count() && axes_.row_of[blend_.first_owned + name_] < 0) ++name_;
     if (name_ == blend_.owned_count()) return false;
-    const std::ptrdiff_t first = std::ssize(edges);
-    for (std::size_t s = 0; s < next_columns_.size(); ++s) {
-      const std::ptrdiff_t middle = std::ssize(edges);
-      append_cells(blend_.blocks[s], next_columns_[s], edges);
-      if (middle > first && std::ssize(edges) > middle) merge(first, middle, edges);
+    statements_.clear();
+    for (std::uint32_t s = 0; s < weights_.size(); ++s) {
+      const std::ptrdiff_t middle = std::ssize(statements_);
+      append_statements(s);
+      std::ranges::inplace_merge(statements_, statements_.begin() + middle, {},
+                                 &model::SourceEdge::key);
     }
+    model::append_edges(statements_, weights_, edges);
     ++name_;
     return true;
   }
 
  private:
-  void append_cells(const Block& block, std::size_t& j, std::vector<Edge>& edges) const {
+  void append_statements(std::uint32_t source) {
+    const Block& block = blend_.blocks[source];
+    std::size_t& j = next_columns_[source];
     for (; j < block.keys.size() && name_of(block.keys[j]) <= name_; ++j) {
       const model::Slot slot = slot_in(block.keys[j]);
       if (name_of(block.keys[j]) < name_ || !model::is_feature(slot)) continue;
-      for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i)
-        edges.push_back({slot, static_cast<float>(block.values[i]), axes_.row_of[block.rows[i]]});
+      for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
+        const auto [asserted, denied] = support_of(blend_, block, j, i);
+        statements_.push_back({slot, source, axes_.row_of[block.rows[i]],
+                               model::statement_of(block.values[i], std::min(asserted, denied))});
+      }
     }
-  }
-
-  static void merge(std::ptrdiff_t first, std::ptrdiff_t middle, std::vector<Edge>& edges) {
-    std::ranges::inplace_merge(edges.begin() + first, edges.begin() + middle, edges.end(), {},
-                               &Edge::key);
-    edges.resize(first + model::add_up_repeats(std::span(edges).subspan(first)));
   }
 
   const Blend& blend_;
   const Axes& axes_;
+  std::span<const double> weights_;
   LocalIndex name_ = 0;
   std::vector<std::size_t> next_columns_;
+  std::vector<model::SourceEdge> statements_;
 };
 
 void save_graph(parallel::ArraySink& sink, const Blend& blend, const Axes& axes,
-                std::size_t sources) {
+                std::span<const double> weights) {
   std::vector<Edge> waiting;
   Buffer<std::uint64_t> starts{0};
-  for (EdgeLists lists(blend, axes, sources); lists.append_next(waiting); waiting.clear())
+  for (EdgeLists lists(blend, axes, weights); lists.append_next(waiting); waiting.clear())
     starts.push_back(starts.back() + waiting.size());
   sink.write_offsets(model::schema::first_edges, starts);
+  if (model::are_unequal(weights)) sink.write_once(model::schema::edge_source_weights, weights);
 
-  EdgeLists lists(blend, axes, sources);
+  EdgeLists lists(blend, axes, weights);
   write_structs<Edge>(sink, model::schema::edges, static_cast<Index>(starts.back()),
                       [&](Index /*first*/, Index count, void* out) {
                         while (std::ssize(waiting) < count) lists.append_next(waiting);
@@ -85,10 +89,12 @@ void save_graph(parallel::ArraySink& sink, const Blend& blend, const Axes& axes,
 }
 
 /// This rank's features by slot, and how many each slot has.
-Buffer<Feature> own_features(const Blend& blend, const Axes& axes, std::size_t sources,
+Buffer<Feature> own_features(const Blend& blend, const Axes& axes, std::span<const double> weights,
                              std::vector<Index>& counts) {
   Buffer<std::uint32_t> cells(axes.keys.size(), 0);
-  for (const Block& block : std::span(blend.blocks).first(sources)) {
+  for (std::size_t s = 0; s < weights.size(); ++s) {
+    if (weights[s] == 0) continue;
+    const Block& block = blend.blocks[s];
     const Buffer<LocalIndex> places = column_places(axes, block);
     for (std::size_t j = 0; j < places.size(); ++j)
       cells[places[j]] =
@@ -114,10 +120,10 @@ Buffer<Feature> own_features(const Blend& blend, const Axes& axes, std::size_t s
 
 /// A counting sort by slot across the ranks, after which each holds an even share.
 void save_features(parallel::ArraySink& sink, const Blend& blend, const Axes& axes,
-                   std::size_t sources) {
+                   std::span<const double> weights) {
   const parallel::Comm comm = blend.comm;
   std::vector<Index> counts;
-  Buffer<Feature> features = own_features(blend, axes, sources, counts);
+  Buffer<Feature> features = own_features(blend, axes, weights, counts);
   std::vector<Index> starts{0};
   starts.insert(starts.end(), counts.begin(), counts.end());
   comm.reduce_in_place(starts);
@@ -178,12 +184,12 @@ void save_spellings(parallel::ArraySink& sink, const Blend& blend, const Axes& a
 }  // namespace
 
 void save_indexes(parallel::ArraySink& sink, const Blend& blend, const Axes& axes,
-                  std::span<const model::SourceSummary> sources) {
+                  std::span<const model::SourceSummary> sources, std::span<const double> weights) {
   if (std::ranges::any_of(sources, &model::SourceSummary::transposed)) return;
   save_spellings(sink, blend, axes, sources);
   if (blend.relations.empty()) return;
-  save_graph(sink, blend, axes, sources.size());
-  save_features(sink, blend, axes, sources.size());
+  save_graph(sink, blend, axes, weights);
+  save_features(sink, blend, axes, weights);
 }
 
 }  // namespace blendspace::blend

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 
 #include "blend/cell_name.hpp"
 #include "core/bisect.hpp"
@@ -60,6 +61,24 @@ void save_column_labels(ArraySink& sink, const Blend& blend, const Axes& axes) {
               });
 }
 
+void save_contradictions(ArraySink& sink, const model::schema::Block& path, const Blend& blend,
+                         const Block& block) {
+  const Index first_cell = Partition::from_local_size(blend.comm, std::ssize(block.rows)).begin();
+  Buffer<Index> cells;
+  Buffer<double> weights;
+  for (std::size_t j = 0; j < block.keys.size() && !block.contradictions.empty(); ++j) {
+    for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
+      const Support support = support_of(blend, block, j, i);
+      if (!support.is_contradiction()) continue;
+      cells.push_back(first_cell + static_cast<Index>(i));
+      weights.insert(weights.end(), {support.asserted, support.denied});
+    }
+  }
+  if (!blend.comm.any(!cells.empty())) return;
+  sink.write(path.contradicted_cells, cells);
+  sink.write(path.contradicted_weights, weights, 2);
+}
+
 void save_block(ArraySink& sink, const model::schema::Block& path, const Blend& blend,
                 const Axes& axes, const Block& block) {
   const Buffer<LocalIndex> places = column_places(axes, block);
@@ -73,6 +92,7 @@ void save_block(ArraySink& sink, const model::schema::Block& path, const Blend& 
     write_each<Index>(sink, path.rows, block.rows.size(), row);
   }
   sink.write(path.values, block.values);
+  save_contradictions(sink, path, blend, block);
   sink.write(path.column_scales, block.column_scales);
   Buffer<double> row_scales;
   for (std::size_t i = blend.first_owned; i < blend.first_owned + blend.owned_count(); ++i) {
@@ -113,6 +133,9 @@ class BlockLoader {
     const StringTable labels =
         source_.read_strings(model::schema::column_labels, columns.front(), span);
 
+    const std::map<Index, Support> contradictions =
+        contradictions_among(starts.front(), starts.back());
+
     Buffer<Record>& piece = cells.pieces.emplace_back();
     piece.reserve(count);
     for (std::size_t j = 0; j < columns.size(); ++j) {
@@ -123,7 +146,17 @@ class BlockLoader {
       const model::Slot slot = slots[columns[j] - columns.front()];
       if (starts[j] == starts[j + 1]) piece.push_back({row_place(0), slot, named, 0});
       for (Index i = starts[j] - starts.front(); i < starts[j + 1] - starts.front(); ++i) {
-        piece.push_back({row_place(cell_rows[i]), slot, named, values[i]});
+        const LocalIndex row = row_place(cell_rows[i]);
+        const auto found = contradictions.find(starts.front() + i);
+        if (found == contradictions.end()) {
+          piece.push_back({row, slot, named, values[i]});
+          continue;
+        }
+        const Support& support = found->second;
+        piece.push_back({row, slot, named, support.asserted});
+        piece.push_back({row, slot, named, -support.denied});
+        // Assembling the two again must give the value that was stored.
+        cells.keeps_strongest |= values[i] != support.value(false);
       }
     }
   }
@@ -132,6 +165,25 @@ class BlockLoader {
   tsl::robin_map<Index, LocalIndex> rows;
 
  private:
+  /// By the position of their cells, from `first` to `end`.
+  std::map<Index, Support> contradictions_among(Index first, Index end) const {
+    std::map<Index, Support> found;
+    if (!source_.has(path_.contradicted_cells)) return found;
+    const auto place_of = [&](Index cell) {
+      return bisect(0, source_.rows(path_.contradicted_cells), [&](Index c) {
+        return source_.read<Index>(path_.contradicted_cells, c, 1)[0] < cell;
+      });
+    };
+    const Index begin = place_of(first);
+    const Index count = place_of(end) - begin;
+    if (count == 0) return found;
+    const auto positions = source_.read<Index>(path_.contradicted_cells, begin, count);
+    const auto weights = source_.read<double>(path_.contradicted_weights, begin, count);
+    for (Index c = 0; c < count; ++c)
+      found[positions[c]] = {weights.at(2 * c), weights.at(2 * c + 1)};
+    return found;
+  }
+
   LocalIndex row_place(Index row) {
     return rows.try_emplace(row, static_cast<LocalIndex>(rows.size())).first->second;
   }
@@ -202,6 +254,7 @@ LooseBlock load_block(parallel::Comm comm, const ArraySource& source, std::size_
   });
 
   LooseBlock cells = std::move(loader->cells);
+  cells.keeps_strongest = comm.any(cells.keeps_strongest);
   Buffer<Index> wanted;
   for (const auto& row : loader->rows) wanted.push_back(row.first);
   std::ranges::sort(wanted);

@@ -9,7 +9,8 @@ namespace {
 LooseBlock loosen(const Blend& blend, const StringTable& touched_labels, const Block& block,
                   bool turned) {
   constexpr std::size_t piece_records = 1 << 18;
-  LooseBlock cells{.summary = block.summary, .labels = touched_labels};
+  LooseBlock cells{
+      .summary = block.summary, .labels = touched_labels, .keeps_strongest = block.keeps_strongest};
   cells.slots.resize(model::first_feature_slot + 2 * blend.relations.size());
   std::iota(cells.slots.begin(), cells.slots.end(), 0);
   for (std::size_t j = 0; j < block.keys.size(); ++j) {
@@ -19,10 +20,18 @@ LooseBlock loosen(const Blend& blend, const StringTable& touched_labels, const B
     if (turned) cells.labels.push_back(ColumnLabel(blend, key).str());
     const LocalIndex column = turned ? cells.labels.size() - 1 : blend.first_owned + name_of(key);
     for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
-      cells.pieces.back().push_back(
-          turned ? Record{column, model::slot_of(model::Kind::concept_label), block.rows[i],
-                          block.values[i]}
-                 : Record{block.rows[i], slot_in(key), column, block.values[i]});
+      const auto add = [&](double value) {
+        cells.pieces.back().push_back(
+            turned
+                ? Record{column, model::slot_of(model::Kind::concept_label), block.rows[i], value}
+                : Record{block.rows[i], slot_in(key), column, value});
+      };
+      if (const Support support = support_of(blend, block, j, i); support.is_contradiction()) {
+        add(support.asserted);
+        add(-support.denied);
+      } else {
+        add(block.values[i]);
+      }
     }
   }
   return cells;

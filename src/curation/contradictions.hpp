@@ -8,7 +8,8 @@
 
 namespace blendspace::curation {
 
-/// Local. The triples with this start that one source asserts and another denies, ascending.
+/// Local. The triples with this start that are both asserted and denied, by one source or by
+/// several, ascending. Of a symmetric pair, only the one with the lower start.
 std::vector<learned::Triple> contradictions_at(const query::Session& session,
                                                learned::Concept start);
 

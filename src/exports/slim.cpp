@@ -94,6 +94,7 @@ void write_slim(const query::Session& session, const std::string& path) {
                                  schema::learned::concepts,
                                  schema::learned::operators,
                                  schema::learned::denials,
+                                 schema::learned::doubts,
                                  schema::learned::loops,
                                  schema::learned::calibration,
                                  schema::learned::relation_quality,

@@ -111,7 +111,8 @@ Index add_files(parallel::Comm comm, const recipe::Source& source, const recipe:
 }
 
 Removed remove_files(parallel::Comm comm, const recipe::Source& source,
-                     const recipe::Change& change, Records& records) {
+                     const recipe::Change& change, std::span<const std::string> symmetric,
+                     Records& records) {
   Records removal;
   Records shape{.content = records.content};
   try {
@@ -129,7 +130,8 @@ Removed remove_files(parallel::Comm comm, const recipe::Source& source,
   }
 
   const std::vector<model::Shard> shards = removal.account.shards;
-  const Removed removed = remove(comm, records, std::move(removal), change.reading(source.reading));
+  const Removed removed =
+      remove(comm, records, std::move(removal), change.reading(source.reading), symmetric);
   if (removed.found == 0) return removed;
   // A matrix keeps a row whose last cell has gone, as it would in a file without that cell.
   append(records, std::move(shape));

@@ -25,7 +25,8 @@ class Unreadable : public InputError {
 /// Collective. Takes what the change's files hold out of `records`.
 /// @throws Unreadable before anything has changed.
 Removed remove_files(parallel::Comm comm, const recipe::Source& source,
-                     const recipe::Change& change, Records& records);
+                     const recipe::Change& change, std::span<const std::string> symmetric,
+                     Records& records);
 
 /// Collective. The largest id of a row or document that is a plain number, or 0.
 Index last_number(parallel::Comm comm, const Records& records, bool transposed);

@@ -124,7 +124,7 @@ bool options_alter(const recipe::Recipe& recipe, std::size_t source, Content con
     return each.reading.senses == Senses::spread;
   };
   return content == Content::assertions &&
-         (own.reading.words || own.reading.senses != Senses::merge ||
+         (own.reading.words || !recipe.symmetric.empty() || own.reading.senses != Senses::merge ||
           std::ranges::any_of(recipe.sources, spreads));
 }
 

@@ -33,11 +33,12 @@ void warn_of_copies(const recipe::Source& source, const model::ReadAccount& acco
   }
 }
 
-void replay_changes(parallel::Comm comm, const recipe::Source& source, Records& records) {
+void replay_changes(parallel::Comm comm, const recipe::Source& source,
+                    std::span<const std::string> symmetric, Records& records) {
   for (const recipe::Change& change : source.changes) {
     if (!change.removes) {
       add_files(comm, source, change, records);
-    } else if (remove_files(comm, source, change, records).found == 0) {
+    } else if (remove_files(comm, source, change, symmetric, records).found == 0) {
       log::warn(fmt::format("source {} has nothing of what the recipe removes with {}", source.name,
                             join(change.files.paths, ", ")));
     }
@@ -90,7 +91,7 @@ std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& rec
     records.account.relation_map_hash = relation_map_hash(comm, source.reading);
     require_records(source, records.account);
     warn_of_copies(source, records.account);
-    replay_changes(comm, source, records);
+    replay_changes(comm, source, recipe.symmetric, records);
   }
   return read;
 }

@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <map>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/interner.hpp"
@@ -15,6 +16,7 @@
 #include "ingest/names.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/observations.hpp"
+#include "ingest/symmetric.hpp"
 #include "parallel/join.hpp"
 
 namespace blendspace::ingest {
@@ -165,15 +167,25 @@ void remove_pairs(parallel::Comm comm, StringPairs& pairs, const StringPairs& re
 /// Assertions and cells are compared as they would be spelt if both sides were one source, so that
 /// `dog` meets a folded IRI, and "pain"@fr does not meet "pain"@en.
 void remove_records(parallel::Comm comm, Records& records, Records& removal, bool folds,
-                    StringTable& wanted, StringTable& gone) {
+                    std::span<const std::string> symmetric, StringTable& wanted,
+                    StringTable& gone) {
   StringTable spelt = records.labels;
   StringTable relations = records.relations;
   settle_labels(comm, std::array{LabelSet{&spelt, 0, folds}, LabelSet{&removal.labels, 0, folds}});
   settle_relations(
       comm, std::array{LabelSet{&relations, 0, folds}, LabelSet{&removal.relations, 0, folds}});
   const bool has_relations = records.content == Content::assertions;
-  const auto key_of = [&](const Record& record, const StringTable& of_labels,
+  std::set<std::string_view> both_ways;
+  for (std::size_t r = 0; r < removal.relations.size() && has_relations; ++r) {
+    if (is_named_among(symmetric, removal.relations[r])) both_ways.insert(removal.relations[r]);
+  }
+  const auto is_symmetric = [&](const Record& record, const StringTable& of_relations) {
+    return has_relations && both_ways.contains(of_relations[record.relation]);
+  };
+  const auto key_of = [&](Record record, const StringTable& of_labels,
                           const StringTable& of_relations) {
+    if (is_symmetric(record, of_relations) && of_labels[record.end] < of_labels[record.start])
+      std::swap(record.start, record.end);
     return fmt::format("{}\n{}\t{}", of_labels[record.start],
                        has_relations ? of_relations[record.relation] : "", of_labels[record.end]);
   };
@@ -181,8 +193,10 @@ void remove_records(parallel::Comm comm, Records& records, Records& removal, boo
   // Each rank learns of the removed records that start with one of its own labels.
   StringPairs by_start;
   removal.for_each([&](const Record& record) {
-    by_start.push_back(removal.labels[record.start],
-                       key_of(record, removal.labels, removal.relations));
+    const std::string key = key_of(record, removal.labels, removal.relations);
+    by_start.push_back(removal.labels[record.start], key);
+    if (is_symmetric(record, removal.relations))
+      by_start.push_back(removal.labels[record.end], key);
   });
   wanted.append(by_start.values);
   const StringTable lists =
@@ -208,7 +222,7 @@ void remove_records(parallel::Comm comm, Records& records, Records& removal, boo
 }  // namespace
 
 Removed remove(parallel::Comm comm, Records& records, Records removal,
-               const recipe::Reading& reading) {
+               const recipe::Reading& reading, std::span<const std::string> symmetric) {
   if (removal.account.numbered || removal.account.shards.front().format == "table")
     identify_by_contents(comm, records, removal, reading.transpose);
   if (records.content == Content::documents) return remove_documents(comm, records, removal);
@@ -217,7 +231,8 @@ Removed remove(parallel::Comm comm, Records& records, Records removal,
   StringTable gone;
   drop_unused(records);
   drop_unused(removal);
-  remove_records(comm, records, removal, reading.labels == recipe::Labels::fold, wanted, gone);
+  remove_records(comm, records, removal, reading.labels == recipe::Labels::fold, symmetric, wanted,
+                 gone);
   for (const auto table : {&Records::names, &Records::label_nodes, &Records::literal_forms,
                            &Records::senses, &Records::aliases})
     remove_pairs(comm, records.*table, removal.*table, wanted, gone);

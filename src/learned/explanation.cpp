@@ -214,7 +214,13 @@ std::vector<Part> explain(const Predictor& predictor, Triple triple, Basis basis
           {triple.start, predictor.knowledge().graph.codes.denial_of(triple.relation), triple.end}};
     return {denial};
   }
-  if (basis == Basis::factors) return {{"factors", predictor.score(triple, basis)}};
+  std::vector<Part> parts;
+  if (const float penalty = predictor.factors().doubt(triple); penalty != 0)
+    parts.push_back({"denial", penalty});
+  if (basis == Basis::factors) {
+    parts.insert(parts.begin(), {"factors", predictor.factors().score(triple)});
+    return parts;
+  }
 
   const Knowledge known = predictor.knowledge();
   const Evidence evidence = Examiner(known).examine(triple, basis == Basis::all);
@@ -225,7 +231,6 @@ std::vector<Part> explain(const Predictor& predictor, Triple triple, Basis basis
 
   constexpr std::array show{show_factors, show_paths, show_constants, show_analogues,
                             show_neighbours};
-  std::vector<Part> parts;
   for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
     if (row_of(subsets[1U << kind]) == row_of(subsets[0])) continue;
     show[kind](known, triple, parts.emplace_back(Part{kinds[kind], shapley_value(scores, kind)}));

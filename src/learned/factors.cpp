@@ -17,6 +17,17 @@ Factors::Factors(const model::File& file)
       loops_(file, schema::loops) {
   if (width_ % simd::lanes != 0 || file.width(schema::operators) != file.width(schema::concepts))
     file.fail_damaged(schema::concepts);
+  if (!file.has(schema::doubts)) return;
+  doubts_ = Doubts{{file, schema::doubted_triples}, {file, schema::doubt_penalties}};
+  if (doubts_->triples.size() != doubts_->penalties.size()) file.fail_damaged(schema::doubts);
+}
+
+float Factors::doubt(Triple triple) const {
+  if (!doubts_) return 0;
+  const auto& triples = doubts_->triples;
+  const auto* found = std::lower_bound(triples.begin(), triples.end(), triple);
+  return found != triples.end() && *found == triple ? doubts_->penalties[found - triples.begin()]
+                                                    : 0;
 }
 
 bool Factors::has_vector(Concept concept_id) const {

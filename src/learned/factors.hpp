@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "learned/graph.hpp"
 
@@ -41,6 +42,10 @@ class Factors {
   bool is_denied(Triple triple) const {
     return std::binary_search(denials_.begin(), denials_.end(), triple);
   }
+  /// What a denial by sources that are too light to rule the triple out adds to its score: 0 or
+  /// less.
+  float doubt(Triple triple) const;
+  bool has_doubts() const { return doubts_.has_value(); }
   /// Whether the relation links concepts to themselves often enough for that to be an answer.
   bool has_loops(Relation relation) const { return loops_[relation] != 0; }
 
@@ -50,6 +55,11 @@ class Factors {
   model::Mapped<float> operators_;
   model::Mapped<Triple, std::uint32_t> denials_;
   model::Mapped<std::uint8_t> loops_;
+  struct Doubts {
+    model::Mapped<Triple, std::uint32_t> triples;
+    model::Mapped<float> penalties;
+  };
+  std::optional<Doubts> doubts_;
 };
 
 }  // namespace blendspace::learned

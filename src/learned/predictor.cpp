@@ -10,6 +10,23 @@ namespace blendspace::learned {
 
 namespace schema = model::schema::learned;
 
+namespace {
+
+/// Lowers the answers that a light source denies, and keeps each list in order.
+std::vector<std::vector<Scored>> with_doubts(std::vector<std::vector<Scored>> lists,
+                                             std::span<const Question> questions,
+                                             const Factors& factors) {
+  for (std::size_t q = 0; q < lists.size() && factors.has_doubts(); ++q) {
+    for (Scored& each : lists[q])
+      each.score += factors.doubt(
+          triple_of(questions[q].named, questions[q].step, static_cast<Concept>(each.item)));
+    std::ranges::stable_sort(lists[q], std::greater(), &Scored::score);
+  }
+  return lists;
+}
+
+}  // namespace
+
 Judgement Judgement::load(const model::File& file) {
   Judgement judgement;
   if (file.has(schema::full_ranker)) {
@@ -59,7 +76,7 @@ std::vector<std::vector<Scored>> Predictor::answer(std::vector<Question> questio
       basis == Basis::graph || std::ranges::none_of(questions, &Question::scans_factors)
           ? std::vector<std::vector<Scored>>(questions.size())
           : best_by_factors(factors_, questions);
-  if (basis == Basis::factors) return found;
+  if (basis == Basis::factors) return with_doubts(std::move(found), questions, factors_);
 
   Examiner examiner(knowledge());
   Shortlister shortlister(knowledge());
@@ -75,14 +92,15 @@ std::vector<std::vector<Scored>> Predictor::answer(std::vector<Question> questio
     for (std::size_t a = 0; a < answers.size(); ++a) best.offer(answers[a], scores[a]);
     found[q] = best.take();
   }
-  return found;
+  return with_doubts(std::move(found), questions, factors_);
 }
 
 float Predictor::score(Triple triple, Basis basis) const {
   if (factors_.is_denied(triple)) return denied_score;
-  if (basis == Basis::factors) return factors_.score(triple);
+  if (basis == Basis::factors) return factors_.score(triple) + factors_.doubt(triple);
   const Evidence evidence = Examiner(knowledge()).examine(triple, basis == Basis::all);
-  return judgement_.ranker(basis).scores(triple.relation, {&evidence, 1}).front();
+  return judgement_.ranker(basis).scores(triple.relation, {&evidence, 1}).front() +
+         factors_.doubt(triple);
 }
 
 float Predictor::fame(Triple triple, Basis basis) const {

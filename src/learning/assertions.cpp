@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "core/sorted.hpp"
 #include "model/array.hpp"
+#include "model/contradictions.hpp"
 #include "model/layout.hpp"
 #include "model/schema.hpp"
 #include "parallel/exchange.hpp"
@@ -18,9 +19,11 @@ namespace {
 
 /// One source's word on a triple.
 struct Statement {
+  Triple key() const { return triple; }
+
   Triple triple;
   std::uint32_t source;
-  float value;
+  model::Statement statement;
 };
 
 /// Appends an even share of one source's cells, each as the triple that it stands for. Returns how
@@ -43,6 +46,7 @@ Index read_cells(const Base& base, std::uint32_t source, Buffer<Statement>& stat
       base.file.read<Concept>(block.rows, starts.front(), starts.back() - starts.front());
   const auto values =
       base.file.read<double>(block.values, starts.front(), starts.back() - starts.front());
+  const model::Contradictions contradictions(base.file.file(), block);
   Index unnamed = 0;
   for (Index j = 0; j < count; ++j) {
     const model::Slot slot = slots[columns[j] - columns.front()];
@@ -56,9 +60,8 @@ Index read_cells(const Base& base, std::uint32_t source, Buffer<Statement>& stat
                           ? learned::forwards(model::relation_of(slot))
                           : learned::backwards(model::relation_of(slot));
     for (Index i = starts[j] - starts.front(); i < starts[j + 1] - starts.front(); ++i) {
-      constexpr double largest = 1e30;
       statements.push_back({learned::triple_of(static_cast<Concept>(named), step, rows[i]), source,
-                            static_cast<float>(std::clamp(values[i], -largest, largest))});
+                            contradictions.statement(starts.front() + i, values[i])});
     }
   }
   return unnamed;
@@ -73,7 +76,7 @@ Buffer<Item> send_to_starts(const Base& base, std::span<const Item> items) {
 }
 
 /// An assertion fills two cells, of which pruning may have left one.
-Buffer<Statement> read_statements(const Base& base) {
+Buffer<Statement> read_statements(const Base& base, bool reports_pruned) {
   Buffer<Statement> statements;
   Index unnamed = 0;
   base.comm.agree([&] {
@@ -81,7 +84,7 @@ Buffer<Statement> read_statements(const Base& base) {
       if (base.recipe.sources[s].weight > 0) unnamed += read_cells(base, s, statements);
     }
   });
-  if (const Index all = base.comm.sum(unnamed); all > 0)
+  if (const Index all = base.comm.sum(unnamed); all > 0 && reports_pruned)
     log::note(fmt::format("{} a concept that was pruned, and cannot be learned from",
                           counted(all, "cell names", "cells name")));
   statements = send_to_starts<Statement>(base, statements);
@@ -91,6 +94,11 @@ Buffer<Statement> read_statements(const Base& base) {
   return statements;
 }
 
+/// What a statement adds to the side that it is on. One that contradicts itself in a draw denies.
+double log_value(const model::Statement& statement) {
+  return std::log1p(statement.value != 0 ? std::abs(statement.value) : statement.opposed);
+}
+
 /// What turns a source's log(1 + value) into a strength: the mean becomes the source's weight,
 /// relative to the heaviest source. So the unit of its values does not matter.
 std::vector<double> strength_factors(const Base& base, const Buffer<Statement>& statements) {
@@ -98,7 +106,7 @@ std::vector<double> strength_factors(const Base& base, const Buffer<Statement>& 
   std::vector<double> sums(sources.size(), 0);
   std::vector<double> counts(sources.size(), 0);
   for (const Statement& each : statements) {
-    sums[each.source] += std::log1p(std::abs(each.value));
+    sums[each.source] += log_value(each.statement);
     counts[each.source] += 1;
   }
   base.comm.reduce_in_place(sums);
@@ -122,7 +130,7 @@ learned::SourceBits bit_of(const std::string& source, std::span<const std::strin
 }  // namespace
 
 Assertions read_assertions(const Base& base, std::span<const std::string> channels) {
-  const Buffer<Statement> statements = read_statements(base);
+  const Buffer<Statement> statements = read_statements(base, true);
   const std::vector<double> factors = strength_factors(base, statements);
   std::vector<learned::SourceBits> bits;
   bits.reserve(factors.size());
@@ -130,26 +138,44 @@ Assertions read_assertions(const Base& base, std::span<const std::string> channe
     bits.push_back(bit_of(source.name, channels));
 
   Assertions assertions;
-  for (auto first = statements.begin(); first != statements.end();) {
-    const auto end = std::find_if(first, statements.end(), [&](const Statement& each) {
-      return each.triple != first->triple;
-    });
-    // As everywhere, the sum of the sources' values decides. In a draw the denial stands.
-    double sum = 0;
-    for (auto at = first; at != end; ++at) sum += at->value;
-    const bool is_asserted = sum > 0;
-    Assertion assertion{first->triple, 0, 0};
-    for (; first != end; ++first) {
-      if ((first->value > 0) != is_asserted) continue;
-      assertion.strength +=
-          static_cast<float>(factors[first->source] * std::log1p(std::abs(first->value)));
-      assertion.sources |= bits[first->source];
-    }
-    if (!is_asserted) assertion.triple.relation = base.codes().denial_of(assertion.triple.relation);
-    if (assertion.strength > 0) assertions.push_back(assertion);
-  }
+  model::for_each_testimony<Statement>(
+      statements, model::relative_weights(base.recipe, base.description.sources),
+      [&](std::span<const Statement> run, const model::Testimony& testimony) {
+        const bool is_asserted = testimony.finding() == model::Finding::asserted;
+        if (!is_asserted && testimony.finding() != model::Finding::denied) return;
+        Assertion assertion{run[0].triple, 0, 0};
+        for (const Statement& each : run) {
+          if ((each.statement.value > 0) != is_asserted) continue;
+          assertion.strength +=
+              static_cast<float>(factors[each.source] * log_value(each.statement));
+          assertion.sources |= bits[each.source];
+        }
+        if (!is_asserted)
+          assertion.triple.relation = base.codes().denial_of(assertion.triple.relation);
+        if (assertion.strength > 0) assertions.push_back(assertion);
+      });
   std::ranges::sort(assertions, {}, &Assertion::triple);
   return assertions;
+}
+
+void save_doubts(parallel::ArraySink& sink, const Base& base) {
+  const std::vector<double> weights =
+      model::relative_weights(base.recipe, base.description.sources);
+  const auto is_light = [](double weight) { return weight > 0 && weight < model::veto_weight; };
+  if (std::ranges::none_of(weights, is_light)) return;
+  std::vector<std::uint32_t> triples;
+  std::vector<float> penalties;
+  model::for_each_testimony<Statement>(
+      read_statements(base, false), weights,
+      [&](std::span<const Statement> run, const model::Testimony& testimony) {
+        if (testimony.finding() != model::Finding::doubted) return;
+        const Triple& triple = run[0].triple;
+        triples.insert(triples.end(), {triple.start, triple.relation, triple.end});
+        penalties.push_back(testimony.penalty());
+      });
+  if (!base.comm.any(!penalties.empty())) return;
+  sink.write(model::schema::learned::doubted_triples, triples, 3);
+  sink.write(model::schema::learned::doubt_penalties, penalties);
 }
 
 Assertions deal(const Base& base, std::span<const Assertion> assertions) {

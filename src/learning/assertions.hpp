@@ -6,8 +6,6 @@
 #include <vector>
 
 #include "core/random.hpp"
-
-#include "core/random.hpp"
 #include "learned/graph.hpp"
 #include "model/description.hpp"
 #include "parallel/partition.hpp"
@@ -48,9 +46,13 @@ inline std::uint64_t hash_of(std::uint64_t seed, Triple triple) {
   return mix(mix(seed, triple.relation), std::uint64_t{triple.start} << 32 | triple.end);
 }
 
-/// Collective. What the sources say, with the weights of equal assertions added up. `channels`
+/// Collective. What the sources assert or deny, as `model::Testimony` finds it. `channels`
 /// names the sources in the order of their bits.
 Assertions read_assertions(const Base& base, std::span<const std::string> channels);
+
+/// Collective. Writes the triples that the sources only doubt, if there are any. Nothing is learned
+/// from these; each loses some of its score.
+void save_doubts(parallel::ArraySink& sink, const Base& base);
 
 /// Collective. Sends each to the owner of its start, and sorts them.
 Assertions deal(const Base& base, std::span<const Assertion> assertions);

@@ -95,6 +95,7 @@ void save_exceptions(parallel::ArraySink& sink, const Base& base, const Assertio
   for (Relation r = 0; r < codes.stated; ++r)
     has_loops[r] = loops[r] > least_loop_share * counts[r] ? 1 : 0;
   sink.write(model::schema::learned::denials, denials, 3);
+  save_doubts(sink, base);
   sink.write_once(model::schema::learned::loops, has_loops);
 }
 

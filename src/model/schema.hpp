@@ -133,6 +133,9 @@ inline constexpr const char* group = "/learned";
 inline constexpr const char* concepts = "/learned/concepts";
 inline constexpr const char* operators = "/learned/operators";
 inline constexpr const char* denials = "/learned/denials";
+inline constexpr const char* doubts = "/learned/doubts";
+inline constexpr const char* doubted_triples = "/learned/doubts/triples";
+inline constexpr const char* doubt_penalties = "/learned/doubts/penalties";
 inline constexpr const char* loops = "/learned/loops";
 inline constexpr const char* calibration = "/learned/calibration";
 

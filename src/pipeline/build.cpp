@@ -18,6 +18,7 @@
 #include "methods/categories/ontology.hpp"
 #include "methods/shares.hpp"
 #include "model/schema.hpp"
+#include "model/testimony.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
 #include "pipeline/held_out.hpp"
@@ -113,7 +114,8 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
     release(prepared.annex.links);
     release(prepared.annex.given);
   }
-  save_indexes(model, prepared.blend, prepared.axes, description.sources);
+  save_indexes(model, prepared.blend, prepared.axes, description.sources,
+               model::relative_weights(recipe, description.sources));
   phases.end("write");
 
   const methods::Job job{.recipe = recipe,

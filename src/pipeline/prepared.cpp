@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
+#include "pipeline/symmetric.hpp"
 
 namespace blendspace::pipeline {
 namespace {
@@ -42,6 +43,7 @@ Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loa
                     .blend = assemble(comm, std::move(loaded.relations), std::move(loaded.blocks)),
                     .description = {.sources = std::move(loaded.sources)},
                     .annex = std::move(loaded.annex)};
+  apply_symmetric(prepared);
   for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) prune_source(prepared, s);
   measure_overlap(prepared.blend, prepared.description);
   return prepared;

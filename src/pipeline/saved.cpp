@@ -8,6 +8,7 @@
 #include "model/schema.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/symmetric.hpp"
 #include "recipe/settings.hpp"
 
 namespace blendspace::pipeline {
@@ -98,6 +99,7 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
       prepared.balance.own_spectra.push_back(numbers(own_spectrum_path(s)));
     }
   });
+  resolve_symmetric(prepared.recipe, relations);
   require_same(comm, prepared.recipe, prepared.description.sources, saved_identity);
   log::note("resuming from the checkpoint in " + prepared.recipe.checkpoint);
 

@@ -127,7 +127,8 @@ class Editor {
       recipe::Change step{.removes = true, .files = additions_[s].files};
       step.files.paths = {path};
       try {
-        outcomes.push_back(ingest::remove_files(comm_, recipe.sources[s], step, given[s]));
+        outcomes.push_back(
+            ingest::remove_files(comm_, recipe.sources[s], step, recipe.symmetric, given[s]));
       } catch (const ingest::Unreadable& refusal) {
         if (!first_refusal) first_refusal.emplace(refusal);
         if (name.empty() && additions_.size() > 1)

@@ -1,6 +1,7 @@
 #include "pipeline/update_recipe.hpp"
 
 #include "core/error.hpp"
+#include "pipeline/symmetric.hpp"
 
 #include <algorithm>
 #include <set>
@@ -13,8 +14,8 @@ template <class Owner>
 void require_unchanged(const recipe::Options<Owner>& options, const Owner& before, const Owner& now,
                        const std::string& model) {
   static const std::set<std::string> free_to_change{
-      "output", "tol",    "iterations", "petsc",      "solver",         "seed",
-      "store",  "weight", "ontology",   "validation", "memory-per-rank"};
+      "output", "tol",    "iterations", "petsc",      "solver",          "seed",
+      "store",  "weight", "ontology",   "validation", "memory-per-rank", "symmetric"};
   for (const recipe::Option<Owner>& option : options) {
     if (free_to_change.contains(option.name) || option.get(before) == option.get(now)) continue;
     fail<UsageError>(
@@ -32,7 +33,7 @@ bool names_source(const recipe::Recipe& stored, const std::string& removed) {
 
 UpdatePlan plan_update(const recipe::Recipe& stored, const Change& change, bool may_only_solve) {
   if (change.added.empty() && change.removed.empty() && !change.settings.contains("weight") &&
-      !may_only_solve)
+      !change.settings.contains("symmetric") && !may_only_solve)
     fail<UsageError>("name a PATH to add, something to --remove, or a new --weight");
   if (!stored.bridges.empty() && stored.bridge_layout == recipe::BridgeLayout::transposed)
     fail<UsageError>("a model in the transposed layout cannot be updated; run `blendspace build`");
@@ -72,6 +73,7 @@ UpdatePlan plan_update(const recipe::Recipe& stored, const Change& change, bool 
   if (now.sources.empty()) fail<UsageError>("that would remove every source; keep one");
   recipe::apply(now, change.settings);
   require_unchanged(recipe::build_options(), base, now, change.model);
+  require_symmetric_can_change(base, now, change);
   if (now.takes_labels() && !base.takes_labels())
     fail<UsageError>("{} has no labels to train on; run `blendspace build` with --ontology",
                      change.model);

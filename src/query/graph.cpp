@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/sorted.hpp"
 #include "core/strings.hpp"
-#include "model/testimony.hpp"
 
 namespace blendspace::query {
 
@@ -19,11 +19,18 @@ Graph::Graph(const model::Model& opened, const Lexicon& lexicon,
     : model_(opened),
       lexicon_(lexicon),
       only_source_(only_source),
+      weights_(only_source ? std::vector<double>(opened.description.sources.size(), 1)
+                           : model::relative_weights(opened.recipe, opened.description.sources)),
       is_indexed_(!only_source && opened.file.has(model::schema::graph)),
+      has_edges_(is_indexed_ && (!model::are_unequal(weights_) ||
+                                 opened.file.has(model::schema::edge_source_weights))),
       first_edges_(opened.file, model::schema::first_edges),
       edges_(opened.file, model::schema::edges),
       first_features_(opened.file, model::schema::first_features),
-      features_(opened.file, model::schema::feature_entries) {}
+      features_(opened.file, model::schema::feature_entries) {
+  for (std::size_t s = 0; s < weights_.size(); ++s)
+    contradictions_.emplace_back(opened.file, model::schema::Block(s));
+}
 
 Slot Graph::slot_in(std::string_view feature_label) const {
   const std::vector<std::string> parts = split(feature_label, '\t');
@@ -31,48 +38,46 @@ Slot Graph::slot_in(std::string_view feature_label) const {
                              parts[0].empty() ? model::Side::start : model::Side::end);
 }
 
-/// Calls `visit(source, edge)`.
-template <class Visit>
-void Graph::for_each_cell(Item named, Visit visit) const {
-  if (!model_.has_cells) return;
+std::vector<SourceEdge> Graph::statements(Item named) const {
+  std::vector<SourceEdge> all;
+  if (!model_.has_cells) return all;
   const bool upright = model_.is_row(named);
   const Index own = model_.column_of(named);
   const auto [first, end] =
       upright ? model_.columns_naming(model_.label(named)) : std::pair(own, own + 1);
-  for (std::size_t s = 0; s < model_.description.sources.size(); ++s) {
+  for (std::uint32_t s = 0; s < weights_.size(); ++s) {
+    if (s != only_source_.value_or(s)) continue;
     const model::StoredBlock& block = model_.blocks[s];
     for (Index place = block.columns.lower_bound(first);
          place < block.columns.size() && block.columns[place] < end; ++place) {
       const Slot slot = model_.slots[block.columns[place]];
       if (upright && !model::is_feature(slot)) continue;
       for (Index i = block.starts[place], stop = block.starts[place + 1]; i < stop; ++i) {
-        const auto value = static_cast<float>(block.values[i]);
+        const model::Statement statement = contradictions_[s].statement(i, block.values[i]);
         if (upright) {
-          visit(s, Edge{slot, value, block.rows[i]});
+          all.push_back({slot, s, block.rows[i], statement});
         } else if (model_.kind(block.rows[i]) == model::Kind::feature) {
           // In a transposed source, a concept's column holds the features that it fills.
           const std::string label = model_.label(block.rows[i]);
-          visit(s, Edge{model::mirror(slot_in(label)), value,
-                        lexicon_.exact(model::named_part(label))});
+          all.push_back({model::mirror(slot_in(label)), s, lexicon_.exact(model::named_part(label)),
+                         statement});
         }
       }
     }
   }
+  std::ranges::stable_sort(all, {}, &SourceEdge::key);
+  return all;
 }
 
 std::vector<Edge> Graph::edges_from_blocks(Item named) const {
   std::vector<Edge> all;
-  for_each_cell(named, [&](std::size_t source, const Edge& edge) {
-    if (source == only_source_.value_or(source)) all.push_back(edge);
-  });
-  std::ranges::stable_sort(all, {}, &Edge::key);
-  all.resize(model::add_up_repeats(all));
+  model::append_edges(statements(named), weights_, all);
   all.shrink_to_fit();
   return all;
 }
 
 std::span<const Edge> Graph::edges(Item named) const {
-  if (is_indexed_) {
+  if (has_edges_) {
     if (!model_.is_row(named)) return {};
     const Index* bounds = first_edges_.rows(named, 2);
     return edges_.span(bounds[0], bounds[1]);
@@ -87,7 +92,7 @@ std::span<const Edge> Graph::edges(Item named) const {
 }
 
 Index Graph::edge_count(Item named) const {
-  if (!is_indexed_ || !model_.is_row(named)) return std::ssize(edges(named));
+  if (!has_edges_ || !model_.is_row(named)) return std::ssize(edges(named));
   const Index* bounds = first_edges_.rows(named, 2);
   return bounds[1] - bounds[0];
 }
@@ -104,20 +109,24 @@ double Graph::weight(Item named, Slot slot, Item other) const {
   return found != filled.end() && found->other == other ? found->weight : 0;
 }
 
-std::vector<std::pair<std::size_t, Edge>> Graph::statements(Item named) const {
-  std::vector<std::pair<std::size_t, Edge>> all;
-  for_each_cell(named,
-                [&](std::size_t source, const Edge& edge) { all.emplace_back(source, edge); });
-  return all;
+Parties Graph::parties(std::span<const SourceEdge> statements) const {
+  Parties found;
+  for (const SourceEdge& each : statements) {
+    const std::string& name = model_.description.sources[each.source].name;
+    if (each.statement.asserts()) found.asserting.push_back(name);
+    if (each.statement.denies()) found.denying.push_back(name);
+  }
+  return found;
+}
+
+Parties Graph::parties(Item named, Slot slot, Item other) const {
+  const std::vector<SourceEdge> all = statements(named);
+  return parties(with_key(all, std::pair(slot, other), &SourceEdge::key));
 }
 
 std::vector<std::string> Graph::sources_of(Item named, Slot slot, Item other) const {
-  std::vector<std::string> names;
-  for_each_cell(named, [&](std::size_t source, const Edge& edge) {
-    if (edge.slot == slot && edge.other == other)
-      names.push_back(model_.description.sources[source].name);
-  });
-  return names;
+  Parties all = parties(named, slot, other);
+  return std::move(weight(named, slot, other) > 0 ? all.asserting : all.denying);
 }
 
 Item Graph::feature(Item named, Slot slot) const {
@@ -129,6 +138,7 @@ Item Graph::feature(Item named, Slot slot) const {
 std::vector<std::vector<Feature>> Graph::features_from_columns() const {
   std::vector<std::uint32_t> cells(model_.description.columns, 0);
   for (std::size_t s = 0; s < model_.description.sources.size(); ++s) {
+    if (weights_[s] == 0) continue;
     const model::StoredBlock& block = model_.blocks[s];
     for (Index place = 0; place < block.columns.size(); ++place)
       cells.at(block.columns[place]) += block.starts[place + 1] - block.starts[place];

@@ -3,6 +3,7 @@
 #include <tsl/robin_map.h>
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,12 +12,21 @@
 #include <utility>
 #include <vector>
 
+#include "model/contradictions.hpp"
+#include "model/testimony.hpp"
 #include "query/lexicon.hpp"
 
 namespace blendspace::query {
 
 using model::Edge;
 using model::Feature;
+using model::SourceEdge;
+
+/// The names of the sources on either side of a triple. One that contradicts itself is on both.
+struct Parties {
+  std::vector<std::string> asserting;
+  std::vector<std::string> denying;
+};
 
 /// Its values move as it grows.
 template <class T>
@@ -31,16 +41,23 @@ class Graph {
         std::optional<std::size_t> only_source = {});
 
   bool is_indexed() const { return is_indexed_; }
-  /// By slot and then by `other`, with the sources' weights added up.
+  /// By slot and then by `other`, with the weights that `model::Testimony` gives.
   std::span<const Edge> edges(Item named) const;
   std::span<const Edge> edges(Item named, model::Slot slot) const;
   /// Their number, without reading them.
   Index edge_count(Item named) const;
-  /// The summed weight of an assertion; negative for a denial, and 0 if it is not known.
+  /// The weight of an assertion; negative for a denial, and 0 if it is not known.
   double weight(Item named, model::Slot slot, Item other) const;
-  /// The concept's edges as each source has them, with the source's position.
-  std::vector<std::pair<std::size_t, Edge>> statements(Item named) const;
-  /// The names of the sources that have the assertion.
+  /// Calls `visit(statements, testimony)` for each triple of the concept that a source has, by
+  /// slot and then by `other`.
+  template <class Visit>
+  void for_each_testimony(Item named, Visit visit) const {
+    model::for_each_testimony<SourceEdge>(statements(named), weights_, visit);
+  }
+  /// Of the statements on one triple.
+  Parties parties(std::span<const SourceEdge> statements) const;
+  Parties parties(Item named, model::Slot slot, Item other) const;
+  /// The names of the sources that assert it, or if it is denied of those that deny it.
   std::vector<std::string> sources_of(Item named, model::Slot slot, Item other) const;
 
   /// The feature's own item, or `no_item`.
@@ -60,8 +77,8 @@ class Graph {
         std::make_unique<Lazy<std::vector<Edge>>[]>(group_size);
   };
 
-  template <class Visit>
-  void for_each_cell(Item named, Visit visit) const;
+  /// The concept's edges as each source has them, sorted by key.
+  std::vector<SourceEdge> statements(Item named) const;
   model::Slot slot_in(std::string_view feature_label) const;
   std::vector<Edge> edges_from_blocks(Item named) const;
   std::vector<std::vector<Feature>> features_from_columns() const;
@@ -69,7 +86,12 @@ class Graph {
   const model::Model& model_;
   const Lexicon& lexicon_;
   std::optional<std::size_t> only_source_;
+  /// The sources' relative weights.
+  std::vector<double> weights_;
   bool is_indexed_;
+  /// An index that does not list unequal weights was made without them, and its edges are not used.
+  bool has_edges_;
+  std::deque<model::Contradictions> contradictions_;
   model::Array<Index> first_edges_;
   model::Array<Edge, std::uint64_t> edges_;
   model::Array<Index> first_features_;

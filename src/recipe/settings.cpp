@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/strings.hpp"
 
 namespace blendspace::recipe {
 namespace {
@@ -125,7 +126,11 @@ void apply(Recipe& recipe, const Settings& settings) {
   for (const Option<Recipe>& option : build_options()) {
     if (!settings.contains(option.name)) continue;
     const std::vector<std::string>& values = settings.at(option.name);
-    option.set(recipe, values.empty() ? "true" : values.back());
+    if (option.type == ValueType::list) {
+      option.set(recipe, join(values, ","));
+    } else {
+      option.set(recipe, values.empty() ? "true" : values.back());
+    }
   }
   for (const std::string& argument : values_of(settings, "bridge")) add_bridge(recipe, argument);
   for (const Option<Source>& option : source_options()) {

@@ -114,7 +114,7 @@ TEST(Blend, TheIndexHasEachAssertionFromBothEnds) {
   const testing::SharedFolder folder;
   store::Writer writer(blend.comm, folder.path() / "m.h5");
   save_indexes(writer, blend, make_axes(blend, all_blocks(blend)),
-               std::vector<model::SourceSummary>(2));
+               std::vector<model::SourceSummary>(2), std::vector{1.0, 1.0});
   writer.commit();
 
   const model::File file(folder.path() / "m.h5");

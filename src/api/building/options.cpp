@@ -31,7 +31,7 @@ bool takes_recipe_option(Task task, const std::string& name) {
                                 is_among({"align-to", "checkpoint", "checkpoint-every"});
   switch (task) {
     case Task::learn:
-      return is_among(pipeline::learn_options());
+      return name == "symmetric" || is_among(pipeline::learn_options());
     case Task::update:
       return !serves_one_model && name != "recipe";
     case Task::tune:

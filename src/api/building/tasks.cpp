@@ -16,9 +16,9 @@
 #include "core/strings.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/dry_run.hpp"
-#include "pipeline/learn.hpp"
 #include "pipeline/split.hpp"
 #include "pipeline/sweep.hpp"
+#include "pipeline/symmetric.hpp"
 #include "pipeline/tune.hpp"
 #include "pipeline/update.hpp"
 #include "report/report.hpp"
@@ -117,7 +117,8 @@ BuildEstimate estimate_build(const std::vector<std::string>& sources, const Buil
 
 void learn(MPI_Comm comm, const std::string& model, const BuildOptions& options) {
   const recipe::Settings settings = settings_of(Task::learn, options);
-  on_all_ranks(comm, [&](parallel::Comm ranks) { pipeline::learn(ranks, model, settings); });
+  on_all_ranks(
+      comm, [&](parallel::Comm ranks) { pipeline::learn_with_symmetric(ranks, model, settings); });
 }
 
 void update(MPI_Comm comm, const std::string& model, const std::vector<std::string>& added,

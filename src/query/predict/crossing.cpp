@@ -27,7 +27,7 @@ std::vector<Item> Crossing::partners(Item item) const {
     const std::size_t before = found.size();
     for (const Links::Link& link : links_.of(from)) {
       if (found.size() < most_partners && model_.own_source(link.to) != model_.own_source(item) &&
-          !has_source_of(link.to, before))
+          !has_source_of(link.to, before) && !links_.is_non_match(item, link.to))
         found.push_back(link.to);
     }
   };

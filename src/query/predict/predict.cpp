@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -216,6 +217,21 @@ void keep_usual(Session& session, std::vector<OpenSlot>& slots) {
         counted(skipped, "relation"), session.model.label(slots.front().named)));
 }
 
+/// Of a symmetric pair that was found from both its ends, keeps the higher score.
+void drop_mirrors(const model::Model& model, std::vector<Candidate>& found) {
+  std::ranges::stable_sort(found, std::greater(), &Candidate::score);
+  std::set<std::tuple<Item, int, Item>> pairs;
+  std::vector<Candidate> kept;
+  std::ranges::copy_if(found, std::back_inserter(kept), [&](const Candidate& each) {
+    return !model.recipe.is_symmetric(model.relations[each.relation]) ||
+           pairs
+               .emplace(std::min(each.start, each.end), each.relation,
+                        std::max(each.start, each.end))
+               .second;
+  });
+  found = std::move(kept);
+}
+
 std::vector<Candidate> predict_assertions(Session& session, const Pattern& pattern,
                                           const PredictOptions& options) {
   if (!session.learned.exists()) session.model.require_cells("a prediction");
@@ -251,11 +267,12 @@ std::vector<Candidate> predict_assertions(Session& session, const Pattern& patte
   }
   if (any_relation && (start == no_item) != (end == no_item)) keep_usual(session, open_slots);
   fill_slots(session, open_slots, options, found);
-  if (start == no_item && end == no_item)
-    session.warnings.push_back(
-        fmt::format("with both ends open, this is a sample: it starts from the {} concepts that "
-                    "take each relation most often. `blendspace complete` covers the whole base",
-                    busiest_concepts));
+  if (start != no_item || end != no_item) return found;
+  drop_mirrors(session.model, found);
+  session.warnings.push_back(
+      fmt::format("with both ends open, this is a sample: it starts from the {} concepts that "
+                  "take each relation most often. `blendspace complete` covers the whole base",
+                  busiest_concepts));
   return found;
 }
 

@@ -11,6 +11,11 @@ function withEvidence(prediction) {
   return html("div", {}, inWords(prediction), reasons.length ? why : "");
 }
 
+function partiesOf(row) {
+  const denial = row.denied_by ? `denied by ${row.denied_by.join(", ")}` : "";
+  return [row.sources.join(", "), denial].filter(Boolean).join("; ");
+}
+
 function conceptView(query, model) {
   const controls = searchBox("concept", model.has_assertions ? "Concept" : "Word", query);
   if (!query) return [controls, card("Look something up", "Type a label, and press Enter.", [], true)];
@@ -18,7 +23,7 @@ function conceptView(query, model) {
     (rows) => table(["Label", "Score"], rows.map((row) => [linkTo("concept", row.label), rounded(row.score)])))];
   if (!model.has_assertions) return [controls, ...cards];
   cards.push(answerCard("Known", "What the sources say. A negative weight is a denial.", ask("known", [query], { top: listed }),
-    (rows) => table(["Assertion", "Source", "Weight"], rows.map((row) => [inWords(row), row.sources.join(", "), rounded(row.weight)]))));
+    (rows) => table(["Assertion", "Source", "Weight"], rows.map((row) => [inWords(row), partiesOf(row), rounded(row.weight)]))));
   const note = model.is_learned ? "What no source says yet, with a confidence from 0 to 1."
     : "What no source says yet. After `blendspace learn`, each has a confidence.";
   cards.push(answerCard("Predicted", note, ask("predict", [query, "_", "_"], { top: listed, new: true, explain: true }),
