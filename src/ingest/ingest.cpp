@@ -7,9 +7,7 @@
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "ingest/changes.hpp"
-#include "ingest/namesakes.hpp"
 #include "ingest/source_reader.hpp"
-#include "parallel/join.hpp"
 
 namespace blendspace::ingest {
 namespace {
@@ -45,23 +43,6 @@ void replay_changes(parallel::Comm comm, const recipe::Source& source,
   }
 }
 
-/// A link's label meets a concept that shows its qualifier, if there is one.
-StringTable spelt_for(parallel::Comm comm, const StringTable& written, BridgeSide side) {
-  StringTable plain;
-  StringTable shown;
-  for (std::size_t i = 0; i < written.size(); ++i) {
-    const std::string label = qualified_spelling(written[i], "", side.reading);
-    plain.push_back(text_of(label));
-    shown.push_back(with_qualifier_shown(label));
-  }
-  if (!comm.any(plain != shown)) return plain;
-  const std::vector<bool> is_there = parallel::are_among(comm, side.records.labels, shown);
-  StringTable spelt;
-  for (std::size_t i = 0; i < written.size(); ++i)
-    spelt.push_back(is_there[i] ? shown[i] : plain[i]);
-  return spelt;
-}
-
 }  // namespace
 
 std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& recipe,
@@ -76,6 +57,11 @@ std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& rec
         readers.emplace_back(comm, recipe.sources[s].name, recipe.sources[s].reading);
     if (reader.content() == model::Content::documents) corpus_shards += reader.shard_count();
   }
+  // Phrases, and concepts of several words, need the order of words, which no file may hold
+  // unasked.
+  const bool needs_order =
+      recipe.has_topics() ||
+      std::ranges::count(readers, model::Content::assertions, &SourceReader::content) > 0;
   std::vector<Records> read;
   for (SourceReader& reader : readers) {
     const recipe::Source& source = recipe.sources[positions[read.size()]];
@@ -83,10 +69,11 @@ std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& rec
     const std::size_t numbering_shards =
         reader.content() == model::Content::documents ? corpus_shards : reader.shard_count();
     const recipe::Ids ids = source.reading.ids;
+    const bool may_save = !needs_order || !reader.has_text() || source.reading.keep_text;
     Records& records = read.emplace_back(
         reader.read({.ids_by_file = ids == recipe::Ids::automatic ? numbering_shards > 1
                                                                   : ids == recipe::Ids::file,
-                     .checkpoints = checkpoints,
+                     .checkpoints = may_save ? checkpoints : nullptr,
                      .options = options}));
     records.account.relation_map_hash = relation_map_hash(comm, source.reading);
     require_records(source, records.account);
@@ -94,16 +81,6 @@ std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& rec
     replay_changes(comm, source, recipe.symmetric, records);
   }
   return read;
-}
-
-Records read_bridge(parallel::Comm comm, const std::string& path, BridgeSide from, BridgeSide to) {
-  Records links = read_pairs(comm, path, from.reading.max_bad_lines);
-  const StringTable written = std::exchange(links.labels, {});
-  for (const BridgeSide side : {from, to}) links.labels.append(spelt_for(comm, written, side));
-  for (Buffer<Record>& piece : links.pieces) {
-    for (Record& link : piece) link.end += written.size();
-  }
-  return links;
 }
 
 std::vector<model::Shard> identify_shards(parallel::Comm comm, const recipe::Reading& reading) {

@@ -30,7 +30,8 @@ bool options_alter(const recipe::Recipe& recipe, std::size_t source, model::Cont
                    bool has_text);
 
 /// Collective. Reads a bridge as cells, with the label rules of the sources on its two sides. The
-/// first half of the labels are spelt for `from`, and the second half for `to`.
+/// first half of the labels are spelt for `from`, and the second half for `to`. A match has a
+/// weight above 0, and a stated non-match one below.
 struct BridgeSide {
   const recipe::Reading& reading;
   const Records& records;

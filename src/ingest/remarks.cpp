@@ -17,7 +17,12 @@ constexpr std::array<std::string_view, input::filter_count - 1> filter_reasons{
     "with a literal",
     "with a blank field",
     "ExternalURL edges (--relations keeps them)",
-    "pointers that are inverses, loops, or of kinds that are not used"};
+    "pointers that are inverses, loops, or of kinds that are not used",
+    "without a mark, where other rows have one",
+    "that say neither that two things are the same nor that they differ",
+    "obsolete terms",
+    "with tags that are not read",
+    "that are parts of a negative assertion"};
 
 void log_counts(const std::string& source, const model::ReadAccount& account, const Tally& tally) {
   std::vector<std::string> reasons;
@@ -62,8 +67,8 @@ void remark_on_reading(parallel::Comm comm, const std::string& source,
                     source, counted(comments, "line")));
   if (const Index zeros = comm.sum(tally.zero_weights); zeros > 0)
     log::warn(
-        fmt::format("{}: {} weight 0, and so nothing to add; if the fourth column is a time or "
-                    "anything else but a weight, add --columns 1,2,3",
+        fmt::format("{}: {} weight 0, and so nothing to add; if 0 means false, head its column "
+                    "'truth' or write -1. If the fourth column is a time, add --columns 1,2,3",
                     source, counted(zeros, "assertion has", "assertions have")));
   if (!the_whole_source) return;
 

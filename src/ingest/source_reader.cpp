@@ -18,8 +18,9 @@ namespace {
 
 std::string identity_of(const std::string& name, const Purpose& purpose, bool may_share_turtle,
                         const std::vector<model::Shard>& shards) {
-  std::string text = fmt::format("{} {} {} {}\n{}", program_version(), name, purpose.ids_by_file,
-                                 may_share_turtle, purpose.options);
+  // A saved reading has a count for each filter.
+  std::string text = fmt::format("{} {} {} {} {}\n{}", program_version(), input::filter_count, name,
+                                 purpose.ids_by_file, may_share_turtle, purpose.options);
   for (const model::Shard& shard : shards)
     text += fmt::format("{} {} {}\n", shard.name, shard.bytes, shard.hash);
   return text;
@@ -178,9 +179,10 @@ Records SourceReader::read(const Purpose& purpose) {
   return read_once(purpose, false);
 }
 
-Records read_pairs(parallel::Comm comm, const std::string& path, Index max_bad_lines) {
+Records read_pairs(parallel::Comm comm, const std::string& path, Index max_bad_lines,
+                   const std::string& format) {
   const recipe::Reading reading{.paths = {path},
-                                .format = "cells",
+                                .format = format,
                                 .senses = recipe::Senses::keep,
                                 .max_bad_lines = max_bad_lines};
   std::vector<input::ShardFile> files = list_shards(comm, reading);

@@ -34,6 +34,7 @@ class SourceReader {
                std::vector<input::ShardFile> files);
 
   model::Content content() const { return content_; }
+  bool has_text() const { return has_text_; }
   std::size_t shard_count() const { return files_.size(); }
 
   /// The records as they are given, from which nothing is derived yet.
@@ -61,7 +62,8 @@ class SourceReader {
 };
 
 /// Collective. A file of two columns and an optional weight, as cells with labels as they are
-/// written. It may be empty.
-Records read_pairs(parallel::Comm comm, const std::string& path, Index max_bad_lines);
+/// written. It may be empty. With the format "links", they are as input/links.hpp has them.
+Records read_pairs(parallel::Comm comm, const std::string& path, Index max_bad_lines,
+                   const std::string& format = "cells");
 
 }  // namespace blendspace::ingest

@@ -32,23 +32,49 @@ auto advance(State& state, Bytes& from, Bytes& to, Step step) {
 /// ISA-L is three times as fast as zlib.
 class Gzip : public Decoder {
  public:
-  Gzip() {
-    isal_inflate_init(&state_);
-    state_.crc_flag = ISAL_GZIP;
-  }
+  Gzip() { isal_inflate_init(&state_); }
   Outcome decode(Bytes& from, Bytes& to) override {
+    if (!is_past_header_) {
+      const int status = read_header(from);
+      if (status != ISAL_DECOMP_OK)
+        return status == ISAL_END_INPUT && header_.size() < longest_header ? Outcome::going_on
+                                                                           : Outcome::damaged;
+      is_past_header_ = true;
+      state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    }
     if (const int status = advance(state_, from, to, isal_inflate);
         status < 0 || status == ISAL_NEED_DICT)
       return Outcome::damaged;
     return state_.block_state == ISAL_BLOCK_FINISH ? Outcome::ended : Outcome::going_on;
   }
   void restart() override {
-    isal_inflate_reset(&state_);
-    state_.crc_flag = ISAL_GZIP;
+    is_past_header_ = false;
+    header_.clear();
   }
 
  private:
+  static constexpr std::size_t longest_header = 1 << 20;
+
+  /// ISA-L loses a header's flags and CRC between two calls, so one that comes in pieces is read
+  /// again from its start.
+  int read_header(Bytes& from) {
+    const bool is_in_pieces = !header_.empty();
+    if (is_in_pieces) header_.append(from.data(), from.size());
+    Bytes rest = is_in_pieces ? Bytes(header_) : from;
+    Bytes no_room;
+    isal_gzip_header fields{};
+    isal_inflate_reset(&state_);
+    const int status = advance(state_, rest, no_room, [&](inflate_state* state) {
+      return isal_read_gzip_header(state, &fields);
+    });
+    if (status == ISAL_END_INPUT && !is_in_pieces) header_.assign(from.data(), from.size());
+    from = from.last(status == ISAL_DECOMP_OK ? rest.size() : 0);
+    return status;
+  }
+
   inflate_state state_{};
+  std::string header_;
+  bool is_past_header_ = false;
 };
 
 class Bzip2 : public Decoder {
@@ -118,6 +144,19 @@ std::unique_ptr<Decoder> make() {
   return std::make_unique<D>();
 }
 
+/// That of a frame, and the sixteen of frames to be skipped, with which pzstd starts a file.
+std::vector<std::string_view> zstd_signatures() {
+  static const std::vector<std::string> skippable = [] {
+    std::vector<std::string> all;
+    for (char first = 0x50; first <= 0x5F; ++first)
+      all.push_back(first + std::string("\x2A\x4D\x18"));
+    return all;
+  }();
+  std::vector<std::string_view> signatures{"\x28\xB5\x2F\xFD"};
+  signatures.insert(signatures.end(), skippable.begin(), skippable.end());
+  return signatures;
+}
+
 }  // namespace
 
 const std::vector<Compression>& compressions() {
@@ -125,12 +164,7 @@ const std::vector<Compression>& compressions() {
       {"gzip", {"\x1F\x8B"}, {".gz", ".bgz"}, make<Gzip>, {"\x1F\x8B\x08"}},
       {"bzip2", {"BZh"}, {".bz2"}, make<Bzip2>, {"BZh"}},
       {"xz", {"\xFD\x37zXZ"}, {".xz"}, make<Xz>, {"\xFD\x37zXZ"}, true},
-      // The second is the frame with which pzstd and seekable files start.
-      {"zstd",
-       {"\x28\xB5\x2F\xFD", "\x50\x2A\x4D\x18"},
-       {".zst", ".zstd"},
-       make<Zstd>,
-       {"\x28\xB5\x2F\xFD"}}};
+      {"zstd", zstd_signatures(), {".zst", ".zstd"}, make<Zstd>, {"\x28\xB5\x2F\xFD"}}};
   return all;
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/strings.hpp"
+#include "text/fields.hpp"
 
 namespace blendspace::input {
 namespace {
@@ -74,12 +75,17 @@ const std::vector<std::string_view>& FieldSplitter::split(std::string_view line)
     }
   }
   if (has_quote && !keeps_quotes_) split_quoted(line);
+  if (!keeps_quotes_) {
+    for (std::string_view& field : fields_) field = text::without_formula_guard(field);
+  }
   while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
   return fields_;
 }
 
 char guess_separator(const Head& head, std::size_t least_fields) {
   if (head.separator != 0) return head.separator;
+  // A line that starts with # is a comment, unless all do, as in a table of hashtags.
+  const bool has_plain_lines = !head.first_content().empty();
   char best = 0;
   double best_score = 0;
   for (const char separator : {'\t', ';', '|', ','}) {
@@ -88,7 +94,7 @@ char guess_separator(const Head& head, std::size_t least_fields) {
     int lines = 0;
     for (const std::string& line : head.lines) {
       if (lower_ascii(trimmed(line)) == std::string("sep=") + separator) return separator;
-      if (trimmed(line).empty() || line.starts_with('#')) continue;
+      if (trimmed(line).empty() || (line.starts_with('#') && has_plain_lines)) continue;
       ++lines;
       try {
         const bool enough =

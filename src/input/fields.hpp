@@ -18,7 +18,8 @@ class FieldSplitter {
   /// Whether quotes follow CSV's rules. Between tabs they count only around a whole field.
   bool is_csv() const { return separator_ != '\t' && separator_ != ' '; }
 
-  /// Trimmed, unquoted, and without empty fields at the end. Valid until the next call.
+  /// Trimmed, unquoted, without the guard of text/fields.hpp, and without empty fields at the end.
+  /// Valid until the next call.
   /// @throws BadLine if the quotes of a CSV line do not pair up.
   const std::vector<std::string_view>& split(std::string_view line);
 

@@ -21,12 +21,14 @@ const std::vector<const Format*>& all_formats() {
 }  // namespace
 
 const Format& format_named(std::string_view name) {
+  if (name == formats::links.name()) return formats::links;
   return **std::ranges::find(all_formats(), name, &Format::name);
 }
 
 const Format& format_of(const Opening& opening) {
   using formats::documents;
   const std::string wanted = lower_ascii(opening.reading.format);
+  if (wanted == formats::links.name()) return formats::links;
   std::vector<std::string> names;
   for (const Format* format : all_formats()) {
     const bool chosen = wanted == "auto"

@@ -116,6 +116,8 @@ const Format& format_named(std::string_view name);
 namespace formats {
 extern const Format wordnet, matrix_market, json_lines, conceptnet, turtle, ntriples, uci, lda_c,
     openke, documents, cells, table, triples, lines, files;
+/// For bridges alone; see links.hpp.
+extern const Format links;
 }  // namespace formats
 
 }  // namespace blendspace::input

@@ -12,7 +12,8 @@ namespace blendspace::input {
 inline constexpr std::string_view mark_headings =
     "truth truthvalue istrue mark verdict judgement judgment judged correct iscorrect match "
     "ismatch matches matched same issame duplicate isduplicate valid isvalid accept accepted holds "
-    "asserted polarity sign ispositive gold goldlabel groundtruth decision label";
+    "asserted polarity sign ispositive gold goldlabel groundtruth decision true exists status "
+    "label";
 
 /// Whether a field leaves its row unmarked: blank, NaN, NA, null, ?, unsure and the like.
 bool is_no_mark(std::string_view text);

@@ -54,6 +54,17 @@ RelationRules::RelationRules(const recipe::Reading& reading) : reading_(reading)
 
 RelationRule RelationRules::rule_for(std::string_view written) const {
   const std::string relation = text::clean_label(written);
+  // The qualifier of GO's annotations.
+  if (constexpr std::string_view negation = "NOT|";
+      relation.starts_with(negation) && relation.size() > negation.size() &&
+      reading_.denials != recipe::Denials::keep && !mapped_.contains(relation)) {
+    const std::size_t rest = relation.rfind(negation) + negation.size();
+    RelationRule rule = rule_for(relation.substr(rest));
+    rule.factor = -rule.factor;
+    if (reading_.denials == recipe::Denials::drop || !rule.asserts())
+      rule.use = RelationRule::Use::none;
+    return rule;
+  }
   if (!reading_.names.empty() && names_relation(reading_.names, relation))
     return {.use = RelationRule::Use::name};
   const bool names_by_label =

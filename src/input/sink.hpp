@@ -40,6 +40,11 @@ enum class Filter {
   blank_field,
   external_url,
   pointer,
+  unmarked,
+  no_match,
+  obsolete,
+  other_tag,
+  part,
   comment
 };
 inline constexpr std::size_t filter_count = static_cast<std::size_t>(Filter::comment) + 1;
@@ -84,6 +89,10 @@ class Sink {
   /// `sense` is a sense of `word`, and may be asked for as `alias`.
   virtual void sense(std::string_view /*word*/, std::string_view /*sense*/,
                      std::string_view /*alias*/) {}
+  /// The file's own name for a node, which is to take the place of its id.
+  virtual void name(std::string_view /*id*/, std::string_view /*name*/) {}
+  /// The same, for a node that keeps its id and may be asked for by its name.
+  virtual void alias(std::string_view /*id*/, std::string_view /*name*/) {}
   /// Counts a record that the reader's own rules left out.
   virtual void filtered(Filter /*why*/) {}
 };

@@ -8,7 +8,7 @@
 namespace blendspace::input {
 namespace {
 
-constexpr std::size_t absent = std::string::npos;
+constexpr std::size_t absent = Table::absent;
 /// A header is looked for this far down, below titles and notes.
 constexpr std::size_t most_title_lines = 30;
 
@@ -72,6 +72,10 @@ std::string role_names(const Schema& schema) {
 }
 
 }  // namespace
+
+bool is_comment(std::string_view line) {
+  return line == "#" || line.starts_with("# ") || line.starts_with("##");
+}
 
 std::size_t Role::rank_of(std::string_view heading) const {
   constexpr std::size_t longest_heading = 64;
@@ -245,6 +249,19 @@ Table::Table(const Head& head, Schema schema, const std::vector<std::string>& co
   }
 }
 
+Table::Table(Schema schema, Layout layout)
+    : schema_(std::move(schema)),
+      splitter_(layout.separator),
+      positions_(std::move(layout.positions)),
+      header_(std::move(layout.header)),
+      preamble_(layout.preamble) {
+  for (std::size_t r = 0; r < schema_.size(); ++r) {
+    if (positions_[r] == absent) continue;
+    if (schema_[r].required) least_fields_ = std::max(least_fields_, positions_[r] + 1);
+    most_fields_ = std::max({most_fields_, positions_[r] + 1, header_.size()});
+  }
+}
+
 bool Table::has_usual_order() const {
   for (std::size_t r = 0; r < schema_.size(); ++r) {
     if (schema_[r].required ? positions_[r] != r : positions_[r] != r && positions_[r] != absent)
@@ -255,9 +272,30 @@ bool Table::has_usual_order() const {
 
 std::size_t Table::add_role(const Role& role) {
   const std::size_t position = match_roles({role}, header_).front();
-  positions_.push_back(std::ranges::count(positions_, position) == 0 ? position : absent);
+  return add_role(role, reads(position) ? absent : position);
+}
+
+std::size_t Table::add_role(const Role& role, std::size_t position) {
+  positions_.push_back(position);
   schema_.push_back(role);
   return schema_.size() - 1;
+}
+
+bool Table::reads(std::size_t position) const {
+  return std::ranges::count(positions_, position) > 0;
+}
+
+std::vector<std::vector<std::string>> Table::first_columns(const Head& head) const {
+  FieldSplitter splitter = splitter_;
+  std::vector<std::vector<std::string>> columns;
+  for (const std::string& line : std::span(head.lines).subspan(preamble_)) {
+    std::vector<std::string> fields = fields_or_none(splitter, line);
+    if (is_comment(line) || fields.size() < least_fields_ || fields == header_) continue;
+    columns.resize(std::max(columns.size(), std::min(fields.size(), most_fields_)));
+    for (std::size_t j = 0; j < std::min(fields.size(), columns.size()); ++j)
+      columns[j].push_back(std::move(fields[j]));
+  }
+  return columns;
 }
 
 std::string Table::describe() const {
@@ -295,9 +333,9 @@ void Table::refuse_width() const {
 }
 
 bool Table::parse(std::string_view line) {
+  if (is_comment(line)) return false;
   // A label may start with # too, as a hashtag does, but then its line has the table's fields.
   const bool marked = line.starts_with('#');
-  if (marked && (line.size() == 1 || line[1] == ' ' || line[1] == '#')) return false;
   fields_ = &splitter_.split(line);
   const std::size_t count = fields_->size();
   if (count < least_fields_ || count > most_fields_) {

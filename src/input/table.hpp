@@ -26,6 +26,7 @@ struct Role {
   }
   /// How far down the list of names `heading` stands, whatever its case; npos if it is not there.
   std::size_t rank_of(std::string_view heading) const;
+  bool is_named(std::string_view heading) const { return rank_of(heading) != std::string::npos; }
 };
 /// In the order of a file that has no header.
 using Schema = std::vector<Role>;
@@ -35,6 +36,20 @@ const Schema& triple_schema();
 /// Delimited text as people save it: with or without a header, under a title, with any separator.
 class Table {
  public:
+  /// The position of a role that has no column.
+  static constexpr std::size_t absent = std::string::npos;
+
+  /// For a format that knows its own columns.
+  struct Layout {
+    char separator = '\t';
+    Index preamble = 0;
+    /// Empty if there is none; then a row has at most a field for each role.
+    std::vector<std::string> header = {};
+    /// One for each role.
+    std::vector<std::size_t> positions = {};
+  };
+  Table(Schema schema, Layout layout);
+
   /// `columns` is the option --columns: names in the header or positions from 1, one for each
   /// role; or, for a file without a header, the role of each column.
   /// `has_header` is what the user has said of the first row, if anything.
@@ -55,6 +70,13 @@ class Table {
   std::size_t position(std::size_t role) const { return positions_[role]; }
   /// Gives one more role the column that the header has for it, if any. Returns the role's number.
   std::size_t add_role(const Role& role);
+  std::size_t add_role(const Role& role, std::size_t position);
+  /// Moves a role that is not required.
+  void place(std::size_t role, std::size_t position) { positions_[role] = position; }
+  /// Whether a role has this column.
+  bool reads(std::size_t position) const;
+  /// For each column, what the rows of the head have in it.
+  std::vector<std::vector<std::string>> first_columns(const Head& head) const;
   char separator() const { return splitter_.separator(); }
   void keep_quotes() { splitter_.keep_quotes(); }
   /// The separator, the header and the columns in words.
@@ -70,8 +92,9 @@ class Table {
   /// @throws BadLine if it has too few fields or too many.
   bool parse(std::string_view line);
   /// Of the line that was parsed last; empty if it lacks an optional field.
-  std::string_view field(std::size_t role) const {
-    return positions_[role] < fields_->size() ? (*fields_)[positions_[role]] : "";
+  std::string_view field(std::size_t role) const { return field_at(positions_[role]); }
+  std::string_view field_at(std::size_t position) const {
+    return position < fields_->size() ? (*fields_)[position] : "";
   }
   double number(std::size_t role, double otherwise = 1) const {
     return field(role).empty() ? otherwise : numbers_.parse(field(role));
@@ -102,6 +125,9 @@ class Table {
 /// Calls `visit` for each row of a file. It may throw BadLine.
 void for_each_row(const std::string& path, const Schema& schema,
                   const std::function<void(const Table&)>& visit);
+
+/// Whether a line is a comment, whatever fields it has.
+bool is_comment(std::string_view line);
 
 /// A line's fields for a look at the head; none where it is a comment or cannot be split.
 std::vector<std::string> fields_or_none(FieldSplitter& splitter, std::string_view line);

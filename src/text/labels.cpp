@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/printable.hpp"
 #include "core/strings.hpp"
 
 namespace blendspace::text {
@@ -92,10 +93,15 @@ bool is_utf8(std::string_view bytes) {
 
 bool is_plain_label(std::string_view label) {
   return !label.empty() && label.front() != ' ' && label.back() != ' ' &&
-         std::ranges::all_of(label, [](unsigned char c) { return c >= 0x20 && c < 0x7F; });
+         std::ranges::all_of(label,
+                             [](unsigned char c) { return c >= 0x20 && c < 0x7F && c != '\\'; });
 }
 
 std::string clean_label(std::string_view label) {
+  // The controls beyond ASCII are stored as they are, and are printed as \uNNNN.
+  std::string restored;
+  if (label.find("\\u") != std::string_view::npos)
+    label = restored = with_wide_controls_restored(label);
   return escaped(is_ascii(label) ? trimmed(label)
                                  : normalized(icu::Normalizer2::getNFCInstance, label));
 }

@@ -10,6 +10,7 @@ namespace blendspace::text {
 bool is_utf8(std::string_view bytes);
 
 /// NFC, without white space at the ends, and with control characters as \t, \n, \r or \xNN.
+/// One that `printable` has written as \uNNNN is itself again.
 std::string clean_label(std::string_view label);
 
 /// With one space for each run of white space, and none at the ends.

@@ -12,6 +12,7 @@
 #include "core/launcher.hpp"
 #include "core/printable.hpp"
 #include "core/strings.hpp"
+#include "text/fields.hpp"
 
 namespace blendspace::cli {
 namespace {
@@ -24,21 +25,28 @@ bool is_table(const Json& value) {
   return value.is_array() && !value.empty() && value.front().is_object();
 }
 
-void add_lines(const Json& rows, std::size_t indent, std::vector<Line>& lines) {
+/// Text is protected, so that it reads back, and so that a spreadsheet keeps it as text.
+std::string field_of(const Json& value) {
+  const bool is_text = (value.is_array() && !value.empty() ? value.front() : value).is_string();
+  return is_text ? text::tsv_field(plain(value)) : plain(value);
+}
+
+void add_lines(const Json& rows, std::size_t indent, bool terminal, std::vector<Line>& lines) {
   for (const Json& row : rows) {
     Line& line = lines.emplace_back(indent);
     for (const Json& value : row) {
-      if (!is_table(value)) line.push_back(plain(value));
+      if (!is_table(value)) line.push_back(terminal ? plain(value) : field_of(value));
     }
     for (const Json& value : row) {
-      if (is_table(value)) add_lines(value, indent + 1, lines);
+      if (is_table(value)) add_lines(value, indent + 1, terminal, lines);
     }
   }
 }
 
+/// R takes a quote anywhere in a field for the start of a quotation.
 std::string quoted_if_needed(const std::string& field) {
-  if (field.find('"') == std::string::npos) return field;
-  return '"' + join(split(field, '"'), "\"\"") + '"';
+  const std::size_t quote = field.find('"');
+  return quote == 0 || quote == std::string::npos ? field : text::in_quotes(field);
 }
 
 /// `inner` is one object of the row's list, or null.
@@ -48,7 +56,7 @@ std::string line_of(const Json& row, const Json& inner, const Columns& columns) 
     const std::size_t dot = column.find('.');
     const Json& owner = dot == std::string::npos ? row : inner;
     const std::string key = column.substr(dot + 1);
-    fields.push_back(owner.contains(key) ? quoted_if_needed(plain(owner[key])) : "");
+    fields.push_back(owner.contains(key) ? quoted_if_needed(field_of(owner[key])) : "");
   }
   return join(fields, "\t") + "\n";
 }
@@ -103,7 +111,7 @@ std::string tabulated(const Json& rows) {
       if (!is_table(member.value())) header.push_back(member.key());
     }
   }
-  add_lines(rows, 0, lines);
+  add_lines(rows, 0, terminal, lines);
   std::vector<std::size_t> widths;
   for (const Line& line : lines) {
     widths.resize(std::max(widths.size(), line.size()));

@@ -36,7 +36,8 @@ void print_result(std::string_view text);
 void print_now(const std::string& text);
 
 /// A list of objects: aligned under their keys on a terminal, and otherwise as TSV without a
-/// header. A member that is itself a list of objects follows on lines of its own, one column in.
+/// header, with the fields of text/fields.hpp. A member that is itself a list of objects follows on
+/// lines of its own, one column in.
 std::string tabulated(const Json& rows);
 
 /// The columns of --header. `support.score` is a member of the objects in the list `support`, and

@@ -6,7 +6,7 @@
 #include "core/strings.hpp"
 #include "input/format.hpp"
 #include "input/relation_rules.hpp"
-#include "input/table.hpp"
+#include "input/verdict.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::input {
@@ -110,16 +110,20 @@ class JsonLinesParser : public Parser {
     schema_ = has_text ? &json_document_schema : &triples;
     content = has_text ? model::Content::documents : model::Content::assertions;
     numbers_items = rules.numbered = has_text && columns_.empty() && !has(json_document_schema[0]);
+    if (!has_text) find_verdict_fields(opening.head, keys);
     layout = describe(keys);
   }
 
   void parse(std::string_view line, Index number, Sink& sink) override {
     line = trimmed(line);
     if (line.empty() || line.front() == '#') return;
-    find_values(object_in(json_, line));
-    if (!has_text)
-      return sink.assertion(text_of(0), text_of(1), text_of(2),
-                            (is_negated_ ? -1 : 1) * (values_[3] ? weight_in(*values_[3]) : 1));
+    const dom::object object = object_in(json_, line);
+    find_values(object);
+    if (!has_text) {
+      const std::optional<double> weight = verdict_of(object).signed_weight();
+      if (!weight) return sink.filtered(Filter::unmarked);
+      return sink.assertion(text_of(0), text_of(1), text_of(2), weight.value());
+    }
     std::vector<std::string> categories;
     if (dom::array list; values_[2] && values_[2]->get(list) == simdjson::SUCCESS) {
       for (const dom::element item : list) categories.push_back(scalar(item));
@@ -133,6 +137,62 @@ class JsonLinesParser : public Parser {
   }
 
  private:
+  static std::string as_field(dom::element value) {
+    std::string_view text;
+    if (value.get(text) == simdjson::SUCCESS) return std::string(trimmed(text));
+    return value.is_null() ? "" : simdjson::minify(value);
+  }
+
+  /// Whether a value is the start, the relation or the end of the object that was read last.
+  bool is_in_triple(std::string_view key) const {
+    return std::ranges::count(std::span(chosen_keys_).first(3), key) > 0;
+  }
+
+  void find_verdict_fields(const Head& head, const std::set<std::string>& keys) {
+    std::map<std::string, std::vector<std::string>> samples;
+    for (const std::string& line : head.lines) {
+      try {
+        const dom::object object = object_in(json_, line);
+        find_values(object);
+        for (const auto [key, value] : object) {
+          if (!is_in_triple(key)) samples[std::string(key)].push_back(as_field(value));
+        }
+      } catch (const BadLine&) {
+        continue;
+      }
+    }
+    for (const std::string& key : keys) {
+      if (!samples.contains(key)) continue;
+      const VerdictField& field = add_verdict_field(key, samples[key]);
+      // Where only the false ones carry the key, the others are plain assertions.
+      needs_mark_ |= field.use() == VerdictField::Use::mark && field.has_yes();
+    }
+  }
+
+  const VerdictField& add_verdict_field(std::string_view key, std::span<const std::string> sample) {
+    const bool is_weight = ranks_of(key)[3] != std::string::npos;
+    return verdict_fields_
+        .try_emplace(std::string(key), key.empty() ? "-" : key, sample, is_weight,
+                     !columns_.empty())
+        .first->second;
+  }
+
+  Verdict verdict_of(dom::object object) {
+    Verdict verdict{.lacks_mark = needs_mark_};
+    for (const auto [key, value] : object) {
+      if (is_in_triple(key)) continue;
+      const auto known = verdict_fields_.find(key);
+      const VerdictField& field =
+          known != verdict_fields_.end() ? known->second : add_verdict_field(key, {});
+      if (field.use() != VerdictField::Use::none &&
+          (field.use() != VerdictField::Use::weight || key == chosen_keys_[3]))
+        field.read(as_field(value), verdict);
+      if (known == verdict_fields_.end() && verdict_fields_.size() > most_remembered)
+        verdict_fields_.erase(std::string(key));
+    }
+    return verdict;
+  }
+
   std::string describe(std::set<std::string> keys) {
     std::vector<std::string> used;
     if (numbers_items) used.emplace_back("documents are numbered");
@@ -143,7 +203,12 @@ class JsonLinesParser : public Parser {
       used.push_back(fmt::format("{} is '{}'", (*schema_)[r].name(), text::excerpt(*best)));
       keys.erase(best);
     }
-    if (!has_text && keys.erase("negated") > 0) used.emplace_back("'negated' marks denials");
+    for (const auto& [key, field] : verdict_fields_) {
+      const bool judges =
+          field.use() != VerdictField::Use::none && field.use() != VerdictField::Use::weight;
+      if (judges && keys.erase(key) > 0)
+        used.push_back(fmt::format("{} is '{}'", field.use_name(), text::excerpt(key)));
+    }
     return join(used, ", ") +
            (keys.empty() ? ""
                          : "; not read: " +
@@ -151,7 +216,6 @@ class JsonLinesParser : public Parser {
   }
   /// For each role, how far down its names the key stands.
   const std::array<std::size_t, 4>& ranks_of(std::string_view key) {
-    constexpr std::size_t most_remembered = 1000;
     if (const auto known = ranks_.find(key); known != ranks_.end()) return known->second;
     if (ranks_.size() > most_remembered) ranks_.clear();
     std::array<std::size_t, 4>& ranks = ranks_[std::string(key)];
@@ -172,12 +236,14 @@ class JsonLinesParser : public Parser {
     std::array<std::size_t, 4> best{};
     best.fill(std::string::npos);
     values_ = {};
-    is_negated_ = false;
+    chosen_keys_ = {};
     for (const auto [key, value] : object) {
-      is_negated_ |= key == "negated" && value.is_bool() && value.get_bool().value_unsafe();
       const std::array<std::size_t, 4>& ranks = ranks_of(key);
       for (std::size_t r = 0; r < best.size(); ++r) {
-        if (ranks[r] < best[r]) std::tie(best[r], values_[r]) = std::pair(ranks[r], value);
+        if (ranks[r] >= best[r]) continue;
+        best[r] = ranks[r];
+        values_[r] = value;
+        chosen_keys_[r] = key;
       }
     }
   }
@@ -197,9 +263,14 @@ class JsonLinesParser : public Parser {
                   role < columns_.size() ? columns_[role] : (*schema_)[role].name());
   }
 
+  /// Objects may have keys without end.
+  static constexpr std::size_t most_remembered = 1000;
+
   std::vector<std::string> columns_;
   Numbering numbering_;
-  bool is_negated_ = false;
+  std::map<std::string, VerdictField, std::less<>> verdict_fields_;
+  bool needs_mark_ = false;
+  std::array<std::string_view, 4> chosen_keys_;
   const Schema* schema_ = nullptr;
   dom::parser json_;
   std::map<std::string, std::array<std::size_t, 4>, std::less<>> ranks_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/strings.hpp"
+
 namespace blendspace::input {
 
 Rows first_rows(const Head& head) {
@@ -13,6 +15,30 @@ Rows first_rows(const Head& head) {
       rows.push_back(std::move(fields));
   }
   return rows;
+}
+
+FirstRows::FirstRows(const Head& head) : separator(guess_separator(head, 2)) {
+  if (separator == 0) separator = ' ';
+  FieldSplitter splitter(separator);
+  for (const std::string& text : head.lines) {
+    std::vector<std::string> fields = fields_or_none(splitter, text);
+    const bool is_remark = fields.empty() || text.starts_with('#') ||
+                           (rows.empty() && (text == "%" || text.starts_with("% ") ||
+                                             lower_ascii(text).starts_with("sep=")));
+    if (!is_remark && fields.size() > 1) {
+      rows.push_back(std::move(fields));
+    } else {
+      line += rows.empty() ? 1 : 0;
+      others += is_remark ? 0 : 1;
+    }
+  }
+}
+
+std::vector<std::string> column_below(const Rows& rows, std::size_t column) {
+  std::vector<std::string> values;
+  for (std::size_t i = 1; i < rows.size(); ++i)
+    values.push_back(column < rows[i].size() ? rows[i][column] : "");
+  return values;
 }
 
 std::size_t words_above_numbers(const Rows& rows) {

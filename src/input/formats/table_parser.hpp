@@ -42,6 +42,21 @@ using Rows = std::vector<std::vector<std::string>>;
 /// The rows of the head that have two fields or more.
 Rows first_rows(const Head& head);
 
+/// The same, for a file that may also be between spaces, or start with comments after `%`.
+struct FirstRows {
+  explicit FirstRows(const Head& head);
+
+  char separator;
+  Rows rows;
+  /// How many lines stand above the first row.
+  Index line = 0;
+  /// How many lines below that are neither rows nor comments.
+  std::size_t others = 0;
+};
+
+/// What the rows below the first have in a column; empty where they are too short.
+std::vector<std::string> column_below(const Rows& rows, std::size_t column);
+
 /// How many columns have a word in the first row, and numbers in all of several rows below it.
 std::size_t words_above_numbers(const Rows& rows);
 

@@ -7,6 +7,7 @@
 #include "core/strings.hpp"
 #include "input/formats/kgtk.hpp"
 #include "input/formats/table_parser.hpp"
+#include "input/verdict.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::input {
@@ -88,7 +89,7 @@ class TripleParser : public TableParser {
  public:
   explicit TripleParser(const Opening& opening)
       : TableParser(opening, triple_schema(), model::Content::assertions, opening.has_header()),
-        negated_role_(table.add_role({"negated", false})),
+        verdict_(table, opening.head, weight_role, !opening.reading.columns.empty()),
         drops_literals_(opening.reading.literals == recipe::Literals::drop) {
     is_kgtk_ = std::ranges::count(table.header(), "node1", lower_ascii) > 0 ||
                lower_ascii(opening.reading.format) == "kgtk";
@@ -111,20 +112,20 @@ class TripleParser : public TableParser {
 
   void parse(std::string_view line, Index /*number*/, Sink& sink) override {
     if (!take(line, sink)) return;
-    if (is_kgtk_) return parse_kgtk(sink);
+    const std::optional<double> weight = verdict_.read(table).signed_weight();
+    if (!weight) return sink.filtered(Filter::unmarked);
+    if (is_kgtk_) return parse_kgtk(weight.value(), sink);
+    // SSSOM's way to say that a term has no partner.
+    if (table.field(start_role) == no_term || table.field(end_role) == no_term)
+      return sink.filtered(Filter::blank_field);
     sink.assertion(table.field(start_role), table.field(relation_role), table.field(end_role),
-                   weight());
+                   weight.value());
   }
 
  private:
-  /// KGX marks a denial in a column of its own.
-  double weight() const {
-    const std::string_view negated = table.field(negated_role_);
-    const bool is_denial = !negated.empty() && (lower_ascii(negated) == "true" || negated == "1");
-    return is_denial ? -table.number(weight_role) : table.number(weight_role);
-  }
+  static constexpr std::string_view no_term = "sssom:NoTermFound";
 
-  void parse_kgtk(Sink& sink) {
+  void parse_kgtk(double weight, Sink& sink) {
     const Term start = kgtk_term(table.field(start_role), unescaped_[start_role]);
     const Term relation = kgtk_term(table.field(relation_role), unescaped_[relation_role]);
     const Term end = kgtk_term(table.field(end_role), unescaped_[end_role]);
@@ -132,10 +133,10 @@ class TripleParser : public TableParser {
     if (start.text.empty() || relation.text.empty() || end.text.empty())
       return sink.filtered(Filter::blank_field);
     if (drops_literals_ && end.kind == Term::Kind::literal) return sink.filtered(Filter::literal);
-    sink.statement(start, relation.text, end, weight());
+    sink.statement(start, relation.text, end, weight);
   }
 
-  std::size_t negated_role_;
+  TableVerdict verdict_;
   bool drops_literals_;
   bool is_kgtk_ = false;
   std::array<std::string, 3> unescaped_;

@@ -1,0 +1,270 @@
+#include "input/links.hpp"
+
+#include <algorithm>
+
+#include "core/strings.hpp"
+#include "input/formats/table_parser.hpp"
+#include "input/verdict.hpp"
+#include "text/labels.hpp"
+
+namespace blendspace::input {
+namespace {
+
+enum class Mapping { none, same, different, loose };
+
+/// By its last part, so that an IRI, a CURIE and a bare word all count.
+Mapping mapping_of(std::string_view predicate) {
+  if (predicate.ends_with('>')) predicate.remove_suffix(1);
+  const std::string_view name = predicate.substr(predicate.find_last_of(":/#") + 1);
+  if (Role{"sameas exactmatch equivalentclass equivalentproperty equivalentto"}.is_named(name))
+    return Mapping::same;
+  if (Role{"differentfrom disjointwith"}.is_named(name)) return Mapping::different;
+  return Role{"closematch broadmatch narrowmatch relatedmatch"}.is_named(name) ? Mapping::loose
+                                                                               : Mapping::none;
+}
+
+/// Passes on the statements that say whether two things are one.
+class MappingSink : public TripleSink {
+ public:
+  explicit MappingSink(Sink& sink) : sink_(sink) {}
+
+  void assertion(std::string_view start, std::string_view relation, std::string_view end,
+                 double weight, std::string_view /*language*/) override {
+    const Mapping mapping = mapping_of(relation);
+    if (mapping == Mapping::same)
+      return sink_.assertion(start, link_kind::stated, end, weight_of_mark(weight));
+    if (mapping == Mapping::different && weight > 0)
+      return sink_.assertion(start, link_kind::stated, end, -weight);
+    sink_.filtered(Filter::no_match);
+  }
+  void filtered(Filter why) override { sink_.filtered(why); }
+
+ private:
+  Sink& sink_;
+};
+
+/// RDF, SSSOM, or any other file of triples.
+class MappingParser : public Parser {
+ public:
+  MappingParser(const Opening& opening, const Format& format) : triples_(format.open(opening)) {
+    by_lines = triples_->by_lines;
+    preamble = triples_->preamble;
+    rules = triples_->rules;
+    layout = fmt::format("{}, {}", format.name(), triples_->layout);
+  }
+
+  void parse(std::string_view line, Index number, Sink& sink) override {
+    MappingSink mappings(sink);
+    triples_->parse(line, number, mappings);
+  }
+  void finish(Share share, Sink& sink) override {
+    MappingSink mappings(sink);
+    triples_->go_on = go_on;
+    triples_->finish(share, mappings);
+  }
+
+ private:
+  std::unique_ptr<Parser> triples_;
+};
+
+enum PairRole : std::size_t { left_role, right_role, pair_weight_role };
+
+const Schema pair_schema{
+    {"left leftid ltableid lid id1 entity1 e1 uri1 subjectid subject source sourceid from start "
+     "row rows i id"},
+    {"right rightid rtableid rid id2 entity2 e2 uri2 objectid object target targetid to end column "
+     "col columns j name"},
+    {"weight confidence score similarity sim probability prob measure value val count rating x",
+     false, true}};
+
+/// Whether a file's first row is a header, by its names or by words above marks.
+bool heads_pairs(const Rows& rows) {
+  for (std::size_t j = 0; j < rows[0].size() && rows[0].size() > 2; ++j) {
+    const std::string& word = rows[0][j];
+    const bool is_known =
+        pair_schema[pair_weight_role].is_named(word) || Role{mark_headings}.is_named(word);
+    const std::vector<std::string> below = column_below(rows, j);
+    if (!is_mark_or_none(word) && (is_known || j >= 2) && !below.empty() &&
+        std::ranges::all_of(below, is_mark_or_none) &&
+        (j >= 2 ? is_known || !std::ranges::all_of(below, is_no_mark) : are_marks(below)))
+      return true;
+    // `match` and `correct` are headings, and marks too. As marks, they do not stand above numbers.
+    const auto is_plain = [](const std::string& value) {
+      return is_no_mark(value) || NumberStyle::looks_numeric(value) ||
+             Role{"true false yes no t f y n"}.is_named(value);
+    };
+    if (is_known && truth_of_word(word) && !below.empty() && std::ranges::all_of(below, is_plain))
+      return true;
+  }
+  return false;
+}
+
+bool are_yes_and_no(const std::vector<std::string>& values) {
+  const auto is_bit = [](const std::string& value) {
+    const std::optional<double> number = parse_number(value);
+    return is_no_mark(value) || truth_of_word(value) || number == 0 || number == 1 || number == -1;
+  };
+  return std::ranges::all_of(values, is_bit) && !std::ranges::all_of(values, is_no_mark);
+}
+
+/// Under a header whose names for the two sides are its own, they are the columns that are left.
+Table::Layout layout_of_unknown_header(const Head& head, const FirstRows& first) {
+  const std::vector<std::string>& header = first.rows[0];
+  Table::Layout layout{first.separator, first.line + 1, header};
+  std::size_t weights = Table::absent;
+  for (std::size_t j = 0; j < header.size(); ++j) {
+    const std::vector<std::string> below = column_below(first.rows, j);
+    if (header[j].empty()) continue;
+    const bool holds_marks = std::ranges::all_of(below, is_mark_or_none);
+    if (pair_schema[pair_weight_role].is_named(header[j]) && holds_marks) {
+      weights = std::min(weights, j);
+    } else if (VerdictField(header[j], below, false, false).use() == VerdictField::Use::none &&
+               (layout.positions.size() < 2 || (header.size() > 3 && !are_yes_and_no(below))) &&
+               !Role{"note notes comment comments"}.is_named(header[j])) {
+      layout.positions.push_back(j);
+    }
+  }
+  if (layout.positions.size() != 2)
+    fail("{}:{}: cannot tell which columns of '{}' are linked; head those two 'left' and 'right'",
+         head.path, first.line + 1, text::excerpt(join(header, ", ")));
+  layout.positions.push_back(weights);
+  return layout;
+}
+
+Table pair_table(const Head& head) {
+  const FirstRows first(head);
+  if (first.rows.empty()) return {head, pair_schema, {}, false};
+  if (Table table(head, pair_schema, {}, Table::has_header_for(head, pair_schema));
+      !table.header().empty() || !heads_pairs(first.rows))
+    return table;
+  return {pair_schema, layout_of_unknown_header(head, first)};
+}
+
+/// Rows of two labels, and perhaps a mark or a weight.
+class PairParser : public Parser {
+ public:
+  explicit PairParser(const Opening& opening) : table_(pair_table(opening.head)) {
+    preamble = table_.preamble();
+    rules = table_.line_rules();
+    find_marks(opening.head);
+    layout = table_.describe();
+  }
+
+  void parse(std::string_view line, Index /*number*/, Sink& sink) override {
+    if (!table_.parse(line)) {
+      if (table_.could_be_row(line)) parse_commented(line, sink);
+      return;
+    }
+    Verdict verdict;
+    for (const auto& [position, field] : negations_) field.read(table_.field_at(position), verdict);
+    const std::optional<double> weight = read_mark(table_.field(pair_weight_role), numbers_);
+    const std::string_view marked =
+        marks_ != Table::absent ? table_.field_at(marks_) : table_.field(pair_weight_role);
+    const std::optional<double> mark = read_mark(marked, numbers_);
+    const auto give = [&](std::string_view kind, double value) {
+      sink.assertion(table_.field(left_role), kind, table_.field(right_role), value);
+    };
+    if (verdict.is_negated) return give(link_kind::negated, -1);
+    if (mark)
+      return give(link_kind::marked,
+                  mark > 0 && weight > 0 ? weight.value() : weight_of_mark(mark.value()));
+    if (!marked.empty()) return sink.filtered(Filter::unmarked);
+    if (weight <= 0 && weight) return give(link_kind::negated, weight_of_mark(weight.value()));
+    const bool is_bare = table_.header().empty() &&
+                         (table_.separator() == ' ' || trimmed_end(line) != table_.separator());
+    give(is_bare ? link_kind::bare : link_kind::blank, weight.value_or(1));
+  }
+
+ private:
+  static char trimmed_end(std::string_view line) { return line[line.find_last_not_of(" \"")]; }
+
+  void find_marks(const Head& head) {
+    const std::vector<std::vector<std::string>> columns = table_.first_columns(head);
+    const std::vector<std::string>& headings = table_.header();
+    std::size_t unnamed = Table::absent;
+    for (std::size_t j = 0; j < std::max(columns.size(), headings.size()); ++j) {
+      const std::vector<std::string> sample = j < columns.size() ? columns[j] : decltype(sample)();
+      if (j == table_.position(left_role) || j == table_.position(right_role)) continue;
+      if (j == table_.position(pair_weight_role) || headings.size() == 3)
+        for (const std::string& value : sample) numbers_.observe(value);
+      if (table_.reads(j) || j >= headings.size() || headings[j].empty()) continue;
+      const VerdictField field(headings[j], sample, false, false);
+      if (field.use() == VerdictField::Use::mark) {
+        marks_ = std::min(marks_, j);
+      } else if (field.use() != VerdictField::Use::none) {
+        negations_.emplace_back(j, field);
+        table_.add_role({field.use_name(), false}, j);
+      } else if (are_yes_and_no(sample) ||
+                 (headings.size() == 3 && std::ranges::all_of(sample, is_mark_or_none))) {
+        unnamed = std::min(unnamed, j);
+      }
+    }
+    if (marks_ == Table::absent) marks_ = unnamed;
+    if (marks_ != Table::absent) table_.add_role({"mark", false}, marks_);
+  }
+
+  /// Earlier releases printed a label that starts with `# ` without quotes.
+  void parse_commented(std::string_view line, Sink& sink) {
+    FieldSplitter splitter(table_.separator());
+    const std::vector<std::string> fields = fields_or_none(splitter, line);
+    if (!table_.header().empty() || fields.size() < 2 || fields[1].empty() || !text::is_utf8(line))
+      return;
+    if (const std::optional<double> weight = fields.size() > 2 ? parse_number(fields[2]) : 1)
+      sink.assertion(fields[0], link_kind::commented, fields[1], weight_of_mark(weight.value()));
+  }
+
+  Table table_;
+  NumberStyle numbers_;
+  std::size_t marks_ = Table::absent;
+  std::vector<std::pair<std::size_t, VerdictField>> negations_;
+};
+
+bool has_mapping_rows(const Head& head) {
+  const auto is_mapping = [](const std::vector<std::string>& row) {
+    for (std::size_t j = 1; j + 1 < row.size(); ++j) {
+      if (mapping_of(row[j]) != Mapping::none && !is_mark_or_none(row[j + 1])) return true;
+    }
+    return row.size() > 2 && mapping_of(row.back()) != Mapping::none;
+  };
+  return Table::has_header_for(
+             head, {{"subjectid subject"}, {"predicateid predicate"}, {"objectid object"}}) ||
+         std::ranges::any_of(FirstRows(head).rows, is_mapping);
+}
+
+std::unique_ptr<Parser> open_links(const Opening& opening) {
+  using namespace formats;
+  for (const Format* format : {&json_lines, &turtle, &ntriples}) {
+    if (format->recognises(opening)) return std::make_unique<MappingParser>(opening, *format);
+  }
+  if (has_mapping_rows(opening.head)) return std::make_unique<MappingParser>(opening, triples);
+  return std::make_unique<PairParser>(opening);
+}
+
+}  // namespace
+
+std::map<std::string, std::string, std::less<>> curie_map(const Head& head) {
+  const auto unquoted = [](std::string_view text) {
+    text = trimmed(text);
+    const bool is_in_quotes = text.size() > 1 && (text.front() == '"' || text.front() == '\'');
+    return std::string(is_in_quotes ? text.substr(1, text.size() - 2) : text);
+  };
+  std::map<std::string, std::string, std::less<>> prefixes;
+  std::size_t map_indent = std::string::npos;
+  for (const std::string_view line : head.lines) {
+    if (!line.starts_with('#')) break;
+    const std::size_t indent = line.find_first_not_of("# ");
+    const std::size_t colon = line.find(':');
+    if (colon == std::string_view::npos) continue;
+    const std::string key = unquoted(line.substr(indent, colon - indent));
+    if (indent > map_indent) {
+      prefixes[key] = unquoted(line.substr(colon + 1));
+    } else {
+      map_indent = key == "curie_map" ? indent : std::string::npos;
+    }
+  }
+  return prefixes;
+}
+
+const Format formats::links{"links", nullptr, open_links};
+
+}  // namespace blendspace::input
