@@ -44,6 +44,7 @@ void load_for_updates(parallel::Comm comm, const store::Reader& saved, Prepared&
     }
   });
   prepared.annex.links = load_aliases(comm, saved, model::schema::links);
+  prepared.annex.non_matches = load_aliases(comm, saved, model::schema::non_matches);
   for (const std::size_t s : sources)
     prepared.annex.given.emplace_back(comm, s,
                                       Given::load(comm, saved, s, prepared.description.sources[s]),
@@ -59,8 +60,10 @@ void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
     save_aliases(sink, prepared.annex.categories, model::schema::training_categories);
   if (sink.comm().any(prepared.annex.phrases.size() > 0))
     save_aliases(sink, prepared.annex.phrases, model::schema::phrases);
-  if (!prepared.recipe.bridges.empty())
+  if (!prepared.recipe.bridges.empty()) {
     save_pairs(sink, prepared.annex.links, model::schema::links);
+    save_pairs(sink, prepared.annex.non_matches, model::schema::non_matches);
+  }
   for (const Given& given : prepared.annex.given) given.save(sink);
   sink.write_once(model::schema::recipe, to_toml(with_absolute_paths(prepared.recipe)));
 }
