@@ -25,7 +25,8 @@ namespace {
 constexpr double least_growth = 0.005;
 constexpr std::size_t fewest_rounds = 3;
 constexpr std::size_t most_rounds = 20;
-constexpr std::size_t unfitted_rounds = 10;
+/// Between graphs of the same things, later rounds still correct matches without adding any.
+constexpr std::size_t usual_rounds = 10;
 /// If neighbours find fewer of the held-out links, the two graphs are only alike, and not of the
 /// same things. The shared space is then worth the cost of factoring it for each trial.
 constexpr double hits_of_same_things = 0.3;
@@ -105,17 +106,18 @@ void log_outcome(const Trials::Outcome& outcome) {
 
 Plan plan_by_trials(Trials& trials, query::Session& session, const Seeds& seeds) {
   Plan plan{.by_neighbours = run_until_flat(trials)};
-  Trials::Outcome outcome = trials.outcome();
+  const bool are_same_things = trials.outcome().hit_rate() >= hits_of_same_things;
+  while (are_same_things && plan.by_neighbours.size() < usual_rounds)
+    plan.by_neighbours.push_back(trials.round());
   // In the other two cases the blend cannot be factored without some of the links.
-  if (outcome.hit_rate() < hits_of_same_things && !seeds.are_shared_labels &&
-      !session.model.is_transposed()) {
+  if (!are_same_things && !seeds.are_shared_labels && !session.model.is_transposed()) {
     log::note(
         "neighbours alone find few links, so the blend is factored again without the held-out "
         "ones");
     trials.add_spaces(session);
     plan.with_space = run_until_flat(trials);
-    outcome = trials.outcome();
   }
+  const Trials::Outcome outcome = trials.outcome();
   log_outcome(outcome);
   const Weighing& last = (plan.with_space.empty() ? plan.by_neighbours : plan.with_space).back();
   log::note(fmt::format("the clues' weights are {:.2f}", fmt::join(last.weights, " ")));
@@ -134,7 +136,7 @@ Plan plan_by_names(bool are_borne_out, query::Session& session) {
       "are rough{}; check some matches, and build with those as a --bridge",
       are_borne_out ? ""
                     : ", and they are low since like names do not have matching neighbours here"));
-  return {.by_neighbours = std::vector(unfitted_rounds, usual_weighing()),
+  return {.by_neighbours = std::vector(usual_rounds, usual_weighing()),
           .trust = are_borne_out ? 1 : trust_in_bare_names};
 }
 
