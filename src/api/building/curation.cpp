@@ -7,7 +7,7 @@
 #include "api/building/ranks.hpp"
 #include "blendspace/mpi.hpp"
 #include "curation/align/align.hpp"
-#include "curation/audit.hpp"
+#include "curation/audit/audit.hpp"
 #include "curation/complete.hpp"
 
 namespace blendspace {

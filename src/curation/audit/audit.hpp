@@ -8,12 +8,13 @@
 
 namespace blendspace::curation {
 
-/// Collective. The assertions of a learned model that another source denies, and then those that
+/// Collective. The assertions of a learned model that are also denied, and then those that
 /// the rest supports least.
 ///
 /// The ranker's score says how likely the sources are to assert something, and so is low for
-/// anything about a rare concept. The audit therefore fits a test of its own, which tells stored
-/// assertions from made-up ones. Most of those are just as rare, so rarity alone tells it little.
+/// anything about a rare concept. The audit therefore fits a classifier of its own, which tells
+/// stored assertions from made-up ones. Most of those are just as rare, so rarity alone tells it
+/// little. Where it does no better than chance, it warns, and the scores are 0.
 void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
            const std::function<void(const DoubtfulAssertion&)>& take);
 

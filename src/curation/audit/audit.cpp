@@ -1,0 +1,116 @@
+#include "curation/audit/audit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "curation/audit/classifier.hpp"
+#include "curation/blocks.hpp"
+#include "curation/contradictions.hpp"
+#include "parallel/merge.hpp"
+
+namespace blendspace::curation {
+namespace {
+
+using learned::Concept;
+using learned::Triple;
+
+struct Suspect {
+  /// Worst first.
+  bool operator<(const Suspect& other) const {
+    return std::tie(score, support, triple) < std::tie(other.score, other.support, other.triple);
+  }
+
+  Triple triple;
+  float score;
+  /// The same, unless it is denied.
+  float support;
+};
+
+/// Calls `visit(start, run)` for each run of stated assertions, by step.
+template <class Visit>
+void for_each_stated_run(const learned::Graph& graph, Index first, Index end, Visit visit) {
+  std::vector<std::pair<Concept, learned::Run>> runs;
+  for (auto start = static_cast<Concept>(first); start < end; ++start) {
+    graph.for_each_run(start, [&](const learned::Run& run) {
+      if (learned::is_forwards(run.step) && learned::relation_of(run.step) < graph.codes.stated)
+        runs.emplace_back(start, run);
+    });
+  }
+  std::ranges::stable_sort(runs, {}, [](const auto& each) { return each.second.step; });
+  for (const auto& [start, run] : runs) visit(start, run);
+}
+
+void say_how_good(const Classifier& classifier, query::Session& session) {
+  if (classifier.beats_chance)
+    return log::note(fmt::format(
+        "on examples that it was not fitted on, it tells {} made-up assertions from {} real ones "
+        "with an AUC of {:.3f}, and {:.3f} where two have exchanged an end (0.5 is chance)",
+        with_commas(classifier.of_all.made_up), with_commas(classifier.of_all.real),
+        classifier.of_all.auc, classifier.of_exchanges.auc));
+  session.warnings.push_back(fmt::format(
+      "this base cannot be audited: {} that exchanged an end could not be told from real ones (an "
+      "AUC of {:.3f}, where 0.5 is chance). So every score but a contradiction's is 0, and their "
+      "order means nothing; it takes more assertions about the same concepts",
+      counted(classifier.of_exchanges.made_up, "made-up assertion"), classifier.of_exchanges.auc));
+}
+
+}  // namespace
+
+void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
+           const std::function<void(const DoubtfulAssertion&)>& take) {
+  if (job.top < 1) fail<UsageError>("--top must be at least 1");
+  comm.agree([&] {
+    session.model.require_cells("`audit`");
+    session.learned.predictor();
+  });
+  const learned::Predictor& predictor = session.learned.predictor();
+  const learned::Graph& graph = predictor.knowledge().graph;
+  const Classifier classifier(comm, audit_examples(comm, session));
+  say_how_good(classifier, session);
+  Witness witness(predictor.knowledge(), predictor.judgement().graph_ranker);
+
+  std::vector<Suspect> suspects;
+  const auto keep_worst = [&] {
+    std::sort(suspects.begin(), suspects.end());
+    suspects.resize(std::min(std::ssize(suspects), job.top));
+  };
+  for_each_block(comm, "auditing", graph.concepts(), [&](Index first, Index end) {
+    std::set<Triple> contradicted;
+    for (auto start = static_cast<Concept>(first); start < end; ++start) {
+      for (const Triple& triple : contradictions_at(session, start)) {
+        contradicted.insert(triple);
+        suspects.push_back(
+            {triple, learned::denied_score, classifier.score(witness.describe(triple))});
+      }
+    }
+    for_each_stated_run(graph, first, end, [&](Concept start, const learned::Run& run) {
+      const std::vector<Witness::Features> described = witness.describe(start, run.step, run.ends);
+      for (std::size_t e = 0; e < run.ends.size(); ++e) {
+        const Triple triple = learned::triple_of(start, run.step, run.ends[e]);
+        if (contradicted.contains(triple) || !is_listed_direction(session.model, triple)) continue;
+        const float score = classifier.score(described[e]);
+        suspects.push_back({triple, score, score});
+      }
+    });
+    if (std::ssize(suspects) / 2 > job.top) keep_worst();
+  });
+  keep_worst();
+
+  const model::Model& model = session.model;
+  parallel::visit_in_order(comm, suspects, job.top, [&](const Suspect& suspect) {
+    DoubtfulAssertion found{model.label(suspect.triple.start),
+                            model.relations[suspect.triple.relation],
+                            model.label(suspect.triple.end), suspect.score};
+    add_sources(session, suspect.triple, found);
+    take(found);
+  });
+}
+
+}  // namespace blendspace::curation

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "curation/audit/mistakes.hpp"
+#include "curation/audit/witness.hpp"
+#include "query/session.hpp"
+
+namespace blendspace::curation {
+
+struct AuditExample {
+  /// Orders the examples of all ranks.
+  std::uint64_t key;
+  learned::Triple triple;
+  /// As in `Planting::Example`.
+  bool is_real;
+  Mistake mistake;
+  Witness::Features features;
+};
+
+/// Collective. This rank's share of some real assertions and some made-up ones.
+///
+/// Rules favour the assertions that they were mined from, wrong ones too. So the made-up ones are
+/// planted in a copy of the graph, the rules are mined again, and both sorts are described by
+/// those. A small base is planted several times.
+std::vector<AuditExample> audit_examples(parallel::Comm comm, const query::Session& session);
+
+}  // namespace blendspace::curation
