@@ -1,5 +1,6 @@
 """The explorer, in a headless browser. EXPLORER_PICTURES names a folder to keep screenshots in."""
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -48,6 +49,20 @@ class Page:
 
     def click(self, text):
         self.driver.find_element("link text", text).click()
+
+    def choose(self, path):
+        chooser = self.driver.find_element("id", "file")
+        chooser.send_keys(str(Path(path).resolve()))
+        wait_for(lambda: not chooser.get_attribute("value"), 60)
+
+    def wait_for_marks(self, count):
+        wait_for(lambda: self.texts("#marked") == [f"{count} marked"], 60)
+        self.settle()
+
+    def download(self, button="download", name="judged.tsv", keep_as="last.tsv"):
+        self.driver.find_element("id", button).click()
+        wait_for(lambda: Path(name).exists() and Path(name).stat().st_size > 0, 60)
+        return [line.split("\t") for line in Path(name).replace(keep_as).read_text().splitlines()]
 
     def keep_picture(self, name):
         if "EXPLORER_PICTURES" in os.environ:
@@ -131,6 +146,92 @@ def test_marked_rows_come_back_as_a_judged_file(page, learned, words):
     assert [int(line[-1]) for line in lines] == expected
     assert lines[0].split("\t")[1] == rows[0]["relation"]
     assert ask("evaluate", learned, "--labelled", "judged.tsv")["coverage"] == 1
+
+
+ODD = [("=1+1", "IsA", '"sum"'), ("# tag", "IsA", "'=x"), ("-5", "IsA", "@home")]
+
+
+def listing(name, rows):
+    keys = ("start", "relation", "end")
+    found = [dict(zip(keys, row, strict=True), confidence=0.5) for row in rows]
+    return write(name, json.dumps({"query": [], "results": found}))
+
+
+def numbered(count, relation="R"):
+    return [(f"s{i}", relation, f"e{i}") for i in range(count)]
+
+
+def test_marks_outlast_a_reload_two_tabs_and_the_server(page, learned):
+    with serving(learned) as server:
+        address = server.address + "#review="
+        page.open(address)
+        page.choose(listing("a.json", numbered(70)))
+        page.press("tf" * 26)
+        page.driver.refresh()
+        page.wait_for_marks(52)
+        page.keep_picture("resumed")
+        first = page.driver.current_window_handle
+        page.driver.switch_to.new_window("tab")
+        second = page.driver.current_window_handle
+        page.open(address)
+        page.press("t")
+        page.driver.switch_to.window(first)
+        page.wait_for_marks(53)
+        page.press(webdriver.Keys.DOWN, "f")
+        page.driver.close()
+        page.driver.switch_to.window(second)
+        page.wait_for_marks(54)
+    page.click("s50")
+    wait_for(lambda: "does not answer" in "".join(page.texts("[role=alert]")), 60)
+    page.click("Review")
+    page.wait_for_marks(54)
+    assert page.download() == [[*row, str(1 - i % 2)] for i, row in enumerate(numbered(54))]
+
+
+def test_each_list_has_its_marks_and_a_download_resumes(page, learned):
+    with serving(learned) as server:
+        page.open(server.address + "#review=")
+        page.choose(listing("a.json", numbered(40)))
+        page.press("t" * 30)
+        assert len(page.download(keep_as="marked.tsv")) == 30
+        whole = page.download("save", "review.tsv", keep_as="whole.tsv")
+        assert [row[3] for row in whole] == ["label", *["1"] * 30, *[""] * 10]
+        page.choose(listing("b.json", numbered(45)))
+        page.press("f" * 5)
+        assert [row[3] for row in page.download()] == ["0"] * 5
+
+    # Another port is another site to the browser, which keeps nothing for it.
+    for files in (["whole.tsv"], ["marked.tsv", "a.json"], ["a.json", "marked.tsv"]):
+        with serving(learned) as server:
+            page.open(server.address + "#review=")
+            page.wait_for_marks(0)
+            for name in files:
+                page.choose(name)
+            page.press("f")
+            assert [row[3] for row in page.download()] == [*["1"] * 30, "0"]
+            page.driver.find_element("id", "forget").click()
+            page.driver.switch_to.alert.accept()
+            wait_for(lambda: "31" not in page.texts("#marked")[0], 60)
+
+
+def test_a_download_stays_text_and_reads_back(page, learned):
+    odd = "".join(json.dumps(dict(zip("spo", row, strict=True))) + "\n" for row in ODD)
+    build(SAMPLES / "everyday.tsv", write("odd.jsonl", odd), "-k", 20)
+    rows = [*ODD, ("dog", "IsA", "fruit"), ("cat", "IsA", "pet")]
+    with serving(learned) as server:
+        page.open(server.address + "#review=")
+        page.choose(listing("a.json", rows))
+        page.press("tttf")
+        fields = [field for row in page.download(keep_as="marked.tsv") for field in row]
+        assert not [field for field in fields if field.lstrip('"')[0] in "=+-@"]
+        page.download("save", "review.tsv", keep_as="whole.tsv")
+    with serving(learned) as server:
+        page.open(server.address + "#review=")
+        page.choose("marked.tsv")
+        assert page.first_column(1) == [" ".join(row) for row in rows[:4]]
+    for name in ("marked.tsv", "whole.tsv"):
+        options = ["--judged", name, "--dimensions", 8, "--passes", 2, "-o", "judged.h5"]
+        assert ask("learn", "m.h5", *options)["learned_judged"] == 4
 
 
 def test_a_corpus_and_its_topics(page):

@@ -10,15 +10,28 @@ function tabsFor(model) {
   return tabs;
 }
 
-// The model is asked about each time, since the server may have taken up another.
+// The model is asked about each time, since the server may have taken up another. Without an answer
+// the last one serves, so that the tabs stay, and with them the way to Review.
+let lastModel = null;
+async function currentModel() {
+  const answer = await fetch("health").then((response) => response.json()).catch(() => null);
+  if (answer?.sources) lastModel = answer;
+  return lastModel;
+}
+
 async function show() {
   const address = location.hash;
-  const model = await fetch("health").then((response) => response.json()).catch(() => null);
+  const [asked, query] = [...new URLSearchParams(address.slice(1))][0] ?? [];
+  // Review needs no server, and so must not wait for one.
+  const model = (asked === "review" && lastModel) || (await currentModel());
   if (address !== location.hash) return;
   const main = document.querySelector("main");
-  if (!model) return main.replaceChildren(problem("The server does not answer; see whether it still runs."));
+  if (!model) {
+    const [controls, ...cards] = asked === "review" ? reviewView() : ["", html("a", { href: addressOf("review") }, "Review works without it.")];
+    document.getElementById("controls").replaceChildren(controls);
+    return main.replaceChildren(problem("The server does not answer; see whether it still runs."), ...cards);
+  }
   const tabs = tabsFor(model);
-  const [asked, query] = [...new URLSearchParams(address.slice(1))][0] ?? [];
   const name = Object.hasOwn(views, asked) ? asked : Object.keys(tabs)[0];
 
   document.querySelector("h1").textContent = model.name;

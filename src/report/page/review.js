@@ -1,118 +1,166 @@
 // Marking the rows of `complete` or `audit`. The file is read in the browser, and never sent.
-const review = { name: "", rows: [], first: 0, verdicts: new Map(), isSaved: true };
+const review = { lists: [], list: null, first: 0, isDownloaded: true, showMarks() {} };
 const rowsOnPage = 50;
-const keyOf = ({ start, relation, end }) => JSON.stringify([start, relation, end]);
 
-const unquoted = (field) => (/^"([^"]|"")*"$/.test(field) ? field.slice(1, -1).replaceAll('""', '"') : field);
-const quoted = (field) => (/^#|"/.test(field) ? `"${field.replaceAll('"', '""')}"` : field);
+addEventListener("beforeunload", (event) => storage.hasFailed && !review.isDownloaded && event.preventDefault());
+addEventListener("storage", ({ key, newValue }) => {
+  review.lists.forEach((list) => list.takeUp(key, newValue));
+  review.showMarks();
+});
 
-// Takes the output in any of its three forms: JSON, TSV, and TSV with a header.
-function assertionsIn(text) {
-  if (/^\s*\{"query"/.test(text) || /^\s*\{\s*\n/.test(text)) {
-    const rows = JSON.parse(text).results;
-    if (!rows?.every((row) => "relation" in row)) throw new Error("this JSON is not that of complete or audit");
-    return rows;
+async function addStoredLists() {
+  const stored = await ReviewList.stored();
+  review.lists.push(...stored.filter(({ id }) => !review.lists.some((list) => list.id === id)));
+}
+
+// Gives the list that a file's rows belong to, with the file's marks, and what to say about it.
+async function listFor(name, rows) {
+  await addStoredLists();
+  const isDownload = rows.every((row) => row.mark !== undefined);
+  const id = idOf(rows);
+  const holders = isDownload ? [review.list, ...review.lists].filter((list) => list && rows.every((row) => list.has(row))) : [];
+  let list = holders.find((each) => !each.isDownload) ?? review.lists.find((each) => each.id === id);
+  if (!list) review.lists.push(list = new ReviewList({ id, name, rows, isDownload }));
+  if (list.id === id) Object.assign(list, { name: isDownload ? list.name : name, rows: isDownload ? list.rows : rows, isDownload: list.isDownload && isDownload });
+  let differing = list.takeMarks(rows);
+  // A download that was opened first is followed by the list that it came from.
+  const before = review.list;
+  if (before?.isDownload && !list.isDownload && before.rows.every((row) => list.has(row))) {
+    differing += list.takeMarks(before.rows.map((row) => ({ ...row, mark: before.markOf(row) })));
   }
-  const lines = text.split(/\r\n|\r|\n/).map((line, i) => ({ fields: line.split("\t").map(unquoted), number: i + 1 }))
-    .filter(({ fields }) => fields.join("").trim());
-  const heading = lines[0]?.fields.map((field) => field.trim().toLowerCase()) ?? [];
-  const hasHeader = ["start", "relation", "end"].every((name) => heading.includes(name));
-  const names = hasHeader ? heading : ["start", "relation", "end", "score", heading.length > 5 ? "source" : "confidence"];
-  return lines.slice(hasHeader ? 1 : 0).map(({ fields, number }) => {
-    const row = Object.fromEntries(names.map((name, i) => [name, fields[i]]));
-    if (!row.start || !row.relation || !row.end) throw new Error(`line ${number} lacks a start, a relation and an end between tabs`);
-    return row;
-  });
+  await list.store();
+  const notes = [differing && `${differing} of the file's marks differ from those made here, which were kept.`,
+    list.isDownload && "These are the marked rows alone. Open the list that they came from to go on with the rest."];
+  return { list, note: notes.filter(Boolean).join(" ") };
 }
 
-function downloadVerdicts() {
-  const lines = [...review.verdicts].map(([key, verdict]) => [...JSON.parse(key).map(quoted), verdict].join("\t"));
-  const address = URL.createObjectURL(new Blob([`${lines.join("\n")}\n`], { type: "text/tab-separated-values" }));
-  html("a", { href: address, download: "judged.tsv" }).click();
-  review.isSaved = true;
-}
-addEventListener("beforeunload", (event) => review.isSaved || event.preventDefault());
-
-function verdictButtons(row, changed) {
+function verdictButtons(list, row) {
   const buttons = ["True", "False"].map((word) => html("button", { class: word.toLowerCase() }, word));
   const verdicts = [1, 0];
-  const show = () => buttons.forEach((button, i) => button.setAttribute("aria-pressed", review.verdicts.get(keyOf(row)) === verdicts[i]));
   const node = html("span", { class: "verdict", role: "group", "aria-label": `${row.start} ${row.relation} ${row.end}` }, ...buttons);
+  node.show = () => buttons.forEach((button, i) => button.setAttribute("aria-pressed", list.markOf(row) === verdicts[i]));
   node.mark = (verdict) => {
-    if (verdict === undefined) review.verdicts.delete(keyOf(row));
-    else review.verdicts.set(keyOf(row), verdict);
-    review.isSaved = false;
-    show();
-    changed();
+    list.mark(row, verdict);
+    review.isDownloaded = false;
+    review.showMarks();
   };
   buttons.forEach((button, i) => {
-    button.onclick = () => node.mark(review.verdicts.get(keyOf(row)) === verdicts[i] ? undefined : verdicts[i]);
+    button.onclick = () => node.mark(list.markOf(row) === verdicts[i] ? undefined : verdicts[i]);
   });
-  show();
   return node;
 }
 
-function reviewView() {
-  const chooser = html("input", { type: "file", id: "file" });
-  const download = html("button", { id: "download" }, "Download judged.tsv");
-  const status = html("span", { id: "marked", "aria-live": "polite" });
-  const list = html("div");
+// A page of the open list, which the keyboard moves through.
+function reviewTable() {
+  const node = html("div");
   let groups = [];
 
-  function count() {
-    status.textContent = `${review.verdicts.size} marked`;
-    download.disabled = !review.verdicts.size;
-  }
-
-  function draw() {
-    const rows = review.rows.slice(review.first, review.first + rowsOnPage);
+  node.showMarks = () => groups.forEach((group) => group.show());
+  node.draw = () => {
+    const { list, first } = review;
+    const rows = list?.rows.slice(first, first + rowsOnPage) ?? [];
     const measure = Number.isNaN(Number(rows[0]?.confidence)) ? "score" : "confidence";
-    groups = rows.map((row) => verdictButtons(row, count));
+    groups = rows.map((row) => verdictButtons(list, row));
     const pager = ["Previous", "Next"].map((word, i) => {
-      const first = review.first + (i ? rowsOnPage : -rowsOnPage);
-      return Object.assign(html("button", {}, word), { disabled: !review.rows[first], onclick: () => moveTo(first) });
+      const place = first + (i ? rowsOnPage : -rowsOnPage);
+      return Object.assign(html("button", {}, word), { disabled: !list?.rows[place], onclick: () => node.moveTo(place) });
     });
     const figure = (row) => (row[measure] === undefined ? "" : rounded(Number(row[measure])));
-    list.replaceChildren(...(rows.length ? [
+    node.replaceChildren(...(rows.length ? [
       table(["Assertion", measure === "score" ? "Score" : "Confidence", ""], rows.map((row, i) => [inWords(row), figure(row), groups[i]])),
-      html("p", {}, `${review.name}: rows ${review.first + 1} to ${review.first + rows.length} of ${review.rows.length}`), pager[0], " ", pager[1],
+      html("p", {}, `${list.name}: rows ${first + 1} to ${first + rows.length} of ${list.rows.length}`), pager[0], " ", pager[1],
     ] : []));
-    count();
-  }
-
-  function moveTo(place) {
-    if (!review.rows[place]) return;
+    review.showMarks();
+  };
+  node.moveTo = (place) => {
+    if (!review.list?.rows[place]) return;
     if (place < review.first || place >= review.first + groups.length) {
       review.first = place - (place % rowsOnPage);
-      draw();
+      node.draw();
     }
     groups[place - review.first].firstChild.focus();
-  }
-
-  list.onkeydown = (event) => {
+  };
+  node.onkeydown = (event) => {
     const at = groups.findIndex((group) => group.closest("tr").contains(event.target));
     const verdict = { t: 1, f: 0 }[event.key.toLowerCase()];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key] ?? (verdict === undefined ? 0 : 1);
     if (at < 0 || !step || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     if (verdict !== undefined) groups[at].mark(verdict);
-    moveTo(review.first + at + step);
+    node.moveTo(review.first + at + step);
   };
+  return node;
+}
+
+function reviewView() {
+  const chooser = html("input", { type: "file", id: "file" });
+  const kept = html("select", { id: "lists", "aria-label": "Lists that this browser keeps" });
+  const [marked, whole, forget] = [["download", "Download judged.tsv"], ["save", "Save the whole list"], ["forget", "Forget this list"]]
+    .map(([id, words]) => html("button", { id }, words));
+  const status = html("span", { id: "marked", "aria-live": "polite" });
+  const [notice, unkept] = [html("div", { "aria-live": "polite" }), html("div")];
+  const rows = reviewTable();
+
+  review.showMarks = () => {
+    rows.showMarks();
+    status.textContent = `${review.list?.marks.size ?? 0} marked`;
+    marked.disabled = !review.list?.marks.size;
+    whole.disabled = forget.disabled = !review.list;
+    if (storage.hasFailed && !unkept.firstChild) unkept.append(problem("This browser is full, or set to keep nothing. Save the whole list before you leave the page."));
+  };
+
+  function draw() {
+    kept.replaceChildren(...review.lists.map((list) => html("option", { value: list.id }, `${list.name} (${number(list.rows.length)} rows)`)));
+    Object.assign(kept, { value: review.list?.id, hidden: review.lists.length < 2 });
+    rows.draw();
+  }
+
+  function open(list, note = "") {
+    Object.assign(review, { list, first: 0 });
+    list?.rememberAsLast();
+    notice.replaceChildren(...(note ? [html("p", {}, note)] : []));
+    draw();
+    if (list) rows.moveTo(Math.max(0, list.rows.findIndex((row) => list.markOf(row) === undefined)));
+  }
+
   chooser.onchange = async () => {
     const [file] = chooser.files;
     if (!file) return;
     try {
-      const rows = assertionsIn(await file.text());
-      if (!rows.length) throw new Error("it has no rows");
-      Object.assign(review, { name: file.name, rows, first: 0 });
-      draw();
-      moveTo(0);
+      const found = assertionsIn(await file.text());
+      if (!found.length) throw new Error("it has no rows");
+      const { list, note } = await listFor(file.name, found);
+      open(list, note);
     } catch (error) {
-      list.replaceChildren(problem(`${file.name}: ${error.message}; choose a file that complete or audit has written`));
+      notice.replaceChildren(problem(`${file.name}: ${error.message}; choose a file that complete, audit or this page has written`));
     }
+    // So that the same file can be chosen again.
+    chooser.value = "";
   };
-  download.onclick = downloadVerdicts;
+  kept.onchange = () => open(review.lists.find((list) => list.id === kept.value));
+  for (const [button, name, linesOf] of [[marked, "judged.tsv", markedRows], [whole, "review.tsv", wholeList]]) {
+    button.onclick = () => {
+      download(name, linesOf(review.list));
+      review.isDownloaded = true;
+    };
+  }
+  forget.onclick = async () => {
+    const { list } = review;
+    if (list.marks.size && !confirm(`Forget ${list.name} and its ${list.marks.size} marks?`)) return;
+    await list.forget();
+    review.lists = review.lists.filter((other) => other !== list);
+    open(review.lists.at(-1) ?? null);
+  };
+
   draw();
-  const note = "Open the output of `complete` or `audit`. Press T or F to mark a row, and the arrow keys to move. `learn --judged` takes the download.";
-  return [html("div", {}, html("label", { for: "file" }, "List"), chooser, download, status), card("Review", note, [list], true)];
+  rows.setAttribute("aria-busy", "true");
+  addStoredLists().then(() => {
+    rows.removeAttribute("aria-busy");
+    if (!rows.isConnected) return;
+    if (review.list) draw();
+    else open(review.lists.find((list) => list.id === ReviewList.lastId()) ?? review.lists.at(-1) ?? null);
+  });
+  const note = "Open the output of `complete` or `audit`, or a download to go on with it. Press T or F to mark a row, and the arrow keys to move. "
+    + "This browser keeps each list with its marks. `learn --judged` takes either download.";
+  return [html("div", {}, html("label", { for: "file" }, "List"), chooser, kept, marked, whole, forget, status), card("Review", note, [unkept, notice, rows], true)];
 }
