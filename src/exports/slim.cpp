@@ -5,8 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "core/log.hpp"
+#include "core/string_table.hpp"
 #include "exports/exports.hpp"
+#include "model/phrases.hpp"
 #include "model/serial_writer.hpp"
+#include "model/without_paths.hpp"
+#include "query/text/empty_documents.hpp"
 
 namespace blendspace::exports {
 namespace {
@@ -14,9 +19,12 @@ namespace {
 namespace schema = model::schema;
 
 /// Copies the datasets at or below `group`, if there are any.
-void copy(const model::File& from, const std::string& group, model::SerialWriter& to) {
-  if (!from.has(group)) return;
-  for (const model::Dataset* dataset : from.list(group)) {
+void copy(const model::Model& from, const std::string& group, model::SerialWriter& to) {
+  if (!from.file.has(group)) return;
+  for (const model::Dataset* dataset : from.file.list(group)) {
+    // Without the cells, only zeros can say that a document is empty.
+    const bool places_columns =
+        dataset->path == schema::column_factors || dataset->path == schema::column_norms;
     // Whoever maps the row factors can count on float32.
     const Element element =
         dataset->path == schema::row_factors ? Element::float32 : dataset->element;
@@ -26,9 +34,49 @@ void copy(const model::File& from, const std::string& group, model::SerialWriter
     for (Index first = 0; first < dataset->rows; first += dataset->piece_rows) {
       const Index count = std::min(dataset->piece_rows, dataset->rows - first);
       dataset->read(element, first, count, piece.data());
+      for (Index i = 0; i < count && places_columns; ++i) {
+        if (query::is_empty_document(from, from.column_item(first + i)))
+          std::fill_n(&piece[i * dataset->row_bytes()], dataset->row_bytes(), 0);
+      }
       rows.append(piece.data(), count);
     }
   }
+}
+
+void write_text(const std::string& path, std::string_view text, model::SerialWriter& to) {
+  to.create(path, Element::uint8, std::ssize(text)).append(text.data(), std::ssize(text));
+}
+
+/// Copies the pairs of a table that are `wanted`, if the model has that table.
+template <class Wanted>
+void copy_pairs(const model::File& from, const std::string& group, model::SerialWriter& to,
+                Wanted wanted) {
+  if (!from.has(group)) return;
+  const schema::Pairs paths(group);
+  const model::Strings keys(from, paths.keys);
+  const model::Strings labels(from, paths.labels);
+  StringPairs kept;
+  for (Index i = 0; i < keys.size(); ++i) {
+    if (wanted(keys[i], labels[i])) kept.push_back(keys[i], labels[i]);
+  }
+  for (const auto& [path, table] :
+       {std::pair(paths.keys, &kept.keys), std::pair(paths.labels, &kept.values)}) {
+    write_text(path + "/bytes", {table->bytes.data(), table->bytes.size()}, to);
+    to.create(path + "/offsets", Element::uint64, std::ssize(table->offsets))
+        .append(table->offsets.data(), std::ssize(table->offsets));
+  }
+}
+
+/// Those of concepts that were pruned are of no use, and would give their names away.
+void copy_aliases_and_links(const query::Session& session, model::SerialWriter& slim) {
+  const auto has = [&](std::string_view label) {
+    return session.lexicon.exact(label) != model::no_item;
+  };
+  copy_pairs(session.model.file, schema::aliases, slim,
+             [&](std::string_view /*key*/, std::string_view label) { return has(label); });
+  for (const char* pairs : {schema::links, schema::non_matches})
+    copy_pairs(session.model.file, pairs, slim,
+               [&](std::string_view from, std::string_view to) { return has(from) && has(to); });
 }
 
 /// So that `similar` answers as it does from the full model.
@@ -78,12 +126,8 @@ void write_slim(const query::Session& session, const std::string& path) {
                                  schema::spellings,
                                  schema::singular_values,
                                  schema::residuals,
-                                 schema::aliases,
-                                 schema::links,
-                                 schema::description,
-                                 schema::recipe,
                                  schema::relations,
-                                 schema::topics,
+                                 schema::topic_prior,
                                  schema::categories,
                                  schema::kept_text,
                                  schema::convergence,
@@ -105,7 +149,15 @@ void write_slim(const query::Session& session, const std::string& path) {
     parts.push_back(schema::Block(b).row_scales);
     if (asks_columns) parts.push_back(schema::Block(b).columns);
   }
-  for (const std::string& part : parts) copy(model.file, part, slim);
+  if (has_private_phrases(model)) {
+    log::warn(model::private_phrases_left_out);
+  } else {
+    parts.emplace_back(schema::phrases);
+  }
+  for (const std::string& part : parts) copy(model, part, slim);
+  copy_aliases_and_links(session, slim);
+  write_text(schema::description, to_json(model::without_paths(model.description)), slim);
+  write_text(schema::recipe, to_toml(model::without_paths(model.recipe)), slim);
   if (model.description.ranks_best && session.neighbourhoods.exist())
     write_neighbourhoods(session.neighbourhoods, model.description.rows, slim);
   slim.commit();

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/output_file.hpp"
+#include "core/strings.hpp"
 #include "model/schema.hpp"
 #include "report/parts.hpp"
 
@@ -30,17 +32,29 @@ void write_page(const Json& data, const std::string& path) {
   write_whole_file(path, page.replace(page.find(place), place.size(), text));
 }
 
-Json heaviest_categories(const query::Categories& categories, Index documents) {
-  const model::CategoryTree& tree = categories.tree();
-  query::Vector weights(tree.size(), 0.0F);
-  const Index stride = documents / 5000 + 1;
-  for (Index d = 0; d < documents; d += stride)
-    query::add_scaled(static_cast<double>(stride), categories.of_document(d), weights);
+/// A document counts once for each category that it is labelled with, or that lies above one.
+Json largest_categories(const query::Session& session) {
+  const model::CategoryTree& tree = session.categories.tree();
+  const model::Strings labels(session.model.file,
+                              model::schema::Pairs(model::schema::training_categories).labels);
+  std::vector<Index> counts(tree.size(), 0);
+  for (Index d = 0; d < labels.size(); ++d) {
+    std::set<Index> reached;
+    for (const std::string& label : split(labels[d], '\t')) {
+      if (const Index found = tree.find(label); found >= 0)
+        std::ranges::copy(tree.lineage(found), std::inserter(reached, reached.end()));
+    }
+    for (const Index c : reached) ++counts[c];
+  }
   Best best(listed_categories);
-  for (Index c = 0; c < std::ssize(weights); ++c) best.offer(c, weights[c]);
+  for (Index c = 0; c < std::ssize(counts); ++c) {
+    if (counts[c] > 0) best.offer(c, static_cast<double>(counts[c]));
+  }
   Json rows = Json::array();
-  for (const auto& [c, weight] : best.take())
-    rows.push_back({tree.ids[c], tree.names[c], tree.levels[c], weight});
+  for (const Scored& each : best.take()) {
+    const Index c = each.item;
+    rows.push_back({tree.ids[c], tree.names[c], tree.levels[c], counts[c]});
+  }
   return rows;
 }
 
@@ -55,7 +69,7 @@ void write_model_page(const query::Session& session, const std::string& path) {
   const model::Model& model = session.model;
   Json about = Json::parse(model::to_json(model.description));
   for (Json& source : about["sources"]) {
-    source["account"].erase("shards");
+    for (const char* files : {"shards", "removals"}) source["account"].erase(files);
     source.erase("analysis");
   }
   Json data{{"title", std::filesystem::path(model.file.path()).filename().string()},
@@ -75,9 +89,7 @@ void write_model_page(const query::Session& session, const std::string& path) {
     if (model.file.has(stored))
       data[stored.substr(stored.rfind('/') + 1)] = model.file.whole<double>(stored);
   }
-  if (session.categories.exist())
-    data["categories"] =
-        heaviest_categories(session.categories, model.file.rows(model::schema::document_weights));
+  if (session.categories.exist()) data["categories"] = largest_categories(session);
   write_page(data, path);
 }
 

@@ -56,8 +56,12 @@ void add_topics(const Session& session, const AxesQuestion& question, std::vecto
 
 void add_documents(const Session& session, Index top, std::vector<AxisItems>& all) {
   std::vector<Best> best(all.size(), Best(top));
+  const Table& documents = session.space.table(model::Kind::document);
+  const std::span<const float> norms = documents.norms();
   for_each_coordinate(session, model::Kind::document, std::ssize(all),
-                      [&](Index l, Item item, float x) { best[l].offer(item, x); });
+                      [&](Index l, Item item, float x) {
+                        if (norms[documents.place_of(item)] > 0) best[l].offer(item, x);
+                      });
   for (std::size_t l = 0; l < all.size(); ++l) all[l].documents = best[l].take();
 }
 

@@ -15,6 +15,7 @@
 
 #include "core/error.hpp"
 #include "model/schema.hpp"
+#include "query/text/empty_documents.hpp"
 
 namespace blendspace::query {
 namespace {
@@ -63,7 +64,8 @@ void Space::place(Item item, const float* factor, float* vector) const {
   if (!model.has_topics()) {
     const bool represented = cblas_sdot(static_cast<int>(rank), factor, 1, factor, 1) >=
                              model::representation_floor * model::representation_floor;
-    if (represented)
+    if (represented &&
+        !(model.recipe.method == recipe::Method::pca && is_empty_document(model, item)))
       std::transform(factor, factor + rank, values_.begin(), vector, std::multiplies());
     else
       std::fill_n(vector, rank, 0.0F);

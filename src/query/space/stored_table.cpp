@@ -6,6 +6,7 @@
 #include "query/space/space.hpp"
 
 #include "core/listener.hpp"
+#include "query/text/empty_documents.hpp"
 
 namespace blendspace::query {
 namespace {
@@ -61,8 +62,11 @@ std::span<const float> StoredTable::norms() const {
     Vector all;
     all.reserve(size());
     if (has_norms_) {
+      const bool is_centred = model_.recipe.method == recipe::Method::pca;
       for (const Item item : items_)
-        all.push_back(axis_of(model_, item).norms[position_of(model_, item)]);
+        all.push_back(is_centred && is_empty_document(model_, item)
+                          ? 0
+                          : axis_of(model_, item).norms[position_of(model_, item)]);
     } else {
       multiply(Vector(model_.rank(), 0.0F), model_.rank(), [&](const Slab& slab) {
         all.insert(all.end(), slab.norms.begin(), slab.norms.end());

@@ -67,7 +67,7 @@ function drawModel(data) {
   if (data.shares) drawShares(data);
   drawAccuracy(data);
   drawSources(data);
-  if (data.categories) section("Categories", "Those with the most weight in the index.", [table(["Id", "Name", "Level", "Documents"], data.categories)], true);
+  if (data.categories) section("Categories", "The largest, by the training documents that have their label or one below it.", [table(["Id", "Name", "Level", "Documents"], data.categories)], true);
   if (data.axes) drawAxes(data);
   const { rows, columns, nonzeros, figures } = data.about;
   // Of the learning's many figures, one says how good it is.
