@@ -130,8 +130,8 @@ Removed remove_files(parallel::Comm comm, const recipe::Source& source,
   }
 
   const std::vector<model::Shard> shards = removal.account.shards;
-  const Removed removed =
-      remove(comm, records, std::move(removal), change.reading(source.reading), symmetric);
+  const Removed removed = remove(comm, records, std::move(removal), change.reading(source.reading),
+                                 source.name + ":", symmetric);
   if (removed.found == 0) return removed;
   // A matrix keeps a row whose last cell has gone, as it would in a file without that cell.
   append(records, std::move(shape));

@@ -1,5 +1,7 @@
 #include "ingest/collector.hpp"
 
+#include "ingest/bags.hpp"
+
 namespace blendspace::ingest {
 namespace {
 
@@ -48,6 +50,8 @@ void write_records(parallel::ArraySink& sink, const std::vector<Buffer<Record>>&
 }  // namespace
 
 void Collector::save(parallel::ArraySink& sink) {
+  // A read whose word order is needed is not saved at all.
+  if (!reading_.keep_text) sort_words(records_.texts.values);
   label_all_that_wait();
   write_part(sink, "/labels", labels_.strings());
   write_part(sink, "/relations", relations_.strings());

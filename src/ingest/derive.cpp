@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 
 #include "core/log.hpp"
 #include "ingest/ingest.hpp"
@@ -8,7 +7,6 @@
 #include "ingest/phrases.hpp"
 #include "ingest/relabel.hpp"
 #include "ingest/source_reader.hpp"
-#include "input/pipes.hpp"
 #include "parallel/join.hpp"
 
 namespace blendspace::ingest {
@@ -16,19 +14,6 @@ namespace {
 
 using model::Content;
 using recipe::Senses;
-
-void add_listed_names(parallel::Comm comm, const recipe::Reading& reading, Records& records) {
-  std::error_code ignored;
-  if (!comm.any(std::filesystem::is_regular_file(reading.names, ignored) ||
-                input::is_pipe(reading.names)))
-    return;
-  const Records pairs = read_pairs(comm, reading.names, reading.max_bad_lines);
-  if (pairs.account.used == 0) fail("{} has no pairs; check the path", reading.names);
-  pairs.for_each([&](const Record& pair) {
-    records.names.push_back(qualified_spelling(pairs.labels[pair.start], "", reading),
-                            listed_name(spelling_of(pairs.labels[pair.end], reading)));
-  });
-}
 
 /// Of the senses that labels spell out, those count whose label some record still has.
 void gather_senses(parallel::Comm comm, Records& records) {
@@ -137,13 +122,13 @@ void derive(parallel::Comm comm, const recipe::Recipe& recipe, std::vector<Recor
   };
   for_each_labelled([&](const recipe::Source& source, Records& records) {
     if (source.reading.senses != Senses::merge) gather_senses(comm, records);
-    if (source.reading.names.empty()) return;
-    follow_label_nodes(comm, records, source.reading);
-    add_listed_names(comm, source.reading, records);
+    gather_names(comm, source.reading, records);
   });
   tell_namesakes_apart(comm, recipe, sources);
   for_each_labelled([&](const recipe::Source& source, Records& records) {
-    if (!source.reading.names.empty() && !apply_names(comm, records))
+    // Some formats have names without being asked for them.
+    const bool is_named = comm.any(records.names.size() > 0) && apply_names(comm, records);
+    if (!is_named && !source.reading.names.empty() && records.account.removals.empty())
       fail(
           "--names {} names nothing in source {}; give a predicate that it has, or a file of ids "
           "and names",

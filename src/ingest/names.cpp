@@ -1,12 +1,15 @@
 #include "ingest/names.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 #include <set>
 
 #include "core/strings.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/relabel.hpp"
+#include "ingest/source_reader.hpp"
+#include "input/pipes.hpp"
 #include "parallel/join.hpp"
 #include "text/labels.hpp"
 
@@ -20,8 +23,6 @@ enum Preference : char { home = '0', home_region, all_languages, untagged, forei
 
 constexpr std::size_t kept_candidates = 3;
 constexpr char cut_mark = '\x01';
-
-std::string_view name_in(std::string_view candidate) { return text_of(candidate.substr(1)); }
 
 /// `sorted` may have repeats, and a cut candidate directly after the same one uncut.
 void add_best(std::string_view id, Values sorted, StringPairs& best) {
@@ -47,6 +48,19 @@ std::string shared_by(Values ids) {
                                                 : "whole id";
 }
 
+void add_listed_names(parallel::Comm comm, const recipe::Reading& reading, Records& records) {
+  std::error_code ignored;
+  if (!comm.any(std::filesystem::is_regular_file(reading.names, ignored) ||
+                input::is_pipe(reading.names)))
+    return;
+  const Records pairs = read_pairs(comm, reading.names, reading.max_bad_lines);
+  if (pairs.account.used == 0) fail("{} has no pairs; check the path", reading.names);
+  pairs.for_each([&](const Record& pair) {
+    records.names.push_back(qualified_spelling(pairs.labels[pair.start], "", reading),
+                            listed_name(spelling_of(pairs.labels[pair.end], reading)));
+  });
+}
+
 }  // namespace
 
 std::string name_candidate(std::string_view name, std::string_view language,
@@ -62,6 +76,8 @@ std::string name_candidate(std::string_view name, std::string_view language,
 }
 
 std::string listed_name(std::string_view name) { return fmt::format("{}{}\t", char{home}, name); }
+
+std::string_view name_in(std::string_view candidate) { return text_of(candidate.substr(1)); }
 
 bool is_cut(std::string_view candidate) { return candidate.ends_with(cut_mark); }
 
@@ -101,6 +117,12 @@ void follow_label_nodes(parallel::Comm comm, Records& records, const recipe::Rea
     records.names.push_back(nodes.keys[i],
                             forms[i].empty() ? name_candidate(text_of(nodes.values[i]), "", reading)
                                              : std::string(forms[i]));
+}
+
+void gather_names(parallel::Comm comm, const recipe::Reading& reading, Records& records) {
+  if (reading.names.empty()) return;
+  follow_label_nodes(comm, records, reading);
+  add_listed_names(comm, reading, records);
 }
 
 bool apply_names(parallel::Comm comm, Records& records) {

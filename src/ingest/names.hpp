@@ -25,11 +25,15 @@ void keep_best_names(StringPairs& names);
 /// Collective.
 void keep_best_names(parallel::Comm comm, StringPairs& names);
 
+std::string_view name_in(std::string_view candidate);
 bool is_cut(std::string_view candidate);
 std::string_view without_cut_mark(std::string_view candidate);
 
 /// Collective. Moves the names that ids have through SKOS-XL's label nodes to `records.names`.
 void follow_label_nodes(parallel::Comm comm, Records& records, const recipe::Reading& reading);
+
+/// Collective. That, and the names of the file that --names gives.
+void gather_names(parallel::Comm comm, const recipe::Reading& reading, Records& records);
 
 /// Collective. An id with a name of its own becomes that name. Ids that share one become
 /// `name (id)`, each with the assertion `HasName name`. Either way the id stays as an alias.

@@ -6,19 +6,26 @@
 #include <cmath>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/hash.hpp"
 #include "core/interner.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
+#include "ingest/bags.hpp"
 #include "parallel/exchange.hpp"
 #include "parallel/join.hpp"
+#include "parallel/partition.hpp"
 #include "text/analyser.hpp"
 
 namespace blendspace::ingest {
 namespace {
 
-constexpr Index fewest_occurrences = 3;
+/// What fewer documents say is a quotation from them, and no turn of speech.
+constexpr Index fewest_documents = 3;
+/// Phrases that overlap can be joined up again, so those within a run of this many words, itself
+/// repeated, would give a passage away.
+constexpr std::size_t passage_words = 4;
 /// A phrase must be one in so many words, which bounds how many there can be.
 constexpr Index most_phrases = 200'000;
 /// Of normalised pointwise mutual information, where 0 is chance and 1 is never apart. Below this
@@ -72,10 +79,13 @@ class WordStream {
   explicit WordStream(const std::vector<Records*>& corpora) {
     const text::Analyser analyser(corpora.front()->analysis.stem, {});
     for (const Records* corpus : corpora) {
-      for (std::size_t d = 0; d < corpus->texts.size(); ++d)
+      for (std::size_t d = 0; d < corpus->texts.size(); ++d) {
         for_each_listed_word(corpus->texts.values[d], [&](std::string_view word, bool adjoins) {
           add(analyser, word, adjoins);
         });
+        text_starts.push_back(size());
+        contents.push_back(std::to_string(hash(corpus->texts.values[d])), corpus->texts.keys[d]);
+      }
     }
   }
 
@@ -103,6 +113,10 @@ class WordStream {
 
   /// For each word, whether the next one follows it directly, and neither is a number.
   std::vector<bool> is_joined;
+  /// Where each text starts, and the last one ends.
+  std::vector<std::size_t> text_starts{0};
+  /// For each text, a hash of its words and its id.
+  StringPairs contents;
 
  private:
   void add(const text::Analyser& analyser, std::string_view word, bool adjoins) {
@@ -151,21 +165,47 @@ std::vector<bool> find_pairs(parallel::Comm comm, const WordStream& stream, doub
   return begins;
 }
 
-/// Collective. The same for three words, which are two such pairs that overlap.
-std::vector<bool> find_triples(parallel::Comm comm, const WordStream& stream,
-                               const std::vector<bool>& begins_pair, Index least) {
+/// Collective. The same for `length` words, which are such pairs that overlap.
+std::vector<bool> find_runs(parallel::Comm comm, const WordStream& stream,
+                            const std::vector<bool>& begins_pair, std::size_t length, Index least) {
   std::vector<bool> begins(stream.size(), false);
-  for (std::size_t i = 0; i + 1 < stream.size(); ++i)
-    begins[i] = begins_pair[i] && begins_pair[i + 1];
-  const Frequencies triples = frequent(comm, stream.codes(begins, 3), least);
+  for (std::size_t i = 0; i + length <= stream.size(); ++i) {
+    begins[i] = true;
+    for (std::size_t at = i; at + 1 < i + length; ++at) begins[i] = begins[i] && begins_pair[at];
+  }
+  const Frequencies runs = frequent(comm, stream.codes(begins, length), least);
   for (std::size_t i = 0; i < stream.size(); ++i)
-    begins[i] = begins[i] && triples.contains(stream.code(i, 3));
+    begins[i] = begins[i] && runs.contains(stream.code(i, length));
   return begins;
 }
 
-/// Adds each phrase's stems, with each of its spellings, a tab and how often that came.
+/// Collective. For each run of `length` words that `begins`, the documents that have it outside a
+/// passage. Copies of a document count as one.
+Frequencies count_documents(parallel::Comm comm, const WordStream& stream,
+                            const std::vector<bool>& begins, std::size_t length,
+                            const std::vector<bool>& begins_passage) {
+  const auto is_in_passage = [&](std::size_t first) {
+    for (std::size_t back = 0; back <= std::min(first, passage_words - length); ++back) {
+      if (begins_passage[first - back]) return true;
+    }
+    return false;
+  };
+  const StringTable originals = parallel::first_values(comm, stream.contents, stream.contents.keys);
+  Buffer<std::uint64_t> codes;
+  for (std::size_t d = 0; d < originals.size(); ++d) {
+    if (originals[d] != stream.contents.values[d]) continue;
+    std::unordered_set<std::uint64_t> own;
+    for (std::size_t i = stream.text_starts[d]; i < stream.text_starts[d + 1]; ++i) {
+      if (begins[i] && !is_in_passage(i)) own.insert(stream.code(i, length));
+    }
+    codes.insert(codes.end(), own.begin(), own.end());
+  }
+  return frequent(comm, std::move(codes), 1);
+}
+
+/// Adds each phrase's stems, with this rank's counts for each of its spellings.
 void offer_spellings(const WordStream& stream, const std::vector<bool>& begins, std::size_t length,
-                     StringPairs& offers) {
+                     const Frequencies& documents, StringPairs& offers) {
   struct Met {
     std::size_t first;
     Index count = 0;
@@ -174,38 +214,120 @@ void offer_spellings(const WordStream& stream, const std::vector<bool>& begins, 
   for (std::size_t i = 0; i < stream.size(); ++i) {
     if (begins[i]) ++spellings.try_emplace(stream.words(i, length), Met{i}).first->second.count;
   }
-  for (const auto& [words, met] : spellings)
-    offers.push_back(stream.stems(met.first, length), fmt::format("{}\t{}", words, met.count));
+  for (const auto& [words, met] : spellings) {
+    const auto found = documents.find(stream.code(met.first, length));
+    offers.push_back(
+        stream.stems(met.first, length),
+        PhraseCounts{met.count, words, found != documents.end() ? found->second : 0}.text());
+  }
+}
+
+/// Collective. Each of this rank's phrases' `holders`. There are few phrases by construction.
+std::vector<Index> holders_of(parallel::Comm comm, const std::vector<Records*>& corpora,
+                              const StringTable& phrases, Among among) {
+  std::vector<std::string> own;
+  for (std::size_t i = 0; i < phrases.size(); ++i) own.emplace_back(phrases[i]);
+  const std::vector<Index> all = count_holders(comm, corpora, comm.all_gather(own), among);
+  const auto share = parallel::Partition::from_local_size(comm, std::ssize(own));
+  return {all.begin() + share.begin(), all.begin() + share.end()};
+}
+
+/// Collective. The earlier phrases, as far as the bags that are left still have them. Any document
+/// with all the words of one that has gone since may have been among those that had it.
+StringPairs phrases_of_bags(parallel::Comm comm, const std::vector<Records*>& corpora) {
+  StringPairs earlier;
+  for (Records* corpus : corpora) earlier.append(std::exchange(corpus->phrases, {}));
+  const std::vector<Index> holders = holders_of(comm, corpora, earlier.keys, Among::bags);
+  StringPairs left;
+  for (std::size_t i = 0; i < earlier.size(); ++i) {
+    PhraseCounts phrase = PhraseCounts::parse(earlier.values[i]);
+    phrase.documents -= phrase.holders - holders[i];
+    if (phrase.documents <= 0) continue;
+    phrase.occurrences = phrase.occurrences * holders[i] / phrase.holders;
+    left.push_back(earlier.keys[i], phrase.text());
+  }
+  return left;
+}
+
+/// Collective. Of the phrases of all ranks, as `WordStream::code` gives them.
+std::unordered_set<std::uint64_t> codes_of(parallel::Comm comm, const StringTable& phrases) {
+  std::vector<std::uint64_t> own(phrases.size(), 0);
+  for (std::size_t i = 0; i < phrases.size(); ++i) {
+    for (const std::string& stem : split(phrases[i], ' ')) own[i] = mix(own[i], hash(stem));
+  }
+  const std::vector<std::uint64_t> all = comm.all_gather(own);
+  return {all.begin(), all.end()};
+}
+
+/// An offer of the bags has `holders`. Each of the others has the `documents` of all ranks.
+PhraseCounts joined(std::span<const std::string_view> offers) {
+  std::map<std::string, Index> spellings;
+  PhraseCounts all;
+  Index of_texts = 0;
+  for (const std::string_view text : offers) {
+    const PhraseCounts offer = PhraseCounts::parse(text);
+    spellings[offer.spelling] += offer.occurrences;
+    all.occurrences += offer.occurrences;
+    Index& documents = offer.holders > 0 ? all.documents : of_texts;
+    documents = std::max(documents, offer.documents);
+  }
+  all.documents += of_texts;
+  all.spelling = std::ranges::max_element(spellings, {}, [](const auto& entry) {
+                   return entry.second;
+                 })->first;
+  return all;
 }
 
 }  // namespace
 
+PhraseCounts PhraseCounts::parse(std::string_view text) {
+  std::vector<std::string> fields = split(text, '\t');
+  fields.resize(4);
+  return {parse_integer(fields[0]).value_or(0), fields[1], parse_integer(fields[2]).value_or(0),
+          parse_integer(fields[3]).value_or(0)};
+}
+
+std::string PhraseCounts::text() const {
+  return fmt::format("{}\t{}\t{}\t{}", occurrences, spelling, documents, holders);
+}
+
 StringPairs find_phrases(parallel::Comm comm, const std::vector<Records*>& corpora) {
+  StringPairs offers = phrases_of_bags(comm, corpora);
+  const std::unordered_set<std::uint64_t> earlier = codes_of(comm, offers.keys);
   std::optional<WordStream> read;
   comm.agree([&] { read.emplace(corpora); });
   const WordStream& stream = read.value();
   const auto tokens = comm.sum<Index>(static_cast<Index>(stream.size()));
-  const Index least = std::max(fewest_occurrences, tokens / most_phrases);
+  const Index least = std::max(fewest_documents, tokens / most_phrases);
   const std::vector<bool> pairs = find_pairs(comm, stream, static_cast<double>(tokens), least);
-  StringPairs offers;
-  offer_spellings(stream, pairs, 2, offers);
-  offer_spellings(stream, find_triples(comm, stream, pairs, least), 3, offers);
+  const std::vector<bool> passages =
+      find_runs(comm, stream, pairs, passage_words, fewest_documents);
+  for (const std::size_t length : {2, 3}) {
+    std::vector<bool> begins = length == 2 ? pairs : find_runs(comm, stream, pairs, length, least);
+    for (std::size_t i = 0; i < stream.size() && !earlier.empty(); ++i) {
+      if (stream.is_joined[i] && stream.is_joined[i + length - 2] &&
+          earlier.contains(stream.code(i, length)))
+        begins[i] = true;
+    }
+    offer_spellings(stream, begins, length, count_documents(comm, stream, begins, length, passages),
+                    offers);
+  }
 
+  StringTable stems;
+  std::vector<PhraseCounts> kept;
+  parallel::for_each_key(comm, offers,
+                         [&](std::string_view key, std::span<const std::string_view> offered) {
+                           PhraseCounts phrase = joined(offered);
+                           if (phrase.documents < fewest_documents) return;
+                           stems.push_back(key);
+                           kept.push_back(std::move(phrase));
+                         });
+  const std::vector<Index> holders = holders_of(comm, corpora, stems, Among::all_texts);
   StringPairs phrases;
-  parallel::for_each_key(
-      comm, offers, [&](std::string_view stems, std::span<const std::string_view> offered) {
-        std::map<std::string_view, Index> counts;
-        Index total = 0;
-        for (const std::string_view offer : offered) {
-          const std::size_t tab = offer.find('\t');
-          const Index count = parse_integer(offer.substr(tab + 1)).value_or(0);
-          counts[offer.substr(0, tab)] += count;
-          total += count;
-        }
-        const auto commonest =
-            std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-        phrases.push_back(stems, fmt::format("{}\t{}", total, commonest->first));
-      });
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    kept[i].holders = holders[i];
+    phrases.push_back(stems[i], kept[i].text());
+  }
   return phrases;
 }
 

@@ -35,6 +35,13 @@ struct Records {
   StringPairs originals;
   /// Derived, as ingest/phrases.hpp has them.
   StringPairs phrases;
+  /// What stands in for the order of words, where texts are bags (ingest/bags.hpp): the concepts of
+  /// several words that were sought in them, as stems; and documents, each with the stems of one
+  /// that it has, a tab and how often.
+  StringPairs sought_concepts;
+  StringPairs found_concepts;
+  /// As ingest/orphans.hpp has them.
+  StringPairs orphans;
   /// Ids, each with a candidate for its name (ingest/names.hpp).
   StringPairs names;
   /// SKOS-XL names in two steps: ids with their label nodes, and those with their candidates.
@@ -43,8 +50,6 @@ struct Records {
   /// These are the same on every rank.
   model::ReadAccount account;
   model::Analysis analysis;
-  /// False for texts that came back from a model which kept them as bags.
-  bool has_word_order = true;
   /// Whether these are the cells of a model, from which nothing is left to derive.
   bool is_final = false;
 

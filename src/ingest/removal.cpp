@@ -16,7 +16,9 @@
 #include "ingest/names.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/observations.hpp"
+#include "ingest/orphans.hpp"
 #include "ingest/symmetric.hpp"
+#include "ingest/synonyms.hpp"
 #include "parallel/join.hpp"
 
 namespace blendspace::ingest {
@@ -121,7 +123,8 @@ Removed remove_documents(parallel::Comm comm, Records& records, const Records& r
   });
 
   StringTable gone;
-  for (StringPairs* table : {&records.texts, &records.categories, &records.originals}) {
+  for (StringPairs* table :
+       {&records.texts, &records.categories, &records.originals, &records.found_concepts}) {
     const std::vector<bool> goes = parallel::are_among(comm, ids, table->keys);
     for (std::size_t i = 0; i < goes.size() && table == &records.texts; ++i) {
       if (goes[i]) gone.push_back(table->keys[i]);
@@ -139,8 +142,9 @@ Removed remove_documents(parallel::Comm comm, Records& records, const Records& r
 }
 
 /// Removes the pairs that `removal` has too, and notes them as `count_distinct` needs them.
+/// `labels` are those that records still have.
 void remove_pairs(parallel::Comm comm, StringPairs& pairs, const StringPairs& removal,
-                  StringTable& wanted, StringTable& gone) {
+                  const StringTable& labels, StringTable& wanted, StringTable& gone) {
   const auto joined = [](const StringPairs& table) {
     StringTable both;
     for (std::size_t i = 0; i < table.size(); ++i)
@@ -150,30 +154,35 @@ void remove_pairs(parallel::Comm comm, StringPairs& pairs, const StringPairs& re
   const StringTable held = joined(pairs);
   const StringTable unwanted = joined(removal);
   const std::vector<bool> goes = parallel::are_among(comm, unwanted, held);
-  comm.agree([&] {
-    for (std::size_t i = 0; i < goes.size(); ++i) {
-      if (goes[i]) gone.push_back(held[i]);
-      if (goes[i] && is_cut(pairs.values[i]))
+  StringTable cut;
+  for (std::size_t i = 0; i < goes.size(); ++i) {
+    if (goes[i]) gone.push_back(held[i]);
+    if (goes[i] && is_cut(pairs.values[i])) cut.push_back(pairs.keys[i]);
+  }
+  if (comm.any(!cut.empty())) {
+    const std::vector<bool> is_used = parallel::are_among(comm, labels, cut);
+    comm.agree([&] {
+      if (const auto used = std::ranges::find(is_used, true); used != is_used.end())
         fail(
             "'{}' has more names than a model keeps, so its next one is not known; take the name "
             "out of the source, and run `blendspace build`",
-            text_of(pairs.keys[i]));
-    }
-  });
+            text_of(cut[used - is_used.begin()]));
+    });
+  }
   wanted.append(unwanted);
   pairs.keep_if([&](std::size_t i) { return !goes[i]; });
 }
 
 /// Assertions and cells are compared as they would be spelt if both sides were one source, so that
 /// `dog` meets a folded IRI, and "pain"@fr does not meet "pain"@en.
-void remove_records(parallel::Comm comm, Records& records, Records& removal, bool folds,
+void remove_records(parallel::Comm comm, Records& records, Records& removal,
+                    const recipe::Reading& reading, std::string_view prefix,
                     std::span<const std::string> symmetric, StringTable& wanted,
                     StringTable& gone) {
   StringTable spelt = records.labels;
   StringTable relations = records.relations;
-  settle_labels(comm, std::array{LabelSet{&spelt, 0, folds}, LabelSet{&removal.labels, 0, folds}});
-  settle_relations(
-      comm, std::array{LabelSet{&relations, 0, folds}, LabelSet{&removal.relations, 0, folds}});
+  spell_as_concepts(comm, records, reading, prefix, spelt, removal.labels);
+  spell_as_relations(comm, reading, relations, removal.relations);
   const bool has_relations = records.content == Content::assertions;
   std::set<std::string_view> both_ways;
   for (std::size_t r = 0; r < removal.relations.size() && has_relations; ++r) {
@@ -212,9 +221,11 @@ void remove_records(parallel::Comm comm, Records& records, Records& removal, boo
     std::erase_if(piece, [&](const Record& record) {
       if (lists[record.start].empty()) return false;
       const std::string key = key_of(record, spelt, relations);
-      const bool goes = unwanted.find(key) != Interner::vacant;
-      if (goes) gone.push_back(key);
-      return goes;
+      if (unwanted.find(key) == Interner::vacant) return false;
+      gone.push_back(key);
+      for (const LocalIndex label : {record.start, record.end})
+        note_possible_orphan(records, records.labels[label]);
+      return true;
     });
   }
 }
@@ -222,7 +233,8 @@ void remove_records(parallel::Comm comm, Records& records, Records& removal, boo
 }  // namespace
 
 Removed remove(parallel::Comm comm, Records& records, Records removal,
-               const recipe::Reading& reading, std::span<const std::string> symmetric) {
+               const recipe::Reading& reading, std::string_view prefix,
+               std::span<const std::string> symmetric) {
   if (removal.account.numbered || removal.account.shards.front().format == "table")
     identify_by_contents(comm, records, removal, reading.transpose);
   if (records.content == Content::documents) return remove_documents(comm, records, removal);
@@ -231,11 +243,11 @@ Removed remove(parallel::Comm comm, Records& records, Records removal,
   StringTable gone;
   drop_unused(records);
   drop_unused(removal);
-  remove_records(comm, records, removal, reading.labels == recipe::Labels::fold, symmetric, wanted,
-                 gone);
+  remove_records(comm, records, removal, reading, prefix, symmetric, wanted, gone);
+  drop_unused(records);
   for (const auto table : {&Records::names, &Records::label_nodes, &Records::literal_forms,
                            &Records::senses, &Records::aliases})
-    remove_pairs(comm, records.*table, removal.*table, wanted, gone);
+    remove_pairs(comm, records.*table, removal.*table, records.labels, wanted, gone);
   return count_distinct(comm, wanted, gone);
 }
 

@@ -15,9 +15,11 @@ struct Removed {
 /// Collective. Takes what `removal` holds out of `records`, both as they were given. An assertion
 /// or a cell goes whatever its weight, and a document goes whole. A row or document that has only a
 /// number in its file is recognised by what it holds, since that number means nothing here.
-/// An assertion of a `symmetric` relation takes its mirror with it.
+/// An assertion of a `symmetric` relation takes its mirror with it. Labels, and the `prefix` that a
+/// bridge gives them, are taken as ingest/synonyms.hpp says.
 /// @throws InputError if an id would be left without the name that a build would give it.
 Removed remove(parallel::Comm comm, Records& records, Records removal,
-               const recipe::Reading& reading, std::span<const std::string> symmetric);
+               const recipe::Reading& reading, std::string_view prefix,
+               std::span<const std::string> symmetric);
 
 }  // namespace blendspace::ingest

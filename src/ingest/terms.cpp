@@ -1,11 +1,15 @@
 #include "ingest/terms.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
 #include <map>
 
 #include "core/random.hpp"
 #include "core/strings.hpp"
+#include "ingest/bags.hpp"
 #include "input/lines.hpp"
 #include "parallel/join.hpp"
 #include "text/labels.hpp"
@@ -18,6 +22,8 @@ std::uint64_t phrase_bits(std::uint64_t code) {
          1ULL << (code >> 40 & 63);
 }
 
+bool has_several_words(std::string_view stems) { return stems.find(' ') != std::string_view::npos; }
+
 /// `offers` are `word⇥count` from corpora, and plain labels from knowledge sources.
 std::string choose_word(std::string_view stem, std::span<const std::string_view> offers) {
   std::map<std::string_view, Index> counts;
@@ -28,7 +34,7 @@ std::string choose_word(std::string_view stem, std::span<const std::string_view>
     if (tab != std::string_view::npos)
       counts[offer.substr(0, tab)] += parse_integer(offer.substr(tab + 1)).value_or(0);
   }
-  if (stem.find(' ') != std::string_view::npos)
+  if (has_several_words(stem))
     return concepts.empty()
                ? ""
                : std::string(*std::ranges::min_element(concepts, {}, &std::string_view::size));
@@ -85,7 +91,6 @@ ConceptStems::ConceptStems(parallel::Comm comm, const std::vector<const Records*
       if (terms.size() > 1) codes.push_back(code);
     }
   }
-  has_phrases = comm.any(!codes.empty());
   bits_.assign(std::bit_ceil(comm.sum(codes.size()) / 4 + 1), 0);
   for (const std::uint64_t code : codes) bits_[code & (bits_.size() - 1)] |= phrase_bits(code);
   comm.reduce_in_place(bits_, MPI_BOR);
@@ -127,12 +132,12 @@ LocalIndex TermCounter::term_for(std::string_view stems) {
   return term;
 }
 
-void TermCounter::tally(LocalIndex term) {
+void TermCounter::tally(LocalIndex term, double times) {
   if (places_[term] >= counts_.size() || counts_[places_[term]].first != term) {
     places_[term] = static_cast<LocalIndex>(counts_.size());
     counts_.emplace_back(term, 0);
   }
-  ++counts_[places_[term]].second;
+  counts_[places_[term]].second += times;
 }
 
 void TermCounter::tally_phrases() {
@@ -150,7 +155,16 @@ void TermCounter::tally_phrases() {
   }
 }
 
-const std::vector<std::pair<LocalIndex, double>>& TermCounter::count(std::string_view words) {
+void TermCounter::tally_found(std::string_view found) {
+  if (found.empty()) return;
+  for (const std::string& line : split(found, '\n')) {
+    const std::size_t tab = line.find('\t');
+    tally(term_for(line.substr(0, tab)), parse_number(line.substr(tab + 1)).value_or(0));
+  }
+}
+
+const std::vector<std::pair<LocalIndex, double>>& TermCounter::count(std::string_view words,
+                                                                     std::string_view found) {
   counts_.clear();
   sequence_.clear();
   for_each_listed_word(words, [&](std::string_view word, bool /*adjoins*/) {
@@ -161,7 +175,11 @@ const std::vector<std::pair<LocalIndex, double>>& TermCounter::count(std::string
     tally(spelling.term);
     sequence_.push_back(spelling.term);
   });
-  if (concepts_ != nullptr) tally_phrases();
+  if (is_bag(words)) {
+    tally_found(found);
+  } else if (concepts_ != nullptr) {
+    tally_phrases();
+  }
   return counts_;
 }
 
@@ -173,13 +191,46 @@ void TermCounter::offer_words(StringPairs& offers) const {
 
 namespace {
 
-/// Local. The counts of each text, with a term's number as the `start`.
-Records counted_texts(Records& corpus, TermCounter& terms) {
+/// Collective. A bag that lacks one of a concept's words cannot have it. Of any other, only the
+/// order could tell.
+void require_sought(parallel::Comm comm, Records& corpus, const StringPairs& concepts) {
+  bool has_bags = false;
+  for (std::size_t d = 0; d < corpus.texts.size(); ++d) has_bags |= is_bag(corpus.texts.values[d]);
+  if (!comm.any(has_bags)) return;
+  const std::vector<bool> was_sought =
+      parallel::are_among(comm, corpus.sought_concepts.keys, concepts.keys);
+  // So many are on every rank at a time.
+  constexpr std::size_t batch = 100'000;
+  for (std::size_t next = 0; comm.any(next < concepts.size());) {
+    std::vector<std::string> stems;
+    std::vector<std::string> labels;
+    for (; next < concepts.size() && stems.size() <= batch / comm.size(); ++next) {
+      if (was_sought[next]) continue;
+      stems.emplace_back(concepts.keys[next]);
+      labels.emplace_back(concepts.values[next]);
+    }
+    labels = comm.all_gather(labels);
+    const std::vector<Index> holders =
+        count_holders(comm, {&corpus}, comm.all_gather(stems), Among::bags);
+    const auto held = std::ranges::find_if(holders, [](Index count) { return count > 0; });
+    if (held == holders.end()) continue;
+    fail(
+        "only the order of their words can tell whether some documents have the new concept '{}', "
+        "but the model keeps them as bags of words, and their files have changed or gone; put back "
+        "the files that `blendspace info --recipe` names, or run `blendspace build` with all "
+        "sources, and with --keep-text if updates are to do without the files",
+        labels[held - holders.begin()]);
+  }
+}
+
+/// Local. The counts of each text, with a term's number as the `start`. `found` has, for each, what
+/// `TermCounter::count` takes.
+Records counted_texts(Records& corpus, const StringTable& found, TermCounter& terms) {
   const StringPairs texts = std::exchange(corpus.texts, {});
   Records counts;
   for (std::size_t d = 0; d < texts.size(); ++d) {
     const LocalIndex document = corpus.add_label(texts.keys[d]);
-    for (const auto& [term, count] : terms.count(texts.values[d]))
+    for (const auto& [term, count] : terms.count(texts.values[d], found[d]))
       counts.add({term, 0, document, count});
     // A count of 0 keeps the column of a document that has no terms.
     corpus.add({document, 0, document, 0});
@@ -193,11 +244,20 @@ void count_terms(parallel::Comm comm, const std::vector<Records*>& corpora,
                  const std::vector<const Records*>& knowledge) {
   std::optional<ConceptStems> concepts;
   if (!knowledge.empty()) concepts.emplace(comm, knowledge, corpora.at(0)->analysis);
-  if (concepts && concepts->has_phrases && !std::ranges::all_of(corpora, &Records::has_word_order))
-    fail(
-        "the model keeps its documents as bags of words, in which concepts of several words cannot "
-        "be found, and "
-        "their files have changed or gone; run `blendspace build` with all sources");
+  StringPairs sought = concepts ? concepts->concepts : StringPairs();
+  sought.keep_if([&](std::size_t i) { return has_several_words(sought.keys[i]); });
+  std::vector<StringTable> found;
+  for (Records* corpus : corpora) {
+    require_sought(comm, *corpus, sought);
+    corpus->sought_concepts = {};
+    for (std::size_t i = 0; i < sought.size(); ++i)
+      corpus->sought_concepts.push_back(sought.keys[i], "");
+    found.push_back(parallel::join_by_key(comm, std::exchange(corpus->found_concepts, {}),
+                                          corpus->texts.keys,
+                                          [](std::string_view /*id*/, auto lines) {
+                                            return fmt::format("{}", fmt::join(lines, "\n"));
+                                          }));
+  }
 
   StringPairs offers = concepts ? concepts->concepts : StringPairs();
   StringTable stems;
@@ -206,7 +266,7 @@ void count_terms(parallel::Comm comm, const std::vector<Records*>& corpora,
   comm.agree([&] {
     for (Records* corpus : corpora) {
       TermCounter terms(corpus->analysis, concepts ? &*concepts : nullptr);
-      counts.push_back(counted_texts(*corpus, terms));
+      counts.push_back(counted_texts(*corpus, found[counts.size()], terms));
       terms.offer_words(offers);
       stems.append(terms.stems());
       first_stems.push_back(stems.size());
@@ -225,7 +285,13 @@ void count_terms(parallel::Comm comm, const std::vector<Records*>& corpora,
       // A phrase that only the Bloom filter took for a concept has no word.
       std::erase_if(
           piece, [&](const Record& count) { return words[first_stems[c] + count.start].empty(); });
-      for (Record& count : piece) count.start += first_label;
+      for (Record& count : piece) {
+        if (const std::string_view own = stems[first_stems[c] + count.start];
+            has_several_words(own))
+          corpus.found_concepts.push_back(corpus.labels[count.end],
+                                          fmt::format("{}\t{}", own, count.weight));
+        count.start += first_label;
+      }
       corpus.pieces.push_back(std::move(piece));
     }
   }

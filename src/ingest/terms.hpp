@@ -26,8 +26,6 @@ struct ConceptStems {
   /// Local. False only if no rank has a concept of several words with these stems.
   bool may_have_phrase(std::uint64_t code) const;
 
-  /// Whether any rank has one.
-  bool has_phrases = false;
   /// This rank's concepts, by their stems joined by spaces.
   StringPairs concepts;
 
@@ -59,7 +57,9 @@ class TermCounter {
   TermCounter(const model::Analysis& analysis, const ConceptStems* concepts);
 
   /// Local. The terms of one of `Records::texts`, and their counts. Valid until the next call.
-  const std::vector<std::pair<LocalIndex, double>>& count(std::string_view words);
+  /// For a bag, `found` has its values of `Records::found_concepts`, a line each.
+  const std::vector<std::pair<LocalIndex, double>>& count(std::string_view words,
+                                                          std::string_view found);
 
   const StringTable& stems() const { return stems_.strings(); }
   /// Local. Adds each stem with each of its words, as the word, a tab and how often it came.
@@ -67,8 +67,9 @@ class TermCounter {
 
  private:
   LocalIndex term_for(std::string_view stems);
-  void tally(LocalIndex term);
+  void tally(LocalIndex term, double times = 1);
   void tally_phrases();
+  void tally_found(std::string_view found);
 
   struct Spelling {
     LocalIndex term;
@@ -88,8 +89,9 @@ class TermCounter {
 
 /// Collective. Turns the texts of all corpora into counts of terms. Each stem gets one word: a
 /// concept of `knowledge` where one is among its spellings, and otherwise its commonest spelling.
-/// A concept of several words is a term too, wherever a text has it.
-/// @throws InputError if those have to be found in texts whose word order is not known.
+/// A concept of several words is a term too, wherever a text has it. The corpora's
+/// `sought_concepts` and `found_concepts` say that for bags, and afterwards for all their texts.
+/// @throws InputError if a bag has all the words of a concept that was not sought in it.
 void count_terms(parallel::Comm comm, const std::vector<Records*>& corpora,
                  const std::vector<const Records*>& knowledge);
 

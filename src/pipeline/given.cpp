@@ -6,6 +6,7 @@
 #include "blend/normalize.hpp"
 #include "blend/stored.hpp"
 #include "core/strings.hpp"
+#include "ingest/bags.hpp"
 #include "model/schema.hpp"
 #include "pipeline/aliases.hpp"
 #include "pipeline/kept_text.hpp"
@@ -21,20 +22,11 @@ constexpr const char* word_order_path = "/has_word_order";
 /// A stored label has no tab, since those part the slots of a feature. A qualified one has.
 constexpr char stored_tab = '\x1F';
 
-void sort_words(StringTable& texts) {
-  std::vector<std::string_view> words;
-  std::string sorted;
-  for (std::size_t d = 0; d < texts.size(); ++d) {
-    words.clear();
-    ingest::for_each_listed_word(
-        texts[d], [&](std::string_view word, bool /*adjoins*/) { words.push_back(word); });
-    std::ranges::sort(words);
-    sorted.clear();
-    for (const std::string_view word : words)
-      sorted.append(sorted.empty() ? "" : "\t").append(word);
-    std::ranges::copy(sorted, texts.bytes.data() + texts.offsets[d]);
-  }
-}
+/// What only a later update needs, beside `ingest::pair_tables`.
+constexpr std::array<std::pair<const char*, StringPairs Records::*>, 3> update_tables{
+    {{"/sought_concepts", &Records::sought_concepts},
+     {"/found_concepts", &Records::found_concepts},
+     {"/orphans", &Records::orphans}}};
 
 }  // namespace
 
@@ -98,11 +90,11 @@ Records records_in(parallel::Comm comm, const parallel::ArraySource& stored, std
 }
 
 Given::Given(parallel::Comm comm, std::size_t source, Records records,
-             const recipe::Reading& reading, bool keeps_word_order)
-    : source_(source) {
+             const recipe::Reading& reading)
+    : source_(source), keeps_text_(reading.keep_text) {
   for (const auto& [name, table] : ingest::pair_tables) tables_.*table = std::move(records.*table);
-  tables_.has_word_order = keeps_word_order && records.has_word_order;
-  if (!tables_.has_word_order) sort_words(tables_.texts.values);
+  for (const auto& [path, table] : update_tables) tables_.*table = std::move(records.*table);
+  if (!keeps_text_) ingest::sort_words(tables_.texts.values);
   if (records.has_text()) return;
 
   std::ranges::replace(records.labels.bytes, '\t', stored_tab);
@@ -116,9 +108,15 @@ Given::Given(parallel::Comm comm, std::size_t source, Records records,
   normalize(cells, cells.blocks[0], recipe::Normalize::none);
 }
 
+void Given::take_found_concepts(std::vector<Records>& sources) {
+  if (keeps_text_) return;
+  tables_.sought_concepts = std::exchange(sources[source_].sought_concepts, {});
+  tables_.found_concepts = std::exchange(sources[source_].found_concepts, {});
+}
+
 void Given::save(parallel::ArraySink& sink) const {
   parallel::GroupSink group(sink, model::schema::given(source_));
-  group.write_once(word_order_path, std::array{static_cast<std::uint8_t>(tables_.has_word_order)});
+  group.write_once(word_order_path, std::array{static_cast<std::uint8_t>(keeps_text_)});
   if (cells_) save_blend(group, *cells_, make_axes(*cells_, all_blocks(*cells_)), {});
   for (const auto& [name, table] : ingest::pair_tables) {
     if (!sink.comm().any((tables_.*table).size() > 0)) continue;
@@ -128,6 +126,15 @@ void Given::save(parallel::ArraySink& sink) const {
       save_pairs(group, tables_.*table, fmt::format("/{}", name));
     }
   }
+  for (const auto& [path, table] : update_tables) {
+    if (sink.comm().any((tables_.*table).size() > 0)) save_pairs(group, tables_.*table, path);
+  }
+}
+
+bool Given::has_word_order(const parallel::ArraySource& stored, std::size_t source) {
+  const parallel::GroupSource group(stored, model::schema::given(source));
+  return is_stored(stored, source) && group.has("/texts") &&
+         group.read<std::uint8_t>(word_order_path).at(0) != 0;
 }
 
 bool Given::is_stored(const parallel::ArraySource& stored, std::size_t source) {
@@ -145,8 +152,11 @@ Records Given::load(parallel::Comm comm, const parallel::ArraySource& stored, st
     records.*table = table == &Records::originals
                          ? load_kept_text(comm, stored, source)
                          : load_aliases(comm, group, fmt::format("/{}", name));
-  comm.agree(
-      [&] { records.has_word_order = group.read<std::uint8_t>(word_order_path).at(0) != 0; });
+  for (const auto& [path, table] : update_tables) records.*table = load_aliases(comm, group, path);
+  comm.agree([&] {
+    // An earlier release did not mark its bags.
+    if (!has_word_order(stored, source)) ingest::sort_words(records.texts.values);
+  });
   return records;
 }
 

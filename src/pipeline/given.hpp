@@ -15,15 +15,20 @@ namespace blendspace::pipeline {
 /// They wait here to be stored under /given, so that an update can derive the cells afresh.
 class Given {
  public:
-  /// Collective. Without `keeps_word_order`, each text is stored as a sorted bag of words.
+  /// Collective. Without --keep-text, each text is stored as a bag of words.
   Given(parallel::Comm comm, std::size_t source, ingest::Records records,
-        const recipe::Reading& reading, bool keeps_word_order);
+        const recipe::Reading& reading);
+
+  /// Local. Of `sources`, once their terms have been counted.
+  void take_found_concepts(std::vector<ingest::Records>& sources);
 
   /// Collective.
   void save(parallel::ArraySink& sink) const;
 
   /// Local.
   static bool is_stored(const parallel::ArraySource& stored, std::size_t source);
+  /// Local. Whether the source has texts whose words are stored in their order.
+  static bool has_word_order(const parallel::ArraySource& stored, std::size_t source);
 
   /// Collective. An even share of them. `summary` is the source's.
   static ingest::Records load(parallel::Comm comm, const parallel::ArraySource& stored,
@@ -31,6 +36,7 @@ class Given {
 
  private:
   std::size_t source_;
+  bool keeps_text_;
   /// One cell for each record.
   std::optional<blend::Blend> cells_;
   /// With its tables of pairs alone.

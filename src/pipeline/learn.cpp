@@ -9,6 +9,7 @@
 #include "model/schema.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/stored_text.hpp"
 #include "store/checkpoint_folder.hpp"
 
 namespace blendspace::pipeline {
@@ -49,10 +50,11 @@ class LearningRun {
   void write(const std::string& origin, const std::map<std::string, double>& figures) {
     const model::File& from = reader_.value().file();
     store::Writer model(comm_, recipe.output);
-    copy_datasets(reader_.value(), model, [](const std::string& path) {
-      return !path.starts_with(model::schema::learned::group) && path != model::schema::recipe &&
-             path != model::schema::description;
-    });
+    copy_without_word_order(
+        reader_.value(), model, recipe, description, [](const std::string& path) {
+          return !path.starts_with(model::schema::learned::group) &&
+                 path != model::schema::recipe && path != model::schema::description;
+        });
     learner_.value().save(model);
     model.write_once(model::schema::recipe, to_toml(with_absolute_paths(recipe)));
     write_identity(model, from.attribute("method"), from.attribute("model_id") + origin);

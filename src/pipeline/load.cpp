@@ -5,6 +5,7 @@
 #include "core/strings.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/namesakes.hpp"
+#include "ingest/orphans.hpp"
 #include "methods/categories/ontology.hpp"
 #include "pipeline/bridge_files.hpp"
 #include "pipeline/identity.hpp"
@@ -18,19 +19,13 @@ using ingest::Records;
 
 std::vector<Given> keep_given(parallel::Comm comm, const recipe::Recipe& recipe,
                               const std::vector<Records>& sources) {
-  // Word order serves to find phrases, and concepts of several words. A model that has no use for
-  // it need not give it away.
-  const bool needs_order =
-      recipe.has_topics() ||
-      std::ranges::count(sources, model::Content::assertions, &Records::content) > 0;
   std::vector<Given> kept;
   for (std::size_t s = 0; s < sources.size(); ++s) {
     const Records& records = sources[s];
     const recipe::Reading& reading = recipe.sources[s].reading;
     const bool differs = ingest::options_alter(recipe, s, records.content, records.has_text()) ||
                          comm.any(has_unsettled(records, reading));
-    if (differs && !records.is_final)
-      kept.emplace_back(comm, s, records, reading, needs_order || reading.keep_text);
+    if (differs && !records.is_final) kept.emplace_back(comm, s, records, reading);
   }
   return kept;
 }
@@ -88,8 +83,10 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
     forget_unused_relations(records);
     if (!recipe.takes_labels()) records.categories = {};
   }
+  for (std::size_t s = 0; s < given.size(); ++s) forget_orphans(comm, recipe.sources[s], given[s]);
   if (for_updates) loaded.annex.given = keep_given(comm, recipe, given);
   ingest::derive(comm, recipe, given);
+  for (Given& kept : loaded.annex.given) kept.take_found_concepts(given);
 
   std::vector<blend::LooseBlock> bridges = load_bridges(comm, recipe, given, loaded.annex);
   for (const Records& records : given) add_used_relations(records, loaded.relations);

@@ -75,7 +75,7 @@ class SampleSink : public input::Sink {
     ++shape.records;
     ++documents;
     if (!text::is_utf8(text)) return;
-    for (const auto& [term, count] : terms_.count(words_.words_of(text))) {
+    for (const auto& [term, count] : terms_.count(words_.words_of(text), "")) {
       add(term, hash(id), terms_.stems()[term].size());
       shape.tokens += count;
     }

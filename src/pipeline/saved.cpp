@@ -8,6 +8,7 @@
 #include "model/schema.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/stored_text.hpp"
 #include "pipeline/symmetric.hpp"
 #include "recipe/settings.hpp"
 
@@ -37,18 +38,12 @@ void require_same(parallel::Comm comm, recipe::Recipe& recipe,
 }
 
 void load_for_updates(parallel::Comm comm, const store::Reader& saved, Prepared& prepared) {
-  std::vector<std::size_t> sources;
-  comm.agree([&] {
-    for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) {
-      if (Given::is_stored(saved, s)) sources.push_back(s);
-    }
-  });
   prepared.annex.links = load_aliases(comm, saved, model::schema::links);
   prepared.annex.non_matches = load_aliases(comm, saved, model::schema::non_matches);
-  for (const std::size_t s : sources)
-    prepared.annex.given.emplace_back(comm, s,
-                                      Given::load(comm, saved, s, prepared.description.sources[s]),
-                                      prepared.recipe.sources[s].reading, true);
+  GivenAndPhrases loaded =
+      load_given_and_phrases(comm, saved, prepared.recipe, prepared.description);
+  prepared.annex.given = std::move(loaded.given);
+  prepared.annex.phrases = std::move(loaded.phrases);
 }
 
 }  // namespace
@@ -58,8 +53,7 @@ void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
   save_aliases(sink, prepared.annex.aliases);
   if (sink.comm().any(prepared.annex.categories.size() > 0))
     save_aliases(sink, prepared.annex.categories, model::schema::training_categories);
-  if (sink.comm().any(prepared.annex.phrases.size() > 0))
-    save_aliases(sink, prepared.annex.phrases, model::schema::phrases);
+  save_phrases(sink, prepared.annex.phrases);
   if (!prepared.recipe.bridges.empty()) {
     save_pairs(sink, prepared.annex.links, model::schema::links);
     save_pairs(sink, prepared.annex.non_matches, model::schema::non_matches);
@@ -108,7 +102,6 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
 
   prepared.annex.aliases = load_aliases(comm, saved);
   prepared.annex.categories = load_aliases(comm, saved, model::schema::training_categories);
-  prepared.annex.phrases = load_aliases(comm, saved, model::schema::phrases);
   load_for_updates(comm, saved, prepared);
   std::vector<blend::LooseBlock> blocks;
   for (const model::BlockSummary& summary : prepared.description.blocks) {

@@ -5,13 +5,16 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/pending_file.hpp"
 #include "ingest/changes.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/terms.hpp"
+#include "input/pipes.hpp"
 #include "model/schema.hpp"
 #include "parallel/join.hpp"
 #include "pipeline/aliases.hpp"
 #include "pipeline/given.hpp"
+#include "pipeline/stored_text.hpp"
 
 namespace blendspace::pipeline {
 namespace {
@@ -39,13 +42,12 @@ void turn_counts_into_texts(Records& records) {
   records.for_each([&](const Record& count) {
     std::string& text = texts[count.end];
     for (Index i = 0; i < static_cast<Index>(count.weight); ++i)
-      text.append(text.empty() ? "" : "\t").append(records.labels[count.start]);
+      text.append(records.labels[count.start]).append("\t");
   });
   for (const auto& [document, text] : texts)
     records.texts.push_back(records.labels[document], text);
   records.labels = {};
   records.pieces.clear();
-  records.has_word_order = false;
 }
 
 std::multiset<std::string> hashes_of(const std::vector<model::Shard>& shards) {
@@ -75,8 +77,15 @@ StoredSources::StoredSources(parallel::Comm comm, const std::string& path) : com
 }
 
 bool StoredSources::has_its_files(std::size_t source) const {
-  if (description.lacks_history) return false;
+  // What was piped in cannot be had again, and to wait for it would hang.
+  const auto is_stream = [](const std::string& path) {
+    return input::is_pipe(path) || descriptor_named(path).has_value();
+  };
+  const std::vector<std::string> paths =
+      input_paths(recipe::Recipe{.sources = {recipe.sources[source]}});
+  if (description.lacks_history || comm_.any(std::ranges::any_of(paths, is_stream))) return false;
   try {
+    if (!changed_rule(source).empty()) return false;
     const model::ReadAccount now = ingest::identify_source(comm_, recipe.sources[source]);
     const model::ReadAccount& then = description.sources[source].account;
     return hashes_of(now.shards) == hashes_of(then.shards) &&
@@ -141,7 +150,7 @@ Records StoredSources::from_release_1(std::size_t source, const Plan& plan) cons
   return records;
 }
 
-void StoredSources::require_same_rules(std::size_t source) const {
+std::string StoredSources::changed_rule(std::size_t source) const {
   const model::SourceSummary& summary = description.sources[source];
   const recipe::Reading& reading = recipe.sources[source].reading;
   std::string changed;
@@ -153,24 +162,54 @@ void StoredSources::require_same_rules(std::size_t source) const {
         ingest::analysis_of(reading).stopwords != summary.analysis.stopwords)
       changed = "stop list";
   });
-  if (!changed.empty())
+  return changed;
+}
+
+void StoredSources::require_same_rules(std::size_t source) const {
+  if (const std::string changed = changed_rule(source); !changed.empty())
     fail(
         "the {} of source {} has changed since its old records were read, so new ones would follow "
         "other rules; restore it, or run `blendspace build`",
-        changed, summary.name);
+        changed, description.sources[source].name);
 }
+
+/// For a source whose texts are stored as bags. Their files have the order of their words.
+Records StoredSources::with_order_if_needed(std::size_t source, const Plan& plan) const {
+  const auto any_reading = [&](auto holds) {
+    return std::ranges::any_of(recipe.sources, holds, &recipe::Source::reading);
+  };
+  // Phrases are found in all texts together; and a file of names is read anew, so may have changed.
+  const bool for_phrases =
+      recipe.has_topics() && (plan.changes_text || any_reading(&recipe::Reading::keep_text));
+  const bool for_concepts =
+      plan.has_knowledge &&
+      (plan.changes_knowledge ||
+       any_reading([](const recipe::Reading& reading) { return !reading.names.empty(); }));
+  if ((for_phrases || for_concepts) && has_its_files(source)) return read_again(source);
+  const model::SourceSummary& summary = description.sources[source];
+  if (for_phrases)
+    log::warn(fmt::format(
+        "{}: the model keeps no word order, and the files of this source have changed or gone. Its "
+        "topics are those of a rebuild, but may be shown with fewer phrases; for all of them, put "
+        "back the files that `blendspace info --recipe` names, or build with --keep-text",
+        summary.name));
+  return Given::load(comm_, *reader_, source, summary);
+}
+
+StringPairs StoredSources::phrases() const { return load_phrases(comm_, *reader_); }
 
 Records StoredSources::given(std::size_t source, const Plan& plan) const {
   const model::SourceSummary& summary = description.sources[source];
   if (plan.changes_it) require_same_rules(source);
   bool is_stored = false;
-  comm_.agree([&] { is_stored = Given::is_stored(*reader_, source); });
-  if (is_stored) {
-    Records records = Given::load(comm_, *reader_, source, summary);
-    const bool misses_order = records.has_text() && !records.has_word_order && plan.has_knowledge;
-    if (misses_order && has_its_files(source)) return read_again(source);
-    return records;
-  }
+  bool has_bags = false;
+  comm_.agree([&] {
+    is_stored = Given::is_stored(*reader_, source);
+    has_bags = !summary.analysis.stem.empty() && !Given::has_word_order(*reader_, source);
+  });
+  if (is_stored)
+    return has_bags ? with_order_if_needed(source, plan)
+                    : Given::load(comm_, *reader_, source, summary);
   if (!ingest::options_alter(recipe, source, summary.content, !summary.analysis.stem.empty())) {
     Records records = records_in(comm_, *reader_, source, summary, prefix_of(summary));
     drop_unused(records);

@@ -24,11 +24,16 @@ class StoredSources {
     /// Whether the new model has sources of assertions, and of text.
     bool has_knowledge = false;
     bool has_text = false;
+    /// Whether a source of assertions changes or comes, and one of text changes, comes or goes.
+    bool changes_knowledge = false;
+    bool changes_text = false;
   };
 
   /// Collective. The given records of the source at this position.
   /// @throws InputError if they cannot be had, so that the result would not be that of a rebuild.
   ingest::Records given(std::size_t source, const Plan& plan) const;
+  /// Collective. An even share of a topic model's phrases.
+  StringPairs phrases() const;
 
   recipe::Recipe recipe;
   model::Description description;
@@ -37,6 +42,8 @@ class StoredSources {
   bool has_its_files(std::size_t source) const;
   ingest::Records read_again(std::size_t source) const;
   ingest::Records from_release_1(std::size_t source, const Plan& plan) const;
+  ingest::Records with_order_if_needed(std::size_t source, const Plan& plan) const;
+  std::string changed_rule(std::size_t source) const;
   void require_same_rules(std::size_t source) const;
 
   parallel::Comm comm_;

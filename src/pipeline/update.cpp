@@ -53,6 +53,8 @@ class Editor {
       if (!additions_[s].files.paths.empty()) add(s);
       require_records(s);
     }
+    if (const auto corpus = std::ranges::find_if(given, &Records::has_text); corpus != given.end())
+      corpus->phrases = stored.phrases();
   }
 
   recipe::Recipe recipe;
@@ -87,24 +89,32 @@ class Editor {
     return read;
   }
 
+  bool may_change(std::size_t s, const std::vector<std::string>& removals) const {
+    return !additions_[s].files.paths.empty() ||
+           std::ranges::any_of(removals, [&](const std::string& argument) {
+             const std::string name = recipe::split_source_argument(argument).first;
+             return name.empty() || name == recipe.sources[s].name;
+           });
+  }
+
   void restore(const std::vector<Records>& new_sources, const std::vector<std::string>& removals,
                bool changes_any) {
     StoredSources::Plan plan{.changes_any = changes_any};
-    const auto note = [&](Content content, const model::Analysis& analysis) {
+    const auto note = [&](Content content, const model::Analysis& analysis, bool changes) {
       plan.has_knowledge |= content == Content::assertions;
       plan.has_text |= !analysis.stem.empty();
+      plan.changes_knowledge |= changes && content == Content::assertions;
+      plan.changes_text |= changes && !analysis.stem.empty();
     };
-    for (const Records& records : new_sources) note(records.content, records.analysis);
+    for (const Records& records : new_sources) note(records.content, records.analysis, true);
     for (std::size_t s = 0; s < additions_.size(); ++s)
-      note(summary_of(s).content, summary_of(s).analysis);
+      note(summary_of(s).content, summary_of(s).analysis, may_change(s, removals));
+    for (const model::SourceSummary& old : stored_.description.sources)
+      plan.changes_text |= !old.analysis.stem.empty() && !names_source(recipe, old.name);
 
     for (std::size_t s = 0; s < additions_.size(); ++s) {
       recipe::Source& source = recipe.sources[s];
-      plan.changes_it = !additions_[s].files.paths.empty() ||
-                        std::ranges::any_of(removals, [&](const std::string& argument) {
-                          const std::string name = recipe::split_source_argument(argument).first;
-                          return name.empty() || name == source.name;
-                        });
+      plan.changes_it = may_change(s, removals);
       const Records& records =
           given.emplace_back(stored_.given(stored_.recipe.source_index(source.name), plan));
       // How ids are made depends on the other corpora, which may now come and go.

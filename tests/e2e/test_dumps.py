@@ -113,17 +113,21 @@ ssize_t pread(int file, void* to, size_t count, off_t offset) {
 """
 
 
-def stop_while_reading(words, ranks, megabytes_a_second):
+def slow_disk(megabytes_a_second):
     """A slow disk makes the read last long enough to be stopped, on any machine."""
     Path("slow.c").write_text(SLOW_READS)
     compiler = ["cc", "-shared", "-fPIC", f"-DRATE={megabytes_a_second}", "slow.c", "-o", "slow.so"]
     subprocess.run(compiler, check=True)
-    slow = {
+    return os.environ | {
         "LD_PRELOAD": str(Path("slow.so").resolve()),
         "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0",
     }
+
+
+def stop_while_reading(words, ranks, megabytes_a_second):
+    slow = slow_disk(megabytes_a_second)
     line = command("build", *words, "--checkpoint-every", 0, "-o", "m.h5", ranks=ranks)
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, env=os.environ | slow) as job:
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, env=slow) as job:
         assert any("saved what has been read" in line for line in job.stderr)
         job.send_signal(signal.SIGUSR1)
         job.communicate(timeout=300)

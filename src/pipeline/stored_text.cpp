@@ -1,0 +1,126 @@
+#include "pipeline/stored_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "ingest/phrases.hpp"
+#include "ingest/terms.hpp"
+#include "model/phrases.hpp"
+#include "parallel/partition.hpp"
+#include "pipeline/aliases.hpp"
+#include "store/scratch.hpp"
+
+namespace blendspace::pipeline {
+namespace {
+
+using ingest::PhraseCounts;
+using ingest::Records;
+
+/// `documents` and `holders`.
+constexpr Index counts_per_phrase = 2;
+
+/// Collective.
+bool is_of_earlier_release(parallel::Comm comm, const parallel::ArraySource& stored,
+                           const recipe::Recipe& recipe) {
+  bool is_earlier = false;
+  comm.agree([&] {
+    is_earlier = stored.has(model::schema::phrases) && !stored.has(model::phrase_documents());
+    for (std::size_t s = 0; s < recipe.sources.size(); ++s)
+      is_earlier |= !recipe.sources[s].reading.keep_text && Given::has_word_order(stored, s);
+  });
+  return is_earlier;
+}
+
+/// Collective. Finds what needs the order of words, while that is still known.
+void use_word_order(parallel::Comm comm, const parallel::ArraySource& stored,
+                    const recipe::Recipe& recipe, const model::Description& description,
+                    std::vector<Records>& texts, GivenAndPhrases& loaded) {
+  std::vector<Records*> corpora;
+  std::deque<Records> assertions;
+  std::vector<const Records*> knowledge;
+  for (std::size_t s = 0; s < texts.size(); ++s) {
+    const model::SourceSummary& summary = description.sources[s];
+    if (texts[s].has_text()) corpora.push_back(&texts[s]);
+    if (summary.content == model::Content::assertions && !summary.apart)
+      knowledge.push_back(&assertions.emplace_back(records_in(comm, stored, s, summary, "")));
+  }
+  if (corpora.empty()) return;
+  if (recipe.has_topics()) loaded.phrases = find_phrases(comm, corpora);
+  if (!knowledge.empty()) count_terms(comm, corpora, knowledge);
+  for (Given& given : loaded.given) given.take_found_concepts(texts);
+}
+
+}  // namespace
+
+void save_phrases(parallel::ArraySink& sink, const StringPairs& phrases) {
+  if (!sink.comm().any(phrases.size() > 0)) return;
+  const StringPairs sorted = sorted_pairs(sink.comm(), phrases, Repeats::first_of_key);
+  StringTable labels;
+  std::vector<Index> documents;
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    const PhraseCounts phrase = PhraseCounts::parse(sorted.values[i]);
+    labels.push_back(fmt::format("{}\t{}", phrase.occurrences, phrase.spelling));
+    documents.insert(documents.end(), {phrase.documents, phrase.holders});
+  }
+  const model::schema::Pairs paths(model::schema::phrases);
+  sink.write_strings(paths.keys, sorted.keys);
+  sink.write_strings(paths.labels, labels);
+  sink.write(model::phrase_documents(), documents, counts_per_phrase);
+}
+
+StringPairs load_phrases(parallel::Comm comm, const parallel::ArraySource& stored) {
+  const StringPairs listed = load_aliases(comm, stored, model::schema::phrases);
+  StringPairs phrases;
+  comm.agree([&] {
+    const std::string path = model::phrase_documents();
+    if (!stored.has(path)) return;
+    const auto share = parallel::Partition::even(comm, stored.rows(path));
+    const Buffer<Index> counts = stored.read<Index>(path, share.begin(), share.size());
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+      PhraseCounts phrase = PhraseCounts::parse(listed.values[i]);
+      phrase.documents = counts.at(counts_per_phrase * i);
+      phrase.holders = counts.at(counts_per_phrase * i + 1);
+      phrases.push_back(listed.keys[i], phrase.text());
+    }
+  });
+  return phrases;
+}
+
+GivenAndPhrases load_given_and_phrases(parallel::Comm comm, const parallel::ArraySource& stored,
+                                       const recipe::Recipe& recipe,
+                                       const model::Description& description) {
+  const bool is_earlier = is_of_earlier_release(comm, stored, recipe);
+  GivenAndPhrases loaded{.phrases = load_phrases(comm, stored)};
+  std::vector<Records> texts(recipe.sources.size());
+  for (std::size_t s = 0; s < recipe.sources.size(); ++s) {
+    bool is_stored = false;
+    comm.agree([&] { is_stored = Given::is_stored(stored, s); });
+    if (!is_stored) continue;
+    Records records = Given::load(comm, stored, s, description.sources[s]);
+    if (is_earlier && records.has_text()) texts[s] = records;
+    loaded.given.emplace_back(comm, s, std::move(records), recipe.sources[s].reading);
+  }
+  if (is_earlier) use_word_order(comm, stored, recipe, description, texts, loaded);
+  return loaded;
+}
+
+void copy_without_word_order(const store::Reader& from, parallel::ArraySink& to,
+                             const recipe::Recipe& recipe, const model::Description& description,
+                             const std::function<bool(const std::string&)>& wanted) {
+  if (!is_of_earlier_release(to.comm(), from, recipe)) return copy_datasets(from, to, wanted);
+  std::vector<std::string> rewritten{model::schema::phrases, model::schema::kept_text};
+  for (std::size_t s = 0; s < recipe.sources.size(); ++s)
+    rewritten.push_back(model::schema::given(s));
+  copy_datasets(from, to, [&](const std::string& path) {
+    return wanted(path) && std::ranges::none_of(rewritten, [&](const std::string& group) {
+             return path.starts_with(group + "/");
+           });
+  });
+  const GivenAndPhrases loaded = load_given_and_phrases(to.comm(), from, recipe, description);
+  for (const Given& given : loaded.given) given.save(to);
+  save_phrases(to, loaded.phrases);
+}
+
+}  // namespace blendspace::pipeline

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "pipeline/given.hpp"
+#include "store/reader.hpp"
+
+/// What a model or a checkpoint holds of its texts, beside the cells. An earlier release kept the
+/// order of their words unasked. Whatever is written from such a file has counts in its place.
+namespace blendspace::pipeline {
+
+/// Collective. `phrases` are as ingest/phrases.hpp has them.
+void save_phrases(parallel::ArraySink& sink, const StringPairs& phrases);
+
+/// Collective. An even share of them; none of an earlier release's, which lack some of the counts.
+StringPairs load_phrases(parallel::Comm comm, const parallel::ArraySource& stored);
+
+struct GivenAndPhrases {
+  std::vector<Given> given;
+  StringPairs phrases;
+};
+
+/// Collective. Ready to be saved again.
+GivenAndPhrases load_given_and_phrases(parallel::Comm comm, const parallel::ArraySource& stored,
+                                       const recipe::Recipe& recipe,
+                                       const model::Description& description);
+
+/// Collective. As `store::copy_datasets`, for a model.
+void copy_without_word_order(const store::Reader& from, parallel::ArraySink& to,
+                             const recipe::Recipe& recipe, const model::Description& description,
+                             const std::function<bool(const std::string&)>& wanted);
+
+}  // namespace blendspace::pipeline
