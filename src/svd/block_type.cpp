@@ -3,6 +3,7 @@
 #include <slepc/private/svdimpl.h>
 
 #include <exception>
+#include <optional>
 
 #include "core/error.hpp"
 #include "core/simd.hpp"
@@ -14,6 +15,31 @@ using linalg::as_object;
 using linalg::check;
 using linalg::success;
 
+/// One of SLEPc's settings that this type overrules, so that the next type can have it back.
+class Overruled {
+ public:
+  void set(PetscInt& setting, PetscInt value) {
+    restore(setting);
+    theirs_ = std::exchange(setting, value);
+    ours_ = value;
+  }
+  /// Unless the program has set it since.
+  void restore(PetscInt& setting) {
+    if (std::exchange(ours_, std::nullopt) == setting) setting = theirs_;
+  }
+
+ private:
+  PetscInt theirs_ = 0;
+  std::optional<PetscInt> ours_;
+};
+
+struct Borrowed {
+  PetscBool implicit_transpose = PETSC_FALSE;
+  Overruled ncv;
+  Overruled mpd;
+  Overruled max_it;
+};
+
 /// All that an SVD object of this type owns.
 struct State {
   BlockRequest request;
@@ -24,7 +50,7 @@ struct State {
   std::shared_ptr<const linalg::TallMatrix> matrix;
   Checked result;
   std::exception_ptr failure;
-  PetscBool had_implicit_transpose = PETSC_FALSE;
+  Borrowed borrowed;
 };
 
 State& state_of(SVD svd) { return *static_cast<State*>(svd->data); }
@@ -67,12 +93,26 @@ PetscErrorCode refuse_what_is_not_supported(SVD svd) {
   return success;
 }
 
+/// PETSc cannot transpose an LRC matrix, but (A + U C Vᵀ)ᵀ is Aᵀ + V C Uᵀ.
+PetscErrorCode transpose(Mat wide, linalg::OwnedMat& tall) {
+  PetscBool has_term = PETSC_FALSE;
+  PetscCall(PetscObjectTypeCompare(as_object(wide), MATLRC, &has_term));
+  if (has_term == PETSC_FALSE) return MatTranspose(wide, MAT_INITIAL_MATRIX, tall.out());
+  Mat stored = nullptr;
+  Mat left = nullptr;
+  Vec weights = nullptr;
+  Mat right = nullptr;
+  PetscCall(MatLRCGetMats(wide, &stored, &left, &weights, &right));
+  linalg::OwnedMat turned;
+  PetscCall(MatTranspose(stored, MAT_INITIAL_MATRIX, turned.out()));
+  return MatCreateLRC(turned.get(), right, weights, left, tall.out());
+}
+
 PetscErrorCode stand_operator_up(SVD svd, linalg::OwnedMat& tall) {
   PetscInt rows = 0;
   PetscInt columns = 0;
   PetscCall(MatGetSize(svd->OP, &rows, &columns));
-  if (rows < columns && svd->expltrans == PETSC_FALSE)
-    return MatTranspose(svd->OP, MAT_INITIAL_MATRIX, tall.out());
+  if (rows < columns && svd->expltrans == PETSC_FALSE) return transpose(svd->OP, tall);
   PetscCall(PetscObjectReference(as_object(svd->A)));
   *tall.out() = svd->A;
   return success;
@@ -90,7 +130,7 @@ void take_initial_space(SVD svd, Panels<float>& start) {
 
 PetscErrorCode reset_block(SVD svd) {
   State& state = state_of(svd);
-  state = {.request = state.request, .had_implicit_transpose = state.had_implicit_transpose};
+  state = {.request = state.request, .borrowed = state.borrowed};
   return success;
 }
 
@@ -106,8 +146,10 @@ PetscErrorCode set_up_block(SVD svd) {
   PetscCall(refuse_what_is_not_supported(svd));
   PetscCall(stand_operator_up(svd, state_of(svd).tall));
   svd->nsv = std::max<PetscInt>(1, svd->nsv);
-  svd->ncv = svd->mpd = svd->nsv;
-  if (svd->max_it < 0) svd->max_it = default_iterations;
+  Borrowed& borrowed = state_of(svd).borrowed;
+  borrowed.ncv.set(svd->ncv, svd->nsv);
+  borrowed.mpd.set(svd->mpd, svd->nsv);
+  if (svd->max_it < 0) borrowed.max_it.set(svd->max_it, default_iterations);
   svd->leftbasis = PETSC_FALSE;
   // The vectors lie in panels until they are asked for, so SLEPc's basis gets one row a rank.
   PetscCall(drop_bases(svd));
@@ -233,15 +275,20 @@ PetscErrorCode view_block(SVD svd, PetscViewer viewer) {
 }
 
 PetscErrorCode destroy_block(SVD svd) {
-  svd->impltrans = state_of(svd).had_implicit_transpose;
+  Borrowed& borrowed = state_of(svd).borrowed;
+  svd->impltrans = borrowed.implicit_transpose;
+  borrowed.ncv.restore(svd->ncv);
+  borrowed.mpd.restore(svd->mpd);
+  borrowed.max_it.restore(svd->max_it);
+  // Another type would take the bases as they are, though they may have one row a rank.
+  if (svd->V != nullptr) PetscCall(drop_bases(svd));
   delete static_cast<State*>(std::exchange(svd->data, nullptr));
   return success;
 }
 
 PetscErrorCode create_block(SVD svd) {
   // Otherwise SLEPc would store the transpose of every matrix, which a tall one does not need.
-  svd->data =
-      new (std::nothrow) State{.had_implicit_transpose = std::exchange(svd->impltrans, PETSC_TRUE)};
+  svd->data = new (std::nothrow) State{.borrowed = {std::exchange(svd->impltrans, PETSC_TRUE)}};
   PetscCheck(svd->data != nullptr, PETSC_COMM_SELF, PETSC_ERR_MEM, "Out of memory");
   svd->ops->setfromoptions = read_options;
   svd->ops->setup = set_up_block;

@@ -62,6 +62,27 @@ def test_it_solves_the_programs_own_matrix_and_then_another(attempt, ranks, shap
         assert_allclose(outcome["values"], scale * spectrum(matrix)[:20], rtol=tolerance)
 
 
+@pytest.mark.parametrize("ranks", [1, 3])
+@pytest.mark.parametrize("shape", [(400, 250), (250, 400)])
+def test_a_matrix_with_a_term_of_rank_one(attempt, ranks, shape):
+    matrix = sample(*shape)
+    (outcome,) = outcomes(attempt(matrix, "-svd_nsv 8 -shifted", ranks))
+    assert outcome["reason"] == "CONVERGED_TOL" and outcome["error"] <= 1e-8
+    assert_allclose(outcome["values"], spectrum(matrix + np.arange(shape[1]) / 1e4)[:8], rtol=1e-8)
+
+
+@pytest.mark.parametrize(("shape", "ranks"), [((400, 250), 1), ((250, 400), 2)])
+@pytest.mark.parametrize(
+    "types", ["block -then cross", "block -then trlanczos", "trlanczos -then block"]
+)
+def test_the_type_can_change_after_a_solve(attempt, shape, ranks, types):
+    matrix = sample(*shape)
+    first, second = outcomes(attempt(matrix, f"-svd_nsv 8 -svd_type {types}", ranks))
+    for outcome in (first, second):
+        assert outcome["reason"] == "CONVERGED_TOL" and outcome["error"] <= 1e-7
+        assert_allclose(outcome["values"], spectrum(matrix)[:8], rtol=1e-8)
+
+
 def test_slepcs_defaults_and_its_own_options(attempt):
     matrix = sample(700, 400)
     options = "-svd_block_seed 7 -svd_block_double -svd_block_deal always -svd_view -options_left"
