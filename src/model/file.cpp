@@ -15,6 +15,7 @@
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
+#include "model/driver.hpp"
 #include "model/layout.hpp"
 #include "model/schema.hpp"
 
@@ -34,9 +35,7 @@ File::File(std::string path) : opened_(std::make_shared<Opened>()) {
         "wrote",
         origin.path);
   }
-  const Handle settings(H5Pcreate(H5P_FILE_ACCESS));
-  // A model never changes once it has its name, and some file systems refuse locks.
-  H5Pset_file_locking(settings.get(), false, true);
+  const Handle settings = private_reading_access();
   // Readers keep what they have read themselves.
   H5Pset_cache(settings.get(), 0, 0, 0, 1);
   origin.file = Handle(H5Fopen(origin.path.c_str(), H5F_ACC_RDONLY, settings.get()));
