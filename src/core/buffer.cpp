@@ -1,6 +1,7 @@
 #include "core/buffer.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdint>
 #include <new>
@@ -11,7 +12,6 @@ namespace blendspace {
 namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20;
-constexpr std::size_t small_page = 4096;
 constexpr std::align_val_t cache_line{64};
 
 std::size_t round_up(std::size_t bytes, std::size_t unit) {
@@ -47,7 +47,7 @@ void* allocate_pages(std::size_t bytes) {
     if ((*link)->bytes == bytes) return std::exchange(*link, (*link)->next);
   }
   free_spares();
-  const std::size_t length = round_up(bytes, small_page);
+  const std::size_t length = round_up(bytes, sysconf(_SC_PAGESIZE));
   void* mapped =
       mmap(nullptr, length + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();

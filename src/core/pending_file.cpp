@@ -1,6 +1,7 @@
 #include "core/pending_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -31,6 +32,12 @@ bool starts_with_tag(std::string_view text) {
 
 constexpr std::size_t marks_length = 1 + tag_length + partial_suffix.size();
 
+mode_t mode_in_place_of(const fs::path& target) {
+  struct stat old {};
+  return stat(target.c_str(), &old) == 0 ? (old.st_mode & DEFFILEMODE) | S_IRUSR | S_IWUSR
+                                         : DEFFILEMODE;
+}
+
 }  // namespace
 
 void fail_to_write(const fs::path& target, int error) {
@@ -38,6 +45,13 @@ void fail_to_write(const fs::path& target, int error) {
   fail("cannot write {}: {}; {}", target.string(), std::strerror(error),
        full ? "free some space or write to another disk"
             : "choose a file in a folder that exists and that you may write to");
+}
+
+std::vector<RemovedOnSignal> remove_pending_on_signal(const fs::path& temporary) {
+  std::vector<RemovedOnSignal> both;
+  both.emplace_back(temporary);
+  both.emplace_back(temporary.string() + std::string(lock_suffix));
+  return both;
 }
 
 bool is_pending_name(std::string_view name) {
@@ -92,12 +106,14 @@ PendingFile::PendingFile(const std::filesystem::path& target) {
     while (!in_use_) {
       temporary_ = fmt::format("{}.{:0{}x}{}", target_.string(), std::random_device()(), tag_length,
                                partial_suffix);
+      on_signal_ = remove_pending_on_signal(temporary_);
       in_use_ = FileLock::take(temporary_.string() + std::string(lock_suffix));
     }
   } catch (const std::system_error& refusal) {
     fail_to_write(target, refusal.code().value());
   }
-  descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+  descriptor_ =
+      open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode_in_place_of(target_));
   if (descriptor_ < 0) fail_to_write(target, errno);
 }
 
@@ -120,6 +136,8 @@ void PendingFile::remove_for_another() {
 void PendingFile::take_back() {
   descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CLOEXEC);
   if (descriptor_ < 0) fail_to_write(target_, errno);
+  if (struct stat made{}; fstat(descriptor_, &made) == 0)
+    fchmod(descriptor_, made.st_mode & mode_in_place_of(target_));
 }
 
 void PendingFile::reserve(std::uintmax_t bytes) const {

@@ -4,13 +4,16 @@
 #include <filesystem>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "core/file_lock.hpp"
+#include "core/temporary.hpp"
 
 namespace blendspace {
 
 /// An output that takes its final name only when it is whole. Until `commit`, a file that already
-/// has that name is untouched; without `commit`, the temporary file is removed.
+/// has that name is untouched; without `commit`, the temporary file is removed, even if a signal
+/// ends the process. It is no more open to other users than the file that it replaces.
 class PendingFile {
  public:
   /// Creates the empty temporary file beside `target`, and removes any that a killed run left.
@@ -39,9 +42,14 @@ class PendingFile {
  private:
   std::filesystem::path target_;
   std::filesystem::path temporary_;
+  std::vector<RemovedOnSignal> on_signal_;
   std::optional<FileLock> in_use_;
   int descriptor_ = -1;
 };
+
+/// For the temporary file of a PendingFile and its lock. Every rank that writes it holds these,
+/// since a launcher may kill the rest as soon as one has died.
+std::vector<RemovedOnSignal> remove_pending_on_signal(const std::filesystem::path& temporary);
 
 /// Whether a file is named as the temporary file of a PendingFile, or as its lock.
 bool is_pending_name(std::string_view name);

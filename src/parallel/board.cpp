@@ -1,44 +1,59 @@
 #include "parallel/board.hpp"
 
-#include <exception>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <random>
+
+#include "core/temporary.hpp"
 
 namespace blendspace::parallel {
+namespace {
 
+/// Whether as much again would be left for MPI. A tmpfs without a limit has no blocks.
+bool can_spare(std::size_t bytes) {
+  struct statvfs space {};
+  return statvfs("/dev/shm", &space) == 0 &&
+         (space.f_blocks == 0 || space.f_bavail * space.f_frsize >= 2 * bytes);
+}
+
+}  // namespace
+
+// MPI_Win_allocate_shared would do, if it failed on all ranks alike and claimed its pages. Open
+// MPI's leaves the other ranks waiting when the first finds /dev/shm too small.
 std::unique_ptr<Board> Board::open(Comm node) {
-  MPI_Info apart = MPI_INFO_NULL;
-  MPI_Info_create(&apart);
-  // Each rank's pages may then lie in the memory of its own socket.
-  MPI_Info_set(apart, "alloc_shared_noncontig", "true");
-  MPI_Comm_set_errhandler(node.get(), MPI_ERRORS_RETURN);
-  void* mine = nullptr;
-  MPI_Win window = MPI_WIN_NULL;
-  const int status = MPI_Win_allocate_shared(2 * page_bytes, 1, apart, node.get(),
-                                             static_cast<void*>(&mine), &window);
-  MPI_Comm_set_errhandler(node.get(), MPI_ERRORS_ARE_FATAL);
-  MPI_Info_free(&apart);
-  if (node.any(status != MPI_SUCCESS)) return nullptr;
-  return std::unique_ptr<Board>(new Board(node, window));
+  const std::size_t bytes = node.size() * rank_bytes;
+  if (node.any(!can_spare(bytes))) return nullptr;
+  const std::string name =
+      node.broadcast(fmt::format("/blendspace-{}-{:08x}", getpid(), std::random_device()()));
+  const RemovedOnSignal meanwhile("/dev/shm" + name);
+  const int descriptor = shm_open(name.c_str(), O_CREAT | O_RDWR, 0600);
+  // Each rank claims its own pages, so that they lie in the memory of its socket.
+  const bool has_room =
+      descriptor >= 0 &&
+      posix_fallocate(descriptor, static_cast<off_t>(node.rank() * rank_bytes), rank_bytes) == 0;
+  const bool all_have_room = !node.any(!has_room);
+  // Ranks in containers of their own may each have made a file of that name.
+  const bool is_shared =
+      all_have_room && lseek(descriptor, 0, SEEK_END) == static_cast<off_t>(bytes);
+  void* memory = is_shared ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
+                           : MAP_FAILED;
+  shm_unlink(name.c_str());
+  if (descriptor >= 0) close(descriptor);
+  std::unique_ptr<Board> board(memory != MAP_FAILED ? new Board(node, memory) : nullptr);
+  return node.any(!board) ? nullptr : std::move(board);
 }
 
-Board::Board(Comm node, MPI_Win window) : node_(node), window_(window), pages_(node.size()) {
-  for (int rank = 0; rank < node.size(); ++rank) {
-    MPI_Aint size = 0;
-    int unit = 0;
-    MPI_Win_shared_query(window, rank, &size, &unit, static_cast<void*>(&pages_[rank]));
-  }
-  MPI_Win_lock_all(MPI_MODE_NOCHECK, window);
-}
-
-Board::~Board() {
-  MPI_Win_unlock_all(window_);
-  // Freeing waits for the others, and this rank may be the only one that is unwinding.
-  if (std::uncaught_exceptions() == 0) MPI_Win_free(&window_);
-}
+Board::~Board() { munmap(memory_, node_.size() * rank_bytes); }
 
 void Board::turn() {
-  MPI_Win_sync(window_);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
   node_.barrier();
-  MPI_Win_sync(window_);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
   writing_ = 1 - writing_;
 }
 

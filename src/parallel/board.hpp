@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "parallel/comm.hpp"
 
@@ -14,26 +13,30 @@ class Board {
  public:
   static constexpr std::size_t page_bytes = 256 << 10;
 
-  /// Collective. Null if MPI cannot share memory between these ranks.
+  /// Collective. Null if these ranks cannot share memory, as when /dev/shm is too small.
   static std::unique_ptr<Board> open(Comm node);
   Board(const Board&) = delete;
   Board& operator=(const Board&) = delete;
-  /// Collective.
   ~Board();
 
-  std::byte* page_to_write() const { return pages_[node_.rank()] + writing_ * page_bytes; }
+  std::byte* page_to_write() const { return page(node_.rank(), writing_); }
   /// Collective.
   void turn();
   /// What a rank of the node wrote before the last turn.
-  const std::byte* page_of(int rank) const { return pages_[rank] + (1 - writing_) * page_bytes; }
+  const std::byte* page_of(int rank) const { return page(rank, 1 - writing_); }
 
  private:
-  Board(Comm node, MPI_Win window);
+  /// Each rank has two pages, so that it can write the next while a slower one still reads the
+  /// last.
+  static constexpr std::size_t rank_bytes = 2 * page_bytes;
+
+  Board(Comm node, void* memory) : node_(node), memory_(static_cast<std::byte*>(memory)) {}
+  std::byte* page(int rank, std::size_t which) const {
+    return memory_ + rank * rank_bytes + which * page_bytes;
+  }
 
   Comm node_;
-  MPI_Win window_;
-  /// Each rank has two, so that it can write the next while a slower one still reads the last.
-  std::vector<std::byte*> pages_;
+  std::byte* memory_;
   std::size_t writing_ = 0;
 };
 

@@ -72,12 +72,7 @@ Nodes::~Nodes() {
   // Some MPIs drop the world's attributes when they have all but ended.
   int ended = 0;
   MPI_Finalized(&ended);
-  if (ended != 0) {
-    static_cast<void>(board_.release());
-    return;
-  }
-  board_.reset();
-  MPI_Comm_free(&here_);
+  if (ended == 0) MPI_Comm_free(&here_);
 }
 
 Board* Nodes::board() {

@@ -37,7 +37,7 @@ class Nodes {
     return ranks_[mine_][(place_of(far_rank) + node_of(far_rank)) % ranks_[mine_].size()];
   }
 
-  /// Collective on `here` the first time. Null for a lone rank, or if MPI cannot share memory.
+  /// Collective on `here` the first time. Null for a lone rank, or if memory cannot be shared.
   Board* board();
 
  private:

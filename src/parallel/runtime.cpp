@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <future>
 #include <optional>
+#include <thread>
 
-#include "core/launcher.hpp"
 #include "core/log.hpp"
+#include "core/temporary.hpp"
+#include "parallel/startup.hpp"
 
 namespace blendspace::parallel {
 
@@ -32,61 +35,83 @@ void restore_environment(const std::vector<std::string>& before) {
   }
 }
 
-/// Makes the only process of a launcher start MPI as a lone one does, which it can do again and
-/// again from a script. The user's settings for files, such as how to lock them, stay.
-void forget_launcher() {
-  for (const std::string& text : environment()) {
-    for (const char* prefix : {"PMIX_", "PMI_", "OMPI_COMM_", "OMPI_MCA_ess", "OMPI_MCA_orte_",
-                               "OMPI_MCA_pmix", "SLURM_STEP", "SLURM_NODELIST"}) {
-      if (text.starts_with(prefix)) unsetenv(text.substr(0, text.find('=')).c_str());
+/// MPI within another program, from the first call that needs it until the process exits.
+class Guest {
+ public:
+  Guest() {
+    int running = 0;
+    MPI_Initialized(&running);
+    if (running != 0) return;
+    if (gettid() == process_) {
+      start();
+      return;
     }
+    // The thread that starts MPI must end it, and the caller's may be gone by then.
+    std::packaged_task<void()> starting([this] { start(); });
+    std::future<void> started = starting.get_future();
+    keeper_ = std::thread([this, task = std::move(starting), exit = exit_.get_future()]() mutable {
+      task();
+      if (!runtime_) return;
+      exit.wait();
+      runtime_.reset();
+    });
+    started.wait();
+    if (!runtime_) keeper_.join();
+    started.get();
   }
-}
+
+  void end() {
+    // A forked child has a copy of MPI's state, but it is the parent's to end.
+    if (getpid() != process_) return;
+    if (!keeper_.joinable()) return runtime_.reset();
+    exit_.set_value();
+    keeper_.join();
+  }
+
+ private:
+  void start() {
+    const std::vector<std::string> before = environment();
+    runtime_.emplace(MPI_THREAD_SERIALIZED);
+    // With what starting MPI leaves in the environment, the host program could not run mpirun.
+    if (Comm::world().size() == 1) restore_environment(before);
+  }
+
+  pid_t process_ = getpid();
+  std::optional<Runtime> runtime_;
+  std::promise<void> exit_;
+  std::thread keeper_;
+};
 
 }  // namespace
 
 void mark_unsound() { unsound = true; }
 bool is_unsound() { return unsound; }
 
-Runtime::Runtime() {
+Runtime::Runtime(int thread_level) {
   int running = 0;
   MPI_Initialized(&running);
   started_here_ = running == 0;
-  if (started_here_) {
-    if (!launched()) {
-      if (has_launcher()) forget_launcher();
-      // A lone process needs no daemon and no network, and starts ten times faster without them.
-      setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-      // Lone processes would all share one such folder, and remove it from under each other.
-      setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
-      setenv("OMPI_MCA_pml", "ob1", 0);
-      setenv("OMPI_MCA_btl", "self", 0);
-      setenv("HWLOC_COMPONENTS", "-gl,-opencl,-pci", 0);
-    }
-    MPI_Init(nullptr, nullptr);
-  }
+  if (started_here_) start_mpi(thread_level);
 }
 
 Runtime::~Runtime() {
-  if (!started_here_) return;
+  int has_ended = 0;
+  MPI_Finalized(&has_ended);
+  if (!started_here_ || has_ended != 0) return;
   if (last_words != nullptr) last_words();
   MPI_Finalize();
 }
 
 void run_until_exit() {
-  static const struct Guest {
-    /// With what starting MPI leaves in the environment, the host program could not run mpirun.
-    Guest() {
-      const std::vector<std::string> before = environment();
-      runtime.emplace();
-      if (Comm::world().size() == 1) restore_environment(before);
-    }
-    std::optional<Runtime> runtime;
-  } until_exit;
+  static const std::unique_ptr<Guest, void (*)(Guest*)> guest(new Guest,
+                                                              [](Guest* only) { only->end(); });
+  require_callable();
 }
 
-Crew::Crew(MPI_Comm original)
-    : work_(original), failures_(original), was_silent_(log::silence(!comm().is_root())) {}
+Crew::Crew(MPI_Comm original) : work_(original), failures_(original) {
+  require_joined(original);
+  was_silent_ = log::silence(!comm().is_root());
+}
 
 Crew::~Crew() { log::silence(was_silent_); }
 
@@ -102,6 +127,7 @@ bool Crew::all_failed() const {
 }
 
 void Crew::abort(int exit_code) const {
+  remove_temporaries();
   if (Comm::world().size() > 1) MPI_Abort(comm().get(), exit_code);
   std::_Exit(exit_code);
 }

@@ -25,7 +25,7 @@ class PrivateComm {
 /// Starts MPI unless the caller already has, and then ends it. A process can start MPI only once.
 class Runtime {
  public:
-  Runtime();
+  explicit Runtime(int thread_level = MPI_THREAD_FUNNELED);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
@@ -34,12 +34,14 @@ class Runtime {
   bool started_here_ = false;
 };
 
-/// Starts MPI unless it runs, and then ends it when the process does.
+/// Starts MPI unless it runs, for any one thread at a time, and then ends it when the process does.
+/// @throws UsageError if this thread may not call the MPI that runs.
 void run_until_exit();
 
 /// Some ranks at one job, of which only the first logs meanwhile. Collective.
 class Crew {
  public:
+  /// @throws UsageError if a launcher started processes that MPI has not joined.
   explicit Crew(MPI_Comm original);
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;

@@ -91,6 +91,7 @@ void CheckpointFolder::claim(const std::string& output) {
   } catch (const std::system_error& refusal) {
     fail_to_write(folder_, refusal.code().value());
   }
+  lock_on_signal_.emplace(folder_ / lock_name);
   for (const char* name : {matrix_name, state_name}) remove_abandoned(folder_ / name);
 }
 

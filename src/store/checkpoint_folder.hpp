@@ -7,6 +7,7 @@
 
 #include "core/file_lock.hpp"
 #include "core/log.hpp"
+#include "core/temporary.hpp"
 #include "store/reader.hpp"
 
 namespace blendspace::store {
@@ -69,6 +70,7 @@ class CheckpointFolder : public parallel::Checkpoints, public parallel::ReadingC
   std::optional<Reader> state_;
   std::optional<Reader> reading_;
   Index resumed_at_ = 0;
+  std::optional<RemovedOnSignal> lock_on_signal_;
   struct sigaction earlier_usr1_ {};
   struct sigaction earlier_term_ {};
 };

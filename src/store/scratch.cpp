@@ -1,7 +1,11 @@
 #include "store/scratch.hpp"
 
+#include <cstdlib>
+#include <filesystem>
 #include <vector>
 
+#include "core/error.hpp"
+#include "core/strings.hpp"
 #include "parallel/partition.hpp"
 #include "store/writer.hpp"
 
@@ -11,7 +15,36 @@ ScratchName::ScratchName(parallel::Comm comm, const std::string& beside) {
   comm.agree([&] {
     if (comm.is_root()) pending_.emplace(beside);
   });
+  tell_others(comm);
+}
+
+ScratchName::ScratchName(parallel::Comm comm) {
+  namespace fs = std::filesystem;
+  const char* variable = std::getenv("TMPDIR");
+  const std::string chosen = comm.broadcast(variable != nullptr ? variable : "");
+  std::vector<std::string> folders{".", "/tmp"};
+  if (!chosen.empty()) folders.insert(folders.begin(), chosen);
+  std::error_code ignored;
+  for (const std::string& folder : folders) {
+    try {
+      if (comm.is_root())
+        fs::permissions(pending_.emplace(fs::path(folder) / "blendspace-scratch").path(),
+                        fs::perms::owner_read | fs::perms::owner_write, ignored);
+    } catch (const InputError&) {
+      pending_.reset();
+    }
+    tell_others(comm);
+    if (!comm.any(!fs::exists(path_, ignored))) return;
+    pending_.reset();
+  }
+  fail("cannot write a temporary file in any of '{}'{}; point TMPDIR at a folder that {}",
+       join(folders, "', '"), comm.size() > 1 ? " that all ranks see" : "",
+       comm.size() > 1 ? "all ranks share" : "you may write to");
+}
+
+void ScratchName::tell_others(parallel::Comm comm) {
   path_ = comm.broadcast(pending_ ? pending_->path().string() : "");
+  if (!path_.empty()) on_signal_ = remove_pending_on_signal(path_);
 }
 
 Scratch::Scratch(parallel::Comm comm, const std::string& beside,

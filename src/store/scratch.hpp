@@ -14,9 +14,15 @@ namespace blendspace::store {
 class ScratchName {
  public:
   ScratchName(parallel::Comm comm, const std::string& beside);
+  /// For a command that has no output. The file is in TMPDIR, or else the current folder, or else
+  /// /tmp: the first that all ranks share and may write to. Only its owner can read it.
+  explicit ScratchName(parallel::Comm comm);
   const std::string& path() const { return path_; }
 
  private:
+  void tell_others(parallel::Comm comm);
+
+  std::vector<RemovedOnSignal> on_signal_;
   std::optional<PendingFile> pending_;
   std::string path_;
 };

@@ -7,10 +7,10 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/strings.hpp"
 #include "model/writing.hpp"
 #include "parallel/partition.hpp"
 #include "parallel/runtime.hpp"
+#include "store/stripes.hpp"
 
 namespace blendspace::store {
 namespace {
@@ -23,14 +23,15 @@ constexpr Index early_sync_bytes = 1 << 20;
 constexpr Index slab_bytes = 8 << 20;
 static_assert(Writer::flat == model::flat);
 
-/// How many storage targets BLENDSPACE_STRIPES asks for, or 0.
-Index wanted_stripes(parallel::Comm comm) {
-  const char* variable = std::getenv("BLENDSPACE_STRIPES");
-  const std::string text = comm.broadcast(variable != nullptr ? variable : "");
-  const Index stripes = text.empty() ? 0 : parse_integer(text).value_or(-1);
-  if (stripes < 0)
-    fail<UsageError>("BLENDSPACE_STRIPES is '{}'; give a count such as 16, or unset it", text);
-  return stripes;
+/// Between machines, Open MPI makes FILE-JOB-PROCESS.lock for a shared file pointer. Nothing here
+/// uses that, and a signal would leave it behind.
+void remove_pointer_file(const std::filesystem::path& file) {
+  const std::string prefix = file.filename().string() + "-";
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(file.parent_path(), ignored)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(prefix) && name.ends_with(".lock")) remove(entry.path(), ignored);
+  }
 }
 
 Handle file_access(parallel::Comm comm, Index stripes) {
@@ -60,6 +61,7 @@ Writer::Writer(parallel::Comm comm, std::string path) : ArraySink(comm), target_
     if (comm.is_root()) pending_.emplace(target_);
   });
   const std::string temporary = comm.broadcast(pending_ ? pending_->path().string() : "");
+  on_signal_ = remove_pending_on_signal(temporary);
   comm.agree([&] {
     std::error_code ignored;
     if (std::filesystem::exists(temporary, ignored)) return;
@@ -80,6 +82,8 @@ Writer::Writer(parallel::Comm comm, std::string path) : ArraySink(comm), target_
       H5Fcreate(temporary.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, file_access(comm, stripes).get()));
   require(file_.valid());
   if_striping(&PendingFile::take_back);
+  if (comm.is_root() && comm.size() > 1) remove_pointer_file(temporary);
+  if (comm.is_root()) warn_unless_striped(temporary, stripes);
   seconds_ += watch.seconds();
 }
 

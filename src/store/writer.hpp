@@ -37,6 +37,7 @@ class Writer : public parallel::ArraySink {
 
   std::string target_;
 
+  std::vector<RemovedOnSignal> on_signal_;
   std::optional<PendingFile> pending_;
   model::Handle file_;
   model::Handle dataset_;

@@ -116,3 +116,21 @@ def test_a_whole_base_job_writes_its_list(cluster):
     wait_until_idle(cluster)
     assert json.loads(Path("a list.json").read_text()) == ask("audit", "m.h5")
     assert not list(Path().glob("never*"))
+
+
+@pytest.mark.parametrize("interface", ["none", "pmi2"])
+def test_srun_without_pmix_is_refused(cluster, interface):
+    words = [PROGRAM, "build", SENSE, "-k", 3, "-o", "m.h5"]
+    cluster("srun", f"--mpi={interface}", "-n", 2, "--error=errors.txt", *words)
+    errors = Path("errors.txt").read_text()
+    assert errors.count("blendspace: error:") == 1 and "srun --mpi=pmix" in errors, errors
+    assert not Path("m.h5").exists()
+
+
+@pytest.mark.parametrize("interface", ["none", "pmix"])
+def test_a_shell_of_several_tasks_builds_alone_and_can_start_steps(cluster, interface):
+    line = f"{PROGRAM} build {SENSE} -k 3 -o"
+    write("typed.txt", f"{line} a.h5; srun --overlap --mpi=pmix -n 2 {line} b.h5; exit\n")
+    shell = f"srun --mpi={interface} -n 2 --pty bash --norc"
+    print(cluster("sh", "-c", f"script -qec '{shell}' /dev/null < typed.txt"))
+    assert [ask("info", name)["ranks"] for name in ("a.h5", "b.h5")] == [1, 2]

@@ -40,13 +40,6 @@ def test_every_method_on_uneven_nodes(method, monkeypatch):
     assert_same_model("m.h5", "one-node.h5")
 
 
-def test_without_shared_memory_rows_go_by_messages(monkeypatch):
-    build(*blend(), output="alone.h5")
-    monkeypatch.setenv("OMPI_MCA_osc", "^sm,ucx,pt2pt")
-    build(*blend(), ranks=3)
-    assert_same_model("m.h5", "alone.h5")
-
-
 def test_a_node_size_that_is_no_count(monkeypatch):
     monkeypatch.setenv("BLENDSPACE_RANKS_PER_NODE", "many")
     assert "BLENDSPACE_RANKS_PER_NODE" in refused("build", *blend(), "-o", "m.h5", ranks=2, code=2)

@@ -1,11 +1,10 @@
-#include <cblas.h>
-
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "cli/blas.hpp"
 #include "cli/ranks.hpp"
 #include "parallel/runtime.hpp"
 
@@ -46,13 +45,10 @@ class MpiRanks : public Ranks {
 
 }  // namespace
 
-std::unique_ptr<Ranks> start_ranks() {
-  // A rank is one core; idle BLAS threads would spin on the others'.
-  openblas_set_num_threads(1);
-  return std::make_unique<MpiRanks>(std::nullopt);
-}
+std::unique_ptr<Ranks> start_ranks() { return std::make_unique<MpiRanks>(std::nullopt); }
 
 std::unique_ptr<Ranks> borrow_ranks(std::optional<int> communicator) {
+  claim_blas_buffer();
   parallel::run_until_exit();
   if (communicator && MPI_Comm_f2c(*communicator) == MPI_COMM_NULL)
     fail<UsageError>(

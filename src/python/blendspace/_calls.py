@@ -54,6 +54,7 @@ class Call:
         self._ranks = MpiRanks(comm) if command in _ON_RANKS else Ranks()
         self._beside = None if beside is None else Path(beside).absolute().parent
         self._folder: Path | None = None
+        self._on_signal: list[_native.RemovedOnSignal] = []
         self._written = 0
         self._quiet = False
 
@@ -63,6 +64,7 @@ class Call:
     def __exit__(self, *_: object) -> None:
         if self._folder is not None and self._ranks.rank == 0:
             shutil.rmtree(self._folder, ignore_errors=True)
+        self._on_signal.clear()
 
     def add_source(self, name: str | None, data: object, keywords: Mapping[str, Any]) -> None:
         """A source, or some of it. What is in memory must have a name."""
@@ -167,6 +169,9 @@ class Call:
         path = self._folder / (
             f"{stem}/{self._ranks.rank}.csv" if is_shared else f"{stem}.{suffix}"
         )
+        self._on_signal += [
+            _native.RemovedOnSignal(os.fsencode(each)) for each in {self._folder, path.parent, path}
+        ]
 
         def write() -> None:
             path.parent.mkdir(exist_ok=True)

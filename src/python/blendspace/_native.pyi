@@ -30,6 +30,11 @@ class Model:
     ) -> NDArray[np.float32]:
         """Places documents, given in CSR form, in a model whose terms are called by their numbers."""
 
+class RemovedOnSignal:
+    """While it lives, the file or empty folder is removed if a signal ends the process."""
+
+    def __init__(self, path: bytes) -> None: ...
+
 def flags_of(command: str, /) -> dict[str, str]:
     """Each flag's name, with the words that --help has for its values."""
 

@@ -3,6 +3,7 @@
 
 #include "cli/embedded.hpp"
 #include "core/log.hpp"
+#include "core/temporary.hpp"
 #include "python/native/calls.hpp"
 #include "python/native/factoring.hpp"
 
@@ -137,10 +138,15 @@ PYBIND11_MODULE(_native, module) {
       .def("has_relations", [](const Model& model) { return !model.summary().relations.empty(); })
       .def("vectors", vectors_of)
       .def("place_counts", place_counts);
+  py::class_<RemovedOnSignal>(module, "RemovedOnSignal").def(py::init<const std::string&>());
   module.def("flags_of", flags_of);
   module.def("run", run);
   module.def("gather", gather);
-  module.def("self_communicator", self_communicator);
+  module.def("self_communicator", [] {
+    const py::gil_scoped_release unlocked;
+    const auto lock = lock_mpi();
+    return self_communicator();
+  });
   module.def("factor", factor_columns);
 }
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "cli/blas.hpp"
 #include "core/log.hpp"
 #include "parallel/runtime.hpp"
 #include "svd/svd.hpp"
@@ -36,6 +37,7 @@ int self_communicator() {
 }
 
 Factored factor(const Columns& given, const FactoringRequest& request) {
+  cli::claim_blas_buffer();
   parallel::run_until_exit();
   const parallel::PrivateComm alone(MPI_COMM_SELF);
   const parallel::Comm comm = alone.get();
