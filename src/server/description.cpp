@@ -60,7 +60,8 @@ std::string describe(const Service& service) {
   paths["/health"]["get"] = {
       {"operationId", "health"},
       {"responses",
-       {{"200", {{"description", "Which model is served, and what it can be asked"}}}}}};
+       {{"200", {{"description", "Which model is served, and what it can be asked"}}},
+        {"503", {{"description", "The same, with an `error` that keeps it from answering"}}}}}};
   return Json{{"openapi", "3.0.3"},
               {"info", {{"title", "Blendspace"}, {"version", service.version}}},
               {"paths", paths}}

@@ -1,13 +1,17 @@
+#include <fcntl.h>
 #include <httplib.h>
+#include <malloc.h>
 #include <nlohmann/json.hpp>
 
 #include <atomic>
+#include <cmath>
 #include <csignal>
-#include <thread>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/strings.hpp"
+#include "core/threads.hpp"
+#include "server/connections.hpp"
 #include "server/description.hpp"
 #include "server/query.hpp"
 #include "server/turns.hpp"
@@ -19,11 +23,6 @@ using httplib::Request;
 using httplib::Response;
 using Handling = httplib::Server::HandlerResponse;
 
-/// Each holds a thread while it is open. More wait to be taken up.
-constexpr std::size_t most_connections = 256;
-constexpr std::size_t requests_per_connection = 10'000;
-/// An idle connection is closed after this, so that it cannot hold up the server's end.
-constexpr time_t idle_seconds = 2;
 constexpr const char* json_type = "application/json";
 
 std::atomic<bool> is_asked_to_end = false;
@@ -47,7 +46,23 @@ void refuse_as_too_large(Response& response) {
       fmt::format("the body is larger than the limit of {} bytes; send less", largest_body));
 }
 
+/// The library compresses for any client that accepts it, with Brotli at its slowest, and has no
+/// setting for that. The request that it lends to handlers is not a constant one.
+void forgo_compression(const Request& request) {
+  const_cast<Request&>(request).headers.erase("Accept-Encoding");
+}
+
+/// Whether the headers say in just one way where the body ends.
+bool has_clear_end(const Request& request) {
+  const std::string length = request.get_header_value("Content-Length");
+  const std::size_t codings = request.headers.count("Transfer-Encoding");
+  return request.headers.count("Content-Length") + codings <= 1 &&
+         length.find_first_not_of("0123456789") == std::string::npos &&
+         (codings == 0 || lower_ascii(request.get_header_value("Transfer-Encoding")) == "chunked");
+}
+
 Handling screen(const Request& request, Response& response, const Settings& settings) {
+  forgo_compression(request);
   if (!is_allowed_host(request.get_header_value("Host"), settings)) {
     refuse_and_close(response, 403,
                      "the Host header does not name this server; use its address, or start it with "
@@ -55,6 +70,8 @@ Handling screen(const Request& request, Response& response, const Settings& sett
   } else if (request.method != "GET" && request.method != "HEAD" && request.method != "POST") {
     refuse_and_close(response, 405, "the server is read-only; use GET or POST");
     response.set_header("Allow", "GET, HEAD, POST");
+  } else if (!has_clear_end(request)) {
+    refuse_and_close(response, 400, "the body's length is unclear; give one Content-Length");
   } else if (parse_number(request.get_header_value("Content-Length")).value_or(0) > largest_body) {
     refuse_as_too_large(response);
   } else {
@@ -63,18 +80,22 @@ Handling screen(const Request& request, Response& response, const Settings& sett
   return Handling::Handled;
 }
 
+std::string slowness() {
+  return fmt::format("paused for more than {} s, or took more than {} s in all",
+                     longest_pause.count(), longest_request.count());
+}
+
 /// Words for what the library refuses by itself.
-Handling explain(const Request& /*request*/, Response& response) {
+Handling explain(const Request& request, Response& response) {
+  forgo_compression(request);
   if (!response.body.empty()) return Handling::Unhandled;
   if (response.status == 404) {
     refuse(response, 404, "there is nothing at this address; /openapi.json lists what there is");
   } else if (response.status == 414) {
     refuse_and_close(response, 414, "the address is too long; send the query as JSON, by POST");
   } else {
-    refuse_and_close(
-        response, response.status,
-        fmt::format("the request is malformed, or paused for more than {} s; send it again",
-                    longest_pause.count()));
+    refuse_and_close(response, response.status,
+                     fmt::format("the request is malformed, or {}; send it again", slowness()));
   }
   return Handling::Handled;
 }
@@ -82,7 +103,7 @@ Handling explain(const Request& /*request*/, Response& response) {
 class Answerer {
  public:
   Answerer(const Service& service, const Settings& settings)
-      : service_(service), settings_(settings), turns_(2 * available_cores()) {}
+      : service_(service), settings_(settings), turns_(threads_with_room(2 * available_cores())) {}
 
   void answer(const Request& request, std::string_view body, Response& response) {
     try {
@@ -107,17 +128,14 @@ class Answerer {
     if (request.is_multipart_form_data())
       return refuse_and_close(response, 415, "send the query as JSON, not as a form");
     std::string body;
-    const bool has_body =
-        request.has_header("Content-Length") || request.has_header("Transfer-Encoding");
-    const bool is_whole = !has_body || read([&](const char* bytes, std::size_t count) {
+    const bool is_whole = !has_body(request) || read([&](const char* bytes, std::size_t count) {
       return body.append(bytes, count).size() <= largest_body;
     });
     if (body.size() > largest_body) return refuse_as_too_large(response);
     if (!is_whole)
       return refuse_and_close(
-          response, 408,
-          fmt::format("the body was cut short, or paused for more than {} s; send it again",
-                      longest_pause.count()));
+          response, 408, fmt::format("the body was cut short, or {}; send it again", slowness()));
+    Connections::note_body_read();
     answer(request, body, response);
   }
 
@@ -143,12 +161,9 @@ class Answerer {
 };
 
 void set_limits(httplib::Server& http) {
-  http.new_task_queue = [] { return new httplib::ThreadPool(most_connections); };
+  // Each thread would otherwise set 64 MB of addresses aside for a heap of its own.
+  if (!std::isinf(address_space_left())) mallopt(M_ARENA_MAX, 1);
   http.set_tcp_nodelay(true);
-  http.set_keep_alive_max_count(requests_per_connection);
-  http.set_keep_alive_timeout(idle_seconds);
-  http.set_read_timeout(longest_pause.count());
-  http.set_write_timeout(longest_pause.count());
   http.set_payload_max_length(largest_body);
   http.set_default_headers({{"X-Content-Type-Options", "nosniff"},
                             {"X-Frame-Options", "DENY"},
@@ -156,19 +171,19 @@ void set_limits(httplib::Server& http) {
 }
 
 /// Returns the port.
-int bind(httplib::Server& http, const Settings& settings) {
-  auto descriptor = std::make_shared<int>(-1);
+int bind(Connections& http, const Settings& settings) {
   // The library's own choice would let a second server share the port in silence.
-  http.set_socket_options([descriptor](int socket) {
+  http.set_socket_options([](int socket) {
     const int yes = 1;
-    setsockopt(*descriptor = socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   });
   errno = 0;
   const int port = settings.port == 0 ? http.bind_to_any_port(settings.host)
                    : http.bind_to_port(settings.host, settings.port) ? settings.port
                                                                      : -1;
   // Its queue of 5 would make clients that connect together wait a second.
-  if (port < 0 || listen(*descriptor, SOMAXCONN) != 0)
+  if (port < 0 || listen(http.listener(), SOMAXCONN) != 0 ||
+      fcntl(http.listener(), F_SETFL, O_NONBLOCK) != 0)
     fail("cannot listen on {} port {}: {}; choose another --port or --host", settings.host,
          settings.port, errno != 0 ? std::strerror(errno) : "no such address");
   return port;
@@ -180,7 +195,7 @@ void serve(const Service& service, const Settings& settings,
            const std::function<void(const std::string&)>& listening) {
   Answerer answerer(service, settings);
   const std::string description = describe(service);
-  httplib::Server http;
+  Connections http;
   set_limits(http);
   http.set_pre_routing_handler([&](const Request& request, Response& response) {
     return screen(request, response, settings);
@@ -190,7 +205,9 @@ void serve(const Service& service, const Settings& settings,
     response.set_content(service.page, "text/html; charset=utf-8");
   });
   http.Get("(/v1)?/health", [&](const Request&, Response& response) {
-    response.set_content(service.health(), json_type);
+    const Health health = service.health();
+    if (!health.is_sound) response.status = unavailable;
+    response.set_content(health.json, json_type);
   });
   http.Get("(/v1)?/openapi.json", [&](const Request&, Response& response) {
     response.set_content(description, json_type);
@@ -211,13 +228,7 @@ void serve(const Service& service, const Settings& settings,
   const bool is_ipv6 = settings.host.find(':') != std::string::npos;
   listening(
       fmt::format("http://{}:{}/", is_ipv6 ? "[" + settings.host + "]" : settings.host, port));
-  const std::jthread watcher([&](const std::stop_token& ended) {
-    while (!ended.stop_requested() && !(is_asked_to_end && http.is_running()))
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));
-    if (!ended.stop_requested()) http.stop();
-  });
-  if (!http.listen_after_bind() && !is_asked_to_end)
-    fail("cannot take connections any more: {}; start the server again", std::strerror(errno));
+  http.run(is_asked_to_end);
 }
 
 }  // namespace blendspace::server

@@ -32,13 +32,19 @@ struct Query {
   std::map<std::string, std::vector<std::string>> flags;
 };
 
+struct Health {
+  /// If not, the status is 503.
+  bool is_sound = true;
+  std::string json;
+};
+
 /// What is served. The functions are called from many threads, and give JSON.
 struct Service {
   std::string version;
   std::vector<Endpoint> endpoints;
   /// A UsageError is answered with the status 400, Damaged with 500, and another Error with 422.
   std::function<std::string(const Query&)> answer;
-  std::function<std::string()> health;
+  std::function<Health()> health;
   /// The HTML at /.
   std::string page;
 };
@@ -48,6 +54,8 @@ inline constexpr std::size_t largest_body = 64 << 10;
 inline constexpr std::size_t most_values = 256;
 /// How long a client may pause within a request.
 inline constexpr std::chrono::seconds longest_pause{5};
+/// How long it may take to send a whole one.
+inline constexpr std::chrono::seconds longest_request{15};
 
 struct Settings {
   std::string host = "127.0.0.1";
@@ -57,6 +65,8 @@ struct Settings {
   std::vector<std::string> allowed_hosts;
   std::chrono::duration<double> time_limit{10};
 };
+
+inline constexpr int unavailable = 503;
 
 /// Ends a request with this status, and the message as its `error`.
 class Refusal : public std::runtime_error {

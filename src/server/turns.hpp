@@ -70,8 +70,6 @@ class Turn : public Listener {
   }
 
  private:
-  static constexpr int unavailable = 503;
-
   Turns& turns_;
   std::chrono::duration<double> limit_;
   Turns::Clock::time_point end_;

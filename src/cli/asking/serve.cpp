@@ -1,8 +1,5 @@
-#include <cblas.h>
-
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "cli/asking/commands.hpp"
 #include "cli/asking/output.hpp"
@@ -37,9 +34,33 @@ server::Endpoint endpoint_of(const Command& command) {
   return endpoint;
 }
 
+/// Only a model that is served in place can be.
+constexpr const char* overwritten =
+    "the model's file is being written over; ask again when it is whole";
+
+/// Runs a command on the served model. What it says calls that by its name, not by its path.
+std::string run_on(ServedModel& served, const Command& command, Arguments arguments) {
+  const ServedModel::Now now = served.now();
+  if (now.file->is_overwritten()) throw server::Refusal(server::unavailable, overwritten);
+  arguments.model = now.model;
+  const std::string path = now.file->path();
+  try {
+    const std::string quoted = json_line(served.name());
+    return renamed_in(run_for_json(command, std::move(arguments)), path,
+                      quoted.substr(1, quoted.rfind('"') - 1));
+  } catch (const Error& error) {
+    const std::string message = renamed_in(error.what(), path, served.name());
+    if (error.exit_code() == UsageError::code) throw UsageError(message);
+    if (dynamic_cast<const Damaged*>(&error) == nullptr) throw InputError(message);
+    if (now.file->is_overwritten()) throw server::Refusal(server::unavailable, overwritten);
+    served.note_damage(*now.model, message);
+    throw Damaged(message);
+  }
+}
+
 std::string answer_query(const server::Query& query, ServedModel& served) {
   const Command& command = command_named(query.endpoint);
-  Arguments arguments{{"MODEL"}, query.flags, served.now().model};
+  Arguments arguments{{"MODEL"}, query.flags};
   arguments.positional.insert(arguments.positional.end(), query.arguments.begin(),
                               query.arguments.end());
   arguments.flags.erase("json");
@@ -55,14 +76,15 @@ std::string answer_query(const server::Query& query, ServedModel& served) {
   // The answer carries its warnings, so they need not fill the server's log.
   std::vector<std::string> warnings;
   const log::Capture capture(warnings);
-  return run_for_json(command, std::move(arguments));
+  return run_on(served, command, std::move(arguments));
 }
 
-std::string health_of(ServedModel& served, const std::string& name) {
-  const auto [model, problem] = served.now();
+server::Health health_of(ServedModel& served) {
+  const auto [model, file, problem, damage] = served.now();
+  const std::string error = file->is_overwritten() ? overwritten : damage;
   const ModelSummary& about = model->summary();
-  Json health{{"status", "ok"},
-              {"name", name},
+  Json health{{"status", error.empty() ? "ok" : "failing"},
+              {"name", served.name()},
               {"model_id", about.model_id},
               {"method", model->method()},
               {"rows", about.rows},
@@ -75,7 +97,8 @@ std::string health_of(ServedModel& served, const std::string& name) {
               {"is_learned", about.is_learned}};
   if (!problem.empty())
     health["warnings"] = Json::array({"still serving the earlier model: " + problem});
-  return json_line(health);
+  if (!error.empty()) health["error"] = error;
+  return {error.empty(), json_line(health)};
 }
 
 server::Settings settings_of(const Arguments& arguments) {
@@ -94,13 +117,11 @@ server::Settings settings_of(const Arguments& arguments) {
 void run_serve(const Arguments& arguments, const Ranks& /*ranks*/) {
   const std::string& path = model_argument(arguments);
   const server::Settings settings = settings_of(arguments);
-  // The requests are the parallel work.
-  openblas_set_num_threads(1);
-  ServedModel served(path);
+  ServedModel served(path, arguments.has("in-place"));
   server::Service service{
       .version = version(),
       .answer = [&](const server::Query& query) { return answer_query(query, served); },
-      .health = [&] { return health_of(served, std::filesystem::path(path).filename()); },
+      .health = [&] { return health_of(served); },
       .page = report::explorer_page()};
   for (const char* name : served_commands)
     service.endpoints.push_back(endpoint_of(command_named(name)));
@@ -118,7 +139,7 @@ Command serve_command() {
               "Answer questions over HTTP, and show an explorer in the browser.\nIt prints its "
               "address, and runs until TERM or Ctrl-C. "
               "GET /v1/COMMAND?arg=...&FLAG=... gives that\ncommand's JSON. To change the model, "
-              "rename another over it.",
+              "put another in its place.",
           .examples = {"blendspace serve model.h5 --port 8080"},
           .flags = {{"port", "N", "0 picks a free one (default: 8080)"},
                     {"host", "ADDRESS",
@@ -126,7 +147,9 @@ Command serve_command() {
                      "(default: 127.0.0.1)"},
                     {"allow-host", "NAME",
                      "a name that clients may call the server by; may be repeated"},
-                    {"time-limit", "SECONDS", "how long an answer may take (default: 10)"}},
+                    {"time-limit", "SECONDS", "how long an answer may take (default: 10)"},
+                    {"in-place", "",
+                     "serve the file itself, not a copy in TMPDIR; replace it only with mv"}},
           .run = run_serve};
 }
 
