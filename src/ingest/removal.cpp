@@ -185,8 +185,11 @@ void remove_records(parallel::Comm comm, Records& records, Records& removal,
   spell_as_relations(comm, reading, relations, removal.relations);
   const bool has_relations = records.content == Content::assertions;
   std::set<std::string_view> both_ways;
-  for (std::size_t r = 0; r < removal.relations.size() && has_relations; ++r) {
-    if (is_named_among(symmetric, removal.relations[r])) both_ways.insert(removal.relations[r]);
+  // This rank may hold the one table's relations and not the other's.
+  for (const StringTable* table : {&relations, &removal.relations}) {
+    for (std::size_t r = 0; r < table->size(); ++r) {
+      if (is_named_among(symmetric, (*table)[r])) both_ways.insert((*table)[r]);
+    }
   }
   const auto is_symmetric = [&](const Record& record, const StringTable& of_relations) {
     return has_relations && both_ways.contains(of_relations[record.relation]);

@@ -201,7 +201,7 @@ def contested(seed, count):
 
 
 @on_all_ranks
-@pytest.mark.parametrize("options", ["", "--repeats max", "--repeats max --min-degree 12"])
+@pytest.mark.parametrize("options", ["", "--repeats max", "--repeats max --min-degree 6"])
 def test_updates_keep_contradictions_as_a_rebuild_does(ranks, options):
     first, second, third = (contested(seed, 200) for seed in range(3))
     gone = {row[:3] for row in first[::7]}
