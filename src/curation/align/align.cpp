@@ -30,6 +30,8 @@ constexpr std::size_t usual_rounds = 10;
 /// If neighbours find fewer of the held-out links, the two graphs are only alike, and not of the
 /// same things. The shared space is then worth the cost of factoring it for each trial.
 constexpr double hits_of_same_things = 0.3;
+/// Carrying links further gains nothing there.
+constexpr std::size_t rounds_with_space = 2;
 /// With fewer links, names are better judged by whether neighbours bear them out.
 constexpr Index fewest_links_to_judge_names = 10;
 /// What is left of a confidence that nothing bears out.
@@ -115,7 +117,7 @@ Plan plan_by_trials(Trials& trials, query::Session& session, const Seeds& seeds)
         "neighbours alone find few links, so the blend is factored again without the held-out "
         "ones");
     trials.add_spaces(session);
-    plan.with_space = run_until_flat(trials);
+    while (plan.with_space.size() < rounds_with_space) plan.with_space.push_back(trials.round());
   }
   const Trials::Outcome outcome = trials.outcome();
   log_outcome(outcome);
@@ -191,15 +193,14 @@ void align(parallel::Comm comm, query::Session& session, const AlignJob& job,
   log::note(fmt::format("{} of {} {} links already, {}", with_commas(seeds.count),
                         counted(left.owners.total(), "concept"), seeds.count == 1 ? "has" : "have",
                         seeds.are_one_to_one ? "one to one" : "not one to one"));
-  const Matcher::Options options{job.spelling, top};
-  Matcher matcher(comm, left, right, seeds, options);
+  Matcher matcher(comm, left, right, seeds, {job.spelling, top});
   Plan plan;
   // Links that are equal labels would show that spelling is never wrong.
   if (job.spelling && (seeds.count < fewest_links_to_judge_names || seeds.are_shared_labels)) {
     plan = plan_by_names(neighbours_bear_out_names(comm, left, right, seeds, matcher.by_name()),
                          session);
   } else {
-    Trials trials(comm, left, right, seeds, options);
+    Trials trials(comm, left, right, seeds, job.spelling);
     plan = plan_by_trials(trials, session, seeds);
   }
   follow(plan, session, matcher);

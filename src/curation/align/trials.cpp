@@ -29,7 +29,7 @@ Index in_chance_units(double chance) { return static_cast<Index>(chance / chance
 }  // namespace
 
 Trials::Trials(parallel::Comm comm, const Side& left, const Side& right, const Seeds& seeds,
-               const Matcher::Options& options)
+               bool uses_spelling)
     : comm_(comm), left_(left) {
   const double wanted_share = wanted_held_out / static_cast<double>(seeds.count);
   const Index affordable =
@@ -41,7 +41,8 @@ Trials::Trials(parallel::Comm comm, const Side& left, const Side& right, const S
       {std::clamp(wanted_share / static_cast<double>(folds), 1.0 / most_folds, widest_fold),
        1 / static_cast<double>(folds), most_held_out / static_cast<double>(seeds.count)});
   for (Index fold = 0; fold < folds; ++fold)
-    trials_.emplace_back(comm, left, right, seeds.without_fold(fold, share), options);
+    trials_.emplace_back(comm, left, right, seeds.without_fold(fold, share),
+                         Matcher::Options{uses_spelling, 1});
 }
 
 template <class Visit>
@@ -78,7 +79,7 @@ Weighing Trials::round() {
 
 void Trials::add_spaces(const query::Session& session) {
   for (Matcher& trial : trials_) {
-    const std::string& path = space_files_.emplace_back(comm_, "align").path();
+    const std::string& path = space_files_.emplace_back(comm_).path();
     pipeline::factor_with_fewer_links(
         comm_, session.model.file.path(),
         [&](std::string_view first, std::string_view second) {

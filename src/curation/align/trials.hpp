@@ -16,7 +16,7 @@ namespace blendspace::curation {
 class Trials {
  public:
   Trials(parallel::Comm comm, const Side& left, const Side& right, const Seeds& seeds,
-         const Matcher::Options& options);
+         bool uses_spelling);
 
   /// Runs a round of each trial, and returns the weighing that was fitted for it.
   Weighing round();

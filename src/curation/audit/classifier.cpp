@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t folds = 3;
 constexpr Index fewest_of_a_kind = 20;
-constexpr double weight_spread = 1;
+constexpr double prior_spread = 1;
 /// An AUC beats chance if it lies this many standard errors above this. A little more than a half
 /// is asked, since plantings share their real assertions, and the ranker has seen some of those.
 constexpr double standard_errors = 3;
@@ -44,7 +44,7 @@ Fitted fit_against(parallel::Comm comm, std::span<const AuditExample> examples, 
       choices.begin(each.key);
       choices.add(each.features, offset, each.is_real);
     }
-    const std::vector<double> weights = choices.fit(comm, zeros, weight_spread, zeros);
+    const std::vector<double> weights = choices.fit(comm, zeros, prior_spread, zeros);
     for (std::size_t i = 0; i < width; ++i) fitted.weights[i] += weights[i] / folds;
     for (std::size_t e = 0; e < examples.size(); ++e) {
       if (fold_of(examples[e]) == fold)
@@ -60,7 +60,7 @@ Fitted fit_against(parallel::Comm comm, std::span<const AuditExample> examples, 
     choices.add(std::array{1.0F, static_cast<float>(fitted.held_out_scores[e])}, offset,
                 examples[e].is_real);
   }
-  std::vector<double> line = choices.fit(comm, {0, 0}, weight_spread, {0, 0});
+  std::vector<double> line = choices.fit(comm, {0, 0}, prior_spread, {0, 0});
   if (line[1] < 0) line = {0, 0};
   for (double& weight : fitted.weights) weight *= line[1];
   fitted.weights.front() += line[0];
