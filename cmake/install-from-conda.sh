@@ -15,6 +15,8 @@ if [[ ${CONDA_PREFIX:-} != "$prefix" ]]; then
       openblas libboost-devel 'eigen=3.4' fmt nlohmann_json icu simdjson tomlplusplus tsl_robin_map libhwy \
       xxhash isa-l bzip2 liblzma-devel zstd zlib cpp-httplib \
       python pip scikit-build-core pybind11 numpy pandas scipy
+  micromamba install -y -q -p "$prefix" --override-channels -c conda-forge raptor2 libxml2-devel ||
+    echo "going on without Raptor, so RDF/XML will have to be converted before it is read" >&2
   exec micromamba run -p "$prefix" "$project/cmake/install-from-conda.sh" "$prefix" "$sources" "$mpi"
 fi
 

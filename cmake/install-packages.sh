@@ -5,6 +5,7 @@ set -euo pipefail
 
 common="g++ cmake make ninja-build pkg-config libopenblas-dev liblapacke-dev
   libboost-program-options-dev libgtest-dev libicu-dev libstemmer-dev libserd-dev libsimdjson-dev
+  libraptor2-dev libxml2-dev
   libtomlplusplus-dev libbz2-dev liblzma-dev libzstd-dev libisal-dev libcsv-dev libfmt-dev
   libxxhash-dev nlohmann-json3-dev robin-map-dev libcpp-httplib-dev pybind11-dev python3-dev"
 declare -A groups=(

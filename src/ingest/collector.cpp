@@ -130,12 +130,28 @@ void Collector::take_name(const input::Term& id, const input::RelationRule& rule
   } else {
     records_.names.push_back(spelt(id), candidate);
   }
+  prune_names();
+  filtered(input::Filter::name);
+}
+
+void Collector::name(std::string_view id, std::string_view name) {
+  require_label(name);
+  records_.names.push_back(spelt({id}), name_candidate(spelling_of(name, reading_), "", reading_));
+  prune_names();
+}
+
+void Collector::alias(std::string_view id, std::string_view name) {
+  require_label(id);
+  require_label(name);
+  records_.aliases.push_back(spelling_of(name, reading_), spelling_of(id, reading_));
+}
+
+void Collector::prune_names() {
   constexpr std::size_t least_worth_pruning = 20'000;
   if (records_.names.size() > 2 * names_after_pruning_ + least_worth_pruning) {
     keep_best_names(records_.names);
     names_after_pruning_ = records_.names.size();
   }
-  filtered(input::Filter::name);
 }
 
 void Collector::take(const input::Term& start, std::string_view relation, input::Term end,

@@ -51,6 +51,8 @@ class Collector : public input::Sink {
   void titled_document(std::string_view id, std::string_view title, std::string_view text,
                        std::span<const std::string> categories) override;
   void sense(std::string_view word, std::string_view sense, std::string_view alias) override;
+  void name(std::string_view id, std::string_view name) override;
+  void alias(std::string_view id, std::string_view name) override;
   void filtered(input::Filter why) override;
 
   Index records_met() const { return records_.account.used + records_.account.filtered; }
@@ -77,6 +79,7 @@ class Collector : public input::Sink {
             bool has_terms);
   void take_name(const input::Term& id, const input::RelationRule& rule, const input::Term& name,
                  bool has_terms);
+  void prune_names();
   LocalIndex label(std::string_view written, std::string_view qualifier = {});
   LocalIndex label(const input::Term& term);
   void label_later(const input::Term& term, LocalIndex& place);

@@ -16,7 +16,8 @@ void require_records(const recipe::Source& source, const model::ReadAccount& acc
   if (account.used > 0) return;
   fail("source {} is empty: {} has no records{}", source.name, join(source.reading.paths, ", "),
        account.filtered > 0
-           ? " that pass the filters; check --language, --relations and --exclude-relations"
+           ? " that pass the filters; the log says which. Check --language, --relations and "
+             "--exclude-relations, and that nodes come with their edges"
            : "; check the path and --format");
 }
 

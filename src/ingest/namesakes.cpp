@@ -221,7 +221,7 @@ bool has_unsettled(const Records& records, const recipe::Reading& reading) {
        ++r) {
     if (text::short_relation(records.relations[r]) != records.relations[r]) return true;
   }
-  return has_qualified(records.labels);
+  return has_qualified(records.labels) || records.names.size() > 0;
 }
 
 }  // namespace blendspace::ingest

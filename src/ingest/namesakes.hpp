@@ -52,7 +52,8 @@ std::string settle_labels(parallel::Comm comm, std::span<const LabelSet> sets);
 /// that one source has with the same last part stay whole, in every source.
 void settle_relations(parallel::Comm comm, std::span<const LabelSet> sets);
 
-/// Local. Whether settling may change any label or relation of these records.
+/// Local. Whether settling, or the names that a file gave, may change any label or relation of
+/// these records.
 bool has_unsettled(const Records& records, const recipe::Reading& reading);
 
 }  // namespace blendspace::ingest

@@ -71,6 +71,7 @@ void SourceReader::settle_layouts(model::ReadAccount& account) {
   const std::vector<std::string> all = comm_.all_gather(found_.layouts);
   std::map<std::string, std::size_t> first_with_layout;
   std::map<input::Parser::Header, std::size_t> first_with_header;
+  std::map<std::string, std::size_t> first_without_header;
   const auto keep_first = [](auto& firsts, const auto& key, std::size_t file) {
     std::size_t& first = firsts.try_emplace(key, file).first->second;
     first = std::min(first, file);
@@ -79,15 +80,23 @@ void SourceReader::settle_layouts(model::ReadAccount& account) {
     const std::size_t file = std::stoul(next[0]);
     account.shards[file].format = next[1];
     keep_first(first_with_layout, next[2], file);
-    keep_first(first_with_header, static_cast<input::Parser::Header>(std::stoi(next[3])), file);
+    const auto header = static_cast<input::Parser::Header>(std::stoi(next[3]));
+    keep_first(first_with_header, header, file);
+    if (header == input::Parser::Header::none) keep_first(first_without_header, next[1], file);
   }
   if (first_with_header.contains(input::Parser::Header::own_order) &&
       first_with_header.contains(input::Parser::Header::none))
     fail(
         "{} has a header that puts its columns in an order of its own, and {} has no header; give "
-        "every shard one, or give the positions with --columns",
+        "every shard one, or, unless it names Neo4j's id spaces, give the positions with --columns",
         files_[first_with_header[input::Parser::Header::own_order]].path,
         files_[first_with_header[input::Parser::Header::none]].path);
+
+  if (first_without_header.contains("edges") && first_without_header.contains("triples"))
+    fail(
+        "{} looks like edges, and {} like triples; say which both are with --format, or make each "
+        "a source of its own",
+        files_[first_without_header["edges"]].path, files_[first_without_header["triples"]].path);
 
   first_with_layout.erase(first_layout_);
   std::size_t described = 0;
@@ -156,7 +165,7 @@ Records SourceReader::read_once(const Purpose& purpose, bool may_share_turtle) {
                     purpose.earlier == nullptr && !purpose.removes);
 
   positions = std::move(collector->positions);
-  if (!reading_.names.empty()) keep_best_names(comm_, records.names);
+  if (comm_.any(records.names.size() > 0)) keep_best_names(comm_, records.names);
   const Index repeats =
       number_repeats(comm_, records, collector->observations, purpose.earlier, reading_.transpose);
   if (repeats > 0 && !purpose.removes)

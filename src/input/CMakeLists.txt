@@ -4,3 +4,10 @@ find_package(simdjson REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 blendspace_module(input USES model recipe text
                   PRIVATE PkgConfig::INPUT BZip2::BZip2 ${CSV_LIBRARY} simdjson::simdjson)
+
+# conda-forge lacks Raptor. Without it, RDF/XML is refused with a way to convert it.
+pkg_check_modules(RAPTOR IMPORTED_TARGET raptor2 libxml-2.0)
+if(RAPTOR_FOUND)
+  target_link_libraries(blendspace_input PRIVATE PkgConfig::RAPTOR)
+  target_compile_definitions(blendspace_input PRIVATE BLENDSPACE_HAS_RAPTOR)
+endif()

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/strings.hpp"
+#include "input/foreign.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::input {
@@ -12,9 +13,10 @@ namespace {
 const std::vector<const Format*>& all_formats() {
   using namespace formats;
   // The more particular a format's marks, the earlier it stands.
-  static const std::vector all{&wordnet,  &matrix_market, &json_lines, &conceptnet, &turtle,
-                               &ntriples, &uci,           &lda_c,      &openke,     &documents,
-                               &cells,    &table,         &triples,    &files,      &lines};
+  static const std::vector all{
+      &wordnet,   &matrix_market, &rdf_xml,  &sparql_json, &json_lines, &conceptnet, &obo,
+      &gaf,       &turtle,        &ntriples, &uci,         &lda_c,      &openke,     &graph_export,
+      &documents, &cells,         &table,    &edges,       &triples,    &files,      &lines};
   return all;
 }
 
@@ -26,18 +28,21 @@ const Format& format_named(std::string_view name) {
 }
 
 const Format& format_of(const Opening& opening) {
-  using formats::documents;
   const std::string wanted = lower_ascii(opening.reading.format);
   if (wanted == formats::links.name()) return formats::links;
+  if (wanted == "auto") refuse_foreign_format(opening.head);
+  if (wanted == "tsv" || wanted == "csv") {
+    // Delimited text need not hold triples.
+    for (const Format* format : {&formats::graph_export, &formats::documents, &formats::edges}) {
+      if (format->recognises(opening)) return *format;
+    }
+  }
   std::vector<std::string> names;
   for (const Format* format : all_formats()) {
     const bool chosen = wanted == "auto"
                             ? format->recognises != nullptr && format->recognises(opening)
                             : std::ranges::count(words_of(format->names), wanted) > 0;
-    // Delimited text may hold documents as well.
-    if (chosen)
-      return (wanted == "tsv" || wanted == "csv") && documents.recognises(opening) ? documents
-                                                                                   : *format;
+    if (chosen) return *format;
     names.push_back(format->name());
   }
   if (wanted != "auto")

@@ -15,6 +15,9 @@
 /// A format is a file in formats/ and a line in format.cpp.
 namespace blendspace::input {
 
+/// The relation of edges that have none.
+inline constexpr std::string_view unnamed_relation = "linked";
+
 /// Makes ids for rows and documents that have only a number.
 struct Numbering {
   std::string id(Index number) const { return prefix + std::to_string(after + number); }
@@ -40,6 +43,8 @@ struct Opening {
   std::string short_name;
   /// Whether the caller is ready for `NeedsWholeFile`.
   bool may_share_turtle = false;
+  /// The file's name, with as many of its folders as tell it from the source's other files.
+  std::string name = {};
 
   /// What --first-row says.
   std::optional<bool> has_header() const {
@@ -115,7 +120,8 @@ const Format& format_named(std::string_view name);
 
 namespace formats {
 extern const Format wordnet, matrix_market, json_lines, conceptnet, turtle, ntriples, uci, lda_c,
-    openke, documents, cells, table, triples, lines, files;
+    openke, documents, cells, table, triples, lines, files, rdf_xml, sparql_json, obo, gaf,
+    graph_export, edges;
 /// For bridges alone; see links.hpp.
 extern const Format links;
 }  // namespace formats

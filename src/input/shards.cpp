@@ -120,7 +120,8 @@ OpenShard::OpenShard(const ShardFile& file, const recipe::Reading& reading, Numb
                      bool may_share_turtle) {
   Head head(file.path);
   head.separator = std::string_view("\0\t,;| ", 6).at(static_cast<std::size_t>(reading.separator));
-  const Opening opening{head, reading, std::move(numbering), file.short_name, may_share_turtle};
+  const Opening opening{head,     reading, std::move(numbering), file.short_name, may_share_turtle,
+                        file.name};
   const bool is_document =
       reading.format == "files" || (reading.format == "auto" && formats::files.recognises(opening));
   if (head.is_whole && !is_document && std::ranges::all_of(head.lines, [](const std::string& line) {

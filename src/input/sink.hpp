@@ -27,6 +27,19 @@ struct Term {
   std::string_view datatype = {};
 };
 
+/// A term that outlasts the line that it came from.
+struct OwnedTerm {
+  OwnedTerm() = default;
+  explicit OwnedTerm(const Term& term)
+      : text(term.text), kind(term.kind), language(term.language), datatype(term.datatype) {}
+  Term view() const { return {text, kind, language, datatype}; }
+
+  std::string text;
+  Term::Kind kind = Term::Kind::node;
+  std::string language;
+  std::string datatype;
+};
+
 inline std::string titled(std::string_view title, std::string_view text) {
   return title.empty() ? std::string(text) : std::string(title).append("\n").append(text);
 }

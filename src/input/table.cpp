@@ -205,7 +205,8 @@ void Table::find_unknown_header(const Head& head) {
   if (in_place < recognised) {
     fail(
         "{}:{}: '{}' looks like a header, but not all of its names are known; name the columns for "
-        "{} with --columns, and say what the row is with --first-row",
+        "{} with --columns, and say what the row is with --first-row. If no column is a relation, "
+        "add --format edges",
         head.path, first_line + 1, text::excerpt(head.lines[first_line]), role_names(schema_));
   }
   if (!middle_is_named &&
@@ -254,11 +255,13 @@ Table::Table(Schema schema, Layout layout)
       splitter_(layout.separator),
       positions_(std::move(layout.positions)),
       header_(std::move(layout.header)),
-      preamble_(layout.preamble) {
+      most_fields_(std::max(header_.size(), layout.width)),
+      preamble_(layout.preamble),
+      widest_row_(layout.width) {
   for (std::size_t r = 0; r < schema_.size(); ++r) {
     if (positions_[r] == absent) continue;
     if (schema_[r].required) least_fields_ = std::max(least_fields_, positions_[r] + 1);
-    most_fields_ = std::max({most_fields_, positions_[r] + 1, header_.size()});
+    most_fields_ = std::max(most_fields_, positions_[r] + 1);
   }
 }
 

@@ -43,10 +43,12 @@ class Table {
   struct Layout {
     char separator = '\t';
     Index preamble = 0;
-    /// Empty if there is none; then a row has at most a field for each role.
+    /// Empty if there is none; then a row has no field past the roles and the width.
     std::vector<std::string> header = {};
     /// One for each role.
     std::vector<std::size_t> positions = {};
+    /// Without a header, how many columns the first rows have.
+    std::size_t width = 0;
   };
   Table(Schema schema, Layout layout);
 

@@ -49,6 +49,14 @@ bool are_marks(std::span<const std::string> values) {
   return fitting >= least_fitting * given;
 }
 
+bool are_yes_and_no(std::span<const std::string> values) {
+  const auto is_bit = [](const std::string& value) {
+    const std::optional<double> number = parse_number(value);
+    return is_no_mark(value) || truth_of_word(value) || number == 0 || number == 1 || number == -1;
+  };
+  return std::ranges::all_of(values, is_bit) && !std::ranges::all_of(values, is_no_mark);
+}
+
 std::optional<double> Verdict::signed_weight() const {
   const double size = weight.value_or(1);
   if (is_negated) return size == 0 ? -1 : -std::abs(size);
@@ -127,14 +135,14 @@ void VerdictField::read(std::string_view value, Verdict& verdict) const {
   }
 }
 
-TableVerdict::TableVerdict(Table& table, const Head& head, std::size_t weight_role,
-                           bool is_lenient) {
+TableVerdict::TableVerdict(Table& table, const Head& head, std::size_t weight_role, bool is_lenient,
+                           std::size_t first) {
   const std::vector<std::vector<std::string>> columns = table.first_columns(head);
   const std::size_t weights = table.position(weight_role);
   const std::vector<std::string>& header = table.header();
   const std::size_t width =
       std::max({columns.size(), header.size(), weights == Table::absent ? 0 : weights + 1});
-  for (std::size_t j = 0; j < width; ++j) {
+  for (std::size_t j = first; j < width; ++j) {
     if (j != weights && table.reads(j)) continue;
     const std::string_view heading = j < header.size() ? std::string_view(header[j]) : "";
     const auto sample = j < columns.size() ? std::span(columns[j]) : std::span<const std::string>();

@@ -71,11 +71,15 @@ class VerdictField {
 /// Whether nearly all the values that are given are a yes, a no, or a number from -1 to 1.
 bool are_marks(std::span<const std::string> values);
 
+/// Whether some values are given, and each is a yes, a no, 1, 0 or -1.
+bool are_yes_and_no(std::span<const std::string> values);
+
 /// All such columns of a table: that of the weight, and any among those that no role reads.
 class TableVerdict {
  public:
-  /// Gives them roles in the table, so that it describes them.
-  TableVerdict(Table& table, const Head& head, std::size_t weight_role, bool is_lenient);
+  /// Gives them roles in the table, so that it describes them. None stands before `first`.
+  TableVerdict(Table& table, const Head& head, std::size_t weight_role, bool is_lenient,
+               std::size_t first = 0);
 
   /// Of the row that was parsed last.
   Verdict read(const Table& table) const;

@@ -46,10 +46,11 @@ std::string_view unmet_need(std::string_view option, const recipe::Source& sourc
   if (lists("columns separator first-row", option))
     return unless(has_format(records, heeds), "a file with columns");
   if (option == "literals")
-    return unless(is_any_of("ntriples turtle") ||
+    return unless(is_any_of("ntriples turtle rdfxml sparql-json") ||
                       (asserts && source.reading.literals == recipe::Literals::drop),
                   "RDF");
-  if (option == "blank-nodes") return unless(is_any_of("ntriples turtle"), "RDF");
+  if (option == "blank-nodes")
+    return unless(is_any_of("ntriples turtle rdfxml sparql-json"), "RDF");
   if (lists("names labels senses", option))
     return unless(records.content != Content::documents, "assertions or cells");
   if (lists("language relations exclude-relations relation-map denials words", option))

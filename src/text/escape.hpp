@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/printable.hpp"
+#include "text/fields.hpp"
 
 namespace blendspace::text {
 
@@ -31,11 +32,12 @@ inline std::string escaped_word(std::string_view label) {
                          [](const Character& next, std::size_t /*at*/) { return next.is_space(); });
 }
 
-/// For a field of TSV, which a spreadsheet must take neither for a formula nor for a quotation.
+/// For a field of TSV, which a spreadsheet must take neither for a formula nor for a quotation, and
+/// no reader for a comment.
 inline std::string escaped_field(std::string_view label) {
-  return percent_encoded(label, [](const Character& next, std::size_t at) {
-    return at == 0 && std::u32string_view(U"=+-@\"").find(next.code) != std::u32string_view::npos;
-  });
+  const bool needs_guard = tsv_field(label) != label;
+  return percent_encoded(
+      label, [&](const Character& /*next*/, std::size_t at) { return at == 0 && needs_guard; });
 }
 
 }  // namespace blendspace::text

@@ -15,9 +15,10 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace blendspace;
-  constexpr std::array formats{"auto",  "triples",    "cells",    "table",  "documents",
-                               "jsonl", "conceptnet", "ntriples", "turtle", "wordnet",
-                               "mtx",   "lines",      "ldac",     "uci",    "openke"};
+  constexpr std::array formats{
+      "auto",   "triples", "cells", "table",  "documents",   "jsonl", "conceptnet", "ntriples",
+      "turtle", "wordnet", "mtx",   "lines",  "ldac",        "uci",   "openke",     "edges",
+      "neo4j",  "obo",     "gaf",   "rdfxml", "sparql-json", "links"};
   if (size == 0) return 0;
   log::silence(true);
   const std::string path =

@@ -19,6 +19,7 @@
 #include "cli/asking/output.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
+#include "input/fields.hpp"
 #include "input/lines.hpp"
 #include "input/pipes.hpp"
 
@@ -83,6 +84,17 @@ class QueryLines {
 };
 
 }  // namespace
+
+std::vector<std::string> fields_in(const std::string& line) {
+  std::vector<std::string> fields = split(line, '\t');
+  input::FieldSplitter splitter('\t');
+  for (std::string& field : fields) {
+    if (!field.starts_with('"') && !field.starts_with('\'')) continue;
+    const std::vector<std::string_view>& read = splitter.split(field);
+    if (!read.empty()) field = std::string(read.front());
+  }
+  return fields;
+}
 
 void run_batch(const Ranks& ranks, const std::string& path, const std::string& heading,
                const std::function<BatchPart(std::span<const std::string>)>& answer) {

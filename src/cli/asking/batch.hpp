@@ -23,4 +23,7 @@ struct BatchPart {
 void run_batch(const Ranks& ranks, const std::string& path, const std::string& heading,
                const std::function<BatchPart(std::span<const std::string>)>& answer);
 
+/// The fields between a line's tabs. One that was printed in quotes or with a guard is as it was.
+std::vector<std::string> fields_in(const std::string& line);
+
 }  // namespace blendspace::cli

@@ -30,6 +30,8 @@ std::vector<std::string> read_labels(const std::string& path) {
   const input::PipeScope pipes(1);
   std::vector<std::string> labels;
   input::FieldSplitter splitter('\t');
+  // Our own lists of labels have them as they are.
+  if (path.ends_with(".rows.txt") || path.ends_with(".columns.txt")) splitter.keep_quotes();
   input::for_each_line(path, [&](std::string_view line, Index /*number*/) {
     const std::vector<std::string_view>& fields = splitter.split(line);
     // The label of a feature has tabs of its own.

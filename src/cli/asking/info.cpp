@@ -11,7 +11,8 @@ namespace blendspace::cli {
 namespace {
 
 /// Long lists are for --json.
-std::string brief(Json value) {
+Json brief(Json value) {
+  if (value.is_number()) return value;
   constexpr std::size_t shown = 6;
   if (value.is_array() && value.size() > shown) {
     value.erase(value.begin() + shown - 1, value.end() - 1);
@@ -55,7 +56,7 @@ void print_info(const Model& model, const Arguments& arguments) {
   const Json info = Json::parse(model.info_json());
   if (arguments.has("json")) return print_result(json_line(info));
   Json rows = Json::array();
-  const auto add = [&](const std::string& key, const std::string& value) {
+  const auto add = [&](const std::string& key, const Json& value) {
     rows.push_back({{"key", key}, {"value", value}});
   };
   for (const auto& member : info.items()) {

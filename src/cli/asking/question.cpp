@@ -81,7 +81,7 @@ class BatchAnswers {
     for (const std::string& line : lines) replies.push_back(reply_to(line));
     ask_pending(model_, replies);
     BatchPart part;
-    for (std::size_t i = 0; i < lines.size(); ++i) add(split(lines[i], '\t'), replies[i], part);
+    for (std::size_t i = 0; i < lines.size(); ++i) add(fields_in(lines[i]), replies[i], part);
     return part;
   }
 
@@ -90,7 +90,7 @@ class BatchAnswers {
 
   Reply reply_to(const std::string& line) const {
     return reply_or_error([&] {
-      const Arguments arguments = with_line(command_, common_, split(line, '\t'));
+      const Arguments arguments = with_line(command_, common_, fields_in(line));
       if (has_header() &&
           !std::ranges::equal(columns_of_(model_, arguments), std::span(columns_).subspan(1)))
         fail<UsageError>(

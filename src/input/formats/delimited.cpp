@@ -1,7 +1,8 @@
 #include <algorithm>
+#include <set>
 
 #include "core/strings.hpp"
-#include "input/formats/table_parser.hpp"
+#include "input/formats/edge_parser.hpp"
 #include "model/category_tree.hpp"
 
 namespace blendspace::input {
@@ -73,6 +74,14 @@ class DocumentRowParser : public TableParser {
   std::size_t title_role_;
 };
 
+/// A table of nodes serves as a file of ids and names.
+std::unique_ptr<Parser> open_cells(const Opening& opening) {
+  std::optional<EdgeTable> nodes = graph_export(opening);
+  if (nodes && nodes.value().name != Table::absent)
+    return edge_parser(opening, std::move(nodes.value()), true);
+  return std::make_unique<CellParser>(opening);
+}
+
 bool has_cells(const Opening& opening) {
   return Table::has_header_for(opening.head, {{"row rows"}, {"column col columns"}}) ||
          has_ratings(opening);
@@ -83,21 +92,30 @@ bool has_document_rows(const Opening& opening) {
   if (named > 0)
     return named == 2 || (named == 3 && document_schema[1].rank_of(opening.reading.columns[1]) !=
                                             std::string::npos);
-  if (Table::has_header_for(opening.head, triple_schema())) return false;
+  if (Table::has_header_for(opening.head, triple_schema()) || has_edge_header(opening))
+    return false;
   if (Table::has_header_for(opening.head, document_schema)) return true;
   if (guess_separator(opening.head, 2) != '\t' && opening.head.extension != ".csv") return false;
   const Rows rows = first_rows(opening.head);
   constexpr std::size_t longest_word = 24;
   const auto is_text = [](const auto& row) {
-    return row[1].find(' ') != std::string::npos || row[1].size() > longest_word;
+    return row[1].find(' ') != std::string::npos ||
+           (row[1].size() > longest_word && row[1].find("://") == std::string::npos);
   };
+  std::set<std::string_view> ids;
+  for (const auto& row : rows) ids.insert(row[0]);
+  // No text is another document's id, as an edge's end is another's start.
+  const auto is_edge = [&](const auto& row) {
+    return row[1] != row[0] && ids.contains(row[1]) && is_text(row);
+  };
+  if (std::ranges::any_of(rows, is_edge)) return false;
   return std::ranges::all_of(rows, [](const auto& row) { return row.size() == 2; }) &&
          2 * std::ranges::count_if(rows, is_text) > std::ssize(rows);
 }
 
 }  // namespace
 
-const Format formats::cells{"cells", has_cells, make_parser<CellParser>,
+const Format formats::cells{"cells", has_cells, open_cells,
                             "columns separator first-row transpose"};
 const Format formats::documents{"documents docs", has_document_rows, make_parser<DocumentRowParser>,
                                 "columns separator first-row"};

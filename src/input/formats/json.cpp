@@ -95,6 +95,15 @@ class JsonLinesParser : public Parser {
         continue;  // It is reported when it is read.
       }
     }
+    is_apoc_ = columns_.empty() && (keys.contains("labels") || keys.contains("label")) &&
+               (opening.head.first_content().starts_with(R"({"type":"node","id":)") ||
+                opening.head.first_content().starts_with(R"({"type":"relationship","id":)"));
+    if (is_apoc_) {
+      schema_ = &triple_schema();
+      name_key_ = opening.reading.names.empty() ? "name" : opening.reading.names;
+      layout = "Neo4j's nodes and relationships";
+      return;
+    }
     const auto has = [&](const Role& role) {
       return std::ranges::any_of(
           keys, [&](const std::string& key) { return role.rank_of(key) != std::string::npos; });
@@ -111,6 +120,14 @@ class JsonLinesParser : public Parser {
     content = has_text ? model::Content::documents : model::Content::assertions;
     numbers_items = rules.numbered = has_text && columns_.empty() && !has(json_document_schema[0]);
     if (!has_text) find_verdict_fields(opening.head, keys);
+    // Any other key could be the relation.
+    const auto is_known = [&](const std::string& key) {
+      const auto field = verdict_fields_.find(key);
+      return key == "id" || triples[0].is_named(key) || triples[2].is_named(key) ||
+             (field != verdict_fields_.end() && field->second.use() != VerdictField::Use::none);
+    };
+    has_edges_ =
+        !has_text && columns_.empty() && !has(triples[1]) && std::ranges::all_of(keys, is_known);
     layout = describe(keys);
   }
 
@@ -118,11 +135,14 @@ class JsonLinesParser : public Parser {
     line = trimmed(line);
     if (line.empty() || line.front() == '#') return;
     const dom::object object = object_in(json_, line);
+    if (is_apoc_) return parse_apoc(object, sink);
     find_values(object);
     if (!has_text) {
       const std::optional<double> weight = verdict_of(object).signed_weight();
       if (!weight) return sink.filtered(Filter::unmarked);
-      return sink.assertion(text_of(0), text_of(1), text_of(2), weight.value());
+      const std::string relation =
+          has_edges_ && !values_[1] ? std::string(unnamed_relation) : text_of(1);
+      return sink.assertion(text_of(0), relation, text_of(2), weight.value());
     }
     std::vector<std::string> categories;
     if (dom::array list; values_[2] && values_[2]->get(list) == simdjson::SUCCESS) {
@@ -137,6 +157,25 @@ class JsonLinesParser : public Parser {
   }
 
  private:
+  /// A line of `apoc.export.json`.
+  void parse_apoc(dom::object object, Sink& sink) {
+    const auto text_at = [&](const std::string& pointer) {
+      dom::element value;
+      return object.at_pointer(pointer).get(value) == simdjson::SUCCESS ? as_field(value) : "";
+    };
+    if (text_at("/type") == "node") {
+      const std::string name = text_at("/properties/" + name_key_);
+      if (!name.empty()) sink.name(text_at("/id"), name);
+      return sink.filtered(name.empty() ? Filter::blank_field : Filter::name);
+    }
+    chosen_keys_ = {"", "", "", "weight"};
+    dom::object properties;
+    const bool has_properties = object["properties"].get(properties) == simdjson::SUCCESS;
+    const Verdict verdict = has_properties ? verdict_of(properties) : Verdict();
+    sink.assertion(text_at("/start/id"), text_at("/label"), text_at("/end/id"),
+                   verdict.signed_weight().value_or(1));
+  }
+
   static std::string as_field(dom::element value) {
     std::string_view text;
     if (value.get(text) == simdjson::SUCCESS) return std::string(trimmed(text));
@@ -270,6 +309,9 @@ class JsonLinesParser : public Parser {
   Numbering numbering_;
   std::map<std::string, VerdictField, std::less<>> verdict_fields_;
   bool needs_mark_ = false;
+  bool has_edges_ = false;
+  bool is_apoc_ = false;
+  std::string name_key_;
   std::array<std::string_view, 4> chosen_keys_;
   const Schema* schema_ = nullptr;
   dom::parser json_;

@@ -42,7 +42,9 @@ std::optional<char32_t> take_escape(std::string_view& rest) {
   return code;
 }
 
-void unescape(std::string_view rest, std::string& out) {
+}  // namespace
+
+void undo_escapes(std::string_view rest, std::string& out) {
   out.clear();
   while (!rest.empty()) {
     const char next = rest.front();
@@ -54,16 +56,14 @@ void unescape(std::string_view rest, std::string& out) {
   }
 }
 
-}  // namespace
-
 Term kgtk_term(std::string_view written, std::string& unescaped) {
   const std::size_t mark = written.starts_with('\'') ? written.rfind("'@") : 0;
   if (mark != 0 && mark != std::string_view::npos) {
-    unescape(written.substr(1, mark - 1), unescaped);
+    undo_escapes(written.substr(1, mark - 1), unescaped);
     return {trimmed(unescaped), Term::Kind::literal, written.substr(mark + 2)};
   }
   if (written.size() < 2 || !written.starts_with('"') || !written.ends_with('"')) return {written};
-  unescape(written.substr(1, written.size() - 2), unescaped);
+  undo_escapes(written.substr(1, written.size() - 2), unescaped);
   return {trimmed(unescaped), Term::Kind::literal};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/strings.hpp"
+#include "input/foreign.hpp"
 #include "input/formats/table_parser.hpp"
 #include "input/verdict.hpp"
 #include "text/labels.hpp"
@@ -97,14 +98,6 @@ bool heads_pairs(const Rows& rows) {
       return true;
   }
   return false;
-}
-
-bool are_yes_and_no(const std::vector<std::string>& values) {
-  const auto is_bit = [](const std::string& value) {
-    const std::optional<double> number = parse_number(value);
-    return is_no_mark(value) || truth_of_word(value) || number == 0 || number == 1 || number == -1;
-  };
-  return std::ranges::all_of(values, is_bit) && !std::ranges::all_of(values, is_no_mark);
 }
 
 /// Under a header whose names for the two sides are its own, they are the columns that are left.
@@ -233,7 +226,8 @@ bool has_mapping_rows(const Head& head) {
 
 std::unique_ptr<Parser> open_links(const Opening& opening) {
   using namespace formats;
-  for (const Format* format : {&json_lines, &turtle, &ntriples}) {
+  refuse_foreign_format(opening.head);
+  for (const Format* format : {&rdf_xml, &sparql_json, &json_lines, &turtle, &ntriples}) {
     if (format->recognises(opening)) return std::make_unique<MappingParser>(opening, *format);
   }
   if (has_mapping_rows(opening.head)) return std::make_unique<MappingParser>(opening, triples);

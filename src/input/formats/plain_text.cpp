@@ -47,7 +47,7 @@ std::vector<std::string> doubts_about_prose(const Opening& opening, std::string_
   if (likeness == Likeness::none) return {};
   const std::string doubt = fmt::format(
       "{} could be prose or rows between spaces, such as '{}'; say which with --format {}, "
-      "--format triples or --format cells",
+      "--format triples, --format edges (two nodes and a weight) or --format cells",
       opening.head.path, text::excerpt(opening.head.first_content()), format);
   if (likeness == Likeness::strong) throw InputError(doubt);
   return {doubt};
@@ -73,7 +73,7 @@ class LineDocumentParser : public Parser {
 class FileDocumentParser : public Parser {
  public:
   explicit FileDocumentParser(const Opening& opening)
-      : path_(opening.head.path), id_(opening.short_name) {
+      : path_(opening.head.path), id_(opening.short_name), end_of_path_(opening.name) {
     content = model::Content::documents;
     has_text = true;
     by_lines = false;
@@ -94,12 +94,17 @@ class FileDocumentParser : public Parser {
     });
     // The folder that a file lies in is its category.
     const std::string folder = std::filesystem::path(id_).parent_path().filename();
-    sink.document(id_, text, folder.empty() ? std::vector<std::string>() : std::vector{folder});
+    // A model may be handed on, so of a path that leads out of the working folder an id keeps the
+    // end.
+    const bool is_local_path = id_.starts_with('/') || id_.starts_with("../");
+    sink.document(is_local_path ? end_of_path_ : id_, text,
+                  folder.empty() ? std::vector<std::string>() : std::vector{folder});
   }
 
  private:
   std::string path_;
   std::string id_;
+  std::string end_of_path_;
 };
 
 bool is_prose(const Opening& opening) {

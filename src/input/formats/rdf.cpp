@@ -3,7 +3,9 @@
 #include "core/hash.hpp"
 #include "core/strings.hpp"
 #include "input/format.hpp"
+#include "input/formats/negative_assertions.hpp"
 #include "input/formats/rdf_reader.hpp"
+#include "input/formats/rdf_terms.hpp"
 
 namespace blendspace::input {
 namespace {
@@ -24,14 +26,10 @@ std::string with_bare_object_quoted(std::string_view line) {
   if (!line.ends_with('.')) return "";
   const std::string_view statement = trimmed(line.substr(0, line.size() - 1));
   const std::string_view object = statement.substr(statement.find_last_of(" \t") + 1);
-  const bool is_truth = object == "true" || object == "false";
-  if (!is_truth && !parse_number(object)) return "";
-  const char* type = is_truth                                               ? "boolean"
-                     : object.find_first_of("eE") != std::string_view::npos ? "double"
-                     : object.find('.') != std::string_view::npos           ? "decimal"
-                                                                            : "integer";
-  return fmt::format("{}\"{}\"^^<http://www.w3.org/2001/XMLSchema#{}> .",
-                     statement.substr(0, statement.size() - object.size()), object, type);
+  const std::string_view type = type_of_bare_literal(object);
+  if (type.empty()) return "";
+  return fmt::format("{}\"{}\"^^<{}> .", statement.substr(0, statement.size() - object.size()),
+                     object, type);
 }
 
 /// Holds a line's statements back until the whole line has proved sound.
@@ -39,9 +37,7 @@ class HeldStatements : public Sink {
  public:
   void statement(const Term& start, std::string_view relation, const Term& end,
                  double /*weight*/) override {
-    held.emplace_back(Held{start.kind, end.kind, std::string(start.text), std::string(relation),
-                           std::string(end.text), std::string(end.language),
-                           std::string(end.datatype)});
+    held.emplace_back(Held{OwnedTerm(start), std::string(relation), OwnedTerm(end)});
   }
   void filtered(Filter /*why*/) override { held.emplace_back(); }
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
@@ -58,19 +54,14 @@ class HeldStatements : public Sink {
         sink.filtered(Filter::literal);
         continue;
       }
-      sink.statement({each->start, each->start_kind}, each->relation,
-                     {each->end, each->end_kind, each->language, each->datatype}, 1);
+      sink.statement(each->start.view(), each->relation, each->end.view(), 1);
     }
   }
 
   struct Held {
-    Term::Kind start_kind;
-    Term::Kind end_kind;
-    std::string start;
+    OwnedTerm start;
     std::string relation;
-    std::string end;
-    std::string language;
-    std::string datatype;
+    OwnedTerm end;
   };
   /// Nothing for a statement that --literals left out.
   std::vector<std::optional<Held>> held;
@@ -101,10 +92,25 @@ class RdfLineParser : public Parser {
       if (quoted.empty() || !read(quoted).empty())
         fail<BadLine>("not a valid RDF statement ({}); correct the line", complaint);
     }
-    statements_.pass_on(sink);
+    if (!NegativeAssertions::may_have_part(line)) return statements_.pass_on(sink);
+    NegativeAssertions own(&sink);
+    statements_.pass_on(own);
+    for (const std::string& node : own.started()) all_denials().give(node, sink);
   }
 
  private:
+  /// A denial's other lines may lie in any share, so one that meets a denial looks through the
+  /// file.
+  const NegativeAssertions& all_denials() {
+    if (denials_) return denials_.value();
+    NegativeAssertions& denials = denials_.emplace(nullptr);
+    for_each_line(path_, [&](std::string_view line, Index /*number*/) {
+      if (NegativeAssertions::may_have_part(line) && read(trimmed(line)).empty())
+        statements_.pass_on(denials);
+    });
+    return denials;
+  }
+
   std::string read(std::string_view line) {
     // serd before 0.32.8 keeps a little of every line until its reader is freed.
     constexpr Index lines_per_reader = 1000;
@@ -132,6 +138,7 @@ class RdfLineParser : public Parser {
   std::optional<RdfReader> reader_;
   Index lines_read_ = 0;
   HeldStatements statements_;
+  std::optional<NegativeAssertions> denials_;
 };
 
 /// Turtle's statements depend on all that came before, so one rank reads the file.
@@ -164,7 +171,9 @@ class TurtleParser : public Parser {
       return got.size();
     };
     try {
-      const std::string complaint = reader_.read(next_page, sink);
+      NegativeAssertions denials(&sink);
+      const std::string complaint = reader_.read(next_page, denials);
+      denials.give_all(sink);
       if (!complaint.empty() && !stopped)
         fail(
             "{}:{}: not valid Turtle ({}); correct it, since Turtle cannot be read past a fault. "

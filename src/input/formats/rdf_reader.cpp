@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/strings.hpp"
+#include "input/formats/rdf_terms.hpp"
 #include "input/lines.hpp"
 #include "text/labels.hpp"
 
@@ -66,25 +67,19 @@ struct RdfReader::State {
                                  const SerdNode* predicate, const SerdNode* object,
                                  const SerdNode* datatype, const SerdNode* language) {
     return guarded(data, [&](State& self) {
-      std::string type = datatype != nullptr ? self.label_of(*datatype) : "";
-      if (type.ends_with("#string")) type.clear();
-      if (object->type == SERD_LITERAL && self.literals != recipe::Literals::keep &&
-          (!type.empty() || self.literals == recipe::Literals::drop))
-        return self.sink->filtered(Filter::literal);
+      const std::string type = datatype != nullptr ? self.label_of(*datatype) : "";
       const std::string start = self.label_of(*subject);
       const std::string end = self.label_of(*object);
-      self.sink->statement(
-          {start, kind_of(*subject, start)}, self.label_of(*predicate),
-          {end, kind_of(*object, end), language != nullptr ? view_of(*language) : "", type}, 1);
+      give_statement(
+          *self.sink, self.literals, {start, kind_of(*subject, start)}, self.label_of(*predicate),
+          {end, kind_of(*object, end), language != nullptr ? view_of(*language) : "", type});
     });
   }
 
   std::string label_of(const SerdNode& node) const {
     std::string written(view_of(node));
     if (node.type == SERD_BLANK) return "_:" + written;
-    if (node.type == SERD_LITERAL)
-      return text::is_utf8(written) && text::clean_label(written).empty() ? '"' + written + '"'
-                                                                          : written;
+    if (node.type == SERD_LITERAL) return written;
     if (node.type == SERD_URI && serd_uri_string_has_scheme(node.buf)) return written;
     SerdNode whole = serd_env_expand_node(prefixes.get(), &node);
     if (whole.buf == nullptr && node.type == SERD_CURIE)

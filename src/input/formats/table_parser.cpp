@@ -22,7 +22,9 @@ FirstRows::FirstRows(const Head& head) : separator(guess_separator(head, 2)) {
   FieldSplitter splitter(separator);
   for (const std::string& text : head.lines) {
     std::vector<std::string> fields = fields_or_none(splitter, text);
-    const bool is_remark = fields.empty() || text.starts_with('#') ||
+    // STRING's website puts a # before its header.
+    const bool is_header = rows.empty() && std::ranges::count(fields, "combined_score") > 0;
+    const bool is_remark = fields.empty() || (text.starts_with('#') && !is_header) ||
                            (rows.empty() && (text == "%" || text.starts_with("% ") ||
                                              lower_ascii(text).starts_with("sep=")));
     if (!is_remark && fields.size() > 1) {
@@ -39,6 +41,11 @@ std::vector<std::string> column_below(const Rows& rows, std::size_t column) {
   for (std::size_t i = 1; i < rows.size(); ++i)
     values.push_back(column < rows[i].size() ? rows[i][column] : "");
   return values;
+}
+
+bool recurs_below(const Rows& rows, const std::string& word) {
+  return std::any_of(rows.begin() + 1, rows.end(),
+                     [&](const auto& row) { return std::ranges::count(row, word) > 0; });
 }
 
 std::size_t words_above_numbers(const Rows& rows) {

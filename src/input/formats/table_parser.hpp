@@ -15,7 +15,11 @@ class TableParser : public Parser {
  protected:
   TableParser(const Opening& opening, const Schema& schema, model::Content kind,
               std::optional<bool> has_header)
-      : table(opening.head, schema, opening.reading.columns, has_header) {
+      : TableParser(opening, Table(opening.head, schema, opening.reading.columns, has_header),
+                    kind) {}
+
+  TableParser(const Opening& opening, Table laid_out, model::Content kind)
+      : table(std::move(laid_out)) {
     content = kind;
     preamble = table.preamble();
     rules = table.line_rules();
@@ -56,6 +60,8 @@ struct FirstRows {
 
 /// What the rows below the first have in a column; empty where they are too short.
 std::vector<std::string> column_below(const Rows& rows, std::size_t column);
+
+bool recurs_below(const Rows& rows, const std::string& word);
 
 /// How many columns have a word in the first row, and numbers in all of several rows below it.
 std::size_t words_above_numbers(const Rows& rows);

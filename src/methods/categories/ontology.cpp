@@ -3,11 +3,13 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
+#include "input/foreign.hpp"
 #include "input/shards.hpp"
 #include "input/table.hpp"
 #include "text/labels.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <span>
@@ -43,17 +45,18 @@ void link(Categories& categories, std::string_view child, std::string_view paren
   add(categories, child).parents.insert(text::clean_label(parent));
 }
 
-/// SKOS, SKOS-XL, and the named classes of RDFS and OWL.
+/// SKOS, SKOS-XL, the named classes of RDFS and OWL, and OBO's terms.
 class SkosSink : public input::Sink {
  public:
   explicit SkosSink(Categories& categories) : categories_(categories) {}
 
   void statement(const input::Term& start, std::string_view relation, const input::Term& end,
-                 double /*weight*/) override {
+                 double weight) override {
+    if (weight <= 0) return;
     const std::string_view name = text::short_relation(relation);
     if (name == "prefLabel" || name == "label" || name == "literalForm")
       return take_name(start.text, name, end);
-    const bool is_upward = name == "broader" || name == "subClassOf";
+    const bool is_upward = name == "broader" || name == "subClassOf" || name == "is_a";
     if (name == "type" && end.text.ends_with("core#Concept")) add(categories_, start.text);
     if (!is_upward && name != "narrower") return;
     // An unnamed class is a restriction or a union, which says something of a category and is none.
@@ -71,6 +74,10 @@ class SkosSink : public input::Sink {
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
                  double weight, std::string_view language) override {
     statement({start}, relation, {end, input::Term::Kind::literal, language}, weight);
+  }
+  void alias(std::string_view id, std::string_view name) override {
+    add(categories_, id);
+    take_name(id, "prefLabel", {name, input::Term::Kind::literal});
   }
   void cell(std::string_view /*row*/, std::string_view /*column*/, double /*value*/) override {}
   void document(std::string_view /*id*/, std::string_view /*text*/,
@@ -116,12 +123,20 @@ class SkosSink : public input::Sink {
   std::vector<std::pair<std::string, std::string>> label_nodes_;
 };
 
+bool has_statements(const input::Head& head) {
+  using namespace input::formats;
+  input::refuse_foreign_format(head);
+  const recipe::Reading defaults;
+  return std::ranges::any_of(std::array{&turtle, &ntriples, &rdf_xml, &obo},
+                             [&](const input::Format* format) {
+                               return format->recognises({head, defaults});
+                             });
+}
+
 Categories read_categories(const std::string& path) {
   Categories categories;
   const input::Head head(path);
-  const std::string_view first = head.first_content();
-  if (head.extension == ".ttl" || head.extension == ".nt" || head.extension == ".nq" ||
-      first.starts_with("@prefix")) {
+  if (has_statements(head)) {
     SkosSink sink(categories);
     input::read_alone({.paths = {path}}, sink);
     sink.give_names();
@@ -132,7 +147,6 @@ Categories read_categories(const std::string& path) {
                       path, counted(sink.left_out, "link")));
     return categories;
   }
-  if (first.starts_with("<?xml")) fail("{} is XML; save the ontology as Turtle or N-Triples", path);
   input::for_each_row(
       path, {{"child id category code"}, {"parent broader", false}, {"label name title", false}},
       [&](const input::Table& row) {
@@ -201,8 +215,10 @@ model::CategoryTree read_ontology(parallel::Comm comm, const std::string& path) 
   comm.agree([&] {
     const Categories categories = read_categories(path);
     if (categories.empty())
-      fail("the ontology {} has no categories; give rows of child, parent and label, or SKOS",
-           path);
+      fail(
+          "the ontology {} has no categories; give rows of child, parent and label, SKOS, OWL or "
+          "OBO",
+          path);
     for (const auto& [id, category] : categories) {
       tree.ids.push_back(id);
       tree.names.push_back(category.name.empty() ? id : category.name);

@@ -1,0 +1,83 @@
+#include "input/formats/rdf_terms.hpp"
+
+#include <algorithm>
+
+#include "core/strings.hpp"
+#include "input/formats/kgtk.hpp"
+#include "text/fields.hpp"
+#include "text/labels.hpp"
+
+namespace blendspace::input {
+namespace {
+
+std::string_view without_brackets(std::string_view iri) {
+  return iri.starts_with('<') && iri.ends_with('>') ? iri.substr(1, iri.size() - 2) : iri;
+}
+
+}  // namespace
+
+void give_statement(Sink& sink, recipe::Literals literals, const Term& start,
+                    std::string_view relation, Term end, double weight) {
+  const bool is_literal = end.kind == Term::Kind::literal;
+  if (start.text.empty() || relation.empty() || (end.text.empty() && !is_literal))
+    return sink.filtered(Filter::blank_field);
+  if (end.datatype.ends_with("#string") || end.datatype.ends_with("#langString")) end.datatype = {};
+  if (is_literal && literals != recipe::Literals::keep &&
+      (!end.datatype.empty() || literals == recipe::Literals::drop))
+    return sink.filtered(Filter::literal);
+  // A label cannot be blank.
+  std::string quoted;
+  if (is_literal && text::is_utf8(end.text) && text::clean_label(end.text).empty())
+    end.text = quoted = '"' + std::string(end.text) + '"';
+  sink.statement(start, relation, end, weight);
+}
+
+Term rdf_term(std::string_view written, std::string& unescaped) {
+  if (written.starts_with("_:")) return {written, Term::Kind::local_node};
+  if (const std::size_t last = written.rfind('"'); written.starts_with('"') && last > 0) {
+    undo_escapes(written.substr(1, last - 1), unescaped);
+    const std::string_view rest = written.substr(last + 1);
+    return {unescaped, Term::Kind::literal, rest.starts_with('@') ? rest.substr(1) : "",
+            rest.starts_with("^^") ? without_brackets(rest.substr(2)) : ""};
+  }
+  const std::string_view type = type_of_bare_literal(written);
+  if (!type.empty()) return {written, Term::Kind::literal, "", type};
+  return {without_brackets(written)};
+}
+
+std::string_view type_of_bare_literal(std::string_view written) {
+  if (written == "true" || written == "false") return "http://www.w3.org/2001/XMLSchema#boolean";
+  if (!parse_number(written)) return "";
+  if (written.find_first_of("eE") != std::string_view::npos)
+    return "http://www.w3.org/2001/XMLSchema#double";
+  return written.find('.') != std::string_view::npos ? "http://www.w3.org/2001/XMLSchema#decimal"
+                                                     : "http://www.w3.org/2001/XMLSchema#integer";
+}
+
+bool names_variables(const std::vector<std::string>& row) {
+  return !row.empty() && std::ranges::all_of(row, [](const std::string& heading) {
+    return heading.size() > 1 && heading.front() == '?' &&
+           heading.find_first_of(" ?", 1) == std::string::npos;
+  });
+}
+
+bool holds_rdf_terms(const Head& head, const Table& table) {
+  FieldSplitter splitter(table.separator());
+  if (splitter.is_csv()) return false;
+  if (names_variables(table.header())) return true;
+  // In quotes, the brackets are part of a label.
+  splitter.keep_quotes();
+  for (const std::string& line : std::span(head.lines).subspan(table.preamble())) {
+    if (Head::is_remark(line)) continue;
+    const std::vector<std::string> fields = fields_or_none(splitter, line);
+    const auto has = [&](std::size_t role, bool may_be_blank_node) {
+      const std::size_t j = table.position(role);
+      return j < fields.size() && (text::is_bracketed_iri(fields[j]) ||
+                                   (may_be_blank_node && fields[j].starts_with("_:")));
+    };
+    return has(0, true) && has(1, false);
+  }
+  return false;
+}
+
+}  // namespace blendspace::input
