@@ -6,6 +6,8 @@ import json
 import random
 from pathlib import Path
 
+import blendspace
+import pandas as pd
 import pytest
 from harness import Stored, assertions, build, log_of, results, run, write
 
@@ -97,6 +99,13 @@ def test_each_label_reads_back_from_a_first_line():
     for i, line in enumerate(printed):
         write(f"rows/{i}", line.split("\t")[0] + "\tR\tend}\n")
     assert {start for start, _, _ in assertions("rows")} == set(labels)
+
+
+def test_a_frame_keeps_its_apostrophes():
+    labels = ["'=a", "=a", "''-b", "'tis"]
+    frame = pd.DataFrame({"start": labels, "relation": "R", "end": "hub"})
+    blendspace.build(frame, "m.h5", k=1)
+    assert {start for start, _, _ in Stored().assertions()} == set(labels)
 
 
 def test_ordinary_labels_are_printed_and_read_as_they_are():

@@ -38,6 +38,23 @@ def _word(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def _guarded(frame: pd.DataFrame) -> pd.DataFrame:
+    """The readers drop an apostrophe before =, +, - or @, so a label that has one needs two."""
+    if all(pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes):
+        return frame
+    guarded = frame.copy()
+    for position, dtype in enumerate(frame.dtypes):
+        column = frame.iloc[:, position]
+        if pd.api.types.is_numeric_dtype(dtype):
+            continue
+        needs_guard = column.astype(str).str.match(r"'+[=+\-@]")
+        if needs_guard.any():
+            guarded.isetitem(
+                position, column.astype(object).mask(needs_guard, "'" + column.astype(str))
+            )
+    return guarded
+
+
 class Call:
     """One command. Data in memory is handed to it in files, which last as long as the `with` block.
 
@@ -176,7 +193,7 @@ class Call:
         def write() -> None:
             path.parent.mkdir(exist_ok=True)
             if is_shared or self._ranks.rank == 0:
-                table.frame.to_csv(
+                _guarded(table.frame).to_csv(
                     path,
                     sep="," if suffix == "csv" else "\t",
                     index=False,
