@@ -217,21 +217,24 @@ def test_each_list_has_its_marks_and_a_download_resumes(page, learned):
 def test_a_download_stays_text_and_reads_back(page, learned):
     odd = "".join(json.dumps(dict(zip("spo", row, strict=True))) + "\n" for row in ODD)
     build(SAMPLES / "everyday.tsv", write("odd.jsonl", odd), "-k", 20)
-    rows = [*ODD, ("dog", "IsA", "fruit"), ("cat", "IsA", "pet")]
+    false = [
+        (start, "IsA", end) for start in ("dog", "cat", "owl") for end in ("fruit", "tool", "fish")
+    ]
+    rows = [*ODD, *false, ("cat", "IsA", "pet")]
     with serving(learned) as server:
         page.open(server.address + "#review=")
         page.choose(listing("a.json", rows))
-        page.press("tttf")
+        page.press("ttt", "f" * 9)
         fields = [field for row in page.download(keep_as="marked.tsv") for field in row]
         assert not [field for field in fields if field.lstrip('"')[0] in "=+-@"]
         page.download("save", "review.tsv", keep_as="whole.tsv")
     with serving(learned) as server:
         page.open(server.address + "#review=")
         page.choose("marked.tsv")
-        assert page.first_column(1) == [" ".join(row) for row in rows[:4]]
+        assert page.first_column(1) == [" ".join(row) for row in rows[:12]]
     for name in ("marked.tsv", "whole.tsv"):
         options = ["--judged", name, "--dimensions", 8, "--passes", 2, "-o", "judged.h5"]
-        assert ask("learn", "m.h5", *options)["learned_judged"] == 4
+        assert ask("learn", "m.h5", *options)["learned_judged"] == 12
 
 
 def test_a_corpus_and_its_topics(page):

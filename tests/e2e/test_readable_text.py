@@ -187,7 +187,6 @@ def test_phrases_follow_an_update():
     lines = NOTES.read_text().splitlines(keepends=True)
     build(NOTES, *options, output="whole.h5")
     build(write("a.jsonl", "".join(lines[::2])), *options)
-    Path("a.jsonl").unlink()
     run("update", "m.h5", write("b.jsonl", "".join(lines[1::2])), "-o", "n.h5", ranks=2)
     for part in ("topics/phrases/keys", "topics/phrases/labels", "categories/ids"):
         assert Stored("n.h5").strings(part) == Stored("whole.h5").strings(part) != []
