@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "evaluate/mirrors.hpp"
 #include "evaluate/ranks.hpp"
 #include "evaluate/remarks.hpp"
 
@@ -94,6 +95,11 @@ Evaluation links(query::Session& session, const LinkTest& link_test) {
   const Ranked ranked =
       rank_triples(session, test, look_up(session, link_test.known), link_test.basis);
   const double overlap = remark_on_model(session, test, ranked, true_triples);
+  const double mirrored =
+      remark(session, static_cast<double>(count_mirrored(session, test)),
+             static_cast<double>(true_triples.size()),
+             "triples are mirrored: the model holds them the other way round, or under an inverse "
+             "relation, which makes them easy; `blendspace split` cuts data so that none is");
   std::optional<Ranked> against;
   if (query::Session* other = link_test.against) {
     const std::vector<Triple> its_test = look_up(*other, link_test.test);
@@ -110,7 +116,8 @@ Evaluation links(query::Session& session, const LinkTest& link_test) {
       {{"left_out", remark(session, rows - static_cast<double>(true_triples.size()), rows,
                            "triples have a weight of 0 or less, and are left out")},
        {"overlap", overlap},
-       {"candidates", static_cast<double>(ranked.candidates)}});
+       {"candidates", static_cast<double>(ranked.candidates)},
+       {"mirrored", mirrored}});
   for (const auto& [relation, triples] : by_relation)
     figures.by_relation[relation] = figures_of(ranked, against, triples);
   return figures;

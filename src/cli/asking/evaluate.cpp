@@ -122,7 +122,8 @@ Command evaluate_command() {
       .summary =
           "Measure a model against held-out data.\nEach measure gives its coverage, and counts "
           "the rows that it left_out. "
-          "overlap counts those that\nthe model was built from, and candidates what an answer "
+          "overlap counts those that\nthe model was built from, mirrored those that it holds "
+          "backwards, and candidates\nwhat an answer "
           "is ranked among. Ranks are\n"
           "filtered and tie-aware; what cannot be answered is a miss.",
       .examples =
