@@ -3,22 +3,26 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <fstream>
 #include <map>
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
+#include "core/printable.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
 #include "ingest/ingest.hpp"
 #include "input/pipes.hpp"
+#include "input/table.hpp"
 #include "parallel/dictionary.hpp"
 #include "parallel/join.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/prepared.hpp"
 #include "recipe/settings.hpp"
+#include "text/fields.hpp"
 
 namespace blendspace::pipeline {
 
@@ -27,6 +31,33 @@ namespace {
 constexpr std::array<const char*, 3> part_names{"train", "valid", "test"};
 
 constexpr std::size_t training = 0;
+
+/// Lies beside the parts, with a checksum of each. A later split replaces only what it lists.
+constexpr const char* receipt_name = ".blendspace-split";
+
+/// The part's line in the receipt.
+std::string receipt_line(const std::filesystem::path& part) {
+  std::ifstream file(part, std::ios::binary);
+  std::string piece(std::size_t{1} << 20, '\0');
+  std::uint64_t sum = 0;
+  while (file.read(piece.data(), std::ssize(piece)).gcount() > 0)
+    sum = mix(sum, hash(std::string_view(piece).substr(0, file.gcount())));
+  return fmt::format("{:016x}  {}\n", sum, part.filename().string());
+}
+
+void refuse_foreign_parts(const std::filesystem::path& folder) {
+  std::ifstream file(folder / receipt_name);
+  const std::string receipt{std::istreambuf_iterator(file), {}};
+  for (const char* name : part_names) {
+    const std::filesystem::path part = folder / (std::string(name) + ".tsv");
+    std::error_code ignored;
+    if (is_regular_file(part, ignored) && receipt.find(receipt_line(part)) == std::string::npos)
+      fail<UsageError>(
+          "{} is there already, and is not as `split` wrote it; give -o another folder, or remove "
+          "the file",
+          part.string());
+  }
+}
 
 /// All that is said of two concepts.
 struct Pair {
@@ -113,15 +144,19 @@ void write_sorted(parallel::Comm comm, StringTable lines, std::optional<OutputFi
   }
 }
 
-/// A field that begins with a quote would be read as a quoted one, and a line that begins with # as
-/// a comment.
 std::string line_of(const std::string& assertion) {
   std::vector<std::string> fields = blendspace::split(assertion, '\t');
-  for (std::string& field : fields) {
-    if (field.starts_with('"') || field.starts_with('#'))
-      field = '"' + join(blendspace::split(field, '"'), "\"\"") + '"';
-  }
+  for (std::string& field : fields) field = text::tsv_field(printable(field));
   return join(fields, "\t");
+}
+
+/// Without a weight, such a line at the top of a part would be taken for a header.
+bool is_like_header(const std::string& assertion) {
+  const std::vector<std::string> fields = blendspace::split(assertion, '\t');
+  return std::ranges::count_if(input::triple_schema(), [&](const input::Role& role) {
+           return std::ranges::any_of(fields,
+                                      [&](const auto& each) { return role.is_named(each); });
+         }) >= 3;
 }
 
 }  // namespace
@@ -146,12 +181,17 @@ SplitCounts split(parallel::Comm comm, const recipe::Recipe& recipe, double vali
   });
   for (std::size_t part = 0; part < part_names.size(); ++part)
     check_output(comm, path_of(part), recipe::input_paths(recipe));
+  comm.agree([&] {
+    if (comm.is_root()) refuse_foreign_parts(folder);
+  });
 
   std::vector<Pair> pairs = read_pairs(comm, recipe);
   std::array<Index, part_names.size()> counts{};
   const Index kept_back = draw_parts(comm, pairs, recipe.seed, valid_share, test_share);
   const bool has_weights = comm.any(std::ranges::any_of(pairs, [](const Pair& pair) {
-    return std::ranges::any_of(pair.assertions, [](const auto& each) { return each.second != 1; });
+    return std::ranges::any_of(pair.assertions, [](const auto& each) {
+      return each.second != 1 || is_like_header(each.first);
+    });
   }));
   std::array<std::optional<OutputFile>, part_names.size()> files;
   for (std::size_t part = 0; part < part_names.size(); ++part) {
@@ -175,6 +215,10 @@ SplitCounts split(parallel::Comm comm, const recipe::Recipe& recipe, double vali
     if (!comm.is_root()) return;
     for (std::optional<OutputFile>& file : files) file.value().close();
     for (std::optional<OutputFile>& file : files) file.value().commit();
+    std::string receipt;
+    for (std::size_t part = 0; part < part_names.size(); ++part)
+      receipt += receipt_line(path_of(part));
+    write_whole_file(folder / receipt_name, receipt);
   });
   return {counts[0], counts[1], counts[2], kept_back};
 }
