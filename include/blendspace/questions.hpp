@@ -86,10 +86,13 @@ struct LearnedRule {
   std::string text;
   std::string relation;
   bool has_constants = false;
+  /// The share of its trials that were right, if five more had been wrong.
   double confidence = 0;
   /// How often it was right, of the times that it applied.
   double right = 0;
   double reached = 0;
+  /// Whether those two are estimated from a sample.
+  bool is_sampled = false;
 };
 
 /// What one kind of evidence adds to a learned model's score.

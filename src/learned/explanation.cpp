@@ -37,23 +37,36 @@ double shapley_value(const std::vector<float>& scores, std::size_t kind) {
   return value;
 }
 
-Rule path_rule(Relation relation, const Body& body, const PathRecord& record) {
+Rule path_rule(const Knowledge& known, Relation relation, const Body& body,
+               const PathRecord& record) {
   const std::size_t length = length_of(body);
-  Rule rule{{Rule::variable(0), relation, Rule::variable(length)},
-            {},
-            record.from[0].reached + record.from[1].reached,
-            record.from[0].right + record.from[1].right};
+  Rule rule{{Rule::variable(0), relation, Rule::variable(length)}, {}, -1};
+  // Both trials met the same pairs, but each only where its own end has the relation at all. The
+  // one that met more is the nearer to all of them.
+  for (const Step step : {forwards(relation), backwards(relation)}) {
+    const PathRecord::Trial& trial = record.from[is_forwards(step) ? 0 : 1];
+    const double scale =
+        std::max(1.0, static_cast<double>(known.rules.profile(step).holders) /
+                          static_cast<double>(holders_tried(known.graph.codes.stated)));
+    if (scale * trial.reached <= rule.reached) continue;
+    rule.reached = scale * trial.reached;
+    rule.right = scale * trial.right;
+    rule.confidence = trial.right / (static_cast<double>(trial.reached) + doubt);
+    rule.is_sampled = scale > 1;
+  }
   for (std::size_t i = 0; i < length; ++i)
     rule.body.push_back(triple_of(Rule::variable(i), body[i], Rule::variable(i + 1)));
   return rule;
 }
 
-/// The rule belongs to the run that leaves `owner` by `step`.
-Rule constant_rule(Concept owner, Step step, const ConstantRule& rule) {
-  return {triple_of(owner, step, Rule::variable(0)),
+/// The rule belongs to `run`, which leaves `owner`.
+Rule constant_rule(Concept owner, const Run& run, const ConstantRule& rule) {
+  return {triple_of(owner, run.step, Rule::variable(0)),
           {triple_of(Rule::variable(0), rule.step, rule.constant)},
           static_cast<double>(rule.reached),
-          static_cast<double>(rule.right)};
+          static_cast<double>(rule.right),
+          rule.right / (static_cast<double>(rule.reached) + doubt),
+          run.ends.size() > most_ends_tried};
 }
 
 /// Calls `visit(here, step, there)` from each end of a triple.
@@ -124,19 +137,19 @@ void show_paths(const Knowledge& known, Triple triple, Part& part) {
                                          1 / path.crowd};
     if (merit <= best) return;
     best = merit;
-    part.rule = path_rule(triple.relation, path.body, record);
+    part.rule = path_rule(known, triple.relation, path.body, record);
     part.assertions = assertions_on(path, triple.end);
   });
 }
 
 void show_constants(const Knowledge& known, Triple triple, Part& part) {
   from_both_ends(triple, [&](Concept here, Step step, Concept there) {
-    for_each_met(known.graph, known.rules.constants(known.graph.run(there, reversed(step))), here,
-                 [&](const ConstantRule& rule) {
-                   if (part.rule && part.rule->confidence() >= rule.confidence()) return;
-                   part.rule = constant_rule(there, reversed(step), rule);
-                   part.assertions = {triple_of(here, rule.step, rule.constant)};
-                 });
+    const Run run = known.graph.run(there, reversed(step));
+    for_each_met(known.graph, known.rules.constants(run), here, [&](const ConstantRule& rule) {
+      if (part.rule && part.rule->confidence >= rule.confidence()) return;
+      part.rule = constant_rule(there, run, rule);
+      part.assertions = {triple_of(here, rule.step, rule.constant)};
+    });
   });
 }
 
@@ -187,22 +200,23 @@ std::vector<Rule> best_rules(Knowledge known, Index count) {
   for (Relation relation = 0; relation < known.graph.codes.stated; ++relation) {
     const std::span<const Body> bodies = known.rules.bodies(relation);
     for (std::size_t i = 0; i < bodies.size(); ++i)
-      paths.push_back(path_rule(relation, bodies[i], known.rules.records(relation)[i]));
+      paths.push_back(path_rule(known, relation, bodies[i], known.rules.records(relation)[i]));
     trim(paths);
   }
   double floor = 0;
   for (Concept owner = 0; owner < known.graph.concepts(); ++owner) {
     known.graph.for_each_run(owner, [&](const Run& run) {
       for (const ConstantRule& rule : known.rules.constants(run)) {
-        if (rule.confidence() >= floor) constants.push_back(constant_rule(owner, run.step, rule));
+        if (rule.confidence() >= floor) constants.push_back(constant_rule(owner, run, rule));
       }
     });
     if (std::ssize(constants) / 2 < count) continue;
     trim(constants);
-    floor = constants.back().confidence();
+    floor = constants.back().confidence;
   }
   trim(constants);
   paths.insert(paths.end(), constants.begin(), constants.end());
+  std::ranges::stable_sort(paths, std::greater(), &Rule::confidence);
   return paths;
 }
 

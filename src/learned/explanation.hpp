@@ -21,15 +21,16 @@ struct Rule {
 
   Triple head;
   std::vector<Triple> body;
-  /// How often it was tried, and how often it was right.
+  /// How often it applied, and how often it was right. Where it was tried on a sample, these are
+  /// scaled up to the whole.
   double reached;
   double right;
-
-  double confidence() const { return right / (reached + doubt); }
+  /// With `doubt` more failures than were seen.
+  double confidence;
+  bool is_sampled;
 };
 
-/// The most confident path rules, and then the most confident rules with constants; `count` of
-/// each.
+/// The `count` most confident path rules and as many with constants, the most confident first.
 std::vector<Rule> best_rules(Knowledge known, Index count);
 
 /// What one kind of evidence added to a score.

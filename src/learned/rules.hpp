@@ -23,6 +23,14 @@ inline std::size_t length_of(const Body& body) {
 /// The same path from its other end.
 Body reversed(const Body& body);
 
+/// About how many of the concepts that have a step its path rules are tried on.
+inline Index holders_tried(Relation relations) {
+  constexpr Index for_all_relations = 25'000;
+  return std::clamp<Index>(for_all_relations / relations, 200, 2000);
+}
+/// A rule with constants is tried on an even sample of at most this many ends of its run.
+inline constexpr std::size_t most_ends_tried = 300;
+
 /// How a path rule did on a sample of the concepts that have its relation: first of starts, and
 /// then of ends.
 struct PathRecord {

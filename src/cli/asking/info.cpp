@@ -30,7 +30,13 @@ void print_rules(const Model& model, const Arguments& arguments) {
                     {"confidence", rule.confidence},
                     {"right", std::llround(rule.right)},
                     {"reached", std::llround(rule.reached)},
-                    {"rule", rule.text}});
+                    {"rule", rule.text},
+                    {"sampled", rule.is_sampled}});
+  log::note(
+      "a confidence counts five more failures than were seen, so that a rare rule is not trusted" +
+      std::string(std::ranges::any_of(rows, [](const Json& row) { return row["sampled"] == true; })
+                      ? "; the counts of common rules are estimated from a sample"
+                      : ""));
   print_result(
       arguments.has("json")
           ? json_line({{"query", Json::array()}, {"results", rows}, {"warnings", Json::array()}})

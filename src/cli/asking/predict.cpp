@@ -57,8 +57,9 @@ std::string in_words(const Reason& reason) {
     grounds.push_back(fmt::format("{} {} {}", start, relation, end) +
                       (sources.empty() ? "" : " [" + join(sources, ", ") + "]"));
   if (reason.rule)
-    grounds.push_back(fmt::format("rule: {} (right {:.0f} times in {:.0f})", reason.rule->text,
-                                  reason.rule->right, reason.rule->reached));
+    grounds.push_back(fmt::format("rule: {} (right {}{:.0f} times in {:.0f})", reason.rule->text,
+                                  reason.rule->is_sampled ? "about " : "", reason.rule->right,
+                                  reason.rule->reached));
   return join(grounds, "; ");
 }
 

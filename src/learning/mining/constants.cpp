@@ -12,8 +12,6 @@ namespace {
 
 using learned::ConstantRule;
 
-/// A run with more ends is judged on an even sample of this many.
-constexpr std::size_t most_ends_read = 300;
 /// One edge among more than this many of its kind says little about a concept.
 constexpr std::size_t widest_body_run = 100;
 /// A run keeps this many rules, and one more for each of its ends, up to a limit.
@@ -31,7 +29,7 @@ class ConstantMiner {
 
   void mine(Concept owner, const learned::Run& run, Buffer<ConstantRule>& kept) {
     if (run.ends.size() < 2 || learned::relation_of(run.step) >= graph_.codes.stated) return;
-    const std::size_t read = std::min(most_ends_read, run.ends.size());
+    const std::size_t read = std::min(learned::most_ends_tried, run.ends.size());
     tsl::robin_map<std::uint64_t, std::uint32_t, KeyHash> counts;
     for (std::size_t i = 0; i < read; ++i) {
       graph_.for_each_run(run.ends[i * run.ends.size() / read], [&](const learned::Run& other) {

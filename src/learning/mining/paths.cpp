@@ -15,18 +15,11 @@ namespace {
 using learned::Body;
 using learned::PathRecord;
 
-/// A sample's size is a total for all relations, held between these bounds for each.
-struct SampleSize {
-  Index total;
-  Index fewest;
-  Index most;
-
-  Index for_each_of(Relation relations) const {
-    return std::clamp<Index>(total / relations, fewest, most);
-  }
-};
-constexpr SampleSize assertions_searched{30'000, 200, 1500};
-constexpr SampleSize holders_tried{25'000, 200, 2000};
+/// About how many of a relation's assertions are searched for paths.
+Index assertions_searched(Relation relations) {
+  constexpr Index for_all_relations = 30'000;
+  return std::clamp<Index>(for_all_relations / relations, 200, 1500);
+}
 
 /// A body is tried if it joins this many sampled assertions, and kept if it is this confident.
 constexpr Index least_support = 2;
@@ -70,7 +63,7 @@ class PathMiner {
     };
     tsl::robin_map<Body, Count, BodyHash> counts;
     const std::vector<Triple> sample =
-        holders_.sample_assertions(relation, assertions_searched.for_each_of(graph_.codes.stated));
+        holders_.sample_assertions(relation, assertions_searched(graph_.codes.stated));
     for (std::size_t i = comm_.rank(); i < sample.size(); i += comm_.size()) {
       const bool from_start = graph_.degree(sample[i].start) <= graph_.degree(sample[i].end);
       const auto [from, to] = from_start ? std::pair(sample[i].start, sample[i].end)
@@ -114,7 +107,7 @@ class PathMiner {
     std::vector<double> sums(bodies.size() * sum_count, 0.0);
     walker_.take_rules(bodies, step);
     const std::vector<Concept> sample =
-        holders_.sample(step, holders_tried.for_each_of(graph_.codes.stated));
+        holders_.sample(step, learned::holders_tried(graph_.codes.stated));
     for (std::size_t i = comm_.rank(); i < sample.size(); i += comm_.size()) {
       for (const Concept answer : graph_.run(sample[i], step).ends) answers_.add(answer);
       for (const learned::Arrival& arrival : walker_.walk(sample[i])) {

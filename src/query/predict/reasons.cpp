@@ -35,9 +35,10 @@ LearnedRule worded(const model::Model& model, const learned::Rule& rule) {
   std::vector<std::string> body;
   std::ranges::transform(rule.body, std::back_inserter(body), clause);
   const std::string text = clause(rule.head) + ", if " + join(body, " and ");
-  return {text,          model.relations[rule.head.relation],
-          has_constants, rule.confidence(),
-          rule.right,    rule.reached};
+  return {text,           model.relations[rule.head.relation],
+          has_constants,  rule.confidence,
+          rule.right,     rule.reached,
+          rule.is_sampled};
 }
 
 Ground ground_of(const Session& session, const learned::Triple& triple) {
