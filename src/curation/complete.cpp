@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <memory>
-#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -26,8 +25,6 @@ constexpr Index usual_top = 1000;
 constexpr Index unlimited = std::numeric_limits<Index>::max();
 /// How many answers each kind of evidence puts forward in the first round.
 constexpr Index glance = 8;
-/// The analogues whose relations a concept is asked about.
-constexpr std::size_t consulted_analogues = 10;
 /// Among more concepts, a pass over the factors for every question would take longer than all the
 /// rest.
 constexpr Concept most_concepts_scanned = 100'000;
@@ -101,32 +98,11 @@ class Completion {
   std::vector<OpenQuestion> likely_questions(Index first, Index end) const {
     std::vector<OpenQuestion> questions;
     for (auto named = static_cast<Concept>(first); named < end; ++named) {
-      if (!known_.graph.is_stated(named)) continue;
-      std::set<Step> steps;
-      const auto add_steps_of = [&](Concept holder) {
-        known_.graph.for_each_run(holder, [&](const learned::Run& run) {
-          const learned::Relation relation = learned::relation_of(run.step);
-          if (relation < is_wanted_.size() && is_wanted_[relation]) steps.insert(run.step);
-        });
-      };
-      add_steps_of(named);
-      // A relation that holds both ways is often stated in one.
-      for (const Step step : std::set(steps)) {
-        if (runs_both_ways(step)) steps.insert(learned::reversed(step));
+      for (const Step step : learned::likely_steps(known_, named)) {
+        if (is_wanted_[learned::relation_of(step)]) questions.push_back({named, step});
       }
-      const std::span<const Concept> analogues = known_.rules.analogues(named);
-      std::ranges::for_each(analogues.first(std::min(analogues.size(), consulted_analogues)),
-                            add_steps_of);
-      for (const Step step : steps) questions.push_back({named, step});
     }
     return questions;
-  }
-
-  bool runs_both_ways(Step step) const {
-    const learned::Relation relation = learned::relation_of(step);
-    return std::ranges::any_of(known_.rules.bodies(relation), [&](const learned::Body& body) {
-      return body[0] == learned::backwards(relation) && body[1] == learned::no_step;
-    });
   }
 
   learned::Question posed(const OpenQuestion& open, Index wanted) const {
@@ -142,8 +118,14 @@ class Completion {
          job_.unlinked ? session_.graph.edges(open.named) : session_.graph.edges(open.named, slot))
       taken.push_back(edge.other);
     std::ranges::sort(taken);
-    question.allows = [in_source = question.allows, taken = std::move(taken)](Concept answer) {
-      return in_source(answer) && !std::ranges::binary_search(taken, answer);
+    // Of a fact and its mirror, the one whose start comes first is listed.
+    const bool is_symmetric = session_.model.recipe.is_symmetric(
+        session_.model.relations[learned::relation_of(open.step)]);
+    question.allows = [in_source = question.allows, taken = std::move(taken), open,
+                       is_symmetric](Concept answer) {
+      const learned::Triple triple = learned::triple_of(open.named, open.step, answer);
+      return (!is_symmetric || triple.start <= triple.end) && in_source(answer) &&
+             !std::ranges::binary_search(taken, answer);
     };
     return question;
   }
@@ -246,6 +228,8 @@ void complete(parallel::Comm comm, query::Session& session, const CompleteJob& j
     completion = std::make_unique<Completion>(comm, session, job);
   });
   const model::Model& model = session.model;
+  if (const auto doubt = query::doubt_about_confidence(model.description.figures))
+    log::warn(*doubt);
   parallel::visit_in_order(comm, completion->run(), unlimited, [&](const Find& find) {
     take({model.label(find.triple.start), model.relations[find.triple.relation],
           model.label(find.triple.end), find.score, find.confidence});

@@ -1,1 +1,1 @@
-blendspace_module(evaluate USES input query)
+blendspace_module(evaluate USES input query PRIVATE nlohmann_json::nlohmann_json)

@@ -14,8 +14,8 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "evaluate/judged.hpp"
 #include "evaluate/remarks.hpp"
-#include "evaluate/triples.hpp"
 #include "input/table.hpp"
 #include "model/schema.hpp"
 #include "query/predict/phrases.hpp"
@@ -31,7 +31,8 @@ using query::Session;
 using query::Vector;
 
 struct ScoredTriples {
-  /// Those that have a score, or from a learned model a confidence, with their values.
+  /// Those that have a score, or from a learned model a confidence, with their marks, which are
+  /// above 0 for the true ones.
   Judged judged;
   double count = 0;
   double held = 0;
@@ -39,8 +40,17 @@ struct ScoredTriples {
   double unscored() const { return count - static_cast<double>(judged.size()); }
 };
 
-ScoredTriples scored_triples(const Session& session, const std::string& path, query::Basis basis) {
-  const std::vector<WrittenTriple> written = read_triples(path);
+ScoredTriples scored_triples(Session& session, const std::string& path, query::Basis basis) {
+  const JudgedFile file = read_judged(path);
+  const std::vector<WrittenTriple>& written = file.marked;
+  remark(session, static_cast<double>(file.unmarked),
+         static_cast<double>(file.unmarked + std::ssize(written)),
+         fmt::format("rows of {} have no mark, and are left out", path));
+  // On a scale such as 1 to 5, it is the middle that parts false from true.
+  const auto [least, most] = std::ranges::minmax(written, {}, &WrittenTriple::value);
+  if (least.value == most.value)
+    fail("all marks in {} have the same value; give true assertions too, marked 1", path);
+  const double middle = least.value > 0 ? (least.value + most.value) / 2 : 0;
   const std::vector<Triple> triples = look_up(session, written);
   ScoredTriples scored{.count = static_cast<double>(triples.size())};
   Progress progress("scoring");
@@ -50,14 +60,13 @@ ScoredTriples scored_triples(const Session& session, const std::string& path, qu
         session.learned.exists()
             ? query::confidence_in(session, start, triples[i].relation, end, basis)
             : query::score_written(session, start, triples[i].relation, end, basis);
-    if (!std::isnan(score)) scored.judged.emplace_back(score, value);
+    if (!std::isnan(score)) scored.judged.emplace_back(score, value - middle);
     if (is_held(session, triples[i])) ++scored.held;
     progress.update(static_cast<double>(i), scored.count);
   }
   if (scored.judged.empty())
     fail("the model can score no assertion of {}; check that it spells labels as the sources do",
          path);
-  truths_of(written, path);
   return scored;
 }
 
@@ -180,9 +189,12 @@ Figures translations(Session& session, const std::string& path) {
   std::map<Item, std::vector<Item>> pairs;
   double pair_count = 0;
   query::HeldTable candidates(session.model.rank());
+  const std::string marks = fmt::format("weight {}", input::mark_headings);
   input::for_each_row(
-      path, {{"source from left word"}, {"target to right translation"}, {"weight", false, true}},
+      path, {{"source from left word"}, {"target to right translation"}, {marks, false, true}},
       [&](const input::Table& row) {
+        // A pair that is marked as no match is no right answer.
+        if (row.mark(2).value_or(1) <= 0) return;
         const auto [place, is_new] = places.try_emplace(std::string(row.field(1)), places.size());
         answers[std::string(row.field(0))].push_back(place->second);
         pairs[session.lexicon.find(on_side(std::string(row.field(0)), from))].push_back(

@@ -145,14 +145,4 @@ double calibration_error(const Judged& confidences) {
   return error / static_cast<double>(confidences.size());
 }
 
-Estimate estimate_mean(std::span<const double> values, double least) {
-  constexpr double deviations_for_95_percent = 1.96;
-  const auto count = static_cast<double>(values.size());
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  double squares = (mean - least) * (mean - least) + (1 - mean) * (1 - mean);
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  const double reach = deviations_for_95_percent * std::sqrt(squares / (count + 1) / count);
-  return {mean, std::max(least, mean - reach), std::min(1.0, mean + reach)};
-}
-
 }  // namespace blendspace::evaluate

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "blendspace/measures.hpp"
+#include "core/estimate.hpp"
 #include "core/index.hpp"
 
 namespace blendspace::evaluate {
@@ -28,16 +29,6 @@ double best_threshold(Judged pairs);
 /// For confidences with gold values that are true if above 0: the gap between the mean confidence
 /// and the share that is true, averaged over ten equal bins by how much each holds.
 double calibration_error(const Judged& confidences);
-
-/// A mean, with the bounds within which it would lie for 95 in 100 other samples.
-struct Estimate {
-  double mean;
-  double low;
-  double high;
-};
-/// For independent values from `least` to 1. The spread counts both extremes once more, so that a
-/// few equal values do not look certain.
-Estimate estimate_mean(std::span<const double> values, double least = 0);
 
 /// The mean of the best and the worst rank that the target could have among its rivals, of which
 /// those with a score of NaN do not count.

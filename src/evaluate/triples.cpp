@@ -46,15 +46,4 @@ bool is_held(const query::Session& session, const Triple& triple) {
                               triple.end) != 0;
 }
 
-std::vector<double> truths_of(std::span<const WrittenTriple> written, const std::string& path) {
-  const double least = std::ranges::min_element(written, {}, &WrittenTriple::value)->value;
-  const double most = std::ranges::max_element(written, {}, &WrittenTriple::value)->value;
-  if (least == most)
-    fail("all assertions in {} have the same value; a fourth column must rate them", path);
-  std::vector<double> truths;
-  truths.reserve(written.size());
-  for (const WrittenTriple& each : written) truths.push_back((each.value - least) / (most - least));
-  return truths;
-}
-
 }  // namespace blendspace::evaluate

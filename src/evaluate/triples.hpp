@@ -36,9 +36,4 @@ std::vector<Triple> look_up(const query::Session& session, std::span<const Writt
 /// Whether a source asserts or denies it.
 bool is_held(const query::Session& session, const Triple& triple);
 
-/// For each value, from 0 for the lowest in the file to 1 for the highest. So 1 and 0 stay as they
-/// are, and any scale of ratings may be used.
-/// @throws InputError if all are the same.
-std::vector<double> truths_of(std::span<const WrittenTriple> written, const std::string& path);
-
 }  // namespace blendspace::evaluate

@@ -141,6 +141,7 @@ void write_slim(const query::Session& session, const std::string& path) {
                                  schema::learned::doubts,
                                  schema::learned::loops,
                                  schema::learned::calibration,
+                                 learned::confidence_curves_path,
                                  schema::learned::relation_quality,
                                  schema::learned::reliability};
   const bool asks_columns = session.corpus.exists() || model.is_transposed();

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace blendspace::learned {
 
@@ -16,6 +18,8 @@ struct Verdict {
   float fame = 0;
   /// How many of the two ends the model lacks, so that their words had to stand in.
   float stand_ins = 0;
+  /// Whether the sources assert it.
+  bool is_known = false;
 };
 
 /// A logistic curve. Only judged assertions can give its last two terms a weight.
@@ -32,5 +36,37 @@ struct Calibration {
     return 1 / (1 + std::exp(-logit));
   }
 };
+
+/// The chance that a triple is true, where nobody has judged any. Between its points it is
+/// straight.
+struct ConfidenceCurve {
+  struct Point {
+    float score;
+    /// That the sources lack a triple counts against it, the more so the more complete they are.
+    float if_missing;
+    /// By the other evidence alone.
+    float if_known;
+  };
+
+  double at(float score, bool is_known) const {
+    if (std::isnan(score)) return score;
+    if (score <= denied_score) return 0;
+    const auto value = [&](const Point& point) -> double {
+      return is_known ? point.if_known : point.if_missing;
+    };
+    const auto above = std::ranges::upper_bound(points, score, {}, &Point::score);
+    if (above == points.begin()) return value(points.front());
+    if (above == points.end()) return value(points.back());
+    const Point& below = above[-1];
+    return std::lerp(value(below), value(*above),
+                     static_cast<double>(score - below.score) / (above->score - below.score));
+  }
+
+  /// By rising score.
+  std::vector<Point> points;
+};
+
+/// The curves of all bases, one after another.
+inline constexpr const char* confidence_curves_path = "/learned/confidence";
 
 }  // namespace blendspace::learned

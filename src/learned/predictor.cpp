@@ -36,6 +36,12 @@ Judgement Judgement::load(const model::File& file) {
   const model::Mapped<Calibration, float> stored(file, schema::calibration);
   if (stored.size() != bases.size()) file.fail_damaged(schema::calibration);
   std::copy(stored.begin(), stored.end(), judgement.calibrations.begin());
+  if (!file.has(confidence_curves_path)) return judgement;
+  const model::Mapped<ConfidenceCurve::Point, float> points(file, confidence_curves_path);
+  const std::size_t each = points.size() / bases.size();
+  if (each == 0) file.fail_damaged(confidence_curves_path);
+  for (std::size_t b = 0; b < bases.size(); ++b)
+    judgement.curves[b].points.assign(points.data() + b * each, points.data() + (b + 1) * each);
   return judgement;
 }
 
@@ -103,11 +109,13 @@ float Predictor::score(Triple triple, Basis basis) const {
          factors_.doubt(triple);
 }
 
-float Predictor::fame(Triple triple, Basis basis) const {
-  if (basis == Basis::factors) return 0;
+Verdict Predictor::verdict_on(Triple triple, float score, Basis basis) const {
+  if (basis == Basis::factors) return {score};
   const Graph& graph = graph_.value();
-  return static_cast<float>(std::log1p(graph.stated_degree(triple.start)) +
-                            std::log1p(graph.stated_degree(triple.end)));
+  return {.score = score,
+          .fame = static_cast<float>(std::log1p(graph.stated_degree(triple.start)) +
+                                     std::log1p(graph.stated_degree(triple.end))),
+          .is_known = graph.has(triple)};
 }
 
 Verdict Predictor::assess(const Wording& wording, Basis basis) const {
@@ -118,10 +126,11 @@ Verdict Predictor::assess(const Wording& wording, Basis basis) const {
     for (const StandIn& end : wording.ends) {
       if (!knows(start.concept_id) || !knows(end.concept_id)) continue;
       const Triple triple{start.concept_id, wording.relation, end.concept_id};
-      if (wording.lacking == 0) return {score(triple, basis), fame(triple, basis)};
+      const Verdict verdict = verdict_on(triple, score(triple, basis), basis);
+      if (wording.lacking == 0) return verdict;
       const double share = start.share * end.share;
-      odds += share * std::exp(static_cast<double>(score(triple, basis)));
-      fames += share * fame(triple, basis);
+      odds += share * std::exp(static_cast<double>(verdict.score));
+      fames += share * verdict.fame;
       shares += share;
     }
   }
@@ -131,7 +140,7 @@ Verdict Predictor::assess(const Wording& wording, Basis basis) const {
 }
 
 double Predictor::confidence(Triple triple, float score, Basis basis) const {
-  return judgement_.calibration(basis).confidence({score, fame(triple, basis)});
+  return judgement_.confidence(verdict_on(triple, score, basis), basis);
 }
 
 }  // namespace blendspace::learned

@@ -18,15 +18,18 @@ struct Judgement {
     return basis == Basis::graph ? graph_ranker : full_ranker;
   }
 
-  const Calibration& calibration(Basis basis) const {
-    return calibrations[static_cast<std::size_t>(basis)];
+  double confidence(const Verdict& verdict, Basis basis) const {
+    const auto b = static_cast<std::size_t>(basis);
+    return curves[b].points.empty() ? calibrations[b].confidence(verdict)
+                                    : curves[b].at(verdict.score, verdict.is_known);
   }
 
   /// Both are empty in a slim copy.
   Ranker full_ranker;
   Ranker graph_ranker;
-  /// For each basis.
-  std::array<Calibration, bases.size()> calibrations;
+  /// For each basis. A model that was calibrated on judged assertions has no curves.
+  std::array<Calibration, bases.size()> calibrations = {};
+  std::array<ConfidenceCurve, bases.size()> curves = {};
 };
 
 /// A concept that stands for a phrase, with its share.
@@ -73,7 +76,7 @@ class Predictor {
   const Factors& factors() const { return factors_; }
 
  private:
-  float fame(Triple triple, Basis basis) const;
+  Verdict verdict_on(Triple triple, float score, Basis basis) const;
   Factors factors_;
   std::optional<Graph> graph_;
   std::optional<Rules> rules_;

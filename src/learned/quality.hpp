@@ -34,7 +34,8 @@ struct Quality {
   }
 
   std::vector<OfRelation> relations;
-  std::vector<Bin> reliability;
+  /// On the judged assertions, if there were any.
+  std::vector<Bin> reliability = {};
 };
 
 }  // namespace blendspace::learned

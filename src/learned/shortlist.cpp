@@ -11,8 +11,37 @@ namespace {
 
 /// A run that is wider than this says too little about any of its ends to put them forward.
 constexpr std::size_t widest_nominating_run = 500;
+/// The analogues whose relations a concept is asked about.
+constexpr std::size_t consulted_analogues = 10;
+
+bool often_holds_both_ways(const Rules& rules, Relation relation) {
+  Body mirror;
+  mirror.fill(no_step);
+  mirror[0] = backwards(relation);
+  return std::ranges::binary_search(rules.bodies(relation), mirror);
+}
 
 }  // namespace
+
+std::vector<Step> likely_steps(Knowledge known, Concept named) {
+  std::vector<Step> steps;
+  if (!known.graph.is_stated(named)) return steps;
+  const auto add_steps_of = [&](Concept holder) {
+    known.graph.for_each_run(holder, [&](const Run& run) {
+      if (relation_of(run.step) >= known.graph.codes.stated) return;
+      steps.push_back(run.step);
+      if (holder == named && often_holds_both_ways(known.rules, relation_of(run.step)))
+        steps.push_back(reversed(run.step));
+    });
+  };
+  add_steps_of(named);
+  const std::span<const Concept> analogues = known.rules.analogues(named);
+  std::ranges::for_each(analogues.first(std::min(analogues.size(), consulted_analogues)),
+                        add_steps_of);
+  std::ranges::sort(steps);
+  erase_repeats(steps);
+  return steps;
+}
 
 std::vector<std::vector<Scored>> best_by_factors(const Factors& factors,
                                                  std::span<const Question> questions) {

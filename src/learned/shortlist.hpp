@@ -33,6 +33,10 @@ inline constexpr std::size_t questions_together = 64;
 std::vector<std::vector<Scored>> best_by_factors(const Factors& factors,
                                                  std::span<const Question> questions);
 
+/// The steps that a concept is likely to lack an answer for: its own, their reverses where a
+/// relation often holds both ways, and those of its closest analogues. Ascending.
+std::vector<Step> likely_steps(Knowledge known, Concept named);
+
 struct Nominee {
   Concept answer;
   /// Its best position on any list, from 0.

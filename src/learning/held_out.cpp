@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/sorted.hpp"
+#include "learning/pair_links.hpp"
 
 namespace blendspace::learning {
 
@@ -17,19 +18,10 @@ constexpr double most_held_denials = 2'000;
 /// Fewer held-out triples than this cannot even set a ranker's offset.
 constexpr Index fewest_held_out = 15;
 constexpr Index fewest_assertions = 200;
-
-template <class Fits>
-std::vector<Triple> slice_of(const Base& base, const Assertions& assertions, double most,
-                             Fits fits) {
-  const auto count = base.comm.sum<double>(std::ranges::count_if(assertions, fits));
-  const double share = std::min(held_out_share, most / std::max(count, 1.0));
-  std::vector<Triple> slice;
-  for (const Assertion& assertion : assertions) {
-    if (fits(assertion) && Random(hash_of(~base.seed(), assertion.triple)).uniform() < share)
-      slice.push_back(assertion.triple);
-  }
-  return base.comm.all_gather(slice);
-}
+/// With fewer, one fold in eight is too little to tell an MRR or a completeness by.
+constexpr std::size_t fewest_checked_once = 4000;
+constexpr int folds_checked_once = 8;
+constexpr int folds_cross_validated = 3;
 
 void sort_distinct(std::vector<Triple>& triples) {
   std::ranges::sort(triples);
@@ -38,8 +30,42 @@ void sort_distinct(std::vector<Triple>& triples) {
 
 }  // namespace
 
+Triple HeldOut::canonical(Triple triple) const {
+  const auto [start, relation, end] = triple;
+  const bool is_mirrored =
+      is_symmetric_[codes_.is_denial(relation) ? codes_.denied_by(relation) : relation];
+  return is_mirrored && end < start ? Triple{end, relation, start} : triple;
+}
+
+template <class Fits>
+std::vector<Triple> HeldOut::slice_of(const Base& base, const Assertions& assertions, double most,
+                                      Fits fits) const {
+  const auto count = base.comm.sum<double>(std::ranges::count_if(assertions, fits));
+  const double share = std::min(held_out_share, most / std::max(count, 1.0));
+  std::vector<Triple> slice;
+  for (const Assertion& assertion : assertions) {
+    if (fits(assertion) && canonical(assertion.triple) == assertion.triple &&
+        Random(hash_of(~seed_, assertion.triple)).uniform() < share)
+      slice.push_back(assertion.triple);
+  }
+  return base.comm.all_gather(slice);
+}
+
+void HeldOut::add(std::span<const Triple> triples) {
+  for (const auto& [start, code, end] : triples) {
+    const Relation relation = codes_.is_denial(code) ? codes_.denied_by(code) : code;
+    std::vector<Triple>& kept = codes_.is_denial(code) ? denied_ : asserted_;
+    kept.push_back({start, relation, end});
+    if (is_symmetric_[relation]) kept.push_back({end, relation, start});
+  }
+  sort_distinct(asserted_);
+  sort_distinct(denied_);
+}
+
 HeldOut::HeldOut(const Base& base, const Assertions& assertions, std::vector<Triple> validation)
-    : codes_(base.codes()) {
+    : codes_(base.codes()), seed_(base.seed()), covered_(codes_.stated, validation.empty()) {
+  for (const std::string& relation : base.relations)
+    is_symmetric_.push_back(base.recipe.is_symmetric(relation));
   const auto is_stated = [&](const Assertion& each) {
     return each.triple.relation < codes_.stated;
   };
@@ -49,20 +75,35 @@ HeldOut::HeldOut(const Base& base, const Assertions& assertions, std::vector<Tri
         "the sources have {}, which is too few to learn from; give at least {}, or use `predict` "
         "on a model without learning",
         counted(stated, "assertion"), fewest_assertions);
-  if (validation.empty()) validation = slice_of(base, assertions, most_held_assertions, is_stated);
-  std::ranges::copy(
-      slice_of(base, assertions, most_held_denials,
-               [&](const Assertion& each) { return codes_.is_denial(each.triple.relation); }),
-      std::back_inserter(validation));
-  for (const Triple& triple : validation) {
-    if (codes_.is_denial(triple.relation)) {
-      denied_.push_back({triple.start, codes_.denied_by(triple.relation), triple.end});
-    } else {
-      asserted_.push_back(triple);
-    }
+  const std::vector<Triple> slice = slice_of(base, assertions, most_held_assertions, is_stated);
+  add(slice_of(base, assertions, most_held_denials,
+               [&](const Assertion& each) { return codes_.is_denial(each.triple.relation); }));
+  add(validation.empty() ? slice : validation);
+  if (!validation.empty()) {
+    for (const Triple triple : asserted_) covered_[triple.relation] = true;
+    validation = asserted_;
+    std::erase_if(validation, [&](Triple triple) { return canonical(triple) != triple; });
+    joined_ = missing_linked(base, assertions, validation, slice);
+    std::erase_if(joined_, [&](Triple triple) {
+      return !covered_[triple.relation] || std::ranges::binary_search(validation, triple);
+    });
+    add(joined_);
   }
-  sort_distinct(asserted_);
-  sort_distinct(denied_);
+  drawn_ = std::ssize(asserted_);
+}
+
+bool HeldOut::is_measured(Triple triple) const {
+  return canonical(triple) == triple && !std::ranges::binary_search(joined_, triple);
+}
+
+bool HeldOut::is_cross_validated() const { return asserted_.size() < fewest_checked_once; }
+
+int HeldOut::folds() const {
+  return is_cross_validated() ? folds_cross_validated : folds_checked_once;
+}
+
+int HeldOut::fold_of(Triple triple) const {
+  return static_cast<int>(hash_of(seed_, canonical(triple)) % folds());
 }
 
 Assertions HeldOut::withhold(Assertions& assertions) const {

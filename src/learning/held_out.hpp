@@ -9,11 +9,12 @@
 namespace blendspace::learning {
 
 /// The triples that learning is judged on, which must be missing from its evidence. There are few
-/// by construction, and every rank has all.
+/// by construction, and every rank has all. One of a symmetric relation comes with its mirror.
 class HeldOut {
  public:
   /// Collective. Takes the validation triples, or without any a seeded slice of the assertions, and
-  /// a slice of the denials.
+  /// a slice of the denials. Validation triples that were cut by pairs are joined by some of the
+  /// sources' assertions; see pair_links.hpp.
   /// @throws InputError if there is too little to learn from.
   HeldOut(const Base& base, const Assertions& assertions, std::vector<Triple> validation);
 
@@ -29,10 +30,38 @@ class HeldOut {
   /// Ascending.
   std::vector<Concept> answers(Concept named, Step step) const;
 
+  /// How many were asserted before `keep_answerable`.
+  Index drawn() const { return drawn_; }
+  /// Whether the relation's assertions had a chance to be drawn. A validation file may lack some.
+  bool covers(Relation relation) const { return covered_[relation]; }
+  /// Whether it counts in the figures: a mirror does not, nor what joined a validation file.
+  bool is_measured(Triple triple) const;
+
+  /// A ranker is checked on a *fold* of the triples that it was not fitted to. Where there are
+  /// many, one fold is enough and the rest fit the ranker. Where there are few, each fold is
+  /// checked on a ranker of its own, and the model's ranker is fitted to all.
+  int fold_of(Triple triple) const;
+  int checked_folds() const { return is_cross_validated() ? folds() : 1; }
+  bool is_cross_validated() const;
+
  private:
+  int folds() const;
+  /// The triple, or its mirror if that is the same fact and comes first.
+  Triple canonical(Triple triple) const;
+  template <class Fits>
+  std::vector<Triple> slice_of(const Base& base, const Assertions& assertions, double most,
+                               Fits fits) const;
+  void add(std::span<const Triple> triples);
+
   learned::RelationCodes codes_;
+  std::uint64_t seed_;
+  std::vector<bool> is_symmetric_;
+  std::vector<bool> covered_;
   std::vector<Triple> asserted_;
   std::vector<Triple> denied_;
+  /// Ascending.
+  std::vector<Triple> joined_;
+  Index drawn_ = 0;
   /// Each asserted triple from both ends, as concept, step and answer, ascending.
   std::vector<std::array<std::uint32_t, 3>> answers_;
 };

@@ -21,6 +21,7 @@ namespace {
 
 namespace schema = model::schema::learned;
 constexpr const char* mrrs_path = "/held_out_mrrs";
+constexpr const char* scores_path = "/held_out_scores";
 
 /// In floats. By default a vector has 128 complex numbers, and fewer where so many would make the
 /// file huge: in such graphs most concepts have too few assertions to fill them anyway.
@@ -91,37 +92,73 @@ void Learner::mine_rules() {
   end_phase_("rules");
 }
 
-learned::Factors Learner::lay_out_factors() {
-  factor_file_.emplace(base_.comm, base_.recipe.output, [&](parallel::ArraySink& sink) {
+void Learner::with_knowledge(const std::function<void(learned::Knowledge)>& work) {
+  const store::Scratch factor_file(base_.comm, base_.recipe.output, [&](parallel::ArraySink& sink) {
     factors_.value().save(sink);
     save_exceptions(sink, base_, assertions_);
   });
-  std::optional<learned::Factors> mapped;
-  base_.comm.agree([&] { mapped.emplace(factor_file_->reader().file()); });
-  return mapped.value();
+  std::optional<learned::Factors> factors;
+  std::optional<learned::Rules> rules;
+  base_.comm.agree([&] {
+    factors.emplace(factor_file.reader().file());
+    rules.emplace(rule_file_.value().reader().file());
+  });
+  work({graph_.value(), rules.value(), factors.value()});
 }
 
 void Learner::fit_rankers(const HeldOut& held_out) {
-  const learned::Factors factors = lay_out_factors();
-  std::optional<learned::Rules> rules;
-  base_.comm.agree([&] { rules.emplace(rule_file_.value().reader().file()); });
-  const std::vector<Example> examples =
-      make_examples(base_, {graph_.value(), rules.value(), factors}, held_out, pause_);
-  end_phase_("evidence");
-  judgement_.full_ranker = fit_ranker(base_, examples, learned::Basis::all, pause_);
-  judgement_.graph_ranker = fit_ranker(base_, examples, learned::Basis::graph, pause_);
-  for (std::size_t b = 0; b < learned::bases.size(); ++b) {
-    const auto [calibration, mrr, quality] =
-        check(base_.comm, examples, judgement_, learned::bases[b], base_.relations.size());
-    if (learned::bases[b] == learned::Basis::all) quality_ = quality;
-    judgement_.calibrations[b] = calibration;
-    held_out_mrrs_.push_back(mrr);
+  with_knowledge([&](learned::Knowledge known) {
+    std::vector<Example> examples = make_examples(base_, known, held_out, pause_);
+    end_phase_("evidence");
+    const auto fit_without = [&](std::optional<int> fold) {
+      return learned::Judgement{fit_ranker(base_, examples, learned::Basis::all, fold, pause_),
+                                fit_ranker(base_, examples, learned::Basis::graph, fold, pause_)};
+    };
+    std::vector<learned::Judgement> of_folds(held_out.checked_folds());
+    for (int fold = 0; fold < held_out.checked_folds(); ++fold) of_folds[fold] = fit_without(fold);
+    judgement_ = held_out.is_cross_validated() ? fit_without({}) : of_folds.front();
+    examples = {};
+    end_phase_("ranker");
+    const auto checked = check(base_, known, held_out, of_folds, pause_);
+    quality_ = {checked.front().relations};
+    for (const Checked& of_basis : checked) {
+      held_out_mrrs_.push_back(of_basis.mrr);
+      held_out_scores_.push_back(of_basis.scores);
+    }
+  });
+  const Estimate& all = held_out_mrrs_.front();
+  log::note(fmt::format(
+      "held-out MRR: {:.3f} ({:.3f} to {:.3f}) with all evidence, {:.3f} with the factors, {:.3f} "
+      "with the graph",
+      all.mean, all.low, all.high, held_out_mrrs_[1].mean, held_out_mrrs_[2].mean));
+  end_phase_("checks");
+}
+
+void Learner::estimate_confidence(const HeldOut& held_out, Index withheld) {
+  const Index asserted = std::ranges::count_if(assertions_, [&](const Assertion& each) {
+    return each.triple.relation < base_.codes().stated && held_out.covers(each.triple.relation);
+  });
+  const Completeness& completeness = completeness_.emplace(
+      held_out_scores_.front(),
+      BaseCounts{base_.comm.sum<double>(asserted), static_cast<double>(held_out.drawn()),
+                 static_cast<double>(held_out.drawn() - withheld)},
+      base_.recipe.learning.completeness);
+  if (!base_.recipe.learning.judged.empty()) return;
+
+  // More assertions and another ranker move the scores, and the curves must move with them.
+  std::vector<ScoreHistogram> final_scores = held_out_scores_;
+  if (withheld > 0 || held_out.is_cross_validated()) {
+    with_knowledge([&](learned::Knowledge known) {
+      std::ranges::move(survey(base_, known, held_out, judgement_, pause_), final_scores.begin());
+    });
   }
-  log::note(
-      fmt::format("held-out MRR: about {:.3f} with all evidence, {:.3f} with the factors, {:.3f} "
-                  "with the graph",
-                  held_out_mrrs_[0], held_out_mrrs_[1], held_out_mrrs_[2]));
-  end_phase_("ranker");
+  for (std::size_t b = 0; b < learned::bases.size(); ++b) {
+    const ScoreHistogram& scores = held_out_scores_[b];
+    judgement_.curves[b] = completeness.curve(scores, completeness.shift(scores, final_scores[b]));
+    judgement_.calibrations[b] =
+        nearest_logistic(base_.comm, judgement_.curves[b], final_scores[b]);
+  }
+  end_phase_("checks");
 }
 
 void Learner::take_in_all() {
@@ -167,10 +204,17 @@ void Learner::learn(std::vector<Triple> validation) {
     mine_rules();
     fit_rankers(held_out);
   }
-  if (!has_withheld) return;
-  const auto middle = assertions_.insert(assertions_.end(), withheld.begin(), withheld.end());
-  std::ranges::inplace_merge(assertions_, middle, {}, &Assertion::triple);
-  take_in_all();
+  if (has_withheld) {
+    const auto middle = assertions_.insert(assertions_.end(), withheld.begin(), withheld.end());
+    std::ranges::inplace_merge(assertions_, middle, {}, &Assertion::triple);
+    take_in_all();
+  }
+  // A checkpoint of format 2 may have its rankers and their calibration, and no scores.
+  if (held_out_scores_.empty()) return;
+  estimate_confidence(held_out,
+                      base_.comm.sum(std::ranges::count_if(withheld, [&](const Assertion& each) {
+                        return each.triple.relation < base_.codes().stated;
+                      })));
 }
 
 void Learner::carry_over(const store::Reader& earlier) {
@@ -191,16 +235,16 @@ void Learner::carry_over(const store::Reader& earlier) {
 }
 
 void Learner::calibrate(std::span<const Judged> judged) {
-  const learned::Factors factors = lay_out_factors();
-  std::optional<learned::Rules> rules;
-  base_.comm.agree([&] { rules.emplace(rule_file_.value().reader().file()); });
-  const learned::Predictor predictor({graph_.value(), rules.value(), factors}, judgement_);
-  for (std::size_t b = 0; b < learned::bases.size(); ++b) {
-    const auto [calibration, reliability] =
-        calibrate_on(base_.comm, predictor, judged, learned::bases[b]);
-    judgement_.calibrations[b] = calibration;
-    if (learned::bases[b] == learned::Basis::all) quality_.reliability = reliability;
-  }
+  judgement_.curves = {};
+  with_knowledge([&](learned::Knowledge known) {
+    const learned::Predictor predictor(known, judgement_);
+    for (std::size_t b = 0; b < learned::bases.size(); ++b) {
+      const auto [calibration, reliability] =
+          calibrate_on(base_.comm, predictor, judged, learned::bases[b]);
+      judgement_.calibrations[b] = calibration;
+      if (learned::bases[b] == learned::Basis::all) quality_.reliability = reliability;
+    }
+  });
   end_phase_("ranker");
 }
 
@@ -210,6 +254,10 @@ void Learner::save_judgement(parallel::ArraySink& sink) const {
   write_structs<float>(sink, schema::calibration, judgement_.calibrations, true);
   write_structs<double>(sink, schema::relation_quality, quality_.relations, true);
   write_structs<double>(sink, schema::reliability, quality_.reliability, true);
+  std::vector<learned::ConfidenceCurve::Point> points;
+  for (const learned::ConfidenceCurve& curve : judgement_.curves)
+    points.insert(points.end(), curve.points.begin(), curve.points.end());
+  if (!points.empty()) write_structs<float>(sink, learned::confidence_curves_path, points, true);
 }
 
 void Learner::save_state(parallel::ArraySink& sink) const {
@@ -217,7 +265,11 @@ void Learner::save_state(parallel::ArraySink& sink) const {
   schedule_.save(sink);
   if (held_out_mrrs_.empty()) return;
   save_judgement(sink);
-  sink.write_once(mrrs_path, held_out_mrrs_);
+  write_structs<double>(sink, mrrs_path, held_out_mrrs_, true);
+  std::vector<ScoreHistogram::Bin> bins;
+  for (const ScoreHistogram& scores : held_out_scores_)
+    bins.insert(bins.end(), scores.bins.begin(), scores.bins.end());
+  write_structs<double>(sink, scores_path, bins, true);
 }
 
 void Learner::resume(const parallel::ArraySource& saved) {
@@ -228,7 +280,15 @@ void Learner::resume(const parallel::ArraySource& saved) {
     const model::File& file = dynamic_cast<const store::Reader&>(saved).file();
     judgement_ = learned::Judgement::load(file);
     quality_ = learned::Quality::load(file);
-    std::ranges::copy(saved.read<double>(mrrs_path), std::back_inserter(held_out_mrrs_));
+    if (!saved.has(scores_path)) {
+      held_out_mrrs_.assign(learned::bases.size(), {NAN, NAN, NAN});
+      return;
+    }
+    const model::Mapped<Estimate, double> mrrs(file, mrrs_path);
+    held_out_mrrs_.assign(mrrs.begin(), mrrs.end());
+    const model::Mapped<ScoreHistogram::Bin, double> bins(file, scores_path);
+    for (std::size_t end = ScoreHistogram::size; end <= bins.size(); end += ScoreHistogram::size)
+      held_out_scores_.push_back({{bins.data() + end - ScoreHistogram::size, bins.data() + end}});
   });
   log::note(
       fmt::format("resuming the learning after {}", counted(schedule_.pass, "pass", "passes")));
@@ -254,8 +314,15 @@ std::map<std::string, double> Learner::figures() const {
       {"learned_held_out", held_out_count_},
       {"learned_assertions_per_second", std::round(speed_.assertions)},
       {"learned_flops", std::round(speed_.operations)}};
-  for (std::size_t b = 0; b < held_out_mrrs_.size(); ++b)
-    shown[fmt::format("learned_mrr_{}", learned::basis_names[b])] = held_out_mrrs_[b];
+  const auto show = [&](const std::string& name, const Estimate& figure) {
+    shown.insert({{name, figure.mean}, {name + "_low", figure.low}, {name + "_high", figure.high}});
+  };
+  for (std::size_t b = 0; b < held_out_scores_.size(); ++b)
+    show(fmt::format("learned_mrr_{}", learned::basis_names[b]), held_out_mrrs_[b]);
+  if (completeness_) {
+    show("completeness", completeness_->share());
+    shown["completeness_known"] = completeness_->is_known() ? 1 : 0;
+  }
   return shown;
 }
 

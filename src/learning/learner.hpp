@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "learning/ranking/calibration.hpp"
+#include "learning/ranking/check.hpp"
+#include "learning/ranking/completeness.hpp"
 #include "store/scratch.hpp"
 
 namespace blendspace::learning {
@@ -17,7 +19,8 @@ namespace blendspace::learning {
 /// is collective.
 class Learner {
  public:
-  /// Told when a part of the work ends: "graph", "factors", "rules" or "ranker".
+  /// Told when a part of the work ends: "graph", "factors", "rules", "evidence", "ranker" or
+  /// "checks".
   using EndPhase = std::function<void(const std::string&)>;
 
   /// Its temporary files lie beside `base.recipe.output`.
@@ -42,9 +45,11 @@ class Learner {
   void take_assertions();
   void lay_out_graph();
   void mine_rules();
-  learned::Factors lay_out_factors();
+  /// Calls `work` with the graph, the rules and the factors as they stand.
+  void with_knowledge(const std::function<void(learned::Knowledge)>& work);
   void fit_rankers(const HeldOut& held_out);
   void take_in_all();
+  void estimate_confidence(const HeldOut& held_out, Index withheld);
   void resume(const parallel::ArraySource& saved);
   void save_judgement(parallel::ArraySink& sink) const;
   void save_state(parallel::ArraySink& sink) const;
@@ -59,13 +64,14 @@ class Learner {
   std::optional<store::Scratch> graph_file_;
   std::optional<learned::Graph> graph_;
   std::optional<store::Scratch> rule_file_;
-  std::optional<store::Scratch> factor_file_;
   std::optional<FactorState> factors_;
   Schedule schedule_;
   learned::Judgement judgement_;
   learned::Quality quality_;
   /// For each basis, once the rankers are fitted.
-  std::vector<double> held_out_mrrs_;
+  std::vector<Estimate> held_out_mrrs_;
+  std::vector<ScoreHistogram> held_out_scores_;
+  std::optional<Completeness> completeness_;
   Index held_out_count_ = 0;
   /// Of the factors' training, a second and on all ranks.
   struct {

@@ -147,7 +147,11 @@ std::vector<Assertion> sample_assertions(const Prepared& prepared, std::size_t s
 void withhold(Prepared& prepared, const std::vector<Assertion>& assertions) {
   blend::Blend& blend = prepared.blend;
   std::set<std::pair<blend::ColumnKey, Index>> withheld;
-  for (const auto& [row, named, slot] : numbered(blend, blend.names, assertions))
+  std::vector<Assertion> with_mirrors = assertions;
+  for (const auto& [start, relation, end] : assertions) {
+    if (prepared.recipe.is_symmetric(relation)) with_mirrors.push_back({end, relation, start});
+  }
+  for (const auto& [row, named, slot] : numbered(blend, blend.names, with_mirrors))
     withheld.emplace(blend::column_key(named - blend.names.owners.begin(), slot), row);
   for (blend::Block& block : blend.blocks) {
     keep_cells(block, [&](blend::ColumnKey key, LocalIndex row, double /*value*/) {

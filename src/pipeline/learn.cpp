@@ -18,8 +18,11 @@ namespace {
 
 /// A ranker is due to be fitted again when this share of the records has changed.
 constexpr double tolerated_change = 0.1;
-constexpr std::string_view learning_figures = "learn";
 constexpr std::string_view learning_phases = "learn_";
+
+bool is_of_learning(const std::pair<const std::string, double>& figure) {
+  return figure.first.starts_with("learn") || figure.first.starts_with("completeness");
+}
 
 /// A model file that is being learned from.
 class LearningRun {
@@ -61,8 +64,7 @@ class LearningRun {
     model.flush();
     phases_.end(std::string(learning_phases) + "write");
 
-    std::erase_if(description.figures,
-                  [](const auto& figure) { return figure.first.starts_with(learning_figures); });
+    std::erase_if(description.figures, is_of_learning);
     description.figures.insert(figures.begin(), figures.end());
     std::erase_if(description.phases, [](const model::Phase& phase) {
       return phase.name.starts_with(learning_phases);
@@ -91,6 +93,35 @@ double figure_of(const model::Description& description, const char* name) {
   return found != description.figures.end() ? found->second : 0;
 }
 
+void tell_completeness(const std::map<std::string, double>& figures,
+                       const recipe::Learning& options) {
+  if (const std::optional<std::string> doubt = query::doubt_about_confidence(figures))
+    return log::warn(*doubt);
+  if (options.completeness || !figures.contains("completeness") ||
+      figures.at("completeness_known") == 0)
+    return;
+  log::note(fmt::format("the sources seem to have {:.0f}% ({:.0f}% to {:.0f}%) of what is true",
+                        100 * figures.at("completeness"), 100 * figures.at("completeness_low"),
+                        100 * figures.at("completeness_high")));
+}
+
+/// A second `learn` takes the files of the first, unless it is given others. But validation triples
+/// were drawn for the data as it was, and after an update they may well be part of it.
+void inherit_files(recipe::Recipe& recipe, const model::Description& description,
+                   const recipe::Settings& settings) {
+  std::string& validation = recipe.collective.validation;
+  if (!validation.empty() && !settings.contains("validation")) {
+    const bool is_stale = figure_of(description, "learning_changed_share") > 0 &&
+                          recipe.method != recipe::Method::cmf;
+    log::note(is_stale ? fmt::format("the model was updated since it was validated on {}, so that "
+                                     "is not used; give --validation to use it",
+                                     std::exchange(validation, ""))
+                       : fmt::format("validating on {}, as before", validation));
+  }
+  if (!recipe.learning.judged.empty() && !settings.contains("judged"))
+    log::note(fmt::format("calibrating on {}, as before", recipe.learning.judged));
+}
+
 void learn_afresh(parallel::Comm comm, LearningRun& run, const LearningFiles& files,
                   const std::string& origin, parallel::Checkpoints& checkpoints) {
   learning::Learner& learner = run.learner(checkpoints);
@@ -99,8 +130,11 @@ void learn_afresh(parallel::Comm comm, LearningRun& run, const LearningFiles& fi
   const Index judged_count = comm.sum(std::ssize(judged));
   if (judged_count > 0) learner.calibrate(judged);
   std::map<std::string, double> figures = learner.figures();
-  figures.insert(
-      {{"learned_judged", judged_count}, {"learning_changed_share", 0}, {"learning_due", 0}});
+  figures.insert({{"learned_judged", judged_count},
+                  {"learned_unmarked", files.unmarked()},
+                  {"learning_changed_share", 0},
+                  {"learning_due", 0}});
+  tell_completeness(figures, run.recipe.learning);
   run.write(origin, figures);
 }
 
@@ -114,6 +148,8 @@ void require_learnable(const recipe::Recipe& recipe, const model::Description& d
     fail<UsageError>(
         "nothing can be learned in the transposed layout; build with --bridge-layout normal or "
         "shared");
+  if (recipe.learning.completeness == 0)
+    fail<UsageError>("--completeness is a share above 0 and up to 1, such as 0.8");
   // The highest numbers stand for a rule's variables.
   constexpr Index most_concepts = 4'000'000'000;
   if (description.rows > most_concepts)
@@ -130,8 +166,8 @@ void require_learnable(const recipe::Recipe& recipe, const model::Description& d
 
 const std::vector<std::string>& learn_options() {
   static const std::vector<std::string> names{
-      "output",  "validation", "judged", "dimensions", "passes",
-      "penalty", "opposites",  "seed",   "checkpoint", "checkpoint-every"};
+      "output",  "validation", "judged", "completeness", "dimensions",      "passes",
+      "penalty", "opposites",  "seed",   "checkpoint",   "checkpoint-every"};
   return names;
 }
 
@@ -140,6 +176,7 @@ void learn(parallel::Comm comm, const std::string& model, const recipe::Settings
   LearningRun run(comm, model);
   recipe::Recipe& recipe = run.recipe;
   recipe.output = recipe.checkpoint = "";
+  inherit_files(recipe, run.description, settings);
   recipe::apply(recipe, settings);
   recipe.learning.learn = true;
   std::vector<std::string> inputs = recipe::input_paths(recipe);
@@ -188,8 +225,7 @@ void carry_learning_over(parallel::Comm comm, const std::string& model, const st
 
   const model::Description& was = before.value().description;
   std::map<std::string, double> figures = was.figures;
-  std::erase_if(figures,
-                [](const auto& figure) { return !figure.first.starts_with(learning_figures); });
+  std::erase_if(figures, std::not_fn(is_of_learning));
   double& changed = figures["learning_changed_share"];
   changed += figure_of(run.description, "changed_share") - figure_of(was, "changed_share");
   const auto same_source = [](const recipe::Source& a, const recipe::Source& b) {
@@ -202,6 +238,8 @@ void carry_learning_over(parallel::Comm comm, const std::string& model, const st
     cause = "a relation has been added";
   if (!std::ranges::equal(before.value().recipe.sources, recipe.sources, same_source))
     cause = "the sources or their weights have changed";
+  if (before.value().recipe.symmetric != recipe.symmetric)
+    cause = "the symmetric relations have changed";
   if (cause.empty() && figure_of(was, "learning_due") != 0) cause = "much has changed";
   figures["learning_due"] = cause.empty() ? 0 : 1;
   run.write(before.value().file.attribute("model_id"), figures);

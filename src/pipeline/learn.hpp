@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "parallel/arrays.hpp"
 #include "pipeline/learning_files.hpp"
 #include "recipe/settings.hpp"
 

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/log.hpp"
+#include "evaluate/judged.hpp"
 #include "query/predict/phrases.hpp"
 
 namespace blendspace::pipeline {
@@ -63,10 +64,14 @@ LearningFiles::LearningFiles(parallel::Comm comm, const recipe::Recipe& recipe)
       validation_ = share_of(comm, std::move(all), validation_path_);
     }
     if (judged_path_.empty()) return;
-    std::vector<WrittenTriple> all = evaluate::read_triples(judged_path_);
-    const std::vector<double> truths = evaluate::truths_of(all, judged_path_);
-    for (std::size_t i = 0; i < all.size(); ++i) all[i].value = truths[i];
-    judged_ = share_of(comm, std::move(all), judged_path_);
+    evaluate::JudgedFile file = evaluate::read_judged(judged_path_);
+    unmarked_ = file.unmarked;
+    if (unmarked_ > 0)
+      log::warn(
+          fmt::format("{}: left out {} without a mark", judged_path_, counted(unmarked_, "row")));
+    const std::vector<double> truths = file.truths();
+    for (std::size_t i = 0; i < truths.size(); ++i) file.marked[i].value = truths[i];
+    judged_ = share_of(comm, std::move(file.marked), judged_path_);
   });
 }
 

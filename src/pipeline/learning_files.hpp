@@ -18,6 +18,8 @@ class LearningFiles {
   std::vector<learned::Triple> validation(const query::Session& model) const;
   /// This rank's share of --judged.
   std::vector<learning::Judged> judged(const query::Session& model) const;
+  /// Local. The rows of --judged that have no mark.
+  Index unmarked() const { return unmarked_; }
 
  private:
   parallel::Comm comm_;
@@ -26,6 +28,7 @@ class LearningFiles {
   /// This rank's shares. The values of the judged ones run from 0 to 1.
   std::vector<evaluate::WrittenTriple> validation_;
   std::vector<evaluate::WrittenTriple> judged_;
+  Index unmarked_ = 0;
 };
 
 }  // namespace blendspace::pipeline

@@ -70,7 +70,7 @@ std::string_view unmet_need(std::string_view option, const recipe::Recipe& recip
   if (option == "validation")
     return unless(recipe.method == Method::cmf || tunes || recipe.learning.learn,
                   "--method cmf or --learn");
-  if (lists("judged dimensions passes penalty opposites", option))
+  if (lists("judged completeness dimensions passes penalty opposites", option))
     return unless(recipe.learning.learn, "--learn");
   if (lists("regularization tie padding start loss loss-weight unobserved", option))
     return unless(recipe.method == Method::cmf, "--method cmf");

@@ -21,6 +21,8 @@ const Options<Learning>& learning_options() {
           flag(&Learning::learn, "learn", "also learn to predict, as `blendspace learn` does")),
       path(&Learning::judged, "judged", "FILE",
            "learn: start, relation, end and a 1 or 0, or a rating, to calibrate confidence on"),
+      real(&Learning::completeness, "completeness", Range::fraction,
+           "learn: the share of what is true that the sources have, in place of its estimate"),
       integer(&Learning::dimensions, "dimensions", 1,
               "learn: the complex numbers in a concept's vector, rounded up to eights; 128 for all "
               "but huge graphs"),

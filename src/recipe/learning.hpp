@@ -14,6 +14,7 @@ struct Learning {
   bool joins_opposites(const std::string& relation) const;
   bool learn = false;
   std::string judged;
+  std::optional<double> completeness;
   std::optional<Index> dimensions;
   Index passes = 40;
   std::optional<double> penalty;

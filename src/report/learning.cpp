@@ -11,10 +11,18 @@ Json what_was_learned(const query::Session& session) {
              {"rules", Json::array()},
              {"reliability", Json::array()},
              {"relations", Json::array()}};
+  const std::map<std::string, double>& figures = model.description.figures;
+  if (const auto doubt = query::doubt_about_confidence(figures)) {
+    found["doubt"] = *doubt;
+  } else if (figures.contains("completeness") && figures.at("completeness_known") != 0) {
+    found["completeness"] = {figures.at("completeness"), figures.at("completeness_low"),
+                             figures.at("completeness_high")};
+  }
   // A slim copy has no rules.
   if (model.file.has(model::schema::learned::path_starts)) {
     for (const LearnedRule& rule : query::best_rules(session, listed_rules))
-      found["rules"].push_back({rule.text, rule.confidence, rule.right, rule.reached});
+      found["rules"].push_back({rule.text, rule.confidence, std::llround(rule.right),
+                                std::llround(rule.reached), rule.is_sampled});
   }
   const learned::Quality quality = learned::Quality::load(model.file);
   for (const auto& [weight, confidences, truths] : quality.reliability) {

@@ -4,8 +4,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import DOCUMENTS, ask, assertions, build, on_all_ranks, refused, results, run, write
-from world import held_apart, people
+from harness import (
+    CASES,
+    DOCUMENTS,
+    ask,
+    assertions,
+    build,
+    log_of,
+    on_all_ranks,
+    refused,
+    results,
+    run,
+    write,
+)
+from world import family, held_apart, people
 
 PARTS = ("train", "valid", "test")
 
@@ -103,3 +115,58 @@ def test_tune_chooses_k_for_a_single_source():
     tuned = ask("tune", *words, "-o", "tuned.toml", ranks=2)
     assert tuned["rank"] >= 6 and tuned["score"] == max(t["score"] for t in tuned["trials"])
     assert build("--recipe", "tuned.toml")["rank"] == tuned["rank"]
+
+
+def test_a_split_replaces_its_own_parts_alone():
+    source = write("a.tsv", people())
+    run("split", source, "-o", "parts")
+    run("split", source, "--seed", 2, "-o", "parts", ranks=2)
+    Path("parts/valid.tsv").write_text("mine\tIs\tprecious\n")
+    write("theirs/test.tsv", people()[:9])
+    for folder, name in (("parts", "valid"), ("theirs", "test")):
+        before = {path: path.read_bytes() for path in Path(folder).iterdir()}
+        assert f"{name}.tsv" in refused("split", source, "-o", folder, code=2, ranks=2)
+        assert {path: path.read_bytes() for path in Path(folder).iterdir()} == before
+
+
+def test_the_way_that_split_cuts_teaches_no_falsehood():
+    """Nearly all of the test can be read off a mirror or an inverse, and none of the validation."""
+    rest, test = held_apart(family(), 0.05)
+    run("split", write("a.tsv", rest), "-o", "parts")
+    learning = ["-k", 4, "--dimensions", 16, "--learn"]
+    trained = {(s, e) for s, _, e in parts_in("parts")[0]}
+    links = ["--links", write("t.tsv", [t for t in test if (t[2], t[0]) in trained])]
+    links += ["--known", "a.tsv"]
+    info = build("parts/train.tsv", *learning, "--validation", "parts/valid.tsv", ranks=2)
+    assert ask("evaluate", "m.h5", *links)["mrr"] > 0.9
+    cut = ask("evaluate", "m.h5", "--links", "parts/test.tsv", "--known", "parts/valid.tsv")
+    assert info["learned_mrr_all"] == pytest.approx(cut["mrr"], abs=0.12) and cut["mirrored"] == 0
+
+    run("update", "m.h5", "parts/valid.tsv", "parts/test.tsv", "-o", "all.h5")
+    log = run("learn", "all.h5", "-o", "again.h5").stderr
+    assert "valid.tsv, so that is not used" in log
+    assert "validation" not in run("info", "again.h5", "--recipe").stdout
+    assert ask("evaluate", "again.h5", *links)["mrr"] > 0.9
+
+
+def test_a_validation_file_without_linked_pairs_is_pointed_out():
+    rest, valid = held_apart(family(), 0.3)
+    linked = {frozenset((s, e)) for s, _, e in rest}
+    valid = {frozenset(t[::2]): t for t in valid if frozenset(t[::2]) not in linked}.values()
+    words = ["-k", 4, "--learn", "--passes", 1, "--validation", write("v.tsv", valid)]
+    assert "learn without --validation" in log_of(write("a.tsv", rest), *words)
+
+
+def test_mirrors_and_inverses_of_the_test_are_counted():
+    build(CASES / "mirror-leak-train.tsv", "-k", 8)
+    found = ask("evaluate", "m.h5", "--links", CASES / "mirror-leak-test.tsv")
+    assert (found["mirrored"], found["overlap"]) == (48, 0)
+    assert "48 of 60 triples are mirrored" in found["warnings"][0]
+
+    train, test = held_apart(family())
+    against = {"Parent": "Child", "Child": "Parent"}
+    expected = sum((e, against.get(r, r), s) in train for s, r, e in test)
+    # One such link does not make a relation an inverse.
+    by_chance = [(e, "Visits", s) for s, r, e in test if r == "Grandparent"][:1]
+    build(write("a.tsv", train + by_chance), "-k", 8)
+    assert ask("evaluate", "m.h5", "--links", write("t.tsv", test))["mirrored"] == expected

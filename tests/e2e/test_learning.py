@@ -60,7 +60,7 @@ def test_planted_rules_are_found_with_their_true_counts(model):
     married = {(s, e) for s, r, e in TRAIN if r == "MarriedTo"}
     mutual = sum((e, s) in married for s, e in married)
     rule = rules["A MarriedTo B, if B MarriedTo A"]
-    assert (rule["right"], rule["reached"]) == (2 * mutual, 2 * mutual)
+    assert (rule["right"], rule["reached"]) == (mutual, mutual)
     assert any(r["kind"] == "constant" and "'land" in text for text, r in rules.items())
 
 

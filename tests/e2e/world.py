@@ -64,3 +64,33 @@ def twin_graphs(seed=5, count=500, strangers=60):
         ]
         sides.append(kept + own)
     return *sides, [(name, name + "e") for name in names]
+
+
+def family(seed=1, count=300):
+    """Generations of couples with their children, in which every fact follows from others."""
+    random = np.random.default_rng(seed)
+    couples, parents, triples, born = [(2 * i, 2 * i + 1) for i in range(20)], {}, set(), 40
+    while born < count:
+        generation = []
+        for couple in couples:
+            children = range(born, born + random.integers(1, 5))
+            born += len(children)
+            generation += children
+            parents |= dict.fromkeys(children, couple)
+            triples |= {(a, "Spouse", b) for a, b in (couple, couple[::-1])}
+            triples |= {(a, "Sibling", b) for a in children for b in children if a != b}
+            for parent, child in ((p, c) for p in couple for c in children):
+                triples |= {(parent, "Parent", child), (child, "Child", parent)}
+                triples |= {(older, "Grandparent", child) for older in parents.get(parent, ())}
+        random.shuffle(generation)
+        couples = list(zip(generation[::2], generation[1::2], strict=False))
+    return sorted((f"p{a}", relation, f"p{b}") for a, relation, b in triples)
+
+
+def noise(seed=1, concepts=300, relations=5, count=1500, community=None):
+    """Assertions that are drawn at random, anywhere or within communities of one size."""
+    random = np.random.default_rng(seed)
+    starts, size = random.integers(concepts, size=count), community or concepts
+    ends = starts // size * size + random.integers(size, size=count)
+    drawn = zip(starts, random.integers(relations, size=count), ends, strict=True)
+    return sorted({(f"e{a}", f"r{r}", f"e{b}") for a, r, b in drawn if a != b})

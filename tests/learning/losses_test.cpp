@@ -142,10 +142,10 @@ TEST(RankerLoss, HasItsFiniteDifferences) {
   using enum Case::Role;
   const Example question{
       0,
-      false,
+      {},
       2,
       {a_case(answer, 0, 2), a_case(rival, 0, 1), a_case(rival, 0, 5), a_case(lesson, 1, 0.5F)}};
-  const Example denial{1, false, 1, {a_case(lesson, 1, 1)}};
+  const Example denial{1, {}, 1, {a_case(lesson, 1, 1)}};
   const std::array examples{&question, &denial};
   RankerLoss loss;
   const auto measured = [&] {

@@ -72,6 +72,8 @@ Json info_of(const model::Model& model) {
   info["sources"] = sources_of(model);
   const Json described = Json::parse(to_json(about));
   for (const char* key : {"blocks", "phases", "notes"}) info[key] = described[key];
+  if (const auto doubt = query::doubt_about_confidence(about.figures))
+    info["notes"].push_back(*doubt);
   for (const model::Phase& phase : about.phases) info["seconds"][phase.name] = phase.seconds;
   return info;
 }

@@ -5,7 +5,8 @@
 
 #include "learned/predictor.hpp"
 #include "learned/quality.hpp"
-#include "learning/ranking/examples.hpp"
+#include "learning/ranking/score_histogram.hpp"
+#include "parallel/comm.hpp"
 
 namespace blendspace::learning {
 
@@ -20,17 +21,6 @@ struct Outcome {
 /// the score.
 learned::Calibration calibrate(parallel::Comm comm, std::span<const Outcome> outcomes);
 
-struct Checked {
-  learned::Calibration calibration;
-  /// Estimated from the sampled rivals.
-  double mrr;
-  learned::Quality quality;
-};
-
-/// Collective. How one basis does on the examples that the rankers were not fitted to.
-Checked check(parallel::Comm comm, const std::vector<Example>& examples,
-              const learned::Judgement& judgement, learned::Basis basis, std::size_t relations);
-
 /// An assertion that the user has judged.
 struct Judged {
   learned::Wording wording;
@@ -43,8 +33,12 @@ struct Calibrated {
 };
 
 /// Collective. Calibrates on all ranks' shares of them.
-/// @throws InputError if too few of them can be scored.
+/// @throws InputError if too few of them can be scored, or those are all true.
 Calibrated calibrate_on(parallel::Comm comm, const learned::Predictor& predictor,
                         std::span<const Judged> judged, learned::Basis basis);
+
+/// Collective. The logistic curve that comes nearest to a curve, on the missing triples.
+learned::Calibration nearest_logistic(parallel::Comm comm, const learned::ConfidenceCurve& curve,
+                                      const ScoreHistogram& scores);
 
 }  // namespace blendspace::learning

@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/log.hpp"
-#include "learned/predictor.hpp"
-#include "model/array.hpp"
-#include "model/schema.hpp"
+#include "learning/ranking/questions.hpp"
 
 namespace blendspace::learning {
 
@@ -15,7 +12,6 @@ namespace {
 using learned::Question;
 using Role = Case::Role;
 
-using learned::questions_together;
 /// The first of a list are all kept, and later ones with a chance of this over their position.
 constexpr double nominees_kept = 6;
 /// These stand for all concepts that no list has.
@@ -26,14 +22,6 @@ constexpr float decoy_count = 15;
 /// Two concepts are siblings if they share this many times more parents than there are concepts
 /// between them, through which one might still be the other's class.
 constexpr Index parents_per_link = 2;
-constexpr std::uint64_t one_checks_in = 8;
-
-struct Task {
-  Concept named;
-  Step step;
-  Concept answer;
-  Index id;
-};
 
 /// Whether the relation builds a hierarchy: it passes on along chains, and seldom holds both ways.
 bool is_hierarchy(const learned::Rules& rules, Relation relation) {
@@ -59,14 +47,12 @@ class ExampleMaker {
       : seed_(base.seed()),
         known_(known),
         held_out_(held_out),
-        kinds_(base.file.file(), model::schema::row_kinds),
+        questions_(base, known, held_out),
         examiner_(known),
         shortlister_(known) {}
 
   void add(std::span<const Task> tasks, std::vector<Example>& examples) {
-    std::vector<Question> questions;
-    questions.reserve(tasks.size());
-    for (const Task& task : tasks) questions.push_back(question_of(task));
+    const std::vector<Question> questions = questions_.posed(tasks);
     const auto by_factors = best_by_factors(known_.factors, questions);
     const std::size_t first = examples.size();
     for (std::size_t t = 0; t < tasks.size(); ++t)
@@ -75,29 +61,14 @@ class ExampleMaker {
       add_wrong_relation(tasks[t], examples[first + t]);
   }
 
-  Example of_denial(Triple triple, Index id) {
-    return {
-        id, false, 1, {Case(Role::lesson, triple.relation, 1, examiner_.examine(triple, true))}};
+  Example of_denial(Triple triple, std::uint64_t id) {
+    return {id, {}, 1, {Case(Role::lesson, triple.relation, 1, examiner_.examine(triple, true))}};
   }
 
  private:
-  /// It allows the task's answer, and the rivals: what is neither asserted nor held out, and on the
-  /// same side of any bridge.
-  Question question_of(const Task& task) const {
-    const auto allows = [this, own = task.answer,
-                         asserted = known_.graph.run(task.named, task.step),
-                         held = held_out_.answers(task.named, task.step),
-                         kind = kinds_[task.named]](Concept answer) {
-      return answer == own || (!asserted.has(answer) && !std::ranges::binary_search(held, answer) &&
-                               kinds_[answer] == kind);
-    };
-    return with_possible_answers({task.named, task.step, allows, learned::usual_shortlist},
-                                 known_.factors, &known_.graph);
-  }
-
   Example example_of(const Task& task, const Question& question,
                      std::span<const Scored> by_factors) {
-    const Triple triple = learned::triple_of(task.named, task.step, task.answer);
+    const Triple triple = task.triple();
     Random random(mix(seed_, task.id));
     examiner_.ask(task.named, task.step);
     const std::vector<learned::Nominee> nominees =
@@ -128,8 +99,7 @@ class ExampleMaker {
 
     const std::size_t right = known_.graph.run(task.named, task.step).ends.size() +
                               held_out_.answers(task.named, task.step).size();
-    Example example{
-        task.id, hash_of(seed_, triple) % one_checks_in == 0, static_cast<float>(right), {}};
+    Example example{task.id, held_out_.fold_of(triple), static_cast<float>(right), {}};
     example.cases.reserve(1 + rivals.size() + decoys.size() + 1);
     example.cases.emplace_back(Role::answer, triple.relation, answer_count, evidence[0]);
     for (std::size_t a = 1; a < answers.size(); ++a) {
@@ -202,7 +172,7 @@ class ExampleMaker {
   std::uint64_t seed_;
   learned::Knowledge known_;
   const HeldOut& held_out_;
-  model::Array<std::uint16_t> kinds_;
+  HeldOutQuestions questions_;
   learned::Examiner examiner_;
   learned::Shortlister shortlister_;
 };
@@ -222,32 +192,15 @@ std::vector<Example> make_examples(const Base& base, learned::Knowledge known,
                                    const HeldOut& held_out, const Pause& pause) {
   std::vector<Task> tasks;
   for (const auto& [start, relation, end] : held_out.asserted()) {
-    tasks.push_back({start, learned::forwards(relation), end, std::ssize(tasks)});
-    tasks.push_back({end, learned::backwards(relation), start, std::ssize(tasks)});
+    tasks.push_back({start, learned::forwards(relation), end, tasks.size()});
+    tasks.push_back({end, learned::backwards(relation), start, tasks.size()});
   }
-  // Questions with one step share their tree of rules, and neighbouring ones cost about the same.
-  std::ranges::stable_sort(tasks, {}, &Task::step);
-  const auto ranks = static_cast<std::size_t>(base.comm.size());
   ExampleMaker maker(base, known, held_out);
-  Progress progress("gathering evidence");
   std::vector<Example> examples;
-  constexpr std::size_t batches_between_pauses = 8;
-  const std::size_t round = ranks * questions_together * batches_between_pauses;
-  for (std::size_t first = 0; first < tasks.size(); first += round) {
-    std::vector<Task> mine;
-    for (std::size_t t = first + base.comm.rank(); t < std::min(tasks.size(), first + round);
-         t += ranks)
-      mine.push_back(tasks[t]);
-    base.comm.agree([&] {
-      for (std::size_t t = 0; t < mine.size(); t += questions_together)
-        maker.add(std::span(mine).subspan(t, std::min(questions_together, mine.size() - t)),
-                  examples);
-    });
-    progress.update(static_cast<double>(first), static_cast<double>(tasks.size()));
-    pause();
-  }
-  for (std::size_t d = base.comm.rank(); d < held_out.denied().size(); d += ranks)
-    examples.push_back(maker.of_denial(held_out.denied()[d], static_cast<Index>(tasks.size() + d)));
+  share_out(base, "gathering evidence", tasks, pause,
+            [&](std::span<const Task> batch) { maker.add(batch, examples); });
+  for (std::size_t d = base.comm.rank(); d < held_out.denied().size(); d += base.comm.size())
+    examples.push_back(maker.of_denial(held_out.denied()[d], tasks.size() + d));
   return examples;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "learned/examiner.hpp"
@@ -37,9 +38,9 @@ struct Case {
 /// A held-out assertion asked from one end, or a held-out denial.
 struct Example {
   /// The same on any number of ranks.
-  Index id;
-  /// Kept from the fit, to judge and calibrate it.
-  bool checks;
+  std::uint64_t id;
+  /// As `HeldOut::fold_of`. A denial is in none, and so fits every ranker.
+  std::optional<int> fold;
   /// All right answers to its question, whose examples share one set of rivals between them.
   float answers;
   /// The answer comes first.

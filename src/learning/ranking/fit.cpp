@@ -132,12 +132,17 @@ void complete_gradient(parallel::Comm comm, const Ranker& ranker, Index fitted,
 }  // namespace
 
 Ranker fit_ranker(const Base& base, const std::vector<Example>& examples, learned::Basis basis,
-                  const Pause& pause) {
+                  std::optional<int> left_out, const Pause& pause) {
+  const auto is_fitted = [&](const Example& example) {
+    return !left_out || example.fold != left_out;
+  };
   Ranker ranker = with_inputs(base.comm, examples, basis);
   start_weights(ranker, base.codes().stated, base.seed());
-  const Index fitted = base.comm.sum(std::ranges::count(examples, false, &Example::checks));
+  const Index fitted = base.comm.sum(std::ranges::count_if(examples, is_fitted));
   const Index steps_per_epoch = (fitted + examples_per_step - 1) / examples_per_step;
-  const Index steps = std::max(fewest_ranker_steps, usual_epochs * steps_per_epoch);
+  // With a fold left out, it makes as many epochs as it would on all.
+  const Index fewest_steps = fewest_ranker_steps * fitted / base.comm.sum(std::ssize(examples));
+  const Index steps = std::max(fewest_steps, usual_epochs * steps_per_epoch);
 
   Adam adam(ranker.weights.size());
   RankerLoss loss;
@@ -148,7 +153,7 @@ Ranker fit_ranker(const Base& base, const std::vector<Example>& examples, learne
     if (step % steps_per_epoch == 0) {
       batches.assign(steps_per_epoch, {});
       for (const Example& example : examples) {
-        if (!example.checks)
+        if (is_fitted(example))
           batches[mix(mix(base.seed(), step), example.id) % steps_per_epoch].push_back(&example);
       }
       pause();

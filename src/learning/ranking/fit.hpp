@@ -8,10 +8,10 @@
 
 namespace blendspace::learning {
 
-/// Collective. Fits a ranker to the examples that do not check, by Adam. Each rank adds the
-/// gradients of its own examples, and all end with the same weights.
+/// Collective. Fits a ranker by Adam, to all examples but those of the fold `left_out`. Each rank
+/// adds the gradients of its own examples, and all end with the same weights.
 learned::Ranker fit_ranker(const Base& base, const std::vector<Example>& examples,
-                           learned::Basis basis, const Pause& pause);
+                           learned::Basis basis, std::optional<int> left_out, const Pause& pause);
 
 /// Collective.
 void save_ranker(parallel::ArraySink& sink, const std::string& group,

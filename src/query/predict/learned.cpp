@@ -14,6 +14,24 @@ Basis basis_named(std::string_view name) {
   return learned::bases.at(found - learned::basis_names.begin());
 }
 
+std::optional<std::string> doubt_about_confidence(const std::map<std::string, double>& figures) {
+  if (const auto judged = figures.find("learned_judged");
+      judged == figures.end() || judged->second > 0)
+    return {};
+  if (!figures.contains("completeness"))
+    return "this model has no estimate of how complete its sources are, so a confidence is only "
+           "the "
+           "chance that they would assert a row; run `blendspace learn` on it for the chance of "
+           "truth";
+  if (figures.at("completeness_known") != 0) return {};
+  return fmt::format(
+      "the data cannot tell how complete the sources are: they may have from {:.0f}% to all of "
+      "what "
+      "is true, or less. So confidences are rough; learn with --judged or --completeness to make "
+      "them firm",
+      100 * figures.at("completeness_low"));
+}
+
 Learned::Learned(const Space& space)
     : space_(space), exists_(space.model.file.has(model::schema::learned::group)) {}
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "learned/predictor.hpp"
@@ -17,6 +19,10 @@ constexpr learned::Step step_of(model::Slot slot) {
   return model::open_side(slot) == model::Side::end ? learned::forwards(model::relation_of(slot))
                                                     : learned::backwards(model::relation_of(slot));
 }
+
+/// What a user must know before taking the confidences of a learned model with these figures for
+/// chances of truth. Nothing if they are.
+std::optional<std::string> doubt_about_confidence(const std::map<std::string, double>& figures);
 
 /// What `learn` added to a model, if it did. It is mapped when it is first needed.
 class Learned {

@@ -65,9 +65,11 @@ double confidence_in(const Session& session, std::string_view start, int relatio
                      std::string_view end, Basis basis) {
   const Lexicon& lexicon = session.lexicon;
   const learned::Predictor& predictor = session.learned.predictor();
-  return predictor.judgement().calibration(basis).confidence(predictor.assess(
-      wording_of(lexicon, {start, lexicon.find(start)}, relation, {end, lexicon.find(end)}),
-      basis));
+  return predictor.judgement().confidence(
+      predictor.assess(
+          wording_of(lexicon, {start, lexicon.find(start)}, relation, {end, lexicon.find(end)}),
+          basis),
+      basis);
 }
 
 float score_written(const Session& session, std::string_view start, int relation,

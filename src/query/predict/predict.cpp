@@ -141,6 +141,10 @@ void finish_learned(Session& session, Basis basis, std::vector<Candidate>& found
   if (const auto due = figures.find("learning_due"); due != figures.end() && due->second != 0)
     session.warnings.emplace_back(
         "much has changed since the ranker was fitted; run `blendspace learn` again");
+  // A model that has an estimate told of its doubts when it learned, and its curve allows for them.
+  if (const auto caution = doubt_about_confidence(figures);
+      caution && !figures.contains("completeness"))
+    session.warnings.push_back(*caution);
   if (!session.model.has_cells)
     session.warnings.emplace_back(
         "a slim copy predicts from its factors alone, and cannot tell which answers the sources "

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace blendspace::learning {
+
+/// How held-out assertions scored, and how the triples that the sources lack did. Both are
+/// samples, in which each stands for some number. A triple counts once from each of its ends.
+struct ScoreHistogram {
+  struct Tally {
+    double count = 0;
+    /// The summed squares of the numbers that were added, which give the count's variance.
+    double squares = 0;
+
+    void add(double number) { *this += {number, number * number}; }
+    void operator+=(const Tally& more) {
+      count += more.count;
+      squares += more.squares;
+    }
+  };
+  struct Bin {
+    Tally held_out;
+    Tally missing;
+  };
+  static constexpr double lowest = -40;
+  static constexpr double width = 0.05;
+  static constexpr std::size_t size = 1600;
+
+  static double score_of(std::size_t bin) {
+    return lowest + (static_cast<double>(bin) + 0.5) * width;
+  }
+  Bin& at(double score) {
+    return bins[static_cast<std::size_t>(std::clamp((score - lowest) / width, 0.0, size - 1.0))];
+  }
+
+  /// By rising score.
+  std::vector<Bin> bins = std::vector<Bin>(size);
+};
+
+}  // namespace blendspace::learning
