@@ -57,9 +57,8 @@ Launcher read_launcher() {
     if (is_step && !is_set("MPI_LOCALNRANKS")) return slurm_step(Interface::pmi, "srun with PMI-2");
     const bool is_intel = is_set("I_MPI_HYDRA_TOPOLIB") || is_set("I_MPI_MPIRUN");
     // With -pmi-port, Hydra tells only how many it started on this machine.
-    return {is_intel ? "Intel MPI's mpiexec" : "the mpiexec of MPICH or of an MPI derived from it",
-            Interface::pmi, false, *rank,
-            launcher_says({"PMI_SIZE", "MPI_LOCALNRANKS"}).value_or(0)};
+    return {is_intel ? "Intel MPI's mpiexec" : "MPICH's mpiexec, or one like it", Interface::pmi,
+            false, *rank, launcher_says({"PMI_SIZE", "MPI_LOCALNRANKS"}).value_or(0)};
   }
   if (const auto rank = launcher_says({"PMIX_RANK"})) {
     if (is_step) return slurm_step(Interface::pmix, "srun with PMIx");

@@ -6,9 +6,10 @@
 #include <future>
 #include <limits>
 #include <map>
-#include <thread>
 
 #include "core/log.hpp"
+#include "core/memory.hpp"
+#include "core/threads.hpp"
 #include "evaluate/measures.hpp"
 
 namespace blendspace::evaluate {
@@ -101,10 +102,11 @@ void rank_on_list(const Asked& asked, const std::vector<Scored>& list,
 /// Calls `work` with each number below `count`, on several threads.
 void in_threads(std::size_t count, const std::function<void(std::size_t)>& work) {
   // More would be impolite on a cluster's login node.
-  constexpr unsigned most_threads = 8;
+  constexpr int most_threads = 8;
+  const int threads = usable_threads(std::min(most_threads, available_cores()));
   std::atomic<std::size_t> next = 0;
   std::vector<std::future<void>> helpers;
-  for (unsigned t = 1; t < std::min(most_threads, std::thread::hardware_concurrency()); ++t) {
+  for (int t = 1; t < threads; ++t) {
     helpers.push_back(std::async(std::launch::async, [&] {
       for (std::size_t i = next++; i < count; i = next++) work(i);
     }));

@@ -148,7 +148,7 @@ void require_joined(MPI_Comm comm) {
                                                is_open_mpi() ? "pmix" : "pmi2")
                                  : "use the mpirun of the MPI that it was built with";
   fail<UsageError>(
-      "Blendspace was built with {}, which cannot join the processes that {} started; {}. If each "
+      "Blendspace was built with {}, which cannot join the processes of {}; {}. If each "
       "process is meant to work by itself, set BLENDSPACE_ALONE=1",
       library_name(), given.name, remedy);
 }

@@ -6,7 +6,6 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/output_file.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
 #include "evaluate/text.hpp"
@@ -79,8 +78,7 @@ void measure_topics(parallel::Comm comm, const std::string& path,
 
 Tuned compare_topic_counts(parallel::Comm comm, recipe::Recipe recipe,
                            std::span<const Index> counts) {
-  const store::ScratchName scratch(
-      comm, recipe.output.empty() || is_stream(recipe.output) ? "tune" : recipe.output);
+  const store::ScratchName scratch(comm, recipe.output);
   Loaded loaded = load_sources(comm, recipe, read_given(comm, recipe), false);
   const auto is_corpus = [](const model::SourceSummary& source) {
     return source.content == model::Content::documents && !source.apart;

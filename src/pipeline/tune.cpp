@@ -13,7 +13,6 @@
 #include "blend/balance.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/output_file.hpp"
 #include "evaluate/knowledge.hpp"
 #include "evaluate/ranks.hpp"
 #include "input/pipes.hpp"
@@ -48,8 +47,7 @@ class Search {
     }
     derive_blocks(prepared_);
     prepared_.balance = balance_blocks(prepared_.blend, prepared_.recipe);
-    prepared_.recipe.output =
-        scratch_.emplace(comm, is_stream(recipe.output) ? "tune" : recipe.output).path();
+    prepared_.recipe.output = scratch_.emplace(comm, recipe.output).path();
     // The columns' vectors serve predictions alone.
     if (held_out_.empty() && yardstick.ratings.empty() && recipe.bridges.empty())
       prepared_.recipe.store = recipe::Store::rows;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/output_file.hpp"
 #include "core/strings.hpp"
 #include "parallel/partition.hpp"
 #include "store/writer.hpp"
@@ -12,13 +13,17 @@
 namespace blendspace::store {
 
 ScratchName::ScratchName(parallel::Comm comm, const std::string& beside) {
+  if (comm.any(beside.empty() || is_stream(beside))) {
+    find_folder(comm);
+    return;
+  }
   comm.agree([&] {
     if (comm.is_root()) pending_.emplace(beside);
   });
   tell_others(comm);
 }
 
-ScratchName::ScratchName(parallel::Comm comm) {
+void ScratchName::find_folder(parallel::Comm comm) {
   namespace fs = std::filesystem;
   const char* variable = std::getenv("TMPDIR");
   const std::string chosen = comm.broadcast(variable != nullptr ? variable : "");

@@ -13,13 +13,14 @@ namespace blendspace::store {
 /// it, or by the next run if this one is killed.
 class ScratchName {
  public:
-  ScratchName(parallel::Comm comm, const std::string& beside);
-  /// For a command that has no output. The file is in TMPDIR, or else the current folder, or else
-  /// /tmp: the first that all ranks share and may write to. Only its owner can read it.
-  explicit ScratchName(parallel::Comm comm);
+  /// Without an output, or with one that is a stream, the file is in TMPDIR, or else the current
+  /// folder, or else /tmp: the first that all ranks share and may write to. Only its owner can read
+  /// it there.
+  explicit ScratchName(parallel::Comm comm, const std::string& beside = {});
   const std::string& path() const { return path_; }
 
  private:
+  void find_folder(parallel::Comm comm);
   void tell_others(parallel::Comm comm);
 
   std::vector<RemovedOnSignal> on_signal_;
@@ -32,6 +33,7 @@ class ScratchName {
 class Scratch {
  public:
   Scratch(parallel::Comm comm, const std::string& beside, const parallel::Checkpoints::Save& save);
+  Scratch(parallel::Comm comm, const parallel::Checkpoints::Save& save) : Scratch(comm, {}, save) {}
   const Reader& reader() const { return reader_.value(); }
 
  private:

@@ -52,16 +52,21 @@ def test_a_small_shared_memory(size, ranks):
     assert_allclose(Stored().values, Stored("alone.h5").values, rtol=1e-4)
 
 
+@pytest.fixture(scope="module")
+def learned(tmp_path_factory):
+    path = tmp_path_factory.mktemp("learned") / "m.h5"
+    build(SENSE, "-k", 12, "--dimensions", 16, "--learn", output=path)
+    return path
+
+
 @pytest.fixture
-def limited():
+def limited(learned):
     """Starts the program under a limit, as a user who has no other process, beside a model."""
     if os.geteuid() != 0:
         pytest.skip("only root can become another user")
     with tempfile.TemporaryDirectory() as folder:
-        for file in (PROGRAM, SENSE):
+        for file in (PROGRAM, SENSE, learned):
             shutil.copy(file, folder)
-        build(SENSE, "-k", 12)
-        shutil.copy("m.h5", folder)
         user = 100_000 + os.getpid()
         shutil.chown(folder, user)
         # OpenBLAS is left to choose its threads, as it is for most users.
@@ -92,9 +97,9 @@ def limited():
 @pytest.mark.parametrize(
     "limit", ["--nproc=200", "--nproc=3", "--nproc=1", "--as=2048000000", "--as=600000000"]
 )
-def test_it_serves_with_the_threads_that_it_may_have(limited, limit):
+def test_it_serves_with_the_threads_that_it_may_have(limited, learned, limit):
     server = Server(limited(limit, "serve", "m.h5", "--port", 0))
-    expected = (200, ask("predict", "m.h5", "dog", "_", "_"))
+    expected = (200, ask("predict", learned, "dog", "_", "_"))
     with ThreadPoolExecutor(24) as pool:
         answers = list(pool.map(lambda _: server.get("predict", "dog", "_", "_"), range(72)))
     assert answers == [expected] * 72
@@ -122,7 +127,7 @@ def test_a_command_works_or_names_the_limit(limited, limit):
 
 
 @pytest.mark.parametrize("has_tmpdir", [True, False])
-def test_align_and_tune_in_a_read_only_folder(has_tmpdir, monkeypatch):
+def test_commands_without_an_output_in_a_read_only_folder(has_tmpdir, learned, monkeypatch):
     # Graphs with nothing in common, for which `align` factors the blend again.
     for name, seed in (("a", 1), ("b", 2)):
         triples = random_triples(seed, 900, 200)
@@ -139,6 +144,7 @@ def test_align_and_tune_in_a_read_only_folder(has_tmpdir, monkeypatch):
     aligned = with_mounts(locking, command("align", "../m.h5", "a", "b"))
     assert (Path("scratch").stat().st_mtime_ns != made_at) == has_tmpdir
     assert aligned.stdout == run("align", "m.h5", "a", "b").stdout
+    with_mounts(locking, command("audit", learned))
     topics = ["--method", "lda", "-k", "2,3"]
     with_mounts(locking, command("tune", SAMPLES / "documents.jsonl", *topics))
     assert not list(Path("scratch").iterdir())

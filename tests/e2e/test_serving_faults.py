@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import shutil
 import socket
 import subprocess
@@ -69,6 +70,17 @@ def test_an_unread_body_is_not_taken_for_a_request():
             assert replies.startswith(b"HTTP/1.1 %d" % status) and b"Connection: close" in replies
         whole = b"POST /v1/info HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n{}"
         assert all_replies(server, whole + HEALTH, HEALTH).count(b"HTTP/1.1 200") == 3
+
+
+def test_a_client_that_keeps_sending_a_little_loses_its_connection():
+    build(SENSE, "-k", 6)
+    with serving() as server, socket.create_connection(("127.0.0.1", server.port)) as client:
+        client.sendall(HEALTH[:-2])
+        for _ in range(30):
+            if select.select([client], [], [], 1)[0]:
+                break
+            client.sendall(b"Padding: more\r\n")
+        assert client.recv(100, socket.MSG_DONTWAIT).startswith(b"HTTP/1.1 400")
 
 
 def test_a_copied_model_is_taken_up_without_dropping_a_request(two_models):

@@ -80,14 +80,13 @@ void describe(const learning::Base& base, const learned::Predictor& predictor,
               const Assertions& own, const Planting& planting, std::uint64_t first_key,
               std::vector<AuditExample>& examples) {
   const parallel::Comm comm = base.comm;
-  const store::Scratch graph_file(comm, "audit", [&](parallel::ArraySink& sink) {
+  const store::Scratch graph_file(comm, [&](parallel::ArraySink& sink) {
     learning::save_graph(sink, base, planted(base, own, planting));
   });
   std::optional<learned::Graph> graph;
   comm.agree([&] { graph.emplace(graph_file.reader().file(), base.codes()); });
-  const store::Scratch rule_file(comm, "audit", [&](parallel::ArraySink& sink) {
-    mine_without_analogues(sink, base, graph.value());
-  });
+  const store::Scratch rule_file(
+      comm, [&](parallel::ArraySink& sink) { mine_without_analogues(sink, base, graph.value()); });
   std::optional<learned::Rules> rules;
   comm.agree([&] { rules.emplace(rule_file.reader().file()); });
 
