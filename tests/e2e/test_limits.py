@@ -55,7 +55,7 @@ def test_a_small_shared_memory(size, ranks):
 @pytest.fixture(scope="module")
 def learned(tmp_path_factory):
     path = tmp_path_factory.mktemp("learned") / "m.h5"
-    build(SENSE, "-k", 12, "--dimensions", 16, "--learn", output=path)
+    build(SAMPLES / "everyday.tsv", "-k", 12, "--dimensions", 16, "--learn", output=path)
     return path
 
 
