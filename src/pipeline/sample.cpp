@@ -2,6 +2,7 @@
 #include "core/interner.hpp"
 #include "core/random.hpp"
 #include "ingest/shards.hpp"
+#include "ingest/symmetric.hpp"
 #include "ingest/terms.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
@@ -53,16 +54,19 @@ class Census {
 
 class SampleSink : public input::Sink {
  public:
-  explicit SampleSink(const recipe::Reading& reading)
-      : transposes_(reading.transpose),
+  SampleSink(const recipe::Reading& reading, std::span<const std::string> symmetric)
+      : symmetric_(symmetric),
+        transposes_(reading.transpose),
         words_(ingest::analysis_of(reading)),
         terms_(ingest::analysis_of(reading), nullptr) {}
 
   void assertion(std::string_view start, std::string_view relation, std::string_view end,
                  double /*weight*/, std::string_view /*language*/) override {
     ++shape.records;
-    add(hash(start), mix(hash(end), hash(relation)), start.size());
-    add(hash(end), mix(hash(start), ~hash(relation)), end.size());
+    add_cells(start, relation, end);
+    // As if each pair were stored once, which needs the most room.
+    if (!symmetric_.empty() && ingest::is_named_among(symmetric_, relation))
+      add_cells(end, relation, start);
   }
   void cell(std::string_view row, std::string_view column, double value) override {
     ++shape.records;
@@ -89,6 +93,10 @@ class SampleSink : public input::Sink {
   double documents = 0;
 
  private:
+  void add_cells(std::string_view from, std::string_view relation, std::string_view to) {
+    add(hash(from), mix(hash(to), hash(relation)), from.size());
+    add(hash(to), mix(hash(from), ~hash(relation)), to.size());
+  }
   void add(std::uint64_t row, std::uint64_t column, std::size_t label_bytes) {
     rows.add(row);
     columns.add(column);
@@ -96,6 +104,7 @@ class SampleSink : public input::Sink {
     shape.label_bytes += static_cast<double>(label_bytes);
   }
 
+  std::span<const std::string> symmetric_;
   bool transposes_;
   ingest::WordFinder words_;
   ingest::TermCounter terms_;
@@ -104,7 +113,7 @@ class SampleSink : public input::Sink {
 Shape source_shape(const recipe::Recipe& recipe, const recipe::Source& source) {
   const std::vector<input::ShardFile> files = input::list_shards(source.reading);
   const std::size_t count = std::min(sampled_shards, files.size());
-  SampleSink sink(source.reading);
+  SampleSink sink(source.reading, recipe.symmetric);
   Shape declared;
   double bytes_read = 0;
   bool has_assertions = false;

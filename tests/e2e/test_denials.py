@@ -83,6 +83,8 @@ def test_a_lone_denial_counts_by_its_weight(learned):
         # docs/methods.md: the odds lose four times the source's weight.
         penalty = sum(e["contribution"] for e in row["evidence"] if e["kind"] == "denial")
         assert penalty == pytest.approx(math.log(1 - 4 * weight), abs=1e-5)
+        cited = [e["because"] for e in row["evidence"] if e["kind"] == "denial"]
+        assert cited == (["finch not CapableOf sing [j]"] if weight else [])
         assert sum(e["contribution"] for e in row["evidence"]) == pytest.approx(
             row["score"], abs=1e-3
         )

@@ -97,6 +97,11 @@ def test_both_directions_do_not_count_double():
     assert assertions("a.tsv", "--symmetric", "R", "--symmetric", "S") == expected
 
 
+def test_a_dry_run_counts_the_mirrors():
+    estimate = ask("build", ONCE, *SYMMETRIC, "--neighbours", 0, "--dry-run")
+    assert estimate["nonzeros"] == 2 * (len(FACTS) + len(PAIRS))
+
+
 def test_python_takes_a_list():
     import blendspace
 

@@ -64,6 +64,13 @@ std::vector<Reason> reasons_for(const Session& session, const Candidate& predict
     if (part.rule) reason.rule = worded(session.model, *part.rule);
     for (const learned::Triple& assertion : part.assertions)
       reason.grounds.push_back(ground_of(session, assertion));
+    // A light denial is not in the learned graph.
+    if (reason.kind == "denial" && reason.grounds.empty() && session.model.has_cells) {
+      learned::Triple denial = prediction.triple();
+      denial.relation =
+          session.learned.predictor().knowledge().graph.codes.denial_of(denial.relation);
+      reason.grounds.push_back(ground_of(session, denial));
+    }
   }
   return reasons;
 }
