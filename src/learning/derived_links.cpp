@@ -124,31 +124,41 @@ void add_shortcuts(parallel::Comm comm, StringPairs& links) {
       });
 }
 
-void link_bridges(const Base& base, std::vector<Assertion>& links) {
+/// Collective. For this rank's starts.
+Assertions link_bridges(const Base& base) {
+  // In one direction for all, so that two rules need not say the same.
+  const auto bridged = [&](Index one, Index other) {
+    return Assertion{
+        {static_cast<Concept>(std::min(one, other)), base.codes().derived(Derived::bridged_to),
+         static_cast<Concept>(std::max(one, other))},
+        1,
+        0};
+  };
   std::optional<query::Session> opened;
   StringPairs sides;
+  std::vector<Assertion> non_matches;
   base.comm.agree([&] {
     const query::Session& session = opened.emplace(base.file.file().path());
-    for (const auto& [from, to] : session.links.all()) {
-      if (from < to && base.owners.owns(from))
-        sides.push_back(session.model.label(from), session.model.label(to));
+    const query::Links::Pairs share = session.links.share(base.comm.rank(), base.comm.size());
+    for (const auto& [from, to] : share.links) {
+      if (from < to) sides.push_back(session.model.label(from), session.model.label(to));
     }
+    for (const auto& [from, to] : share.non_matches) non_matches.push_back(bridged(from, to));
   });
   add_shortcuts(base.comm, sides);
+  std::vector<Assertion> links;
   base.comm.agree([&] {
-    const query::Session& session = opened.value();
-    for (std::size_t i = 0; i < sides.size(); ++i) {
-      // In one direction for all, so that two rules need not say the same.
-      const auto [start, end] = std::minmax(
-          {session.lexicon.exact(sides.keys[i]), session.lexicon.exact(sides.values[i])});
-      // A shortcut must not join what a bridge says is not the same.
-      if (session.links.is_non_match(start, end)) continue;
-      links.push_back({{static_cast<Concept>(start), base.codes().derived(Derived::bridged_to),
-                        static_cast<Concept>(end)},
-                       1,
-                       0});
-    }
+    const query::Lexicon& lexicon = opened.value().lexicon;
+    for (std::size_t i = 0; i < sides.size(); ++i)
+      links.push_back(bridged(lexicon.exact(sides.keys[i]), lexicon.exact(sides.values[i])));
   });
+  // A shortcut must not join what a bridge says is not the same.
+  const Assertions barred = deal(base, non_matches);
+  Assertions dealt = deal(base, links);
+  std::erase_if(dealt, [&](const Assertion& link) {
+    return std::ranges::binary_search(barred, link.triple, {}, &Assertion::triple);
+  });
+  return dealt;
 }
 
 }  // namespace
@@ -158,7 +168,8 @@ void add_derived_links(const Base& base, Assertions& assertions) {
   base.comm.agree([&] { labels = owned_labels(base); });
   std::vector<Assertion> links;
   link_words(base, labels, count_mentions(base, assertions), links);
-  if (!base.recipe.bridges.empty()) link_bridges(base, links);
+  if (!base.recipe.bridges.empty())
+    std::ranges::copy(link_bridges(base), std::back_inserter(links));
   const Assertions dealt = deal(base, links);
   const auto middle = assertions.insert(assertions.end(), dealt.begin(), dealt.end());
   std::ranges::inplace_merge(assertions, middle, {}, &Assertion::triple);

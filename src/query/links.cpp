@@ -9,7 +9,7 @@
 
 namespace blendspace::query {
 
-Links::Pairs Links::read() const {
+Links::Pairs Links::share(int index, int count) const {
   Pairs pairs;
   if (!exist_) return pairs;
   std::set<std::pair<int, int>> with_weight;
@@ -23,7 +23,7 @@ Links::Pairs Links::read() const {
     const model::schema::Pairs paths(group);
     const model::Strings firsts(model_.file, paths.keys);
     const model::Strings seconds(model_.file, paths.labels);
-    for (Index i = 0; i < firsts.size(); ++i) {
+    for (Index i = firsts.size() * index / count; i < firsts.size() * (index + 1) / count; ++i) {
       const Item first = lexicon_.exact(firsts[i]);
       const Item second = lexicon_.exact(seconds[i]);
       if (first == no_item || second == no_item ||

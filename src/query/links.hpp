@@ -35,14 +35,16 @@ class Links {
   /// between two lists of the same things. A dictionary's are not.
   bool are_one_to_one(int source, int other) const;
 
- private:
   struct Pairs {
     std::vector<Link> links;
     std::vector<Link> non_matches;
   };
-  Pairs read() const;
+  /// One of `count` even shares of both, which is all that it reads.
+  Pairs share(int index, int count) const;
+
+ private:
   const Pairs& pairs() const {
-    return pairs_.get([&] { return read(); });
+    return pairs_.get([&] { return share(0, 1); });
   }
 
   const model::Model& model_;
