@@ -76,31 +76,42 @@ StoredSources::StoredSources(parallel::Comm comm, const std::string& path) : com
   }
 }
 
-bool StoredSources::has_its_files(std::size_t source) const {
+std::optional<recipe::Source> StoredSources::with_its_files(std::size_t source) const {
   // What was piped in cannot be had again, and to wait for it would hang.
   const auto is_stream = [](const std::string& path) {
     return input::is_pipe(path) || descriptor_named(path).has_value();
   };
   const std::vector<std::string> paths =
       input_paths(recipe::Recipe{.sources = {recipe.sources[source]}});
-  if (description.lacks_history || comm_.any(std::ranges::any_of(paths, is_stream))) return false;
+  if (description.lacks_history || comm_.any(std::ranges::any_of(paths, is_stream)))
+    return std::nullopt;
   try {
-    if (!changed_rule(source).empty()) return false;
-    const model::ReadAccount now = ingest::identify_source(comm_, recipe.sources[source]);
+    if (!changed_rule(source).empty()) return std::nullopt;
     const model::ReadAccount& then = description.sources[source].account;
-    return hashes_of(now.shards) == hashes_of(then.shards) &&
-           hashes_of(now.removals) == hashes_of(then.removals);
+    const std::multiset<std::string> known = hashes_of(then.shards);
+    recipe::Source files = recipe.sources[source];
+    model::ReadAccount now = ingest::identify_source(comm_, files);
+    // Its folders may have gained files since, such as those that this update adds.
+    for (const model::Shard& shard : now.shards) {
+      if (!known.contains(shard.hash)) files.reading.skipped.push_back(shard.path);
+    }
+    if (files.reading.skipped != recipe.sources[source].reading.skipped)
+      now = ingest::identify_source(comm_, files);
+    if (hashes_of(now.shards) == known && hashes_of(now.removals) == hashes_of(then.removals))
+      return files;
+    return std::nullopt;
   } catch (const InputError&) {
-    return false;
+    return std::nullopt;
   }
 }
 
-Records StoredSources::read_again(std::size_t source) const {
+Records StoredSources::read_again(std::size_t source, const recipe::Source& files) const {
   const model::SourceSummary& summary = description.sources[source];
   log::note(
       fmt::format("{}: the model lacks some of what this update needs, so its files are read again",
                   summary.name));
   recipe::Recipe pinned = recipe;
+  pinned.sources[source] = files;
   recipe::Reading& reading = pinned.sources[source].reading;
   if (reading.ids == recipe::Ids::automatic) {
     const Records cells = records_in(comm_, *reader_, source, summary, prefix_of(summary));
@@ -185,7 +196,8 @@ Records StoredSources::with_order_if_needed(std::size_t source, const Plan& plan
       plan.has_knowledge &&
       (plan.changes_knowledge ||
        any_reading([](const recipe::Reading& reading) { return !reading.names.empty(); }));
-  if ((for_phrases || for_concepts) && has_its_files(source)) return read_again(source);
+  if (const auto files = for_phrases || for_concepts ? with_its_files(source) : std::nullopt)
+    return read_again(source, files.value());
   const model::SourceSummary& summary = description.sources[source];
   if (for_phrases)
     log::warn(fmt::format(
@@ -215,7 +227,8 @@ Records StoredSources::given(std::size_t source, const Plan& plan) const {
     drop_unused(records);
     return records;
   }
-  return has_its_files(source) ? read_again(source) : from_release_1(source, plan);
+  const std::optional<recipe::Source> files = with_its_files(source);
+  return files ? read_again(source, files.value()) : from_release_1(source, plan);
 }
 
 }  // namespace blendspace::pipeline

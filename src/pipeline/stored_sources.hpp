@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "ingest/records.hpp"
@@ -39,8 +40,9 @@ class StoredSources {
   model::Description description;
 
  private:
-  bool has_its_files(std::size_t source) const;
-  ingest::Records read_again(std::size_t source) const;
+  /// What reads the files that the source has read, if they are all there unchanged.
+  std::optional<recipe::Source> with_its_files(std::size_t source) const;
+  ingest::Records read_again(std::size_t source, const recipe::Source& files) const;
   ingest::Records from_release_1(std::size_t source, const Plan& plan) const;
   ingest::Records with_order_if_needed(std::size_t source, const Plan& plan) const;
   std::string changed_rule(std::size_t source) const;

@@ -182,6 +182,16 @@ def test_phrases_without_the_files_are_those_that_surely_stay(ranks):
     assert "--keep-text" in warnings_in(log) and phrases("new.h5") == {"interest rate": 6}
 
 
+def test_a_new_file_in_the_folder_does_not_hide_the_old_ones():
+    for i in range(2):
+        write(f"docs/{i}.txt", f"a{i}, interest rate, b{i}\n")
+    build("docs", "--method", "plsa", "-k", 2)
+    assert phrases() == {}
+    assert warnings_in(update(write("docs/2.txt", "a2, interest rate, b2\n"))) == ""
+    assert phrases("new.h5") == {"interest rate": 3}
+    assert Stored("new.h5").columns == ["0.txt", "1.txt", "2.txt"]
+
+
 def test_an_update_does_not_wait_for_what_was_piped_in():
     run("build", "-", "--method", "plsa", "-k", 2, "-o", "m.h5", input=NOTE.read_text())
     silent, held_open = os.pipe()
