@@ -218,7 +218,7 @@ def test_a_download_stays_text_and_reads_back(page, learned):
     odd = "".join(json.dumps(dict(zip("spo", row, strict=True))) + "\n" for row in ODD)
     build(SAMPLES / "everyday.tsv", write("odd.jsonl", odd), "-k", 20)
     false = [
-        (start, "IsA", end) for start in ("dog", "cat", "owl") for end in ("fruit", "tool", "fish")
+        (start, "IsA", end) for start in ("dog", "cat", "wren") for end in ("fruit", "tool", "fish")
     ]
     rows = [*ODD, *false, ("cat", "IsA", "pet")]
     with serving(learned) as server:
