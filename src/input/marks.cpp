@@ -10,19 +10,22 @@ namespace blendspace::input {
 namespace {
 
 /// Each word stands between bars. `x` is in no list, since it is a tick to some and a cross to
-/// others.
+/// others. Spreadsheets write truth values in their user's language.
 constexpr std::string_view yes_words =
     "|true|t|yes|y|correct|right|accept|accepted|approve|approved|confirmed|valid|ok|good|match|"
-    "same|positive|pos|affirmed|+|✓|✔|✅|";
+    "same|positive|pos|affirmed|supports|supported|duplicate|wahr|vrai|verdadero|vero|waar|ja|oui|+"
+    "|✓|✔|✅|";
 constexpr std::string_view no_words =
     "|false|f|no|n|not|incorrect|wrong|reject|rejected|deny|denied|refuted|invalid|bad|mismatch|"
-    "nomatch|no match|nonmatch|non match|not match|different|negative|neg|negated|✗|✘|❌|";
+    "nomatch|no match|nonmatch|non match|not "
+    "match|different|negative|neg|negated|refutes|distinct|non "
+    "duplicate|falsch|faux|falso|onwaar|nein|non|✗|✘|❌|";
 constexpr std::string_view empty_words =
     "||nan|na|n/a|#n/a|<na>|null|none|nil|\\n|?|??|unsure|not sure|unknown|uncertain|unclear|"
     "undecided|maybe|skip|skipped|pending|todo|";
 
 bool is_among(std::string_view words, std::string_view text) {
-  constexpr std::size_t longest_word = 12;
+  constexpr std::size_t longest_word = 13;
   text = trimmed(text);
   if (text.size() > longest_word || text.find('|') != std::string_view::npos) return false;
   std::string word = "|" + lower_ascii(text) + "|";

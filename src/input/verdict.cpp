@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <set>
 
 #include "core/strings.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 /// These can only be about negation. The next may as well head counts, or negative samples.
 const Role sure_negation{"negated isnegated negation"};
 const Role likely_negation{"not negate negative isnegative neg denied isdenied false isfalse"};
+/// Under these, a word that is not known may be a no.
+const Role sure_marks{"verdict judgement judgment istrue truthvalue iscorrect ismatch"};
 const Role qualifiers{"qualifier qualifiers modifier predicatemodifier relationmodifier"};
 const Role scores{"score confidence combinedscore probability prob conf similarity"};
 
@@ -87,7 +90,8 @@ VerdictField::VerdictField(std::string_view heading, std::span<const std::string
   is_score_ = is(scores);
   if (is(sure_negation) || (is(likely_negation) && has_only_bits)) {
     use_ = Use::negation;
-  } else if ((is({mark_headings}) || (is_weight && has_word)) && are_marks(sample)) {
+  } else if (is(sure_marks) ||
+             ((is({mark_headings}) || (is_weight && has_word)) && are_marks(sample))) {
     use_ = Use::mark;
     // Nothing has shown yet that this is a column of marks.
     is_lenient_ |= !needs_mark_;
@@ -146,9 +150,11 @@ TableVerdict::TableVerdict(Table& table, const Head& head, std::size_t weight_ro
     if (j != weights && table.reads(j)) continue;
     const std::string_view heading = j < header.size() ? std::string_view(header[j]) : "";
     const auto sample = j < columns.size() ? std::span(columns[j]) : std::span<const std::string>();
-    // A `label` beside a relation may be just words about the edge.
+    // A `label` beside a relation may be just words about the edge. Two words may be a yes and a
+    // no.
     const bool is_words = j == weights && lower_ascii(heading) == "label" && !are_marks(sample) &&
-                          std::ranges::none_of(sample, NumberStyle::looks_numeric);
+                          std::ranges::none_of(sample, NumberStyle::looks_numeric) &&
+                          std::set(sample.begin(), sample.end()).size() != 2;
     const VerdictField field(heading, sample, j == weights && !is_words, is_lenient);
     if (j == weights && field.use() != VerdictField::Use::weight)
       table.place(weight_role, Table::absent);

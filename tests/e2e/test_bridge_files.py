@@ -78,6 +78,12 @@ def test_links_by_id_meet_named_concepts():
     assert links_in(bridged_rdf(CASES / "sameas-links.nt", "--names", "a=names.tsv")) == 2
 
 
+def test_marks_in_unknown_words_are_refused():
+    write("l.csv", "left,right,label\nA:1,B:1,aye\nA:3,B:1,nay\n")
+    sources = f"a={CASES / 'sssom-a.tsv'}", f"b={CASES / 'sssom-b.tsv'}"
+    assert "l.csv:2: 'aye'" in refused("build", *sources, "--bridge", "a:b=l.csv", "-o", "m.h5")
+
+
 def test_a_file_of_loose_matches_is_refused():
     write("l.tsv", "subject_id\tpredicate_id\tobject_id\nA:1\tskos:broadMatch\tB:1\n")
     sources = f"a={CASES / 'sssom-a.tsv'}", f"b={CASES / 'sssom-b.tsv'}"

@@ -282,6 +282,7 @@ def test_other_formats_are_named_with_a_conversion(name, words):
         ("label", "1", "0"),
         ("truth", "True", "False"),
         ("polarity", "positive", "negative"),
+        ("verdict", "WAHR", "FALSCH"),
         ("is_true", "y", "n"),
         ("weight", "yes", "no"),
         ("negated", "", "yes"),
@@ -306,6 +307,12 @@ def test_a_no_is_not_hidden_by_a_weight_or_by_columns():
     log = log_of("t.csv", "--columns", "s,p,o,weight", "-k", 1)
     assert Stored().assertions() == {("a", "R", "b"): 2, ("a", "R", "c"): -3, ("a", "R", "d"): -4}
     assert "1 without a mark" in log
+
+
+@pytest.mark.parametrize("heading", ["label", "verdict"])
+def test_marks_in_unknown_words_are_refused(heading):
+    write("t.csv", f"s,p,o,{heading}\na,R,b,aye\na,R,c,nay\n")
+    assert "t.csv:2: 'aye'" in refusal_of("t.csv")
 
 
 def test_json_truth_values():

@@ -6,7 +6,6 @@ import json
 import random
 from pathlib import Path
 
-import blendspace
 import pandas as pd
 import pytest
 from harness import Stored, assertions, build, log_of, results, run, write
@@ -102,6 +101,7 @@ def test_each_label_reads_back_from_a_first_line():
 
 
 def test_a_frame_keeps_its_apostrophes():
+    blendspace = pytest.importorskip("blendspace")
     labels = ["'=a", "=a", "''-b", "'tis"]
     frame = pd.DataFrame({"start": labels, "relation": "R", "end": "hub"})
     blendspace.build(frame, "m.h5", k=1)

@@ -49,6 +49,10 @@ void print_trec_run(const Arguments& arguments) {
   question.allows_unknown = true;
   if (arguments.has("header")) print_result("query\titeration\tid\trank\tscore\trun\n");
   const char* between = arguments.has("header") ? "\t" : " ";
+  const auto shown = [&](const std::string& id) {
+    const std::string word = text::escaped_word(id);
+    return arguments.has("header") ? text::tsv_field(word) : word;
+  };
   for (const auto& [id, words] : read_queries(arguments.text("queries"))) {
     question.text = words;
     const Answer<Match> answer = model.ask(question);
@@ -56,8 +60,8 @@ void print_trec_run(const Arguments& arguments) {
       log::warn(fmt::format("query {}: {}", id, answer.warnings.front()));
     Index rank = 0;
     for (const auto& [label, score] : answer.results)
-      print_result(fmt::format("{1}{0}Q0{0}{2}{0}{3}{0}{4:.8g}{0}blendspace\n", between,
-                               text::escaped_word(id), text::escaped_word(label), ++rank, score));
+      print_result(fmt::format("{1}{0}Q0{0}{2}{0}{3}{0}{4:.8g}{0}blendspace\n", between, shown(id),
+                               shown(label), ++rank, score));
   }
 }
 

@@ -85,6 +85,8 @@ bool heads_pairs(const Rows& rows) {
     const bool is_known =
         pair_schema[pair_weight_role].is_named(word) || Role{mark_headings}.is_named(word);
     const std::vector<std::string> below = column_below(rows, j);
+    // Its marks may be words that are not known, which must not be passed over.
+    if (j >= 2 && is_known && !is_mark_or_none(word) && !recurs_below(rows, word)) return true;
     if (!is_mark_or_none(word) && (is_known || j >= 2) && !below.empty() &&
         std::ranges::all_of(below, is_mark_or_none) &&
         (j >= 2 ? is_known || !std::ranges::all_of(below, is_no_mark) : are_marks(below)))
@@ -187,7 +189,8 @@ class PairParser : public Parser {
       } else if (field.use() != VerdictField::Use::none) {
         negations_.emplace_back(j, field);
         table_.add_role({field.use_name(), false}, j);
-      } else if (are_yes_and_no(sample) ||
+      } else if (are_yes_and_no(sample) || Role{"match truth"}.is_named(headings[j]) ||
+                 (headings.size() == 3 && Role{mark_headings}.is_named(headings[j])) ||
                  (headings.size() == 3 && std::ranges::all_of(sample, is_mark_or_none))) {
         unnamed = std::min(unnamed, j);
       }
