@@ -116,7 +116,10 @@ Completeness::Completeness(const ScoreHistogram& scores, BaseCounts counts,
     const double reach = std::exp(deviations_for_95_percent * error);
     share_ = {share_at(ratio), share_at(ratio * reach), share_at(ratio / reach)};
     const Top& level = top_with_held_out(tops, level_share);
-    lowest_share = std::max(lowest_share, std::min(share_.mean, share_at(level.ratio())));
+    // Sources have more of what is obvious than of the rest. So without a level, it is the typical
+    // assertion that shows how much they have at least, and not the best-supported one.
+    lowest_share =
+        std::max(lowest_share, share_at(1 / odds.at(top_with_held_out(tops, 0.5).score)));
     is_like_chance = share_.mean < least_credible_share ||
                      ratio * all.held_out.count > most_true_candidates * all.missing.count;
     if (!is_like_chance && share_.high - share_.low <= widest_known_range &&

@@ -25,10 +25,9 @@ std::optional<std::string> doubt_about_confidence(const std::map<std::string, do
            "truth";
   if (figures.at("completeness_known") != 0) return {};
   return fmt::format(
-      "the data cannot tell how complete the sources are: they may have from {:.0f}% to all of "
-      "what "
-      "is true, or less. So confidences are rough; learn with --judged or --completeness to make "
-      "them firm",
+      "the data cannot tell how complete the sources are, so confidences are rough: they allow for "
+      "anything from {:.0f}% of what is true to all. Learn with --judged or --completeness to "
+      "make them firm",
       100 * figures.at("completeness_low"));
 }
 
