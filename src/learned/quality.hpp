@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "model/array.hpp"
@@ -21,6 +22,9 @@ struct Quality {
     double truths = 0;
   };
   static constexpr std::size_t bins = 10;
+  static std::size_t bin_of(double confidence) {
+    return std::min(bins - 1, static_cast<std::size_t>(confidence * bins));
+  }
 
   /// Empty if the file has none.
   static Quality load(const model::File& file) {
@@ -34,7 +38,6 @@ struct Quality {
   }
 
   std::vector<OfRelation> relations;
-  /// On the judged assertions, if there were any.
   std::vector<Bin> reliability = {};
 };
 

@@ -144,6 +144,7 @@ void Learner::estimate_confidence(const HeldOut& held_out, Index withheld) {
                  static_cast<double>(held_out.drawn() - withheld)},
       base_.recipe.learning.completeness);
   if (!base_.recipe.learning.judged.empty()) return;
+  quality_.reliability = completeness.reliability(held_out_scores_.front());
 
   // More assertions and another ranker move the scores, and the curves must move with them.
   std::vector<ScoreHistogram> final_scores = held_out_scores_;

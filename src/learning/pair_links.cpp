@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/log.hpp"
+#include "core/sorted.hpp"
 
 namespace blendspace::learning {
 
@@ -78,7 +79,7 @@ std::vector<Triple> missing_linked(const Base& base, const Assertions& assertion
   double linked_within = 0;
   for (const Triple triple : validation) {
     expected += sampled_linked[triple.relation] / std::max(1.0, sampled[triple.relation]);
-    linked_within += std::ranges::equal_range(pairs, pair_of(triple)).size() > 1 ? 1 : 0;
+    linked_within += with_key(pairs, pair_of(triple)).size() > 1 ? 1 : 0;
   }
   const auto found = std::ranges::count(are_linked(base, assertions, validation), true);
   if (expected < fewest_expected_linked || static_cast<double>(found) >= lacking_share * expected)

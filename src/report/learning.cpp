@@ -8,6 +8,7 @@ Json what_was_learned(const query::Session& session) {
   constexpr Index listed_rules = 8;
   const model::Model& model = session.model;
   Json found{{"is_judged", !model.recipe.learning.judged.empty()},
+             {"is_estimated", model.description.figures.contains("completeness")},
              {"rules", Json::array()},
              {"reliability", Json::array()},
              {"relations", Json::array()}};

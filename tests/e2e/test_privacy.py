@@ -287,8 +287,10 @@ def test_a_learned_blend_forgets_a_document_and_a_concept():
     build(*sources, "--keep-text", "--words", "-k", 4, "--learn", *LEARN)
     cut = write_documents("cut.jsonl", {"d13": "any"})
     update("--remove", f"notes={cut}", "--remove", "facts=s.tsv")
-    assert not re.search(rb"(?i)zelda|falcon|Likes|d13", Path("new.h5").read_bytes())
-    assert "d13" not in Stored("new.h5").strings("text/0/ids")
+    assert not re.search(rb"(?i)zelda|falcon|Likes", Path("new.h5").read_bytes())
+    # So short an id may turn up by chance among the bytes of numbers.
+    stored = Stored("new.h5")
+    assert not any(b"d13" in a.tobytes() for name, a in stored.arrays.items() if "/bytes" in name)
 
 
 ISA, LIKES = "http://x/isa", "http://x/likes"

@@ -82,7 +82,7 @@ def test_other_methods(options, expected):
 
 def test_a_topic_shows_its_documents_as_text():
     title = "</script><b>Soups</b>"
-    rows = [(f"d{i}", title, "stir the <i>onion soup (c++)") for i in range(4)]
+    rows = [(f"d{i}", title, f"stir the <i>onion soup (c++) pot{i}") for i in range(4)]
     write("d.tsv", [("id", "title", "text"), *rows, ("e", "Owls", "an owl flies at night")])
     build("d.tsv", "--method", "lda", "-k", 2, "--keep-text")
     run("report", "m.h5", "-o", "page.html")

@@ -161,7 +161,7 @@ def test_overlap_is_counted():
     assert (figures["overlap"], figures["left_out"]) == (4, 1) and "overlap" in said
     assert measured("--labelled", "t.tsv", "--dev", "t.tsv")[0]["overlap"] == 4
     figures, said = measured("--links", write("new.tsv", triples[:10]))
-    assert figures["overlap"] == 0 and said == ""
+    assert figures["overlap"] == 0 and "overlap" not in said
 
 
 def test_documents_that_the_model_has_seen():

@@ -93,8 +93,8 @@ Classifier::Separation separation_of(parallel::Comm comm, const std::vector<Judg
   // A tie is half a win.
   Index half_wins = 0;
   for (const double score : real) {
-    const auto ties = std::ranges::equal_range(made_up, score);
-    half_wins += 2 * (ties.begin() - made_up.begin()) + std::ssize(ties);
+    const auto ties = with_key(made_up, score);
+    half_wins += 2 * (ties.data() - made_up.data()) + std::ssize(ties);
   }
   found.auc = static_cast<double>(half_wins) / static_cast<double>(2 * found.real * found.made_up);
   return found;

@@ -91,8 +91,7 @@ Calibrated calibrate_on(parallel::Comm comm, const learned::Predictor& predictor
                    std::vector<learned::Quality::Bin>(learned::Quality::bins)};
   for (const auto& [verdict, truth, weight] : outcomes) {
     const double confidence = found.calibration.confidence(verdict);
-    learned::Quality::Bin& bin = found.reliability[std::min(
-        learned::Quality::bins - 1, static_cast<std::size_t>(confidence * learned::Quality::bins))];
+    learned::Quality::Bin& bin = found.reliability[learned::Quality::bin_of(confidence)];
     bin = {bin.weight + weight, bin.confidences + weight * confidence, bin.truths + weight * truth};
   }
   add_over_ranks(comm, found.reliability);

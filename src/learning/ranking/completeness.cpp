@@ -20,6 +20,10 @@ constexpr double at_the_ceiling = 0.85;
 /// The odds level off if this share of the held-out assertions get this near their ceiling.
 constexpr double level_share = 0.25;
 constexpr double least_level = 0.6;
+/// Where they do not, the top still speaks for the whole base if the sources have this much as
+/// large a share of the typical triples. In a sparse base they have the obvious ones, and few
+/// others.
+constexpr double least_typical_share = 0.6;
 /// A lower level is more likely that of a random choice among similar concepts.
 constexpr double least_credible_share = 0.15;
 /// The scores tell too little apart if they would make more than this share of all candidates true.
@@ -34,8 +38,6 @@ constexpr int ratio_points = 32;
 struct Top {
   double score;
   ScoreHistogram::Bin sums;
-
-  double ratio() const { return sums.missing.count / sums.held_out.count; }
 };
 
 /// For each bin, from the highest down, the sums of it and all above.
@@ -115,15 +117,13 @@ Completeness::Completeness(const ScoreHistogram& scores, BaseCounts counts,
     const auto [ratio, error] = level_ratio(tops, odds);
     const double reach = std::exp(deviations_for_95_percent * error);
     share_ = {share_at(ratio), share_at(ratio * reach), share_at(ratio / reach)};
-    const Top& level = top_with_held_out(tops, level_share);
-    // Sources have more of what is obvious than of the rest. So without a level, it is the typical
-    // assertion that shows how much they have at least, and not the best-supported one.
-    lowest_share =
-        std::max(lowest_share, share_at(1 / odds.at(top_with_held_out(tops, 0.5).score)));
+    const double typical_share = share_at(1 / odds.at(top_with_held_out(tops, 0.5).score));
+    lowest_share = std::max(lowest_share, typical_share);
     is_like_chance = share_.mean < least_credible_share ||
                      ratio * all.held_out.count > most_true_candidates * all.missing.count;
     if (!is_like_chance && share_.high - share_.low <= widest_known_range &&
-        odds.share_at(level.score) >= least_level) {
+        (odds.share_at(top_with_held_out(tops, level_share).score) >= least_level ||
+         typical_share >= least_typical_share * share_.mean)) {
       level_ratio_ = ratio;
       // An even spread of √3 standard errors has the variance of a normal one.
       for (int point = 0; point < ratio_points; ++point)
@@ -163,6 +163,28 @@ learned::ConfidenceCurve Completeness::curve(const ScoreHistogram& scores, doubl
          static_cast<float>((asserted + validation + truth) / (asserted + validation + 1))});
   }
   return curve;
+}
+
+std::vector<learned::Quality::Bin> Completeness::reliability(const ScoreHistogram& scores) const {
+  const learned::ConfidenceCurve fitted = curve(scores, 0);
+  std::vector<learned::Quality::Bin> bins(learned::Quality::bins);
+  std::vector<double> held_out(bins.size(), 0);
+  for (std::size_t b = 0; b < ScoreHistogram::size; ++b) {
+    const double confidence = fitted.at(static_cast<float>(ScoreHistogram::score_of(b)), false);
+    const std::size_t place = learned::Quality::bin_of(confidence);
+    const double missing =
+        scores.bins[b].missing.count + scores.bins[b].held_out.count * validation_share();
+    bins[place].weight += missing;
+    bins[place].confidences += missing * confidence;
+    held_out[place] += scores.bins[b].held_out.count;
+  }
+  for (std::size_t place = 0; place < bins.size(); ++place) {
+    for (const double ratio : ratios_)
+      bins[place].truths +=
+          std::min(bins[place].weight, held_out[place] * (validation_share() + ratio)) /
+          static_cast<double>(ratios_.size());
+  }
+  return bins;
 }
 
 double Completeness::shift(const ScoreHistogram& before, const ScoreHistogram& after) const {

@@ -5,6 +5,7 @@
 
 #include "core/estimate.hpp"
 #include "learned/confidence.hpp"
+#include "learned/quality.hpp"
 #include "learning/ranking/score_histogram.hpp"
 
 /// Learning from positive and unlabelled data (Elkan and Noto 2008). A true triple that the sources
@@ -26,17 +27,21 @@ class Completeness {
   Completeness(const ScoreHistogram& scores, BaseCounts counts, std::optional<double> given);
 
   const Estimate& share() const { return share_; }
-  /// False if the odds do not level off, or do so as they would by chance. `share` then spans all
-  /// that the base may be.
+  /// False if the best-scored triples do not speak for the whole base, or are as chance would have
+  /// them. `share` then spans all that the base may be.
   bool is_known() const { return is_known_; }
 
   /// The chance of truth by score, for any basis. It is moved up the scores by `shift`.
   learned::ConfidenceCurve curve(const ScoreHistogram& scores, double shift) const;
+  /// The curve's confidences beside the truths that the held-out assertions among the same scores
+  /// imply, which shows how well it fits.
+  std::vector<learned::Quality::Bin> reliability(const ScoreHistogram& scores) const;
   /// How far a curve must move, where the scores of the same missing triples were `before` and are
   /// now `after`.
   double shift(const ScoreHistogram& before, const ScoreHistogram& after) const;
 
  private:
+  double validation_share() const { return counts_.never_asserted / counts_.held_out; }
   double share_at(double ratio) const;
   double ratio_at(double share) const;
 

@@ -1,4 +1,4 @@
-function drawLearned({ rules, reliability, relations, is_judged: isJudged, completeness, doubt }) {
+function drawLearned({ rules, reliability, relations, is_judged: isJudged, is_estimated: isEstimated, completeness, doubt }) {
   if (doubt) section("Completeness", `${doubt[0].toUpperCase()}${doubt.slice(1)}.`, []);
   if (completeness) {
     const [share, low, high] = completeness.map((x) => `${Math.round(100 * x)}%`);
@@ -6,7 +6,8 @@ function drawLearned({ rules, reliability, relations, is_judged: isJudged, compl
       : `The sources seem to have ${share} of what is true, and between ${low} and ${high}.`, []);
   }
   if (reliability.length) {
-    const against = isJudged ? "the judgements that it was fitted to" : "whether it is among the assertions that were held out";
+    const against = isJudged ? "the judgements that it was fitted to"
+      : isEstimated ? "an estimate, from the held-out assertions with such scores and the completeness above" : "whether it is among the assertions that were held out";
     section("Calibration", `How often an assertion is true, against its confidence. Truth is by ${against}. Dashed: a perfect match.`,
       [lineChart([{ points: reliability, dotted: true }, { points: [[0, 0], [1, 1]], dashed: true, colour: "#7a8190" }], { xName: "confidence" })]);
   }
