@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 from common import DATA, ROOT, blendspace, build, in_scratch_folder
 
+from curation import batch, rows_of
+
 sys.path.insert(0, str(ROOT / "tests/e2e"))
 import world  # noqa: E402
 
@@ -69,8 +71,13 @@ def fifths(model=None):
     if not model:
         build(DATA / "conceptnet4-en", "--learn", ranks=2)
         model = "m.h5"
-    rows = blendspace("complete", model, "--per-concept", 3, ranks=2)["results"]
     random, drawn = np.random.default_rng(1), []
+    known = rows_of(DATA / "conceptnet4-en")
+    asked = {tuple(known[i][:2]) for i in random.choice(len(known), 3000)}
+    questions = [(start, relation, "_") for start, relation in sorted(asked)]
+    rows = [
+        row for found in batch("predict", model, questions, "--new", "--top", 5) for row in found
+    ]
     for fifth in range(5):
         own = [row for row in rows if min(4, int(5 * row["confidence"])) == fifth]
         print(f"fifth {fifth + 1}: {len(own)} rows", file=sys.stderr)

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/sorted.hpp"
 #include "curation/choices.hpp"
 
 namespace blendspace::curation {
