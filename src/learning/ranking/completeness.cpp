@@ -143,6 +143,17 @@ Completeness::Completeness(const ScoreHistogram& scores, BaseCounts counts,
   }
 }
 
+double Completeness::truth_at(double odds) const {
+  double sum = 0;
+  for (const double ratio : ratios_) {
+    const double expected = odds * ratio;
+    // With no level in sight, no score is high enough to be sure of: what is better supported may
+    // just be asserted more often.
+    sum += is_known_ ? std::min(1.0, expected) : expected / (1 + expected);
+  }
+  return sum / static_cast<double>(ratios_.size());
+}
+
 learned::ConfidenceCurve Completeness::curve(const ScoreHistogram& scores, double shift) const {
   const HeldOutOdds odds =
       HeldOutOdds::fit(scores, level_ratio_ ? std::optional(1 / *level_ratio_) : std::nullopt);
@@ -154,9 +165,7 @@ learned::ConfidenceCurve Completeness::curve(const ScoreHistogram& scores, doubl
     const double held_out = odds.at(score) / counts_.held_out;
     const double validation = held_out * counts_.never_asserted;
     const double asserted = held_out * counts_.asserted;
-    double truth = 0;
-    for (const double ratio : ratios_)
-      truth += std::min(1.0, odds.at(score) * ratio) / static_cast<double>(ratios_.size());
+    const double truth = truth_at(odds.at(score));
     curve.points.push_back(
         {static_cast<float>(score + shift),
          static_cast<float>((validation + truth) / (validation + 1)),
@@ -179,10 +188,10 @@ std::vector<learned::Quality::Bin> Completeness::reliability(const ScoreHistogra
     held_out[place] += scores.bins[b].held_out.count;
   }
   for (std::size_t place = 0; place < bins.size(); ++place) {
-    for (const double ratio : ratios_)
-      bins[place].truths +=
-          std::min(bins[place].weight, held_out[place] * (validation_share() + ratio)) /
-          static_cast<double>(ratios_.size());
+    const double validation = held_out[place] * validation_share();
+    const double missing = bins[place].weight - validation;
+    bins[place].truths =
+        validation + (missing > 0 ? missing * truth_at(held_out[place] / missing) : 0);
   }
   return bins;
 }

@@ -42,6 +42,8 @@ class Completeness {
 
  private:
   double validation_share() const { return counts_.never_asserted / counts_.held_out; }
+  /// The share of the missing triples that are true, where held-out ones stand to them so.
+  double truth_at(double odds) const;
   double share_at(double ratio) const;
   double ratio_at(double share) const;
 
