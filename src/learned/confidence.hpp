@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -8,6 +9,10 @@ namespace blendspace::learned {
 
 /// The score of what a source denies. It is below any other, and its confidence is 0.
 inline constexpr float denied_score = -99;
+
+/// What the sources have of a triple: nothing, another assertion between its two concepts, or
+/// itself.
+enum class Standing { missing, linked, known };
 
 /// A score, and what else bears on the chance that an assertion is true.
 struct Verdict {
@@ -18,8 +23,7 @@ struct Verdict {
   float fame = 0;
   /// How many of the two ends the model lacks, so that their words had to stand in.
   float stand_ins = 0;
-  /// Whether the sources assert it.
-  bool is_known = false;
+  Standing standing = Standing::missing;
 };
 
 /// A logistic curve. Only judged assertions can give its last two terms a weight.
@@ -42,17 +46,16 @@ struct Calibration {
 struct ConfidenceCurve {
   struct Point {
     float score;
-    /// That the sources lack a triple counts against it, the more so the more complete they are.
-    float if_missing;
-    /// By the other evidence alone.
-    float if_known;
+    /// For each standing. That the sources lack a triple counts against it, the more so the more
+    /// complete they are. A known one goes by the other evidence alone.
+    std::array<float, 3> confidences;
   };
 
-  double at(float score, bool is_known) const {
+  double at(float score, Standing standing = Standing::missing) const {
     if (std::isnan(score)) return score;
     if (score <= denied_score) return 0;
     const auto value = [&](const Point& point) -> double {
-      return is_known ? point.if_known : point.if_missing;
+      return point.confidences.at(static_cast<std::size_t>(standing));
     };
     const auto above = std::ranges::upper_bound(points, score, {}, &Point::score);
     if (above == points.begin()) return value(points.front());

@@ -25,6 +25,17 @@ std::vector<std::vector<Scored>> with_doubts(std::vector<std::vector<Scored>> li
   return lists;
 }
 
+Standing standing_of(const Graph& graph, Triple triple) {
+  if (graph.has(triple)) return Standing::known;
+  const bool from_start = graph.degree(triple.start) <= graph.degree(triple.end);
+  bool is_linked = false;
+  graph.for_each_run(from_start ? triple.start : triple.end, [&](const Run& run) {
+    is_linked |= relation_of(run.step) < graph.codes.stated &&
+                 run.has(from_start ? triple.end : triple.start);
+  });
+  return is_linked ? Standing::linked : Standing::missing;
+}
+
 }  // namespace
 
 Judgement Judgement::load(const model::File& file) {
@@ -115,7 +126,7 @@ Verdict Predictor::verdict_on(Triple triple, float score, Basis basis) const {
   return {.score = score,
           .fame = static_cast<float>(std::log1p(graph.stated_degree(triple.start)) +
                                      std::log1p(graph.stated_degree(triple.end))),
-          .is_known = graph.has(triple)};
+          .standing = standing_of(graph, triple)};
 }
 
 Verdict Predictor::assess(const Wording& wording, Basis basis) const {

@@ -21,7 +21,7 @@ struct Judgement {
   double confidence(const Verdict& verdict, Basis basis) const {
     const auto b = static_cast<std::size_t>(basis);
     return curves[b].points.empty() ? calibrations[b].confidence(verdict)
-                                    : curves[b].at(verdict.score, verdict.is_known);
+                                    : curves[b].at(verdict.score, verdict.standing);
   }
 
   /// Both are empty in a slim copy.

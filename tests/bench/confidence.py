@@ -3,11 +3,13 @@
 confidence.py hidden BASE,... SHARE,... [SEED]   BASE is umls, kinship, people, taxonomy or family
 confidence.py noise                              the highest confidence on random graphs
 confidence.py fifths [MODEL]                     30 new answers on ConceptNet from each fifth
+confidence.py fit-linked [MODEL]                 what people's ratings leave to a linked pair
 """
 
 import sys
 from pathlib import Path
 
+import h5py
 import numpy as np
 from common import DATA, ROOT, blendspace, build, in_scratch_folder
 
@@ -66,14 +68,40 @@ def noise():
         print(f"{name}: completeness {completeness(info)}; at most {best['confidence']:.3f}")
 
 
+def learned_conceptnet():
+    build(DATA / "conceptnet4-en", "--learn", ranks=2)
+    return "m.h5"
+
+
+def fit_linked(model=None):
+    """Among new assertions of some confidence, the odds that people agree if the two concepts are
+    linked already, over those if they are not."""
+    from sklearn.linear_model import LogisticRegression
+
+    model = model or learned_conceptnet()
+    pairs = {frozenset(row[:3:2]) for row in rows_of(DATA / "conceptnet4-en")}
+    rated = rows_of(DATA / "gold/rated-unseen.tsv")
+    with h5py.File(model) as file:
+        scores, confidences = np.split(file["learned/confidence"][:], 3)[0].T[:2]
+    inputs, agreed = [], []
+    for row, found in zip(rated, batch("predict", model, [r[:3] for r in rated]), strict=True):
+        if found and not found[0]["known"]:
+            confidence = np.interp(found[0]["score"], scores, confidences)
+            if confidence >= LEAST_CONFIDENCE:
+                inputs.append(
+                    (np.log(confidence / (1 - confidence)), frozenset(row[:3:2]) in pairs)
+                )
+                agreed.append(float(row[3]) > 0)
+    fitted = LogisticRegression(C=1e6).fit(inputs, agreed)
+    print(f"{np.exp(fitted.coef_[0, 1]):.2f}, from {len(agreed)} ratings")
+
+
 def fifths(model=None):
     """The answers are shuffled, so that whoever reads them need not see their confidences."""
-    if not model:
-        build(DATA / "conceptnet4-en", "--learn", ranks=2)
-        model = "m.h5"
-    random, drawn = np.random.default_rng(1), []
+    model = model or learned_conceptnet()
+    random, drawn = np.random.default_rng(2), []
     known = rows_of(DATA / "conceptnet4-en")
-    asked = {tuple(known[i][:2]) for i in random.choice(len(known), 3000)}
+    asked = {tuple(known[i][:2]) for i in random.choice(len(known), 12_000)}
     questions = [(start, relation, "_") for start, relation in sorted(asked)]
     rows = [
         row for found in batch("predict", model, questions, "--new", "--top", 5) for row in found
@@ -87,7 +115,7 @@ def fifths(model=None):
 
 
 if __name__ == "__main__":
-    tasks = {task.__name__: task for task in (hidden, noise, fifths)}
+    tasks = {task.__name__.replace("_", "-"): task for task in (hidden, noise, fifths, fit_linked)}
     if len(sys.argv) < 2 or sys.argv[1] not in tasks:
         sys.exit(__doc__)
     in_scratch_folder(lambda: tasks[sys.argv[1]](*sys.argv[2:]))

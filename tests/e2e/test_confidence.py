@@ -72,7 +72,9 @@ def test_the_stored_curve_is_the_confidence_in_a_slim_copy_and_after_an_update(m
     assert ask("info", "next.h5")["completeness"] == ask("info", model)["completeness"]
     for path, basis in ((model, 0), ("next.h5", 0), ("slim.h5", 1)):
         with h5py.File(path) as file:
-            scores, if_missing, if_known = np.split(file["learned/confidence"][:], 3)[basis].T
+            curve = np.split(file["learned/confidence"][:], 3)[basis]
+        scores, if_missing, if_linked, if_known = curve.T
+        assert (if_linked == if_missing).all()
         assert (np.diff(if_missing) >= 0).all() and (if_known >= if_missing).all()
         for row in results("predict", path, "p50", "Sibling", "_"):
             expected = np.interp(row["score"], scores, if_known if row["known"] else if_missing)
@@ -96,6 +98,20 @@ def test_noise_claims_nothing_and_says_so(shape, most):
     assert float(listed.stdout.split("\t")[4]) < most
     for said in (warnings_in(log), info["notes"][-1], listed.stderr):
         assert "cannot tell how complete" in said
+
+
+def test_a_sparse_base_doubts_another_relation_between_linked_concepts():
+    triples = noise(concepts=200, count=900, community=20)
+    build(write("a.tsv", triples), *SMALL)
+    with h5py.File("m.h5") as file:
+        scores, if_missing, if_linked, _ = np.split(file["learned/confidence"][:], 3)[0].T
+    pairs = {frozenset((s, e)) for s, _, e in triples}
+    rows = results("predict", "m.h5", "e1", "_", "_", "--new", "--top", 200)
+    linked = [frozenset((row["start"], row["end"])) in pairs for row in rows]
+    assert 0 < sum(linked) < len(rows) and if_linked[-1] < if_missing[-1]
+    for row, is_linked in zip(rows, linked, strict=True):
+        expected = np.interp(row["score"], scores, if_linked if is_linked else if_missing)
+        assert row["confidence"] == pytest.approx(expected, rel=1e-3)
 
 
 def test_a_stored_model_without_an_estimate_says_what_its_confidence_is():

@@ -104,7 +104,7 @@ learned::Calibration nearest_logistic(parallel::Comm comm, const learned::Confid
   for (std::size_t b = 0; b < ScoreHistogram::size && comm.is_root(); ++b) {
     const auto score = static_cast<float>(ScoreHistogram::score_of(b));
     outcomes.push_back({{score},
-                        static_cast<float>(curve.at(score, false)),
+                        static_cast<float>(curve.at(score)),
                         static_cast<float>(scores.bins[b].missing.count)});
   }
   return rounded(fit_curve(comm, outcomes, plain_terms).first);

@@ -32,6 +32,9 @@ constexpr double widest_known_range = 0.4;
 /// More assertions raise the scores of false triples. They raise those of true ones more, which
 /// makes up for the rest.
 constexpr double followed_share_of_rise = 0.5;
+/// A sparse base is more complete about the pairs that it links: whoever linked them chose the
+/// relation. This share of the odds is left to another one, by `confidence.py fit-linked`.
+constexpr double odds_left_if_linked = 0.27;
 /// How many values stand for an uncertain ratio.
 constexpr int ratio_points = 32;
 
@@ -166,10 +169,13 @@ learned::ConfidenceCurve Completeness::curve(const ScoreHistogram& scores, doubl
     const double validation = held_out * counts_.never_asserted;
     const double asserted = held_out * counts_.asserted;
     const double truth = truth_at(odds.at(score));
-    curve.points.push_back(
-        {static_cast<float>(score + shift),
-         static_cast<float>((validation + truth) / (validation + 1)),
-         static_cast<float>((asserted + validation + truth) / (asserted + validation + 1))});
+    const double if_linked = is_known_ ? truth : truth_at(odds_left_if_linked * odds.at(score));
+    const auto confidence = [&](double stated, double if_lacking) {
+      return static_cast<float>((stated + if_lacking) / (stated + 1));
+    };
+    curve.points.push_back({static_cast<float>(score + shift),
+                            {confidence(validation, truth), confidence(validation, if_linked),
+                             confidence(asserted + validation, truth)}});
   }
   return curve;
 }
@@ -179,7 +185,7 @@ std::vector<learned::Quality::Bin> Completeness::reliability(const ScoreHistogra
   std::vector<learned::Quality::Bin> bins(learned::Quality::bins);
   std::vector<double> held_out(bins.size(), 0);
   for (std::size_t b = 0; b < ScoreHistogram::size; ++b) {
-    const double confidence = fitted.at(static_cast<float>(ScoreHistogram::score_of(b)), false);
+    const double confidence = fitted.at(static_cast<float>(ScoreHistogram::score_of(b)));
     const std::size_t place = learned::Quality::bin_of(confidence);
     const double missing =
         scores.bins[b].missing.count + scores.bins[b].held_out.count * validation_share();
@@ -206,7 +212,7 @@ double Completeness::shift(const ScoreHistogram& before, const ScoreHistogram& a
   const std::vector<Top> tops = tops_of(before);
   const auto first_unlikely = std::ranges::find_if(tops, [&](const Top& top) {
     const auto [count, squares] = top.sums.missing;
-    return unshifted.at(static_cast<float>(top.score), false) < least_likely && count > 0 &&
+    return unshifted.at(static_cast<float>(top.score)) < least_likely && count > 0 &&
            count * count >= fewest_sampled * squares;
   });
   if (first_unlikely == tops.end()) return 0;
