@@ -129,7 +129,7 @@ std::vector<std::size_t> columns_like_marks(const Sheet& sheet) {
     const bool is_known = is_printed && column == 1 && !sheet.has_any(column, [](auto text) {
       return lower_ascii(text) != "true" && lower_ascii(text) != "false";
     });
-    if (printed_role.rank_of(sheet.headings[column]) == std::string::npos && !is_known &&
+    if (!printed_role.is_named(sheet.headings[column]) && !is_known &&
         !sheet.has_any(column, is_other) && sheet.has_any(column, std::not_fn(input::is_no_mark)))
       found.push_back(column);
   }

@@ -124,7 +124,7 @@ void add_shortcuts(parallel::Comm comm, StringPairs& links) {
       });
 }
 
-/// Collective. For this rank's starts.
+/// Collective. For this rank's starts, ascending.
 Assertions link_bridges(const Base& base) {
   // In one direction for all, so that two rules need not say the same.
   const auto bridged = [&](Index one, Index other) {
@@ -168,11 +168,12 @@ void add_derived_links(const Base& base, Assertions& assertions) {
   base.comm.agree([&] { labels = owned_labels(base); });
   std::vector<Assertion> links;
   link_words(base, labels, count_mentions(base, assertions), links);
-  if (!base.recipe.bridges.empty())
-    std::ranges::copy(link_bridges(base), std::back_inserter(links));
-  const Assertions dealt = deal(base, links);
-  const auto middle = assertions.insert(assertions.end(), dealt.begin(), dealt.end());
-  std::ranges::inplace_merge(assertions, middle, {}, &Assertion::triple);
+  const auto take_in = [&](const Assertions& dealt) {
+    const auto middle = assertions.insert(assertions.end(), dealt.begin(), dealt.end());
+    std::ranges::inplace_merge(assertions, middle, {}, &Assertion::triple);
+  };
+  take_in(deal(base, links));
+  if (!base.recipe.bridges.empty()) take_in(link_bridges(base));
   erase_repeats(assertions, &Assertion::triple);
 }
 

@@ -236,7 +236,6 @@ void Learner::carry_over(const store::Reader& earlier) {
 }
 
 void Learner::calibrate(std::span<const Judged> judged) {
-  judgement_.curves = {};
   with_knowledge([&](learned::Knowledge known) {
     const learned::Predictor predictor(known, judgement_);
     for (std::size_t b = 0; b < learned::bases.size(); ++b) {

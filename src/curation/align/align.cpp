@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/estimate.hpp"
 #include "core/log.hpp"
 #include "curation/align/corroboration.hpp"
 #include "curation/align/trials.hpp"
@@ -93,7 +94,7 @@ std::vector<Weighing> run_until_flat(Trials& trials) {
 
 /// With Wilson's 95% interval.
 void log_outcome(const Trials::Outcome& outcome) {
-  constexpr double z = 1.96;
+  constexpr double z = deviations_for_95_percent;
   if (outcome.asked == 0) return;
   const auto asked = static_cast<double>(outcome.asked);
   const double rate = outcome.hit_rate();
