@@ -72,9 +72,9 @@ void remove_abandoned(const fs::path& target) {
           entry.path());
   }
   for (const auto& [temporary, files] : by_temporary) {
-    // Release 1 locked the temporary file itself.
+    // A lock is made before its file and removed after it, so a file without one has no owner.
     const std::string lock = temporary + std::string(lock_suffix);
-    if (!FileLock::is_surely_free(fs::exists(lock, ignored) ? lock : temporary)) continue;
+    if (fs::exists(lock, ignored) && !FileLock::is_surely_free(lock)) continue;
     for (const fs::path& file : files) unlink(file.c_str());
   }
 }
@@ -118,14 +118,8 @@ PendingFile::PendingFile(const std::filesystem::path& target) {
 }
 
 PendingFile::~PendingFile() {
-  discard();
-  close(descriptor_);
-}
-
-void PendingFile::discard() noexcept {
   if (!temporary_.empty()) unlink(temporary_.c_str());
-  temporary_.clear();
-  in_use_.reset();
+  close(descriptor_);
 }
 
 void PendingFile::remove_for_another() {

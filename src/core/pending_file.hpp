@@ -37,7 +37,6 @@ class PendingFile {
   void sync() const;
   /// Flushes the closed file to the disk and renames it.
   void commit();
-  void discard() noexcept;
 
  private:
   std::filesystem::path target_;

@@ -8,7 +8,7 @@
 #include "core/log.hpp"
 #include "core/string_table.hpp"
 #include "exports/exports.hpp"
-#include "model/phrases.hpp"
+#include "model/older/gaps.hpp"
 #include "model/serial_writer.hpp"
 #include "model/without_paths.hpp"
 #include "query/text/empty_documents.hpp"
@@ -150,16 +150,13 @@ void write_slim(const query::Session& session, const std::string& path) {
     parts.push_back(schema::Block(b).row_scales);
     if (asks_columns) parts.push_back(schema::Block(b).columns);
   }
-  if (has_private_phrases(model)) {
-    log::warn(model::private_phrases_left_out);
-  } else {
+  if (model::older::may_hand_on_phrases(model.file, model.recipe, model.description))
     parts.emplace_back(schema::phrases);
-  }
   for (const std::string& part : parts) copy(model, part, slim);
   copy_aliases_and_links(session, slim);
   write_text(schema::description, to_json(model::without_paths(model.description)), slim);
   write_text(schema::recipe, to_toml(model::without_paths(model.recipe)), slim);
-  if (model.description.ranks_best && session.neighbourhoods.exist())
+  if (!model.recipe.classic && session.neighbourhoods.exist())
     write_neighbourhoods(session.neighbourhoods, model.description.rows, slim);
   slim.commit();
 }

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
 /// When a text gets a category. `tests/bench/fit_text.py categories` chooses the numbers.
 namespace blendspace::model {
 
-/// A text gets none if it is stranger than all but this share of the training documents...
-inline constexpr double strangest_share = 0.03;
+/// A text gets none if it is more novel than all but this share of the training documents...
+inline constexpr double outlier_share = 0.03;
 /// ...and no category scores this much for it.
 inline constexpr double convincing_score = 0.4;
 
@@ -15,8 +16,9 @@ inline constexpr double convincing_score = 0.4;
 inline constexpr double further_label_score = 0.35;
 inline constexpr double further_label_share = 0.4;
 
-/// How unlike the training documents a text is, by how rare its words are in those.
-class Strangeness {
+/// Novelty detection: how unlike the training documents a text is, by how rare its words are in
+/// those.
+class Novelty {
  public:
   /// `rarity` is the term's weight, and `is_known` says whether the categoriser has it.
   void add(double count, double rarity, bool is_known) {
@@ -41,15 +43,22 @@ class Strangeness {
   double unknown_squares_ = 0;
 };
 
-/// What a categoriser has noted of its training documents. It is stored as one row of numbers.
-struct CategoryHabits {
-  /// The mean rarity past which a text is strange.
+/// What the training documents allow a text. It is stored as one row of numbers.
+struct LabelLimits {
+  /// The mean rarity past which a text is an outlier.
   double highest_rarity = 0;
   /// Of a word that no training document has. It is 0 where pruning hid words from the training,
   /// since an unknown word then says nothing.
   double unknown_rarity = 0;
   /// The most labels that one of them has.
   double most_labels = 1;
+};
+
+/// What turns a text's scores into its labels.
+struct LabellingRule {
+  LabelLimits limits;
+  /// Each category's mean target. One that is mostly a later label was trained to score lower.
+  std::vector<double> scales;
 };
 
 }  // namespace blendspace::model

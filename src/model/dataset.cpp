@@ -3,26 +3,17 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <numeric>
 #include <optional>
 #include <string_view>
 #include <utility>
 
 #include "core/buffer.hpp"
-#include "core/random.hpp"
 
 namespace blendspace::model {
 namespace {
-
-/// The row factors of a slim copy in format 1 have this attribute: the sum of the XXH3 hashes of
-/// their slabs of `hashed_rows` rows, each mixed with its position.
-constexpr const char* hash_attribute = "xxh3";
-constexpr Index hashed_rows = 1024;
 
 std::optional<Element> element_in(hid_t dataset) {
   const Handle type(H5Dget_type(dataset));
@@ -53,12 +44,6 @@ bool have_same_bits(Element stored, Element wanted) {
   return stored == wanted || (stored == Element::uint64 && wanted == Element::int64);
 }
 
-bool convert(Element from, Element to, Index count, void* numbers) {
-  if (have_same_bits(from, to)) return true;
-  const Hdf5Lock lock;
-  return H5Tconvert(hdf5_type(from), hdf5_type(to), count, numbers, nullptr, H5P_DEFAULT) >= 0;
-}
-
 }  // namespace
 
 Dataset::Dataset(const Origin& origin, std::string its_path)
@@ -83,11 +68,15 @@ Dataset::Dataset(const Origin& origin, std::string its_path)
     offset_ = static_cast<Index>(offset);
   if (offset_ >= 0 && offset_ + rows * row_bytes() > origin.bytes) fail_damaged();
 
-  piece_rows = checksums_.empty() ? hashed_rows : rows_per_piece(row_bytes());
-  if (checksums_.empty() &&
-      H5Pget_chunk(Handle(H5Dget_create_plist(handle_.get())).get(), 2, shape) > 0)
-    piece_rows = static_cast<Index>(shape[0]);
-  if (H5Aexists(handle_.get(), hash_attribute) > 0) verify_slim_factors();
+  piece_rows = checksums_.empty() ? chunks_.rows_per_chunk() : rows_per_piece(row_bytes());
+  if (checksums_.empty()) chunks_.verify_slim_factors();
+}
+
+void Dataset::convert(Element wanted, Index count, void* numbers) const {
+  if (have_same_bits(element, wanted)) return;
+  const Hdf5Lock lock;
+  if (H5Tconvert(hdf5_type(element), hdf5_type(wanted), count, numbers, nullptr, H5P_DEFAULT) < 0)
+    fail_damaged();
 }
 
 Index Dataset::offset_as(Element wanted) const {
@@ -129,10 +118,7 @@ void Dataset::check(Index first, Index end, const char* bytes) const {
     const Index stop =
         std::min(end, has_checksum ? static_cast<Index>(checksum->end) : first + piece_rows);
     const std::string_view piece(bytes, (stop - first) * row_bytes());
-    const bool is_sound = has_checksum ? hash(piece) == (checksum++)->hash
-                                       : piece.find_first_not_of('\0') != std::string_view::npos ||
-                                             could_hold_zeros();
-    if (!is_sound) fail_damaged();
+    if (has_checksum ? hash(piece) != (checksum++)->hash : chunks_.is_hole(piece)) fail_damaged();
     bytes += piece.size();
     first = stop;
   }
@@ -154,7 +140,7 @@ void Dataset::read(Element wanted, Index first, Index count, void* out) const {
     check(piece_first, piece_end, stored);
     if (!in_place) {
       stored += (first - piece_first) * row_bytes();
-      if (!convert(element, wanted, taken * width, stored)) fail_damaged();
+      convert(wanted, taken * width, stored);
       std::memcpy(next, stored, taken * out_row_bytes);
     }
     next += taken * out_row_bytes;
@@ -166,50 +152,6 @@ void Dataset::verify() const {
   Buffer<char> piece(std::min(rows, piece_rows) * row_bytes());
   for (Index first = 0; first < rows; first += piece_rows)
     read(element, first, std::min(piece_rows, rows - first), piece.data());
-}
-
-/// Fletcher-32 passes a whole chunk of zeros. That is a hole, unless the dataset can hold one.
-bool Dataset::could_hold_zeros() const {
-  const std::string name = path.substr(path.rfind('/') + 1);
-  if (name == "factors") {
-    // Rows without cells are zeros, but then the other rows make every column a unit vector.
-    const Hdf5Lock always_before_the_lazy_lock;
-    return has_unit_columns_.get([&] {
-      double squares = 0;
-      Buffer<double> piece(piece_rows * width);
-      for (Index first = 0; first < rows; first += piece_rows) {
-        const Index count = std::min(piece_rows, rows - first);
-        read_unchecked(first, count, piece.data());
-        convert(element, Element::float64, count * width, piece.data());
-        squares =
-            std::inner_product(piece.data(), piece.data() + count * width, piece.data(), squares);
-      }
-      constexpr double rounding = 1e-4;
-      return std::abs(squares / static_cast<double>(width) - 1) < rounding;
-    });
-  }
-  constexpr std::array never_zero{"bytes",   "singular_values", "column_scales", "alpha",
-                                  "levels",  "description",     "recipe",        "identity",
-                                  "balance", "rotation"};
-  const bool ascends = name == "offsets" ||
-                       (path.starts_with("/blocks/") && (name == "starts" || name == "columns"));
-  // The last string table of a checkpoint may hold empty strings alone.
-  return std::ranges::count(never_zero, name) == 0 &&
-         (!ascends || rows == 1 || path.starts_with("/last_names"));
-}
-
-void Dataset::verify_slim_factors() const {
-  std::uint64_t left = 0;
-  H5Aread(Handle(H5Aopen(handle_.get(), hash_attribute, H5P_DEFAULT)).get(), H5T_NATIVE_UINT64,
-          &left);
-  Buffer<char> slab;
-  for (Index first = 0; first < rows; first += hashed_rows) {
-    const Index count = std::min(hashed_rows, rows - first);
-    slab.resize(count * width * sizeof(float));
-    read(Element::float32, first, count, slab.data());
-    left -= mix(first, hash({slab.data(), slab.size()}));
-  }
-  if (left != 0) fail_damaged();
 }
 
 }  // namespace blendspace::model

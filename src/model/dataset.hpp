@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/element.hpp"
-#include "core/shared.hpp"
 #include "model/checksums.hpp"
+#include "model/older/chunks.hpp"
 #include "model/origin.hpp"
 
 namespace blendspace::model {
@@ -38,17 +38,18 @@ class Dataset {
   Index piece_rows = 1;
 
  private:
+  friend older::Chunks;
   void read_unchecked(Index first, Index count, void* out) const;
-  /// These two are for format 1, which has no checksums of its own.
-  bool could_hold_zeros() const;
-  void verify_slim_factors() const;
+  /// In place, from the stored type.
+  void convert(Element wanted, Index count, void* numbers) const;
 
   const Origin& origin_;
   Handle handle_;
   /// -1 unless it is contiguous.
   Index offset_ = -1;
   std::vector<Checksum> checksums_;
-  Lazy<bool> has_unit_columns_;
+  /// Stands in where there are no checksums.
+  older::Chunks chunks_{*this};
 };
 
 }  // namespace blendspace::model

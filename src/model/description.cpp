@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "model/older/gaps.hpp"
 
 namespace blendspace::model {
 
@@ -30,7 +31,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Phase, name, seconds, peak_memor
                                                 reductions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Description, rows, columns, nonzeros, ranks, solver,
                                                 iterations, resumed_at, updates, lacks_history,
-                                                ranks_best, sources, blocks, phases, figures, notes)
+                                                sources, blocks, phases, figures, notes)
 
 int source_keeping(std::string_view label, std::span<const SourceSummary> sources) {
   const auto found = std::ranges::find_if(sources, [&](const SourceSummary& source) {
@@ -48,8 +49,7 @@ std::string to_json(const Description& description) {
 Description description_from_json(std::string_view json) {
   try {
     auto description = nlohmann::json::parse(json).get<Description>();
-    description.lacks_history |=
-        description.updates == 0 && description.figures.contains("changed_share");
+    older::complete(description);
     return description;
   } catch (const nlohmann::json::exception& error) {
     fail("the model's description is damaged ({}); build the model again", error.what());

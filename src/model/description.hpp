@@ -45,7 +45,7 @@ struct Analysis {
   /// A Snowball language or "none"; empty for a source that is not text.
   std::string stem;
   std::vector<std::string> stopwords;
-  /// Whether C++ and C# are words of their own. Release 1 took both for C.
+  /// Whether C++ and C# are words of their own. Otherwise both are C.
   bool keeps_signs = false;
 };
 
@@ -112,10 +112,8 @@ struct Description {
   Index resumed_at = 0;
   /// How many updates the recipe records.
   Index updates = 0;
-  /// Whether release 1 made an update in the model's past. It did not record removals.
+  /// Whether the recipe may lack some of what updates have removed.
   bool lacks_history = false;
-  /// Whether questions rank as well as they can, and not as release 1 or a published method did.
-  bool ranks_best = false;
   std::vector<SourceSummary> sources;
   std::vector<BlockSummary> blocks;
   /// Among them read, assemble, balance, factor and write.

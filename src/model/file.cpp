@@ -147,6 +147,12 @@ void require_model(const File& file) {
   }
 }
 
+bool has_word_order(const File& file, std::size_t source) {
+  const std::string group = schema::given(source);
+  return file.has(group + "/texts") &&
+         file.whole<std::uint8_t>(group + schema::word_order_mark).at(0) != 0;
+}
+
 const char* aligning_rotation(const File& file) {
   for (const char* path : {schema::rotation_to_first, schema::rotation}) {
     if (file.has(path)) return path;

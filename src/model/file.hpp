@@ -61,6 +61,9 @@ class File {
 /// @throws InputError unless the file is a model in a format that this version reads.
 void require_model(const File& file);
 
+/// Whether the source has texts whose words are stored in their order.
+bool has_word_order(const File& file, std::size_t source);
+
 /// The dataset that turns U Σ onto the axes of the first model in a line of aligned ones, or null.
 const char* aligning_rotation(const File& file);
 

@@ -35,9 +35,11 @@ inline constexpr const char* links = "/links";
 inline constexpr const char* non_matches = "/links/non_matches";
 inline constexpr const char* training_categories = "/categories/training";
 inline constexpr const char* phrases = "/topics/phrases";
+/// For each phrase, how many documents have it, and how many have all its words.
+inline constexpr const char* phrase_documents = "/topics/phrases/documents";
 
-/// What spares a question from reading all of something. Format 1 has none of it, so a reader must
-/// manage without each.
+/// What spares a question from reading all of something. Any of it may be missing, so a reader
+/// must manage without each.
 inline constexpr const char* row_norms = "/index/row_norms";
 inline constexpr const char* column_norms = "/index/column_norms";
 inline constexpr const char* graph = "/index/graph";
@@ -83,7 +85,7 @@ inline constexpr const char* term_weights = "/categories/term_weights";
 inline constexpr const char* classifier_starts = "/categories/classifier/starts";
 inline constexpr const char* classifier_categories = "/categories/classifier/categories";
 inline constexpr const char* classifier_weights = "/categories/classifier/weights";
-inline constexpr const char* category_habits = "/categories/habits";
+inline constexpr const char* category_limits = "/categories/habits";
 inline constexpr const char* category_scales = "/categories/scales";
 inline constexpr const char* document_categories = "/categories/index/categories";
 inline constexpr const char* document_weights = "/categories/index/weights";
@@ -124,6 +126,11 @@ struct KeptText {
 
 /// A source's records as they were given, laid out as a small model.
 inline std::string given(std::size_t source) { return "/given/" + std::to_string(source); }
+/// Within that group: whether its texts have their words in order.
+inline constexpr const char* word_order_mark = "/has_word_order";
+
+/// In each file of a checkpoint: all that shapes the result.
+inline constexpr const char* checkpoint_identity = "/identity";
 
 /// What `learn` adds. docs/learning.md describes each.
 namespace learned {

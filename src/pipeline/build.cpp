@@ -160,7 +160,6 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
   phases.end("write");
 
   description.ranks = comm.size();
-  description.ranks_best = !recipe.classic;
   description.phases = phases.all();
   model.write_once(model::schema::description, to_json(description));
   model.commit();

@@ -17,8 +17,6 @@ namespace {
 using ingest::Records;
 using model::Content;
 
-constexpr const char* word_order_path = "/has_word_order";
-
 /// A stored label has no tab, since those part the slots of a feature. A qualified one has.
 constexpr char stored_tab = '\x1F';
 
@@ -116,7 +114,8 @@ void Given::take_found_concepts(std::vector<Records>& sources) {
 
 void Given::save(parallel::ArraySink& sink) const {
   parallel::GroupSink group(sink, model::schema::given(source_));
-  group.write_once(word_order_path, std::array{static_cast<std::uint8_t>(keeps_text_)});
+  group.write_once(model::schema::word_order_mark,
+                   std::array{static_cast<std::uint8_t>(keeps_text_)});
   if (cells_) save_blend(group, *cells_, make_axes(*cells_, all_blocks(*cells_)), {});
   for (const auto& [name, table] : ingest::pair_tables) {
     if (!sink.comm().any((tables_.*table).size() > 0)) continue;
@@ -131,17 +130,7 @@ void Given::save(parallel::ArraySink& sink) const {
   }
 }
 
-bool Given::has_word_order(const parallel::ArraySource& stored, std::size_t source) {
-  const parallel::GroupSource group(stored, model::schema::given(source));
-  return is_stored(stored, source) && group.has("/texts") &&
-         group.read<std::uint8_t>(word_order_path).at(0) != 0;
-}
-
-bool Given::is_stored(const parallel::ArraySource& stored, std::size_t source) {
-  return stored.has(model::schema::given(source));
-}
-
-Records Given::load(parallel::Comm comm, const parallel::ArraySource& stored, std::size_t source,
+Records Given::load(parallel::Comm comm, const store::Reader& stored, std::size_t source,
                     const model::SourceSummary& summary) {
   const parallel::GroupSource group(stored, model::schema::given(source));
   Records records{
@@ -154,8 +143,8 @@ Records Given::load(parallel::Comm comm, const parallel::ArraySource& stored, st
                          : load_aliases(comm, group, fmt::format("/{}", name));
   for (const auto& [path, table] : update_tables) records.*table = load_aliases(comm, group, path);
   comm.agree([&] {
-    // An earlier release did not mark its bags.
-    if (!has_word_order(stored, source)) ingest::sort_words(records.texts.values);
+    // Sorting also marks each text as a bag, whether or not the file does.
+    if (!has_word_order(stored.file(), source)) ingest::sort_words(records.texts.values);
   });
   return records;
 }

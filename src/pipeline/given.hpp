@@ -8,6 +8,7 @@
 #include "ingest/records.hpp"
 #include "parallel/arrays.hpp"
 #include "recipe/recipe.hpp"
+#include "store/reader.hpp"
 
 namespace blendspace::pipeline {
 
@@ -25,14 +26,9 @@ class Given {
   /// Collective.
   void save(parallel::ArraySink& sink) const;
 
-  /// Local.
-  static bool is_stored(const parallel::ArraySource& stored, std::size_t source);
-  /// Local. Whether the source has texts whose words are stored in their order.
-  static bool has_word_order(const parallel::ArraySource& stored, std::size_t source);
-
   /// Collective. An even share of them. `summary` is the source's.
-  static ingest::Records load(parallel::Comm comm, const parallel::ArraySource& stored,
-                              std::size_t source, const model::SourceSummary& summary);
+  static ingest::Records load(parallel::Comm comm, const store::Reader& stored, std::size_t source,
+                              const model::SourceSummary& summary);
 
  private:
   std::size_t source_;

@@ -10,6 +10,7 @@
 #include "ingest/ingest.hpp"
 #include "ingest/terms.hpp"
 #include "input/pipes.hpp"
+#include "model/older/gaps.hpp"
 #include "model/schema.hpp"
 #include "parallel/join.hpp"
 #include "pipeline/aliases.hpp"
@@ -68,12 +69,6 @@ StoredSources::StoredSources(parallel::Comm comm, const std::string& path) : com
     recipe = recipe::from_toml(file.text(model::schema::recipe), path);
     description = model::description_from_json(file.text(model::schema::description));
   });
-  // Release 1 did not say which ids were numbers, but these formats have no others.
-  for (model::SourceSummary& source : description.sources) {
-    for (const char* format : {"lines", "ldac", "uci"})
-      source.account.numbered |=
-          std::ranges::count(source.account.shards, format, &model::Shard::format) > 0;
-  }
 }
 
 std::optional<recipe::Source> StoredSources::with_its_files(std::size_t source) const {
@@ -121,8 +116,8 @@ Records StoredSources::read_again(std::size_t source, const recipe::Source& file
   return std::move(ingest::read_sources(comm_, pinned, {source}).front());
 }
 
-/// Release 1 stored the final cells alone.
-Records StoredSources::from_release_1(std::size_t source, const Plan& plan) const {
+/// The last resort, for a source that has neither its given records nor its files.
+Records StoredSources::from_final_cells(std::size_t source, const Plan& plan) const {
   const model::SourceSummary& summary = description.sources[source];
   const recipe::Source& options = recipe.sources[source];
   Records records = records_in(comm_, *reader_, source, summary, prefix_of(summary));
@@ -147,16 +142,8 @@ Records StoredSources::from_release_1(std::size_t source, const Plan& plan) cons
   const bool had_knowledge = std::ranges::count(description.sources, model::Content::assertions,
                                                 &model::SourceSummary::content) > 0;
   if (!records.has_text() || had_knowledge || options.min_degree > 1 || options.max_share < 1)
-    fail(
-        "{} was built by release 1, which did not keep what source {} was before pruning, names, "
-        "words, senses or phrases, and its files "
-        "have changed or gone. An update could not equal a rebuild; run `blendspace build`, after "
-        "which updates will",
-        reader_->file().path(), summary.name);
-  log::warn(
-      fmt::format("{}: release 1 did not keep how the documents spelt their terms, so a rebuild "
-                  "may show a term by another of its spellings",
-                  summary.name));
+    model::older::fail_without_records(reader_->file(), summary.name);
+  model::older::warn_of_lost_spellings(summary.name);
   turn_counts_into_texts(records);
   return records;
 }
@@ -216,8 +203,8 @@ Records StoredSources::given(std::size_t source, const Plan& plan) const {
   bool is_stored = false;
   bool has_bags = false;
   comm_.agree([&] {
-    is_stored = Given::is_stored(*reader_, source);
-    has_bags = !summary.analysis.stem.empty() && !Given::has_word_order(*reader_, source);
+    is_stored = reader_->has(model::schema::given(source));
+    has_bags = !summary.analysis.stem.empty() && !has_word_order(reader_->file(), source);
   });
   if (is_stored)
     return has_bags ? with_order_if_needed(source, plan)
@@ -228,7 +215,7 @@ Records StoredSources::given(std::size_t source, const Plan& plan) const {
     return records;
   }
   const std::optional<recipe::Source> files = with_its_files(source);
-  return files ? read_again(source, files.value()) : from_release_1(source, plan);
+  return files ? read_again(source, files.value()) : from_final_cells(source, plan);
 }
 
 }  // namespace blendspace::pipeline

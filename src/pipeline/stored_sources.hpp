@@ -43,7 +43,7 @@ class StoredSources {
   /// What reads the files that the source has read, if they are all there unchanged.
   std::optional<recipe::Source> with_its_files(std::size_t source) const;
   ingest::Records read_again(std::size_t source, const recipe::Source& files) const;
-  ingest::Records from_release_1(std::size_t source, const Plan& plan) const;
+  ingest::Records from_final_cells(std::size_t source, const Plan& plan) const;
   ingest::Records with_order_if_needed(std::size_t source, const Plan& plan) const;
   std::string changed_rule(std::size_t source) const;
   void require_same_rules(std::size_t source) const;

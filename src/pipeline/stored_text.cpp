@@ -7,7 +7,7 @@
 
 #include "ingest/phrases.hpp"
 #include "ingest/terms.hpp"
-#include "model/phrases.hpp"
+#include "model/older/gaps.hpp"
 #include "parallel/partition.hpp"
 #include "pipeline/aliases.hpp"
 #include "store/scratch.hpp"
@@ -22,15 +22,11 @@ using ingest::Records;
 constexpr Index counts_per_phrase = 2;
 
 /// Collective.
-bool is_of_earlier_release(parallel::Comm comm, const parallel::ArraySource& stored,
-                           const recipe::Recipe& recipe) {
-  bool is_earlier = false;
-  comm.agree([&] {
-    is_earlier = stored.has(model::schema::phrases) && !stored.has(model::phrase_documents());
-    for (std::size_t s = 0; s < recipe.sources.size(); ++s)
-      is_earlier |= !recipe.sources[s].reading.keep_text && Given::has_word_order(stored, s);
-  });
-  return is_earlier;
+bool must_drop_word_order(parallel::Comm comm, const store::Reader& stored,
+                          const recipe::Recipe& recipe) {
+  bool has_order = false;
+  comm.agree([&] { has_order = model::older::has_unasked_word_order(stored.file(), recipe); });
+  return has_order;
 }
 
 /// Collective. Finds what needs the order of words, while that is still known.
@@ -67,14 +63,14 @@ void save_phrases(parallel::ArraySink& sink, const StringPairs& phrases) {
   const model::schema::Pairs paths(model::schema::phrases);
   sink.write_strings(paths.keys, sorted.keys);
   sink.write_strings(paths.labels, labels);
-  sink.write(model::phrase_documents(), documents, counts_per_phrase);
+  sink.write(model::schema::phrase_documents, documents, counts_per_phrase);
 }
 
-StringPairs load_phrases(parallel::Comm comm, const parallel::ArraySource& stored) {
+StringPairs load_phrases(parallel::Comm comm, const store::Reader& stored) {
   const StringPairs listed = load_aliases(comm, stored, model::schema::phrases);
   StringPairs phrases;
   comm.agree([&] {
-    const std::string path = model::phrase_documents();
+    const std::string path = model::schema::phrase_documents;
     if (!stored.has(path)) return;
     const auto share = parallel::Partition::even(comm, stored.rows(path));
     const Buffer<Index> counts = stored.read<Index>(path, share.begin(), share.size());
@@ -88,28 +84,28 @@ StringPairs load_phrases(parallel::Comm comm, const parallel::ArraySource& store
   return phrases;
 }
 
-GivenAndPhrases load_given_and_phrases(parallel::Comm comm, const parallel::ArraySource& stored,
+GivenAndPhrases load_given_and_phrases(parallel::Comm comm, const store::Reader& stored,
                                        const recipe::Recipe& recipe,
                                        const model::Description& description) {
-  const bool is_earlier = is_of_earlier_release(comm, stored, recipe);
+  const bool drops_order = must_drop_word_order(comm, stored, recipe);
   GivenAndPhrases loaded{.phrases = load_phrases(comm, stored)};
   std::vector<Records> texts(recipe.sources.size());
   for (std::size_t s = 0; s < recipe.sources.size(); ++s) {
     bool is_stored = false;
-    comm.agree([&] { is_stored = Given::is_stored(stored, s); });
+    comm.agree([&] { is_stored = stored.has(model::schema::given(s)); });
     if (!is_stored) continue;
     Records records = Given::load(comm, stored, s, description.sources[s]);
-    if (is_earlier && records.has_text()) texts[s] = records;
+    if (drops_order && records.has_text()) texts[s] = records;
     loaded.given.emplace_back(comm, s, std::move(records), recipe.sources[s].reading);
   }
-  if (is_earlier) use_word_order(comm, stored, recipe, description, texts, loaded);
+  if (drops_order) use_word_order(comm, stored, recipe, description, texts, loaded);
   return loaded;
 }
 
 void copy_without_word_order(const store::Reader& from, parallel::ArraySink& to,
                              const recipe::Recipe& recipe, const model::Description& description,
                              const std::function<bool(const std::string&)>& wanted) {
-  if (!is_of_earlier_release(to.comm(), from, recipe)) return copy_datasets(from, to, wanted);
+  if (!must_drop_word_order(to.comm(), from, recipe)) return copy_datasets(from, to, wanted);
   std::vector<std::string> rewritten{model::schema::phrases, model::schema::kept_text};
   for (std::size_t s = 0; s < recipe.sources.size(); ++s)
     rewritten.push_back(model::schema::given(s));

@@ -7,15 +7,15 @@
 #include "pipeline/given.hpp"
 #include "store/reader.hpp"
 
-/// What a model or a checkpoint holds of its texts, beside the cells. An earlier release kept the
-/// order of their words unasked. Whatever is written from such a file has counts in its place.
+/// What a model or a checkpoint holds of its texts, beside the cells. What is loaded here has the
+/// order of words only where --keep-text asked for it, whatever the file has.
 namespace blendspace::pipeline {
 
 /// Collective. `phrases` are as ingest/phrases.hpp has them.
 void save_phrases(parallel::ArraySink& sink, const StringPairs& phrases);
 
-/// Collective. An even share of them; none of an earlier release's, which lack some of the counts.
-StringPairs load_phrases(parallel::Comm comm, const parallel::ArraySource& stored);
+/// Collective. An even share of them, or none if they lack their counts of documents.
+StringPairs load_phrases(parallel::Comm comm, const store::Reader& stored);
 
 struct GivenAndPhrases {
   std::vector<Given> given;
@@ -23,7 +23,7 @@ struct GivenAndPhrases {
 };
 
 /// Collective. Ready to be saved again.
-GivenAndPhrases load_given_and_phrases(parallel::Comm comm, const parallel::ArraySource& stored,
+GivenAndPhrases load_given_and_phrases(parallel::Comm comm, const store::Reader& stored,
                                        const recipe::Recipe& recipe,
                                        const model::Description& description);
 

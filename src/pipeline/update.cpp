@@ -13,6 +13,7 @@
 #include "ingest/ingest.hpp"
 #include "ingest/shards.hpp"
 #include "input/pipes.hpp"
+#include "model/older/gaps.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/kept_axes.hpp"
@@ -229,9 +230,7 @@ void warn_if_recipe_cannot_rebuild(const recipe::Recipe& recipe, const std::vect
       }
     }
   }
-  if (before.lacks_history)
-    log::note(
-        "release 1 did not record its updates' removals, so the recipe lacks any that it made");
+  model::older::warn_if_recipe_lacks_removals(before);
 }
 
 void describe_change(const model::Description& before, Index changed, model::Description& now) {

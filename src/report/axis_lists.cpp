@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "core/log.hpp"
-#include "model/phrases.hpp"
+#include "model/older/gaps.hpp"
 #include "query/space/axes.hpp"
 #include "query/text/excerpts.hpp"
 #include "report/layout.hpp"
@@ -76,8 +76,8 @@ Json topic_browser(const query::Session& session) {
       session, {.count = listed_topics, .top = listed_words, .documents = listed_documents});
   std::vector<Point> places = lay_out({neighbouring_topics(session, topics.size())});
   make_room(places, room_for_a_topic);
-  const bool hides_phrases = has_private_phrases(session.model);
-  if (hides_phrases) log::warn(model::private_phrases_left_out);
+  const bool shows_phrases = model::older::may_hand_on_phrases(
+      session.model.file, session.model.recipe, session.model.description);
   Json all = Json::array();
   for (std::size_t t = 0; t < topics.size(); ++t) {
     const query::AxisItems& topic = topics[t];
@@ -86,7 +86,7 @@ Json topic_browser(const query::Session& session) {
       words.push_back({{"label", short_label(session.model, item)}, {"score", probability}});
     Json phrases = Json::array();
     for (const Match& phrase : topic.phrases) {
-      if (!hides_phrases) phrases.push_back(shortened(phrase.label));
+      if (shows_phrases) phrases.push_back(shortened(phrase.label));
     }
     all.push_back({{"x", on_page(places[t].x)},
                    {"y", on_page(places[t].y)},

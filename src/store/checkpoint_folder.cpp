@@ -8,6 +8,8 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/pending_file.hpp"
+#include "model/older/gaps.hpp"
+#include "model/schema.hpp"
 #include "store/writer.hpp"
 
 namespace blendspace::store {
@@ -19,7 +21,6 @@ constexpr const char* matrix_name = "matrix.h5";
 constexpr const char* state_name = "state.h5";
 constexpr const char* reading_prefix = "reading-";
 constexpr const char* lock_name = ".blendspace-lock";
-constexpr const char* identity_path = "/identity";
 constexpr const char* iteration_path = "/checkpoint_iteration";
 
 volatile std::sig_atomic_t stop_requested = 0;
@@ -37,7 +38,7 @@ bool is_ours(const fs::path& path, const std::string& identity) {
   try {
     const model::File file(path);
     return file.attribute("format") == checkpoint_format &&
-           (!file.has(identity_path) || file.text(identity_path) == identity);
+           model::older::has_identity(file, identity);
   } catch (const InputError&) {
     return false;
   }
@@ -110,10 +111,9 @@ CheckpointFolder::CheckpointFolder(parallel::Comm comm, const std::string& folde
       if (state_ && comm.is_root()) fs::remove(folder_ / state_name, ignored);
       return state_.reset();
     }
-    identity_ = matrix_->file().text(identity_path);
+    identity_ = matrix_->file().text(model::schema::checkpoint_identity);
     if (!state_) return;
-    // The states of release 1 do not say whose they are.
-    if (state_->has(identity_path) && state_->file().text(identity_path) != identity_)
+    if (!model::older::has_identity(state_->file(), identity_))
       fail(
           "{} belongs to another build than the matrix beside it; remove it, and give each build a "
           "--checkpoint folder of its own",
@@ -143,7 +143,7 @@ void CheckpointFolder::write(const fs::path& path, const Save& save) {
           path.string());
   });
   Writer writer(comm_, path);
-  writer.write_once(identity_path, identity_);
+  writer.write_once(model::schema::checkpoint_identity, identity_);
   writer.attribute("format", checkpoint_format);
   writer.attribute("format_version", checkpoint_version);
   save(writer);

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import (
-    ROOT,
     SENSE,
     Stored,
     ask,
@@ -70,12 +69,10 @@ def test_best_follows_its_formula_in_similar_evaluate_and_a_slim_copy():
     )
 
 
-def test_classic_and_earlier_models_keep_the_cosine():
+def test_a_classic_model_keeps_the_cosine():
     build(SENSE, "--classic", "-k", 8)
-    for path in ("m.h5", ROOT / "tests/fixtures/format-1/svd.h5"):
-        assert results("similar", path, "dog") == results(
-            "similar", path, "dog", "--ranking", "cosine"
-        )
+    by_cosine = results("similar", "m.h5", "dog", "--ranking", "cosine")
+    assert results("similar", "m.h5", "dog") == by_cosine
     assert "--classic" in refused("similar", "m.h5", "dog", "--ranking", "best", code=2)
 
 

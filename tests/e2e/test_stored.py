@@ -13,9 +13,8 @@ FIXTURES = ROOT / "tests/fixtures/format-1"
 def test_format_1_models_answer_as_they_did(name):
     path = FIXTURES / f"{name}.h5"
     label, scores = json.loads((FIXTURES / "answers.json").read_text())[name]
-    assert [r["score"] for r in results("similar", path, label, "--top", 24)][
-        3::5
-    ] == pytest.approx(scores, abs=1e-5)
+    found = results("similar", path, label, "--top", 24, "--ranking", "cosine")[3::5]
+    assert [r["score"] for r in found] == pytest.approx(scores, abs=1e-5)
     run("report", path, "-o", "page.html")
     if name == "slim":
         assert "slim" in refused("update", path, SENSE, "-o", "new.h5")
@@ -38,6 +37,12 @@ def test_format_2_models_answer_as_they_did(name):
     found = results("similar", path, label, "--top", 24)[3::5]
     assert [r["score"] for r in found] == pytest.approx(scores, abs=1e-5)
     assert "is whole" in run("info", path, "--verify").stderr
+
+
+def test_a_model_of_format_1_has_the_default_ranking_of_any_other():
+    dog = ["similar", FIXTURES / "svd.h5", "dog"]
+    assert results(*dog) == results(*dog, "--ranking", "best")
+    assert results(*dog) != results(*dog, "--ranking", "cosine")
 
 
 def test_a_slim_copy_of_format_1_answers_as_its_model():

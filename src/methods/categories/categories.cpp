@@ -153,8 +153,8 @@ class CategoryIndex {
     for (std::size_t d = 0; d < totals_.size(); ++d) {
       const float heaviest = weights_[d * kept];
       if (!examples.labels[d].empty() || heaviest == 0 ||
-          examples.strangeness[d].fits(examples.habits.highest_rarity,
-                                       std::log(heaviest) / model::category_sharpness))
+          examples.novelty[d].fits(examples.limits.highest_rarity,
+                                   std::log(heaviest) / model::category_sharpness))
         continue;
       std::fill_n(&weights_[d * kept], kept, 0.0F);
       ++dropped;
@@ -269,9 +269,9 @@ void write_categories(const Job& job, const model::CategoryTree& tree,
   job.model.write_once(model::schema::trained_categories, examples.trained);
   job.model.write(model::schema::term_weights, examples.term_weights);
   write_classifier(job.model, std::move(classifier), examples.documents.rows.size());
-  const auto [highest_rarity, unknown_rarity, most_labels] = examples.habits;
-  const std::array habits{highest_rarity, unknown_rarity, most_labels};
-  job.model.write_once(model::schema::category_habits, habits, std::ssize(habits));
+  const auto [highest_rarity, unknown_rarity, most_labels] = examples.limits;
+  const std::array limits{highest_rarity, unknown_rarity, most_labels};
+  job.model.write_once(model::schema::category_limits, limits, std::ssize(limits));
   job.model.write_once(model::schema::category_scales, category_scales(examples, tree.size()));
   if (const Index misfits = index.drop_misfits(examples); misfits > 0)
     log::note(fmt::format("{} no category", counted(misfits, "document fits", "documents fit")));

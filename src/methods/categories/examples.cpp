@@ -99,17 +99,17 @@ double rarity(double frequency, double documents) {
   return 1 + std::log((1 + documents) / (1 + frequency));
 }
 
-/// Collective. The mean rarity that all but the strangest training documents stay within.
+/// Collective. The mean rarity that all but the most novel training documents stay within.
 double highest_usual_rarity(const Examples& examples, double highest_possible) {
   constexpr int bins = 1000;
   const double bin_width = highest_possible / (bins - 1);
   std::vector<double> counts(bins, 0.0);
   for (std::size_t d = 0; d < examples.labels.size(); ++d) {
     if (!examples.labels[d].empty())
-      ++counts.at(static_cast<std::size_t>(examples.strangeness[d].mean_rarity() / bin_width));
+      ++counts.at(static_cast<std::size_t>(examples.novelty[d].mean_rarity() / bin_width));
   }
   examples.documents.comm.reduce_in_place(counts);
-  double to_pass = model::strangest_share * std::accumulate(counts.begin(), counts.end(), 0.0);
+  double to_pass = model::outlier_share * std::accumulate(counts.begin(), counts.end(), 0.0);
   int bin = bins - 1;
   while (bin > 0 && (to_pass -= counts[bin]) >= 0) --bin;
   return (bin + 1) * bin_width;
@@ -117,8 +117,8 @@ double highest_usual_rarity(const Examples& examples, double highest_possible) {
 
 /// Collective. `frequencies` has, for each touched row, how many of the `count` training documents
 /// have it.
-void note_habits(const recipe::Recipe& recipe, const Buffer<double>& frequencies, double count,
-                 Examples& examples) {
+void set_label_limits(const recipe::Recipe& recipe, const Buffer<double>& frequencies, double count,
+                      Examples& examples) {
   const linalg::ColumnMatrix& documents = examples.documents;
   const bool is_pruned = std::ranges::any_of(recipe.sources, [](const recipe::Source& source) {
     return source.min_degree > 1 || source.max_share < 1;
@@ -126,15 +126,15 @@ void note_habits(const recipe::Recipe& recipe, const Buffer<double>& frequencies
   std::size_t most_labels = 1;
   for (std::size_t d = 0; d < examples.labels.size(); ++d) {
     const double own = examples.labels[d].empty() ? 0 : 1;
-    model::Strangeness& strangeness = examples.strangeness.emplace_back();
+    model::Novelty& novelty = examples.novelty.emplace_back();
     for (std::size_t i = documents.starts[d]; i < documents.starts[d + 1]; ++i) {
       const double frequency = frequencies[documents.cell_rows[i]];
       if (frequency > 0 || !is_pruned)
-        strangeness.add(documents.values[i], rarity(frequency - own, count - own), frequency > 0);
+        novelty.add(documents.values[i], rarity(frequency - own, count - own), frequency > 0);
     }
     most_labels = std::max(most_labels, examples.labels[d].size());
   }
-  examples.habits = {highest_usual_rarity(examples, rarity(0, count)),
+  examples.limits = {highest_usual_rarity(examples, rarity(0, count)),
                      is_pruned ? 0 : rarity(0, count),
                      documents.comm.max(static_cast<double>(most_labels))};
 }
@@ -153,7 +153,7 @@ void weigh_terms(const recipe::Recipe& recipe, Examples& examples) {
   const parallel::Halo halo(documents.comm, documents.rows, documents.touched_rows);
   examples.term_weights.assign(documents.rows.size(), 0.0);
   halo.reduce(frequencies.data(), examples.term_weights.data());
-  note_habits(recipe, halo.fetch(examples.term_weights.data()), count, examples);
+  set_label_limits(recipe, halo.fetch(examples.term_weights.data()), count, examples);
   for (double& weight : examples.term_weights) weight = weight > 0 ? rarity(weight, count) : 0;
   const Buffer<double> weights = halo.fetch(examples.term_weights.data());
   for (std::size_t d = 0; d < examples.labels.size(); ++d) {

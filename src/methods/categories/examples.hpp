@@ -18,9 +18,9 @@ struct Examples {
   std::vector<std::vector<Index>> labels;
   /// Ascending: the categories that have a document on any rank.
   std::vector<Index> trained;
-  model::CategoryHabits habits;
+  model::LabelLimits limits;
   /// For each document. One that trains is judged by the others alone.
-  std::vector<model::Strangeness> strangeness;
+  std::vector<model::Novelty> novelty;
 };
 
 /// Collective. `training` pairs documents with their labels between tabs. A label that the tree

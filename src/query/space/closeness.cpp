@@ -19,8 +19,7 @@ constexpr double overlap_weight = 1;
 Closeness closeness_named(const model::Model& model, const Neighbourhoods& neighbourhoods,
                           std::string_view name) {
   if (name.empty())
-    return model.description.ranks_best && neighbourhoods.exist() ? Closeness::best
-                                                                  : Closeness::cosine;
+    return !model.recipe.classic && neighbourhoods.exist() ? Closeness::best : Closeness::cosine;
   const auto chosen =
       static_cast<Closeness>(recipe::detail::parse_choice("ranking", name, "cosine|best"));
   if (chosen == Closeness::best && !neighbourhoods.exist())

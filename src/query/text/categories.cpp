@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "model/older/gaps.hpp"
 #include "model/schema.hpp"
 #include "text/labels.hpp"
 
@@ -44,14 +45,8 @@ Categories::Ontology Categories::read_ontology() const {
   read.index_names();
   std::vector<std::vector<Index>> lineages(read.size());
   for (Index c = 0; c < ids.size(); ++c) lineages[c] = read.lineage(c);
-  Ontology ontology{std::move(read), std::move(lineages),
-                    file.whole<Index>(model::schema::trained_categories)};
-  if (file.has(model::schema::category_habits)) {
-    ontology.habits =
-        model::Array<model::CategoryHabits, double>(file, model::schema::category_habits)[0];
-    ontology.scales = file.whole<double>(model::schema::category_scales);
-  }
-  return ontology;
+  return {std::move(read), std::move(lineages),
+          file.whole<Index>(model::schema::trained_categories), model::older::labelling_rule(file)};
 }
 
 Index Categories::require(std::string_view text) const {
@@ -70,20 +65,18 @@ std::vector<Index> Categories::labels_for(const Bag& text,
                                           const std::vector<double>& scores) const {
   const Ontology& known = ontology();
   const Index best = std::ranges::max(known.trained, {}, [&](Index c) { return scores[c]; });
-  if (!known.habits) return {best};
-  const auto [highest_rarity, unknown_rarity, most_labels] = *known.habits;
-  model::Strangeness strangeness;
+  const auto [highest_rarity, unknown_rarity, most_labels] = known.rule.limits;
+  model::Novelty novelty;
   for (const auto& [row, count] : text.counts) {
     const double weight = term_weights_[row];
     if (weight > 0 || unknown_rarity > 0)
-      strangeness.add(count, weight > 0 ? weight : unknown_rarity, weight > 0);
+      novelty.add(count, weight > 0 ? weight : unknown_rarity, weight > 0);
   }
   for (std::size_t i = 0; i < text.unknown.size() && unknown_rarity > 0; ++i)
-    strangeness.add(1, unknown_rarity, false);
-  if (!strangeness.fits(highest_rarity, scores[best])) return {};
+    novelty.add(1, unknown_rarity, false);
+  if (!novelty.fits(highest_rarity, scores[best])) return {};
 
-  // A category that is mostly a later label was trained to score lower, by its scale.
-  const auto scaled = [&](Index c) { return scores[c] / known.scales.at(c); };
+  const auto scaled = [&](Index c) { return scores[c] / known.rule.scales.at(c); };
   const double needed =
       model::further_label_score +
       model::further_label_share * scaled(std::ranges::max(known.trained, {}, scaled));

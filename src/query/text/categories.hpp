@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -46,9 +45,7 @@ class Categories {
     std::vector<std::vector<Index>> lineages;
     /// The categories that had documents.
     std::vector<Index> trained;
-    /// A model of format 1 has neither, and gives every text one label.
-    std::optional<model::CategoryHabits> habits;
-    std::vector<double> scales;
+    model::LabellingRule rule;
   };
   const Ontology& ontology() const {
     return ontology_.get([&] { return read_ontology(); });

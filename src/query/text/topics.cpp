@@ -107,8 +107,7 @@ std::vector<const Collocation*> without_overlaps(const std::vector<const Colloca
 }  // namespace
 
 WordOrder word_order_named(const model::Model& model, std::string_view name) {
-  if (name.empty())
-    return model.description.ranks_best ? WordOrder::relevance : WordOrder::probability;
+  if (name.empty()) return model.recipe.classic ? WordOrder::probability : WordOrder::relevance;
   return static_cast<WordOrder>(
       recipe::detail::parse_choice("ranking", name, "probability|relevance"));
 }
