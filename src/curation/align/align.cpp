@@ -15,7 +15,7 @@
 #include "core/estimate.hpp"
 #include "core/log.hpp"
 #include "curation/align/corroboration.hpp"
-#include "curation/align/trials.hpp"
+#include "curation/align/cross_validation.hpp"
 #include "parallel/merge.hpp"
 
 namespace blendspace::curation {

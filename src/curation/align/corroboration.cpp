@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "curation/align/rivalry.hpp"
+#include "curation/align/assignment.hpp"
 
 namespace blendspace::curation {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "curation/align/seeds.hpp"
+#include "curation/align/seed_links.hpp"
 
 namespace blendspace::curation {
 

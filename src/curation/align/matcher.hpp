@@ -6,11 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "curation/align/assignment.hpp"
 #include "curation/align/names.hpp"
-#include "curation/align/rivalry.hpp"
-#include "curation/align/scout.hpp"
-#include "curation/align/seeds.hpp"
-#include "curation/align/view.hpp"
+#include "curation/align/neighbourhoods.hpp"
+#include "curation/align/seed_links.hpp"
+#include "curation/align/shared_space.hpp"
 
 namespace blendspace::curation {
 

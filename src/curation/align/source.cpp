@@ -1,4 +1,4 @@
-#include "curation/align/side.hpp"
+#include "curation/align/source.hpp"
 
 #include <cmath>
 #include <map>

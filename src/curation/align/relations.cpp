@@ -1,4 +1,4 @@
-#include "curation/align/counterparts.hpp"
+#include "curation/align/relations.hpp"
 
 #include <cmath>
 #include <map>

@@ -1,4 +1,4 @@
-#include "curation/align/scout.hpp"
+#include "curation/align/neighbourhoods.hpp"
 
 #include <algorithm>
 #include <cmath>

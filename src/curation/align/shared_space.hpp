@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "curation/align/side.hpp"
+#include "curation/align/source.hpp"
 
 namespace blendspace::curation {
 

@@ -1,4 +1,4 @@
-#include "curation/align/view.hpp"
+#include "curation/align/shared_space.hpp"
 
 #include "query/space/translation.hpp"
 

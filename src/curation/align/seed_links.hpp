@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "curation/align/side.hpp"
+#include "curation/align/source.hpp"
 
 namespace blendspace::curation {
 

@@ -1,4 +1,4 @@
-#include "curation/align/trials.hpp"
+#include "curation/align/cross_validation.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "curation/align/seeds.hpp"
+#include "curation/align/seed_links.hpp"
 
 #include <algorithm>
 #include <array>

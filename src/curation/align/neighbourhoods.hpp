@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "curation/align/counterparts.hpp"
+#include "curation/align/relations.hpp"
 
 namespace blendspace::curation {
 

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "curation/align/side.hpp"
-#include "curation/align/suitors.hpp"
+#include "curation/align/candidates.hpp"
+#include "curation/align/source.hpp"
 
 namespace blendspace::curation {
 

@@ -1,4 +1,4 @@
-#include "curation/align/rivalry.hpp"
+#include "curation/align/assignment.hpp"
 
 #include <algorithm>
 #include <cmath>
