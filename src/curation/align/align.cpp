@@ -44,8 +44,8 @@ constexpr float least_printed_confidence = 1e-6F;
 constexpr double usual_least_confidence = 0.1;
 constexpr Index most_listed = 1000;
 
-struct Listed {
-  bool operator<(const Listed& other) const {
+struct ListedMatch {
+  bool operator<(const ListedMatch& other) const {
     return std::tie(other.lead, left, other.confidence, right) <
            std::tie(lead, other.left, confidence, other.right);
   }
@@ -70,93 +70,96 @@ int source_to_align(const query::Session& session, const std::string& name) {
 }
 
 /// How to match from all links: just as the trials did, so that what they show holds for it.
-struct Plan {
+struct MatchSchedule {
   /// For each round, before the shared space has a say and after.
-  std::vector<Weighing> by_neighbours;
-  std::vector<Weighing> with_space;
+  std::vector<MatchWeights> by_neighbours;
+  std::vector<MatchWeights> with_space;
   /// Multiplies every confidence.
   double trust = 1;
 };
 
-std::vector<Weighing> run_until_flat(Trials& trials) {
-  Progress progress("weighing the clues");
-  std::vector<Weighing> rounds;
+std::vector<MatchWeights> run_until_flat(CrossValidation& validation) {
+  Progress progress("fitting the features' weights");
+  std::vector<MatchWeights> rounds;
   std::vector<double> matched;
   while (rounds.size() < most_rounds &&
          (rounds.size() < fewest_rounds ||
           matched.back() > (1 + least_growth) * matched[matched.size() - 3])) {
-    rounds.push_back(trials.round());
-    matched.push_back(trials.matched());
+    rounds.push_back(validation.round());
+    matched.push_back(validation.matched());
     progress.update(static_cast<double>(rounds.size()), most_rounds);
   }
   return rounds;
 }
 
 /// With Wilson's 95% interval.
-void log_outcome(const Trials::Outcome& outcome) {
+void log_accuracy(const CrossValidation::Accuracy& accuracy) {
   constexpr double z = deviations_for_95_percent;
-  if (outcome.asked == 0) return;
-  const auto asked = static_cast<double>(outcome.asked);
-  const double rate = outcome.hit_rate();
+  if (accuracy.asked == 0) return;
+  const auto asked = static_cast<double>(accuracy.asked);
+  const double rate = accuracy.hit_rate();
   const double middle = (asked * rate + z * z / 2) / (asked + z * z);
   const double reach = z * std::sqrt(asked * rate * (1 - rate) + z * z / 4) / (asked + z * z);
   log::note(
       fmt::format("the best match is right for {:.1f}% of the held-out links ({} of {}; from "
                   "{:.0f}% to {:.0f}%)",
-                  100 * rate, with_commas(outcome.found), with_commas(outcome.asked),
+                  100 * rate, with_commas(accuracy.found), with_commas(accuracy.asked),
                   100 * std::max(0.0, middle - reach), 100 * (middle + reach)));
 }
 
-Plan plan_by_trials(Trials& trials, query::Session& session, const Seeds& seeds) {
-  Plan plan{.by_neighbours = run_until_flat(trials)};
-  const bool are_same_things = trials.outcome().hit_rate() >= hits_of_same_things;
-  while (are_same_things && plan.by_neighbours.size() < usual_rounds)
-    plan.by_neighbours.push_back(trials.round());
+MatchSchedule schedule_by_validation(CrossValidation& validation, query::Session& session,
+                                     const SeedLinks& seeds) {
+  MatchSchedule schedule{.by_neighbours = run_until_flat(validation)};
+  const bool are_same_things = validation.accuracy().hit_rate() >= hits_of_same_things;
+  while (are_same_things && schedule.by_neighbours.size() < usual_rounds)
+    schedule.by_neighbours.push_back(validation.round());
   // In the other two cases the blend cannot be factored without some of the links.
   if (!are_same_things && !seeds.are_shared_labels && !session.model.is_transposed()) {
     log::note(
         "neighbours alone find few links, so the blend is factored again without the held-out "
         "ones");
-    trials.add_spaces(session);
-    while (plan.with_space.size() < rounds_with_space) plan.with_space.push_back(trials.round());
+    validation.add_spaces(session);
+    while (schedule.with_space.size() < rounds_with_space)
+      schedule.with_space.push_back(validation.round());
   }
-  const Trials::Outcome outcome = trials.outcome();
-  log_outcome(outcome);
-  const Weighing& last = (plan.with_space.empty() ? plan.by_neighbours : plan.with_space).back();
-  log::note(fmt::format("the clues' weights are {:.2f}", fmt::join(last.weights, " ")));
+  const CrossValidation::Accuracy accuracy = validation.accuracy();
+  log_accuracy(accuracy);
+  const MatchWeights& last =
+      (schedule.with_space.empty() ? schedule.by_neighbours : schedule.with_space).back();
+  log::note(fmt::format("the features' weights are {:.2f}", fmt::join(last.of_features, " ")));
   // As by the rule of succession, n right answers vouch for a confidence of about n / (n + 1).
-  plan.trust = (outcome.found_chances + trust_without_hits) / (outcome.found_chances + 1);
-  if (outcome.found_chances < 1)
+  schedule.trust = (accuracy.found_chances + trust_without_hits) / (accuracy.found_chances + 1);
+  if (accuracy.found_chances < 1)
     session.warnings.emplace_back(
         "hardly any held-out link was found again, so no match is sure; either the sources are not "
         "of the same things, or the bridge needs more links");
-  return plan;
+  return schedule;
 }
 
-Plan plan_by_names(bool are_borne_out, query::Session& session) {
+MatchSchedule schedule_by_names(bool are_borne_out, query::Session& session) {
   session.warnings.emplace_back(fmt::format(
       "there are too few links to calibrate on, or they are only equal labels, so the confidences "
       "are rough{}; check some matches, and build with those as a --bridge",
       are_borne_out ? ""
                     : ", and they are low since like names do not have matching neighbours here"));
-  return {.by_neighbours = std::vector(usual_rounds, usual_weighing()),
+  return {.by_neighbours = std::vector(usual_rounds, prior_weights()),
           .trust = are_borne_out ? 1 : trust_in_bare_names};
 }
 
-void follow(const Plan& plan, const query::Session& session, Matcher& matcher) {
+void follow(const MatchSchedule& schedule, const query::Session& session, Matcher& matcher) {
   Progress progress("matching");
   double done = 0;
-  const auto run = [&](const std::vector<Weighing>& rounds) {
-    for (const Weighing& weighing : rounds) {
-      matcher.begin_round(weighing);
-      matcher.end_round(weighing);
-      progress.update(++done,
-                      static_cast<double>(plan.by_neighbours.size() + plan.with_space.size()));
+  const auto run = [&](const std::vector<MatchWeights>& rounds) {
+    for (const MatchWeights& weights : rounds) {
+      matcher.begin_round(weights);
+      matcher.end_round(weights);
+      progress.update(
+          ++done, static_cast<double>(schedule.by_neighbours.size() + schedule.with_space.size()));
     }
   };
-  run(plan.by_neighbours);
-  if (!plan.with_space.empty()) matcher.look({&session});
-  run(plan.with_space);
+  run(schedule.by_neighbours);
+  if (!schedule.with_space.empty()) matcher.use_space({&session});
+  run(schedule.with_space);
 }
 
 [[noreturn]] void fail_without_links(const recipe::Recipe& recipe, const AlignJob& job) {
@@ -187,36 +190,37 @@ void align(parallel::Comm comm, query::Session& session, const AlignJob& job,
     session.model.require_cells("`align`");
     sources = {source_to_align(session, job.left), source_to_align(session, job.right)};
   });
-  const Side left(comm, session, sources[0]);
-  const Side right(comm, session, sources[1]);
-  const Seeds seeds(comm, session, left, right);
+  const AlignedSource left(comm, session, sources[0]);
+  const AlignedSource right(comm, session, sources[1]);
+  const SeedLinks seeds(comm, session, left, right);
   if (seeds.count == 0 && !job.spelling) fail_without_links(session.model.recipe, job);
   log::note(fmt::format("{} of {} {} links already, {}", with_commas(seeds.count),
                         counted(left.owners.total(), "concept"), seeds.count == 1 ? "has" : "have",
                         seeds.are_one_to_one ? "one to one" : "not one to one"));
   Matcher matcher(comm, left, right, seeds, {job.spelling, top});
-  Plan plan;
+  MatchSchedule schedule;
   // Links that are equal labels would show that spelling is never wrong.
   if (job.spelling && (seeds.count < fewest_links_to_judge_names || seeds.are_shared_labels)) {
-    plan = plan_by_names(neighbours_bear_out_names(comm, left, right, seeds, matcher.by_name()),
-                         session);
+    schedule = schedule_by_names(
+        neighbours_bear_out_names(comm, left, right, seeds, matcher.by_name()), session);
   } else {
-    Trials trials(comm, left, right, seeds, job.spelling);
-    plan = plan_by_trials(trials, session, seeds);
+    CrossValidation validation(comm, left, right, seeds, job.spelling);
+    schedule = schedule_by_validation(validation, session, seeds);
   }
-  follow(plan, session, matcher);
-  if (top == 1) matcher.pair_off();
+  follow(schedule, session, matcher);
+  if (top == 1) matcher.keep_best_matches();
 
   // Where a word may have many translations, a low confidence does not mean that it has none.
   const double least =
       job.min_confidence.value_or(job.top || !seeds.are_one_to_one ? 0 : usual_least_confidence);
-  const auto confidence = [&](const Suitor& suitor) {
-    return std::max(least_printed_confidence, static_cast<float>(plan.trust * suitor.chance));
+  const auto confidence = [&](const CandidateMatch& candidate) {
+    return std::max(least_printed_confidence,
+                    static_cast<float>(schedule.trust * candidate.chance));
   };
-  std::vector<Listed> listed;
+  std::vector<ListedMatch> listed;
   Index matched = 0;
   for (Index place = left.owners.begin(); place < left.owners.end(); ++place) {
-    const std::vector<Suitor>& own = matcher.suitors()[place - left.owners.begin()];
+    const std::vector<CandidateMatch>& own = matcher.candidates()[place - left.owners.begin()];
     for (Index s = 0; s < std::min(top, std::ssize(own)) && confidence(own[s]) >= least; ++s) {
       listed.push_back({confidence(own[0]), confidence(own[s]), place, own[s].right});
       if (s == 0) ++matched;
@@ -227,7 +231,7 @@ void align(parallel::Comm comm, query::Session& session, const AlignJob& job,
                         with_commas(left.owners.total() - seeds.count), least));
   std::sort(listed.begin(), listed.end());
   parallel::visit_in_order(comm, listed, std::numeric_limits<Index>::max(),
-                           [&](const Listed& each) {
+                           [&](const ListedMatch& each) {
                              take({left.name(each.left), right.name(each.right), each.confidence});
                            });
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
-#include <optional>
 #include <utility>
 
 #include "curation/choices.hpp"
@@ -12,120 +12,130 @@ namespace blendspace::curation {
 namespace {
 
 /// Larger odds decide nothing more, and their sums would overflow.
-constexpr double largest_claim = 0x1p20;
+constexpr double largest_message = 0x1p20;
 constexpr double largest_log_odds = 60;
-constexpr int exchanges = 12;
+constexpr int propagation_rounds = 12;
 
-std::vector<Index> places_of(const Suitors& suitors) {
+/// Orders matches by their chances. The left concept breaks ties, alike on any number of ranks.
+struct MatchKey {
+  auto operator<=>(const MatchKey&) const = default;  // NOLINT(modernize-use-nullptr)
+
+  float chance = 0;
+  Index left = 0;
+};
+
+std::vector<Index> places_of(const CandidateMatches& candidates) {
   std::vector<Index> places;
-  for (const std::vector<Suitor>& of_left : suitors) {
-    for (const Suitor& suitor : of_left) places.push_back(suitor.right);
+  for (const std::vector<CandidateMatch>& of_left : candidates) {
+    for (const CandidateMatch& candidate : of_left) places.push_back(candidate.right);
   }
   return places;
 }
 
 }  // namespace
 
-Rivalry::Rivalry(parallel::Comm comm, const parallel::Partition& right_owners, Suitors& suitors)
+Assignment::Assignment(parallel::Comm comm, const parallel::Partition& right_owners,
+                       CandidateMatches& candidates)
     : comm_(comm),
       owned_rights_(right_owners.size()),
-      suitors_(suitors),
-      wanted_(comm, right_owners, places_of(suitors)) {
-  for (const Index place : places_of(suitors))
-    positions_.push_back(static_cast<LocalIndex>(wanted_.position_of(place)));
+      candidates_(candidates),
+      ghosts_(comm, right_owners, places_of(candidates)) {
+  for (const std::vector<CandidateMatch>& of_left : candidates) {
+    for (const CandidateMatch& candidate : of_left)
+      positions_.push_back(static_cast<LocalIndex>(ghosts_.position_of(candidate.right)));
+    starts_.push_back(positions_.size());
+  }
 }
 
-void Rivalry::settle(std::span<const double> weights, std::span<const double> lone_odds,
-                     bool is_one_to_one) {
+template <class T, class Combine>
+std::vector<T> Assignment::by_right_concept(const std::vector<T>& values, Combine combine) const {
+  std::vector<T> local(ghosts_.size());
+  for (std::size_t c = 0; c < values.size(); ++c)
+    local[positions_[c]] = combine(local[positions_[c]], values[c]);
+  std::vector<T> owned(owned_rights_);
+  ghosts_.halo.reduce(local.data(), owned.data(), 1, combine);
+  return owned;
+}
+
+/// For each candidate, the odds of all else that its left concept could do: stay unmatched, or take
+/// another candidate as far as that is available.
+std::vector<double> Assignment::odds_of_alternatives(std::span<const double> odds,
+                                                     std::span<const double> availabilities,
+                                                     std::span<const double> unmatched_odds) const {
+  std::vector<double> alternatives(odds.size());
+  for (std::size_t a = 0; a < candidates_.size(); ++a) {
+    const double total = std::inner_product(odds.data() + starts_[a], odds.data() + starts_[a + 1],
+                                            availabilities.data() + starts_[a], 0.0);
+    for (std::size_t c = starts_[a]; c < starts_[a + 1]; ++c)
+      alternatives[c] = unmatched_odds[a] + (total - odds[c] * availabilities[c]);
+  }
+  return alternatives;
+}
+
+/// Without competition this is a softmax over each left concept's candidates and "none". Where a
+/// right concept can have only one partner, loopy belief propagation approximates the marginals of
+/// the assignment (Williams and Lau 2014). A left concept tells each candidate its odds against the
+/// alternatives, and the candidate is available to it by 1 / (1 + what the others told it).
+void Assignment::set_chances(std::span<const double> weights,
+                             std::span<const double> unmatched_odds, bool is_one_to_one) {
   std::vector<double> odds;
   odds.reserve(positions_.size());
-  for (const std::vector<Suitor>& of_left : suitors_) {
-    for (const Suitor& suitor : of_left)
-      odds.push_back(
-          std::exp(std::min(largest_log_odds, weighted_sum(weights, numbers_of(suitor.clues)))));
-  }
-  std::vector<double> freedoms(odds.size(), 1.0);
-  // Calls `visit(suitor, its number, the odds of all else that its left concept could do)`.
-  const auto for_each_suitor = [&](auto visit) {
-    std::size_t first = 0;
-    for (std::size_t a = 0; a < suitors_.size(); first += suitors_[a++].size()) {
-      const double total =
-          std::inner_product(odds.data() + first, odds.data() + first + suitors_[a].size(),
-                             freedoms.data() + first, 0.0);
-      for (std::size_t s = first; s < first + suitors_[a].size(); ++s)
-        visit(suitors_[a][s - first], s, lone_odds[a] + (total - odds[s] * freedoms[s]));
+  for (const std::vector<CandidateMatch>& of_left : candidates_) {
+    for (const CandidateMatch& candidate : of_left) {
+      const double log_odds = weighted_sum(weights, numbers_of(candidate.features));
+      odds.push_back(std::exp(std::min(largest_log_odds, log_odds)));
     }
-  };
-
-  std::vector<Index> claims(odds.size());
-  for (int round = 0; round < exchanges && is_one_to_one; ++round) {
-    std::vector<Index> sums(wanted_.size(), 0);
-    for_each_suitor([&](const Suitor& /*suitor*/, std::size_t s, double others) {
-      sums[positions_[s]] += claims[s] =
-          static_cast<Index>(std::min(largest_claim, odds[s] / others) / chance_unit);
-    });
-    std::vector<Index> owned(owned_rights_, 0);
-    wanted_.halo.reduce(sums.data(), owned.data());
-    const std::vector<Index> all_claims = of_suitors(owned);
-    for (std::size_t s = 0; s < odds.size(); ++s)
-      freedoms[s] = 1 / (1 + static_cast<double>(all_claims[s] - claims[s]) * chance_unit);
   }
-  for_each_suitor([&](Suitor& suitor, std::size_t s, double others) {
-    suitor.freedom = static_cast<float>(freedoms[s]);
-    suitor.chance = static_cast<float>(odds[s] * freedoms[s] / (odds[s] * freedoms[s] + others));
-  });
+  std::vector<double> availabilities(odds.size(), 1.0);
+  std::vector<double> alternatives = odds_of_alternatives(odds, availabilities, unmatched_odds);
+  std::vector<Index> messages(odds.size());
+  for (int round = 0; round < propagation_rounds && is_one_to_one; ++round) {
+    for (std::size_t c = 0; c < odds.size(); ++c)
+      messages[c] = in_chance_units(std::min(largest_message, odds[c] / alternatives[c]));
+    const std::vector<Index> received = of_candidates(by_right_concept(messages, std::plus()));
+    for (std::size_t c = 0; c < odds.size(); ++c)
+      availabilities[c] = 1 / (1 + static_cast<double>(received[c] - messages[c]) * chance_unit);
+    alternatives = odds_of_alternatives(odds, availabilities, unmatched_odds);
+  }
+  for (std::size_t c = 0; std::vector<CandidateMatch> & of_left : candidates_) {
+    for (CandidateMatch& candidate : of_left) {
+      const double available_odds = odds[c] * availabilities[c];
+      candidate.availability = static_cast<float>(availabilities[c]);
+      candidate.chance = static_cast<float>(available_odds / (available_odds + alternatives[c++]));
+    }
+  }
 }
 
-void Rivalry::pair_off() {
-  struct Bid {
-    auto operator<=>(const Bid&) const = default;  // NOLINT(modernize-use-nullptr)
-
-    float chance = 0;
-    /// So that no two are equal.
-    Index left = 0;
-  };
-  constexpr Bid taken{2, 0};
-  const Index first_place = comm_.sum_before(std::ssize(suitors_));
-  const auto higher = [](const Bid& a, const Bid& b) { return std::max(a, b); };
-  std::vector<Bid> owned(owned_rights_);
-  std::vector<std::optional<Suitor>> won(suitors_.size());
-  for (bool any_won = true; any_won;) {
-    // A match is made when it is the best that is left for both of its concepts.
-    const std::vector<Bid> before = of_suitors(owned);
-    std::vector<Bid> bids(wanted_.size());
-    std::vector<std::pair<std::size_t, const Suitor*>> favourites(suitors_.size());
-    for (std::size_t a = 0, s = 0; a < suitors_.size(); ++a) {
-      for (const Suitor& suitor : suitors_[a]) {
-        if (!won[a] && before[s] != taken) {
-          bids[positions_[s]] =
-              higher(bids[positions_[s]], {suitor.chance, first_place + static_cast<Index>(a)});
-          if (favourites[a].second == nullptr || suitor.chance > favourites[a].second->chance)
-            favourites[a] = {s, &suitor};
-        }
-        ++s;
+/// Greedy matching without a global sort. Each round accepts the mutual nearest neighbours among
+/// the matches that are still open, and closes all others of their concepts.
+void Assignment::keep_best_matches() {
+  const Index first_place = comm_.sum_before(std::ssize(candidates_));
+  CandidateMatches kept(candidates_.size());
+  std::vector<Index> is_accepted(positions_.size(), 0);
+  for (bool has_grown = true; has_grown; has_grown = comm_.any(has_grown)) {
+    const std::vector<Index> is_taken = of_candidates(by_right_concept(is_accepted, std::plus()));
+    std::vector<MatchKey> keys(positions_.size());
+    // Each left concept's likeliest open candidate, as its number and the concept's.
+    std::vector<std::pair<std::size_t, std::size_t>> nearest;
+    for (std::size_t a = 0; a < candidates_.size(); ++a) {
+      for (std::size_t c = starts_[a]; c < starts_[a + 1] && kept[a].empty(); ++c) {
+        if (is_taken[c] != 0) continue;
+        keys[c] = {candidates_[a][c - starts_[a]].chance, first_place + static_cast<Index>(a)};
+        if (nearest.empty() || nearest.back().second != a) nearest.emplace_back(c, a);
+        if (keys[c].chance > keys[nearest.back().first].chance) nearest.back().first = c;
       }
     }
-    std::vector<Bid> highest(owned_rights_);
-    wanted_.halo.reduce(bids.data(), highest.data(), 1, higher);
-    const std::vector<Bid> winners = of_suitors(highest);
-    std::vector<Bid> closed(wanted_.size());
-    any_won = false;
-    for (std::size_t a = 0; a < suitors_.size(); ++a) {
-      const auto [s, suitor] = favourites[a];
-      if (suitor == nullptr ||
-          winners[s] != Bid{suitor->chance, first_place + static_cast<Index>(a)})
-        continue;
-      won[a] = *suitor;
-      closed[positions_[s]] = taken;
-      any_won = true;
+    const std::vector<MatchKey> best_of_right = of_candidates(
+        by_right_concept(keys, [](MatchKey a, MatchKey b) { return std::max(a, b); }));
+    has_grown = false;
+    for (const auto& [c, a] : nearest) {
+      if (best_of_right[c] != keys[c]) continue;
+      kept[a] = {candidates_[a][c - starts_[a]]};
+      is_accepted[c] = 1;
+      has_grown = true;
     }
-    wanted_.halo.reduce(closed.data(), owned.data(), 1, higher);
-    any_won = comm_.any(any_won);
   }
-  for (std::size_t a = 0; a < suitors_.size(); ++a) {
-    suitors_[a].clear();
-    if (const std::optional<Suitor>& suitor = won[a]) suitors_[a].push_back(*suitor);
-  }
+  candidates_ = std::move(kept);
 }
 
 }  // namespace blendspace::curation

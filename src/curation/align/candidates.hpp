@@ -10,8 +10,8 @@ namespace blendspace::curation {
 
 /// What speaks for a match between a left concept and a right one. A neighbour is *shared* as far
 /// as it is believed to match a neighbour of the other.
-struct Clues {
-  float one = 1;
+struct MatchFeatures {
+  float intercept = 1;
   /// The cosine of their matched neighbours: plain, with rare ones counting more, and the root of
   /// that.
   float overlap = 0;
@@ -24,16 +24,16 @@ struct Clues {
   float exclusive = 0;
   float sole = 0;
   /// Likewise, the matched neighbours that only one of them has.
-  float left_alone = 0;
-  float right_alone = 0;
+  float left_only = 0;
+  float right_only = 0;
   /// How far their relations correspond, whatever these lead to.
   float relations = 0;
   float degree_gap = 0;
   float right_degree = 0;
-  /// The cosine of their positions, and how far that is below the left concept's best.
-  float position = 0;
-  float position_gap = 0;
-  /// As `View::gains`.
+  /// The cosine of their embeddings, and how far that is below the left concept's best.
+  float embedding = 0;
+  float embedding_gap = 0;
+  /// As `SharedSpace::gains`.
   float gain = 0;
   /// 1 if the right concept has a link already.
   float is_linked = 0;
@@ -42,23 +42,23 @@ struct Clues {
   float spelling_gap = 0;
   float same_spelling = 0;
 };
-inline constexpr std::size_t clue_count = sizeof(Clues) / sizeof(float);
+inline constexpr std::size_t match_feature_count = sizeof(MatchFeatures) / sizeof(float);
 
-inline std::array<float, clue_count> numbers_of(const Clues& clues) {
-  return std::bit_cast<std::array<float, clue_count>>(clues);
+inline std::array<float, match_feature_count> numbers_of(const MatchFeatures& features) {
+  return std::bit_cast<std::array<float, match_feature_count>>(features);
 }
 
 /// A right concept, by its place, that a left one may match.
-struct Suitor {
+struct CandidateMatch {
   Index right;
-  Clues clues;
-  /// The share of it that the other left concepts leave free, from 0 to 1.
-  float freedom = 1;
+  MatchFeatures features;
+  /// The chance that no other left concept takes it.
+  float availability = 1;
   float chance = 0;
 };
 
-/// Something for each left concept that this rank owns.
-using Suitors = std::vector<std::vector<Suitor>>;
+/// Those of each left concept that this rank owns.
+using CandidateMatches = std::vector<std::vector<CandidateMatch>>;
 
 /// What a left concept is linked to, or is likeliest to match. Unused ones have a chance of 0.
 struct Belief {

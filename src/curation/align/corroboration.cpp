@@ -7,13 +7,14 @@
 
 namespace blendspace::curation {
 
-bool neighbours_bear_out_names(parallel::Comm comm, const Side& left, const Side& right,
-                               const Seeds& seeds, std::span<const std::vector<Scored>> by_name) {
+bool neighbours_bear_out_names(parallel::Comm comm, const AlignedSource& left,
+                               const AlignedSource& right, const SeedLinks& seeds,
+                               std::span<const std::vector<Scored>> by_name) {
   // The count must be this many times what chance gives, and this many deviations above it.
   constexpr double least_ratio = 1.5;
   constexpr double least_deviations = 4;
   std::vector<Index> guesses;
-  Index right_ties = 0;
+  Index owned_edge_count = 0;
   comm.agree([&] {
     for (Index place = left.owners.begin(); place < left.owners.end(); ++place) {
       const std::vector<Index> partners = seeds.partners(place);
@@ -23,9 +24,9 @@ bool neighbours_bear_out_names(parallel::Comm comm, const Side& left, const Side
                                           : likest.front().item);
     }
     for (Index place = right.owners.begin(); place < right.owners.end(); ++place)
-      right_ties += std::ssize(right.ties(place));
+      owned_edge_count += std::ssize(right.owned_edges(place));
   });
-  const auto all_ties = static_cast<double>(std::max<Index>(1, comm.sum(right_ties)));
+  const auto right_edge_count = static_cast<double>(std::max<Index>(1, comm.sum(owned_edge_count)));
   const Buffer<Index> near = left.of_neighbours(guesses);
 
   Index agreeing = 0;
@@ -39,14 +40,15 @@ bool neighbours_bear_out_names(parallel::Comm comm, const Side& left, const Side
         if (edge.weight > 0) across.push_back(edge.other);
       }
       std::ranges::sort(across);
-      for (const Side::Tie& tie : left.ties(place)) {
-        if (near[tie.neighbour] < 0 || near[tie.neighbour] == guess) continue;
-        const Item other = right.item(near[tie.neighbour]);
+      for (const AlignedSource::OwnedEdge& owned : left.owned_edges(place)) {
+        if (near[owned.neighbour] < 0 || near[owned.neighbour] == guess) continue;
+        const Item other = right.item(near[owned.neighbour]);
         agreeing += std::ranges::binary_search(across, other) ? 1 : 0;
         // As in a random graph with the same degrees.
-        const double ties = static_cast<double>(across.size()) *
-                            static_cast<double>(right.graph().edge_count(other)) / all_ties;
-        by_chance += static_cast<Index>(-std::expm1(-ties) / chance_unit);
+        const double expected_edges = static_cast<double>(across.size()) *
+                                      static_cast<double>(right.graph().edge_count(other)) /
+                                      right_edge_count;
+        by_chance += in_chance_units(-std::expm1(-expected_edges));
       }
     }
   });

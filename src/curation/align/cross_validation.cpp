@@ -24,12 +24,11 @@ constexpr double most_held_out = 2000;
 /// How far a weight is expected to lie from the usual one.
 constexpr double weight_spread = 2;
 
-Index in_chance_units(double chance) { return static_cast<Index>(chance / chance_unit); }
-
 }  // namespace
 
-Trials::Trials(parallel::Comm comm, const Side& left, const Side& right, const Seeds& seeds,
-               bool uses_spelling)
+CrossValidation::CrossValidation(parallel::Comm comm, const AlignedSource& left,
+                                 const AlignedSource& right, const SeedLinks& seeds,
+                                 bool uses_spelling)
     : comm_(comm), left_(left) {
   const double wanted_share = wanted_held_out / static_cast<double>(seeds.count);
   const Index affordable =
@@ -46,38 +45,39 @@ Trials::Trials(parallel::Comm comm, const Side& left, const Side& right, const S
 }
 
 template <class Visit>
-void Trials::for_each_held_out(Visit visit) const {
+void CrossValidation::for_each_held_out(Visit visit) const {
   for (const Matcher& trial : trials_) {
     for (Index place = left_.owners.begin(); place < left_.owners.end(); ++place) {
       if (trial.seeds().is_held_out(place))
-        visit(trial.seeds(), place, trial.suitors()[place - left_.owners.begin()]);
+        visit(trial.seeds(), place, trial.candidates()[place - left_.owners.begin()]);
     }
   }
 }
 
-std::vector<double> Trials::fit(const std::function<bool(Index)>& uses) const {
-  Choices choices(clue_count);
-  for_each_held_out([&](const Seeds& seeds, Index place, const std::vector<Suitor>& suitors) {
-    if (!uses(place)) return;
-    const std::vector<Index> partners = seeds.partners(place);
-    choices.begin(place);
-    for (const Suitor& suitor : suitors)
-      choices.add(numbers_of(suitor.clues), std::log(suitor.freedom),
-                  std::ranges::count(partners, suitor.right) > 0);
-  });
-  return choices.fit(comm_, usual_weighing().weights, weight_spread, weighing_.weights);
+std::vector<double> CrossValidation::fit(const std::function<bool(Index)>& uses) const {
+  Choices choices(match_feature_count);
+  for_each_held_out(
+      [&](const SeedLinks& seeds, Index place, const std::vector<CandidateMatch>& candidates) {
+        if (!uses(place)) return;
+        const std::vector<Index> partners = seeds.partners(place);
+        choices.begin(place);
+        for (const CandidateMatch& candidate : candidates)
+          choices.add(numbers_of(candidate.features), std::log(candidate.availability),
+                      std::ranges::count(partners, candidate.right) > 0);
+      });
+  return choices.fit(comm_, prior_weights().of_features, weight_spread, weights_.of_features);
 }
 
-Weighing Trials::round() {
-  for (Matcher& trial : trials_) trial.begin_round(weighing_);
-  weighing_.weights = fit([](Index /*place*/) { return true; });
-  for (Matcher& trial : trials_) trial.end_round(weighing_);
-  Weighing used = weighing_;
-  reweigh_loneliness();
+MatchWeights CrossValidation::round() {
+  for (Matcher& trial : trials_) trial.begin_round(weights_);
+  weights_.of_features = fit([](Index /*place*/) { return true; });
+  for (Matcher& trial : trials_) trial.end_round(weights_);
+  MatchWeights used = weights_;
+  update_unmatched_odds();
   return used;
 }
 
-void Trials::add_spaces(const query::Session& session) {
+void CrossValidation::add_spaces(const query::Session& session) {
   for (Matcher& trial : trials_) {
     const std::string& path = space_files_.emplace_back(comm_).path();
     pipeline::factor_with_fewer_links(
@@ -87,24 +87,24 @@ void Trials::add_spaces(const query::Session& session) {
         },
         path);
     comm_.agree([&] { spaces_.emplace_back(path); });
-    trial.look({&spaces_.back()});
+    trial.use_space({&spaces_.back()});
   }
 }
 
 /// How many concepts have no partner cannot be known from the links. So this takes a step of EM
 /// towards the share that the chances themselves suggest (Saerens, Latinne and Decaestecker 2002).
-void Trials::reweigh_loneliness() {
-  constexpr double most_loneliness = 100;
-  constexpr double least_loneliness = 0.05;
-  // For the other concepts and then the held-out ones: the chances that a suitor is right, and that
-  // none is.
+void CrossValidation::update_unmatched_odds() {
+  constexpr double most_odds = 100;
+  constexpr double least_odds = 0.05;
+  // For the other concepts and then the held-out ones: the chances that a candidate is right, and
+  // that none is.
   std::array<Index, 4> sums{};
   for (const Matcher& trial : trials_) {
     for (Index place = left_.owners.begin(); place < left_.owners.end(); ++place) {
       if (!trial.seeds().is_open(place)) continue;
       double paired = 0;
-      for (const Suitor& suitor : trial.suitors()[place - left_.owners.begin()])
-        paired += suitor.chance;
+      for (const CandidateMatch& candidate : trial.candidates()[place - left_.owners.begin()])
+        paired += candidate.chance;
       Index* of_group = &sums[trial.seeds().is_held_out(place) ? 2 : 0];
       of_group[0] += in_chance_units(paired);
       of_group[1] += in_chance_units(std::max(0.0, 1 - paired));
@@ -115,40 +115,42 @@ void Trials::reweigh_loneliness() {
     return (static_cast<double>(sums[group + 1]) * chance_unit + 1) /
            (static_cast<double>(sums[group]) * chance_unit + 1);
   };
-  // Even if all have partners, those that are not among their suitors stay unmatched.
-  const double missed = 1 - Seeds::hidden_share * (1 + odds(2)) / odds(2);
-  weighing_.loneliness =
-      std::clamp(odds(0) / odds(2), std::max(least_loneliness, missed), most_loneliness);
+  // Even if all have partners, those that are not among their candidates stay unmatched.
+  const double missed = 1 - SeedLinks::hidden_share * (1 + odds(2)) / odds(2);
+  weights_.unmatched_odds = std::clamp(odds(0) / odds(2), std::max(least_odds, missed), most_odds);
 }
 
-double Trials::matched() const {
+double CrossValidation::matched() const {
   Index sum = 0;
   for (const Matcher& trial : trials_) {
-    for (const std::vector<Suitor>& own : trial.suitors())
+    for (const std::vector<CandidateMatch>& own : trial.candidates())
       sum += own.empty() ? 0 : in_chance_units(own.front().chance);
   }
   return static_cast<double>(comm_.sum(sum)) * chance_unit;
 }
 
-Trials::Outcome Trials::outcome() const {
+CrossValidation::Accuracy CrossValidation::accuracy() const {
   Index asked = 0;
   Index found = 0;
   Index chances = 0;
   for (const std::uint64_t half : {0U, 1U}) {
     const std::vector<double> weights = fit([&](Index place) { return mix(place) % 2 != half; });
-    for_each_held_out([&](const Seeds& seeds, Index place, const std::vector<Suitor>& suitors) {
-      const std::vector<Index> partners = seeds.partners(place);
-      if (mix(place) % 2 != half ||
-          std::ranges::none_of(partners, [&](Index right) { return seeds.is_free(right); }))
-        return;
-      ++asked;
-      const auto best = std::ranges::max_element(suitors, {}, [&](const Suitor& suitor) {
-        return weighted_sum(weights, numbers_of(suitor.clues)) + std::log(suitor.freedom);
-      });
-      if (best == suitors.end() || std::ranges::count(partners, best->right) == 0) return;
-      ++found;
-      chances += in_chance_units(best->chance);
-    });
+    for_each_held_out(
+        [&](const SeedLinks& seeds, Index place, const std::vector<CandidateMatch>& candidates) {
+          const std::vector<Index> partners = seeds.partners(place);
+          if (mix(place) % 2 != half ||
+              std::ranges::none_of(partners, [&](Index right) { return seeds.is_free(right); }))
+            return;
+          ++asked;
+          const auto best =
+              std::ranges::max_element(candidates, {}, [&](const CandidateMatch& candidate) {
+                return weighted_sum(weights, numbers_of(candidate.features)) +
+                       std::log(candidate.availability);
+              });
+          if (best == candidates.end() || std::ranges::count(partners, best->right) == 0) return;
+          ++found;
+          chances += in_chance_units(best->chance);
+        });
   }
   return {comm_.sum(asked), comm_.sum(found),
           static_cast<double>(comm_.sum(chances)) * chance_unit};

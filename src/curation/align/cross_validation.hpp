@@ -11,21 +11,21 @@
 namespace blendspace::curation {
 
 /// Cross-validation of an alignment. Each *trial* is a Matcher that goes without one fold of the
-/// links, and the clues are weighed by how well the trials find their folds again. Every member is
-/// collective.
-class Trials {
+/// links, and the features are weighed by how well the trials find their folds again. Every member
+/// is collective.
+class CrossValidation {
  public:
-  Trials(parallel::Comm comm, const Side& left, const Side& right, const Seeds& seeds,
-         bool uses_spelling);
+  CrossValidation(parallel::Comm comm, const AlignedSource& left, const AlignedSource& right,
+                  const SeedLinks& seeds, bool uses_spelling);
 
-  /// Runs a round of each trial, and returns the weighing that was fitted for it.
-  Weighing round();
+  /// Runs a round of each trial, and returns the weights that were fitted for it.
+  MatchWeights round();
   /// From now on, each trial also looks at the space that `session` would have without its fold.
   void add_spaces(const query::Session& session);
   /// How many concepts the trials believe to have matched, in all.
   double matched() const;
 
-  struct Outcome {
+  struct Accuracy {
     double hit_rate() const {
       return asked > 0 ? static_cast<double>(found) / static_cast<double>(asked) : 0;
     }
@@ -36,21 +36,21 @@ class Trials {
     double found_chances = 0;
   };
   /// Each held-out concept is judged by weights that were fitted on others.
-  Outcome outcome() const;
+  Accuracy accuracy() const;
 
  private:
-  /// Calls `visit(seeds, place, suitors)` for each held-out concept that this rank owns.
+  /// Calls `visit(seeds, place, candidates)` for each held-out concept that this rank owns.
   template <class Visit>
   void for_each_held_out(Visit visit) const;
   std::vector<double> fit(const std::function<bool(Index place)>& uses) const;
-  void reweigh_loneliness();
+  void update_unmatched_odds();
 
   parallel::Comm comm_;
-  const Side& left_;
+  const AlignedSource& left_;
   std::deque<store::ScratchName> space_files_;
   std::deque<query::Session> spaces_;
   std::deque<Matcher> trials_;
-  Weighing weighing_ = usual_weighing();
+  MatchWeights weights_ = prior_weights();
 };
 
 }  // namespace blendspace::curation

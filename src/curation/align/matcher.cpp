@@ -13,92 +13,94 @@
 namespace blendspace::curation {
 namespace {
 
-/// How many right concepts are put forward by neighbours, by position, and by name.
-constexpr Index nominated = 20;
-constexpr Index nominated_by_position = 40;
+/// How many right concepts are proposed by neighbours, by embedding, and by name.
+constexpr Index proposed_by_neighbours = 20;
+constexpr Index proposed_by_embedding = 40;
 constexpr Index nearest_count = 10;
 constexpr float least_belief = 0.03F;
 
 /// Round numbers, near those that `tests/bench/curation.py fit-align dbp15k` prints.
-constexpr Clues usual_weights{.one = -6,
-                              .overlap = 3,
-                              .rare_overlap = 3,
-                              .rare_overlap_root = 2,
-                              .shared = 1,
-                              .alike = 1,
-                              .exclusive = 1,
-                              .sole = 1,
-                              .left_alone = -0.3F,
-                              .right_alone = -0.3F,
-                              .relations = 2,
-                              .degree_gap = -0.5F,
-                              .right_degree = 0,
-                              .position = 1,
-                              .position_gap = 1,
-                              .gain = 2,
-                              .is_linked = 0,
-                              .spelling = 6,
-                              .spelling_gap = 3,
-                              .same_spelling = 2};
+constexpr MatchFeatures prior_feature_weights{.intercept = -6,
+                                              .overlap = 3,
+                                              .rare_overlap = 3,
+                                              .rare_overlap_root = 2,
+                                              .shared = 1,
+                                              .alike = 1,
+                                              .exclusive = 1,
+                                              .sole = 1,
+                                              .left_only = -0.3F,
+                                              .right_only = -0.3F,
+                                              .relations = 2,
+                                              .degree_gap = -0.5F,
+                                              .right_degree = 0,
+                                              .embedding = 1,
+                                              .embedding_gap = 1,
+                                              .gain = 2,
+                                              .is_linked = 0,
+                                              .spelling = 6,
+                                              .spelling_gap = 3,
+                                              .same_spelling = 2};
 
-void sort_by_chance(Suitors& suitors) {
-  for (std::vector<Suitor>& of_left : suitors)
-    std::ranges::stable_sort(of_left, std::greater(), &Suitor::chance);
+void sort_by_chance(CandidateMatches& candidates) {
+  for (std::vector<CandidateMatch>& of_left : candidates)
+    std::ranges::stable_sort(of_left, std::greater(), &CandidateMatch::chance);
 }
 
 }  // namespace
 
-Weighing usual_weighing() {
-  const std::array numbers = numbers_of(usual_weights);
+MatchWeights prior_weights() {
+  const std::array numbers = numbers_of(prior_feature_weights);
   return {{numbers.begin(), numbers.end()}};
 }
 
-Matcher::Matcher(parallel::Comm comm, const Side& left, const Side& right, const Seeds& seeds,
-                 const Options& options)
+Matcher::Matcher(parallel::Comm comm, const AlignedSource& left, const AlignedSource& right,
+                 const SeedLinks& seeds, const Options& options)
     : comm_(comm),
       left_(left),
       right_(right),
       seeds_(seeds),
       uses_spelling_(options.uses_spelling),
       kept_(std::max(options.kept, nearest_count)),
-      by_position_(left.owners.size()),
+      by_embedding_(left.owners.size()),
       by_name_(left.owners.size()),
-      right_looks_(std::make_unique<Cache<Index, Looks>>(most_looks_bytes)),
-      suitors_(left.owners.size()) {
+      right_profiles_(std::make_unique<Cache<Index, Profile>>(most_profile_bytes)),
+      candidates_(left.owners.size()) {
   if (!uses_spelling_) return;
-  const Likeness of_names{
-      [](const Side& side, Index place) { return Name(side.name(place)).sketch(); }};
+  const PairScore of_names{[](const AlignedSource& source, Index place) {
+    return Trigrams(source.name(place)).sketch();
+  }};
   comm.agree([&] {
     by_name_ = nearest_across(left, right, of_names, nearest_count,
                               [&](Index place) { return seeds.is_free(place); });
   });
 }
 
-void Matcher::look(View view) {
-  view_ = view;
-  right_looks_ = std::make_unique<Cache<Index, Looks>>(most_looks_bytes);
-  are_looks_stale_ = true;
-  const Likeness in_space{[&](const Side& side, Index place) { return view.position(side, place); },
-                          [&](Index place) { return view.gains(left_, place, right_); }};
+void Matcher::use_space(SharedSpace space) {
+  space_ = space;
+  right_profiles_ = std::make_unique<Cache<Index, Profile>>(most_profile_bytes);
+  are_profiles_stale_ = true;
+  const PairScore in_space{
+      [&](const AlignedSource& source, Index place) { return space.embedding(source, place); },
+      [&](Index place) { return space.gains(left_, place, right_); }};
   comm_.agree([&] {
-    by_position_ = nearest_across(left_, right_, in_space, std::max(kept_, nominated_by_position),
-                                  [&](Index place) { return seeds_.is_free(place); });
+    by_embedding_ = nearest_across(left_, right_, in_space, std::max(kept_, proposed_by_embedding),
+                                   [&](Index place) { return seeds_.is_free(place); });
   });
 }
 
-Matcher::Looks Matcher::looks_of(const Side& side, Index place) const {
-  return {view_.position(side, place), Name(uses_spelling_ ? side.name(place) : "")};
+Matcher::Profile Matcher::profile_of(const AlignedSource& source, Index place) const {
+  return {space_.embedding(source, place), Trigrams(uses_spelling_ ? source.name(place) : "")};
 }
 
 std::vector<Beliefs> Matcher::beliefs() const {
-  std::vector<Beliefs> all(suitors_.size());
+  std::vector<Beliefs> all(candidates_.size());
   for (std::size_t a = 0; a < all.size(); ++a) {
     const Index place = left_.owners.begin() + static_cast<Index>(a);
     if (seeds_.is_open(place)) {
-      for (std::size_t i = 0;
-           i < std::min(all[a].size(), suitors_[a].size()) && suitors_[a][i].chance >= least_belief;
+      for (std::size_t i = 0; i < std::min(all[a].size(), candidates_[a].size()) &&
+                              candidates_[a][i].chance >= least_belief;
            ++i)
-        all[a][i] = {suitors_[a][i].right, suitors_[a][i].chance};
+        all[a][i] = {candidates_[a][i].right, candidates_[a][i].chance};
       continue;
     }
     // A word with many translations says less through each.
@@ -109,88 +111,94 @@ std::vector<Beliefs> Matcher::beliefs() const {
   return all;
 }
 
-std::vector<Scout::Matched> Matcher::matched_on_the_right(std::span<const Beliefs> own) const {
+std::vector<NeighbourhoodComparer::Coverage> Matcher::right_coverage(
+    std::span<const Beliefs> own) const {
   std::vector<Index> places;
   for (const Beliefs& each : own) {
     for (const Belief& belief : each) places.push_back(belief.right);
   }
-  const Wanted wanted(comm_, right_.owners, places);
-  std::vector<Index> sums(wanted.size(), 0);
+  const GhostPlaces ghosts(comm_, right_.owners, places);
+  std::vector<Index> sums(ghosts.size(), 0);
   for (const Beliefs& each : own) {
     for (const Belief& belief : each)
-      sums[wanted.position_of(belief.right)] += static_cast<Index>(belief.chance / chance_unit);
+      sums[ghosts.position_of(belief.right)] += in_chance_units(belief.chance);
   }
   std::vector<Index> taken(right_.owners.size(), 0);
-  wanted.halo.reduce(sums.data(), taken.data());
+  ghosts.halo.reduce(sums.data(), taken.data());
 
   const Buffer<Index> of_neighbours = right_.of_neighbours(taken);
-  std::vector<Scout::Matched> matched(taken.size());
+  std::vector<NeighbourhoodComparer::Coverage> matched(taken.size());
   for (std::size_t b = 0; b < matched.size(); ++b) {
-    for (const Side::Tie& tie : right_.ties(right_.owners.begin() + static_cast<Index>(b))) {
+    for (const AlignedSource::OwnedEdge& owned :
+         right_.owned_edges(right_.owners.begin() + static_cast<Index>(b))) {
       const float amount =
-          tie.share * static_cast<float>(std::min(
-                          1.0, static_cast<double>(of_neighbours[tie.neighbour]) * chance_unit));
+          owned.share *
+          static_cast<float>(
+              std::min(1.0, static_cast<double>(of_neighbours[owned.neighbour]) * chance_unit));
       matched[b].plain += amount;
-      matched[b].rare += amount * tie.rarity;
+      matched[b].rare += amount * owned.rarity;
     }
   }
   return matched;
 }
 
-/// The likeliest of the last round stay, with the clues that cannot have changed.
-void Matcher::renew_suitors(Index place, Scout& scout, const std::function<bool(Index)>& is_free) {
+/// The likeliest of the last round stay, with the features that cannot have changed.
+void Matcher::renew_candidates(Index place, NeighbourhoodComparer& comparer,
+                               const std::function<bool(Index)>& is_free) {
   const Index a = place - left_.owners.begin();
-  const std::vector<Suitor> earlier = std::exchange(suitors_[a], {});
+  const std::vector<CandidateMatch> earlier = std::exchange(candidates_[a], {});
   if (!seeds_.is_open(place)) return;
-  scout.turn_to(place);
+  comparer.set_left(place);
   std::vector<Index> places;
   for (const std::vector<Scored>& list :
-       {scout.nominate(std::max(nominated, kept_), is_free), by_position_[a], by_name_[a]}) {
+       {comparer.propose(std::max(proposed_by_neighbours, kept_), is_free), by_embedding_[a],
+        by_name_[a]}) {
     for (const Scored& each : list) places.push_back(each.item);
   }
-  for (const Suitor& suitor :
+  for (const CandidateMatch& candidate :
        std::span(earlier).first(std::min<std::size_t>(earlier.size(), nearest_count)))
-    places.push_back(suitor.right);
+    places.push_back(candidate.right);
   std::ranges::sort(places);
   erase_repeats(places);
   std::erase_if(places,
                 [&](Index right) { return !is_free(right) || seeds_.is_non_match(place, right); });
 
-  std::optional<Looks> own;
-  const std::vector<Scored> gains = view_.gains(left_, place, right_);
-  float best_position = -1;
+  std::optional<Profile> own;
+  const std::vector<Scored> gains = space_.gains(left_, place, right_);
+  float best_embedding = -1;
   float best_spelling = 0;
   for (const Index right : places) {
-    Clues& clues = suitors_[a].emplace_back(Suitor{right}).clues;
-    if (const auto known = std::ranges::find(earlier, right, &Suitor::right);
-        known != earlier.end() && !are_looks_stale_) {
-      clues = known->clues;
+    MatchFeatures& features = candidates_[a].emplace_back(CandidateMatch{right}).features;
+    if (const auto known = std::ranges::find(earlier, right, &CandidateMatch::right);
+        known != earlier.end() && !are_profiles_stale_) {
+      features = known->features;
     } else {
-      if (!own) own = looks_of(left_, place);
-      const std::shared_ptr<const Looks> theirs =
-          right_looks_->get(right, [&] { return looks_of(right_, right); });
-      clues.position = static_cast<float>(query::dot(own->position, theirs->position));
+      if (!own) own = profile_of(left_, place);
+      const std::shared_ptr<const Profile> theirs =
+          right_profiles_->get(right, [&] { return profile_of(right_, right); });
+      features.embedding = static_cast<float>(query::dot(own->embedding, theirs->embedding));
       const auto gain = std::ranges::lower_bound(gains, right, {}, &Scored::item);
-      if (gain != gains.end() && gain->item == right) clues.gain = static_cast<float>(gain->score);
-      clues.spelling = own->name.likeness(theirs->name);
-      clues.same_spelling = clues.spelling == 1 ? 1 : 0;
+      if (gain != gains.end() && gain->item == right)
+        features.gain = static_cast<float>(gain->score);
+      features.spelling = own->name.likeness(theirs->name);
+      features.same_spelling = features.spelling == 1 ? 1 : 0;
     }
-    clues.is_linked = !seeds_.are_one_to_one && seeds_.is_linked(right) ? 1 : 0;
-    best_position = std::max(best_position, clues.position);
-    best_spelling = std::max(best_spelling, clues.spelling);
+    features.is_linked = !seeds_.are_one_to_one && seeds_.is_linked(right) ? 1 : 0;
+    best_embedding = std::max(best_embedding, features.embedding);
+    best_spelling = std::max(best_spelling, features.spelling);
   }
-  for (Suitor& suitor : suitors_[a]) {
-    suitor.clues.position_gap = suitor.clues.position - best_position;
-    suitor.clues.spelling_gap = suitor.clues.spelling - best_spelling;
+  for (CandidateMatch& candidate : candidates_[a]) {
+    candidate.features.embedding_gap = candidate.features.embedding - best_embedding;
+    candidate.features.spelling_gap = candidate.features.spelling - best_spelling;
   }
 }
 
-void Matcher::begin_round(const Weighing& weighing) {
+void Matcher::begin_round(const MatchWeights& weights) {
   const std::vector<Beliefs> own = beliefs();
   const Buffer<Beliefs> near = left_.of_neighbours(own);
-  const Counterparts counterparts(comm_, left_, right_, own, near);
-  const std::vector<Scout::Matched> matched = matched_on_the_right(own);
-  Scout scout(left_, right_, counterparts, near);
+  const RelationAlignment relations(comm_, left_, right_, own, near);
+  const std::vector<NeighbourhoodComparer::Coverage> matched = right_coverage(own);
+  NeighbourhoodComparer comparer(left_, right_, relations, near);
   comm_.agree([&] {
     query::ItemMap<bool> known_free;
     const auto is_free = [&](Index place) {
@@ -198,40 +206,43 @@ void Matcher::begin_round(const Weighing& weighing) {
       return is_new ? known.value() = seeds_.is_free(place) : known->second;
     };
     for (Index place = left_.owners.begin(); place < left_.owners.end(); ++place)
-      renew_suitors(place, scout, is_free);
+      renew_candidates(place, comparer, is_free);
   });
 
-  are_looks_stale_ = false;
+  are_profiles_stale_ = false;
 
-  const Rivalry& rivalry = rivalry_.emplace(comm_, right_.owners, suitors_);
-  const std::vector<Scout::Matched> of_suitors = rivalry.of_suitors(matched);
+  const Assignment& assignment = assignment_.emplace(comm_, right_.owners, candidates_);
+  const std::vector<NeighbourhoodComparer::Coverage> of_candidates =
+      assignment.of_candidates(matched);
   comm_.agree([&] {
-    auto next = of_suitors.begin();
-    for (std::size_t a = 0; a < suitors_.size(); ++a) {
-      if (!suitors_[a].empty()) scout.turn_to(left_.owners.begin() + static_cast<Index>(a));
-      for (Suitor& suitor : suitors_[a]) scout.examine(suitor.right, *next++, suitor.clues);
+    auto next = of_candidates.begin();
+    for (std::size_t a = 0; a < candidates_.size(); ++a) {
+      if (!candidates_[a].empty()) comparer.set_left(left_.owners.begin() + static_cast<Index>(a));
+      for (CandidateMatch& candidate : candidates_[a])
+        comparer.set_features(candidate.right, *next++, candidate.features);
     }
   });
-  settle(weighing);
+  set_chances(weights);
 }
 
-void Matcher::end_round(const Weighing& weighing) {
-  if (weighing != settled_by_) settle(weighing);
-  rivalry_.reset();
-  sort_by_chance(suitors_);
+void Matcher::end_round(const MatchWeights& weights) {
+  if (weights != last_weights_) set_chances(weights);
+  assignment_.reset();
+  sort_by_chance(candidates_);
 }
 
-void Matcher::settle(const Weighing& weighing) {
-  std::vector<double> lone_odds;
+void Matcher::set_chances(const MatchWeights& weights) {
+  std::vector<double> unmatched_odds;
   for (Index place = left_.owners.begin(); place < left_.owners.end(); ++place)
-    lone_odds.push_back(seeds_.is_held_out(place) ? 1 : weighing.loneliness);
-  rivalry_.value().settle(weighing.weights, lone_odds, seeds_.are_one_to_one);
-  settled_by_ = weighing;
+    unmatched_odds.push_back(seeds_.is_held_out(place) ? 1 : weights.unmatched_odds);
+  assignment_.value().set_chances(weights.of_features, unmatched_odds, seeds_.are_one_to_one);
+  last_weights_ = weights;
 }
 
-void Matcher::pair_off() {
-  if (seeds_.are_one_to_one) return Rivalry(comm_, right_.owners, suitors_).pair_off();
-  for (std::vector<Suitor>& of_left : suitors_)
+void Matcher::keep_best_matches() {
+  if (seeds_.are_one_to_one)
+    return Assignment(comm_, right_.owners, candidates_).keep_best_matches();
+  for (std::vector<CandidateMatch>& of_left : candidates_)
     of_left.resize(std::min<std::size_t>(of_left.size(), 1));
 }
 

@@ -14,76 +14,77 @@
 
 namespace blendspace::curation {
 
-/// What turns the clues of one round into chances.
-struct Weighing {
-  std::vector<double> weights;
+/// What turns the features of one round into chances.
+struct MatchWeights {
+  std::vector<double> of_features;
   /// How much likelier than a held-out concept any other is to have no partner, as odds.
-  double loneliness = 1;
+  double unmatched_odds = 1;
 
-  bool operator==(const Weighing&) const = default;
+  bool operator==(const MatchWeights&) const = default;
 };
 /// Where a fit starts, and all that there is without links to fit on.
-Weighing usual_weighing();
+MatchWeights prior_weights();
 
-/// Finds matches in rounds. In each, what the neighbours of a left concept are believed to match
-/// puts right concepts forward and gives the clues for them, and the chances that follow are the
-/// next round's beliefs. Every member is collective.
+/// Finds matches in rounds, by bootstrapping from the seed links. In each, what the neighbours of a
+/// left concept are believed to match proposes candidates and gives their features, and the chances
+/// that follow are the next round's beliefs. Every member is collective.
 class Matcher {
  public:
   struct Options {
     bool uses_spelling;
-    /// It keeps so many suitors for each concept, or more.
+    /// It keeps so many candidates for each concept, or more.
     Index kept;
   };
-  Matcher(parallel::Comm comm, const Side& left, const Side& right, const Seeds& seeds,
-          const Options& options);
+  Matcher(parallel::Comm comm, const AlignedSource& left, const AlignedSource& right,
+          const SeedLinks& seeds, const Options& options);
 
-  /// Takes what this view says from now on. Until then, the shared space has no say.
-  void look(View view);
-  /// Renews the suitors, with their clues and freedoms.
-  void begin_round(const Weighing& weighing);
-  /// Weighs those clues again if `weighing` is another, and sorts the suitors.
-  void end_round(const Weighing& weighing);
-  /// Leaves each concept one suitor at most, and if the links are one to one, no two the same.
-  void pair_off();
+  /// Uses this space's embeddings from now on. Until then, there are none.
+  void use_space(SharedSpace space);
+  /// Renews the candidates, with their features and availabilities.
+  void begin_round(const MatchWeights& weights);
+  /// Scores them again if `weights` are others, and sorts the candidates.
+  void end_round(const MatchWeights& weights);
+  /// Leaves each concept one candidate at most, and if the links are one to one, no two the same.
+  void keep_best_matches();
 
   /// Likeliest first.
-  const Suitors& suitors() const { return suitors_; }
-  const Seeds& seeds() const { return seeds_; }
+  const CandidateMatches& candidates() const { return candidates_; }
+  const SeedLinks& seeds() const { return seeds_; }
   const std::vector<std::vector<Scored>>& by_name() const { return by_name_; }
 
  private:
   /// What does not change from round to round.
-  struct Looks {
-    std::size_t bytes() const { return position.size() * sizeof(float) + name.bytes(); }
-    query::Vector position;
-    Name name;
+  struct Profile {
+    std::size_t bytes() const { return embedding.size() * sizeof(float) + name.bytes(); }
+    query::Vector embedding;
+    Trigrams name;
   };
-  static constexpr std::size_t most_looks_bytes = 256 << 20;
+  static constexpr std::size_t most_profile_bytes = 256 << 20;
 
-  Looks looks_of(const Side& side, Index place) const;
+  Profile profile_of(const AlignedSource& source, Index place) const;
   std::vector<Beliefs> beliefs() const;
-  std::vector<Scout::Matched> matched_on_the_right(std::span<const Beliefs> own) const;
-  void renew_suitors(Index place, Scout& scout, const std::function<bool(Index)>& is_free);
-  void settle(const Weighing& weighing);
+  std::vector<NeighbourhoodComparer::Coverage> right_coverage(std::span<const Beliefs> own) const;
+  void renew_candidates(Index place, NeighbourhoodComparer& comparer,
+                        const std::function<bool(Index)>& is_free);
+  void set_chances(const MatchWeights& weights);
 
   parallel::Comm comm_;
-  const Side& left_;
-  const Side& right_;
-  Seeds seeds_;
+  const AlignedSource& left_;
+  const AlignedSource& right_;
+  SeedLinks seeds_;
   bool uses_spelling_;
   Index kept_;
-  /// For each owned left concept, the right ones that are nearest by position, and by name.
-  std::vector<std::vector<Scored>> by_position_;
+  /// For each owned left concept, the right ones that are nearest by embedding, and by name.
+  std::vector<std::vector<Scored>> by_embedding_;
   std::vector<std::vector<Scored>> by_name_;
-  View view_{};
-  std::unique_ptr<Cache<Index, Looks>> right_looks_;
-  /// Whether the suitors' clues are those of another view.
-  bool are_looks_stale_ = false;
-  Suitors suitors_;
+  SharedSpace space_{};
+  std::unique_ptr<Cache<Index, Profile>> right_profiles_;
+  /// Whether the candidates' features are those of another space.
+  bool are_profiles_stale_ = false;
+  CandidateMatches candidates_;
   /// Both are those of the round that has begun.
-  std::optional<Rivalry> rivalry_;
-  Weighing settled_by_;
+  std::optional<Assignment> assignment_;
+  MatchWeights last_weights_;
 };
 
 }  // namespace blendspace::curation

@@ -7,7 +7,7 @@
 
 namespace blendspace::curation {
 
-Name::Name(std::string_view label) {
+Trigrams::Trigrams(std::string_view label) {
   constexpr std::uint32_t three_bytes = 0xFFFFFF;
   std::uint32_t run = ' ';
   for (const char letter : text::without_accents(text::fold_label(label)) + " ") {
@@ -15,22 +15,22 @@ Name::Name(std::string_view label) {
     const auto next = static_cast<unsigned char>(is_mark ? ' ' : letter);
     if (next == ' ' && (run & 0xFF) == ' ') continue;
     run = (run << 8 | next) & three_bytes;
-    runs_.push_back(run);
+    trigrams_.push_back(run);
   }
-  std::ranges::sort(runs_);
+  std::ranges::sort(trigrams_);
 }
 
-float Name::likeness(const Name& other) const {
+float Trigrams::likeness(const Trigrams& other) const {
   std::vector<std::uint32_t> shared;
-  std::ranges::set_intersection(runs_, other.runs_, std::back_inserter(shared));
+  std::ranges::set_intersection(trigrams_, other.trigrams_, std::back_inserter(shared));
   return shared.empty() ? 0
                         : 2 * static_cast<float>(shared.size()) /
-                              static_cast<float>(runs_.size() + other.runs_.size());
+                              static_cast<float>(trigrams_.size() + other.trigrams_.size());
 }
 
-query::Vector Name::sketch() const {
+query::Vector Trigrams::sketch() const {
   query::Vector sum(sketch_width, 0.0F);
-  for (const std::uint32_t run : runs_) {
+  for (const std::uint32_t run : trigrams_) {
     const std::uint64_t code = mix(run);
     sum[code / 2 % sketch_width] += code % 2 == 0 ? 1 : -1;
   }

@@ -8,22 +8,22 @@
 
 namespace blendspace::curation {
 
-/// A name as its runs of three letters, which two spellings of one name mostly share.
-class Name {
+/// A name as its character trigrams, which two spellings of one name mostly share.
+class Trigrams {
  public:
-  explicit Name(std::string_view label);
+  explicit Trigrams(std::string_view label);
 
-  /// From 0 to 1: the share of their runs that both have.
-  float likeness(const Name& other) const;
+  /// Dice's coefficient: the share of their trigrams that both have.
+  float likeness(const Trigrams& other) const;
   /// A unit vector whose products with others are near their likenesses.
   query::Vector sketch() const;
   static constexpr std::size_t sketch_width = 128;
 
-  std::size_t bytes() const { return runs_.size() * sizeof(std::uint32_t); }
+  std::size_t bytes() const { return trigrams_.size() * sizeof(std::uint32_t); }
 
  private:
   /// Sorted.
-  std::vector<std::uint32_t> runs_;
+  std::vector<std::uint32_t> trigrams_;
 };
 
 }  // namespace blendspace::curation

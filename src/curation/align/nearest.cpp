@@ -7,8 +7,9 @@
 
 namespace blendspace::curation {
 
-std::vector<std::vector<Scored>> nearest_across(const Side& left, const Side& right,
-                                                const Likeness& likeness, Index count,
+std::vector<std::vector<Scored>> nearest_across(const AlignedSource& left,
+                                                const AlignedSource& right,
+                                                const PairScore& likeness, Index count,
                                                 const std::function<bool(Index)>& is_free) {
   constexpr std::size_t slab_size = 1024;
   const Index own_count = left.owners.size();

@@ -9,8 +9,8 @@ namespace blendspace::curation {
 
 /// Pairs are scored by the product of their vectors, plus any gain. A left concept's gains ascend
 /// by right place.
-struct Likeness {
-  std::function<query::Vector(const Side&, Index place)> vector_of;
+struct PairScore {
+  std::function<query::Vector(const AlignedSource&, Index place)> vector_of;
   std::function<std::vector<Scored>(Index left_place)> gains_of = [](Index /*place*/) {
     return std::vector<Scored>();
   };
@@ -19,8 +19,9 @@ struct Likeness {
 /// Local. For each owned left concept, the `count` right concepts that are likest, best first,
 /// among those that `is_free`. Exact: the time is that of all pairs, but the memory only that of
 /// the owned concepts.
-std::vector<std::vector<Scored>> nearest_across(const Side& left, const Side& right,
-                                                const Likeness& likeness, Index count,
+std::vector<std::vector<Scored>> nearest_across(const AlignedSource& left,
+                                                const AlignedSource& right,
+                                                const PairScore& likeness, Index count,
                                                 const std::function<bool(Index)>& is_free);
 
 }  // namespace blendspace::curation

@@ -12,7 +12,7 @@ namespace {
 constexpr float confident = 0.5F;
 constexpr float least_fit = 0.02F;
 
-struct Meetings {
+struct Cooccurrence {
   model::Slot left;
   model::Slot right;
   Index count;
@@ -20,33 +20,36 @@ struct Meetings {
 
 }  // namespace
 
-Counterparts::Counterparts(parallel::Comm comm, const Side& left, const Side& right,
-                           std::span<const Beliefs> own, std::span<const Beliefs> near) {
+RelationAlignment::RelationAlignment(parallel::Comm comm, const AlignedSource& left,
+                                     const AlignedSource& right, std::span<const Beliefs> own,
+                                     std::span<const Beliefs> near) {
   std::map<std::pair<model::Slot, model::Slot>, Index> counts;
   std::vector<query::Edge> across;
   for (Index place = left.owners.begin(); place < left.owners.end(); ++place) {
     // A relation that both sources name alike starts out as its own counterpart.
-    for (const Side::Tie& tie : left.ties(place)) counts.try_emplace({tie.slot, tie.slot}, 0);
+    for (const AlignedSource::OwnedEdge& owned : left.owned_edges(place))
+      counts.try_emplace({owned.slot, owned.slot}, 0);
     const Belief& match = own[place - left.owners.begin()][0];
     if (match.chance < confident) continue;
     const std::span<const query::Edge> edges = right.graph().edges(right.item(match.right));
     across.assign(edges.begin(), edges.end());
     std::ranges::sort(across, {}, &query::Edge::other);
-    for (const Side::Tie& tie : left.ties(place)) {
-      const Belief& of_neighbour = near[tie.neighbour][0];
+    for (const AlignedSource::OwnedEdge& owned : left.owned_edges(place)) {
+      const Belief& of_neighbour = near[owned.neighbour][0];
       if (of_neighbour.chance < confident) continue;
       for (const query::Edge& edge :
            with_key(across, right.item(of_neighbour.right), &query::Edge::other))
-        ++counts[{tie.slot, edge.slot}];
+        ++counts[{owned.slot, edge.slot}];
     }
   }
 
   // There are no more of these than pairs of relations.
-  std::vector<Meetings> mine;
+  std::vector<Cooccurrence> mine;
   mine.reserve(counts.size());
   for (const auto& [slots, count] : std::exchange(counts, {}))
     mine.push_back({slots.first, slots.second, count});
-  for (const Meetings& each : comm.all_gather(mine)) counts[{each.left, each.right}] += each.count;
+  for (const Cooccurrence& each : comm.all_gather(mine))
+    counts[{each.left, each.right}] += each.count;
   std::map<model::Slot, double> of_left;
   std::map<model::Slot, double> of_right;
   for (auto& [slots, count] : counts) {

@@ -9,14 +9,14 @@
 
 namespace blendspace::curation {
 
-/// Which relation of the right source says what one of the left does, as matched concepts show it.
-/// A slot is a relation with a direction.
-class Counterparts {
+/// Relation alignment: which relation of the right source says what one of the left does, as
+/// matched concepts show it. A slot is a relation with a direction.
+class RelationAlignment {
  public:
   /// Collective. `own` has the beliefs of the owned left concepts, and `near` those of their
   /// neighbours.
-  Counterparts(parallel::Comm comm, const Side& left, const Side& right,
-               std::span<const Beliefs> own, std::span<const Beliefs> near);
+  RelationAlignment(parallel::Comm comm, const AlignedSource& left, const AlignedSource& right,
+                    std::span<const Beliefs> own, std::span<const Beliefs> near);
 
   struct Counterpart {
     model::Slot slot;

@@ -7,16 +7,17 @@
 
 namespace blendspace::curation {
 
-/// The links that an alignment starts from: those of the bridge, or else the labels that the two
-/// sources share. Some can be *held out*, so that the alignment can be judged by finding them
+/// The seed links, which an alignment starts from: those of the bridge, or else the labels that the
+/// two sources share. Some can be *held out*, so that the alignment can be judged by finding them
 /// again.
-class Seeds {
+class SeedLinks {
  public:
   /// Collective.
-  Seeds(parallel::Comm comm, const query::Session& session, const Side& left, const Side& right);
+  SeedLinks(parallel::Comm comm, const query::Session& session, const AlignedSource& left,
+            const AlignedSource& right);
 
   /// The same with the `fold`th stretch of links held out, where each is this share of them.
-  Seeds without_fold(Index fold, double share) const;
+  SeedLinks without_fold(Index fold, double share) const;
 
   /// The right places that a left one is linked to, ascending, whether or not it is held out.
   std::vector<Index> partners(Index left_place) const { return across(left_, right_, left_place); }
@@ -48,22 +49,22 @@ class Seeds {
   bool are_shared_labels = false;
 
  private:
-  std::vector<Index> across(const Side& from, const Side& to, Index place) const;
+  std::vector<Index> across(const AlignedSource& from, const AlignedSource& to, Index place) const;
   /// A left concept has a number from 0 to 1 for each purpose.
-  enum class Purpose { fold, hiding, detour };
+  enum class Purpose { fold, hiding, indirect };
   double draw(Index left_place, Purpose purpose) const;
   bool is_in_fold(Index left_place) const;
   /// Whether it is linked to the right source by way of a third.
-  bool has_detour(Index left_place) const;
+  bool has_indirect_link(Index left_place) const;
 
   const query::Session& session_;
-  const Side& left_;
-  const Side& right_;
+  const AlignedSource& left_;
+  const AlignedSource& right_;
   double fold_begin_ = 0;
   double fold_end_ = 0;
   /// The share of held-out concepts that keep their links to third sources, so that as many of them
-  /// have a detour as of the concepts without a link.
-  double detours_kept_ = 1;
+  /// have an indirect link as of the concepts without a link.
+  double indirect_kept_ = 1;
 };
 
 }  // namespace blendspace::curation

@@ -4,12 +4,13 @@
 
 namespace blendspace::curation {
 
-query::Vector View::position(const Side& side, Index place) const {
+query::Vector SharedSpace::embedding(const AlignedSource& source, Index place) const {
   if (session == nullptr) return {};
-  return query::unit(session->space.vector(side.item(place)));
+  return query::unit(session->space.vector(source.item(place)));
 }
 
-std::vector<Scored> View::gains(const Side& left, Index place, const Side& right) const {
+std::vector<Scored> SharedSpace::gains(const AlignedSource& left, Index place,
+                                       const AlignedSource& right) const {
   std::vector<Scored> found;
   if (session == nullptr) return found;
   for (const auto& [item, gain] : query::linked_neighbours(session->model, left.item(place))) {

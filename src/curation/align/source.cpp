@@ -8,7 +8,7 @@
 
 namespace blendspace::curation {
 
-Side::Side(parallel::Comm comm, const query::Session& session, int its_source)
+AlignedSource::AlignedSource(parallel::Comm comm, const query::Session& session, int its_source)
     : source(its_source),
       session_(session),
       table_(session.space.table(model::Kind::concept_label, source)),
@@ -20,17 +20,17 @@ Side::Side(parallel::Comm comm, const query::Session& session, int its_source)
   owners =
       parallel::Partition::from_local_size(comm, std::min(count, blocks.end() * block_size) -
                                                      std::min(count, blocks.begin() * block_size));
-  comm.agree([&] { read_ties(); });
+  comm.agree([&] { read_edges(); });
   halo_ = std::make_unique<parallel::Halo>(comm, owners, neighbours);
 }
 
-void Side::read_ties() {
-  const auto is_tie = [&](const query::Edge& edge) {
+void AlignedSource::read_edges() {
+  const auto is_inside = [&](const query::Edge& edge) {
     return edge.weight > 0 && place_of(edge.other) >= 0;
   };
   for (Index place = owners.begin(); place < owners.end(); ++place) {
     for (const query::Edge& edge : graph().edges(item(place))) {
-      if (is_tie(edge)) neighbours.push_back(place_of(edge.other));
+      if (is_inside(edge)) neighbours.push_back(place_of(edge.other));
     }
   }
   std::ranges::sort(neighbours);
@@ -42,20 +42,21 @@ void Side::read_ties() {
   for (Index place = owners.begin(); place < owners.end(); ++place) {
     std::map<Item, float> repeats;
     for (const query::Edge& edge : graph().edges(item(place)))
-      repeats[edge.other] += is_tie(edge) ? 1 : 0;
+      repeats[edge.other] += is_inside(edge) ? 1 : 0;
     for (const query::Edge& edge : graph().edges(item(place))) {
-      if (!is_tie(edge)) continue;
+      if (!is_inside(edge)) continue;
       const auto neighbour = static_cast<LocalIndex>(
           std::ranges::lower_bound(neighbours, place_of(edge.other)) - neighbours.begin());
-      ties_.push_back({edge.slot, neighbour, 1 / repeats[edge.other],
-                       inverse_root(graph().edge_count(edge.other)),
-                       inverse_root(graph().edges(edge.other, model::mirror(edge.slot)).size())});
+      owned_edges_.push_back(
+          {edge.slot, neighbour, 1 / repeats[edge.other],
+           inverse_root(graph().edge_count(edge.other)),
+           inverse_root(graph().edges(edge.other, model::mirror(edge.slot)).size())});
     }
-    first_ties_.push_back(ties_.size());
+    first_edges_.push_back(owned_edges_.size());
   }
 }
 
-std::string Side::name(Index place) const {
+std::string AlignedSource::name(Index place) const {
   const model::SourceSummary& summary = session_.model.description.sources[source];
   return session_.model.label(item(place)).substr(summary.apart ? summary.name.size() + 1 : 0);
 }

@@ -18,10 +18,10 @@ using query::Item;
 
 /// One of the two sources that are aligned. A concept's *place* is its position among the source's
 /// concepts, and each rank owns a range of places.
-class Side {
+class AlignedSource {
  public:
   /// Collective.
-  Side(parallel::Comm comm, const query::Session& session, int its_source);
+  AlignedSource(parallel::Comm comm, const query::Session& session, int its_source);
 
   Item item(Index place) const { return items_[place]; }
   Index place_of(Item concept_item) const { return table_.place_of(concept_item); }
@@ -30,7 +30,7 @@ class Side {
   const query::Graph& graph() const { return own_graph_ ? *own_graph_ : session_.graph; }
 
   /// An assertion of an owned concept.
-  struct Tie {
+  struct OwnedEdge {
     model::Slot slot;
     /// The other concept's position among `neighbours`.
     LocalIndex neighbour;
@@ -41,9 +41,10 @@ class Side {
     float exclusiveness;
   };
   /// By slot.
-  std::span<const Tie> ties(Index place) const {
+  std::span<const OwnedEdge> owned_edges(Index place) const {
     const Index own = place - owners.begin();
-    return std::span(ties_).subspan(first_ties_[own], first_ties_[own + 1] - first_ties_[own]);
+    return std::span(owned_edges_)
+        .subspan(first_edges_[own], first_edges_[own + 1] - first_edges_[own]);
   }
   /// Collective. Given `width` values for each owned concept, those of each of `neighbours`.
   template <class T>
@@ -57,22 +58,22 @@ class Side {
   std::vector<Index> neighbours;
 
  private:
-  void read_ties();
+  void read_edges();
 
   const query::Session& session_;
   const query::Table& table_;
   std::span<const Item> items_;
   /// Where the source shares concepts with others, whose assertions must not count.
   std::optional<query::Graph> own_graph_;
-  std::vector<std::size_t> first_ties_{0};
-  std::vector<Tie> ties_;
+  std::vector<std::size_t> first_edges_{0};
+  std::vector<OwnedEdge> owned_edges_;
   std::unique_ptr<parallel::Halo> halo_;
 };
 
-/// Collective. Links whatever places a rank wants to their owners.
-class Wanted {
+/// Collective. A halo for any places that a rank needs, in any order and with repeats.
+class GhostPlaces {
  public:
-  Wanted(parallel::Comm comm, const parallel::Partition& owners, std::vector<Index> places)
+  GhostPlaces(parallel::Comm comm, const parallel::Partition& owners, std::vector<Index> places)
       : places_(sorted(std::move(places))), halo(comm, owners, places_) {}
 
   std::size_t size() const { return places_.size(); }
