@@ -41,10 +41,7 @@ struct Sheet {
   }
   /// The column that the role names best.
   std::optional<std::size_t> column_of(const input::Role& role) const {
-    const auto rank = [&](const std::string& heading) { return role.rank_of(heading); };
-    const auto best = std::ranges::min_element(headings, {}, rank);
-    if (best == headings.end() || rank(*best) == std::string::npos) return {};
-    return best - headings.begin();
+    return role.column_in(headings);
   }
 
   /// One for each column; empty where there is none.
@@ -67,18 +64,15 @@ Sheet read_table(const input::Head& head) {
     return fields;
   };
   Sheet sheet{without_triple(probe.header())};
-  input::FieldSplitter splitter(table.separator());
-  const auto take = [&](std::string_view line, Index number) {
-    if (number <= probe.preamble() || !table.parse(line)) return;
-    if (!text::is_utf8(line))
-      throw input::BadLine("the line is not valid UTF-8; save the file as UTF-8");
+  table.for_each_row(head.path, [&](Index number) {
+    std::vector<std::string> fields(table.width());
+    for (std::size_t j = 0; j < fields.size(); ++j) fields[j] = table.field_at(j);
     sheet.rows.push_back(
         {{std::string(table.field(0)), std::string(table.field(1)), std::string(table.field(2))},
          number,
-         without_triple(fields_or_none(splitter, line))});
+         without_triple(std::move(fields))});
     sheet.headings.resize(std::max(sheet.headings.size(), sheet.rows.back().fields.size()));
-  };
-  input::for_each_line(head.path, take, table.line_rules());
+  });
   return sheet;
 }
 
@@ -173,8 +167,9 @@ void refuse_strays(std::span<const WrittenTriple> marked, std::span<const Index>
       is_binary ? std::pair(0.0, 1.0) : std::pair(low - 2 * (high - low), high + 2 * (high - low));
   for (std::size_t i = 0; i < marked.size(); ++i) {
     if (marked[i].value >= least && marked[i].value <= most) continue;
-    fail("{}:{}: the mark is {}, where nearly all others are {}; correct it", path, lines[i],
-         marked[i].value, is_binary ? "0 or 1" : fmt::format("from {} to {}", low, high));
+    fail("{}: the mark is {}, where nearly all others are {}; correct it",
+         input::place_of(path, lines[i]), marked[i].value,
+         is_binary ? "0 or 1" : fmt::format("from {} to {}", low, high));
   }
 }
 
@@ -206,7 +201,7 @@ JudgedFile read_judged(const std::string& path) {
     try {
       mark = input::read_mark(sheet.field(row, column), numbers);
     } catch (const input::BadLine& fault) {
-      fail("{}:{}: {}", path, row.line, fault.what());
+      fail("{}: {}", input::place_of(path, row.line), fault.what());
     }
     file.unmarked += mark ? 0 : 1;
     if (!mark) continue;

@@ -17,7 +17,7 @@ namespace {
 using Prefixes = std::map<std::string, std::string, std::less<>>;
 
 /// What a link's label may stand for, the likeliest first: itself, the IRI in its brackets or
-/// behind its prefix, and itself in quotes, which earlier releases printed without doubling them.
+/// behind its prefix, and itself in quotes, since a label's own quotes may not have been doubled.
 std::array<std::string, 2> readings_of(std::string_view written, const Prefixes& prefixes) {
   const std::string own(written);
   if (text::is_bracketed_iri(written)) return {own, own.substr(1, own.size() - 2)};

@@ -38,6 +38,7 @@ SourceReader reader_for(parallel::Comm comm, const recipe::Source& source,
   std::set<std::string> taken;
   for (const model::Shard& shard : earlier) taken.insert(shard_name(shard));
   for (input::ShardFile& file : files) {
+    if (recipe::is_frame(file.path)) continue;
     // Prose is a document a file where its short name is not its path, and otherwise one a line.
     if (has_file_documents || reading.format == "files")
       file.short_name = short_name_in(source, file);

@@ -70,7 +70,8 @@ std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& rec
     const std::size_t numbering_shards =
         reader.content() == model::Content::documents ? corpus_shards : reader.shard_count();
     const recipe::Ids ids = source.reading.ids;
-    const bool may_save = !needs_order || !reader.has_text() || source.reading.keep_text;
+    const bool may_save =
+        !reader.has_frames() && (!needs_order || !reader.has_text() || source.reading.keep_text);
     Records& records = read.emplace_back(
         reader.read({.ids_by_file = ids == recipe::Ids::automatic ? numbering_shards > 1
                                                                   : ids == recipe::Ids::file,

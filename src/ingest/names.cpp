@@ -51,7 +51,7 @@ std::string shared_by(Values ids) {
 void add_listed_names(parallel::Comm comm, const recipe::Reading& reading, Records& records) {
   std::error_code ignored;
   if (!comm.any(std::filesystem::is_regular_file(reading.names, ignored) ||
-                input::is_pipe(reading.names)))
+                input::is_pipe(reading.names) || recipe::is_frame(reading.names)))
     return;
   const Records pairs = read_pairs(comm, reading.names, reading.max_bad_lines);
   if (pairs.account.used == 0) fail("{} has no pairs; check the path", reading.names);

@@ -40,6 +40,10 @@ std::vector<model::Shard> identify(parallel::Comm comm,
     Buffer<char> block(block_bytes);
     Index turn = 0;
     for (std::size_t f = 0; f < files.size(); ++f) {
+      if (const input::Frame* frame = input::frame_at(files[f].path)) {
+        hashes[f] = comm.is_root() ? frame->hash : 0;
+        continue;
+      }
       for (Index offset = 0; offset < files[f].bytes; offset += block_bytes) {
         if (turn++ % comm.size() != comm.rank()) continue;
         hashes[f] +=
@@ -72,6 +76,10 @@ std::vector<Assignment> assign(const std::vector<input::ShardFile>& files, int r
   // with it.
   std::vector<bool> has_dealt_file(ranks, false);
   for (const std::size_t f : order) {
+    if (recipe::is_frame(files[f].path)) {
+      for (int rank = 0; rank < ranks; ++rank) all.push_back({rank, f, {rank, ranks}});
+      continue;
+    }
     const Index bytes = files[f].bytes;
     const double room =
         std::max(1.05 * fair - static_cast<double>(loads.begin()->first), 0.05 * fair + 1);

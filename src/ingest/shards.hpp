@@ -20,7 +20,7 @@ struct Assignment {
 };
 
 /// Local. The work of so many ranks, in the order in which each is to do its own. Files go whole
-/// where that balances, and are otherwise shared out.
+/// where that balances, and are otherwise shared out. Of a frame, each rank reads its own part.
 std::vector<Assignment> assign(const std::vector<input::ShardFile>& files, int ranks);
 
 }  // namespace blendspace::ingest

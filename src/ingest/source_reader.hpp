@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -35,6 +35,10 @@ class SourceReader {
 
   model::Content content() const { return content_; }
   bool has_text() const { return has_text_; }
+  /// A frame is quick to read again, and a saved reading would be a copy of it.
+  bool has_frames() const {
+    return std::ranges::any_of(files_, recipe::is_frame, &input::ShardFile::path);
+  }
   std::size_t shard_count() const { return files_.size(); }
 
   /// The records as they are given, from which nothing is derived yet.

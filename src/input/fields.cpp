@@ -127,4 +127,11 @@ std::string separator_name(char separator) {
   return names.at(std::string_view("\t,;| ").find(separator));
 }
 
+std::string describe_lines(const Head& head, char separator, Index header_line) {
+  if (head.frame != nullptr) return "";
+  return fmt::format(
+      "between {}, {}; ", separator_name(separator),
+      header_line == 0 ? "no header" : fmt::format("header on line {}", header_line));
+}
+
 }  // namespace blendspace::input

@@ -39,4 +39,8 @@ char guess_separator(const Head& head, std::size_t least_fields);
 /// "tabs", "commas" and so on.
 std::string separator_name(char separator);
 
+/// For the log, how a file's lines are split and where its header is, which is 0 if it has none.
+/// Empty for a frame.
+std::string describe_lines(const Head& head, char separator, Index header_line);
+
 }  // namespace blendspace::input

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/pending_file.hpp"
+#include "input/frame.hpp"
 #include "input/pipes.hpp"
 
 namespace blendspace::input {
@@ -43,6 +44,7 @@ void add_files(const fs::path& path, std::vector<std::string>& files,
 }  // namespace
 
 Index size_of(const std::string& path) {
+  if (const Frame* frame = frame_at(path)) return frame->bytes_in(frame->total_rows);
   std::error_code error;
   const auto size = static_cast<Index>(fs::file_size(readable_path(path), error));
   if (error) fail("cannot read {}: {}; check the path", path, error.message());
@@ -50,6 +52,7 @@ Index size_of(const std::string& path) {
 }
 
 std::vector<std::string> files_of(const std::string& path, std::vector<std::string>* passed_over) {
+  if (frame_at(path) != nullptr) return {path};
   std::vector<std::string> files;
   std::error_code ignored;
   if (fs::exists(path, ignored) || path.find_first_of("*?[{") == std::string::npos) {

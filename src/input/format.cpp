@@ -28,7 +28,9 @@ const Format& format_named(std::string_view name) {
 }
 
 const Format& format_of(const Opening& opening) {
-  const std::string wanted = lower_ascii(opening.reading.format);
+  const Frame* frame = opening.head.frame;
+  std::string wanted = lower_ascii(opening.reading.format);
+  if (wanted == "auto" && frame != nullptr) wanted = frame->format;
   if (wanted == formats::links.name()) return formats::links;
   if (wanted == "auto") refuse_foreign_format(opening.head);
   if (wanted == "tsv" || wanted == "csv") {
@@ -39,6 +41,7 @@ const Format& format_of(const Opening& opening) {
   }
   std::vector<std::string> names;
   for (const Format* format : all_formats()) {
+    if (frame != nullptr && !format->takes_frames()) continue;
     const bool chosen = wanted == "auto"
                             ? format->recognises != nullptr && format->recognises(opening)
                             : std::ranges::count(words_of(format->names), wanted) > 0;

@@ -46,8 +46,9 @@ struct Opening {
   /// The file's name, with as many of its folders as tell it from the source's other files.
   std::string name = {};
 
-  /// What --first-row says.
+  /// What --first-row says, or a frame itself.
   std::optional<bool> has_header() const {
+    if (head.frame != nullptr) return !head.frame->headings.empty();
     if (reading.first_row == recipe::FirstRow::automatic) return std::nullopt;
     return reading.first_row == recipe::FirstRow::header;
   }
@@ -62,6 +63,9 @@ class Parser {
   /// `rules.numbered`.
   /// @throws BadLine
   virtual void parse(std::string_view /*line*/, Index /*number*/, Sink& /*sink*/) {}
+  /// Called in their place for each row of a frame.
+  /// @throws BadLine
+  virtual void parse_row(const Frame& /*frame*/, Index /*row*/, Sink& /*sink*/) {}
   /// Called after them. A format that is not read by lines does all its work here.
   virtual void finish(Share /*share*/, Sink& /*sink*/) {}
 
@@ -103,10 +107,10 @@ struct Format {
   /// Which of the `file_options` it heeds, beside --format and --max-bad-lines.
   std::string_view heeded = {};
 
+  bool takes_frames() const { return heeded.find("separator") != std::string_view::npos; }
   std::string name() const { return std::string(names.substr(0, names.find(' '))); }
 };
 
-/// A document's title counts as its first words.
 template <class P>
 std::unique_ptr<Parser> make_parser(const Opening& opening) {
   return std::make_unique<P>(opening);

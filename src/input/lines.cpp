@@ -195,6 +195,15 @@ double Lines::bytes_done() const {
 
 void for_each_line(const std::string& path,
                    const std::function<void(std::string_view, Index)>& visit, LineRules rules) {
+  if (const Frame* frame = frame_at(path)) {
+    Index number = 0;
+    try {
+      for (const auto& row : frame->texts(frame->rows())) visit(join(row, "\t"), ++number);
+    } catch (const BadLine& bad) {
+      fail("{}: {}", place_of(path, number), bad.what());
+    }
+    return;
+  }
   Lines lines(path, {}, rules);
   try {
     while (lines.next_chunk())
@@ -205,6 +214,11 @@ void for_each_line(const std::string& path,
 }
 
 Head::Head(std::string file) : path(std::move(file)) {
+  if (frame != nullptr) {
+    lines.resize(frame->head.size() + (frame->headings.empty() ? 0 : 1));
+    separator = '\t';
+    return;
+  }
   std::filesystem::path name = lower_ascii(std::filesystem::path(path).filename().string());
   for (const Compression& compression : compressions()) {
     if (std::ranges::count(compression.extensions, name.extension().string()) > 0)

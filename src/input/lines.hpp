@@ -8,6 +8,7 @@
 
 #include "core/buffer.hpp"
 #include "core/error.hpp"
+#include "input/frame.hpp"
 #include "input/packed_part.hpp"
 
 namespace blendspace::input {
@@ -134,6 +135,7 @@ class Lines {
 };
 
 /// Calls `visit(line, number)` for every line of a file, and reports a BadLine as an InputError.
+/// The lines of a frame are its rows' values between tabs, which suits a list of words.
 void for_each_line(const std::string& path,
                    const std::function<void(std::string_view, Index)>& visit, LineRules rules = {});
 
@@ -147,7 +149,10 @@ struct Head {
   std::string path;
   /// In lower case, without that of the compression: ".tsv" for "A.TSV.gz".
   std::string extension;
+  /// Those of a frame are blank: one for its headings, if any, and one for each of its first rows.
   std::vector<std::string> lines;
+  /// Null for a file.
+  const Frame* frame = frame_at(path);
 
   /// Whether the file has no more lines than these.
   bool is_whole = false;

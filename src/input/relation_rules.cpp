@@ -42,7 +42,7 @@ RelationRules::RelationRules(const recipe::Reading& reading) : reading_(reading)
       if (word.starts_with("inver") || word.starts_with("revers") || word == "true" ||
           word == "yes" || (role == 3 && word == "1")) {
         rule.inverted = true;
-      } else if (word != "false" && word != "no" && !(role == 3 && word == "0")) {
+      } else if (!word.empty() && word != "false" && word != "no" && !(role == 3 && word == "0")) {
         rule.factor *= row.number(role);
       }
     }

@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <numeric>
 #include <set>
 
-#include "core/hash.hpp"
 #include "core/log.hpp"
-#include "core/random.hpp"
 #include "core/strings.hpp"
 #include "input/files.hpp"
 #include "input/pipes.hpp"
@@ -70,6 +67,23 @@ void give_names(std::vector<ShardFile>& files) {
   }
 }
 
+void walk_frame(const Frame& frame, Share share, Parser& parser, Sink& sink, const Walk& how) {
+  const Index rows = frame.in_parts || share.index == 0 ? frame.rows() : 0;
+  constexpr Index chunk_rows = 4096;
+  for (Index first = 0; first < rows; first += chunk_rows) {
+    const Index end = std::min(rows, first + chunk_rows);
+    for (Index row = first; row < end; ++row) {
+      try {
+        parser.parse_row(frame, row, sink);
+      } catch (const BadLine& bad) {
+        how.refuse(place_of(frame.path(), frame.first_row + row + 1) + ": " + bad.what());
+      }
+    }
+    how.passed({}, end - first);
+    if (!how.go_on(static_cast<double>(frame.bytes_in(end)))) return;
+  }
+}
+
 }  // namespace
 
 std::vector<ShardFile> list_shards(const recipe::Reading& reading,
@@ -119,7 +133,12 @@ std::vector<std::string> files_behind(const std::vector<std::string>& paths) {
 OpenShard::OpenShard(const ShardFile& file, const recipe::Reading& reading, Numbering numbering,
                      bool may_share_turtle) {
   Head head(file.path);
-  head.separator = std::string_view("\0\t,;| ", 6).at(static_cast<std::size_t>(reading.separator));
+  if (head.frame == nullptr) {
+    head.separator =
+        std::string_view("\0\t,;| ", 6).at(static_cast<std::size_t>(reading.separator));
+  } else if (head.frame->total_rows == 0) {
+    return;
+  }
   const Opening opening{head,     reading, std::move(numbering), file.short_name, may_share_turtle,
                         file.name};
   const bool is_document =
@@ -138,6 +157,7 @@ OpenShard::OpenShard(const ShardFile& file, const recipe::Reading& reading, Numb
 }
 
 void walk(const ShardFile& file, Share share, Parser& parser, Sink& sink, const Walk& how) {
+  if (const Frame* frame = frame_at(file.path)) return walk_frame(*frame, share, parser, sink, how);
   if (parser.by_lines) {
     Lines lines(file.path, share, parser.rules, how.from, how.courier);
     while (lines.next_chunk()) {

@@ -21,6 +21,7 @@ std::string plain_heading(std::string_view heading) {
 
 /// How many lines a header is looked for in. Comments are not counted.
 std::size_t lines_to_search(const Head& head) {
+  if (head.frame != nullptr) return head.frame->headings.empty() ? 0 : 1;
   std::size_t end = 0;
   for (std::size_t titles = 0; end < head.lines.size() && titles < most_title_lines; ++end)
     titles += Head::is_remark(head.lines[end]) ? 0 : 1;
@@ -83,6 +84,13 @@ std::size_t Role::rank_of(std::string_view heading) const {
   return fmt::format(" {} ", names).find(" " + plain_heading(heading) + " ");
 }
 
+std::optional<std::size_t> Role::column_in(std::span<const std::string> headings) const {
+  const auto best = std::ranges::min_element(
+      headings, {}, [&](const std::string& heading) { return rank_of(heading); });
+  if (best == headings.end() || !is_named(*best)) return std::nullopt;
+  return best - headings.begin();
+}
+
 const Schema& triple_schema() {
   static const Schema schema{
       {"start subject head node1 subj s h from source src concept1 entity1 left arg1 subjectid "
@@ -100,6 +108,59 @@ const Schema& triple_schema() {
   return schema;
 }
 
+const Schema& edge_schema() {
+  static const Schema schema{
+      {"start source from src head left subject node1 sourceid fromid startid fromnodeid fromnode "
+       "sourcenode child u"},
+      {"end target to dst destination tail right object node2 targetid toid endid tonodeid tonode "
+       "targetnode parent v"},
+      {"weight combinedscore score confidence strength probability prob similarity w value count "
+       "frequency",
+       false, true}};
+  return schema;
+}
+
+// These words are concepts too, so they make a header only with the third.
+const Schema& rating_schema() {
+  static const Schema schema{
+      {.names = "user userid customer customerid reviewer reviewerid visitor visitorid",
+       .shown = "row"},
+      {.names =
+           "item itemid movie movieid product productid book bookid artist artistid song songid "
+           "track trackid",
+       .shown = "column"},
+      {.names = "rating score value weight count plays playcount clicks stars quantity",
+       .numeric = true,
+       .shown = "value"}};
+  return schema;
+}
+
+const Schema& plain_cell_schema() {
+  static const Schema schema{{"row rows"}, {"column col columns"}};
+  return schema;
+}
+
+std::optional<std::vector<std::size_t>> columns_named(const Schema& schema,
+                                                      const std::vector<std::string>& headings) {
+  std::vector<std::size_t> positions = match_roles(schema, headings);
+  const std::size_t found = required_found(schema, positions);
+  if (found == required_count(schema)) return positions;
+  std::vector<std::size_t> unnamed;
+  for (std::size_t j = 0; j < headings.size(); ++j) {
+    if (std::ranges::count(positions, j) == 0) unnamed.push_back(j);
+  }
+  if (found < 2 || found + 1 < required_count(schema) || unnamed.size() != 1) return std::nullopt;
+  *std::ranges::find(positions, absent) = unnamed.front();
+  return positions;
+}
+
+std::vector<std::string> fields_or_none(FieldSplitter& splitter, const Head& head,
+                                        std::size_t line) {
+  if (head.frame == nullptr) return fields_or_none(splitter, head.lines[line]);
+  if (head.frame->headings.empty()) return head.frame->head[line];
+  return line == 0 ? head.frame->headings : head.frame->head[line - 1];
+}
+
 std::vector<std::string> fields_or_none(FieldSplitter& splitter, std::string_view line) {
   try {
     const std::vector<std::string_view>& fields = splitter.split(line);
@@ -113,7 +174,7 @@ std::vector<std::string> fields_or_none(FieldSplitter& splitter, std::string_vie
 bool Table::has_header_for(const Head& head, const Schema& schema) {
   FieldSplitter splitter(separator_for(head, schema));
   for (std::size_t i = 0, end = lines_to_search(head); i < end; ++i) {
-    if (required_found(schema, match_roles(schema, fields_or_none(splitter, head.lines[i]))) ==
+    if (required_found(schema, match_roles(schema, fields_or_none(splitter, head, i))) ==
         required_count(schema))
       return true;
   }
@@ -123,7 +184,7 @@ bool Table::has_header_for(const Head& head, const Schema& schema) {
 bool Table::find_header(const Head& head, const std::vector<std::string>& columns) {
   std::size_t full_rows = 0;
   for (std::size_t i = 0, end = lines_to_search(head); i < end; ++i) {
-    const std::vector<std::string> headings = fields_or_none(splitter_, head.lines[i]);
+    const std::vector<std::string> headings = fields_or_none(splitter_, head, i);
     std::vector<std::size_t> positions = match_roles(schema_, headings);
     if (!columns.empty()) positions.assign(schema_.size(), absent);
     for (std::size_t r = 0; r < std::min(columns.size(), schema_.size()); ++r) {
@@ -135,7 +196,8 @@ bool Table::find_header(const Head& head, const std::vector<std::string>& column
         columns.empty() ||
         static_cast<std::size_t>(std::ranges::count(positions, absent)) + columns.size() ==
             schema_.size();
-    const bool has_number = std::ranges::any_of(headings, NumberStyle::looks_numeric);
+    const bool has_number =
+        head.frame == nullptr && std::ranges::any_of(headings, NumberStyle::looks_numeric);
     if (required_found(schema_, positions) == required_count(schema_) && all_named && !has_number) {
       positions_ = positions;
       header_ = headings;
@@ -218,34 +280,43 @@ void Table::find_unknown_header(const Head& head) {
 
 void Table::take_first_row_as_header(const Head& head) {
   for (std::size_t i = 0; i < head.lines.size() && header_.empty(); ++i) {
-    std::vector<std::string> fields = fields_or_none(splitter_, head.lines[i]);
+    std::vector<std::string> fields = fields_or_none(splitter_, head, i);
     if (fields.size() < required_count(schema_) || head.lines[i].starts_with("# ")) continue;
     header_ = std::move(fields);
     preamble_ = static_cast<Index>(i) + 1;
   }
 }
 
+void Table::find_columns(const Head& head, const std::vector<std::string>& columns,
+                         std::optional<bool> has_header) {
+  if (has_header != false && find_header(head, columns)) return;
+  const bool skips_header = has_header != false && !columns.empty() && find_header(head, {});
+  place_without_header(head, columns);
+  if (!skips_header && !has_header) find_unknown_header(head);
+  if (!skips_header && has_header == true) take_first_row_as_header(head);
+  if (head.frame != nullptr && columns.empty())
+    positions_ = columns_named(schema_, header_).value_or(positions_);
+}
+
 Table::Table(const Head& head, Schema schema, const std::vector<std::string>& columns,
              std::optional<bool> has_header)
     : schema_(std::move(schema)), splitter_(separator_for(head, schema_)) {
-  if (has_header == false || !find_header(head, columns)) {
-    const bool skips_header = has_header != false && !columns.empty() && find_header(head, {});
-    place_without_header(head, columns);
-    if (!skips_header && !has_header) find_unknown_header(head);
-    if (!skips_header && has_header == true) take_first_row_as_header(head);
-  }
-  for (const std::string& line : std::span(head.lines).subspan(preamble_)) {
-    if (!line.starts_with('#'))
-      widest_row_ = std::max(widest_row_, fields_or_none(splitter_, line).size());
-  }
+  find_columns(head, columns, head.frame != nullptr ? !head.frame->headings.empty() : has_header);
   if (preamble_ == 0 && !head.lines.empty() && lower_ascii(head.lines[0]).starts_with("sep="))
     preamble_ = 1;
   for (std::size_t r = 0; r < schema_.size(); ++r) {
     if (schema_[r].required) least_fields_ = std::max(least_fields_, positions_[r] + 1);
-    if (!schema_[r].numeric) continue;
-    for (const std::string& line : std::span(head.lines).subspan(preamble_)) {
-      const std::vector<std::string> fields = fields_or_none(splitter_, line);
-      if (positions_[r] < fields.size()) numbers_.observe(fields[positions_[r]]);
+    if (head.frame != nullptr && columns.empty() && positions_[r] < header_.size() &&
+        schema_[r].is_named(header_[positions_[r]]) &&
+        std::ranges::count(header_, header_[positions_[r]]) > 1)
+      fail("{} has two columns named '{}'; rename or drop one", head.path, header_[positions_[r]]);
+  }
+  for (std::size_t i = preamble_; i < head.lines.size(); ++i) {
+    const std::vector<std::string> fields = fields_or_none(splitter_, head, i);
+    if (!head.lines[i].starts_with('#')) widest_row_ = std::max(widest_row_, fields.size());
+    for (std::size_t r = 0; r < schema_.size(); ++r) {
+      if (schema_[r].numeric && positions_[r] < fields.size())
+        numbers_.observe(fields[positions_[r]]);
     }
   }
 }
@@ -291,9 +362,9 @@ bool Table::reads(std::size_t position) const {
 std::vector<std::vector<std::string>> Table::first_columns(const Head& head) const {
   FieldSplitter splitter = splitter_;
   std::vector<std::vector<std::string>> columns;
-  for (const std::string& line : std::span(head.lines).subspan(preamble_)) {
-    std::vector<std::string> fields = fields_or_none(splitter, line);
-    if (is_comment(line) || fields.size() < least_fields_ || fields == header_) continue;
+  for (std::size_t i = preamble_; i < head.lines.size(); ++i) {
+    std::vector<std::string> fields = fields_or_none(splitter, head, i);
+    if (is_comment(head.lines[i]) || fields.size() < least_fields_ || fields == header_) continue;
     columns.resize(std::max(columns.size(), std::min(fields.size(), most_fields_)));
     for (std::size_t j = 0; j < std::min(fields.size(), columns.size()); ++j)
       columns[j].push_back(std::move(fields[j]));
@@ -301,7 +372,7 @@ std::vector<std::vector<std::string>> Table::first_columns(const Head& head) con
   return columns;
 }
 
-std::string Table::describe() const {
+std::string Table::describe(const Head& head) const {
   std::vector<std::string> used;
   std::vector<std::string> unused;
   constexpr std::size_t most_named = 12;
@@ -316,8 +387,7 @@ std::string Table::describe() const {
       unused.push_back(unused.size() < most_named ? column : "...");
     }
   }
-  return fmt::format("between {}, {}; {}{}", separator_name(splitter_.separator()),
-                     header_.empty() ? "no header" : fmt::format("header on line {}", preamble_),
+  return fmt::format("{}{}{}", describe_lines(head, separator(), header_.empty() ? 0 : preamble_),
                      join(used, ", "), unused.empty() ? "" : "; not read: " + join(unused, ", "));
 }
 
@@ -328,6 +398,9 @@ bool Table::could_be_row(std::string_view line) {
 }
 
 void Table::refuse_width() const {
+  if (frame_ != nullptr)
+    fail("{} has {} columns, but a row has {}; give its columns those names", frame_->path(),
+         width(), role_names(schema_));
   fail<BadLine>(
       "found {} field{} between {}, but a row has {}; correct the line, or say which columns to "
       "read with --columns or --format",
@@ -350,18 +423,50 @@ bool Table::parse(std::string_view line) {
   return header_.empty() || !std::ranges::equal(*fields_, header_);
 }
 
+void Table::take(const Frame& frame, Index row) {
+  frame_ = &frame;
+  row_ = row;
+  digits_.resize(frame.columns.size());
+  if (width() < least_fields_ || width() > most_fields_) refuse_width();
+  for (std::size_t r = 0; r < schema_.size(); ++r) {
+    if (schema_[r].required && !schema_[r].numeric && positions_[r] < width())
+      frame.require_exact(row, positions_[r]);
+  }
+}
+
+double Table::number(std::size_t role, double otherwise) const {
+  if (frame_ != nullptr && positions_[role] < width())
+    return frame_->number(row_, positions_[role]);
+  return field(role).empty() ? otherwise : numbers_.parse(field(role));
+}
+
+void Table::for_each_row(const std::string& path, const std::function<void(Index)>& visit) {
+  const auto checked_visit = [&](Index number) {
+    for (std::size_t j = 0; j < width(); ++j) {
+      if (!text::is_utf8(field_at(j)))
+        throw BadLine("the line is not valid UTF-8; save the file as UTF-8");
+    }
+    visit(number);
+  };
+  const auto visit_line = [&](std::string_view line, Index number) {
+    if (number > preamble_ && parse(line)) checked_visit(number);
+  };
+  const Frame* frame = frame_at(path);
+  if (frame == nullptr) return for_each_line(path, visit_line, line_rules());
+  for (Index row = 0; row < frame->rows(); ++row) {
+    try {
+      take(*frame, row);
+      checked_visit(row + 1);
+    } catch (const BadLine& bad) {
+      fail("{}: {}", place_of(path, row + 1), bad.what());
+    }
+  }
+}
+
 void for_each_row(const std::string& path, const Schema& schema,
                   const std::function<void(const Table&)>& visit) {
   Table table(Head(path), schema);
-  for_each_line(
-      path,
-      [&](std::string_view line, Index number) {
-        if (number <= table.preamble() || !table.parse(line)) return;
-        if (!text::is_utf8(line))
-          throw BadLine("the line is not valid UTF-8; save the file as UTF-8");
-        visit(table);
-      },
-      table.line_rules());
+  table.for_each_row(path, [&](Index /*number*/) { visit(table); });
 }
 
 }  // namespace blendspace::input

@@ -27,13 +27,26 @@ struct Role {
   /// How far down the list of names `heading` stands, whatever its case; npos if it is not there.
   std::size_t rank_of(std::string_view heading) const;
   bool is_named(std::string_view heading) const { return rank_of(heading) != std::string::npos; }
+  /// The column whose heading names it best, if any does.
+  std::optional<std::size_t> column_in(std::span<const std::string> headings) const;
 };
 /// In the order of a file that has no header.
 using Schema = std::vector<Role>;
 
 const Schema& triple_schema();
+/// Two ends without a relation, and a weight.
+const Schema& edge_schema();
+/// Cells as ratings and counts are published, and as their plainest headings have them.
+const Schema& rating_schema();
+const Schema& plain_cell_schema();
+
+/// For each role its column, if the headings name all that are required. Of three, two will do
+/// where just one column is left for the third.
+std::optional<std::vector<std::size_t>> columns_named(const Schema& schema,
+                                                      const std::vector<std::string>& headings);
 
 /// Delimited text as people save it: with or without a header, under a title, with any separator.
+/// Or a frame, whose rows it takes in place of lines.
 class Table {
  public:
   /// The position of a role that has no column.
@@ -82,7 +95,7 @@ class Table {
   char separator() const { return splitter_.separator(); }
   void keep_quotes() { splitter_.keep_quotes(); }
   /// The separator, the header and the columns in words.
-  std::string describe() const;
+  std::string describe(const Head& head) const;
   /// Whether a line that `parse` took for a comment has the fields of a row.
   bool could_be_row(std::string_view line);
 
@@ -93,18 +106,27 @@ class Table {
   /// False for a line without data: blank, a comment or the header again.
   /// @throws BadLine if it has too few fields or too many.
   bool parse(std::string_view line);
-  /// Of the line that was parsed last; empty if it lacks an optional field.
+  /// In place of `parse`.
+  void take(const Frame& frame, Index row);
+  /// Calls `visit` with the number of each line that is a row, after parsing it. It may throw
+  /// BadLine.
+  void for_each_row(const std::string& path, const std::function<void(Index)>& visit);
+
+  /// Of the row that was parsed last; empty if it lacks an optional field.
   std::string_view field(std::size_t role) const { return field_at(positions_[role]); }
   std::string_view field_at(std::size_t position) const {
-    return position < fields_->size() ? (*fields_)[position] : "";
+    if (position >= width()) return "";
+    return frame_ != nullptr ? frame_->text(row_, position, digits_[position])
+                             : (*fields_)[position];
   }
-  double number(std::size_t role, double otherwise = 1) const {
-    return field(role).empty() ? otherwise : numbers_.parse(field(role));
-  }
+  std::size_t width() const { return frame_ != nullptr ? digits_.size() : fields_->size(); }
+  double number(std::size_t role, double otherwise = 1) const;
   /// As `read_mark`.
   std::optional<double> mark(std::size_t role) const { return read_mark(field(role), numbers_); }
 
  private:
+  void find_columns(const Head& head, const std::vector<std::string>& columns,
+                    std::optional<bool> has_header);
   bool find_header(const Head& head, const std::vector<std::string>& columns);
   void place_without_header(const Head& head, const std::vector<std::string>& columns);
   void find_unknown_header(const Head& head);
@@ -122,6 +144,9 @@ class Table {
   std::size_t widest_row_ = 0;
   NumberStyle numbers_;
   const std::vector<std::string_view>* fields_ = nullptr;
+  const Frame* frame_ = nullptr;
+  Index row_ = 0;
+  mutable std::vector<Frame::Digits> digits_;
 };
 
 /// Calls `visit` for each row of a file. It may throw BadLine.
@@ -133,5 +158,8 @@ bool is_comment(std::string_view line);
 
 /// A line's fields for a look at the head; none where it is a comment or cannot be split.
 std::vector<std::string> fields_or_none(FieldSplitter& splitter, std::string_view line);
+/// The same for a line of the head, which may be a frame's.
+std::vector<std::string> fields_or_none(FieldSplitter& splitter, const Head& head,
+                                        std::size_t line);
 
 }  // namespace blendspace::input

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "ingest/stored_frames.hpp"
 #include "input/pipes.hpp"
 #include "learning/learner.hpp"
 #include "model/schema.hpp"
@@ -35,6 +36,7 @@ class LearningRun {
     });
     recipe = session().model.recipe;
     description = session().model.description;
+    frames_ = ingest::load_frames(comm, reader_.value(), recipe);
   }
 
   const query::Session& session() const { return opened_.value(); }
@@ -56,9 +58,11 @@ class LearningRun {
     copy_without_word_order(
         reader_.value(), model, recipe, description, [](const std::string& path) {
           return !path.starts_with(model::schema::learned::group) &&
-                 path != model::schema::recipe && path != model::schema::description;
+                 !path.starts_with(ingest::frames_group) && path != model::schema::recipe &&
+                 path != model::schema::description;
         });
     learner_.value().save(model);
+    ingest::save_frames(model, recipe);
     model.write_once(model::schema::recipe, to_toml(with_absolute_paths(recipe)));
     write_identity(model, from.attribute("method"), from.attribute("model_id") + origin);
     model.flush();
@@ -84,6 +88,7 @@ class LearningRun {
   Phases phases_;
   std::optional<query::Session> opened_;
   std::optional<store::Reader> reader_;
+  std::vector<std::shared_ptr<const input::Frame>> frames_;
   std::optional<learning::Base> base_;
   std::optional<learning::Learner> learner_;
 };

@@ -129,7 +129,8 @@ Shape source_shape(const recipe::Recipe& recipe, const recipe::Source& source) {
     auto done = static_cast<double>(file.bytes);
     const double enough = sink.shape.cells + 2 * sampled_records / static_cast<double>(count);
     const auto go_on = [&](double bytes) {
-      if (sink.shape.cells >= enough) done = bytes;
+      // This rank has only its own part of a frame.
+      if (sink.shape.cells >= enough || recipe::is_frame(file.path)) done = bytes;
       return sink.shape.cells < enough;
     };
     const input::Walk how{[](const std::string& /*complaint*/) {}, go_on};

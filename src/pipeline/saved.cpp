@@ -4,6 +4,7 @@
 #include "blend/stored.hpp"
 #include "core/error.hpp"
 #include "ingest/ingest.hpp"
+#include "ingest/stored_frames.hpp"
 #include "model/array.hpp"
 #include "model/schema.hpp"
 #include "pipeline/defaults.hpp"
@@ -59,6 +60,7 @@ void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
     save_pairs(sink, prepared.annex.non_matches, model::schema::non_matches);
   }
   for (const Given& given : prepared.annex.given) given.save(sink);
+  ingest::save_frames(sink, prepared.recipe);
   sink.write_once(model::schema::recipe, to_toml(with_absolute_paths(prepared.recipe)));
 }
 

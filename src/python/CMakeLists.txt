@@ -15,7 +15,7 @@ if(NOT pybind11_FOUND)
 endif()
 
 set(package ${PROJECT_BINARY_DIR}/python/blendspace)
-pybind11_add_module(python_package NO_EXTRAS native/module.cpp native/calls.cpp)
+pybind11_add_module(python_package NO_EXTRAS native/module.cpp native/calls.cpp native/frames.cpp)
 if(BLENDSPACE_ASKING_ONLY)
   target_sources(python_package PRIVATE native/without_mpi/factoring.cpp)
 else()

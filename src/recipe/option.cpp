@@ -5,11 +5,13 @@
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
+#include "recipe/frame_path.hpp"
 
 bool blendspace::recipe::OptionInfo::is_path(const std::string& value) const {
   std::error_code ignored;
   return type == ValueType::path ||
-         (type == ValueType::path_or_word && std::filesystem::is_regular_file(value, ignored));
+         (type == ValueType::path_or_word &&
+          (is_frame(value) || std::filesystem::is_regular_file(value, ignored)));
 }
 
 namespace blendspace::recipe::detail {

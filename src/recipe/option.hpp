@@ -112,8 +112,8 @@ Option<O> list(std::vector<std::string> O::*field, const char* name, const char*
           [=](const O& o) { return detail::show(o.*field); }};
 }
 
-/// For an option that release 1 lacked. It reads as unset at its default, so that recipes and the
-/// identities of checkpoints stay as they were.
+/// The option reads as unset at its default, and so stands in no recipe or checkpoint's identity
+/// unless it is used.
 template <class O>
 Option<O> unset_by_default(Option<O> option) {
   option.get = [get = option.get](const O& o) { return get(o) == get(O()) ? "" : get(o); };

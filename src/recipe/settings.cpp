@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
+#include "recipe/frame_path.hpp"
 
 namespace blendspace::recipe {
 namespace {
@@ -20,7 +21,7 @@ const std::vector<std::string>& values_of(const Settings& settings, const std::s
 /// "data/conceptnet4-en/" gives conceptnet4-en, and "a/train.tsv.gz" gives train.
 std::string name_after(const std::string& path, const Recipe& recipe) {
   if (path == "-") return name_after("stdin", recipe);
-  std::string stem = "source";
+  std::string stem = is_frame(path) ? split(path, '\'').at(1) : "source";
   for (const auto& part : std::filesystem::path(path)) {
     const std::string text = part.string().substr(0, part.string().find('.'));
     if (is_source_name(text)) stem = text;
@@ -84,6 +85,7 @@ void apply_per_source(Recipe& recipe, const Option<Source>& option,
 }
 
 std::string absolute_path(const std::string& path) {
+  if (is_frame(path)) return path;
   return path == "-" ? "/dev/stdin" : std::filesystem::absolute(path).string();
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
+#include "recipe/frame_path.hpp"
 #include "recipe/recipe.hpp"
 
 namespace blendspace::recipe {
@@ -114,7 +115,7 @@ class TomlReader {
   }
 
   std::string located(const std::string& path) const {
-    return path.empty() ? path : (folder_ / path).string();
+    return path.empty() || is_frame(path) ? path : (folder_ / path).string();
   }
 
   template <class Owner>

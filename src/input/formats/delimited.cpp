@@ -12,37 +12,23 @@ const Schema cell_schema{{"row rows i from source left start id"},
                          {"column col columns j to target right end name label"},
                          {"value val weight count score rating x", false, true}};
 
-/// Cells as ratings and counts are published. These words are concepts too, so they make a header
-/// only with the third.
-const Schema rating_schema{
-    {.names = "user userid customer customerid reviewer reviewerid visitor visitorid",
-     .shown = "row"},
-    {.names = "item itemid movie movieid product productid book bookid artist artistid song songid "
-              "track trackid",
-     .shown = "column"},
-    {.names = "rating score value weight count plays playcount clicks stars quantity",
-     .numeric = true,
-     .shown = "value"}};
-
 const Schema document_schema{{"id docid documentid doc document docno name key"},
                              {"text body content contents abstract"},
                              {"labels label categories category class topics", false}};
 
 bool has_ratings(const Opening& opening) {
-  return opening.reading.columns.empty() && Table::has_header_for(opening.head, rating_schema);
+  return opening.reading.columns.empty() && Table::has_header_for(opening.head, rating_schema());
 }
 
 class CellParser : public TableParser {
  public:
   explicit CellParser(const Opening& opening)
-      : TableParser(opening, has_ratings(opening) ? rating_schema : cell_schema,
+      : TableParser(opening, has_ratings(opening) ? rating_schema() : cell_schema,
                     model::Content::cells, has_header(opening)) {}
 
-  void parse(std::string_view line, Index /*number*/, Sink& sink) override {
-    if (take(line, sink)) sink.cell(table.field(0), table.field(1), table.number(2));
-  }
-
  private:
+  void read_row(Sink& sink) override { sink.cell(table.field(0), table.field(1), table.number(2)); }
+
   /// Words above a row and a column of numbers are their headings, whatever they say.
   static std::optional<bool> has_header(const Opening& opening) {
     if (opening.has_header() || words_above_numbers(first_rows(opening.head)) < 2)
@@ -59,18 +45,17 @@ class DocumentRowParser : public TableParser {
         title_role_(
             table.add_role({opening.reading.columns.empty() ? "title headline" : "-", false})) {
     has_text = true;
-    layout = table.describe();
+    layout = table.describe(opening.head);
   }
 
-  void parse(std::string_view line, Index /*number*/, Sink& sink) override {
-    if (!take(line, sink)) return;
+ private:
+  void read_row(Sink& sink) override {
     std::vector<std::string> categories;
     if (!table.field(2).empty())
       categories.push_back(model::list_mark + std::string(table.field(2)));
     sink.titled_document(table.field(0), table.field(title_role_), table.field(1), categories);
   }
 
- private:
   std::size_t title_role_;
 };
 
@@ -83,15 +68,13 @@ std::unique_ptr<Parser> open_cells(const Opening& opening) {
 }
 
 bool has_cells(const Opening& opening) {
-  return Table::has_header_for(opening.head, {{"row rows"}, {"column col columns"}}) ||
-         has_ratings(opening);
+  return Table::has_header_for(opening.head, plain_cell_schema()) || has_ratings(opening);
 }
 
 bool has_document_rows(const Opening& opening) {
   const std::size_t named = opening.reading.columns.size();
   if (named > 0)
-    return named == 2 || (named == 3 && document_schema[1].rank_of(opening.reading.columns[1]) !=
-                                            std::string::npos);
+    return named == 2 || (named == 3 && document_schema[1].is_named(opening.reading.columns[1]));
   if (Table::has_header_for(opening.head, triple_schema()) || has_edge_header(opening))
     return false;
   if (Table::has_header_for(opening.head, document_schema)) return true;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <set>
 
 #include "core/log.hpp"
 #include "core/strings.hpp"
@@ -22,8 +21,8 @@ class DenseTableParser : public Parser {
     content = model::Content::cells;
     rules = {.quoted_after = splitter_.is_csv() ? splitter_.separator() : '\0', .numbered = true};
     Rows rows;
-    for (const std::string& line : opening.head.lines)
-      rows.push_back(fields_or_none(splitter_, line));
+    for (std::size_t i = 0; i < opening.head.lines.size(); ++i)
+      rows.push_back(fields_or_none(splitter_, opening.head, i));
     const TableShape shape(opening, rows);
     names_ = shape.names;
     has_row_names_ = shape.has_row_names;
@@ -35,7 +34,8 @@ class DenseTableParser : public Parser {
       if (!wanted.empty() && std::ranges::count(wanted, lower_ascii(names_[j]), lower_ascii) == 0)
         continue;
       if (std::ranges::count(names_, names_[j]) > 1)
-        fail("{}:{}: two columns are named '{}'; rename one", opening.head.path, preamble,
+        fail("{}: two columns are named '{}'; rename one",
+             opening.head.frame != nullptr ? path_ : place_of(path_, preamble),
              text::excerpt(names_[j]));
       variables_.push_back(j);
       variable_names_.push_back(names_[j]);
@@ -46,8 +46,8 @@ class DenseTableParser : public Parser {
       fail("{}: --columns names a column that the table lacks; it has {}", opening.head.path,
            text::excerpt(join(names_, ", ")));
     layout = fmt::format(
-        "between {}, {}; {}; {}: {}", separator_name(splitter_.separator()),
-        shape.has_header ? fmt::format("header on line {}", preamble) : "no header",
+        "{}{}; {}: {}",
+        describe_lines(opening.head, splitter_.separator(), shape.has_header ? preamble : 0),
         has_row_names_ ? "column 1 names the rows" : "rows are numbered",
         counted(std::ssize(variables_), "variable"), text::excerpt(join(variable_names_, ", ")));
   }
@@ -62,10 +62,25 @@ class DenseTableParser : public Parser {
     if (fields.size() > names_.size())
       fail<BadLine>("found {} fields in a table of {} columns; correct the line", fields.size(),
                     names_.size());
+    observe(has_row_names_ ? std::string(fields[0]) : numbering_.id(number - preamble), number,
+            sink,
+            [&](std::size_t j) { return numbers_.parse(j < fields.size() ? fields[j] : ""); });
+  }
+
+  void parse_row(const Frame& frame, Index row, Sink& sink) override {
+    Frame::Digits digits;
+    frame.require_exact(row, 0);
+    observe(frame.text(row, 0, digits), frame.first_row + row + 1, sink,
+            [&](std::size_t j) { return frame.number(row, j); });
+  }
+
+ private:
+  template <class ValueIn>
+  void observe(std::string_view name, Index number, Sink& sink, ValueIn value_in) {
     values_.clear();
     for (const std::size_t j : variables_) {
       try {
-        values_.push_back(numbers_.parse(j < fields.size() ? fields[j] : ""));
+        values_.push_back(value_in(j));
       } catch (const BadLine& bad) {
         fail<BadLine>(
             "in column '{}', {}, or say how to read the table with --columns, --first-row or "
@@ -73,16 +88,14 @@ class DenseTableParser : public Parser {
             text::excerpt(names_[j]), bad.what());
       }
     }
-    if (const std::string name = lower_ascii(fields[0]);
-        name == "total" || name == "totals" || name == "grand total")
+    if (const std::string lower = lower_ascii(name);
+        lower == "total" || lower == "totals" || lower == "grand total")
       warnings.push_back(
-          fmt::format("{}:{}: the row '{}' is read as an observation; if it is a sum, take it out",
-                      path_, number, fields[0]));
-    sink.observation(has_row_names_ ? std::string(fields[0]) : numbering_.id(number - preamble),
-                     number, variable_names_, values_);
+          fmt::format("{}: the row '{}' is read as an observation; if it is a sum, take it out",
+                      place_of(path_, number), name));
+    sink.observation(name, number, variable_names_, values_);
   }
 
- private:
   static char separator_of(const Head& head) {
     const char separator = guess_separator(head, 2);
     return separator != 0 ? separator : ' ';

@@ -60,25 +60,17 @@ bool are_twin_headings(const Rows& rows, std::size_t j) {
 }
 
 /// The columns of the two ends, if the first row is a header that names them.
-std::optional<std::pair<std::size_t, std::size_t>> named_ends(const Rows& rows) {
+std::optional<std::pair<std::size_t, std::size_t>> named_ends(const Head& head, const Rows& rows) {
   const std::vector<std::string>& header = rows[0];
   if (header.size() == 2 && names_variables(header)) return std::pair(0, 1);
-  const auto column_of_role = [&](EdgeRole role) {
-    return static_cast<std::size_t>(
-        std::ranges::min_element(
-            header, {},
-            [&](const std::string& heading) { return edge_schema()[role].rank_of(heading); }) -
-        header.begin());
-  };
   std::optional<std::pair<std::size_t, std::size_t>> ends;
-  const std::size_t start = column_of_role(edge_start);
-  const std::size_t end = column_of_role(edge_end);
-  if (edge_schema()[edge_start].is_named(header[start]) &&
-      edge_schema()[edge_end].is_named(header[end]))
-    ends = std::pair(start, end);
+  const auto start = edge_schema()[edge_start].column_in(header);
+  const auto end = edge_schema()[edge_end].column_in(header);
+  if (start && end) ends = std::pair(start.value(), end.value());
   for (std::size_t j = 0; j + 1 < header.size() && !ends; ++j) {
     if (are_twin_headings(rows, j)) ends = std::pair(j, j + 1);
   }
+  if (head.frame != nullptr) return head.frame->headings.empty() ? std::nullopt : ends;
   if (!ends || recurs_below(rows, header[ends.value().first]) ||
       recurs_below(rows, header[ends.value().second]) ||
       std::ranges::any_of(header, NumberStyle::looks_numeric))
@@ -105,13 +97,14 @@ bool is_edge_header(const Opening& opening, const FirstRows& first) {
   const Rows& rows = first.rows;
   if (!opening.reading.columns.empty() || opening.has_header() == false || rows.empty())
     return false;
-  const auto ends = named_ends(rows);
+  const auto ends = named_ends(opening.head, rows);
   const auto is_wider = [&](const auto& row) { return row.size() > rows[0].size(); };
   if (!ends || (first.separator == ' ' && (rows.size() < 2 || std::ranges::any_of(rows, is_wider))))
     return false;
   const auto [start, end] = ends.value();
-  // What stands between the ends is a relation.
-  if (std::max(start, end) - std::min(start, end) > 1) return false;
+  // What stands between the ends in a file is a relation.
+  if (opening.head.frame == nullptr && std::max(start, end) - std::min(start, end) > 1)
+    return false;
   for (std::size_t j = 0; j < rows[0].size(); ++j) {
     if (j != start && j != end && !is_no_relation(rows, j)) return false;
   }
@@ -236,9 +229,9 @@ std::unique_ptr<Parser> open_edge_list(const Opening& opening) {
   const EdgeRows first(head);
   const Rows& rows = first.rows;
   if (!opening.reading.columns.empty() || rows.empty())
-    return edge_parser(opening,
-                       {Table(head, edge_schema(), opening.reading.columns, opening.has_header())});
-  const auto ends = named_ends(rows);
+    return edge_parser(opening, EdgeTable(Table(head, edge_schema(), opening.reading.columns,
+                                                opening.has_header())));
+  const auto ends = named_ends(head, rows);
   if (!opening.has_header().value_or(ends || has_own_header(rows)))
     return edge_parser(opening, edges_without_header(opening, first, lines_above(head, first)));
   const std::vector<std::string>& header = rows[0];
@@ -253,8 +246,8 @@ std::unique_ptr<Parser> open_edge_list(const Opening& opening) {
     weights = 2;
   }
   return edge_parser(
-      opening,
-      {Table(edge_schema(), {first.separator, first.line + 1, header, {start, end, weights}})});
+      opening, EdgeTable(Table(edge_schema(),
+                               {first.separator, first.line + 1, header, {start, end, weights}})));
 }
 
 }  // namespace

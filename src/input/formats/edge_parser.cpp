@@ -10,37 +10,31 @@
 namespace blendspace::input {
 namespace {
 
-class EdgeParser : public Parser {
+class EdgeParser : public TableParser {
  public:
-  EdgeParser(const Opening& opening, EdgeTable edges, bool names_alone)
-      : edges_(with_roles(std::move(edges))),
-        verdict_(edges_.table, opening.head, edge_weight, !opening.reading.columns.empty(),
+  EdgeParser(const Opening& opening, const EdgeTable& edges, model::Content kind)
+      : TableParser(opening, with_roles(edges), kind),
+        edges_(edges),
+        verdict_(table, opening.head, edge_weight, !opening.reading.columns.empty(),
                  edges_.first_edge_column),
         literals_(opening.reading.literals),
-        has_terms_(holds_rdf_terms(opening.head, edges_.table)) {
-    Table& table = edges_.table;
-    if (names_alone) content = model::Content::cells;
+        has_terms_(holds_rdf_terms(opening.head, table)) {
     if (has_terms_) table.keep_quotes();
-    preamble = table.preamble();
-    rules = table.line_rules();
-    layout = table.describe();
-    if (has_edges() && edges_.relations.empty())
+    layout = table.describe(opening.head);
+    if (table.position(edge_start) != Table::absent && edges_.relations.empty())
       layout += fmt::format("; the relation is called '{}'", unnamed_relation);
-    const bool is_plain = edges_.relations.empty() && table.has_usual_order();
-    if (!table.header().empty()) {
-      header = is_plain ? Header::usual_order : Header::own_order;
-    } else if (opening.reading.columns.empty()) {
-      header = Header::none;
-    }
+    if (!table.header().empty())
+      header = edges_.relations.empty() && table.has_usual_order() ? Header::usual_order
+                                                                   : Header::own_order;
   }
 
-  void parse(std::string_view line, Index /*number*/, Sink& sink) override {
-    Table& table = edges_.table;
-    if (table.separator() == ' ') line = without_dictionary(line, plain_line_);
-    if (!table.parse(line)) {
-      if (table.could_be_row(line)) sink.filtered(Filter::comment);
-      return;
-    }
+  void parse(std::string_view line, Index number, Sink& sink) override {
+    TableParser::parse(table.separator() == ' ' ? without_dictionary(line, plain_line_) : line,
+                       number, sink);
+  }
+
+ private:
+  void read_row(Sink& sink) override {
     if (edges_.id != Table::absent && table.field(edge_start).empty()) return give_node(sink);
     const std::optional<double> weight = verdict_.read(table).signed_weight();
     if (!weight) return sink.filtered(Filter::unmarked);
@@ -55,9 +49,7 @@ class EdgeParser : public Parser {
     }
   }
 
- private:
-  static EdgeTable with_roles(EdgeTable edges) {
-    std::erase(edges.relations, Table::absent);
+  static Table with_roles(EdgeTable edges) {
     for (const std::size_t column : edges.relations)
       edges.table.add_role({"relation", false}, column);
     for (const auto& [role, column] : {std::pair("start's name", edges.start_name),
@@ -66,7 +58,7 @@ class EdgeParser : public Parser {
                                        {"its name", edges.name}}) {
       if (column != Table::absent) edges.table.add_role({.required = false, .shown = role}, column);
     }
-    return edges;
+    return edges.table;
   }
 
   static std::string_view in_space(const std::string& space, std::string_view id,
@@ -74,26 +66,23 @@ class EdgeParser : public Parser {
     return space.empty() || id.empty() ? id : joined.assign(space).append(id);
   }
 
-  bool has_edges() const { return edges_.table.position(edge_start) != Table::absent; }
-
   std::string_view relation() const {
     for (const std::size_t column : edges_.relations) {
-      if (!edges_.table.field_at(column).empty()) return edges_.table.field_at(column);
+      if (!table.field_at(column).empty()) return table.field_at(column);
     }
     return unnamed_relation;
   }
 
   void give_node(Sink& sink) {
-    const std::string_view id =
-        in_space(edges_.id_space, edges_.table.field_at(edges_.id), texts_[0]);
-    const std::string_view name = edges_.table.field_at(edges_.name);
+    const std::string_view id = in_space(edges_.id_space, table.field_at(edges_.id), texts_[0]);
+    const std::string_view name = table.field_at(edges_.name);
     if (name.empty()) return sink.filtered(Filter::blank_field);
     if (content == model::Content::cells) return sink.cell(id, name, 1);
     sink.name(id, name);
     sink.filtered(Filter::name);
   }
 
-  EdgeTable edges_;
+  EdgeColumns edges_;
   TableVerdict verdict_;
   recipe::Literals literals_;
   bool has_terms_;
@@ -103,25 +92,9 @@ class EdgeParser : public Parser {
 
 }  // namespace
 
-const Schema& edge_schema() {
-  static const Schema schema{
-      {"start source from src head left subject node1 sourceid fromid startid fromnodeid fromnode "
-       "sourcenode child u"},
-      {"end target to dst destination tail right object node2 targetid toid endid tonodeid tonode "
-       "targetnode parent v"},
-      {"weight combinedscore score confidence strength probability prob similarity w value count "
-       "frequency",
-       false, true}};
-  return schema;
-}
-
 std::size_t weight_column(const std::vector<std::string>& header, std::size_t first) {
-  const Role& weights = edge_schema()[edge_weight];
-  const std::span rest = std::span(header).subspan(first);
-  const auto best = std::ranges::min_element(
-      rest, {}, [&](const std::string& heading) { return weights.rank_of(heading); });
-  return best != rest.end() && weights.is_named(*best) ? first + (best - rest.begin())
-                                                       : Table::absent;
+  const auto best = edge_schema()[edge_weight].column_in(std::span(header).subspan(first));
+  return best ? first + best.value() : Table::absent;
 }
 
 std::string_view without_dictionary(std::string_view line, std::string& shortened) {
@@ -134,7 +107,9 @@ std::string_view without_dictionary(std::string_view line, std::string& shortene
 }
 
 std::unique_ptr<Parser> edge_parser(const Opening& opening, EdgeTable edges, bool names_alone) {
-  return std::make_unique<EdgeParser>(opening, std::move(edges), names_alone);
+  std::erase(edges.relations, Table::absent);
+  return std::make_unique<EdgeParser>(
+      opening, edges, names_alone ? model::Content::cells : model::Content::assertions);
 }
 
 }  // namespace blendspace::input

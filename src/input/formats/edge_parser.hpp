@@ -10,11 +10,9 @@
 namespace blendspace::input {
 
 enum EdgeRole : std::size_t { edge_start, edge_end, edge_weight };
-const Schema& edge_schema();
 
-/// A table with the roles of `edge_schema`, and the columns that some publishers add.
-struct EdgeTable {
-  Table table;
+/// The columns that some publishers add to those of `edge_schema`.
+struct EdgeColumns {
   /// The first of these that is filled is the relation.
   std::vector<std::size_t> relations = {};
   std::size_t start_name = Table::absent;
@@ -28,6 +26,11 @@ struct EdgeTable {
   std::string id_space = {};
   /// The columns before this one are about nodes.
   std::size_t first_edge_column = 0;
+};
+
+struct EdgeTable : EdgeColumns {
+  explicit EdgeTable(Table laid_out) : table(std::move(laid_out)) {}
+  Table table;
 };
 
 /// With `names_alone`, it gives each node and its name as a cell, for --names.

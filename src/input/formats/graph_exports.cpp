@@ -23,9 +23,10 @@ EdgeTable table_under(const FirstRows& first, const Headings& header, std::size_
                       std::size_t end, std::size_t first_edge_column = 0) {
   const std::size_t weights =
       start != Table::absent ? weight_column(header, first_edge_column) : Table::absent;
-  return {.table = Table(edge_schema(),
-                         {first.separator, first.line + 1, header, {start, end, weights}}),
-          .first_edge_column = first_edge_column};
+  EdgeTable edges(
+      Table(edge_schema(), {first.separator, first.line + 1, header, {start, end, weights}}));
+  edges.first_edge_column = first_edge_column;
+  return edges;
 }
 
 /// The property that --names gives, or else the usual one.

@@ -58,6 +58,10 @@ class MappingParser : public Parser {
     MappingSink mappings(sink);
     triples_->parse(line, number, mappings);
   }
+  void parse_row(const Frame& frame, Index row, Sink& sink) override {
+    MappingSink mappings(sink);
+    triples_->parse_row(frame, row, mappings);
+  }
   void finish(Share share, Sink& sink) override {
     MappingSink mappings(sink);
     triples_->go_on = go_on;
@@ -126,38 +130,44 @@ Table::Layout layout_of_unknown_header(const Head& head, const FirstRows& first)
   return layout;
 }
 
-Table pair_table(const Head& head) {
-  const FirstRows first(head);
-  if (first.rows.empty()) return {head, pair_schema, {}, false};
-  if (Table table(head, pair_schema, {}, Table::has_header_for(head, pair_schema));
-      !table.header().empty() || !heads_pairs(first.rows))
-    return table;
-  return {pair_schema, layout_of_unknown_header(head, first)};
+Table pair_table(const Opening& opening) {
+  const FirstRows first(opening.head);
+  const bool has_header = Table::has_header_for(opening.head, pair_schema);
+  if (has_header || first.rows.empty() || opening.has_header() == false || !heads_pairs(first.rows))
+    return {opening.head, pair_schema, {}, has_header};
+  return {pair_schema, layout_of_unknown_header(opening.head, first)};
 }
 
 /// Rows of two labels, and perhaps a mark or a weight.
-class PairParser : public Parser {
+class PairParser : public TableParser {
  public:
-  explicit PairParser(const Opening& opening) : table_(pair_table(opening.head)) {
-    preamble = table_.preamble();
-    rules = table_.line_rules();
+  explicit PairParser(const Opening& opening)
+      : TableParser(opening, pair_table(opening), model::Content::assertions) {
     find_marks(opening.head);
-    layout = table_.describe();
+    layout = table.describe(opening.head);
+    header = Header::not_applicable;
   }
 
   void parse(std::string_view line, Index /*number*/, Sink& sink) override {
-    if (!table_.parse(line)) {
-      if (table_.could_be_row(line)) parse_commented(line, sink);
-      return;
+    if (table.parse(line)) {
+      ends_in_separator_ =
+          table.separator() != ' ' && line[line.find_last_not_of(" \"")] == table.separator();
+      read_row(sink);
+    } else if (table.could_be_row(line)) {
+      parse_commented(line, sink);
     }
+  }
+
+ private:
+  void read_row(Sink& sink) override {
     Verdict verdict;
-    for (const auto& [position, field] : negations_) field.read(table_.field_at(position), verdict);
-    const std::optional<double> weight = read_mark(table_.field(pair_weight_role), numbers_);
+    for (const auto& [position, field] : negations_) field.read(table.field_at(position), verdict);
+    const std::optional<double> weight = read_mark(table.field(pair_weight_role), numbers_);
     const std::string_view marked =
-        marks_ != Table::absent ? table_.field_at(marks_) : table_.field(pair_weight_role);
+        marks_ != Table::absent ? table.field_at(marks_) : table.field(pair_weight_role);
     const std::optional<double> mark = read_mark(marked, numbers_);
     const auto give = [&](std::string_view kind, double value) {
-      sink.assertion(table_.field(left_role), kind, table_.field(right_role), value);
+      sink.assertion(table.field(left_role), kind, table.field(right_role), value);
     };
     if (verdict.is_negated) return give(link_kind::negated, -1);
     if (mark)
@@ -165,30 +175,26 @@ class PairParser : public Parser {
                   mark > 0 && weight > 0 ? weight.value() : weight_of_mark(mark.value()));
     if (!marked.empty()) return sink.filtered(Filter::unmarked);
     if (weight <= 0 && weight) return give(link_kind::negated, weight_of_mark(weight.value()));
-    const bool is_bare = table_.header().empty() &&
-                         (table_.separator() == ' ' || trimmed_end(line) != table_.separator());
+    const bool is_bare = table.header().empty() && !ends_in_separator_ && table.width() < 3;
     give(is_bare ? link_kind::bare : link_kind::blank, weight.value_or(1));
   }
 
- private:
-  static char trimmed_end(std::string_view line) { return line[line.find_last_not_of(" \"")]; }
-
   void find_marks(const Head& head) {
-    const std::vector<std::vector<std::string>> columns = table_.first_columns(head);
-    const std::vector<std::string>& headings = table_.header();
+    const std::vector<std::vector<std::string>> columns = table.first_columns(head);
+    const std::vector<std::string>& headings = table.header();
     std::size_t unnamed = Table::absent;
     for (std::size_t j = 0; j < std::max(columns.size(), headings.size()); ++j) {
       const std::vector<std::string> sample = j < columns.size() ? columns[j] : decltype(sample)();
-      if (j == table_.position(left_role) || j == table_.position(right_role)) continue;
-      if (j == table_.position(pair_weight_role) || headings.size() == 3)
+      if (j == table.position(left_role) || j == table.position(right_role)) continue;
+      if (j == table.position(pair_weight_role) || headings.size() == 3)
         for (const std::string& value : sample) numbers_.observe(value);
-      if (table_.reads(j) || j >= headings.size() || headings[j].empty()) continue;
+      if (table.reads(j) || j >= headings.size() || headings[j].empty()) continue;
       const VerdictField field(headings[j], sample, false, false);
       if (field.use() == VerdictField::Use::mark) {
         marks_ = std::min(marks_, j);
       } else if (field.use() != VerdictField::Use::none) {
         negations_.emplace_back(j, field);
-        table_.add_role({field.use_name(), false}, j);
+        table.add_role({field.use_name(), false}, j);
       } else if (are_yes_and_no(sample) || Role{"match truth"}.is_named(headings[j]) ||
                  (headings.size() == 3 && Role{mark_headings}.is_named(headings[j])) ||
                  (headings.size() == 3 && std::ranges::all_of(sample, is_mark_or_none))) {
@@ -196,20 +202,20 @@ class PairParser : public Parser {
       }
     }
     if (marks_ == Table::absent) marks_ = unnamed;
-    if (marks_ != Table::absent) table_.add_role({"mark", false}, marks_);
+    if (marks_ != Table::absent) table.add_role({"mark", false}, marks_);
   }
 
-  /// Earlier releases printed a label that starts with `# ` without quotes.
+  /// A label that starts with `# ` may have been written without quotes.
   void parse_commented(std::string_view line, Sink& sink) {
-    FieldSplitter splitter(table_.separator());
+    FieldSplitter splitter(table.separator());
     const std::vector<std::string> fields = fields_or_none(splitter, line);
-    if (!table_.header().empty() || fields.size() < 2 || fields[1].empty() || !text::is_utf8(line))
+    if (!table.header().empty() || fields.size() < 2 || fields[1].empty() || !text::is_utf8(line))
       return;
     if (const std::optional<double> weight = fields.size() > 2 ? parse_number(fields[2]) : 1)
       sink.assertion(fields[0], link_kind::commented, fields[1], weight_of_mark(weight.value()));
   }
 
-  Table table_;
+  bool ends_in_separator_ = false;
   NumberStyle numbers_;
   std::size_t marks_ = Table::absent;
   std::vector<std::pair<std::size_t, VerdictField>> negations_;

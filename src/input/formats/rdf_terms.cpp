@@ -63,7 +63,7 @@ bool names_variables(const std::vector<std::string>& row) {
 
 bool holds_rdf_terms(const Head& head, const Table& table) {
   FieldSplitter splitter(table.separator());
-  if (splitter.is_csv()) return false;
+  if (splitter.is_csv() || head.frame != nullptr) return false;
   if (names_variables(table.header())) return true;
   // In quotes, the brackets are part of a label.
   splitter.keep_quotes();

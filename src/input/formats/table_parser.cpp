@@ -10,9 +10,9 @@ Rows first_rows(const Head& head) {
   const char separator = guess_separator(head, 2);
   FieldSplitter splitter(separator != 0 ? separator : '\t');
   Rows rows;
-  for (const std::string& line : head.lines) {
-    if (auto fields = fields_or_none(splitter, line); fields.size() > 1 && !line.starts_with('#'))
-      rows.push_back(std::move(fields));
+  for (std::size_t i = 0; i < head.lines.size(); ++i) {
+    std::vector<std::string> fields = fields_or_none(splitter, head, i);
+    if (fields.size() > 1 && !head.lines[i].starts_with('#')) rows.push_back(std::move(fields));
   }
   return rows;
 }
@@ -20,8 +20,9 @@ Rows first_rows(const Head& head) {
 FirstRows::FirstRows(const Head& head) : separator(guess_separator(head, 2)) {
   if (separator == 0) separator = ' ';
   FieldSplitter splitter(separator);
-  for (const std::string& text : head.lines) {
-    std::vector<std::string> fields = fields_or_none(splitter, text);
+  for (std::size_t i = 0; i < head.lines.size(); ++i) {
+    const std::string& text = head.lines[i];
+    std::vector<std::string> fields = fields_or_none(splitter, head, i);
     // STRING's website puts a # before its header.
     const bool is_header = rows.empty() && std::ranges::count(fields, "combined_score") > 0;
     const bool is_remark = fields.empty() || (text.starts_with('#') && !is_header) ||

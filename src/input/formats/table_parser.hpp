@@ -10,8 +10,18 @@
 
 namespace blendspace::input {
 
-/// What the readers of delimited triples, cells and documents share.
+/// What the readers of triples, edges, cells, documents and pairs share.
 class TableParser : public Parser {
+ public:
+  void parse(std::string_view line, Index /*number*/, Sink& sink) override {
+    if (table.parse(line)) return read_row(sink);
+    if (table.could_be_row(line)) sink.filtered(Filter::comment);
+  }
+  void parse_row(const Frame& frame, Index row, Sink& sink) final {
+    table.take(frame, row);
+    read_row(sink);
+  }
+
  protected:
   TableParser(const Opening& opening, const Schema& schema, model::Content kind,
               std::optional<bool> has_header)
@@ -23,7 +33,7 @@ class TableParser : public Parser {
     content = kind;
     preamble = table.preamble();
     rules = table.line_rules();
-    layout = table.describe();
+    layout = table.describe(opening.head);
     if (table.header().empty()) {
       header = opening.reading.columns.empty() ? Header::none : Header::not_applicable;
     } else {
@@ -31,17 +41,11 @@ class TableParser : public Parser {
     }
   }
 
-  /// Whether the line holds a row.
-  bool take(std::string_view line, Sink& sink) {
-    if (table.parse(line)) return true;
-    if (table.could_be_row(line)) sink.filtered(Filter::comment);
-    return false;
-  }
+  /// Gives the sink what `table` has just parsed.
+  virtual void read_row(Sink& sink) = 0;
 
   Table table;
 };
-
-using Rows = std::vector<std::vector<std::string>>;
 
 /// The rows of the head that have two fields or more.
 Rows first_rows(const Head& head);

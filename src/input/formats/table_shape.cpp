@@ -103,8 +103,7 @@ bool are_distinct_integers(Numbers numbers) {
 
 bool heads_row_names(const std::string& heading) {
   const Role row_names{"id name label row index sample observation"};
-  return heading.empty() || row_names.rank_of(heading) != std::string::npos ||
-         heads_ids(heading) == Naming::yes;
+  return heading.empty() || row_names.is_named(heading) || heads_ids(heading) == Naming::yes;
 }
 
 bool is_header(const Opening& opening, const Row& first, const Rows& below) {
@@ -127,9 +126,26 @@ bool is_header(const Opening& opening, const Row& first, const Rows& below) {
   return false;
 }
 
+void refuse_ids(const std::string& path, const Row& names) {
+  for (std::size_t j = 1; j < names.size(); ++j) {
+    if (heads_ids(names[j]) == Naming::yes)
+      fail(
+          "{}: the column '{}' looks like ids, but would be read as a variable; name the variables "
+          "with --columns",
+          path, text::excerpt(names[j]));
+  }
+}
+
 }  // namespace
 
 TableShape::TableShape(const Opening& opening, const Rows& rows) {
+  if (const Frame* frame = opening.head.frame) {
+    names = frame->headings;
+    has_header = has_row_names = true;
+    preamble = 1;
+    if (opening.reading.columns.empty()) refuse_ids(opening.head.path, names);
+    return;
+  }
   std::size_t width = 0;
   for (const Row& row : rows) width = count_numbers(row) > 0 ? std::max(width, row.size()) : width;
   // R writes no heading over the rows' names.
@@ -159,13 +175,7 @@ TableShape::TableShape(const Opening& opening, const Rows& rows) {
   if (!reading.columns.empty()) return;
 
   const std::string& path = opening.head.path;
-  for (std::size_t j = 1; j < width && has_header; ++j) {
-    if (heads_ids(names[j]) == Naming::yes)
-      fail(
-          "{}: the column '{}' looks like ids, but would be read as a variable; name the variables "
-          "with --columns",
-          path, text::excerpt(names[j]));
-  }
+  if (has_header) refuse_ids(path, names);
   if (has_row_names || reading.first_column != recipe::FirstColumn::automatic) return;
   if (!has_header && first->size() == width) below.insert(below.begin(), *first);
   const Numbers first_column = column_of(below, 0);

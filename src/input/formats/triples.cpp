@@ -27,7 +27,7 @@ bool may_be_header(const Rows& rows) {
     return false;
   const Schema& schema = triple_schema();
   const auto names = [&](TripleRole role, std::size_t column) {
-    return first[column].size() > 1 && schema[role].rank_of(first[column]) != std::string::npos;
+    return first[column].size() > 1 && schema[role].is_named(first[column]);
   };
   // `head PartOf tail` is an assertion, and `source kind target` is not: headings are spelt alike.
   const auto is_capital = [&](std::size_t j) {
@@ -178,10 +178,10 @@ class TripleParser : public TableParser {
     const bool quotes_all = preamble > 0 && opening.head.lines[preamble - 1].starts_with('"');
     if (is_kgtk_ && table.separator() == '\t' && !quotes_all) table.keep_quotes();
     if (has_terms_) table.keep_quotes();
-    layout = table.describe() + (has_terms_ ? "; values as in RDF"
-                                 : is_kgtk_ ? "; values as in KGTK"
-                                            : "");
-    if (!table.header().empty()) return;
+    layout = table.describe(opening.head) + (has_terms_ ? "; values as in RDF"
+                                             : is_kgtk_ ? "; values as in KGTK"
+                                                        : "");
+    if (!table.header().empty() || opening.head.frame != nullptr) return;
     Head split_alike = opening.head;
     split_alike.separator = table.separator();
     const Rows rows = first_rows(split_alike);
@@ -189,8 +189,8 @@ class TripleParser : public TableParser {
     if (opening.reading.columns.empty()) warnings = doubts_about_columns(opening, rows);
   }
 
-  void parse(std::string_view line, Index /*number*/, Sink& sink) override {
-    if (!take(line, sink)) return;
+ private:
+  void read_row(Sink& sink) override {
     const std::optional<double> weight = verdict_.read(table).signed_weight();
     if (!weight) return sink.filtered(Filter::unmarked);
     if (has_terms_) return parse_terms(weight.value(), sink);
@@ -202,7 +202,6 @@ class TripleParser : public TableParser {
                    weight.value());
   }
 
- private:
   static constexpr std::string_view no_term = "sssom:NoTermFound";
 
   void parse_terms(double weight, Sink& sink) {

@@ -14,19 +14,22 @@ from . import _native
 from ._calls import Call, PathLike, is_path
 from ._errors import UsageError
 from ._ranks import Communicator
+from ._tables import label_of, triples_of
 from ._watching import Watcher, warn
 
 # A label may be given as a number, as the rows of a matrix are.
-Label = str | int
+Label = str | bytes | int | float
 _TRIPLE = ["start", "relation", "end"]
 
 
 def _words(labels: Iterable[Label | Iterable[Label]]) -> list[str]:
     """Takes `"dog", "cat"` and `["dog", "cat"]` alike."""
     return [
-        str(word)
+        label_of(word)
         for each in labels
-        for word in (each if isinstance(each, Iterable) and not isinstance(each, str) else [each])
+        for word in (
+            each if isinstance(each, Iterable) and not isinstance(each, (str, bytes)) else [each]
+        )
     ]
 
 
@@ -127,7 +130,7 @@ class Model:
     def known(self, concept: Label, top: int = 10) -> pd.DataFrame:
         """What the sources say of a concept, the heaviest first."""
         return _frame(
-            self._run("known", [str(concept)], {"top": top}), [*_TRIPLE, "weight", "sources"]
+            self._run("known", [label_of(concept)], {"top": top}), [*_TRIPLE, "weight", "sources"]
         )
 
     def predict(
@@ -152,25 +155,7 @@ class Model:
         takes a row and a column. One that cannot be scored gets NaN, and a warning counts them.
         Flags: evidence, explain.
         """
-        given = (
-            assertions if isinstance(assertions, pd.DataFrame) else pd.DataFrame(list(assertions))
-        )
-        by_name = {str(name).lower(): name for name in given.columns}
-        names = _TRIPLE if self._native.has_relations() else ["start", "end"]
-        slots = (
-            given[[by_name[name] for name in names]]
-            if set(names) <= by_name.keys()
-            else given.iloc[:, : len(names)]
-        )
-        if len(given) and slots.shape[1] < len(names):
-            raise UsageError(f"score needs the columns {', '.join(names)}")
-        queries = slots.astype(str).to_numpy().tolist()
-        if slots.isna().any(axis=None) or any(
-            word in ("_", "") for query in queries for word in query
-        ):
-            raise UsageError(
-                "score takes whole assertions; drop those with a missing label, or ask predict to fill it"
-            )
+        asked, queries = triples_of(assertions, self._native.has_relations())
         with Call("predict") as call:
             call.words.append(str(self.path))
             call.add_keywords(flags)
@@ -181,9 +166,8 @@ class Model:
             "warnings were given",
         )
         scored = pd.DataFrame(
-            [next(iter(answer["results"]), {}) for answer in answers], index=given.index
+            [next(iter(answer["results"]), {}) for answer in answers], index=asked.index
         )
-        asked = slots.set_axis(names, axis=1) if len(given) else pd.DataFrame(columns=names)
         results = scored.drop(columns=_TRIPLE, errors="ignore")
         return asked.assign(
             **{"score": np.nan, **{name: column.to_numpy() for name, column in results.items()}}

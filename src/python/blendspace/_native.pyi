@@ -30,10 +30,30 @@ class Model:
     ) -> NDArray[np.float32]:
         """Places documents, given in CSR form, in a model whose terms are called by their numbers."""
 
-class RemovedOnSignal:
-    """While it lives, the file or empty folder is removed if a signal ends the process."""
+class Frame:
+    """input/frame.hpp describes it. A column has bool, int64, uint64, float32, float64 or str."""
 
-    def __init__(self, path: bytes) -> None: ...
+    headings: list[str]
+    name: str
+    format: str
+    is_kept: bool
+    in_parts: bool
+    rank: int | None
+    first_row: int
+    total_rows: int
+    hash: int
+    head: list[list[bytes]]
+    def __init__(self, columns: list[NDArray[Any]], /) -> None: ...
+    def head_rows(self) -> int: ...
+    def texts(self, count: int, /) -> list[list[str]]: ...
+    def hash_of_rows(self) -> int: ...
+    def hold(self) -> HeldFrame: ...
+
+class HeldFrame:
+    def path(self) -> str: ...
+
+def named_columns(headings: list[str], has_relation: bool, /) -> list[int] | None:
+    """The columns of the start, with `has_relation` the relation, and the end, if they are named."""
 
 def flags_of(command: str, /) -> dict[str, str]:
     """Each flag's name, with the words that --help has for its values."""

@@ -3,9 +3,9 @@
 
 #include "cli/embedded.hpp"
 #include "core/log.hpp"
-#include "core/temporary.hpp"
 #include "python/native/calls.hpp"
 #include "python/native/factoring.hpp"
+#include "python/native/frames.hpp"
 
 /// The C++ half of the package. _native.pyi describes it.
 namespace blendspace::python {
@@ -138,7 +138,7 @@ PYBIND11_MODULE(_native, module) {
       .def("has_relations", [](const Model& model) { return !model.summary().relations.empty(); })
       .def("vectors", vectors_of)
       .def("place_counts", place_counts);
-  py::class_<RemovedOnSignal>(module, "RemovedOnSignal").def(py::init<const std::string&>());
+  bind_frames(module);
   module.def("flags_of", flags_of);
   module.def("run", run);
   module.def("gather", gather);
