@@ -23,7 +23,6 @@
 #include "pipeline/estimate.hpp"
 #include "pipeline/held_out.hpp"
 #include "pipeline/identity.hpp"
-#include "pipeline/kept_axes.hpp"
 #include "pipeline/learn.hpp"
 #include "pipeline/saved.hpp"
 #include "pipeline/unused_options.hpp"
@@ -99,7 +98,7 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
   const recipe::Recipe& recipe = prepared.recipe;
   model::Description& description = prepared.description;
   std::string inputs = identity(comm, recipe, description.sources);
-  if (finishing.kept != nullptr) inputs += "on the axes of " + finishing.earlier->model_id;
+  if (finishing.place) inputs += "on the axes of " + finishing.earlier->model_id;
   const std::size_t notes_before = description.notes.size();
   const Earlier* earlier = finishing.earlier;
   const bool validates =
@@ -137,9 +136,8 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
     phases.end("train");
   }
   const double written_before = model.seconds();
-  const methods::Factors factors = finishing.kept != nullptr
-                                       ? place_in_old_space(job, *finishing.kept)
-                                       : methods::method_for(recipe.method).run(job);
+  const methods::Factors factors =
+      finishing.place ? finishing.place(job) : methods::method_for(recipe.method).run(job);
   phases.end("factor", model.seconds() - written_before);
 
   if (factors.has_shares && !finishing.is_trial) {
@@ -148,9 +146,7 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
     model.write_once(model::schema::losses, shares.losses);
     write_veering(model, prepared, factors.values);
   }
-  if (finishing.kept != nullptr) {
-    describe_kept_axes(model, *finishing.kept, *earlier, factors, description);
-  } else if (earlier != nullptr) {
+  if (earlier != nullptr && !finishing.place) {
     description.figures["drift"] = write_alignment(model, factors, *earlier);
     log::note(fmt::format("drift from the earlier model: {:.4f}", description.figures["drift"]));
   }

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "methods/svd/placement.hpp"
 #include "pipeline/align.hpp"
 #include "pipeline/prepared.hpp"
 #include "store/writer.hpp"
@@ -26,8 +26,8 @@ struct Finishing {
   /// Whether the solve starts from it.
   bool warm = false;
   bool changed_little = false;
-  /// If not null, nothing is solved: the blend is placed on the earlier model's axes.
-  const methods::OldSpace* kept = nullptr;
+  /// If set, it stands in for the solve, and places the blend on the earlier model's axes.
+  std::function<methods::Factors(const methods::Job&)> place = {};
   /// A model that is only to be measured: nothing is logged or diagnosed, and the blend is kept.
   bool is_trial = false;
   /// Where to write, if the model is not yet the recipe's output.

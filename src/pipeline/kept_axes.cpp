@@ -248,25 +248,26 @@ methods::OldSpace compare_with_old(const Prepared& prepared, const store::Reader
   return old;
 }
 
-void describe_kept_axes(parallel::ArraySink& sink, const methods::OldSpace& old,
-                        const Earlier& earlier, const methods::Factors& factors,
-                        model::Description& description) {
+methods::Factors place_on_kept_axes(const methods::Job& job, const methods::OldSpace& old,
+                                    const Earlier& earlier) {
+  methods::Factors factors = place_in_old_space(job, old);
+  model::Description& description = job.description;
   for (const char* path : {schema::shares, schema::losses, schema::union_spectrum})
-    copy_if_stored(old.model, sink, path);
-  description.figures["drift"] = write_standing_still(sink, factors, earlier);
+    copy_if_stored(old.model, job.model, path);
+  description.figures["drift"] = write_standing_still(job.model, factors, earlier);
   const double worst = std::ranges::max(factors.residuals);
   const bool is_due = !(worst <= residual_that_calls_for_a_solve);
   description.figures["rebuild_due"] = is_due ? 1 : 0;
   if (is_due) {
     description.notes.push_back(
         fmt::format("the old axes fit the data with a residual of {:.2g}, which is past {}; a full "
-                    "solve is due, "
-                    "so run `blendspace update` on this model without --keep-axes",
+                    "solve is due, so run `blendspace update` on this model without --keep-axes",
                     worst, residual_that_calls_for_a_solve));
   } else {
     log::note(fmt::format("the old axes fit with a residual of {:.2g}; a full solve is due past {}",
                           worst, residual_that_calls_for_a_solve));
   }
+  return factors;
 }
 
 }  // namespace blendspace::pipeline

@@ -18,10 +18,9 @@ void keep_weights(const model::Description& before, Prepared& prepared);
 methods::OldSpace compare_with_old(const Prepared& prepared, const store::Reader& model,
                                    const Earlier& earlier);
 
-/// Collective. Copies what describes the axes, stores that they have not turned, and says whether a
-/// full solve is due.
-void describe_kept_axes(parallel::ArraySink& sink, const methods::OldSpace& old,
-                        const Earlier& earlier, const methods::Factors& factors,
-                        model::Description& description);
+/// Collective. Writes the factors without a solve. Copies what describes the axes, stores that they
+/// have not turned, and says whether a full solve is due.
+methods::Factors place_on_kept_axes(const methods::Job& job, const methods::OldSpace& old,
+                                    const Earlier& earlier);
 
 }  // namespace blendspace::pipeline

@@ -9,28 +9,10 @@
 #include "core/sorted.hpp"
 #include "core/strings.hpp"
 #include "ingest/symmetric.hpp"
-#include "pipeline/build.hpp"
-#include "pipeline/learn.hpp"
-#include "store/scratch.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::pipeline {
 namespace {
-
-std::vector<std::string> relations_named(const std::string& name,
-                                         const std::vector<std::string>& relations) {
-  std::vector<std::string> found;
-  std::ranges::copy_if(relations, std::back_inserter(found), [&](const std::string& relation) {
-    return ingest::is_named_among({&name, 1}, relation);
-  });
-  return found;
-}
-
-bool has_removals(const recipe::Recipe& recipe) {
-  return std::ranges::any_of(recipe.sources, [](const recipe::Source& source) {
-    return std::ranges::any_of(source.changes, &recipe::Change::removes);
-  });
-}
 
 std::string first_few(std::vector<std::string> names) {
   constexpr std::size_t shown = 20;
@@ -88,12 +70,20 @@ void point_out_declared(const Prepared& prepared) {
 
 }  // namespace
 
+bool has_removals(const recipe::Recipe& recipe) {
+  return std::ranges::any_of(recipe.sources, [](const recipe::Source& source) {
+    return std::ranges::any_of(source.changes, &recipe::Change::removes);
+  });
+}
+
 void resolve_symmetric(recipe::Recipe& recipe, const std::vector<std::string>& relations) {
   std::vector<std::string> spelt;
   for (const std::string& name : recipe.symmetric) {
-    const std::vector<std::string> named = relations_named(name, relations);
-    spelt.insert(spelt.end(), named.begin(), named.end());
-    if (!named.empty()) continue;
+    const std::size_t before = spelt.size();
+    std::ranges::copy_if(relations, std::back_inserter(spelt), [&](const std::string& relation) {
+      return ingest::is_named_among({&name, 1}, relation);
+    });
+    if (spelt.size() > before) continue;
     if (!has_removals(recipe))
       fail<UsageError>("--symmetric names '{}', which is no relation of the sources; {}", name,
                        relations.empty() ? "they have no assertions, so leave it out"
@@ -105,25 +95,6 @@ void resolve_symmetric(recipe::Recipe& recipe, const std::vector<std::string>& r
   std::ranges::sort(spelt);
   erase_repeats(spelt);
   recipe.symmetric = std::move(spelt);
-}
-
-void require_symmetric_can_change(const recipe::Recipe& before, const recipe::Recipe& now,
-                                  const Change& change) {
-  const auto was_there = [&](const std::string& name) {
-    return !relations_named(name, before.symmetric).empty();
-  };
-  const auto stays = [&](const std::string& relation) {
-    return ingest::is_named_among(now.symmetric, relation);
-  };
-  if (std::ranges::all_of(now.symmetric, was_there) && std::ranges::all_of(before.symmetric, stays))
-    return;
-  if (change.keeps_axes)
-    fail<UsageError>("a new --symmetric turns the axes; leave out --keep-axes");
-  if (has_removals(before))
-    fail<UsageError>(
-        "--symmetric cannot change in {}, since it decided which mirrors its earlier removals "
-        "took with them; run `blendspace build`",
-        change.model);
 }
 
 void apply_symmetric(Prepared& prepared) {
@@ -141,19 +112,6 @@ void apply_symmetric(Prepared& prepared) {
         add_mirrors(blend, is_symmetric, blend.blocks[s]);
     }
   });
-}
-
-void learn_with_symmetric(parallel::Comm comm, const std::string& model,
-                          recipe::Settings settings) {
-  const auto given = settings.extract("symmetric");
-  if (!given) return learn(comm, model, settings);
-  const std::string output = settings.contains("output") ? settings.at("output").back() : "";
-  check_output(comm, output, {model});
-  log::note("--symmetric changes the matrix, so the model is updated first");
-  const store::ScratchName mirrored(comm, output);
-  update(comm, {.model = model,
-                .settings = {{"symmetric", given.mapped()}, {"output", {mirrored.path()}}}});
-  learn(comm, mirrored.path(), settings);
 }
 
 }  // namespace blendspace::pipeline

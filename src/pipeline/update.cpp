@@ -260,9 +260,14 @@ void factor_again(Prepared& prepared, Phases& phases, const Change& change, Inde
     prepared.blend.comm.agree([&] { model.emplace(change.model); });
     const methods::OldSpace old = compare_with_old(prepared, model.value(), earlier);
     phases.end("compare");
-    return finish(
-        prepared, phases,
-        {.checkpoints = none, .earlier = &earlier, .kept = &old, .temporary_path = temporary_path});
+    const auto place = [&](const methods::Job& job) {
+      return place_on_kept_axes(job, old, earlier);
+    };
+    return finish(prepared, phases,
+                  {.checkpoints = none,
+                   .earlier = &earlier,
+                   .place = place,
+                   .temporary_path = temporary_path});
   }
   // Brand's update adds two directions for each record, and has room for 48.
   constexpr Index few_records = 24;
@@ -313,6 +318,19 @@ void update(parallel::Comm comm, const Change& change) {
   const recipe::Recipe resolved = prepared.recipe;
   prepared = {.blend = {comm}};
   carry_learning_over(comm, unlearned.path(), change.model, resolved);
+}
+
+void learn_with_symmetric(parallel::Comm comm, const std::string& model,
+                          recipe::Settings settings) {
+  const auto given = settings.extract("symmetric");
+  if (!given) return learn(comm, model, settings);
+  const std::string output = settings.contains("output") ? settings.at("output").back() : "";
+  check_output(comm, output, {model});
+  log::note("--symmetric changes the matrix, so the model is updated first");
+  const store::ScratchName mirrored(comm, output);
+  update(comm, {.model = model,
+                .settings = {{"symmetric", given.mapped()}, {"output", {mirrored.path()}}}});
+  learn(comm, mirrored.path(), settings);
 }
 
 }  // namespace blendspace::pipeline

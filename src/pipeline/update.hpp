@@ -24,4 +24,8 @@ struct Change {
 /// model's recipe records the change, so that it builds this model again.
 void update(parallel::Comm comm, const Change& change);
 
+/// Collective. As `learn`. If the settings name symmetric relations, it learns from an update of
+/// the model that has them.
+void learn_with_symmetric(parallel::Comm comm, const std::string& model, recipe::Settings settings);
+
 }  // namespace blendspace::pipeline

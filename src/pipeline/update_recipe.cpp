@@ -1,6 +1,7 @@
 #include "pipeline/update_recipe.hpp"
 
 #include "core/error.hpp"
+#include "ingest/symmetric.hpp"
 #include "pipeline/symmetric.hpp"
 
 #include <algorithm>
@@ -23,6 +24,28 @@ void require_unchanged(const recipe::Options<Owner>& options, const Owner& befor
         "`blendspace build`",
         option.name, option.get(now), model, option.get(before));
   }
+}
+
+/// Refuses a change of the symmetric relations that could not equal a rebuild.
+void require_symmetric_can_change(const recipe::Recipe& before, const recipe::Recipe& now,
+                                  const Change& change) {
+  const auto was_there = [&](const std::string& name) {
+    return std::ranges::any_of(before.symmetric, [&](const std::string& relation) {
+      return ingest::is_named_among({&name, 1}, relation);
+    });
+  };
+  const auto stays = [&](const std::string& relation) {
+    return ingest::is_named_among(now.symmetric, relation);
+  };
+  if (std::ranges::all_of(now.symmetric, was_there) && std::ranges::all_of(before.symmetric, stays))
+    return;
+  if (change.keeps_axes)
+    fail<UsageError>("a new --symmetric turns the axes; leave out --keep-axes");
+  if (has_removals(before))
+    fail<UsageError>(
+        "--symmetric cannot change in {}, since it decided which mirrors its earlier removals "
+        "took with them; run `blendspace build`",
+        change.model);
 }
 
 }  // namespace

@@ -18,7 +18,6 @@
 #include "pipeline/dry_run.hpp"
 #include "pipeline/split.hpp"
 #include "pipeline/sweep.hpp"
-#include "pipeline/symmetric.hpp"
 #include "pipeline/tune.hpp"
 #include "pipeline/update.hpp"
 #include "report/report.hpp"
