@@ -1,7 +1,7 @@
 if(BLENDSPACE_ASKING_ONLY)
   set(building WITHOUT building)
 else()
-  set(building USES curation pipeline)
+  set(building USES curation update)
 endif()
 blendspace_module(api USES evaluate exports report ${building} PRIVATE nlohmann_json::nlohmann_json)
 # Nothing here is a hot loop.

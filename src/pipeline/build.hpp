@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/align.hpp"
 #include "pipeline/prepared.hpp"
+#include "pipeline/procrustes.hpp"
 #include "store/writer.hpp"
 
 namespace blendspace::pipeline {

@@ -19,8 +19,8 @@
 #include "pipeline/split.hpp"
 #include "pipeline/sweep.hpp"
 #include "pipeline/tune.hpp"
-#include "pipeline/update.hpp"
 #include "report/report.hpp"
+#include "update/update.hpp"
 
 namespace blendspace {
 namespace {

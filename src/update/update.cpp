@@ -1,4 +1,4 @@
-#include "pipeline/update.hpp"
+#include "update/update.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -16,12 +16,12 @@
 #include "model/older/gaps.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"
-#include "pipeline/kept_axes.hpp"
 #include "pipeline/learn.hpp"
-#include "pipeline/stored_sources.hpp"
 #include "pipeline/unused_options.hpp"
-#include "pipeline/update_recipe.hpp"
 #include "store/scratch.hpp"
+#include "update/kept_axes.hpp"
+#include "update/stored_sources.hpp"
+#include "update/update_recipe.hpp"
 
 namespace blendspace::pipeline {
 namespace {

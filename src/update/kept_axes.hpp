@@ -1,7 +1,7 @@
 #pragma once
 
 #include "methods/svd/placement.hpp"
-#include "pipeline/align.hpp"
+#include "pipeline/procrustes.hpp"
 #include "store/reader.hpp"
 
 /// The parts of `update --keep-axes` that know about the old model's file.

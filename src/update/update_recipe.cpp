@@ -1,4 +1,4 @@
-#include "pipeline/update_recipe.hpp"
+#include "update/update_recipe.hpp"
 
 #include "core/error.hpp"
 #include "ingest/symmetric.hpp"

@@ -1,4 +1,4 @@
-#include "pipeline/align.hpp"
+#include "pipeline/procrustes.hpp"
 
 #include <cblas.h>
 #include <lapacke.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/update.hpp"
+#include "update/update.hpp"
 
 #include <string>
 #include <vector>

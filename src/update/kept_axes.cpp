@@ -1,4 +1,4 @@
-#include "pipeline/kept_axes.hpp"
+#include "update/kept_axes.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "pipeline/stored_sources.hpp"
+#include "update/stored_sources.hpp"
 
 #include <algorithm>
 #include <map>
