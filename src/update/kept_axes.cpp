@@ -8,7 +8,7 @@
 #include "core/ranked_bits.hpp"
 #include "model/schema.hpp"
 
-namespace blendspace::pipeline {
+namespace blendspace::updating {
 namespace {
 
 namespace schema = model::schema;
@@ -60,7 +60,7 @@ std::vector<std::optional<model::Slot>> new_slots(const blend::Blend& blend,
   return slots;
 }
 
-OldColumns match_columns(const Prepared& prepared, const store::Reader& model) {
+OldColumns match_columns(const pipeline::Prepared& prepared, const store::Reader& model) {
   const blend::Blend& blend = prepared.blend;
   const Buffer<blend::ColumnKey>& keys = prepared.axes.keys;
   const parallel::Partition range = old_column_ranges(blend, model);
@@ -94,7 +94,7 @@ struct OldBlock {
 };
 
 OldBlock read_old_block(parallel::Comm comm, const store::Reader& model, std::size_t block,
-                        const OldColumns& columns, const Earlier& earlier) {
+                        const OldColumns& columns, const pipeline::Earlier& earlier) {
   const schema::Block path(block);
   OldBlock old;
   comm.agree([&] {
@@ -204,7 +204,7 @@ void require_axes_can_stay(const recipe::Recipe& before, const recipe::Recipe& n
     refuse("a new --weight turns the axes");
 }
 
-void keep_weights(const model::Description& before, Prepared& prepared) {
+void keep_weights(const model::Description& before, pipeline::Prepared& prepared) {
   std::vector<blend::Block>& blocks = prepared.blend.blocks;
   for (std::size_t b = 0; b < blocks.size(); ++b) {
     blocks[b].summary.weight = before.blocks.at(b).weight;
@@ -216,8 +216,8 @@ void keep_weights(const model::Description& before, Prepared& prepared) {
     prepared.description.figures.insert(*veering);
 }
 
-methods::OldSpace compare_with_old(const Prepared& prepared, const store::Reader& model,
-                                   const Earlier& earlier) {
+methods::OldSpace compare_with_old(const pipeline::Prepared& prepared, const store::Reader& model,
+                                   const pipeline::Earlier& earlier) {
   const parallel::Comm comm = prepared.blend.comm;
   const OldColumns matches = match_columns(prepared, model);
   Differences differences(prepared.axes);
@@ -249,7 +249,7 @@ methods::OldSpace compare_with_old(const Prepared& prepared, const store::Reader
 }
 
 methods::Factors place_on_kept_axes(const methods::Job& job, const methods::OldSpace& old,
-                                    const Earlier& earlier) {
+                                    const pipeline::Earlier& earlier) {
   methods::Factors factors = place_in_old_space(job, old);
   model::Description& description = job.description;
   for (const char* path : {schema::shares, schema::losses, schema::union_spectrum})
@@ -270,4 +270,4 @@ methods::Factors place_on_kept_axes(const methods::Job& job, const methods::OldS
   return factors;
 }
 
-}  // namespace blendspace::pipeline
+}  // namespace blendspace::updating

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -16,8 +17,9 @@
 #include "pipeline/aliases.hpp"
 #include "pipeline/given.hpp"
 #include "pipeline/stored_text.hpp"
+#include "recipe/settings.hpp"
 
-namespace blendspace::pipeline {
+namespace blendspace::updating {
 namespace {
 
 using ingest::Records;
@@ -109,7 +111,8 @@ Records StoredSources::read_again(std::size_t source, const recipe::Source& file
   pinned.sources[source] = files;
   recipe::Reading& reading = pinned.sources[source].reading;
   if (reading.ids == recipe::Ids::automatic) {
-    const Records cells = records_in(comm_, *reader_, source, summary, prefix_of(summary));
+    const Records cells =
+        pipeline::records_in(comm_, *reader_, source, summary, prefix_of(summary));
     reading.ids = ingest::last_number(comm_, cells, reading.transpose) > 0 ? recipe::Ids::number
                                                                            : recipe::Ids::file;
   }
@@ -120,10 +123,10 @@ Records StoredSources::read_again(std::size_t source, const recipe::Source& file
 Records StoredSources::from_final_cells(std::size_t source, const Plan& plan) const {
   const model::SourceSummary& summary = description.sources[source];
   const recipe::Source& options = recipe.sources[source];
-  Records records = records_in(comm_, *reader_, source, summary, prefix_of(summary));
+  Records records = pipeline::records_in(comm_, *reader_, source, summary, prefix_of(summary));
   if (!recipe.ontology.empty()) {
     records.categories =
-        under_prefix(load_aliases(comm_, *reader_, model::schema::training_categories),
+        under_prefix(pipeline::load_aliases(comm_, *reader_, model::schema::training_categories),
                      prefix_of(summary), false);
     const std::vector<bool> is_own =
         parallel::are_among(comm_, records.labels, records.categories.keys);
@@ -135,7 +138,8 @@ Records StoredSources::from_final_cells(std::size_t source, const Plan& plan) co
   };
   const bool depends_on_others = plan.has_text || std::ranges::any_of(recipe.sources, spreads);
   if (!plan.changes_any || (!plan.changes_it && !depends_on_others)) {
-    records.aliases = under_prefix(load_aliases(comm_, *reader_), prefix_of(summary), true);
+    records.aliases =
+        under_prefix(pipeline::load_aliases(comm_, *reader_), prefix_of(summary), true);
     records.is_final = true;
     return records;
   }
@@ -192,10 +196,10 @@ Records StoredSources::with_order_if_needed(std::size_t source, const Plan& plan
         "topics are those of a rebuild, but may be shown with fewer phrases; for all of them, put "
         "back the files that `blendspace info --recipe` names, or build with --keep-text",
         summary.name));
-  return Given::load(comm_, *reader_, source, summary);
+  return pipeline::Given::load(comm_, *reader_, source, summary);
 }
 
-StringPairs StoredSources::phrases() const { return load_phrases(comm_, *reader_); }
+StringPairs StoredSources::phrases() const { return pipeline::load_phrases(comm_, *reader_); }
 
 Records StoredSources::given(std::size_t source, const Plan& plan) const {
   const model::SourceSummary& summary = description.sources[source];
@@ -208,9 +212,9 @@ Records StoredSources::given(std::size_t source, const Plan& plan) const {
   });
   if (is_stored)
     return has_bags ? with_order_if_needed(source, plan)
-                    : Given::load(comm_, *reader_, source, summary);
+                    : pipeline::Given::load(comm_, *reader_, source, summary);
   if (!ingest::options_alter(recipe, source, summary.content, !summary.analysis.stem.empty())) {
-    Records records = records_in(comm_, *reader_, source, summary, prefix_of(summary));
+    Records records = pipeline::records_in(comm_, *reader_, source, summary, prefix_of(summary));
     drop_unused(records);
     return records;
   }
@@ -218,4 +222,4 @@ Records StoredSources::given(std::size_t source, const Plan& plan) const {
   return files ? read_again(source, files.value()) : from_final_cells(source, plan);
 }
 
-}  // namespace blendspace::pipeline
+}  // namespace blendspace::updating

@@ -8,7 +8,7 @@
 #include "recipe/recipe.hpp"
 #include "store/reader.hpp"
 
-namespace blendspace::pipeline {
+namespace blendspace::updating {
 
 /// A model that is to be updated.
 class StoredSources {
@@ -52,4 +52,4 @@ class StoredSources {
   std::unique_ptr<store::Reader> reader_;
 };
 
-}  // namespace blendspace::pipeline
+}  // namespace blendspace::updating

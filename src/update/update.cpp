@@ -23,7 +23,7 @@
 #include "update/stored_sources.hpp"
 #include "update/update_recipe.hpp"
 
-namespace blendspace::pipeline {
+namespace blendspace::updating {
 namespace {
 
 namespace fs = std::filesystem;
@@ -33,13 +33,13 @@ using model::Content;
 /// Takes a model's given records through one update, and writes each step into the recipe.
 class Editor {
  public:
-  Editor(parallel::Comm comm, const StoredSources& stored, UpdatePlan plan, const Change& change)
+  Editor(parallel::Comm comm, const StoredSources& stored, UpdatePlan plan, const Request& request)
       : recipe(std::move(plan.recipe)),
         comm_(comm),
         stored_(stored),
         additions_(std::move(plan.additions)) {
     std::vector<std::string> removals;
-    for (const std::string& argument : change.removed) {
+    for (const std::string& argument : request.removed) {
       if (!names_source(stored.recipe, argument)) {
         removals.push_back(argument);
         continue;
@@ -47,7 +47,7 @@ class Editor {
       changed += stored.description.sources[stored.recipe.source_index(argument)].account.used;
     }
     std::vector<Records> new_sources = read_new_sources();
-    restore(new_sources, removals, !change.added.empty() || !change.removed.empty());
+    restore(new_sources, removals, !request.added.empty() || !request.removed.empty());
     std::ranges::move(new_sources, std::back_inserter(given));
     for (const std::string& argument : removals) remove(argument);
     for (std::size_t s = 0; s < additions_.size(); ++s) {
@@ -86,7 +86,7 @@ class Editor {
         recipe.sources[positions[i]].reading.ids = recipe::Ids::automatic;
       changed += read[i].account.used;
     }
-    check_source_options(recipe, positions, read);
+    pipeline::check_source_options(recipe, positions, read);
     return read;
   }
 
@@ -249,15 +249,15 @@ void describe_change(const model::Description& before, Index changed, model::Des
 }
 
 /// The factors of the earlier model are the start, where the method can use them.
-void factor_again(Prepared& prepared, Phases& phases, const Change& change, Index changed,
-                  const std::string& temporary_path) {
+void factor_again(pipeline::Prepared& prepared, pipeline::Phases& phases, const Request& request,
+                  Index changed, const std::string& temporary_path) {
   parallel::Checkpoints none;
   if (methods::method_for(prepared.recipe.method).takes_counts)
     return finish(prepared, phases, {.checkpoints = none, .temporary_path = temporary_path});
-  const Earlier earlier = load_earlier(prepared, change.model);
-  if (change.keeps_axes) {
+  const pipeline::Earlier earlier = load_earlier(prepared, request.model);
+  if (request.keeps_axes) {
     std::optional<store::Reader> model;
-    prepared.blend.comm.agree([&] { model.emplace(change.model); });
+    prepared.blend.comm.agree([&] { model.emplace(request.model); });
     const methods::OldSpace old = compare_with_old(prepared, model.value(), earlier);
     phases.end("compare");
     const auto place = [&](const methods::Job& job) {
@@ -283,17 +283,17 @@ void factor_again(Prepared& prepared, Phases& phases, const Change& change, Inde
 
 }  // namespace
 
-void update(parallel::Comm comm, const Change& change) {
+void update(parallel::Comm comm, const Request& request) {
   const input::PipeScope pipes(comm.size());
-  Phases phases(comm);
-  const StoredSources stored(comm, change.model);
+  pipeline::Phases phases(comm);
+  const StoredSources stored(comm, request.model);
   UpdatePlan plan =
-      plan_update(stored.recipe, change,
-                  stored.description.solver == methods::placed_solver && !change.keeps_axes);
-  validate(plan.recipe);
-  if (change.keeps_axes) require_axes_can_stay(stored.recipe, plan.recipe);
-  std::vector<std::string> inputs{change.model};
-  for (const auto* arguments : {&change.added, &change.removed}) {
+      plan_update(stored.recipe, request,
+                  stored.description.solver == methods::placed_solver && !request.keeps_axes);
+  pipeline::validate(plan.recipe);
+  if (request.keeps_axes) require_axes_can_stay(stored.recipe, plan.recipe);
+  std::vector<std::string> inputs{request.model};
+  for (const auto* arguments : {&request.added, &request.removed}) {
     for (const std::string& argument : *arguments)
       inputs.push_back(recipe::split_source_argument(argument).second);
   }
@@ -302,35 +302,35 @@ void update(parallel::Comm comm, const Change& change) {
                                  addition.files.column_labels});
   for (const recipe::Recipe* recipe : {&stored.recipe, &std::as_const(plan.recipe)})
     std::ranges::copy(recipe::input_paths(*recipe), std::back_inserter(inputs));
-  check_output(comm, plan.recipe.output, inputs);
+  pipeline::check_output(comm, plan.recipe.output, inputs);
 
-  Editor editor(comm, stored, std::move(plan), change);
+  Editor editor(comm, stored, std::move(plan), request);
   warn_if_recipe_cannot_rebuild(editor.recipe, editor.given, stored.description);
-  Prepared prepared = (change.keeps_axes ? prepare_blocks : prepare)(
+  pipeline::Prepared prepared = (request.keeps_axes ? pipeline::prepare_blocks : pipeline::prepare)(
       comm, editor.recipe, std::move(editor.given), phases);
-  if (change.keeps_axes) keep_weights(stored.description, prepared);
+  if (request.keeps_axes) keep_weights(stored.description, prepared);
   describe_change(stored.description, editor.changed, prepared.description);
 
   if (!prepared.recipe.learning.learn)
-    return factor_again(prepared, phases, change, editor.changed, "");
+    return factor_again(prepared, phases, request, editor.changed, "");
   const store::ScratchName unlearned(comm, prepared.recipe.output);
-  factor_again(prepared, phases, change, editor.changed, unlearned.path());
+  factor_again(prepared, phases, request, editor.changed, unlearned.path());
   const recipe::Recipe resolved = prepared.recipe;
   prepared = {.blend = {comm}};
-  carry_learning_over(comm, unlearned.path(), change.model, resolved);
+  pipeline::carry_learning_over(comm, unlearned.path(), request.model, resolved);
 }
 
 void learn_with_symmetric(parallel::Comm comm, const std::string& model,
                           recipe::Settings settings) {
   const auto given = settings.extract("symmetric");
-  if (!given) return learn(comm, model, settings);
+  if (!given) return pipeline::learn(comm, model, settings);
   const std::string output = settings.contains("output") ? settings.at("output").back() : "";
-  check_output(comm, output, {model});
+  pipeline::check_output(comm, output, {model});
   log::note("--symmetric changes the matrix, so the model is updated first");
   const store::ScratchName mirrored(comm, output);
   update(comm, {.model = model,
                 .settings = {{"symmetric", given.mapped()}, {"output", {mirrored.path()}}}});
-  learn(comm, mirrored.path(), settings);
+  pipeline::learn(comm, mirrored.path(), settings);
 }
 
-}  // namespace blendspace::pipeline
+}  // namespace blendspace::updating

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-namespace blendspace::pipeline {
+namespace blendspace::updating {
 
-struct Change {
+struct Request {
   std::string model;
   /// `[NAME=]PATH` each. What is removed may also be a source's name.
   std::vector<std::string> added;
@@ -22,10 +22,10 @@ struct Change {
 /// Collective. Writes the model that a build of the changed data would give, starting the solve
 /// from the old factors, and stores its alignment to the old model. Removals come first. The new
 /// model's recipe records the change, so that it builds this model again.
-void update(parallel::Comm comm, const Change& change);
+void update(parallel::Comm comm, const Request& request);
 
 /// Collective. As `learn`. If the settings name symmetric relations, it learns from an update of
 /// the model that has them.
 void learn_with_symmetric(parallel::Comm comm, const std::string& model, recipe::Settings settings);
 
-}  // namespace blendspace::pipeline
+}  // namespace blendspace::updating

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace blendspace::pipeline {
+namespace blendspace::updating {
 
 /// What an update is to do.
 struct UpdatePlan {
@@ -18,9 +18,9 @@ struct UpdatePlan {
 /// Local.
 /// @throws UsageError for a setting that the stored cells cannot follow.
 /// With `may_only_solve`, the change may be empty.
-UpdatePlan plan_update(const recipe::Recipe& stored, const Change& change, bool may_only_solve);
+UpdatePlan plan_update(const recipe::Recipe& stored, const Request& request, bool may_only_solve);
 
 /// Local. Whether this argument of --remove names a whole source.
 bool names_source(const recipe::Recipe& stored, const std::string& removed);
 
-}  // namespace blendspace::pipeline
+}  // namespace blendspace::updating

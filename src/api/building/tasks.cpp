@@ -117,19 +117,19 @@ BuildEstimate estimate_build(const std::vector<std::string>& sources, const Buil
 void learn(MPI_Comm comm, const std::string& model, const BuildOptions& options) {
   const recipe::Settings settings = settings_of(Task::learn, options);
   on_all_ranks(
-      comm, [&](parallel::Comm ranks) { pipeline::learn_with_symmetric(ranks, model, settings); });
+      comm, [&](parallel::Comm ranks) { updating::learn_with_symmetric(ranks, model, settings); });
 }
 
 void update(MPI_Comm comm, const std::string& model, const std::vector<std::string>& added,
             const BuildOptions& options) {
-  pipeline::Change change{.model = model,
-                          .added = added,
-                          .settings = settings_of(Task::update, options, {"remove", "keep-axes"})};
+  updating::Request change{.model = model,
+                           .added = added,
+                           .settings = settings_of(Task::update, options, {"remove", "keep-axes"})};
   if (const std::string keeps = value_of(change.settings, "keep-axes", "false");
       keeps.empty() || recipe::detail::parse_flag("keep-axes", keeps))
     change.keeps_axes = true;
   if (change.settings.contains("remove")) change.removed = change.settings.at("remove");
-  on_all_ranks(comm, [&](parallel::Comm ranks) { pipeline::update(ranks, change); });
+  on_all_ranks(comm, [&](parallel::Comm ranks) { updating::update(ranks, change); });
 }
 
 Tuned tune(MPI_Comm comm, const std::vector<std::string>& sources, const BuildOptions& options) {
