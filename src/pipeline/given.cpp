@@ -8,8 +8,8 @@
 #include "core/strings.hpp"
 #include "ingest/bags.hpp"
 #include "model/schema.hpp"
-#include "pipeline/aliases.hpp"
 #include "pipeline/kept_text.hpp"
+#include "pipeline/pairs.hpp"
 
 namespace blendspace::pipeline {
 namespace {

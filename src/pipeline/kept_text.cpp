@@ -6,7 +6,7 @@
 #include "model/packed_text.hpp"
 #include "model/schema.hpp"
 #include "parallel/partition.hpp"
-#include "pipeline/aliases.hpp"
+#include "pipeline/pairs.hpp"
 
 namespace blendspace::pipeline {
 namespace {

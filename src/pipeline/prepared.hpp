@@ -7,8 +7,8 @@
 
 #include <string>
 #include "blend/balance.hpp"
-#include "pipeline/aliases.hpp"
 #include "pipeline/given.hpp"
+#include "pipeline/pairs.hpp"
 #include "pipeline/phases.hpp"
 #include "recipe/recipe.hpp"
 #include "store/checkpoint_folder.hpp"

@@ -9,7 +9,7 @@
 #include "ingest/terms.hpp"
 #include "model/older/gaps.hpp"
 #include "parallel/partition.hpp"
-#include "pipeline/aliases.hpp"
+#include "pipeline/pairs.hpp"
 #include "store/scratch.hpp"
 
 namespace blendspace::pipeline {

@@ -14,8 +14,8 @@
 #include "model/older/gaps.hpp"
 #include "model/schema.hpp"
 #include "parallel/join.hpp"
-#include "pipeline/aliases.hpp"
 #include "pipeline/given.hpp"
+#include "pipeline/pairs.hpp"
 #include "pipeline/stored_text.hpp"
 #include "recipe/settings.hpp"
 

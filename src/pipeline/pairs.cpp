@@ -1,4 +1,4 @@
-#include "pipeline/aliases.hpp"
+#include "pipeline/pairs.hpp"
 
 #include <algorithm>
 #include <numeric>
