@@ -71,7 +71,7 @@ void overrule_links(parallel::Comm comm, std::vector<blend::LooseBlock>& blocks)
 /// Adds the pairs whose sources have both labels, so that a removed concept leaves no name behind.
 void keep_pairs(parallel::Comm comm, const recipe::Recipe& recipe,
                 const std::vector<ingest::Records>& sources, std::vector<blend::LooseBlock>& blocks,
-                Annex& annex) {
+                SideTables& tables) {
   StringTable known;
   for (std::size_t s = 0; s < sources.size(); ++s) {
     const std::string& name = recipe.sources[s].name;
@@ -87,7 +87,7 @@ void keep_pairs(parallel::Comm comm, const recipe::Recipe& recipe,
   std::size_t next = 0;
   for_each_pair(blocks, [&](std::string_view first, std::string_view second, const Record& pair) {
     if (is_known[next] && is_known[next + 1])
-      (pair.weight > 0 ? annex.links : annex.non_matches).push_back(first, second);
+      (pair.weight > 0 ? tables.links : tables.non_matches).push_back(first, second);
     next += 2;
   });
 }
@@ -96,14 +96,14 @@ void keep_pairs(parallel::Comm comm, const recipe::Recipe& recipe,
 
 std::vector<blend::LooseBlock> load_bridges(parallel::Comm comm, const recipe::Recipe& recipe,
                                             const std::vector<ingest::Records>& sources,
-                                            Annex& annex) {
+                                            SideTables& tables) {
   std::vector<blend::LooseBlock> blocks;
   blocks.reserve(recipe.bridges.size());
   for (const recipe::Bridge& bridge : recipe.bridges)
     blocks.push_back(read_block(comm, recipe, bridge, sources));
   if (blocks.empty()) return blocks;
   overrule_links(comm, blocks);
-  keep_pairs(comm, recipe, sources, blocks, annex);
+  keep_pairs(comm, recipe, sources, blocks, tables);
   return blocks;
 }
 

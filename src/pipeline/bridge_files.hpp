@@ -8,9 +8,9 @@ namespace blendspace::pipeline {
 
 /// Collective. Reads the recipe's bridges, and returns a block for each. A pair is a cell in the
 /// row of its first concept and the column of its second: positive for a link, and negative for a
-/// non-match. The pairs are added to `annex` too. One that is marked both ways is a non-match.
+/// non-match. The pairs are added to `tables` too. One that is marked both ways is a non-match.
 std::vector<blend::LooseBlock> load_bridges(parallel::Comm comm, const recipe::Recipe& recipe,
                                             const std::vector<ingest::Records>& sources,
-                                            Annex& annex);
+                                            SideTables& tables);
 
 }  // namespace blendspace::pipeline

@@ -109,9 +109,9 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
   store::Writer model(comm, is_final ? recipe.output : finishing.temporary_path);
   save_prepared(model, prepared);
   if (!finishing.is_trial) {
-    release(prepared.annex.aliases);
-    release(prepared.annex.links);
-    release(prepared.annex.given);
+    release(prepared.tables.aliases);
+    release(prepared.tables.links);
+    release(prepared.tables.given);
   }
   save_indexes(model, prepared.blend, prepared.axes, description.sources,
                model::relative_weights(recipe, description.sources));
@@ -131,8 +131,8 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
                                                  : std::vector<methods::HeldOutCell>()};
   if (const auto tree = finishing.is_trial ? std::nullopt
                                            : methods::categories_to_train(
-                                                 comm, recipe, prepared.annex.categories)) {
-    write_categories(job, *tree, prepared.annex.categories);
+                                                 comm, recipe, prepared.tables.categories)) {
+    write_categories(job, *tree, prepared.tables.categories);
     phases.end("train");
   }
   const double written_before = model.seconds();
@@ -165,6 +165,12 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
   phases.log();
   log::note(fmt::format("{}, with k = {}", is_final ? "wrote " + recipe.output : "factored",
                         factors.values.size()));
+}
+
+void finish_trial(Prepared& prepared) {
+  Phases phases(prepared.blend.comm);
+  parallel::Checkpoints none;
+  finish(prepared, phases, {.checkpoints = none, .is_trial = true});
 }
 
 void build(parallel::Comm comm, const recipe::Recipe& recipe) {

@@ -36,5 +36,7 @@ struct Finishing {
 
 /// Collective. Factors what is prepared, and writes the model. May use up the blend.
 void finish(Prepared& prepared, Phases& phases, const Finishing& finishing);
+/// Collective. The same for a model that is only to be measured.
+void finish_trial(Prepared& prepared);
 
 }  // namespace blendspace::pipeline

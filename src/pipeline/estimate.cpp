@@ -59,18 +59,17 @@ double svd_bytes(const recipe::Recipe& recipe, const Shape& shape, double ranks)
 }
 
 double method_bytes(const recipe::Recipe& recipe, const Shape& shape, double ranks) {
-  const bool has_topics =
-      recipe.method == recipe::Method::lda || recipe.method == recipe::Method::plsa;
   const auto k = static_cast<double>(recipe.rank);
-  const double row_bytes = 4.0 * static_cast<double>(simd::padded(static_cast<std::size_t>(
-                                     has_topics ? k : std::min({k, shape.rows, shape.columns}))));
+  const double row_bytes =
+      4.0 * static_cast<double>(simd::padded(static_cast<std::size_t>(
+                recipe.has_topics() ? k : std::min({k, shape.rows, shape.columns}))));
   const double touched = ranks > 1 ? touched_rows(shape.rows, shape.cells, ranks) : 0;
   if (recipe.method == recipe::Method::cmf)
     return (18 * shape.cells + row_bytes * 8 * (shape.rows + shape.columns)) / ranks +
            4 * row_bytes * touched;
   if (recipe.method == recipe::Method::lda && recipe.topics.inference == recipe::Inference::gibbs)
     return (12 * shape.cells + 18 * shape.tokens) / ranks;
-  if (recipe.method == recipe::Method::lda || recipe.method == recipe::Method::plsa)
+  if (recipe.has_topics())
     return (12 * shape.cells + row_bytes * (2 * shape.rows + shape.columns)) / ranks +
            4 * row_bytes * touched;
   return svd_bytes(recipe, shape, ranks);
@@ -112,9 +111,7 @@ Index ranks_to_fit(const recipe::Recipe& recipe, const Shape& shape, double byte
 void require_rank_within_limit(const recipe::Recipe& recipe, const Shape& shape) {
   // Every rank solves dense problems of about this order, at a cost that grows with its cube.
   constexpr Index most_axes = 10'000;
-  const bool has_topics =
-      recipe.method == recipe::Method::lda || recipe.method == recipe::Method::plsa;
-  if (!has_topics &&
+  if (!recipe.has_topics() &&
       std::min({static_cast<double>(recipe.rank), shape.rows, shape.columns}) > most_axes)
     fail<UsageError>("-k {} is past the limit of {} axes; lower it, as a few hundred are usual",
                      recipe.rank, with_commas(most_axes));

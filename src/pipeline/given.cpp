@@ -140,8 +140,8 @@ Records Given::load(parallel::Comm comm, const store::Reader& stored, std::size_
   for (const auto& [name, table] : ingest::pair_tables)
     records.*table = table == &Records::originals
                          ? load_kept_text(comm, stored, source)
-                         : load_aliases(comm, group, fmt::format("/{}", name));
-  for (const auto& [path, table] : update_tables) records.*table = load_aliases(comm, group, path);
+                         : load_pairs(comm, group, fmt::format("/{}", name));
+  for (const auto& [path, table] : update_tables) records.*table = load_pairs(comm, group, path);
   comm.agree([&] {
     // Sorting also marks each text as a bag, whether or not the file does.
     if (!has_word_order(stored.file(), source)) ingest::sort_words(records.texts.values);

@@ -45,12 +45,14 @@ class AssertionSink : public input::TripleSink {
   }
 
   struct ByHash {
-    static std::uint64_t code(const Assertion& a) {
+    static std::uint64_t code(const LabelledTriple& a) {
       return mix(mix(hash(a[0]), hash(a[1])), hash(a[2]));
     }
-    bool operator()(const Assertion& a, const Assertion& b) const { return code(a) < code(b); }
+    bool operator()(const LabelledTriple& a, const LabelledTriple& b) const {
+      return code(a) < code(b);
+    }
   };
-  std::set<Assertion, ByHash> kept;
+  std::set<LabelledTriple, ByHash> kept;
   Index met = 0;
 
  private:
@@ -62,10 +64,10 @@ class AssertionSink : public input::TripleSink {
 /// Both cells of each assertion, with its concepts numbered by `dictionary`.
 std::vector<methods::HeldOutCell> numbered(const blend::Blend& blend,
                                            const parallel::Dictionary& dictionary,
-                                           const std::vector<Assertion>& assertions) {
+                                           const std::vector<LabelledTriple>& assertions) {
   StringTable concepts;
-  for (const Assertion& assertion :
-       blend.comm.is_root() ? std::span(assertions) : std::span<const Assertion>()) {
+  for (const LabelledTriple& assertion :
+       blend.comm.is_root() ? std::span(assertions) : std::span<const LabelledTriple>()) {
     concepts.push_back(assertion[0]);
     concepts.push_back(assertion[2]);
   }
@@ -87,10 +89,10 @@ std::vector<methods::HeldOutCell> numbered(const blend::Blend& blend,
 
 }  // namespace
 
-std::vector<Assertion> read_validation(const Prepared& prepared) {
+std::vector<LabelledTriple> read_validation(const Prepared& prepared) {
   const recipe::Recipe& recipe = prepared.recipe;
   const recipe::Source& first = recipe.sources.front();
-  std::vector<Assertion> assertions;
+  std::vector<LabelledTriple> assertions;
   prepared.blend.comm.agree([&] {
     AssertionSink sink(first.reading, recipe.is_bridged(first.name) ? first.name + ":" : "");
     input::read_alone({.paths = {recipe.collective.validation}}, sink);
@@ -105,7 +107,7 @@ std::vector<Assertion> read_validation(const Prepared& prepared) {
   return assertions;
 }
 
-std::vector<Assertion> sample_assertions(const Prepared& prepared, std::size_t source) {
+std::vector<LabelledTriple> sample_assertions(const Prepared& prepared, std::size_t source) {
   const blend::Blend& blend = prepared.blend;
   const blend::Block& block = blend.blocks[source];
   const double share = std::min(0.1, 2 * most_sampled / blend.comm.sum<double>(block.rows.size()));
@@ -133,7 +135,7 @@ std::vector<Assertion> sample_assertions(const Prepared& prepared, std::size_t s
   for (std::size_t i = 0; i < starts.size(); ++i)
     words[3 * i] = labels[std::ranges::lower_bound(wanted, starts[i]) - wanted.begin()];
   words = blend.comm.all_gather(words);
-  std::vector<Assertion> assertions;
+  std::vector<LabelledTriple> assertions;
   for (std::size_t i = 0; i < words.size(); i += 3)
     assertions.push_back({words[i], words[i + 1], words[i + 2]});
   if (assertions.empty())
@@ -144,10 +146,10 @@ std::vector<Assertion> sample_assertions(const Prepared& prepared, std::size_t s
   return assertions;
 }
 
-void withhold(Prepared& prepared, const std::vector<Assertion>& assertions) {
+void withhold(Prepared& prepared, const std::vector<LabelledTriple>& assertions) {
   blend::Blend& blend = prepared.blend;
   std::set<std::pair<blend::ColumnKey, Index>> withheld;
-  std::vector<Assertion> with_mirrors = assertions;
+  std::vector<LabelledTriple> with_mirrors = assertions;
   for (const auto& [start, relation, end] : assertions) {
     if (prepared.recipe.is_symmetric(relation)) with_mirrors.push_back({end, relation, start});
   }
@@ -161,7 +163,7 @@ void withhold(Prepared& prepared, const std::vector<Assertion>& assertions) {
 }
 
 std::vector<methods::HeldOutCell> cells_of(const Prepared& prepared,
-                                           const std::vector<Assertion>& assertions) {
+                                           const std::vector<LabelledTriple>& assertions) {
   std::vector<methods::HeldOutCell> cells =
       numbered(prepared.blend,
                {prepared.axes.named_rows, row_labels(prepared.blend, prepared.axes)}, assertions);

@@ -11,19 +11,19 @@
 namespace blendspace::pipeline {
 
 /// Start, relation and end, spelt as in the blend.
-using Assertion = std::array<std::string, 3>;
+using LabelledTriple = std::array<std::string, 3>;
 
 /// Collective. The true triples of `recipe.collective.validation`, or an even sample of them.
-std::vector<Assertion> read_validation(const Prepared& prepared);
+std::vector<LabelledTriple> read_validation(const Prepared& prepared);
 
 /// Collective. A seeded sample of one source's positive assertions; a tenth of them at most.
-std::vector<Assertion> sample_assertions(const Prepared& prepared, std::size_t source);
+std::vector<LabelledTriple> sample_assertions(const Prepared& prepared, std::size_t source);
 
 /// Collective. Takes both cells of each out of every source. No block may be derived yet.
-void withhold(Prepared& prepared, const std::vector<Assertion>& assertions);
+void withhold(Prepared& prepared, const std::vector<LabelledTriple>& assertions);
 
 /// Collective. This rank's share of their cells, for those whose concepts and relation it has.
 std::vector<methods::HeldOutCell> cells_of(const Prepared& prepared,
-                                           const std::vector<Assertion>& assertions);
+                                           const std::vector<LabelledTriple>& assertions);
 
 }  // namespace blendspace::pipeline

@@ -36,7 +36,7 @@ StringTable unpack_documents(const parallel::ArraySource& stored,
 }  // namespace
 
 void save_kept_text(parallel::ArraySink& sink, std::size_t source, const StringPairs& originals) {
-  const StringPairs sorted = sorted_pairs(sink.comm(), originals, Repeats::first_of_key);
+  const StringPairs sorted = sorted_pairs(sink.comm(), originals, KeptPairs::first_of_key);
   const StringTable& documents = sorted.values;
   StringTable blocks;
   Buffer<std::uint64_t> block_offsets{0};

@@ -84,11 +84,11 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
     if (!recipe.takes_labels()) records.categories = {};
   }
   for (std::size_t s = 0; s < given.size(); ++s) forget_orphans(comm, recipe.sources[s], given[s]);
-  if (for_updates) loaded.annex.given = keep_given(comm, recipe, given);
+  if (for_updates) loaded.tables.given = keep_given(comm, recipe, given);
   ingest::derive(comm, recipe, given);
-  for (Given& kept : loaded.annex.given) kept.take_found_concepts(given);
+  for (Given& kept : loaded.tables.given) kept.take_found_concepts(given);
 
-  std::vector<blend::LooseBlock> bridges = load_bridges(comm, recipe, given, loaded.annex);
+  std::vector<blend::LooseBlock> bridges = load_bridges(comm, recipe, given, loaded.tables);
   for (const Records& records : given) add_used_relations(records, loaded.relations);
   loaded.relations = blend::unite_relations(comm, std::move(loaded.relations));
 
@@ -101,12 +101,12 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
                               .account = given[s].account,
                               .analysis = given[s].analysis,
                               .apart = apart});
-    append_prefixed(loaded.annex.aliases.keys, prefix, given[s].aliases.keys);
-    append_prefixed(loaded.annex.aliases.values, prefix, given[s].aliases.values);
-    loaded.annex.phrases.append(given[s].phrases);
+    append_prefixed(loaded.tables.aliases.keys, prefix, given[s].aliases.keys);
+    append_prefixed(loaded.tables.aliases.values, prefix, given[s].aliases.values);
+    loaded.tables.phrases.append(given[s].phrases);
     if (recipe.train.empty() || recipe.train == name) {
-      append_prefixed(loaded.annex.categories.keys, prefix, given[s].categories.keys);
-      loaded.annex.categories.values.append(given[s].categories.values);
+      append_prefixed(loaded.tables.categories.keys, prefix, given[s].categories.keys);
+      loaded.tables.categories.values.append(given[s].categories.values);
     }
     blend::LooseBlock& block = loaded.blocks.emplace_back(
         loose_block(std::move(given[s]), prefix, loaded.relations, true));
@@ -114,11 +114,11 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
     block.keeps_strongest = recipe.sources[s].reading.repeats == recipe::Repeats::max;
   }
   std::ranges::move(bridges, std::back_inserter(loaded.blocks));
-  loaded.annex.categories.values =
+  loaded.tables.categories.values =
       split_lists(comm,
                   recipe.has_ontology_file() ? methods::read_ontology(comm, recipe.ontology)
                                              : model::CategoryTree(),
-                  loaded.annex.categories.values);
+                  loaded.tables.categories.values);
   return loaded;
 }
 

@@ -8,16 +8,7 @@
 
 namespace blendspace::pipeline {
 
-namespace {
-
-void save_sorted(parallel::ArraySink& sink, const StringPairs& sorted, const std::string& group) {
-  sink.write_strings(model::schema::Pairs(group).keys, sorted.keys);
-  sink.write_strings(model::schema::Pairs(group).labels, sorted.values);
-}
-
-}  // namespace
-
-StringPairs sorted_pairs(parallel::Comm comm, const StringPairs& pairs, Repeats kept) {
+StringPairs sorted_pairs(parallel::Comm comm, const StringPairs& pairs, KeptPairs kept) {
   const auto [keys, ids] = parallel::number_strings(comm, pairs.keys);
   std::vector<int> owners;
   for (const Index id : ids) owners.push_back(keys.owners.owner(id));
@@ -31,7 +22,7 @@ StringPairs sorted_pairs(parallel::Comm comm, const StringPairs& pairs, Repeats 
                     [&](std::size_t i) { return std::pair(arrived_ids[i], arrived[i]); });
   const auto repeats = [&](std::size_t a, std::size_t b) {
     return arrived_ids[a] == arrived_ids[b] &&
-           (kept == Repeats::first_of_key || arrived[a] == arrived[b]);
+           (kept == KeptPairs::first_of_key || arrived[a] == arrived[b]);
   };
   order.erase(std::unique(order.begin(), order.end(), repeats), order.end());
 
@@ -41,26 +32,25 @@ StringPairs sorted_pairs(parallel::Comm comm, const StringPairs& pairs, Repeats 
   return sorted;
 }
 
-void save_aliases(parallel::ArraySink& sink, const Aliases& aliases, const std::string& group) {
-  save_sorted(sink, sorted_pairs(sink.comm(), aliases, Repeats::first_of_key), group);
+void save_pairs(parallel::ArraySink& sink, const StringPairs& pairs, const std::string& group,
+                KeptPairs kept) {
+  const StringPairs sorted = sorted_pairs(sink.comm(), pairs, kept);
+  const model::schema::Pairs paths(group);
+  sink.write_strings(paths.keys, sorted.keys);
+  sink.write_strings(paths.labels, sorted.values);
 }
 
-void save_pairs(parallel::ArraySink& sink, const StringPairs& pairs, const std::string& group) {
-  save_sorted(sink, sorted_pairs(sink.comm(), pairs, Repeats::all_distinct), group);
-}
-
-Aliases load_aliases(parallel::Comm comm, const parallel::ArraySource& source,
-                     const std::string& group) {
-  Aliases aliases;
+StringPairs load_pairs(parallel::Comm comm, const parallel::ArraySource& source,
+                       const std::string& group) {
+  const model::schema::Pairs paths(group);
+  StringPairs pairs;
   comm.agree([&] {
     if (!source.has(group)) return;
-    const auto share =
-        parallel::Partition::even(comm, source.count_strings(model::schema::Pairs(group).keys));
-    aliases = {
-        source.read_strings(model::schema::Pairs(group).keys, share.begin(), share.size()),
-        source.read_strings(model::schema::Pairs(group).labels, share.begin(), share.size())};
+    const auto share = parallel::Partition::even(comm, source.count_strings(paths.keys));
+    pairs = {source.read_strings(paths.keys, share.begin(), share.size()),
+             source.read_strings(paths.labels, share.begin(), share.size())};
   });
-  return aliases;
+  return pairs;
 }
 
 }  // namespace blendspace::pipeline

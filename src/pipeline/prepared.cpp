@@ -42,7 +42,7 @@ Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loa
   Prepared prepared{.recipe = std::move(recipe),
                     .blend = assemble(comm, std::move(loaded.relations), std::move(loaded.blocks)),
                     .description = {.sources = std::move(loaded.sources)},
-                    .annex = std::move(loaded.annex)};
+                    .tables = std::move(loaded.tables)};
   apply_symmetric(prepared);
   for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) prune_source(prepared, s);
   measure_overlap(prepared.blend, prepared.description);

@@ -1,11 +1,10 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "blend/assemble.hpp"
 #include "blend/axes.hpp"
-
-#include <string>
 #include "blend/balance.hpp"
 #include "pipeline/given.hpp"
 #include "pipeline/pairs.hpp"
@@ -16,8 +15,9 @@
 namespace blendspace::pipeline {
 
 /// What is stored beside the matrix, and takes no part in blending it.
-struct Annex {
-  Aliases aliases;
+struct SideTables {
+  /// Other spellings of labels.
+  StringPairs aliases;
   /// The documents that train a categoriser, each with its categories between tabs.
   StringPairs categories;
   /// Of a topic model's corpus, as ingest/phrases.hpp has them.
@@ -34,7 +34,7 @@ struct Loaded {
   std::vector<model::SourceSummary> sources;
   std::vector<std::string> relations;
   std::vector<blend::LooseBlock> blocks;
-  Annex annex;
+  SideTables tables;
 };
 
 /// The results of the steps below, which a command holds between them. The work itself is in
@@ -49,7 +49,7 @@ struct Prepared {
   blend::Axes axes;
   blend::Balance balance;
   model::Description description;
-  Annex annex;
+  SideTables tables;
 };
 
 /// Collective. The given records of all sources. Warns of options that none of them has a use for.

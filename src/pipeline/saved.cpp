@@ -38,28 +38,31 @@ void require_same(parallel::Comm comm, recipe::Recipe& recipe,
       changed, recipe.checkpoint);
 }
 
-void load_for_updates(parallel::Comm comm, const store::Reader& saved, Prepared& prepared) {
-  prepared.annex.links = load_aliases(comm, saved, model::schema::links);
-  prepared.annex.non_matches = load_aliases(comm, saved, model::schema::non_matches);
+void load_side_tables(parallel::Comm comm, const store::Reader& saved, Prepared& prepared) {
+  prepared.tables.aliases = load_pairs(comm, saved, model::schema::aliases);
+  prepared.tables.categories = load_pairs(comm, saved, model::schema::training_categories);
+  prepared.tables.links = load_pairs(comm, saved, model::schema::links);
+  prepared.tables.non_matches = load_pairs(comm, saved, model::schema::non_matches);
   GivenAndPhrases loaded =
       load_given_and_phrases(comm, saved, prepared.recipe, prepared.description);
-  prepared.annex.given = std::move(loaded.given);
-  prepared.annex.phrases = std::move(loaded.phrases);
+  prepared.tables.given = std::move(loaded.given);
+  prepared.tables.phrases = std::move(loaded.phrases);
 }
 
 }  // namespace
 
 void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
   save_blend(sink, prepared.blend, prepared.axes, prepared.description.sources);
-  save_aliases(sink, prepared.annex.aliases);
-  if (sink.comm().any(prepared.annex.categories.size() > 0))
-    save_aliases(sink, prepared.annex.categories, model::schema::training_categories);
-  save_phrases(sink, prepared.annex.phrases);
+  save_pairs(sink, prepared.tables.aliases, model::schema::aliases, KeptPairs::first_of_key);
+  if (sink.comm().any(prepared.tables.categories.size() > 0))
+    save_pairs(sink, prepared.tables.categories, model::schema::training_categories,
+               KeptPairs::first_of_key);
+  save_phrases(sink, prepared.tables.phrases);
   if (!prepared.recipe.bridges.empty()) {
-    save_pairs(sink, prepared.annex.links, model::schema::links);
-    save_pairs(sink, prepared.annex.non_matches, model::schema::non_matches);
+    save_pairs(sink, prepared.tables.links, model::schema::links);
+    save_pairs(sink, prepared.tables.non_matches, model::schema::non_matches);
   }
-  for (const Given& given : prepared.annex.given) given.save(sink);
+  for (const Given& given : prepared.tables.given) given.save(sink);
   ingest::save_frames(sink, prepared.recipe);
   sink.write_once(model::schema::recipe, to_toml(with_absolute_paths(prepared.recipe)));
 }
@@ -102,9 +105,7 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
   require_same(comm, prepared.recipe, prepared.description.sources, saved_identity);
   log::note("resuming from the checkpoint in " + prepared.recipe.checkpoint);
 
-  prepared.annex.aliases = load_aliases(comm, saved);
-  prepared.annex.categories = load_aliases(comm, saved, model::schema::training_categories);
-  load_for_updates(comm, saved, prepared);
+  load_side_tables(comm, saved, prepared);
   std::vector<blend::LooseBlock> blocks;
   for (const model::BlockSummary& summary : prepared.description.blocks) {
     blocks.push_back(blend::load_block(comm, saved, blocks.size(), relations));

@@ -52,7 +52,7 @@ void use_word_order(parallel::Comm comm, const parallel::ArraySource& stored,
 
 void save_phrases(parallel::ArraySink& sink, const StringPairs& phrases) {
   if (!sink.comm().any(phrases.size() > 0)) return;
-  const StringPairs sorted = sorted_pairs(sink.comm(), phrases, Repeats::first_of_key);
+  const StringPairs sorted = sorted_pairs(sink.comm(), phrases, KeptPairs::first_of_key);
   StringTable labels;
   std::vector<Index> documents;
   for (std::size_t i = 0; i < sorted.size(); ++i) {
@@ -67,7 +67,7 @@ void save_phrases(parallel::ArraySink& sink, const StringPairs& phrases) {
 }
 
 StringPairs load_phrases(parallel::Comm comm, const store::Reader& stored) {
-  const StringPairs listed = load_aliases(comm, stored, model::schema::phrases);
+  const StringPairs listed = load_pairs(comm, stored, model::schema::phrases);
   StringPairs phrases;
   comm.agree([&] {
     const std::string path = model::schema::phrase_documents;

@@ -103,9 +103,7 @@ Tuned compare_topic_counts(parallel::Comm comm, recipe::Recipe recipe,
   Tuned tuned{.measure = "coherence"};
   for (const Index count : counts) {
     prepared.recipe.rank = count;
-    Phases phases(comm);
-    parallel::Checkpoints none;
-    finish(prepared, phases, {.checkpoints = none, .is_trial = true});
+    finish_trial(prepared);
     Trial& trial = tuned.trials.emplace_back(Trial{weights, count});
     measure_topics(comm, scratch.path(), held_out, trial);
     log::note(fmt::format("k = {}: coherence {:.4f}, perplexity {:.1f}", count, trial.score,

@@ -27,9 +27,9 @@
 namespace blendspace::pipeline {
 namespace {
 
-class Search {
+class Tuner {
  public:
-  Search(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& yardstick)
+  Tuner(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& yardstick)
       : comm_(comm),
         yardstick_(yardstick),
         prepared_(assemble_sources(comm, recipe,
@@ -69,9 +69,7 @@ class Search {
     for (std::size_t p = 0; p < parts.size(); ++p)
       prepared_.recipe.weight_of(parts[p]) = weights[p];
     prepared_.apply_weights();
-    Phases phases(comm_);
-    parallel::Checkpoints none;
-    finish(prepared_, phases, {.checkpoints = none, .is_trial = true});
+    finish_trial(prepared_);
     const Trial& trial = tuned.trials.emplace_back(Trial{weights, rank, score()});
     log::note(fmt::format("{}: {} {:.4f}",
                           weights.size() == 1
@@ -87,8 +85,7 @@ class Search {
 
  private:
   /// Each rank ranks its own share of the assertions. The shares go by relation, since a rank must
-  /// hold
-  /// the vectors of all features of a relation that it ranks.
+  /// hold the vectors of all features of a relation that it ranks.
   double reciprocal_ranks(query::Session& session) const {
     std::vector<evaluate::Triple> all;
     all.reserve(held_out_.size());
@@ -140,25 +137,25 @@ class Search {
   parallel::Comm comm_;
   const Yardstick& yardstick_;
   Prepared prepared_;
-  std::vector<Assertion> held_out_;
+  std::vector<LabelledTriple> held_out_;
   std::optional<store::ScratchName> scratch_;
 };
 
 /// Each weight is its given value times a power of √2, so that a point is recognised again.
-void choose_weights(Search& search, const recipe::Recipe& recipe) {
+void choose_weights(Tuner& tuner, const recipe::Recipe& recipe) {
   constexpr int farthest = 8;
   std::vector<double> given;
   given.reserve(recipe.sources.size() + recipe.bridges.size());
   for (const recipe::Source& source : recipe.sources) given.push_back(source.weight);
   for (const recipe::Bridge& bridge : recipe.bridges) given.push_back(bridge.weight);
-  search.tries(given, recipe.rank);
+  tuner.tries(given, recipe.rank);
   std::vector<int> powers(given.size(), 0);
   // Moves one weight on by `step` powers for as long as that gains.
   const auto climb = [&](std::size_t part, int step) {
     for (; std::abs(powers[part] + step) <= farthest; powers[part] += step) {
-      std::vector<double> weights = search.tuned.best.weights;
+      std::vector<double> weights = tuner.tuned.best.weights;
       weights[part] = given[part] * std::exp2((powers[part] + step) / 2.0);
-      if (!search.tries(weights, recipe.rank)) return;
+      if (!tuner.tries(weights, recipe.rank)) return;
     }
   };
   for (const int stride : {2, 1}) {
@@ -171,16 +168,16 @@ void choose_weights(Search& search, const recipe::Recipe& recipe) {
 
 /// Tries the given k and all its halves, which together cost as much again, and then doubles it for
 /// as long as that gains.
-void choose_rank(Search& search, const recipe::Recipe& recipe) {
+void choose_rank(Tuner& tuner, const recipe::Recipe& recipe) {
   constexpr Index fewest_axes = 2;
   constexpr Index most_doubled = 8;
   const std::vector weights{recipe.sources.front().weight};
-  const Index given = std::min(recipe.rank, search.most_axes());
-  search.tries(weights, given);
-  for (Index rank = given / 2; rank >= fewest_axes; rank /= 2) search.tries(weights, rank);
-  if (search.tuned.best.rank != given) return;
+  const Index given = std::min(recipe.rank, tuner.most_axes());
+  tuner.tries(weights, given);
+  for (Index rank = given / 2; rank >= fewest_axes; rank /= 2) tuner.tries(weights, rank);
+  if (tuner.tuned.best.rank != given) return;
   for (Index rank = 2 * given;
-       rank <= std::min(most_doubled * given, search.most_axes()) && search.tries(weights, rank);)
+       rank <= std::min(most_doubled * given, tuner.most_axes()) && tuner.tries(weights, rank);)
     rank *= 2;
 }
 
@@ -200,16 +197,16 @@ Tuned tune(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& y
   if (recipe.has_topics()) return compare_topic_counts(comm, recipe, yardstick.ranks);
   if (!yardstick.ranks.empty() && recipe.sources.size() > 1)
     fail<UsageError>("with several sources tune chooses their weights; give one -k");
-  Search search(comm, recipe, yardstick);
+  Tuner tuner(comm, recipe, yardstick);
   if (!yardstick.ranks.empty()) {
     for (const Index rank : yardstick.ranks)
-      search.tries({recipe.sources.front().weight}, std::min(rank, search.most_axes()));
+      tuner.tries({recipe.sources.front().weight}, std::min(rank, tuner.most_axes()));
   } else if (recipe.sources.size() == 1) {
-    choose_rank(search, recipe);
+    choose_rank(tuner, recipe);
   } else {
-    choose_weights(search, recipe);
+    choose_weights(tuner, recipe);
   }
-  return search.tuned;
+  return tuner.tuned;
 }
 
 }  // namespace blendspace::pipeline

@@ -61,7 +61,7 @@ void factor_with_fewer_links(parallel::Comm comm, const std::string& model, cons
     blocks.push_back(blend::load_block(comm, *stored, s, relations));
     blocks.back().summary = prepared.description.blocks[s];
   }
-  const StringPairs links = load_aliases(comm, *stored, model::schema::links);
+  const StringPairs links = load_pairs(comm, *stored, model::schema::links);
   comm.agree([&] {
     for (const recipe::Bridge& bridge : recipe.bridges)
       blocks.push_back(kept_links(bridge, links, keeps));
@@ -72,9 +72,7 @@ void factor_with_fewer_links(parallel::Comm comm, const std::string& model, cons
   for (std::size_t b = 0; b < prepared.blend.blocks.size(); ++b)
     prepared.blend.blocks[b].summary.weight = prepared.description.blocks.at(b).weight;
 
-  Phases phases(comm);
-  parallel::Checkpoints none;
-  finish(prepared, phases, {.checkpoints = none, .is_trial = true});
+  finish_trial(prepared);
 }
 
 }  // namespace blendspace::pipeline

@@ -126,7 +126,7 @@ Records StoredSources::from_final_cells(std::size_t source, const Plan& plan) co
   Records records = pipeline::records_in(comm_, *reader_, source, summary, prefix_of(summary));
   if (!recipe.ontology.empty()) {
     records.categories =
-        under_prefix(pipeline::load_aliases(comm_, *reader_, model::schema::training_categories),
+        under_prefix(pipeline::load_pairs(comm_, *reader_, model::schema::training_categories),
                      prefix_of(summary), false);
     const std::vector<bool> is_own =
         parallel::are_among(comm_, records.labels, records.categories.keys);
@@ -138,8 +138,8 @@ Records StoredSources::from_final_cells(std::size_t source, const Plan& plan) co
   };
   const bool depends_on_others = plan.has_text || std::ranges::any_of(recipe.sources, spreads);
   if (!plan.changes_any || (!plan.changes_it && !depends_on_others)) {
-    records.aliases =
-        under_prefix(pipeline::load_aliases(comm_, *reader_), prefix_of(summary), true);
+    records.aliases = under_prefix(pipeline::load_pairs(comm_, *reader_, model::schema::aliases),
+                                   prefix_of(summary), true);
     records.is_final = true;
     return records;
   }
