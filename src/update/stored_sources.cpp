@@ -71,6 +71,7 @@ StoredSources::StoredSources(parallel::Comm comm, const std::string& path) : com
     recipe = recipe::from_toml(file.text(model::schema::recipe), path);
     description = model::description_from_json(file.text(model::schema::description));
   });
+  frames_ = ingest::load_frames(comm, *reader_, recipe);
 }
 
 std::optional<recipe::Source> StoredSources::with_its_files(std::size_t source) const {

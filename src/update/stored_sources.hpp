@@ -5,6 +5,7 @@
 #include <string>
 
 #include "ingest/records.hpp"
+#include "ingest/stored_frames.hpp"
 #include "recipe/recipe.hpp"
 #include "store/reader.hpp"
 
@@ -50,6 +51,8 @@ class StoredSources {
 
   parallel::Comm comm_;
   std::unique_ptr<store::Reader> reader_;
+  /// The recipe names these, so they must last through the whole update.
+  std::vector<std::shared_ptr<const input::Frame>> frames_;
 };
 
 }  // namespace blendspace::updating
