@@ -11,7 +11,7 @@ from ._errors import InputError, UsageError
 from ._watching import Watcher
 
 Floats = NDArray[np.floating[Any]]
-_DEFAULT_TOLERANCE = 1e-4
+DEFAULT_TOLERANCE = 1e-4
 # The solver's own limits on a tolerance, and on the indices of one process.
 _TIGHTEST_TOLERANCE = 1e-12
 _MOST_INDICES = 2**31 - 1
@@ -50,8 +50,8 @@ def _completed(vectors: Floats, count: int) -> Floats:
 def seed_of(random_state: object) -> int:
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31))
-    if isinstance(random_state, np.random.Generator):
-        return int(random_state.integers(2**31))
+    if isinstance(random_state, (np.random.Generator, np.random.SeedSequence)):
+        return int(np.random.default_rng(random_state).integers(2**31))
     if random_state is None or (isinstance(random_state, (int, np.integer)) and random_state >= 0):
         return int(random_state or 0)
     raise UsageError(f"{random_state!r} is no seed; give an integer from 0, or a NumPy generator")
@@ -93,11 +93,16 @@ def factor(
 def svd(
     A: Any,
     k: int = 6,
-    *,
-    tol: float = _DEFAULT_TOLERANCE,
+    ncv: int | None = None,
+    tol: float = DEFAULT_TOLERANCE,
     which: str = "LM",
+    v0: object = None,
     maxiter: int | None = None,
     return_singular_vectors: bool | str = True,
+    solver: str = "arpack",
+    rng: object = None,
+    options: object = None,
+    *,
     random_state: object = None,
 ) -> Any:
     """The `k` largest singular triplets of a sparse or dense matrix, as `u, s, vt`.
@@ -107,15 +112,15 @@ def svd(
     Below a `tol` of 1e-5 it works in float64, and takes some times longer; 0 means 1e-12.
 
     The result is float32 if the matrix is, and otherwise float64. The same call gives the same result.
+    `ncv`, `v0`, `solver` and `options` steer SciPy's own solvers, and have no effect here.
     """
     if which != "LM":
         raise UsageError("only the largest singular values can be found; for others use SciPy")
     if return_singular_vectors not in (True, False, "u", "vh"):
         raise UsageError("return_singular_vectors must be True, False, 'u' or 'vh'")
     kind = np.float32 if getattr(A, "dtype", None) == np.float32 else np.float64
-    u, s, vt = (
-        part.astype(kind, copy=False) for part in factor(A, k, tol, maxiter, seed_of(random_state))
-    )
+    seed = seed_of(random_state if rng is None else rng)
+    u, s, vt = (part.astype(kind, copy=False) for part in factor(A, k, tol, maxiter, seed))
     if not return_singular_vectors:
         return s
     return (

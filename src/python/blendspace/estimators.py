@@ -1,213 +1,176 @@
-"""Stand-ins for scikit-learn's estimators of the same names. Samples are rows."""
+"""Stand-ins for scikit-learn's estimators of the same names. Samples are rows.
+
+They take all of scikit-learn's keywords. Those that only steer its own solvers have no effect.
+"""
 
 import tempfile
 import warnings
+from dataclasses import KW_ONLY, dataclass
+from functools import partialmethod
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy.sparse
-import sklearn.utils.validation
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+import scipy.special
+from sklearn import base, decomposition
+from sklearn.utils import validation
 from sklearn.utils.extmath import svd_flip
 from sklearn.utils.sparsefuncs import mean_variance_axis
-from sklearn.utils.validation import check_array, check_is_fitted, check_non_negative
 
 from ._building import build
 from ._errors import BlendspaceWarning
-from ._factoring import Floats, factor, seed_of
+from ._factoring import DEFAULT_TOLERANCE, Floats, factor, seed_of
 from ._model import Model
 from ._ranks import ThisProcess
 from ._watching import Watcher
 
+# To explain a share of the variance, PCA finds this many axes, and twice as many until they do.
+_FIRST_GUESS = 16
 
-def _moments(data: Any) -> tuple[Floats, Floats]:
+
+def _validated(estimator: Any, data: Any, fits: bool, least_samples: int = 1) -> Any:
+    if not fits:
+        validation.check_is_fitted(estimator)
+    # It was a method before scikit-learn 1.6.
+    validate = getattr(validation, "validate_data", None) or base.BaseEstimator._validate_data
+    return validate(
+        estimator,
+        data,
+        reset=fits,
+        accept_sparse=["csr", "csc"],
+        dtype=[np.float64, np.float32],
+        ensure_min_samples=least_samples,
+    )
+
+
+def _moments(data: Any) -> Any:
     """Each column's mean, and its variance about that."""
     if scipy.sparse.issparse(data):
-        means, variances = mean_variance_axis(data, axis=0)
-        return means, variances
-    return data.mean(axis=0), data.var(axis=0)
+        return mean_variance_axis(data.astype(float, copy=False), axis=0)
+    return data.mean(axis=0, dtype=float), data.var(axis=0, dtype=float)
 
 
-class _Decomposition(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """What differs between versions of scikit-learn."""
-
-    components_: Floats
-    _takes_counts = False
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
-
-    def _more_tags(self) -> dict[str, Any]:
-        return {
-            "preserves_dtype": [np.float64, np.float32],
-            "requires_positive_X": self._takes_counts,
-        }
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        tags.input_tags.sparse = True
-        tags.input_tags.positive_only = self._takes_counts
-        return tags
-
-    def _validated(self, data: Any, fits: bool, least_samples: int = 1) -> Any:
-        if not fits:
-            check_is_fitted(self)
-        validate = (
-            getattr(sklearn.utils.validation, "validate_data", None) or BaseEstimator._validate_data
+def _axes(estimator: Any, data: Any, count: int, centres: bool = False) -> tuple[Floats, Floats]:
+    """The singular values, and the components with scikit-learn's signs."""
+    if count > min(data.shape):
+        raise ValueError(
+            f"n_components={count} is more than n_samples={data.shape[0]} or n_features={data.shape[1]}"
         )
-        data = validate(
-            self,
-            data,
-            reset=fits,
-            accept_sparse=["csr", "csc"],
-            dtype=[np.float64, np.float32],
-            ensure_min_samples=least_samples,
-        )
-        if self._takes_counts:
-            check_non_negative(data, type(self).__name__)
-        return data
-
-    def _keep_axes(self, u: Floats, values: Floats, vt: Floats, kind: Any) -> None:
-        self.components_ = svd_flip(u, vt, u_based_decision=False)[1].astype(kind)
-        self.singular_values_ = values.astype(kind)
+    seed = seed_of(estimator.random_state)
+    u, values, vt = factor(data, count, estimator.tol, None, seed, centres)
+    return values, svd_flip(u, vt, u_based_decision=False)[1]
 
 
-class TruncatedSVD(_Decomposition):
-    """The top `n_components` axes of the data as it is, to a relative residual of `tol`.
+class TruncatedSVD(decomposition.TruncatedSVD):  # type: ignore[misc]
+    """The top `n_components` axes of the data as it is, to a relative residual of `tol`."""
 
-    After `fit` it has components_, singular_values_, explained_variance_ and explained_variance_ratio_.
-    """
-
-    def __init__(
-        self, n_components: int = 2, *, tol: float = 1e-4, random_state: object = None
-    ) -> None:
-        self.n_components = n_components
-        self.tol = tol
-        self.random_state = random_state
-
-    def fit(self, X: Any, y: object = None) -> "TruncatedSVD":
-        self.fit_transform(X)
-        return self
+    __init__ = partialmethod(decomposition.TruncatedSVD.__init__, tol=DEFAULT_TOLERANCE)  # type: ignore[assignment]
 
     def fit_transform(self, X: Any, y: object = None) -> Floats:
-        data = self._validated(X, fits=True)
-        if self.n_components > min(data.shape):
-            raise ValueError(
-                f"n_components={self.n_components} is more than n_samples={data.shape[0]} or n_features={data.shape[1]}"
-            )
-        self._keep_axes(
-            *factor(data, self.n_components, self.tol, None, seed_of(self.random_state)), data.dtype
+        self._validate_params()
+        data = _validated(self, X, fits=True)
+        self.singular_values_, self.components_ = (
+            part.astype(data.dtype) for part in _axes(self, data, self.n_components)
         )
         scores = np.asarray(data @ self.components_.T)
         self.explained_variance_ = scores.var(axis=0)
         self.explained_variance_ratio_ = self.explained_variance_ / (_moments(data)[1].sum() or 1)
         return scores
 
-    def transform(self, X: Any) -> Floats:
-        data = self._validated(X, fits=False)
-        return np.asarray(data @ self.components_.T)
 
-    def inverse_transform(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        return np.asarray(check_array(X) @ self.components_)
+class PCA(decomposition.PCA):  # type: ignore[misc]
+    """Principal components, to a relative residual of `tol`. Sparse data is centred without being made dense.
 
-
-class PCA(_Decomposition):
-    """Principal components. Sparse data is centred without being made dense.
-
-    Without `n_components` it finds all. After `fit` it has components_, mean_, singular_values_,
-    explained_variance_, explained_variance_ratio_ and n_components_.
+    `n_components` is a count, a share of the variance to explain, "mle", or None for all.
     """
 
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        whiten: bool = False,
-        tol: float = 1e-4,
-        random_state: object = None,
-    ) -> None:
-        self.n_components = n_components
-        self.whiten = whiten
-        self.tol = tol
-        self.random_state = random_state
+    __init__ = partialmethod(decomposition.PCA.__init__, tol=DEFAULT_TOLERANCE)  # type: ignore[assignment]
 
     def fit(self, X: Any, y: object = None) -> "PCA":
-        data = self._validated(X, fits=True, least_samples=2)
-        self.n_components_ = min(data.shape) if self.n_components is None else self.n_components
-        if self.n_components_ > min(data.shape):
-            raise ValueError(
-                f"n_components={self.n_components} is more than n_samples={data.shape[0]} or n_features={data.shape[1]}"
-            )
-        means, variances = _moments(data.astype(float, copy=False))
+        self._validate_params()
+        data = _validated(self, X, fits=True, least_samples=2)
+        samples, most, wanted = data.shape[0], min(data.shape), self.n_components
+        if wanted == "mle" and samples < data.shape[1]:
+            raise ValueError("n_components='mle' needs n_samples >= n_features")
+        means, variances = _moments(data)
+        total = samples * variances.sum() or 1
         # Taking a large mean off within the products would cancel the digits that matter.
         is_sparse = scipy.sparse.issparse(data)
-        axes = factor(
-            data if is_sparse else data - means,
-            self.n_components_,
-            self.tol,
-            None,
-            seed_of(self.random_state),
-            centres=is_sparse,
-        )
-        self._keep_axes(*axes, data.dtype)
-        self.mean_ = means.astype(data.dtype)
-        samples = data.shape[0]
+        matrix = data if is_sparse else data - means
+        is_share = isinstance(wanted, (float, np.floating))
+        count = min(_FIRST_GUESS, most) if is_share else most if wanted in (None, "mle") else wanted
+        values, components = _axes(self, matrix, count, is_sparse)
+        while is_share and count < most and np.sum(values**2) <= wanted * total:
+            count = min(2 * count, most)
+            values, components = _axes(self, matrix, count, is_sparse)
+        if is_share:
+            count = min(count, 1 + int(np.sum(np.cumsum(values**2) <= wanted * total)))
+        elif wanted == "mle":
+            count = int(decomposition._pca._infer_dimension(values**2 / (samples - 1), samples))
+        self.n_components_, self.n_samples_, self.mean_ = count, samples, means.astype(data.dtype)
+        self.components_ = components[:count].astype(data.dtype)
+        self.singular_values_ = values[:count].astype(data.dtype)
         self.explained_variance_ = self.singular_values_**2 / (samples - 1)
-        self.explained_variance_ratio_ = self.singular_values_**2 / (samples * variances.sum() or 1)
+        self.explained_variance_ratio_ = self.singular_values_**2 / float(total)
+        left = max(0, samples * variances.sum() - np.sum(values[:count] ** 2)) / (samples - 1)
+        self.noise_variance_ = float(left / (most - count)) if count < most else 0.0
         return self
 
-    def _scales(self) -> Floats | int:
-        return (
-            np.sqrt(np.where(self.explained_variance_ > 0, self.explained_variance_, 1))
-            if self.whiten
-            else 1
-        )
+    def fit_transform(self, X: Any, y: object = None) -> Floats:
+        return self.fit(X).transform(X)
 
     def transform(self, X: Any) -> Floats:
-        data = self._validated(X, fits=False)
+        data = _validated(self, X, fits=False)
         if scipy.sparse.issparse(data):
-            return np.asarray(
-                (data @ self.components_.T - self.mean_ @ self.components_.T) / self._scales()
-            )
-        return np.asarray((data - self.mean_) @ self.components_.T / self._scales())
+            scores = np.asarray(data @ self.components_.T - self.mean_ @ self.components_.T)
+        else:
+            scores = np.asarray((data - self.mean_) @ self.components_.T)
+        variances = self.explained_variance_
+        if self.whiten:
+            scores /= np.sqrt(np.where(variances > 0, variances, 1))
+        return scores
 
-    def inverse_transform(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        return np.asarray(check_array(X) * self._scales() @ self.components_ + self.mean_)
 
-
-class LatentDirichletAllocation(_Decomposition):
+@dataclass(eq=False, repr=False)
+class LatentDirichletAllocation(decomposition.LatentDirichletAllocation):  # type: ignore[misc]
     """Topics of a matrix of counts, with a row for each document.
 
     `inference` is "variational" or "gibbs", which is slower, better, and needs whole counts. A prior that
     is None is learned. After `fit`, a row of components_ has a topic's expected count of each word.
+    `score` and `perplexity` are scikit-learn's variational bound, for these topics.
     """
 
-    _takes_counts = True
+    n_components: int = 10
+    _: KW_ONLY
+    doc_topic_prior: float | None = None
+    topic_word_prior: float | None = None
+    inference: str = "variational"
+    max_iter: int | None = None
+    random_state: object = None
+    learning_method: str = "batch"
+    learning_decay: float = 0.7
+    learning_offset: float = 10.0
+    batch_size: int = 128
+    evaluate_every: int = -1
+    total_samples: float = 1e6
+    perp_tol: float = 0.1
+    mean_change_tol: float = 1e-3
+    max_doc_update_iter: int = 100
+    n_jobs: int | None = None
+    verbose: int = 0
 
-    def __init__(
-        self,
-        n_components: int = 10,
-        *,
-        doc_topic_prior: float | None = None,
-        topic_word_prior: float | None = None,
-        inference: str = "variational",
-        max_iter: int | None = None,
-        random_state: object = None,
-    ) -> None:
-        self.n_components = n_components
-        self.doc_topic_prior = doc_topic_prior
-        self.topic_word_prior = topic_word_prior
-        self.inference = inference
-        self.max_iter = max_iter
-        self.random_state = random_state
+    @property
+    def partial_fit(self) -> None:
+        raise AttributeError("there is no partial_fit; fit all documents at once")
+
+    def _counts(self, X: Any, fits: bool) -> Any:
+        counts = _validated(self, X, fits)
+        validation.check_non_negative(counts, type(self).__name__)
+        return counts
 
     def fit(self, X: Any, y: object = None) -> "LatentDirichletAllocation":
-        counts = self._validated(X, fits=True)
+        counts = self._counts(X, fits=True)
         with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
             # scikit-learn's users expect empty documents and unused words to pass without remark.
             warnings.simplefilter("ignore", BlendspaceWarning)
@@ -226,15 +189,24 @@ class LatentDirichletAllocation(_Decomposition):
             )
             # The file itself is the fitted state, so that the estimator can be pickled.
             self.model_bytes_ = model.path.read_bytes()
-            self.n_iter_ = model.info()["iterations"]
-            self.components_ = (model.vectors(range(counts.shape[1])).T * counts.sum()).astype(
-                counts.dtype
-            )
+            info = model.info()
+            topics = model.vectors(range(counts.shape[1])).T * float(counts.sum())
+        self.n_iter_ = info["iterations"]
+        self.doc_topic_prior_, self.topic_word_prior_ = info["alpha"], info["beta"]
+        self.components_ = topics.astype(counts.dtype)
+        self.random_state_ = np.random.RandomState(0)
+        digamma = scipy.special.digamma
+        self.exp_dirichlet_component_ = np.exp(
+            digamma(topics) - digamma(topics.sum(axis=1, keepdims=True))
+        ).astype(counts.dtype)
         return self
+
+    def fit_transform(self, X: Any, y: object = None) -> Floats:
+        return self.fit(X).transform(X)
 
     def transform(self, X: Any) -> Floats:
         """Each document's topic proportions."""
-        counts = scipy.sparse.csr_matrix(self._validated(X, fits=False))
+        counts = scipy.sparse.csr_matrix(self._counts(X, fits=False))
         with tempfile.NamedTemporaryFile(suffix=".h5") as file, Watcher() as watcher:
             file.write(self.model_bytes_)
             file.flush()
