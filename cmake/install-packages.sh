@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian packages that are missing, as root or through sudo.
-# Usage: install-packages.sh build|asking [test] [lint] [bench]
+# Usage: install-packages.sh build|asking [python] [test] [lint] [bench]
 set -euo pipefail
 
 common="g++ cmake make ninja-build pkg-config libopenblas-dev liblapacke-dev
@@ -12,9 +12,10 @@ declare -A groups=(
   [build]="$common openmpi-bin libopenmpi-dev libpetsc-real-dev libslepc-real-dev
     libhdf5-openmpi-dev libeigen3-dev libhwy-dev wordnet-base"
   [asking]="$common libhdf5-dev"
-  [test]="python3-pytest python3-numpy python3-scipy python3-h5py python3-sklearn curl
+  [python]="python3-numpy python3-scipy python3-pandas"
+  [test]="python3-pytest python3-h5py python3-sklearn curl
     serdi zstd chromium fonts-dejavu-core dpkg-dev file git iproute2 slurmctld slurmd
-    slurm-client munge python3-pandas python3-mpi4py python3-selenium chromium-driver"
+    slurm-client munge python3-mpi4py python3-selenium chromium-driver"
   [lint]="clang-format clang-tidy shellcheck mypy"
   [bench]="dict-gcide time python3-gensim python3-snowballstemmer"
 )

@@ -3,9 +3,9 @@
 # that, and ends by completing and auditing the sample.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-cmake/install-packages.sh build
+cmake/install-packages.sh build python
 cmake -B build
-cmake --build build --target program -j "$(nproc)"
+cmake --build build --target program python_package -j "$(nproc)"
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 sample=jobs/samples/everyday.tsv

@@ -9,11 +9,18 @@ itself. `TruncatedSVD`, `PCA` and `LatentDirichletAllocation` need scikit-learn.
 `can_build` is False where only the half that asks was installed, for want of PETSc.
 """
 
+import importlib.util
 from typing import TYPE_CHECKING
 
 # NumPy is loaded before the compiled module, which then shares its OpenBLAS. In the other order, a conda
 # environment's OpenBLAS is bound to parts of the system's, and NumPy crashes on its first product.
 import numpy  # noqa: F401
+
+if importlib.util.find_spec("._native", __name__) is None:
+    raise ImportError(
+        "the compiled half of blendspace is missing, or is for another version of Python; build it "
+        "with `cmake --build build --target python_package`, and use the Python that CMake found"
+    )
 
 from . import _native
 from ._building import build, dry_run, split, sweep, tune
