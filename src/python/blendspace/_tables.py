@@ -120,9 +120,12 @@ def _with_index(frame: pd.DataFrame, wanted: Iterable[str] = ()) -> pd.DataFrame
 def _as_frame(data: Any) -> pd.DataFrame:
     """Takes whatever has rows and columns."""
     if isinstance(data, (str, os.PathLike)):
-        return pd.read_parquet(data)
+        # Otherwise integers with a gap among them would be rounded to floats.
+        if pd.__version__.startswith("1."):
+            return pd.read_parquet(data, use_nullable_dtypes=True)
+        return pd.read_parquet(data, dtype_backend="numpy_nullable")
     if hasattr(data, "to_pandas"):
-        data = data.to_pandas()
+        data = data.to_pandas(integer_object_nulls=True)
     if isinstance(data, Mapping):
         data = pd.Series(data, dtype=object)
     if isinstance(data, pd.Series):
