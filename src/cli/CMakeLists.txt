@@ -4,8 +4,11 @@ if(BLENDSPACE_ASKING_ONLY)
 else()
   set(unused without_mpi)
 endif()
-blendspace_module(cli USES api server WITHOUT ${unused}
+blendspace_module(cli USES api http WITHOUT ${unused}
                   PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
+file(GLOB_RECURSE commands CONFIGURE_DEPENDS ../commands/*.cpp)
+list(FILTER commands EXCLUDE REGEX /${unused}/)
+target_sources(blendspace_cli PRIVATE ${commands})
 # Nothing here is a hot loop, and this halves the time to compile it.
 target_compile_options(blendspace_cli PRIVATE -O1)
 

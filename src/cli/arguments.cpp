@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.hpp"
+#include "commands/command.hpp"
 #include "core/error.hpp"
 #include "core/strings.hpp"
 #include "recipe/option.hpp"

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cli/command.hpp"
+#include "commands/command.hpp"
 
 namespace blendspace::cli {
 

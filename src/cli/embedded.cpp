@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/asking/output.hpp"
+#include "cli/output.hpp"
 #include "core/strings.hpp"
 #include "recipe/option.hpp"
 

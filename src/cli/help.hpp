@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "cli/command.hpp"
+#include "commands/command.hpp"
 
 namespace blendspace::cli {
 

@@ -9,8 +9,8 @@
 #include <cstring>
 #include <memory>
 
-#include "cli/blas.hpp"
-#include "cli/command.hpp"
+#include "commands/blas.hpp"
+#include "commands/command.hpp"
 #include "cli/help.hpp"
 #include "core/error.hpp"
 #include "core/launcher.hpp"

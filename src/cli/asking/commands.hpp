@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "blendspace/blendspace.hpp"
-#include "cli/command.hpp"
+#include "commands/command.hpp"
 
 namespace blendspace::cli {
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "cli/asking/batch.hpp"
+#include "cli/batch.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "text/labels.hpp"

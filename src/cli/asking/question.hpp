@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "blendspace/blendspace.hpp"
-#include "cli/asking/output.hpp"
+#include "cli/output.hpp"
 
 namespace blendspace::cli {
 

@@ -2,12 +2,12 @@
 #include <array>
 
 #include "cli/asking/commands.hpp"
-#include "cli/asking/output.hpp"
-#include "cli/asking/served_model.hpp"
+#include "cli/output.hpp"
+#include "http/served_model.hpp"
 #include "cli/embedded.hpp"
 #include "core/log.hpp"
 #include "report/report.hpp"
-#include "server/service.hpp"
+#include "http/service.hpp"
 
 namespace blendspace::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include <memory>
 #include <vector>
 
-#include "cli/command.hpp"
+#include "commands/command.hpp"
 
 namespace blendspace::cli {
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "cli/blas.hpp"
+#include "commands/blas.hpp"
 #include "core/log.hpp"
 #include "parallel/runtime.hpp"
 #include "svd/svd.hpp"

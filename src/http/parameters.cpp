@@ -1,0 +1,109 @@
+#include "http/parameters.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "core/strings.hpp"
+
+namespace blendspace::server {
+namespace {
+
+using nlohmann::json;
+constexpr int bad_request = 400;
+
+/// The library's own parser sorts the parameters and drops repeats, and `dog bark dog` has both.
+std::string decoded(std::string_view text) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    unsigned char byte = text[i] == '+' ? ' ' : text[i];
+    if (byte == '%') {
+      const std::string_view digits = text.substr(i + 1, 2);
+      if (std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr !=
+          digits.data() + 2)
+        throw Refusal(
+            bad_request,
+            "a % in the address is not followed by two hexadecimal digits; write it as %25");
+      i += 2;
+    }
+    plain += static_cast<char>(byte);
+  }
+  return plain;
+}
+
+void add(const std::string& name, std::string value, Query& query) {
+  (name == "arg" ? query.arguments : query.flags[name]).push_back(std::move(value));
+  std::size_t count = query.arguments.size();
+  for (const auto& flag : query.flags) count += flag.second.size();
+  if (count > most_values)
+    throw Refusal(
+        bad_request,
+        fmt::format("there are more than {} values, which is the limit; send fewer", most_values));
+}
+
+void add_json_value(const std::string& name, const json& value, Query& query) {
+  if (value.is_object())
+    throw Refusal(bad_request,
+                  fmt::format("'{}' is an object; give a string, a number, true or a list", name));
+  if (value.is_array()) {
+    for (const json& each : value) add_json_value(name, each, query);
+  } else if (!value.is_null()) {
+    add(name, value.is_string() ? value.get<std::string>() : value.dump(), query);
+  }
+}
+
+bool is_address(const std::string& name) {
+  std::array<unsigned char, sizeof(in6_addr)> bytes{};
+  return inet_pton(AF_INET, name.c_str(), bytes.data()) == 1 ||
+         inet_pton(AF_INET6, name.c_str(), bytes.data()) == 1;
+}
+
+}  // namespace
+
+void add_from_target(std::string_view target, Query& query) {
+  const std::size_t mark = target.find('?');
+  if (mark == std::string_view::npos) return;
+  for (const std::string_view pair : split(target.substr(mark + 1), '&')) {
+    const std::size_t equals = std::min(pair.size(), pair.find('='));
+    if (!pair.empty())
+      add(decoded(pair.substr(0, equals)), decoded(pair.substr(std::min(pair.size(), equals + 1))),
+          query);
+  }
+}
+
+void add_from_json(std::string_view body, Query& query) {
+  // The lists of `feature` are the deepest that mean anything.
+  constexpr int deepest = 3;
+  const auto within_depth = [](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
+    if (depth > deepest)
+      throw Refusal(bad_request, "the JSON is nested too deeply; give a flat object");
+    return true;
+  };
+  json object;
+  try {
+    object = json::parse(body, within_depth);
+  } catch (const json::exception& error) {
+    const std::string_view cause = error.what();
+    throw Refusal(bad_request,
+                  fmt::format("the body is not valid JSON:{}", cause.substr(cause.find(']') + 1)));
+  }
+  if (!object.is_object())
+    throw Refusal(bad_request,
+                  R"(the body must be a JSON object, such as {"arg": ["dog"], "top": 5})");
+  for (const auto& member : object.items()) add_json_value(member.key(), member.value(), query);
+}
+
+bool is_allowed_host(std::string_view header, const Settings& settings) {
+  const bool is_bracketed = header.starts_with('[');
+  const std::string name = lower_ascii(is_bracketed ? header.substr(1, header.find(']') - 1)
+                                                    : header.substr(0, header.find(':')));
+  const auto is_named = [&](const std::string& allowed) { return lower_ascii(allowed) == name; };
+  return is_address(name) || name == "localhost" || is_named(settings.host) ||
+         std::ranges::any_of(settings.allowed_hosts, is_named);
+}
+
+}  // namespace blendspace::server

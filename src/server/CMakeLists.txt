@@ -1,9 +1,0 @@
-# Debian has it as a library. Elsewhere it may be one header.
-pkg_check_modules(HTTPLIB IMPORTED_TARGET cpp-httplib)
-if(NOT HTTPLIB_FOUND)
-  find_path(HTTPLIB_FOLDER httplib.h REQUIRED)
-endif()
-blendspace_module(server USES core PRIVATE nlohmann_json::nlohmann_json $<TARGET_NAME_IF_EXISTS:PkgConfig::HTTPLIB>)
-target_include_directories(blendspace_server SYSTEM PRIVATE ${HTTPLIB_FOLDER})
-# Nothing here is a hot loop.
-target_compile_options(blendspace_server PRIVATE -O1)
