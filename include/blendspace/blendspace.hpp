@@ -89,6 +89,7 @@ struct ModelSummary {
   bool is_learned = false;
   /// Whether some source was built with --keep-text.
   bool has_text = false;
+  bool is_classic = false;
 };
 
 /// A model file, read as far as it is asked. It needs no MPI. It never changes, so any number of
@@ -166,8 +167,11 @@ class BLENDSPACE_API Model {
                     const std::string& end) const;
   std::vector<Match> search(const std::string& text, const AskOptions& options = {}) const;
 
- private:
+  /// For the library's own code.
   struct State;
+  const State& state() const { return *state_; }
+
+ private:
   std::unique_ptr<State> state_;
 };
 

@@ -1,3 +1,5 @@
+#include "cli/arguments.hpp"
+
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
@@ -10,13 +12,13 @@
 #include "commands/command.hpp"
 #include "core/error.hpp"
 #include "core/strings.hpp"
-#include "recipe/option.hpp"
 #include "recipe/recipe.hpp"
 
 namespace blendspace::cli {
 namespace {
 
 namespace po = boost::program_options;
+using commands::Argument;
 
 /// After a switch that may name a source: a word is that name, unless it can only be a source's
 /// path.
@@ -32,7 +34,7 @@ bool is_name_not_path(const std::string& word, const std::vector<std::string>& a
 
 /// Takes a flag with several values whole, and a negative number as a value. Boost would read the
 /// weight in `--feature _ IsA pet -1` as a flag.
-std::vector<po::option> take_values(const std::vector<Flag>& flags,
+std::vector<po::option> take_values(const std::vector<Argument>& flags,
                                     const std::vector<std::string>& all_words,
                                     std::vector<std::string>& words) {
   const std::string first = words.front();
@@ -44,9 +46,9 @@ std::vector<po::option> take_values(const std::vector<Flag>& flags,
   };
   if (first.starts_with('-') && parse_number(first)) return take("", 0, 1);
   const auto flag =
-      std::ranges::find_if(flags, [&](const Flag& f) { return first == "--" + f.name; });
+      std::ranges::find_if(flags, [&](const Argument& f) { return first == "--" + f.name; });
   if (flag == flags.end() || flag->values.empty()) return {};
-  if (flag->values == optional_name) {
+  if (flag->values == Argument::optional_name) {
     if (words.size() > 1 && is_name_not_path(words[1], all_words)) return take(flag->name, 1, 1);
     words.erase(words.begin());
     return {po::option(flag->name, {"true"})};
@@ -66,19 +68,33 @@ std::vector<po::option> take_values(const std::vector<Flag>& flags,
 
 }  // namespace
 
-std::vector<Flag> all_flags(const Command& command) {
-  std::vector<Flag> flags = command.flags;
-  flags.push_back({"json", "", "print the result as JSON"});
-  flags.push_back({"quiet", "", "print no progress or notes", 'q'});
-  flags.push_back({"help", "", "show this help", 'h'});
+char letter_of(const Argument& flag) {
+  static const std::map<std::string, char> letters{
+      {"output", 'o'}, {"rank", 'k'}, {"quiet", 'q'}, {"help", 'h'}};
+  return letters.contains(flag.name) ? letters.at(flag.name) : '\0';
+}
+
+std::vector<Argument> all_flags(const commands::Command& command) {
+  namespace arg = commands::arg;
+  std::vector<Argument> flags = command.arguments;
+  if (command.ask)
+    flags.push_back(
+        arg::file("batch", "a query a line, its arguments split by tabs; - for standard input"));
+  if (command.has_table)
+    flags.push_back(
+        arg::flag("header", "print TSV with a header and fixed columns, as pandas and R load it"));
+  flags.push_back(arg::flag("json", "print the result as JSON"));
+  flags.push_back(arg::flag("quiet", "print no progress or notes"));
+  flags.push_back(arg::flag("help", "show this help"));
   return flags;
 }
 
-Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
-  const std::vector<Flag> flags = all_flags(command);
+CommandLine parse(const commands::Command& command, const std::vector<std::string>& words) {
+  const std::vector<Argument> flags = all_flags(command);
   po::options_description known;
-  for (const Flag& flag : flags) {
-    const std::string names = flag.letter != 0 ? flag.name + "," + flag.letter : flag.name;
+  for (const Argument& flag : flags) {
+    const char letter = letter_of(flag);
+    const std::string names = letter != 0 ? flag.name + "," + letter : flag.name;
     known.add_options()(names.c_str(), new po::untyped_value(flag.values.empty()));
   }
   std::vector<po::option> options;
@@ -93,49 +109,39 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   } catch (const po::error& error) {
     fail<UsageError>("{}; see `blendspace {} --help`", error.what(), command.name);
   }
-  Arguments arguments;
+  CommandLine line;
   for (const po::option& option : options) {
-    auto& values =
-        option.string_key.empty() ? arguments.positional : arguments.flags[option.string_key];
+    auto& values = option.string_key.empty() ? line.positional : line.flags[option.string_key];
     values.insert(values.end(), option.value.begin(), option.value.end());
   }
-  return arguments;
+  return line;
 }
 
-const std::string& model_argument(const Arguments& arguments, std::size_t least, std::size_t most) {
-  const std::vector<std::string>& words = arguments.positional;
-  if (words.size() <= least)
-    fail<UsageError>("{} is missing; --help shows the arguments",
-                     words.empty() ? "the model" : "a path");
-  if (words.size() - 1 > most)
-    fail<UsageError>("'{}' is one argument too many; --help shows the arguments", words[most + 1]);
-  return words.front();
+void add_to(commands::Request& request, const CommandLine& line) {
+  request.words.insert(request.words.end(), line.positional.begin(), line.positional.end());
+  for (const auto& [name, values] : line.flags) {
+    const Argument* argument = request.command().argument(name);
+    if (argument == nullptr) continue;
+    request.set(*argument, values.empty()
+                               ? std::vector<commands::Scalar>{true}
+                               : std::vector<commands::Scalar>(values.begin(), values.end()));
+  }
 }
 
-std::shared_ptr<const Model> open_model(const Arguments& arguments) {
-  return arguments.model ? arguments.model
-                         : std::make_shared<const Model>(arguments.positional.at(0));
-}
-
-std::vector<std::string> Arguments::values(const std::string& flag) const {
-  return has(flag) ? flags.at(flag) : std::vector<std::string>();
-}
-
-std::optional<std::string> Arguments::value(const std::string& flag) const {
-  if (!has(flag) || flags.at(flag).empty()) return std::nullopt;
-  return flags.at(flag).back();
-}
-
-std::optional<Index> Arguments::integer(const std::string& flag, Index least) const {
-  const auto text = value(flag);
-  if (!text) return std::nullopt;
-  return recipe::detail::parse_count(flag, *text, least);
-}
-
-std::optional<double> Arguments::number(const std::string& flag) const {
-  const auto text = value(flag);
-  if (!text) return std::nullopt;
-  return recipe::detail::parse_real(flag, *text, recipe::Range::any);
+commands::Request request_of(const commands::Command& command, const CommandLine& line,
+                             bool is_terminal) {
+  using commands::Form;
+  commands::Request request(command);
+  add_to(request, line);
+  if (command.takes_model()) {
+    if (request.words.empty()) fail<UsageError>("the model is missing; --help shows the arguments");
+    request.model_path = request.words.front();
+    request.words.erase(request.words.begin());
+  }
+  request.form = is_terminal ? Form::terminal : Form::pipe;
+  if (line.has("header")) request.form = Form::header;
+  if (line.has("json")) request.form = Form::data;
+  return request;
 }
 
 }  // namespace blendspace::cli

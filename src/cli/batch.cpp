@@ -3,12 +3,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
 #include <deque>
 #include <fstream>
-#include <functional>
 #include <iostream>
 #include <optional>
 #include <span>
@@ -16,15 +15,23 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/output.hpp"
+#include "cli/arguments.hpp"
+#include "cli/printer.hpp"
+#include "cli/tables.hpp"
+#include "commands/question.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "input/fields.hpp"
 #include "input/lines.hpp"
 #include "input/pipes.hpp"
+#include "text/labels.hpp"
 
 namespace blendspace::cli {
 namespace {
+
+using commands::Request;
+using commands::Results;
+using commands::Value;
 
 class QueryLines {
  public:
@@ -83,8 +90,7 @@ class QueryLines {
   std::deque<std::string> waiting_;
 };
 
-}  // namespace
-
+/// The fields between a line's tabs. One that was printed in quotes or with a guard is as it was.
 std::vector<std::string> fields_in(const std::string& line) {
   std::vector<std::string> fields = split(line, '\t');
   input::FieldSplitter splitter('\t');
@@ -96,15 +102,78 @@ std::vector<std::string> fields_in(const std::string& line) {
   return fields;
 }
 
-void run_batch(const Ranks& ranks, const std::string& path, const std::string& heading,
-               const std::function<BatchPart(std::span<const std::string>)>& answer) {
+/// A line's fields are words, whatever they look like, unless one is a flag of the command.
+Request with_fields(Request request, const std::vector<std::string>& fields) {
+  const commands::Command& command = request.command();
+  const bool has_flags = std::ranges::any_of(fields, [&](std::string_view field) {
+    return field.starts_with("--") && command.argument(field.substr(2)) != nullptr;
+  });
+  add_to(request, has_flags ? parse(command, fields) : CommandLine{fields});
+  return request;
+}
+
+commands::Headings batch_headings(const Request& request) {
+  commands::Headings headings = request.command().headings(request);
+  headings.insert(headings.begin(), "query");
+  return headings;
+}
+
+void add_results(const Request& common, const commands::Headings& headings,
+                 const std::vector<std::string>& query, Results results, BatchPart& part) {
+  const std::string words = join(query, " ");
+  const std::string asked = text::is_utf8(words) ? text::clean_label(words) : "?";
+  if (results.error) part.failures.push_back(fmt::format("{}: {}", asked, *results.error));
+  if (common.is_for_data()) {
+    part.text += commands::json_line(document_of(query, std::move(results)));
+    return;
+  }
+  for (const std::string& warning : results.warnings)
+    part.warnings.push_back(fmt::format("{}: {}", asked, warning));
+  std::vector<Value> rows;
+  for (const Value& result : results.rows)
+    rows.emplace_back(Value{{"query", asked}}).update(result);
+  if (results.error && !common.has_header())
+    rows.push_back({{"query", asked}, {"status", "error"}, {"error", *results.error}});
+  part.text += common.has_header() ? in_columns(rows, headings)
+                                   : tabulated(rows, common.form == commands::Form::terminal);
+}
+
+}  // namespace
+
+BatchPart answer_lines(const Request& common, std::span<const std::string> lines) {
+  const commands::Headings headings = batch_headings(common);
+  std::vector<Request> requests;
+  // For each line, whether it makes no request, and why.
+  std::vector<Results> refusals;
+  for (const std::string& line : lines) {
+    refusals.push_back(commands::results_or_error([&] {
+      Request request = with_fields(common, fields_in(line));
+      if (common.has_header() && batch_headings(request) != headings)
+        fail<UsageError>(
+            "its flags would change the columns of --header; give them for the whole batch");
+      requests.push_back(std::move(request));
+      return Results();
+    }));
+  }
+  std::vector<Results> answers = commands::ask_all(requests);
+  auto next = answers.begin();
+  BatchPart part;
+  for (std::size_t i = 0; i < lines.size(); ++i)
+    add_results(common, headings, fields_in(lines[i]),
+                std::move(refusals[i].error ? refusals[i] : *next++), part);
+  return part;
+}
+
+void run_batch(const Request& common, const std::string& path) {
   constexpr std::size_t lines_per_rank = 256;
   constexpr Index most_listed_failures = 20;
 
+  const commands::Ranks& ranks = *common.ranks;
+  ranks.agree([&] { common.model(); });
   std::optional<QueryLines> source;
   ranks.on_first([&] {
     source.emplace(path);
-    print_now(heading);
+    if (common.has_header()) print_now(header_line(batch_headings(common)));
   });
   Index asked = 0;
   Index failed = 0;
@@ -119,7 +188,8 @@ void run_batch(const Ranks& ranks, const std::string& path, const std::string& h
     const auto edge = [&](int rank) { return lines.size() * rank / ranks.size(); };
     BatchPart mine;
     ranks.agree([&] {
-      mine = answer({lines.data() + edge(ranks.rank()), lines.data() + edge(ranks.rank() + 1)});
+      mine = answer_lines(
+          common, {lines.data() + edge(ranks.rank()), lines.data() + edge(ranks.rank() + 1)});
     });
     for (const std::string& warning : ranks.all_gather(mine.warnings)) log::warn(warning);
     for (const std::string& failure : ranks.all_gather(mine.failures)) {

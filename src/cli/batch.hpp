@@ -1,11 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "commands/ranks.hpp"
+#include "commands/request.hpp"
 
 namespace blendspace::cli {
 
@@ -17,13 +16,12 @@ struct BatchPart {
   std::vector<std::string> failures;
 };
 
-/// Collective. Shares the lines of a file out over the ranks, a block at a time, and prints what
-/// `answer` makes of them in order. From a pipe, or `-`, a block is whatever has come so far.
-/// Failures are counted on standard error.
-void run_batch(const Ranks& ranks, const std::string& path, const std::string& heading,
-               const std::function<BatchPart(std::span<const std::string>)>& answer);
+/// Asks the question of `common` for each line, with that line's words and flags added.
+BatchPart answer_lines(const commands::Request& common, std::span<const std::string> lines);
 
-/// The fields between a line's tabs. One that was printed in quotes or with a guard is as it was.
-std::vector<std::string> fields_in(const std::string& line);
+/// Collective. Shares the lines of a file out over the ranks, a block at a time, and prints their
+/// answers in order. From a pipe, or `-`, a block is whatever has come so far. Failures are counted
+/// on standard error.
+void run_batch(const commands::Request& common, const std::string& path);
 
 }  // namespace blendspace::cli

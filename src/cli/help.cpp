@@ -2,20 +2,25 @@
 
 #include <fmt/core.h>
 
+#include "cli/arguments.hpp"
 #include "core/strings.hpp"
 #include "core/version.hpp"
 
 namespace blendspace::cli {
 namespace {
 
+using commands::Argument;
+using commands::Command;
+
 constexpr std::string_view purpose = "turn large, noisy knowledge into a space one can reason in";
 constexpr std::string_view exit_codes =
     "0 done; 1 bad input, or a failed read or write; 2 wrong usage; 3 not converged;\n"
     "75 checkpointed, so run the same command again.";
 
-std::string spelling(const Flag& flag) {
-  return fmt::format("{}--{}{}{}", flag.letter != 0 ? fmt::format("-{}, ", flag.letter) : "",
-                     flag.name, flag.values.empty() ? "" : " ", flag.values);
+std::string spelling(const Argument& flag) {
+  const char letter = letter_of(flag);
+  return fmt::format("{}--{}{}{}", letter != 0 ? fmt::format("-{}, ", letter) : "", flag.name,
+                     flag.values.empty() ? "" : " ", flag.values);
 }
 
 std::string two_columns(const std::string& term, const std::string& text, std::size_t indent) {
@@ -43,10 +48,10 @@ std::string roff(std::string_view text) {
 
 }  // namespace
 
-std::string overview(std::span<const Command> commands) {
+std::string overview(std::span<const Command> all) {
   std::string text = fmt::format(
       "blendspace: {}\n\nUsage: blendspace COMMAND [ARGUMENTS]\n\nCommands:\n", purpose);
-  for (const Command& command : commands) {
+  for (const Command& command : all) {
     text += two_columns(command.name, command.summary.substr(0, command.summary.find('\n')), 13);
   }
   return text + fmt::format(R"(
@@ -65,21 +70,22 @@ Exit codes: {}
 std::string help(const Command& command) {
   std::string text = fmt::format("Usage: blendspace {} {} [OPTIONS]\n\n{}\n\nOptions:\n",
                                  command.name, command.usage, command.summary);
-  for (const Flag& flag : all_flags(command)) text += two_columns(spelling(flag), flag.help, 30);
+  for (const Argument& flag : all_flags(command))
+    text += two_columns(spelling(flag), flag.help, 30);
   text += "\nExamples:\n";
   for (const std::string& example : command.examples) text += "  " + example + "\n";
   return text;
 }
 
-std::string man_page(std::span<const Command> commands) {
+std::string man_page(std::span<const Command> all) {
   std::string page = fmt::format(
       ".TH BLENDSPACE 1 \"\" \"blendspace {}\"\n.SH NAME\nblendspace \\- {}\n"
       ".SH SYNOPSIS\n.B blendspace\n.I COMMAND\n[ARGUMENTS]\n.SH COMMANDS\n",
       program_version(), purpose);
-  for (const Command& command : commands) {
+  for (const Command& command : all) {
     page +=
         fmt::format(".SS {} {}\n{}\n", command.name, roff(command.usage), roff(command.summary));
-    for (const Flag& flag : all_flags(command)) {
+    for (const Argument& flag : all_flags(command)) {
       page += fmt::format(".TP\n.B {}\n{}\n", roff(spelling(flag)), roff(flag.help));
     }
     page += ".PP\n.nf\n";
@@ -89,21 +95,17 @@ std::string man_page(std::span<const Command> commands) {
   return page + fmt::format(".SH EXIT STATUS\n{}\n", exit_codes);
 }
 
-std::string bash_completion(std::span<const Command> commands) {
+std::string bash_completion(std::span<const Command> all) {
   std::string names;
   std::string cases;
-  for (const Command& command : commands) {
+  for (const Command& command : all) {
     names += command.name + " ";
     std::string flags;
-    for (const Flag& flag : all_flags(command)) {
+    for (const Argument& flag : all_flags(command)) {
       flags += " --" + flag.name;
-      const bool has_choices =
-          flag.values.find('|') != std::string::npos &&
-          flag.values.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", flag.values.find(']') + 1) ==
-              std::string::npos;
-      if (!has_choices) continue;
-      cases += fmt::format("    '{} --{}') words='{}' ;;\n", command.name, flag.name,
-                           join(split(flag.values.substr(flag.values.find(']') + 1), '|'), " "));
+      if (const std::vector<std::string> choices = flag.choices(); !choices.empty())
+        cases += fmt::format("    '{} --{}') words='{}' ;;\n", command.name, flag.name,
+                             join(choices, " "));
     }
     cases += fmt::format("    '{} '*) [[ $2 == -* ]] && words='{}' ;;\n", command.name, flags);
   }

@@ -6,9 +6,9 @@
 
 namespace blendspace::cli {
 
-std::string overview(std::span<const Command> commands);
-std::string help(const Command& command);
-std::string man_page(std::span<const Command> commands);
-std::string bash_completion(std::span<const Command> commands);
+std::string overview(std::span<const commands::Command> commands);
+std::string help(const commands::Command& command);
+std::string man_page(std::span<const commands::Command> commands);
+std::string bash_completion(std::span<const commands::Command> commands);
 
 }  // namespace blendspace::cli

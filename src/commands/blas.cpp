@@ -13,7 +13,7 @@
 #include "core/strings.hpp"
 #include "core/threads.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::commands {
 
 void claim_blas_buffer() {
   // Beside the buffer, for the parts of MPI that are loaded as it starts, and for small data.
@@ -50,4 +50,4 @@ void start_blas_threads() {
     openblas_set_num_threads(1 + further);
 }
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::commands

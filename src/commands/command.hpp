@@ -1,88 +1,107 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
-#include "blendspace/blendspace.hpp"
-#include "commands/ranks.hpp"
+#include "commands/reply.hpp"
 #include "core/index.hpp"
 
-namespace blendspace::cli {
+/// Each command, described once. The command line, Python and HTTP take their options, their help
+/// and their answers from here.
+namespace blendspace::commands {
 
-struct Flag {
+class Request;
+
+using Scalar = std::variant<bool, Index, double, std::string>;
+
+/// A flag on the command line, a keyword in Python, and a parameter over HTTP.
+struct Argument {
+  /// A `list` may be given several times. A `file` names one, or in Python is a table.
+  enum class Type { flag, integer, real, text, list, file };
+
+  /// The `values` of a flag that is for all sources, or for the one that is named after it.
+  static constexpr std::string_view optional_name = "[NAME]";
+
   std::string name;
-  /// A word for each value that it takes, such as "FILE" or "START RELATION END WEIGHT". Empty for
-  /// a switch. One that ends in "..." takes all values up to the next flag.
+  Type type = Type::flag;
+  /// A word for each value that it takes, such as "FILE", "START RELATION END WEIGHT" or "a|b". One
+  /// that ends in "..." takes all values up to the next flag.
   std::string values;
   std::string help;
-  char letter = 0;
+  std::optional<Scalar> usual = {};
+  /// Of an integer.
+  Index least = 0;
+  /// Its values may be `NAME=VALUE` for one source, so they stay text.
+  bool is_per_source = false;
+  /// Whether it is for those alone who can reach the model's file anyway.
+  bool is_local = false;
+
+  bool is_served() const { return type != Type::file && !is_local; }
+  /// The words of `values` if it is like "a|b|c", and otherwise none.
+  std::vector<std::string> choices() const;
 };
 
-/// The `values` of a switch that is for all sources, or for the one that is named after it.
-inline constexpr std::string_view optional_name = "[NAME]";
+/// Where there is a usual value, the help says so.
+namespace arg {
 
-struct Arguments {
-  std::vector<std::string> positional;
-  /// Each flag that was given, with the values of all its occurrences in order.
-  std::map<std::string, std::vector<std::string>> flags;
+Argument flag(std::string name, std::string help);
+Argument integer(std::string name, std::string help, std::optional<Index> usual = {},
+                 Index least = 1);
+Argument real(std::string name, std::string help, std::optional<double> usual = {},
+              std::string values = "X");
+Argument text(std::string name, std::string values, std::string help, std::string usual = {});
+Argument list(std::string name, std::string values, std::string help);
+Argument file(std::string name, std::string help, std::string values = "FILE");
+Argument local(Argument argument);
 
-  /// For a caller in this process: the model that the first argument names, if it is open already,
-  /// and the arguments of many questions, in place of --batch.
-  std::shared_ptr<const Model> model = {};
-  std::optional<std::vector<std::vector<std::string>>> queries = {};
+}  // namespace arg
 
-  bool has(const std::string& flag) const { return flags.contains(flag); }
-  std::vector<std::string> values(const std::string& flag) const;
-  /// The last value. The typed ones throw UsageError for a value that does not fit.
-  std::optional<std::string> value(const std::string& flag) const;
-  std::string text(const std::string& flag, const std::string& otherwise = "") const {
-    return value(flag).value_or(otherwise);
-  }
-  std::optional<Index> integer(const std::string& flag, Index least) const;
-  std::optional<double> number(const std::string& flag) const;
-};
+/// What a command takes without a name, after the model if it takes one.
+enum class Takes { nothing, words, files, sources };
 
 /// When MPI is started for a command. Where it is not, a launcher's first process does the work.
-enum class Launch { always, under_launcher, for_batch, never };
+/// One with `own_threads` gets neither MPI nor the threads of BLAS.
+enum class Launch { never, own_threads, for_batch, under_launcher, always };
 
-/// The help, the man page and shell completion are all made from these.
 struct Command {
   std::string name;
-  /// The arguments, such as "MODEL CONCEPT...".
+  /// Such as "MODEL CONCEPT...".
   std::string usage;
+  /// Its first line stands alone in the list of commands.
   std::string summary;
   std::vector<std::string> examples;
-  /// --help, --json and --quiet are added to these.
-  std::vector<Flag> flags;
+  std::vector<Argument> arguments = {};
+  Takes takes = Takes::nothing;
   Launch launch = Launch::never;
+  /// Whether it prints rows, to which --header can add a header.
+  bool has_table = true;
+  bool is_served = false;
   /// Throws an Error to fail. Once MPI is started, it runs on every rank.
-  std::function<void(const Arguments&, const Ranks&)> run;
+  std::function<void(const Request&, Reply&)> run = {};
+
+  /// A question has these too, so that many can be asked in a batch. See question.hpp.
+  std::function<Results(const Request&)> ask = {};
+  std::function<Headings(const Request&)> headings = {};
+  /// Optional, where that is faster than one by one. One that fails gets an `error`.
+  std::function<std::vector<Results>(std::span<const Request>)> ask_together = {};
+
+  bool takes_model() const { return usage.starts_with("MODEL"); }
+  /// Null if it has none of that name.
+  const Argument* argument(std::string_view wanted) const;
 };
 
-/// The command's own flags, and those that every command has.
-std::vector<Flag> all_flags(const Command& command);
-
-/// @throws UsageError for an unknown or abbreviated flag, or a missing value.
-Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
-
-inline constexpr std::size_t any_number = ~std::size_t{0};
-/// The first argument, which must be followed by `least` to `most` others.
-const std::string& model_argument(const Arguments& arguments, std::size_t least = 0,
-                                  std::size_t most = 0);
-
-/// The model of the first argument.
-std::shared_ptr<const Model> open_model(const Arguments& arguments);
-
-/// None in a program that was built for asking only.
-std::vector<Command> building_commands();
-std::vector<Command> asking_commands();
-/// Both.
+/// Those of commands.def.
 const std::vector<Command>& all_commands();
 /// @throws UsageError if there is none.
-const Command& command_named(const std::string& name);
+const Command& command_named(const std::string& name,
+                             std::span<const Command> among = all_commands());
 
-}  // namespace blendspace::cli
+/// Checks that the request has what its command takes, and runs it.
+void run(const Request& request, Reply& reply);
+
+}  // namespace blendspace::commands

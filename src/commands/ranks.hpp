@@ -9,7 +9,7 @@
 
 #include "core/error.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::commands {
 
 /// The ranks that a command runs on. This class itself is one process alone, without MPI.
 class Ranks {
@@ -41,6 +41,8 @@ class Ranks {
   }
 };
 
+inline const Ranks this_process;
+
 /// Starts MPI, for as long as the result lives. Null in a program that was built for asking only.
 std::unique_ptr<Ranks> start_ranks();
 
@@ -48,4 +50,4 @@ std::unique_ptr<Ranks> start_ranks();
 /// are those of a communicator as Fortran numbers it, or else all. Null likewise.
 std::unique_ptr<Ranks> borrow_ranks(std::optional<int> communicator);
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::commands

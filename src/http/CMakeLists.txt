@@ -3,7 +3,7 @@ pkg_check_modules(HTTPLIB IMPORTED_TARGET cpp-httplib)
 if(NOT HTTPLIB_FOUND)
   find_path(HTTPLIB_FOLDER httplib.h REQUIRED)
 endif()
-blendspace_module(http USES api PRIVATE nlohmann_json::nlohmann_json $<TARGET_NAME_IF_EXISTS:PkgConfig::HTTPLIB>)
+blendspace_module(http USES commands PRIVATE $<TARGET_NAME_IF_EXISTS:PkgConfig::HTTPLIB>)
 target_include_directories(blendspace_http SYSTEM PRIVATE ${HTTPLIB_FOLDER})
 # Nothing here is a hot loop.
 target_compile_options(blendspace_http PRIVATE -O1)

@@ -16,7 +16,7 @@
 #include "core/threads.hpp"
 #include "http/socket_stream.hpp"
 
-namespace blendspace::server {
+namespace blendspace::http {
 namespace {
 
 constexpr double most_connections = 256;
@@ -153,4 +153,4 @@ void Connections::run(const std::atomic<bool>& ends) {
   close(svr_sock_.exchange(-1));
 }
 
-}  // namespace blendspace::server
+}  // namespace blendspace::http

@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-namespace blendspace::server {
+namespace blendspace::http {
 
 /// cpp-httplib's parser and routes, with connections that are kept here. The library's own way
 /// starts all its threads at once or none, and goes on reading a connection after a refusal.
@@ -36,4 +36,4 @@ class Connections : public httplib::Server {
 /// Whether its headers announce one.
 bool has_body(const httplib::Request& request);
 
-}  // namespace blendspace::server
+}  // namespace blendspace::http

@@ -1,25 +1,32 @@
 #include "http/openapi.hpp"
 
-#include <nlohmann/json.hpp>
+#include "commands/command.hpp"
+#include "core/version.hpp"
 
-namespace blendspace::server {
+namespace blendspace::http {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using commands::Argument;
+using commands::Value;
 
-Json list_of(const Json& items) { return {{"type", "array"}, {"items", items}}; }
-Json in_json(const Json& schema) { return {{"application/json", {{"schema", schema}}}}; }
+Value list_of(const Value& items) { return {{"type", "array"}, {"items", items}}; }
+Value in_json(const Value& schema) { return {{"application/json", {{"schema", schema}}}}; }
 
-Json schema_of(const Parameter& flag) {
-  if (flag.values.empty()) return {{"type", "boolean"}};
-  if (flag.values == "N") return {{"type", "integer"}, {"minimum", 1}};
-  const Json text{{"type", "string"}};
-  const bool is_repeated = flag.help.find("may be repeated") != std::string::npos;
-  return is_repeated ? list_of(text) : text;
+Value schema_of(const Argument& argument) {
+  using enum Argument::Type;
+  Value schema{{"type", "string"}};
+  if (argument.type == list) return list_of(schema);
+  if (argument.type == flag) schema["type"] = "boolean";
+  if (argument.type == real) schema["type"] = "number";
+  if (argument.type == integer) schema = {{"type", "integer"}, {"minimum", argument.least}};
+  if (!argument.choices().empty()) schema["enum"] = argument.choices();
+  if (argument.usual)
+    std::visit([&](const auto& usual) { schema["default"] = usual; }, *argument.usual);
+  return schema;
 }
 
-Json responses() {
-  const Json refusal{{"type", "object"}, {"properties", {{"error", {{"type", "string"}}}}}};
+Value responses() {
+  const Value refusal{{"type", "object"}, {"properties", {{"error", {{"type", "string"}}}}}};
   return {
       {"200",
        {{"description", "What the command prints with --json"},
@@ -28,44 +35,48 @@ Json responses() {
        {{"description", "A refusal, with its cause and remedy"}, {"content", in_json(refusal)}}}};
 }
 
-Json operations_of(const Endpoint& endpoint) {
-  Json parameters = Json::array();
-  Json properties = Json::object();
-  const auto add = [&](const std::string& name, const std::string& help, const Json& schema) {
+Value operations_of(const commands::Command& command) {
+  Value parameters = Value::array();
+  Value properties = Value::object();
+  const auto add = [&](const std::string& name, const std::string& help, const Value& schema) {
     parameters.push_back(
         {{"name", name}, {"in", "query"}, {"description", help}, {"schema", schema}});
     properties[name] = schema;
   };
-  if (!endpoint.arguments.empty()) add("arg", endpoint.arguments, list_of({{"type", "string"}}));
-  for (const Parameter& flag : endpoint.flags) add(flag.name, flag.help, schema_of(flag));
-  const Json body{{"content", in_json({{"type", "object"}, {"properties", properties}})}};
+  if (const std::size_t space = command.usage.find(' '); space != std::string::npos)
+    add("arg", command.usage.substr(space + 1), list_of({{"type", "string"}}));
+  for (const Argument& each : command.arguments) {
+    if (each.is_served()) add(each.name, each.help, schema_of(each));
+  }
+  const Value body{{"content", in_json({{"type", "object"}, {"properties", properties}})}};
   return {{"get",
-           {{"operationId", endpoint.name},
-            {"description", endpoint.summary},
+           {{"operationId", command.name},
+            {"description", command.summary},
             {"parameters", parameters},
             {"responses", responses()}}},
           {"post",
-           {{"operationId", endpoint.name + "ByPost"},
-            {"description", endpoint.summary},
+           {{"operationId", command.name + "ByPost"},
+            {"description", command.summary},
             {"requestBody", body},
             {"responses", responses()}}}};
 }
 
 }  // namespace
 
-std::string describe(const Service& service) {
-  Json paths;
-  for (const Endpoint& endpoint : service.endpoints)
-    paths["/v1/" + endpoint.name] = operations_of(endpoint);
+std::string openapi() {
+  Value paths;
+  for (const commands::Command& command : commands::all_commands()) {
+    if (command.is_served) paths["/v1/" + command.name] = operations_of(command);
+  }
   paths["/health"]["get"] = {
       {"operationId", "health"},
       {"responses",
        {{"200", {{"description", "Which model is served, and what it can be asked"}}},
         {"503", {{"description", "The same, with an `error` that keeps it from answering"}}}}}};
-  return Json{{"openapi", "3.0.3"},
-              {"info", {{"title", "Blendspace"}, {"version", service.version}}},
-              {"paths", paths}}
+  return Value{{"openapi", "3.0.3"},
+               {"info", {{"title", "Blendspace"}, {"version", program_version()}}},
+               {"paths", paths}}
       .dump();
 }
 
-}  // namespace blendspace::server
+}  // namespace blendspace::http

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "http/service.hpp"
+#include <string>
 
-namespace blendspace::server {
+namespace blendspace::http {
 
-/// In OpenAPI 3, as JSON.
-std::string describe(const Service& service);
+/// What is served, in OpenAPI 3, as JSON.
+std::string openapi();
 
-}  // namespace blendspace::server
+}  // namespace blendspace::http

@@ -10,7 +10,7 @@
 
 #include "core/strings.hpp"
 
-namespace blendspace::server {
+namespace blendspace::http {
 namespace {
 
 using nlohmann::json;
@@ -35,24 +35,24 @@ std::string decoded(std::string_view text) {
   return plain;
 }
 
-void add(const std::string& name, std::string value, Query& query) {
-  (name == "arg" ? query.arguments : query.flags[name]).push_back(std::move(value));
-  std::size_t count = query.arguments.size();
-  for (const auto& flag : query.flags) count += flag.second.size();
+void add(const std::string& name, std::string value, Parameters& given) {
+  given[name].push_back(std::move(value));
+  std::size_t count = 0;
+  for (const auto& each : given) count += each.second.size();
   if (count > most_values)
     throw Refusal(
         bad_request,
         fmt::format("there are more than {} values, which is the limit; send fewer", most_values));
 }
 
-void add_json_value(const std::string& name, const json& value, Query& query) {
+void add_json_value(const std::string& name, const json& value, Parameters& given) {
   if (value.is_object())
     throw Refusal(bad_request,
                   fmt::format("'{}' is an object; give a string, a number, true or a list", name));
   if (value.is_array()) {
-    for (const json& each : value) add_json_value(name, each, query);
+    for (const json& each : value) add_json_value(name, each, given);
   } else if (!value.is_null()) {
-    add(name, value.is_string() ? value.get<std::string>() : value.dump(), query);
+    add(name, value.is_string() ? value.get<std::string>() : value.dump(), given);
   }
 }
 
@@ -64,18 +64,18 @@ bool is_address(const std::string& name) {
 
 }  // namespace
 
-void add_from_target(std::string_view target, Query& query) {
+void add_from_target(std::string_view target, Parameters& given) {
   const std::size_t mark = target.find('?');
   if (mark == std::string_view::npos) return;
   for (const std::string_view pair : split(target.substr(mark + 1), '&')) {
     const std::size_t equals = std::min(pair.size(), pair.find('='));
     if (!pair.empty())
       add(decoded(pair.substr(0, equals)), decoded(pair.substr(std::min(pair.size(), equals + 1))),
-          query);
+          given);
   }
 }
 
-void add_from_json(std::string_view body, Query& query) {
+void add_from_json(std::string_view body, Parameters& given) {
   // The lists of `feature` are the deepest that mean anything.
   constexpr int deepest = 3;
   const auto within_depth = [](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
@@ -94,10 +94,10 @@ void add_from_json(std::string_view body, Query& query) {
   if (!object.is_object())
     throw Refusal(bad_request,
                   R"(the body must be a JSON object, such as {"arg": ["dog"], "top": 5})");
-  for (const auto& member : object.items()) add_json_value(member.key(), member.value(), query);
+  for (const auto& member : object.items()) add_json_value(member.key(), member.value(), given);
 }
 
-bool is_allowed_host(std::string_view header, const Settings& settings) {
+bool is_allowed_host(std::string_view header, const Listening& settings) {
   const bool is_bracketed = header.starts_with('[');
   const std::string name = lower_ascii(is_bracketed ? header.substr(1, header.find(']') - 1)
                                                     : header.substr(0, header.find(':')));
@@ -106,4 +106,4 @@ bool is_allowed_host(std::string_view header, const Settings& settings) {
          std::ranges::any_of(settings.allowed_hosts, is_named);
 }
 
-}  // namespace blendspace::server
+}  // namespace blendspace::http

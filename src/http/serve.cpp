@@ -1,7 +1,8 @@
+#include "http/serve.hpp"
+
 #include <fcntl.h>
 #include <httplib.h>
 #include <malloc.h>
-#include <nlohmann/json.hpp>
 
 #include <atomic>
 #include <cmath>
@@ -14,12 +15,13 @@
 #include "http/connections.hpp"
 #include "http/openapi.hpp"
 #include "http/parameters.hpp"
+#include "http/routes.hpp"
 #include "http/turns.hpp"
+#include "report/report.hpp"
 
-namespace blendspace::server {
+namespace blendspace::http {
 namespace {
 
-using httplib::Request;
 using httplib::Response;
 using Handling = httplib::Server::HandlerResponse;
 
@@ -29,9 +31,7 @@ std::atomic<bool> is_asked_to_end = false;
 
 void refuse(Response& response, int status, const std::string& message) {
   response.status = status;
-  const nlohmann::json body{{"error", message}};
-  response.set_content(body.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n",
-                       json_type);
+  response.set_content(commands::json_line({{"error", message}}), json_type);
 }
 
 /// For a request that was not read to its end, so that nothing more on its connection makes sense.
@@ -48,12 +48,12 @@ void refuse_as_too_large(Response& response) {
 
 /// The library compresses for any client that accepts it, with Brotli at its slowest, and has no
 /// setting for that. The request that it lends to handlers is not a constant one.
-void forgo_compression(const Request& request) {
-  const_cast<Request&>(request).headers.erase("Accept-Encoding");
+void forgo_compression(const httplib::Request& request) {
+  const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
 }
 
 /// Whether the headers say in just one way where the body ends.
-bool has_clear_end(const Request& request) {
+bool has_clear_end(const httplib::Request& request) {
   const std::string length = request.get_header_value("Content-Length");
   const std::size_t codings = request.headers.count("Transfer-Encoding");
   return request.headers.count("Content-Length") + codings <= 1 &&
@@ -61,7 +61,7 @@ bool has_clear_end(const Request& request) {
          (codings == 0 || lower_ascii(request.get_header_value("Transfer-Encoding")) == "chunked");
 }
 
-Handling screen(const Request& request, Response& response, const Settings& settings) {
+Handling screen(const httplib::Request& request, Response& response, const Listening& settings) {
   forgo_compression(request);
   if (!is_allowed_host(request.get_header_value("Host"), settings)) {
     refuse_and_close(response, 403,
@@ -86,7 +86,7 @@ std::string slowness() {
 }
 
 /// Words for what the library refuses by itself.
-Handling explain(const Request& request, Response& response) {
+Handling explain(const httplib::Request& request, Response& response) {
   forgo_compression(request);
   if (!response.body.empty()) return Handling::Unhandled;
   if (response.status == 404) {
@@ -102,14 +102,18 @@ Handling explain(const Request& request, Response& response) {
 
 class Answerer {
  public:
-  Answerer(const Service& service, const Settings& settings)
-      : service_(service), settings_(settings), turns_(threads_with_room(2 * available_cores())) {}
+  Answerer(ServedModel& served, const Listening& settings)
+      : served_(served), settings_(settings), turns_(threads_with_room(2 * available_cores())) {}
 
-  void answer(const Request& request, std::string_view body, Response& response) {
+  void answer(const httplib::Request& request, std::string_view body, Response& response) {
     try {
-      const Query query = query_of(request, body);
+      const commands::Command& command = served_command(request.path.substr(sizeof "/v1"));
+      Parameters given;
+      add_from_target(request.target, given);
+      if (!body.empty()) add_from_json(body, given);
+      commands::Request asked = request_of(command, given);
       const Turn turn(turns_, settings_.time_limit);
-      response.set_content(service_.answer(query), json_type);
+      response.set_content(answer_from(served_, std::move(asked)), json_type);
     } catch (const Refusal& refusal) {
       refuse(response, refusal.status, refusal.what());
     } catch (const UsageError& error) {
@@ -123,7 +127,7 @@ class Answerer {
     }
   }
 
-  void read_and_answer(const Request& request, Response& response,
+  void read_and_answer(const httplib::Request& request, Response& response,
                        const httplib::ContentReader& read) {
     if (request.is_multipart_form_data())
       return refuse_and_close(response, 415, "send the query as JSON, not as a form");
@@ -140,95 +144,125 @@ class Answerer {
   }
 
  private:
-  Query query_of(const Request& request, std::string_view body) const {
-    constexpr std::string_view prefix = "/v1/";
-    Query query{request.path.starts_with(prefix) ? request.path.substr(prefix.size())
-                                                 : request.path};
-    if (std::ranges::count(service_.endpoints, query.endpoint, &Endpoint::name) == 0) {
-      std::vector<std::string> names;
-      for (const Endpoint& endpoint : service_.endpoints) names.push_back(endpoint.name);
-      throw Refusal(404, fmt::format("'{}' is no command of this server; it has {}", query.endpoint,
-                                     join(names, ", ")));
-    }
-    add_from_target(request.target, query);
-    if (!body.empty()) add_from_json(body, query);
-    return query;
-  }
-
-  const Service& service_;
-  const Settings& settings_;
+  ServedModel& served_;
+  const Listening& settings_;
   Turns turns_;
 };
 
-void set_limits(httplib::Server& http) {
+void set_limits(httplib::Server& server) {
   // Each thread would otherwise set 64 MB of addresses aside for a heap of its own.
   if (!std::isinf(address_space_left())) mallopt(M_ARENA_MAX, 1);
-  http.set_tcp_nodelay(true);
-  http.set_payload_max_length(largest_body);
-  http.set_default_headers({{"X-Content-Type-Options", "nosniff"},
-                            {"X-Frame-Options", "DENY"},
-                            {"Cache-Control", "no-store"}});
+  server.set_tcp_nodelay(true);
+  server.set_payload_max_length(largest_body);
+  server.set_default_headers({{"X-Content-Type-Options", "nosniff"},
+                              {"X-Frame-Options", "DENY"},
+                              {"Cache-Control", "no-store"}});
 }
 
 /// Returns the port.
-int bind(Connections& http, const Settings& settings) {
+int bind(Connections& server, const Listening& settings) {
   // The library's own choice would let a second server share the port in silence.
-  http.set_socket_options([](int socket) {
+  server.set_socket_options([](int socket) {
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   });
   errno = 0;
-  const int port = settings.port == 0 ? http.bind_to_any_port(settings.host)
-                   : http.bind_to_port(settings.host, settings.port) ? settings.port
-                                                                     : -1;
+  const int port = settings.port == 0 ? server.bind_to_any_port(settings.host)
+                   : server.bind_to_port(settings.host, settings.port) ? settings.port
+                                                                       : -1;
   // Its queue of 5 would make clients that connect together wait a second.
-  if (port < 0 || listen(http.listener(), SOMAXCONN) != 0 ||
-      fcntl(http.listener(), F_SETFL, O_NONBLOCK) != 0)
+  if (port < 0 || listen(server.listener(), SOMAXCONN) != 0 ||
+      fcntl(server.listener(), F_SETFL, O_NONBLOCK) != 0)
     fail("cannot listen on {} port {}: {}; choose another --port or --host", settings.host,
          settings.port, errno != 0 ? std::strerror(errno) : "no such address");
   return port;
 }
 
-}  // namespace
+Listening listening_of(const commands::Request& request) {
+  constexpr Index last_port = 65535;
+  constexpr double longest_limit = 86'400;
+  const Index port = request.integer("port").value();
+  const double limit = request.real("time-limit").value();
+  if (port > last_port) fail<UsageError>("--port must be from 0 to {}", last_port);
+  if (limit <= 0 || limit > longest_limit)
+    fail<UsageError>("--time-limit must be above 0, and at most a day");
+  return {request.text("host"), static_cast<int>(port), request.texts("allow-host"),
+          std::chrono::duration<double>(limit)};
+}
 
-void serve(const Service& service, const Settings& settings,
-           const std::function<void(const std::string&)>& listening) {
-  Answerer answerer(service, settings);
-  const std::string description = describe(service);
-  Connections http;
-  set_limits(http);
-  http.set_pre_routing_handler([&](const Request& request, Response& response) {
+/// Replies with its address, and answers until TERM or INT comes. Requests that are under way are
+/// then finished.
+void run_serve(const commands::Request& call, commands::Reply& reply) {
+  const Listening settings = listening_of(call);
+  ServedModel served(call.model_path, call.has("in-place"));
+  Answerer answerer(served, settings);
+  const std::string description = openapi();
+  const std::string page = report::explorer_page();
+  Connections server;
+  set_limits(server);
+  server.set_pre_routing_handler([&](const httplib::Request& request, Response& response) {
     return screen(request, response, settings);
   });
-  http.set_error_handler(httplib::Server::HandlerWithResponse(explain));
-  http.Get("/", [&](const Request&, Response& response) {
-    response.set_content(service.page, "text/html; charset=utf-8");
+  server.set_error_handler(httplib::Server::HandlerWithResponse(explain));
+  server.Get("/", [&](const httplib::Request&, Response& response) {
+    response.set_content(page, "text/html; charset=utf-8");
   });
-  http.Get("(/v1)?/health", [&](const Request&, Response& response) {
-    const Health health = service.health();
-    if (!health.is_sound) response.status = unavailable;
-    response.set_content(health.json, json_type);
+  server.Get("(/v1)?/health", [&](const httplib::Request&, Response& response) {
+    const commands::Value health = health_of(served);
+    if (health.contains("error")) response.status = unavailable;
+    response.set_content(commands::json_line(health), json_type);
   });
-  http.Get("(/v1)?/openapi.json", [&](const Request&, Response& response) {
+  server.Get("(/v1)?/openapi.json", [&](const httplib::Request&, Response& response) {
     response.set_content(description, json_type);
   });
   // A pattern without a bound would take stack for every letter.
   const std::string command = "/v1/[^/]{1,64}";
-  http.Get(command, [&](const Request& request, Response& response) {
+  server.Get(command, [&](const httplib::Request& request, Response& response) {
     answerer.answer(request, "", response);
   });
-  http.Post(command,
-            [&](const Request& request, Response& response, const httplib::ContentReader& read) {
-              answerer.read_and_answer(request, response, read);
-            });
+  server.Post(command, [&](const httplib::Request& request, Response& response,
+                           const httplib::ContentReader& read) {
+    answerer.read_and_answer(request, response, read);
+  });
 
-  const int port = bind(http, settings);
+  const int port = bind(server, settings);
   for (const int signal : {SIGTERM, SIGINT})
     std::signal(signal, [](int /*signal*/) { is_asked_to_end = true; });
   const bool is_ipv6 = settings.host.find(':') != std::string::npos;
-  listening(
-      fmt::format("http://{}:{}/", is_ipv6 ? "[" + settings.host + "]" : settings.host, port));
-  http.run(is_asked_to_end);
+  const std::string address =
+      fmt::format("http://{}:{}/", is_ipv6 ? "[" + settings.host + "]" : settings.host, port);
+  call.is_for_data() ? reply.record({{"address", address}}) : reply.text(address + "\n");
+  server.run(is_asked_to_end);
 }
 
-}  // namespace blendspace::server
+}  // namespace
+
+commands::Command serve_command() {
+  namespace arg = commands::arg;
+  const Listening usual;
+  return {
+      .name = "serve",
+      .usage = "MODEL",
+      .summary =
+          "Answer questions over HTTP, and show an explorer in the browser.\n"
+          "It prints its address, and runs until TERM or Ctrl-C. "
+          "GET /v1/COMMAND?arg=...&FLAG=... gives that\n"
+          "command's JSON. To change the model, put another in its place.",
+      .examples = {"blendspace serve model.h5 --port 8080"},
+      .arguments =
+          {arg::integer("port", "0 picks a free one", usual.port, 0),
+           arg::text("host", "ADDRESS",
+                     "where to listen; there are no passwords, so think before you leave loopback",
+                     usual.host),
+           arg::list("allow-host", "NAME",
+                     "a name that clients may call the server by; may be repeated"),
+           arg::real("time-limit", "how long an answer may take", usual.time_limit.count(),
+                     "SECONDS"),
+           arg::flag("in-place",
+                     "serve the file itself, not a copy in TMPDIR; replace it only with mv")},
+      .launch = commands::Launch::own_threads,
+      .has_table = false,
+      .run = run_serve};
+}
+
+}  // namespace blendspace::http

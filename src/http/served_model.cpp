@@ -6,7 +6,7 @@
 #include "core/listener.hpp"
 #include "core/log.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::http {
 namespace {
 
 /// Requests wait so long for a new model, and then get the earlier one until it is ready.
@@ -109,4 +109,4 @@ void ServedModel::note_damage(const Model& model, const std::string& message) {
   if (now_.model.get() == &model) now_.damage = message;
 }
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::http

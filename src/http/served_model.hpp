@@ -9,7 +9,7 @@
 #include "blendspace/blendspace.hpp"
 #include "http/snapshot.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::http {
 
 /// The last whole model that stood at a path, however it was put there. Any thread may use it.
 class ServedModel {
@@ -55,4 +55,4 @@ class ServedModel {
 /// With `to` in every place of `from`.
 std::string renamed_in(std::string text, const std::string& from, const std::string& to);
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::http

@@ -14,7 +14,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::http {
 namespace {
 
 std::int64_t in_nanoseconds(const timespec& time) {
@@ -97,4 +97,4 @@ bool Snapshot::is_overwritten() const {
                        time_of_writing(descriptor) != written_at_);
 }
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::http

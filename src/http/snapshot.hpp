@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-namespace blendspace::cli {
+namespace blendspace::http {
 
 /// What tells one state of a file from another. All zeros stand for a file that cannot be read.
 struct FileState {
@@ -47,4 +47,4 @@ class Snapshot {
   bool is_copy_ = false;
 };
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::http

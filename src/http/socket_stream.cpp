@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "http/service.hpp"
+#include "http/limits.hpp"
 
-namespace blendspace::server {
+namespace blendspace::http {
 namespace {
 
 using Clock = SocketStream::Clock;
@@ -75,4 +75,4 @@ void SocketStream::finish() {
   }
 }
 
-}  // namespace blendspace::server
+}  // namespace blendspace::http

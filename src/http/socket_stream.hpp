@@ -6,7 +6,7 @@
 #include <chrono>
 #include <string>
 
-namespace blendspace::server {
+namespace blendspace::http {
 
 /// A connected socket as cpp-httplib reads and writes it, within the server's limits of time.
 class SocketStream final : public httplib::Stream {
@@ -48,4 +48,4 @@ class SocketStream final : public httplib::Stream {
   std::size_t request_bytes_ = 0;
 };
 
-}  // namespace blendspace::server
+}  // namespace blendspace::http

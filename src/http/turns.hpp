@@ -7,9 +7,9 @@
 #include <mutex>
 
 #include "core/listener.hpp"
-#include "http/service.hpp"
+#include "http/limits.hpp"
 
-namespace blendspace::server {
+namespace blendspace::http {
 
 /// Lets a few requests compute at a time, in the order in which they came. That bounds the memory,
 /// and keeps the slowest answer near the others.
@@ -75,4 +75,4 @@ class Turn : public Listener {
   Turns::Clock::time_point end_;
 };
 
-}  // namespace blendspace::server
+}  // namespace blendspace::http

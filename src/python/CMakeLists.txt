@@ -15,13 +15,14 @@ if(NOT pybind11_FOUND)
 endif()
 
 set(package ${PROJECT_BINARY_DIR}/python/blendspace)
-pybind11_add_module(python_package NO_EXTRAS native/module.cpp native/calls.cpp native/frames.cpp)
+pybind11_add_module(python_package NO_EXTRAS native/module.cpp native/calls.cpp native/commands.cpp
+                    native/frames.cpp)
 if(BLENDSPACE_ASKING_ONLY)
   target_sources(python_package PRIVATE native/without_mpi/factoring.cpp)
 else()
   target_sources(python_package PRIVATE native/building/factoring.cpp)
 endif()
-target_link_libraries(python_package PRIVATE blendspace_cli)
+target_link_libraries(python_package PRIVATE blendspace_commands)
 target_compile_options(python_package PRIVATE -O1)
 # Other extensions of the process have their own copies of these libraries.
 target_link_options(python_package PRIVATE LINKER:--exclude-libs,ALL)

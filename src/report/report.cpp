@@ -99,7 +99,7 @@ std::string explorer_page() {
       ;
 }
 
-std::string to_json(const Sweep& sweep) {
+Json to_json(const Sweep& sweep) {
   Json points = Json::array();
   for (const SweepPoint& point : sweep.points)
     points.push_back({{"weight", point.weight},
@@ -112,14 +112,12 @@ std::string to_json(const Sweep& sweep) {
               {"varied_value", sweep.varied_value},
               {"left_cosine", sweep.left_cosine},
               {"right_cosine", sweep.right_cosine},
-              {"points", points}}
-      .dump();
+              {"points", points}};
 }
 
 void write_sweep_page(const Sweep& sweep, const std::string& path) {
-  write_page(
-      {{"title", "Veering as " + sweep.varied + " varies"}, {"sweep", Json::parse(to_json(sweep))}},
-      path);
+  write_page({{"title", "Veering as " + sweep.varied + " varies"}, {"sweep", to_json(sweep)}},
+             path);
 }
 
 }  // namespace blendspace::report

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <string>
 
 #include "blendspace/measures.hpp"
@@ -9,7 +11,7 @@
 namespace blendspace::report {
 
 void write_model_page(const query::Session& session, const std::string& path);
-std::string to_json(const Sweep& sweep);
+nlohmann::json to_json(const Sweep& sweep);
 void write_sweep_page(const Sweep& sweep, const std::string& path);
 
 /// The page that `serve` shows. It asks the server for all that it draws.

@@ -1,3 +1,5 @@
+#include "api/asking/info.hpp"
+
 #include <nlohmann/json.hpp>
 
 #include <numeric>
@@ -43,7 +45,10 @@ Json sources_of(const model::Model& model) {
   return sources;
 }
 
-Json info_of(const model::Model& model) {
+}  // namespace
+
+Json info_of(const Model& opened) {
+  const model::Model& model = opened.state().opened->model;
   const model::Description& about = model.description;
   const model::File& file = model.file;
   Json info{{"method", file.attribute("method")},
@@ -78,10 +83,8 @@ Json info_of(const model::Model& model) {
   return info;
 }
 
-}  // namespace
-
 std::string Model::info_json() const {
-  return info_of(state_->opened->model).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return info_of(*this).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace blendspace

@@ -37,7 +37,8 @@ Model::State::State(const std::string& path)
              .has_documents = opened->corpus.exists(),
              .has_categories = opened->categories.exist(),
              .is_learned = opened->learned.exists(),
-             .has_text = opened->kept_text.exists()};
+             .has_text = opened->kept_text.exists(),
+             .is_classic = model.recipe.classic};
   for (const model::SourceSummary& source : model.description.sources)
     summary.sources.push_back(source.name);
 }

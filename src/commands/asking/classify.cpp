@@ -1,41 +1,54 @@
-#include <algorithm>
-#include <functional>
 #include <string>
 #include <vector>
 
-#include "cli/asking/commands.hpp"
 #include "commands/asking/new_items.hpp"
-#include "cli/asking/question.hpp"
+#include "commands/columns.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::commands {
 namespace {
 
-void run_classify(const Arguments& arguments, const Ranks& ranks) {
-  const NewItems found(arguments, ranks);
-  const bool is_indented = !arguments.has("json") && !arguments.has("header");
-  found.print({"id", "categories.level", "categories.category", "categories.weight",
-               "categories.label", "categories.parent", "labels"},
-              [&](const NewItem& document) {
-                const Answer<CategoryWeight> answer = found.model().ask(
-                    ClassifyQuestion{document, top_of(arguments), arguments.has("closest")});
-                Json rows = Json::array();
-                Json labels = Json::array();
-                for (const auto& [id, name, level, weight, parent, is_label] : answer.results) {
-                  if (is_label) labels.push_back(id);
-                  Json& row = rows.emplace_back(Json{
-                      {"level", level}, {"category", id}, {"weight", weight}, {"label", name}});
-                  if (is_indented) {
-                    row["label"] = std::string(2 * (level - 1), ' ') + plain(name);
-                  } else {
-                    row["parent"] = parent ? Json(*parent) : Json();
-                  }
-                }
-                Json row{{"id", document.label}, {"labels", labels}, {"categories", rows}};
-                // A tree shows a single label well enough, as its heaviest leaf.
-                if (is_indented && labels.size() < 2) row.erase("labels");
-                if (is_indented && rows.empty()) row.erase("categories");
-                return NewItems::Described{row, answer.warnings};
-              });
+struct ClassifiedDocument {
+  std::string id;
+  std::vector<CategoryWeight> categories;
+};
+
+Columns<ClassifiedDocument> classify_columns(const Request& request) {
+  const bool is_tree = request.is_for_text();
+  const auto name = [is_tree](const CategoryWeight& each) {
+    return is_tree ? std::string(2 * (each.level - 1), ' ') + plain(each.name) : each.name;
+  };
+  const auto parent = [](const CategoryWeight& each) {
+    return each.parent ? Value(*each.parent) : Value();
+  };
+  const auto labels = [is_tree](const ClassifiedDocument& document) {
+    std::vector<std::string> ids;
+    for (const CategoryWeight& each : document.categories) {
+      if (each.is_label) ids.push_back(each.id);
+    }
+    // A tree shows a single label well enough, as its heaviest leaf.
+    return is_tree && ids.size() < 2 ? std::nullopt : std::optional(ids);
+  };
+  const Columns<CategoryWeight> category{{"level", &CategoryWeight::level},
+                                         {"category", &CategoryWeight::id},
+                                         {"weight", &CategoryWeight::weight},
+                                         {"label", name},
+                                         {"parent", parent, !is_tree}};
+  return {{"id", &ClassifiedDocument::id},
+          {"labels", labels, !request.has_header()},
+          Column<ClassifiedDocument>("categories", &ClassifiedDocument::categories, category)
+              .unless_empty(is_tree),
+          {"labels", labels, request.has_header()}};
+}
+
+void run_classify(const Request& request, Reply& reply) {
+  const Columns<ClassifiedDocument> columns = classify_columns(request);
+  const auto classify = [&](const NewItem& document) {
+    const Answer<CategoryWeight> found =
+        request.model().ask(ClassifyQuestion{document, request.top(), request.has("closest")});
+    return results_of<ClassifiedDocument>({{{document.label, found.results}}, found.warnings},
+                                          columns);
+  };
+  NewItems(request).list(headings_of(columns), classify, reply);
 }
 
 }  // namespace
@@ -48,12 +61,12 @@ Command classify_command() {
               "parents. A document that fits no category gets none. The model must\nhave been "
               "built from labelled documents.",
           .examples = {"blendspace classify indexed.h5 new.jsonl --top 5"},
-          .flags = with_reading_flags(
-              {{"top", "N", "how many categories for each document (default: 10)"},
-               {"closest", "", "list the nearest categories even where none fits"},
-               header_flag}),
+          .arguments = with_reading_arguments(
+              {arg::integer("top", "how many categories for each document", ClassifyQuestion().top),
+               arg::flag("closest", "list the nearest categories even where none fits")}),
+          .takes = Takes::files,
           .launch = Launch::under_launcher,
           .run = run_classify};
 }
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::commands

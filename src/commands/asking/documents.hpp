@@ -3,14 +3,19 @@
 #include <string>
 #include <vector>
 
-#include "blendspace/blendspace.hpp"
-#include "cli/output.hpp"
+#include "commands/columns.hpp"
+#include "commands/request.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::commands {
 
-/// As `[{id score}]`. Where the model keeps text, each also has its `title` and a `snippet` around
-/// the words of `wanted`, and in JSON the words that `matched`.
-Json listed_documents(const Model& model, const Arguments& arguments,
-                      const std::vector<Match>& documents, const std::string& wanted);
+struct FoundDocument : Excerpt {
+  double score = 0;
+};
 
-}  // namespace blendspace::cli
+/// Where the model keeps text, each gets its title and a snippet around the words of `wanted`.
+std::vector<FoundDocument> with_excerpts(const Model& model, const std::vector<Match>& found,
+                                         const std::string& wanted);
+
+Columns<FoundDocument> document_columns(const Request& request);
+
+}  // namespace blendspace::commands

@@ -1,16 +1,11 @@
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cstring>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "cli/asking/commands.hpp"
 #include "commands/asking/new_items.hpp"
-#include "cli/asking/question.hpp"
+#include "commands/columns.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
 #include "exports/placements.hpp"
@@ -18,12 +13,13 @@
 #include "input/shards.hpp"
 #include "recipe/settings.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::commands {
 namespace {
 
-void write_vectors(const Arguments& arguments, const Ranks& ranks, const NewItems& found) {
-  const Model& model = found.model();
-  const std::string path = arguments.text("output");
+void write_vectors(const Request& request, const NewItems& found) {
+  const Ranks& ranks = *request.ranks;
+  const Model& model = request.model();
+  const std::string path = request.text("output");
   Index label_bytes = 0;
   for (const NewItem& item : found.mine()) label_bytes += std::ssize(item.label);
   const exports::PlacementFile::Size size{ranks.sum(std::ssize(found.mine())),
@@ -32,9 +28,11 @@ void write_vectors(const Arguments& arguments, const Ranks& ranks, const NewItem
   std::unique_ptr<exports::PlacementFile> file;
   ranks.on_first([&] {
     if (path.empty()) fail<UsageError>("say where to write, with -o FILE");
-    std::vector<std::string> inputs = arguments.positional;
-    inputs.push_back(arguments.text("vocabulary"));
-    for (const recipe::Source& source : recipe::from_toml(model.recipe(), inputs.front()).sources)
+    std::vector<std::string> inputs = request.words;
+    inputs.push_back(request.model_path);
+    inputs.push_back(request.text("vocabulary"));
+    for (const recipe::Source& source :
+         recipe::from_toml(model.recipe(), request.model_path).sources)
       inputs.push_back(source.reading.vocabulary);
     refuse_to_replace(path, input::files_behind(inputs));
     file = std::make_unique<exports::PlacementFile>(path, model.summary().model_id, size);
@@ -58,24 +56,20 @@ void write_vectors(const Arguments& arguments, const Ranks& ranks, const NewItem
   log::note(fmt::format("wrote {} vectors to {}", with_commas(size.items), path));
 }
 
-void run_infer(const Arguments& arguments, const Ranks& ranks) {
-  constexpr Index usual_neighbours = 5;
-  const NewItems found(arguments, ranks);
-  if (arguments.has("output")) return write_vectors(arguments, ranks, found);
-  const Index top = arguments.integer("top", 1).value_or(usual_neighbours);
-  found.print({"label", "unexplained", "unknown", "vector", "similar.label", "similar.score"},
-              [&](const NewItem& item) {
-                const Answer<PlacedItem> answer = found.model().ask(InferQuestion{item, top});
-                const PlacedItem& placed = answer.results.front();
-                Json row{{"label", placed.label},
-                         {"unexplained", placed.unexplained},
-                         {"unknown", placed.unknown},
-                         {"vector", placed.vector},
-                         {"similar", listed(placed.similar)}};
-                if (!placed.concepts.empty() && !arguments.has("header"))
-                  row["concepts"] = placed.concepts;
-                return NewItems::Described{row, answer.warnings};
-              });
+void run_infer(const Request& request, Reply& reply) {
+  const NewItems found(request);
+  if (request.has("output")) return write_vectors(request, found);
+  const Columns<PlacedItem> columns{
+      {"label", &PlacedItem::label},
+      {"unexplained", &PlacedItem::unexplained},
+      {"unknown", &PlacedItem::unknown},
+      {"vector", &PlacedItem::vector},
+      {"similar", &PlacedItem::similar, scores_by("label")},
+      Column<PlacedItem>("concepts", &PlacedItem::concepts, !request.has_header()).unless_empty()};
+  const auto place = [&](const NewItem& item) {
+    return results_of(request.model().ask(InferQuestion{item, request.top()}), columns);
+  };
+  found.list(headings_of(columns), place, reply);
 }
 
 }  // namespace
@@ -91,13 +85,13 @@ Command infer_command() {
           "model without documents, a sentence is placed by the concepts in it.",
       .examples = {"blendspace infer model.h5 wombat.tsv",
                    "mpirun -n 2 blendspace infer topics.h5 new.jsonl -o proportions.h5"},
-      .flags = with_reading_flags(
-          {{"output", "FILE", "write /labels, /vectors and /unexplained to this HDF5 file instead",
-            'o'},
-           {"top", "N", "how many neighbours (default: 5)"},
-           header_flag}),
+      .arguments = with_reading_arguments(
+          {arg::file("output",
+                     "write /labels, /vectors and /unexplained to this HDF5 file instead"),
+           arg::integer("top", "how many neighbours", InferQuestion().top)}),
+      .takes = Takes::files,
       .launch = Launch::under_launcher,
       .run = run_infer};
 }
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::commands

@@ -1,17 +1,19 @@
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <vector>
 
-#include "cli/asking/commands.hpp"
-#include "cli/output.hpp"
+#include "api/asking/info.hpp"
+#include "commands/columns.hpp"
+#include "commands/request.hpp"
 #include "core/log.hpp"
 #include "core/printable.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::commands {
 namespace {
 
 /// Long lists are for --json.
-Json brief(Json value) {
+Value brief(Value value) {
   if (value.is_number()) return value;
   constexpr std::size_t shown = 6;
   if (value.is_array() && value.size() > shown) {
@@ -21,80 +23,76 @@ Json brief(Json value) {
   return plain(value);
 }
 
-void print_rules(const Model& model, const Arguments& arguments) {
-  RulesQuestion question;
-  question.top = arguments.integer("top", 1).value_or(question.top);
-  Json rows = Json::array();
-  for (const LearnedRule& rule : model.ask(question).results)
-    rows.push_back({{"kind", rule.has_constants ? "constant" : "path"},
-                    {"confidence", rule.confidence},
-                    {"right", std::llround(rule.right)},
-                    {"reached", std::llround(rule.reached)},
-                    {"rule", rule.text},
-                    {"sampled", rule.is_sampled}});
-  log::note(
-      "a confidence counts five more failures than were seen, so that a rare rule is not trusted" +
-      std::string(std::ranges::any_of(rows, [](const Json& row) { return row["sampled"] == true; })
-                      ? "; the counts of common rules are estimated from a sample"
-                      : ""));
-  print_result(
-      arguments.has("json")
-          ? json_line({{"query", Json::array()}, {"results", rows}, {"warnings", Json::array()}})
-          : table_for(arguments, rows, {"kind", "confidence", "right", "reached", "rule"}));
-}
-
-void run_info(const Arguments& arguments, const Ranks& /*ranks*/) {
-  model_argument(arguments);
-  const std::shared_ptr<const Model> opened = open_model(arguments);
-  const Model& model = *opened;
-  if (arguments.has("verify")) {
-    model.verify();
-    log::note(model_argument(arguments) + " is whole");
-  }
-  if (arguments.has("rules")) return print_rules(model, arguments);
-  if (arguments.has("recipe")) return print_result(with_wide_controls_escaped(model.recipe()));
-  print_info(model, arguments);
-}
-
-}  // namespace
-
-void print_info(const Model& model, const Arguments& arguments) {
-  const Json info = Json::parse(model.info_json());
-  if (arguments.has("json")) return print_result(json_line(info));
-  Json rows = Json::array();
-  const auto add = [&](const std::string& key, const Json& value) {
+std::vector<Value> info_table(const Value& info) {
+  std::vector<Value> rows;
+  const auto add = [&](const std::string& key, const Value& value) {
     rows.push_back({{"key", key}, {"value", value}});
   };
   for (const auto& member : info.items()) {
-    const Json& value = member.value();
+    const Value& value = member.value();
     if (value.is_primitive() ? !value.is_null()
                              : value.is_array() && !value.empty() && value.front().is_number())
       add(member.key(), brief(value));
   }
-  for (const Json& source : info["sources"]) {
+  for (const Value& source : info["sources"]) {
     for (const auto& member : source.items()) {
       if (member.key() != "name")
         add(plain(source["name"]) + "." + member.key(), brief(member.value()));
     }
   }
-  for (const Json& phase : info["phases"])
+  for (const Value& phase : info["phases"])
     add(plain(phase["name"]), fmt::format("{:.2f} s, {}", phase["seconds"].get<double>(),
                                           in_bytes(phase["peak_memory"].get<double>())));
-  for (const Json& note : info["notes"]) add("note", note.get<std::string>());
-  print_result(table_for(arguments, rows, {"key", "value"}));
+  for (const Value& note : info["notes"]) add("note", note);
+  return rows;
 }
+
+void list_rules(const Request& request, Reply& reply) {
+  const Columns<LearnedRule> columns{
+      {"kind", [](const LearnedRule& rule) { return rule.has_constants ? "constant" : "path"; }},
+      {"confidence", &LearnedRule::confidence},
+      {"right", [](const LearnedRule& rule) { return std::llround(rule.right); }},
+      {"reached", [](const LearnedRule& rule) { return std::llround(rule.reached); }},
+      {"rule", &LearnedRule::text},
+      {"sampled", &LearnedRule::is_sampled, !request.has_header()}};
+  const Answer<LearnedRule> rules = request.model().ask(RulesQuestion{request.top()});
+  log::note(
+      "a confidence counts five more failures than were seen, so that a rare rule is not trusted" +
+      std::string(std::ranges::any_of(rules.results, &LearnedRule::is_sampled)
+                      ? "; the counts of common rules are estimated from a sample"
+                      : ""));
+  reply.begin(headings_of(columns));
+  reply.add_all(results_of(rules, columns));
+}
+
+void run_info(const Request& request, Reply& reply) {
+  const Model& model = request.model();
+  if (request.has("verify")) {
+    model.verify();
+    log::note(request.model_path + " is whole");
+  }
+  if (request.has("rules")) return list_rules(request, reply);
+  if (request.has("recipe")) return reply.text(with_wide_controls_escaped(model.recipe()));
+  if (request.is_for_data()) return reply.record(info_of(model));
+  reply.table(info_table(info_of(model)));
+}
+
+}  // namespace
 
 Command info_command() {
-  return {.name = "info",
-          .usage = "MODEL",
-          .summary = "Show what a model holds and how it was made.",
-          .examples = {"blendspace info model.h5 --json"},
-          .flags = {{"recipe", "", "print the recipe that made it, with every default resolved"},
-                    {"verify", "", "first read the whole file against its checksums"},
-                    {"rules", "", "list a learned model's most confident rules, in words"},
-                    {"top", "N", "how many rules of each kind (default: 20)"},
-                    header_flag},
-          .run = run_info};
+  return {
+      .name = "info",
+      .usage = "MODEL",
+      .summary = "Show what a model holds and how it was made.",
+      .examples = {"blendspace info model.h5 --json"},
+      .arguments = {arg::local(arg::flag(
+                        "recipe", "print the recipe that made it, with every default resolved")),
+                    arg::local(
+                        arg::flag("verify", "first read the whole file against its checksums")),
+                    arg::flag("rules", "list a learned model's most confident rules, in words"),
+                    arg::integer("top", "how many rules of each kind", RulesQuestion().top)},
+      .is_served = true,
+      .run = run_info};
 }
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::commands

@@ -1,52 +1,43 @@
 #include "commands/asking/new_items.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstring>
 #include <limits>
 #include <span>
 #include <utility>
 
-#include "cli/row_printer.hpp"
 #include "core/log.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::commands {
 namespace {
 
-std::vector<Flag> reading_flags() {
-  return {{"format", "FORMAT", "the format of the new files, as for build"},
-          {"columns", "A,B,...", "their columns or JSON fields"},
-          {"vocabulary", "FILE", "their terms, for a bag of words (default: the model's file)"},
-          {"separator", "tab|comma|semicolon|bar|space", "what stands between their fields"},
-          {"first-row", "header|data", "whether they have a header"},
-          {"first-column", "names|data", "whether a table's first column names its rows"}};
-}
+const std::vector<Argument> reading_arguments{
+    arg::text("format", "FORMAT", "the format of the new files, as for build"),
+    arg::text("columns", "A,B,...", "their columns or JSON fields"),
+    arg::file("vocabulary", "their terms, for a bag of words (default: the model's file)"),
+    arg::text("separator", "tab|comma|semicolon|bar|space", "what stands between their fields"),
+    arg::text("first-row", "header|data", "whether they have a header"),
+    arg::text("first-column", "names|data", "whether a table's first column names its rows")};
 
 }  // namespace
 
-std::vector<Flag> with_reading_flags(std::vector<Flag> flags) {
-  std::ranges::copy(reading_flags(), std::back_inserter(flags));
-  return flags;
+std::vector<Argument> with_reading_arguments(std::vector<Argument> arguments) {
+  arguments.insert(arguments.end(), reading_arguments.begin(), reading_arguments.end());
+  return arguments;
 }
 
-InputFiles input_files(std::vector<std::string> paths, const Arguments& arguments) {
+InputFiles input_files(std::vector<std::string> paths, const Request& request) {
   InputFiles files{std::move(paths)};
-  for (const Flag& flag : reading_flags()) {
-    if (const auto value = arguments.value(flag.name))
-      files.options.emplace_back(flag.name, *value);
+  for (const Argument& each : reading_arguments) {
+    if (request.has(each.name)) files.options.emplace_back(each.name, request.text(each.name));
   }
   return files;
 }
 
-NewItems::NewItems(const Arguments& arguments, const Ranks& ranks)
-    : arguments_(arguments), ranks_(ranks) {
-  ranks.agree([&] {
-    model_argument(arguments, 1, any_number);
-    model_ = open_model(arguments);
-    const InputFiles files =
-        input_files({arguments.positional.begin() + 1, arguments.positional.end()}, arguments);
-    items_ = model_->read_new_items(files, ranks.rank(), ranks.size());
+NewItems::NewItems(const Request& request) : ranks_(*request.ranks) {
+  ranks_.agree([&] {
+    items_ = request.model().read_new_items(input_files(request.words, request), ranks_.rank(),
+                                            ranks_.size());
   });
   for (const std::string& warning : items_.warnings) log::warn(warning);
 }
@@ -82,20 +73,19 @@ void NewItems::for_each(const std::function<std::string(const NewItem&)>& make,
   }
 }
 
-void NewItems::print(const Columns& columns,
-                     const std::function<Described(const NewItem&)>& describe) const {
-  RowPrinter printer(arguments_, columns);
+void NewItems::list(const Headings& headings, const std::function<Results(const NewItem&)>& ask,
+                    Reply& reply) const {
+  ranks_.on_first([&] { reply.begin(headings); });
   for_each(
       [&](const NewItem& item) {
-        const Described described = describe(item);
-        return json_line(Json::array({described.row, Json(described.warnings)}));
+        Results results = ask(item);
+        return packed(Value::array({std::move(results.rows.at(0)), results.warnings}));
       },
-      [&](std::string_view line) {
-        const Json described = Json::parse(line);
-        for (const Json& warning : described[1]) printer.warn(warning.get<std::string>());
-        printer.add(described[0]);
+      [&](std::string_view bytes) {
+        Value parts = unpacked(bytes);
+        for (const Value& warning : parts[1]) reply.warn(warning.get<std::string>());
+        reply.add(std::move(parts[0]));
       });
-  ranks_.on_first([&] { printer.finish(); });
 }
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::commands

@@ -1,98 +1,94 @@
-
-#include <fmt/format.h>
-
 #include <string>
 
-#include "cli/asking/commands.hpp"
 #include "commands/asking/documents.hpp"
-#include "cli/asking/question.hpp"
+#include "commands/question.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "text/escape.hpp"
+#include "text/fields.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::commands {
 namespace {
 
-SearchQuestion search_for(const std::string& text, const Arguments& arguments) {
-  return {text,
-          join(arguments.values("not"), " "),
-          arguments.text("ranking", "mixed"),
-          arguments.text("category"),
-          arguments.text("in"),
-          top_of(arguments)};
+SearchQuestion search_for(const std::string& wanted, const Request& request) {
+  return {wanted,
+          join(request.texts("not"), " "),
+          request.text("ranking"),
+          request.text("category"),
+          request.text("in"),
+          request.top()};
 }
 
-Reply ask_search(const Model& model, const Arguments& arguments) {
-  if (arguments.positional.empty()) fail<UsageError>("give the text to search for");
-  const std::string text = join(arguments.positional, " ");
-  const Answer<Match> answer = model.ask(search_for(text, arguments));
-  return {listed_documents(model, arguments, answer.results, text), answer.warnings};
+Answer<FoundDocument> ask_search(const Request& request) {
+  if (request.words.empty()) fail<UsageError>("give the text to search for");
+  if (request.has("queries")) fail<UsageError>("give either --batch or --queries, not both");
+  const std::string wanted = join(request.words, " ");
+  const Answer<Match> found = request.model().ask(search_for(wanted, request));
+  return {with_excerpts(request.model(), found.results, wanted), found.warnings};
 }
 
-Reply ask_recommend(const Model& model, const Arguments& arguments) {
-  const Answer<Match> answer = model.ask(
-      RecommendQuestion{arguments.positional, arguments.text("ranking", "mixed"),
-                        arguments.text("category"), arguments.text("in"), top_of(arguments)});
-  return {listed_documents(model, arguments, answer.results, ""), answer.warnings};
+Answer<FoundDocument> ask_recommend(const Request& request) {
+  const Answer<Match> found = request.model().ask(
+      RecommendQuestion{request.words, request.text("ranking"), request.text("category"),
+                        request.text("in"), request.top()});
+  return {with_excerpts(request.model(), found.results, ""), found.warnings};
 }
 
-Columns document_columns(const Model& model, const Arguments& /*arguments*/) {
-  if (model.summary().has_text) return {"id", "score", "title", "snippet"};
-  return {"id", "score"};
-}
-
-void print_trec_run(const Arguments& arguments) {
+void print_trec_run(const Request& request, Reply& reply) {
   constexpr Index usual_depth = 1000;
-  const Model model(model_argument(arguments));
-  SearchQuestion question = search_for("", arguments);
-  question.top = arguments.integer("top", 1).value_or(usual_depth);
-  question.allows_unknown = true;
-  if (arguments.has("header")) print_result("query\titeration\tid\trank\tscore\trun\n");
-  const char* between = arguments.has("header") ? "\t" : " ";
+  request.allow_words(0);
+  const Model& model = request.model();
+  SearchQuestion asked = search_for("", request);
+  if (!request.has("top")) asked.top = usual_depth;
+  asked.allows_unknown = true;
+  if (request.has_header()) reply.text("query\titeration\tid\trank\tscore\trun\n");
+  const char* between = request.has_header() ? "\t" : " ";
   const auto shown = [&](const std::string& id) {
     const std::string word = text::escaped_word(id);
-    return arguments.has("header") ? text::tsv_field(word) : word;
+    return request.has_header() ? text::tsv_field(word) : word;
   };
-  for (const auto& [id, words] : read_queries(arguments.text("queries"))) {
-    question.text = words;
-    const Answer<Match> answer = model.ask(question);
-    if (answer.results.empty() && !answer.warnings.empty())
-      log::warn(fmt::format("query {}: {}", id, answer.warnings.front()));
+  for (const auto& [id, words] : read_queries(request.text("queries"))) {
+    asked.text = words;
+    const Answer<Match> found = model.ask(asked);
+    if (found.results.empty() && !found.warnings.empty())
+      log::warn(fmt::format("query {}: {}", id, found.warnings.front()));
     Index rank = 0;
-    for (const auto& [label, score] : answer.results)
-      print_result(fmt::format("{1}{0}Q0{0}{2}{0}{3}{0}{4:.8g}{0}blendspace\n", between, shown(id),
-                               shown(label), ++rank, score));
+    std::string lines;
+    for (const auto& [label, score] : found.results)
+      lines += fmt::format("{1}{0}Q0{0}{2}{0}{3}{0}{4:.8g}{0}blendspace\n", between, shown(id),
+                           shown(label), ++rank, score);
+    reply.text(lines);
   }
 }
 
-const Flag category_flag{"category", "CATEGORY",
-                         "keep the documents of this category, by id or name"};
-const Flag source_flag{"in", "SOURCE", "keep the documents of this source"};
+void run_search(const Request& request, Reply& reply) {
+  if (!request.has("queries")) return answer(request, reply);
+  request.ranks->on_first([&] { print_trec_run(request, reply); });
+}
+
+const Argument document_category =
+    arg::text("category", "CATEGORY", "keep the documents of this category, by id or name");
+const Argument document_source = arg::text("in", "SOURCE", "keep the documents of this source");
 
 }  // namespace
 
 Command search_command() {
-  Command command = question(
+  return question(
       {.name = "search",
        .usage = "MODEL TEXT",
-       .summary = "Rank documents for a query.\nEach has its title and a snippet if the model was "
-                  "built with --keep-text.",
+       .summary = "Rank documents for a query.\n"
+                  "Each has its title and a snippet if the model was built with --keep-text.",
        .examples = {"blendspace search corpus.h5 \"lens of the eye\"",
                     "blendspace search corpus.h5 good --not bad --ranking latent",
                     "blendspace search corpus.h5 --queries queries.tsv > run.trec"},
-       .flags = {{"ranking", "latent|keyword|conceptual|mixed",
-                  "cosine, BM25, category trees, or all that the model has (default: mixed)"},
-                 {"not", "TEXT", "text that counts against a document"},
-                 category_flag,
-                 source_flag,
-                 {"queries", "FILE",
-                  "print a TREC run, 1000 deep, for these rows of id and text"}}},
+       .arguments = {arg::text("ranking", "latent|keyword|conceptual|mixed",
+                               "cosine, BM25, category trees, or all that the model has", "mixed"),
+                     arg::list("not", "TEXT", "text that counts against a document"),
+                     document_category, document_source,
+                     arg::file("queries",
+                               "print a TREC run, 1000 deep, for these rows of id and text")},
+       .run = run_search},
       ask_search, document_columns);
-  command.run = [ask = command.run](const Arguments& arguments, const Ranks& ranks) {
-    if (!arguments.has("queries")) return ask(arguments, ranks);
-    ranks.on_first([&] { print_trec_run(arguments); });
-  };
-  return command;
 }
 
 Command recommend_command() {
@@ -100,11 +96,10 @@ Command recommend_command() {
                    .usage = "MODEL ID...",
                    .summary = "Rank documents for a reader who liked these.",
                    .examples = {"blendspace recommend corpus.h5 d1 d2"},
-                   .flags = {{"ranking", "latent|conceptual|mixed",
-                              "cosine, category trees, or both (default: mixed)"},
-                             category_flag,
-                             source_flag}},
+                   .arguments = {arg::text("ranking", "latent|conceptual|mixed",
+                                           "cosine, category trees, or both", "mixed"),
+                                 document_category, document_source}},
                   ask_recommend, document_columns);
 }
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::commands

@@ -1,60 +1,68 @@
-
-#include <fmt/format.h>
-
-#include "cli/asking/commands.hpp"
-#include "cli/output.hpp"
-#include "commands/building/commands.hpp"
+#include "pipeline/build.hpp"
+#include "blendspace/mpi.hpp"
+#include "commands/building/on_ranks.hpp"
+#include "commands/building/options.hpp"
 #include "core/log.hpp"
-#include "recipe/settings.hpp"
+#include "pipeline/dry_run.hpp"
 
-namespace blendspace::cli {
+namespace blendspace {
+namespace commands {
 namespace {
 
-void print_dry_run(const BuildEstimate& need, bool as_json) {
-  if (as_json) {
-    return print_result(json_line({{"records", need.records},
-                                   {"rows", need.rows},
-                                   {"columns", need.columns},
-                                   {"nonzeros", need.nonzeros},
-                                   {"ranks", need.ranks},
-                                   {"memory_per_rank", need.memory_per_rank},
-                                   {"suggested_ranks", need.suggested_ranks},
-                                   {"suggested_memory_per_rank", need.suggested_memory_per_rank},
-                                   {"suggested_ranks_per_node", need.suggested_ranks_per_node},
-                                   {"suggested_nodes", need.suggested_nodes},
-                                   {"available_memory", need.available_memory},
-                                   {"disk", need.disk},
-                                   {"index_bits", need.index_bits},
-                                   {"sbatch", need.sbatch}}));
-  }
-  const auto size = [](Index bytes) { return in_bytes(static_cast<double>(bytes)); };
-  print_result(
-      fmt::format("# Estimated from a sample: {} records, {} rows by {} columns, {} cells\n",
-                  with_commas(need.records), with_commas(need.rows), with_commas(need.columns),
-                  with_commas(need.nonzeros)));
-  print_result(
-      fmt::format("# Memory per rank: {} on {}{}\n", size(need.memory_per_rank), need.ranks,
-                  need.suggested_ranks != need.ranks
-                      ? fmt::format(", or {} on {} ranks", size(need.suggested_memory_per_rank),
-                                    need.suggested_ranks)
-                      : ""));
-  print_result(fmt::format("# This machine allows {}. On machines like it: {} of {}\n",
-                           size(need.available_memory), counted(need.suggested_nodes, "node"),
-                           counted(need.suggested_ranks_per_node, "rank")));
-  print_result(fmt::format(
-      "# Disk: {}. Indices: {}-bit{}\n{}", size(need.disk), need.index_bits,
-      need.index_bits == 64 ? ", so build Blendspace with the preset index64" : "", need.sbatch));
+Value dry_run_record(const BuildEstimate& need) {
+  return {{"records", need.records},
+          {"rows", need.rows},
+          {"columns", need.columns},
+          {"nonzeros", need.nonzeros},
+          {"ranks", need.ranks},
+          {"memory_per_rank", need.memory_per_rank},
+          {"suggested_ranks", need.suggested_ranks},
+          {"suggested_memory_per_rank", need.suggested_memory_per_rank},
+          {"suggested_ranks_per_node", need.suggested_ranks_per_node},
+          {"suggested_nodes", need.suggested_nodes},
+          {"available_memory", need.available_memory},
+          {"disk", need.disk},
+          {"index_bits", need.index_bits},
+          {"sbatch", need.sbatch}};
 }
 
-void run_build(const Arguments& arguments, const Ranks& ranks) {
-  const BuildOptions options = options_of(arguments);
-  if (arguments.has("dry-run"))
-    return ranks.on_first([&] {
-      print_dry_run(estimate_build(arguments.positional, options, ranks.size()),
-                    arguments.has("json"));
-    });
+std::string dry_run_text(const BuildEstimate& need) {
+  const auto size = [](Index bytes) { return in_bytes(static_cast<double>(bytes)); };
+  const std::string suggestion =
+      need.suggested_ranks == need.ranks
+          ? ""
+          : fmt::format(", or {} on {} ranks", size(need.suggested_memory_per_rank),
+                        need.suggested_ranks);
+  return fmt::format(
+      "# Estimated from a sample: {} records, {} rows by {} columns, {} cells\n"
+      "# Memory per rank: {} on {}{}\n"
+      "# This machine allows {}. On machines like it: {} of {}\n"
+      "# Disk: {}. Indices: {}-bit{}\n{}",
+      with_commas(need.records), with_commas(need.rows), with_commas(need.columns),
+      with_commas(need.nonzeros), size(need.memory_per_rank), need.ranks, suggestion,
+      size(need.available_memory), counted(need.suggested_nodes, "node"),
+      counted(need.suggested_ranks_per_node, "rank"), size(need.disk), need.index_bits,
+      need.index_bits == 64 ? ", so build Blendspace with the preset index64" : "", need.sbatch);
+}
 
-  describe_output(build(comm_of(ranks), arguments.positional, options), arguments, ranks);
+recipe::Recipe recipe_of(const Request& request) {
+  return recipe::make_recipe(request.words, settings_of(request));
+}
+
+std::string build_on(MPI_Comm comm, const Request& request) {
+  const recipe::Recipe recipe = recipe_of(request);
+  on_all_ranks(comm, [&](parallel::Comm ranks) { pipeline::build(ranks, recipe); });
+  return recipe.output;
+}
+
+void run_build(const Request& request, Reply& reply) {
+  if (!request.has("dry-run"))
+    return describe_output(build_on(comm_of(request), request), request, reply);
+  request.ranks->on_first([&] {
+    const BuildEstimate need = pipeline::dry_run(recipe_of(request), request.ranks->size());
+    if (request.is_for_data()) return reply.record(dry_run_record(need));
+    reply.text(dry_run_text(need));
+  });
 }
 
 }  // namespace
@@ -76,12 +84,32 @@ Command build_command() {
                    "blendspace build en=en.tsv fr=fr.tsv --bridge en:fr=dictionary.tsv -o both.h5",
                    "blendspace build documents.jsonl --method lda -k 50 --keep-text -o topics.h5",
                    "srun --mpi=pmix blendspace build --recipe big.toml --checkpoint state/"},
-      .flags = recipe_flags(
-          api::Task::build,
-          {{"dry-run", "",
-            "estimate shape, memory and disk from a sample, and print an #SBATCH header"}}),
+      .arguments = with_recipe_arguments(
+          {arg::flag("dry-run",
+                     "estimate shape, memory and disk from a sample, and print an #SBATCH header")},
+          [](const std::string& /*key*/) { return true; }),
+      .takes = Takes::sources,
       .launch = Launch::always,
+      .has_table = false,
       .run = run_build};
 }
 
-}  // namespace blendspace::cli
+}  // namespace commands
+
+std::string build(MPI_Comm comm, const std::vector<std::string>& sources,
+                  const BuildOptions& options) {
+  return commands::build_on(comm, commands::request_of("build", sources, options));
+}
+
+void build(const std::vector<std::string>& sources, const BuildOptions& options) {
+  build(MPI_COMM_WORLD, sources, options);
+}
+
+BuildEstimate estimate_build(const std::vector<std::string>& sources, const BuildOptions& options,
+                             int ranks) {
+  if (ranks < 1) fail<UsageError>("ranks must be at least 1");
+  return pipeline::dry_run(commands::recipe_of(commands::request_of("build", sources, options)),
+                           ranks);
+}
+
+}  // namespace blendspace

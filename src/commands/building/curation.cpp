@@ -1,67 +1,76 @@
-#include <algorithm>
-#include <string>
-#include <vector>
+#include <memory>
 
-#include "cli/row_printer.hpp"
-#include "commands/building/commands.hpp"
+#include "blendspace/mpi.hpp"
+#include "commands/building/on_ranks.hpp"
+#include "commands/columns.hpp"
 #include "core/strings.hpp"
+#include "curation/align/align.hpp"
+#include "curation/audit/audit.hpp"
+#include "curation/complete.hpp"
+#include "recipe/option.hpp"
 
-namespace blendspace::cli {
+namespace blendspace {
+namespace commands {
 namespace {
 
-void finish(RowPrinter& printer, const std::vector<std::string>& warnings, const Ranks& ranks) {
-  ranks.on_first([&] {
-    for (const std::string& warning : warnings) printer.warn(warning);
-    printer.finish();
+template <class Work>
+std::vector<std::string> on_model(MPI_Comm comm, const std::string& path, Work work) {
+  return on_all_ranks(comm, [&](parallel::Comm ranks) {
+    std::unique_ptr<query::Session> session;
+    ranks.agree([&] { session = std::make_unique<query::Session>(path); });
+    work(ranks, *session);
+    return session->warnings;
   });
 }
 
-void run_complete(const Arguments& arguments, const Ranks& ranks) {
-  CompleteJob job{arguments.integer("top", 1),
+void check_confidence(const std::optional<double>& least) {
+  if (least && !(*least >= 0 && *least <= 1))
+    fail<UsageError>("--min-confidence must be from 0 to 1");
+}
+
+/// Collective. Replies with each row as `find`, a function of blendspace/mpi.hpp, gives it.
+template <class Result, class Job, class Find>
+void list_found(const Request& request, Find find, const Job& job, const Columns<Result>& columns,
+                Reply& reply) {
+  request.ranks->on_first([&] { reply.begin(headings_of(columns)); });
+  const std::vector<std::string> warnings =
+      find(comm_of(request), request.model_path, job,
+           [&](const Result& found) { reply.add(row_of(found, columns)); });
+  request.ranks->on_first([&] { reply.add_all({.warnings = warnings}); });
+}
+
+void run_complete(const Request& request, Reply& reply) {
+  CompleteJob job{request.integer("top"),
                   {},
-                  arguments.integer("per-concept", 1),
-                  arguments.has("unlinked"),
-                  arguments.number("min-confidence")};
-  for (const std::string& list : arguments.values("relations"))
+                  request.integer("per-concept"),
+                  request.has("unlinked"),
+                  request.real("min-confidence")};
+  for (const std::string& list : request.texts("relations"))
     std::ranges::copy(recipe::detail::parse_list(list), std::back_inserter(job.relations));
-  RowPrinter printer(arguments, {"start", "relation", "end", "score", "confidence"});
-  const auto print = [&](const MissingAssertion& found) {
-    printer.add({{"start", found.start},
-                 {"relation", found.relation},
-                 {"end", found.end},
-                 {"score", found.score},
-                 {"confidence", found.confidence}});
-  };
-  finish(printer, complete(comm_of(ranks), model_argument(arguments), job, print), ranks);
+  list_found(request, complete, job,
+             triple_and<MissingAssertion>({{"score", &MissingAssertion::score},
+                                           {"confidence", &MissingAssertion::confidence}}),
+             reply);
 }
 
-void run_audit(const Arguments& arguments, const Ranks& ranks) {
-  AuditJob job;
-  job.top = arguments.integer("top", 1).value_or(job.top);
-  RowPrinter printer(arguments, {"start", "relation", "end", "score", "source", "denied_by"});
-  const auto print = [&](const DoubtfulAssertion& found) {
-    printer.add({{"start", found.start},
-                 {"relation", found.relation},
-                 {"end", found.end},
-                 {"score", found.score},
-                 {"source", join(found.sources, ",")},
-                 {"denied_by", join(found.denied_by, ",")}});
-  };
-  finish(printer, audit(comm_of(ranks), model_argument(arguments), job, print), ranks);
+void run_audit(const Request& request, Reply& reply) {
+  const auto columns = triple_and<DoubtfulAssertion>(
+      {{"score", &DoubtfulAssertion::score},
+       {"source", [](const DoubtfulAssertion& found) { return join(found.sources, ","); }},
+       {"denied_by", [](const DoubtfulAssertion& found) { return join(found.denied_by, ","); }}});
+  list_found(request, audit, AuditJob{request.top()}, columns, reply);
 }
 
-void run_align(const Arguments& arguments, const Ranks& ranks) {
-  const std::vector<std::string>& words = arguments.positional;
-  if (!words.empty() && words.size() < 3)
+void run_align(const Request& request, Reply& reply) {
+  if (request.words.size() < 2)
     fail<UsageError>("name the two sources to align; `blendspace info` lists them");
-  const std::string& model = model_argument(arguments, 2, 2);
-  const AlignJob job{words[1], words[2], arguments.has("spelling"), arguments.integer("top", 1),
-                     arguments.number("min-confidence")};
-  RowPrinter printer(arguments, {"left", "right", "confidence"});
-  const auto print = [&](const Correspondence& found) {
-    printer.add({{"left", found.left}, {"right", found.right}, {"confidence", found.confidence}});
-  };
-  finish(printer, align(comm_of(ranks), model, job, print), ranks);
+  request.allow_words(2);
+  const AlignJob job{request.words[0], request.words[1], request.has("spelling"),
+                     request.integer("top"), request.real("min-confidence")};
+  const Columns<Correspondence> columns{{"left", &Correspondence::left},
+                                        {"right", &Correspondence::right},
+                                        {"confidence", &Correspondence::confidence}};
+  list_found(request, align, job, columns, reply);
 }
 
 }  // namespace
@@ -77,12 +86,12 @@ Command complete_command() {
       .examples =
           {"mpirun -n 8 blendspace complete learned.h5 --top 2000 > new.tsv",
            "blendspace complete learned.h5 --relations IsA,PartOf --per-concept 1 --unlinked"},
-      .flags = {{"top", "N", "how many (default: 1000, or all that the other flags leave)"},
-                {"relations", "A,B,...", "only these relations"},
-                {"per-concept", "N", "at most so many with the same start"},
-                {"unlinked", "", "leave out pairs that any relation already links"},
-                {"min-confidence", "X", "leave out those with less"},
-                header_flag},
+      .arguments = {arg::integer("top",
+                                 "how many (default: 1000, or all that the other flags leave)"),
+                    arg::list("relations", "A,B,...", "only these relations"),
+                    arg::integer("per-concept", "at most so many with the same start"),
+                    arg::flag("unlinked", "leave out pairs that any relation already links"),
+                    arg::real("min-confidence", "leave out those with less")},
       .launch = Launch::always,
       .run = run_complete};
 }
@@ -96,7 +105,7 @@ Command audit_command() {
               "means\nthat it looks more like a made-up assertion than a real one. The model must "
               "have learned.",
           .examples = {"mpirun -n 8 blendspace audit learned.h5 --top 500 > doubtful.tsv"},
-          .flags = {{"top", "N", "how many (default: 100)"}, header_flag},
+          .arguments = {arg::integer("top", "how many", AuditJob().top)},
           .launch = Launch::always,
           .run = run_audit};
 }
@@ -112,14 +121,42 @@ Command align_command() {
       .examples =
           {"mpirun -n 8 blendspace align both.h5 en fr --min-confidence 0.9 > more-links.tsv",
            "blendspace align both.h5 en fr --spelling --top 3"},
-      .flags = {{"spelling", "", "count the likeness of names too; then no links are needed"},
-                {"top", "N",
-                 "list so many matches for each concept, however unlikely (default: the best one)"},
-                {"min-confidence", "X",
-                 "leave out those with less (default: 0.1, or 0 with --top or for a dictionary)"},
-                header_flag},
+      .arguments =
+          {arg::flag("spelling", "count the likeness of names too; then no links are needed"),
+           arg::integer(
+               "top",
+               "list so many matches for each concept, however unlikely (default: the best one)"),
+           arg::real(
+               "min-confidence",
+               "leave out those with less (default: 0.1, or 0 with --top or for a dictionary)")},
+      .takes = Takes::words,
       .launch = Launch::always,
       .run = run_align};
 }
 
-}  // namespace blendspace::cli
+}  // namespace commands
+
+std::vector<std::string> complete(MPI_Comm comm, const std::string& model, const CompleteJob& job,
+                                  const std::function<void(const MissingAssertion&)>& take) {
+  commands::check_confidence(job.min_confidence);
+  return commands::on_model(comm, model, [&](parallel::Comm ranks, query::Session& session) {
+    curation::complete(ranks, session, job, take);
+  });
+}
+
+std::vector<std::string> audit(MPI_Comm comm, const std::string& model, const AuditJob& job,
+                               const std::function<void(const DoubtfulAssertion&)>& take) {
+  return commands::on_model(comm, model, [&](parallel::Comm ranks, query::Session& session) {
+    curation::audit(ranks, session, job, take);
+  });
+}
+
+std::vector<std::string> align(MPI_Comm comm, const std::string& model, const AlignJob& job,
+                               const std::function<void(const Correspondence&)>& take) {
+  commands::check_confidence(job.min_confidence);
+  return commands::on_model(comm, model, [&](parallel::Comm ranks, query::Session& session) {
+    curation::align(ranks, session, job, take);
+  });
+}
+
+}  // namespace blendspace

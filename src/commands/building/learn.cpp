@@ -1,27 +1,37 @@
-
 #include <algorithm>
-#include <vector>
 
-#include "cli/asking/commands.hpp"
-#include "commands/building/commands.hpp"
+#include "blendspace/mpi.hpp"
+#include "commands/building/on_ranks.hpp"
+#include "commands/building/options.hpp"
+#include "pipeline/learn.hpp"
+#include "update/update.hpp"
 
-namespace blendspace::cli {
+namespace blendspace {
+namespace commands {
 namespace {
 
-void run_learn(const Arguments& arguments, const Ranks& ranks) {
-  learn(comm_of(ranks), model_argument(arguments), options_of(arguments));
-  describe_output(arguments.text("output"), arguments, ranks);
+void learn_on(MPI_Comm comm, const std::string& model, const Request& request) {
+  on_all_ranks(comm, [&](parallel::Comm ranks) {
+    updating::learn_with_symmetric(ranks, model, settings_of(request));
+  });
 }
 
-std::vector<Flag> learn_flags() {
-  std::vector<Flag> flags = recipe_flags(api::Task::learn, {});
-  for (Flag& flag : flags) {
-    if (flag.help.starts_with("learn: ")) flag.help.erase(0, flag.help.find(' ') + 1);
-    if (flag.name == "validation")
-      flag.help =
+void run_learn(const Request& request, Reply& reply) {
+  learn_on(comm_of(request), request.model_path, request);
+  describe_output(request.text("output"), request, reply);
+}
+
+std::vector<Argument> learn_arguments() {
+  std::vector<Argument> arguments = with_recipe_arguments({}, [](const std::string& key) {
+    return key == "symmetric" || std::ranges::count(pipeline::learn_options(), key) > 0;
+  });
+  for (Argument& each : arguments) {
+    if (each.help.starts_with("learn: ")) each.help.erase(0, each.help.find(' ') + 1);
+    if (each.name == "validation")
+      each.help =
           "true triples to fit the ranker on; without them, a slice of the sources is held out";
   }
-  return flags;
+  return arguments;
 }
 
 }  // namespace
@@ -38,9 +48,20 @@ Command learn_command() {
       .examples =
           {"mpirun -n 2 blendspace learn model.h5 -o learned.h5",
            "blendspace learn model.h5 --validation valid.tsv --judged checked.tsv -o learned.h5"},
-      .flags = learn_flags(),
+      .arguments = learn_arguments(),
       .launch = Launch::always,
+      .has_table = false,
       .run = run_learn};
 }
 
-}  // namespace blendspace::cli
+}  // namespace commands
+
+void learn(MPI_Comm comm, const std::string& model, const BuildOptions& options) {
+  commands::learn_on(comm, model, commands::request_of("learn", {}, options));
+}
+
+void learn(const std::string& model, const BuildOptions& options) {
+  learn(MPI_COMM_WORLD, model, options);
+}
+
+}  // namespace blendspace

@@ -8,7 +8,7 @@
 #include "commands/ranks.hpp"
 #include "parallel/runtime.hpp"
 
-namespace blendspace::cli {
+namespace blendspace::commands {
 namespace {
 
 class MpiRanks : public Ranks {
@@ -56,4 +56,4 @@ std::unique_ptr<Ranks> borrow_ranks(std::optional<int> communicator) {
   return std::make_unique<MpiRanks>(communicator);
 }
 
-}  // namespace blendspace::cli
+}  // namespace blendspace::commands

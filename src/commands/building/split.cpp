@@ -1,40 +1,43 @@
-
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "cli/output.hpp"
-#include "commands/building/commands.hpp"
-#include "recipe/settings.hpp"
+#include "blendspace/mpi.hpp"
+#include "commands/building/on_ranks.hpp"
+#include "commands/building/options.hpp"
+#include "pipeline/split.hpp"
 
-namespace blendspace::cli {
+namespace blendspace {
+namespace commands {
 namespace {
 
-void run_split(const Arguments& arguments, const Ranks& ranks) {
-  const SplitCounts counts = split(comm_of(ranks), arguments.positional, options_of(arguments));
-  const Json all{{"train", counts.train},
-                 {"valid", counts.valid},
-                 {"test", counts.test},
-                 {"kept_back", counts.kept_back}};
-  Json rows = Json::array();
-  for (const auto& count : all.items())
-    rows.push_back({{"part", count.key()}, {"assertions", count.value()}});
-  if (ranks.rank() == 0)
-    print_result(arguments.has("json") ? json_line(all)
-                                       : table_for(arguments, rows, {"part", "assertions"}));
+SplitCounts split_on(MPI_Comm comm, const Request& request) {
+  const recipe::Recipe recipe = recipe::make_recipe(request.words, settings_of(request));
+  return on_all_ranks(comm, [&](parallel::Comm ranks) {
+    return pipeline::split(ranks, recipe, request.real("valid").value(),
+                           request.real("test").value());
+  });
 }
 
-std::vector<Flag> split_flags() {
-  return recipe_flags(api::Task::split, {{"output", "FOLDER",
-                                          "where to write train.tsv, valid.tsv and test.tsv", 'o'},
-                                         {"valid", "X", "the share to validate on (default: 0.1)"},
-                                         {"test", "X", "the share to test on (default: 0.1)"},
-                                         header_flag});
+void run_split(const Request& request, Reply& reply) {
+  const SplitCounts counts = split_on(comm_of(request), request);
+  const Value all{{"train", counts.train},
+                  {"valid", counts.valid},
+                  {"test", counts.test},
+                  {"kept_back", counts.kept_back}};
+  std::vector<Value> rows;
+  for (const auto& count : all.items())
+    rows.push_back({{"part", count.key()}, {"assertions", count.value()}});
+  request.ranks->on_first([&] { request.is_for_data() ? reply.record(all) : reply.table(rows); });
+}
+
+bool serves_split(const std::string& key) {
+  return key == "seed" ||
+         std::ranges::count(recipe::reading_options(), key, &recipe::OptionInfo::name) > 0;
 }
 
 }  // namespace
 
 Command split_command() {
+  constexpr double usual_share = 0.1;
   return {.name = "split",
           .usage = "[NAME=]PATH... -o FOLDER",
           .summary =
@@ -43,9 +46,21 @@ Command split_command() {
               "Denials stay in training, and so does whatever a concept needs to be known there.",
           .examples = {"blendspace split knowledge.tsv -o parts/",
                        "blendspace split shards/ --valid 0.02 --test 0.02 --seed 7 -o parts/"},
-          .flags = split_flags(),
+          .arguments = with_recipe_arguments(
+              {arg::file("output", "where to write train.tsv, valid.tsv and test.tsv", "FOLDER"),
+               arg::real("valid", "the share to validate on", usual_share),
+               arg::real("test", "the share to test on", usual_share)},
+              serves_split),
+          .takes = Takes::sources,
           .launch = Launch::always,
           .run = run_split};
 }
 
-}  // namespace blendspace::cli
+}  // namespace commands
+
+SplitCounts split(MPI_Comm comm, const std::vector<std::string>& sources,
+                  const BuildOptions& options) {
+  return commands::split_on(comm, commands::request_of("split", sources, options));
+}
+
+}  // namespace blendspace

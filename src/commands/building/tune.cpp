@@ -1,56 +1,126 @@
-
 #include <algorithm>
 #include <array>
-#include <string>
+#include <set>
 #include <utility>
-#include <vector>
 
-#include "cli/output.hpp"
-#include "commands/building/commands.hpp"
-#include "core/error.hpp"
+#include "blendspace/mpi.hpp"
+#include "commands/building/on_ranks.hpp"
+#include "commands/building/options.hpp"
 #include "core/log.hpp"
-#include "recipe/settings.hpp"
+#include "core/output_file.hpp"
+#include "core/strings.hpp"
+#include "pipeline/tune.hpp"
 
-namespace blendspace::cli {
+namespace blendspace {
+namespace commands {
 namespace {
 
-std::string weight_table(const Tuned& tuned, const Arguments& arguments) {
-  Json rows = Json::array();
+/// The values of `-k 10,20,40`, of which the largest stays in the settings. None for a single one.
+std::vector<Index> take_listed_ranks(const std::string& listed, recipe::Settings& settings) {
+  if (listed.find(',') == std::string::npos) return {};
+  std::set<Index> ranks;
+  for (const std::string& word : blendspace::split(listed, ',')) {
+    const Index rank = parse_integer(trimmed(word)).value_or(0);
+    if (rank < 1)
+      fail<UsageError>("-k takes whole numbers from 1 between commas, such as 10,20,40, not '{}'",
+                       listed);
+    ranks.insert(rank);
+  }
+  settings["rank"] = {std::to_string(*ranks.rbegin())};
+  return {ranks.begin(), ranks.end()};
+}
+
+std::vector<Index> usual_topic_counts(bool is_given, Index given) {
+  constexpr Index usual = 30;
+  const Index middle = is_given ? given : usual;
+  if (middle == 1) return {1, 2};
+  return {middle / 2, middle, 2 * middle};
+}
+
+void write_tuned(recipe::Recipe recipe, const Tuned& tuned) {
+  for (std::size_t p = 0; p < tuned.parts.size(); ++p)
+    recipe.weight_of(tuned.parts[p]) = tuned.best.weights[p];
+  recipe.rank = tuned.best.rank;
+  const std::string path = std::exchange(recipe.output, "");
+  write_whole_file(path, to_toml(with_absolute_paths(recipe)));
+  log::note(fmt::format("{} went from {:.4f} to {:.4f}; wrote {}", tuned.measure,
+                        tuned.trials.front().score, tuned.best.score, path));
+}
+
+Tuned tune_on(MPI_Comm comm, const Request& request) {
+  constexpr std::array yardsticks{"similarity", "ratings", "translations", "validation", "target"};
+  recipe::Settings settings = settings_of(request);
+  std::vector<Index> compared = take_listed_ranks(request.text("rank"), settings);
+  recipe::Recipe recipe = recipe::make_recipe(request.words, settings);
+  if (recipe.has_topics() && compared.empty())
+    compared = usual_topic_counts(request.has("rank") || !recipe.file.empty(), recipe.rank);
+  const auto given =
+      std::ranges::count_if(yardsticks, [&](const std::string& name) { return request.has(name); });
+  if (given > 0 && recipe.has_topics())
+    fail<UsageError>(
+        "topics are judged on a tenth of their own documents; leave out the file or target to "
+        "judge on");
+  if (given > 1)
+    fail<UsageError>(
+        "give one of --similarity, --ratings, --translations, --validation and --target");
+  // A recipe's own output is its model, which the tuned recipe must not replace.
+  recipe.output = request.text("output");
+
+  return on_all_ranks(comm, [&](parallel::Comm ranks) {
+    Tuned tuned = pipeline::tune(ranks, recipe,
+                                 {request.text("similarity"), request.text("ratings"),
+                                  request.text("translations"), request.text("target"), compared});
+    tuned.parts = recipe.part_names();
+    ranks.agree([&] {
+      if (ranks.is_root() && !recipe.output.empty()) write_tuned(recipe, tuned);
+    });
+    return tuned;
+  });
+}
+
+/// A row for each number of topics, or else for each source's weight.
+std::vector<Value> tuned_table(const Tuned& tuned) {
+  std::vector<Value> rows;
+  if (tuned.best.perplexity) {
+    for (const Trial& trial : tuned.trials)
+      rows.push_back({{"rank", trial.rank},
+                      {"coherence", trial.score},
+                      {"perplexity", trial.perplexity.value_or(0)},
+                      {"best", trial.rank == tuned.best.rank}});
+    return rows;
+  }
   for (std::size_t p = 0; p < tuned.parts.size(); ++p)
     rows.push_back({{"name", tuned.parts[p]}, {"weight", tuned.best.weights[p]}});
-  if (rows.size() > 1) return table_for(arguments, rows, {"name", "weight"});
-  rows[0]["rank"] = tuned.best.rank;
-  return table_for(arguments, rows, {"name", "weight", "rank"});
+  if (rows.size() == 1) rows[0]["rank"] = tuned.best.rank;
+  return rows;
 }
 
-std::string topic_table(const Tuned& tuned, const Arguments& arguments) {
-  Json rows = Json::array();
-  for (const Trial& trial : tuned.trials)
-    rows.push_back({{"rank", trial.rank},
-                    {"coherence", trial.score},
-                    {"perplexity", trial.perplexity.value_or(0)},
-                    {"best", trial.rank == tuned.best.rank}});
-  return table_for(arguments, rows, {"rank", "coherence", "perplexity", "best"});
-}
-
-void run_tune(const Arguments& arguments, const Ranks& ranks) {
-  const Tuned tuned = tune(comm_of(ranks), arguments.positional, options_of(arguments));
-  const std::vector<std::string>& parts = tuned.parts;
+Value tuned_record(const Tuned& tuned) {
   const auto described = [&](const Trial& trial) {
-    Json row{{"score", trial.score}, {"rank", trial.rank}};
+    Value row{{"score", trial.score}, {"rank", trial.rank}};
     if (trial.perplexity)
       row.update({{"coherence", trial.score}, {"perplexity", *trial.perplexity}});
-    for (std::size_t p = 0; p < parts.size(); ++p) row["weights"][parts[p]] = trial.weights[p];
+    for (std::size_t p = 0; p < tuned.parts.size(); ++p)
+      row["weights"][tuned.parts[p]] = trial.weights[p];
     return row;
   };
-  ranks.on_first([&] {
-    Json result = described(tuned.best);
-    result["measure"] = tuned.measure;
-    for (const Trial& trial : tuned.trials) result["trials"].push_back(described(trial));
-    if (arguments.has("json")) return print_result(json_line(result));
-    print_result(tuned.best.perplexity ? topic_table(tuned, arguments)
-                                       : weight_table(tuned, arguments));
+  Value record = described(tuned.best);
+  record["measure"] = tuned.measure;
+  for (const Trial& trial : tuned.trials) record["trials"].push_back(described(trial));
+  return record;
+}
+
+void run_tune(const Request& request, Reply& reply) {
+  const Tuned tuned = tune_on(comm_of(request), request);
+  request.ranks->on_first([&] {
+    if (request.is_for_data()) return reply.record(tuned_record(tuned));
+    reply.table(tuned_table(tuned));
   });
+}
+
+bool serves_tuning(const std::string& key) {
+  return !serves_one_build(key) && key != "store" && key != "ontology" && key != "depth" &&
+         key != "train";
 }
 
 }  // namespace
@@ -69,17 +139,24 @@ Command tune_command() {
           .examples = {"mpirun -n 2 blendspace tune cn=conceptnet/ wn=wordnet/ -o tuned.toml",
                        "blendspace tune --recipe blend.toml --similarity pairs.tsv -o tuned.toml",
                        "blendspace tune news.jsonl --method lda -k 10,20,40"},
-          .flags = recipe_flags(
-              api::Task::tune,
-              {{"output", "FILE", "the recipe to write", 'o'},
-               {"rank", "N,N,...", "the number of axes or topics; several are compared", 'k'},
-               {"target", "NAME", "the source whose assertions are held out (default: the first)"},
-               {"similarity", "FILE", "judge on these word-pair ratings"},
-               {"ratings", "FILE", "judge on these rated assertions"},
-               {"translations", "FILE", "judge on these pairs across the first bridge"},
-               header_flag}),
+          .arguments = with_recipe_arguments(
+              {arg::file("output", "the recipe to write"),
+               arg::text("rank", "N,N,...", "the number of axes or topics; several are compared"),
+               arg::text("target", "NAME",
+                         "the source whose assertions are held out (default: the first)"),
+               arg::file("similarity", "judge on these word-pair ratings"),
+               arg::file("ratings", "judge on these rated assertions"),
+               arg::file("translations", "judge on these pairs across the first bridge")},
+              serves_tuning),
+          .takes = Takes::sources,
           .launch = Launch::always,
           .run = run_tune};
 }
 
-}  // namespace blendspace::cli
+}  // namespace commands
+
+Tuned tune(MPI_Comm comm, const std::vector<std::string>& sources, const BuildOptions& options) {
+  return commands::tune_on(comm, commands::request_of("tune", sources, options));
+}
+
+}  // namespace blendspace

@@ -1,17 +1,24 @@
+#include "update/update.hpp"
+#include "blendspace/mpi.hpp"
+#include "commands/building/on_ranks.hpp"
+#include "commands/building/options.hpp"
 
-#include <string>
-
-#include "cli/asking/commands.hpp"
-#include "commands/building/commands.hpp"
-
-namespace blendspace::cli {
+namespace blendspace {
+namespace commands {
 namespace {
 
-void run_update(const Arguments& arguments, const Ranks& ranks) {
-  const std::string& model = model_argument(arguments, 0, any_number);
-  update(comm_of(ranks), model, {arguments.positional.begin() + 1, arguments.positional.end()},
-         options_of(arguments));
-  describe_output(arguments.text("output"), arguments, ranks);
+void update_on(MPI_Comm comm, const std::string& model, const Request& request) {
+  const updating::Request change{.model = model,
+                                 .added = request.words,
+                                 .removed = request.texts("remove"),
+                                 .settings = settings_of(request),
+                                 .keeps_axes = request.has("keep-axes")};
+  on_all_ranks(comm, [&](parallel::Comm ranks) { updating::update(ranks, change); });
+}
+
+void run_update(const Request& request, Reply& reply) {
+  update_on(comm_of(request), request.model_path, request);
+  describe_output(request.text("output"), request, reply);
 }
 
 }  // namespace
@@ -30,15 +37,26 @@ Command update_command() {
       .examples = {"blendspace update model.h5 cn=this-week.tsv -o next.h5",
                    "blendspace update model.h5 cn=this-week.tsv --keep-axes -o next.h5",
                    "blendspace update model.h5 --remove retracted.tsv --remove wn -o next.h5"},
-      .flags = recipe_flags(api::Task::update,
-                            {{"remove", "[NAME=]PATH",
-                              "take out this file's assertions, cells or documents, or with NAME "
-                              "alone a whole source"},
-                             {"keep-axes", "",
-                              "place what has changed in the old space, without a new solve; the "
-                              "other vectors do not move"}}),
+      .arguments = with_recipe_arguments(
+          {arg::file("remove",
+                     "take out this file's assertions, cells or documents, or with NAME alone a "
+                     "whole source",
+                     "[NAME=]PATH"),
+           arg::flag("keep-axes",
+                     "place what has changed in the old space, without a new solve; the other "
+                     "vectors do not move")},
+          [](const std::string& key) { return !serves_one_build(key) && key != "recipe"; }),
+      .takes = Takes::sources,
       .launch = Launch::always,
+      .has_table = false,
       .run = run_update};
 }
 
-}  // namespace blendspace::cli
+}  // namespace commands
+
+void update(MPI_Comm comm, const std::string& model, const std::vector<std::string>& added,
+            const BuildOptions& options) {
+  commands::update_on(comm, model, commands::request_of("update", added, options));
+}
+
+}  // namespace blendspace

@@ -10,6 +10,7 @@ itself. `TruncatedSVD`, `PCA` and `LatentDirichletAllocation` need scikit-learn.
 """
 
 import importlib.util
+import sys
 from typing import TYPE_CHECKING
 
 # NumPy is loaded before the compiled module, which then shares its OpenBLAS. In the other order, a conda
@@ -23,14 +24,15 @@ if importlib.util.find_spec("._native", __name__) is None:
     )
 
 from . import _native
-from ._building import build, dry_run, split, sweep, tune
-from ._calls import PathLike
+from ._building import _on_sources, build, dry_run, split, sweep, tune
+from ._calls import PathLike, offer_commands
 from ._errors import BlendspaceWarning, Error, InputError, Interrupted, NotConverged, UsageError
 from ._factoring import svd
 from ._model import Model
 
 __version__: str = _native.version
-can_build: bool = _native.can_build
+can_build: bool = _native.why_only_asking is None
+offer_commands(sys.modules[__name__], False, _on_sources)
 
 # `open` is left out, so that importing * does not hide Python's own.
 __all__ = [

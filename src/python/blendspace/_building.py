@@ -4,19 +4,16 @@ from typing import Any
 
 import pandas as pd
 
-from ._calls import Call, PathLike
+from ._calls import PathLike, run
 from ._errors import UsageError
-from ._model import Model, add_sources
+from ._model import Model
 from ._ranks import Communicator
 
 
 def _on_sources(
-    command: str, sources: object, comm: Communicator | None, flags: dict[str, Any]
+    command: str, sources: object, /, comm: Communicator | None = None, **flags: Any
 ) -> Any:
-    with Call(command, comm, flags.get("output")) as call:
-        add_sources(call, sources, flags, "data")
-        call.add_keywords(flags)
-        return call.run()[0]
+    return run(command, [sources], flags, comm)
 
 
 def build(
@@ -40,32 +37,30 @@ def build(
     """
     if flags.get("dry_run"):
         raise UsageError("a dry run gives no model; call blendspace.dry_run")
-    _on_sources("build", sources, comm, {"output": output, **flags})
+    _on_sources("build", sources, comm, output=output, **flags)
     return Model(output)
 
 
 def dry_run(sources: object, *, comm: Communicator | None = None, **flags: Any) -> dict[str, Any]:
     """What that build would need: its shape, memory and disk, and an #SBATCH header."""
-    return dict(_on_sources("build", sources, comm, {"dry_run": True, **flags}))
+    return dict(_on_sources("build", sources, comm, **{"dry_run": True, **flags}))
 
 
 def split(
     sources: object, output: PathLike, *, comm: Communicator | None = None, **flags: Any
 ) -> pd.Series:
-    """Writes train.tsv, valid.tsv and test.tsv in the folder `output`, and counts them. Flags: valid, test, seed."""
-    return pd.Series(_on_sources("split", sources, comm, {"output": output, **flags}))
+    """Writes train.tsv, valid.tsv and test.tsv in the folder `output`, and counts them."""
+    return pd.Series(_on_sources("split", sources, comm, output=output, **flags))
 
 
 def tune(
     sources: object, output: PathLike, *, comm: Communicator | None = None, **flags: Any
 ) -> pd.DataFrame:
     """Chooses weights or k on held-out data, and writes the recipe to `output`. Gives the trials, best first."""
-    trials = pd.json_normalize(
-        _on_sources("tune", sources, comm, {"output": output, **flags})["trials"]
-    )
+    trials = pd.json_normalize(_on_sources("tune", sources, comm, output=output, **flags)["trials"])
     return trials.sort_values("score", ascending=False, kind="stable")
 
 
 def sweep(sources: object, *, comm: Communicator | None = None, **flags: Any) -> pd.DataFrame:
-    """A blend's top singular values as one weight varies. Flags: vary, from_, to, points, rank, output."""
-    return pd.DataFrame(_on_sources("sweep", sources, comm, flags)["points"])
+    """A blend's top singular values as one weight varies."""
+    return pd.DataFrame(_on_sources("sweep", sources, comm, **flags)["points"])

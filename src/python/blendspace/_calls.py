@@ -1,34 +1,48 @@
-"""Turns Python's arguments into a command's, and runs it."""
+"""Hands Python's values to a command, as that command describes its arguments."""
 
-import json
+import inspect
 import os
-import re
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
 
 from . import _native
 from ._errors import UsageError
 from ._ranks import Communicator, MpiRanks, Ranks
-from ._tables import Frames, is_in_memory
+from ._tables import Frames, is_in_memory, label_of
 from ._watching import Watcher
 
 PathLike = str | os.PathLike[str]
-_OTHER_NAMES = {"k": "rank"}
-_ON_RANKS = {"build", "learn", "update", "tune", "sweep", "split", "complete", "audit", "align"}
-_FILE_WORDS = re.compile("FILE|PATH")
+Given = dict[str, list[bool | int | float | bytes]]
+_OTHER_KEYWORDS = {"k": "rank", "in": "in_", "not": "not_", "from": "from_"}
 
 
 def is_path(value: object) -> TypeGuard[PathLike]:
     return isinstance(value, (str, os.PathLike))
 
 
-def _word(value: object) -> str:
-    if is_path(value):
-        return os.fspath(value)
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def flattened(values: Iterable[Any]) -> list[Any]:
+    """Takes `"dog", "cat"` and `["dog", "cat"]` alike."""
+    return [
+        item
+        for each in values
+        for item in (
+            flattened(each)
+            if isinstance(each, Iterable) and not isinstance(each, (str, bytes))
+            else [each]
+        )
+    ]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, (bool, np.bool_)):
+        return str(value).lower()
+    return os.fspath(value) if is_path(value) else label_of(value)
 
 
 def _is_table(value: object) -> bool:
@@ -40,82 +54,141 @@ def _is_table(value: object) -> bool:
     return isinstance(value, (pd.DataFrame, pd.Series, np.ndarray))
 
 
-class Call:
-    """One command. The readers find its data in memory for as long as the `with` block lasts."""
+def _paths(name: str, value: object, key: str | None, frames: Frames) -> list[str]:
+    if name != "output" and _is_table(value):
+        return [
+            frames.source(name, value, {}) if name == "remove" else frames.file(name, value, key)
+        ]
+    if is_path(value) or not isinstance(value, Iterable):
+        return [_text(value)]
+    return [path for each in value for path in _paths(name, each, key, frames)]
 
-    def __init__(
-        self, command: str, comm: Communicator | None = None, beside: PathLike | None = None
-    ) -> None:
-        self.words: list[str] = []
-        self._command = command
-        self._known_flags = _native.flags_of(command)
-        self._flags: dict[str, list[str]] = {}
-        self._ranks = MpiRanks(comm) if command in _ON_RANKS else Ranks()
-        self._frames = Frames(self._ranks)
-        self._quiet = False
 
-    def __enter__(self) -> "Call":
-        return self
+def _texts(
+    argument: Mapping[str, str], value: object, key: str | None, frames: Frames
+) -> list[str]:
+    if argument["type"] == "file":
+        return _paths(argument["name"], value, key, frames)
+    texts = [_text(each) for each in flattened([value])]
+    return [",".join(texts)] if "," in argument["values"] else texts
 
-    def __exit__(self, *_: object) -> None:
-        self._frames.__exit__()
 
-    def add_source(self, name: str | None, data: object, keywords: Mapping[str, Any]) -> None:
-        """A source, or some of it. What is in memory must have a name."""
-        prefix = "" if name is None else f"{name}="
-        is_shards = (
-            isinstance(data, list) and data and all(isinstance(each, os.PathLike) for each in data)
+def _values(argument: Mapping[str, str], value: object, frames: Frames) -> list[Any]:
+    """A dict gives `NAME=VALUE` for each item."""
+    if isinstance(value, Mapping):
+        return [
+            os.fsencode(f"{key}={text}")
+            for key, each in value.items()
+            for text in _texts(argument, each, key, frames)
+        ]
+    if argument["type"] == "flag" and not argument["values"] and value in (False, True):
+        # False is as if it were not given, so a recipe or a model keeps its own setting.
+        return [True] if value else []
+    is_number = isinstance(value, (int, float)) and abs(value) < 2**63
+    if argument["type"] in ("integer", "real") and is_number:
+        return [value]
+    return [os.fsencode(text) for text in _texts(argument, value, None, frames)]
+
+
+def arguments_of(command: str, keywords: Mapping[str, Any], frames: Frames) -> Given:
+    """Tables among them are held by `frames`. `quiet` is the caller's business."""
+    known = _native.commands[command]["keywords"]
+    given: Given = {}
+    for keyword, value in keywords.items():
+        argument = known.get(_OTHER_KEYWORDS.get(keyword, keyword).replace("-", "_"))
+        if argument is None and keyword != "quiet":
+            raise UsageError(f"{command} has no keyword '{keyword}'; it takes {', '.join(known)}")
+        if argument is not None and value is not None:
+            given.setdefault(argument["name"], []).extend(_values(argument, value, frames))
+    return given
+
+
+def _source(
+    name: str | None, data: object, keywords: Mapping[str, Any], frames: Frames
+) -> list[str]:
+    """`[NAME=]PATH` for each part of one source."""
+    options = {
+        key: value.get(name) if isinstance(value, Mapping) else value
+        for key, value in keywords.items()
+    }
+    are_shards = isinstance(data, list) and data and all(isinstance(p, os.PathLike) for p in data)
+    return [
+        ("" if name is None else f"{name}=")
+        + (frames.source(name, part, options) if is_in_memory(part) else _text(part))
+        for part in (data if are_shards and isinstance(data, list) else [data])
+    ]
+
+
+def _named(sources: object, is_new: bool) -> list[tuple[str | None, object]]:
+    """A new model needs a name for data in memory, where an update finds the source itself."""
+    # SciPy's dok matrices are dicts too.
+    if isinstance(sources, Mapping) and not scipy.sparse.issparse(sources):
+        return [(str(name), data) for name, data in sources.items()]
+    if is_path(sources):
+        return [(Path(sources).stem if is_new and is_in_memory(sources) else None, sources)]
+    if (
+        isinstance(sources, list)
+        and sources
+        and all(is_path(p) and os.path.exists(p) for p in sources)
+    ):
+        return [named for path in sources for named in _named(path, is_new)]
+    return [] if sources is None else [("data" if is_new else None, sources)]
+
+
+def run(
+    command: str,
+    operands: Iterable[Any],
+    keywords: Mapping[str, Any],
+    comm: Communicator | None = None,
+    model: _native.Model | None = None,
+    model_path: PathLike = "",
+) -> Any:
+    """Gives a DataFrame for a list, a dict for a record, and None if the command only writes a file."""
+    if command not in _native.commands:
+        raise UsageError(_native.why_only_asking)
+    takes = _native.commands[command]["takes"]
+    ranks = MpiRanks(comm) if _native.commands[command]["on_ranks"] else Ranks()
+    with Frames(ranks) as frames, Watcher(bool(keywords.get("quiet"))) as watcher:
+        given = arguments_of(command, keywords, frames)
+        if takes in ("files", "sources"):
+            options = {"method": model.method(), **keywords} if model else keywords
+            words = [
+                word
+                for each in operands
+                for name, data in (
+                    _named(each, not model) if takes == "sources" else [(None, each)]
+                )
+                for word in _source(name, data, options, frames)
+            ]
+        else:
+            words = [label_of(each) for each in flattened(operands)]
+        encoded = [os.fsencode(word) for word in words]
+        columns, record = _native.run(
+            command, model, given, os.fsencode(model_path), encoded, ranks.handle, watcher
         )
-        for part in data if is_shards and isinstance(data, list) else [data]:
-            if not is_in_memory(part):
-                self.words.append(prefix + _word(part))
-                continue
-            options = {
-                key: value.get(name) if isinstance(value, Mapping) else value
-                for key, value in keywords.items()
-            }
-            self.words.append(prefix + self._frames.source(name, part, options))
+    if not columns:
+        return record
+    return pd.DataFrame(columns) if any(columns.values()) else pd.DataFrame(columns=list(columns))
 
-    def add_keywords(self, keywords: Mapping[str, Any]) -> None:
-        """`in_` is --in, `per_concept` is --per-concept, and a dict gives `NAME=VALUE` for each item."""
-        for keyword, value in keywords.items():
-            flag = _OTHER_NAMES.get(keyword, keyword).rstrip("_").replace("_", "-")
-            if flag == "quiet":
-                self._quiet = bool(value)
-            elif flag not in self._known_flags:
-                known = ", ".join(name.replace("-", "_") for name in self._known_flags)
-                raise UsageError(f"{self._command} has no keyword '{keyword}'; it takes {known}")
-            elif isinstance(value, Mapping):
-                for name, each in value.items():
-                    self._flags.setdefault(flag, []).extend(
-                        f"{name}={word}" for word in self._words_for(flag, each, name)
-                    )
-            elif value is not None:
-                self._flags.setdefault(flag, []).extend(self._words_for(flag, value))
 
-    def run(
-        self, model: _native.Model | None = None, queries: list[list[str]] | None = None
-    ) -> list[Any]:
-        """Each line of JSON that the command prints."""
-        words = [os.fsencode(word) for word in self.words]
-        flags = {
-            flag: [os.fsencode(word) for word in values]
-            for flag, values in self._flags.items()
-            if values
-        }
-        with Watcher(self._quiet) as watcher:
-            printed = _native.run(
-                self._command, words, flags, model, queries, self._ranks.handle, watcher
-            )
-        return [json.loads(line) for line in printed.splitlines()]
+def offer_commands(owner: object, of_model: bool, call: Callable[..., Any]) -> None:
+    """Gives `owner` a function for each command that it lacks, and each function the help of its keywords.
 
-    def _words_for(self, flag: str, value: object, key: str | None = None) -> list[str]:
-        takes = self._known_flags[flag]
-        if _FILE_WORDS.search(takes) and flag != "output" and _is_table(value):
-            if flag == "remove":
-                return [self._frames.source(flag, value, {})]
-            return [self._frames.file(flag, value, key)]
-        if is_path(value) or not hasattr(value, "__iter__"):
-            return [_word(value)]
-        words = [word for each in value for word in self._words_for(flag, each, key)]
-        return [",".join(words)] if "," in takes else words
+    `call` takes the command's name, and then what the function is given.
+    """
+
+    def function_for(name: str) -> Callable[..., Any]:
+        def function(*operands: Any, **keywords: Any) -> Any:
+            return call(name, *operands, **keywords)
+
+        function.__name__, function.__doc__ = name, _native.commands[name]["summary"]
+        return function
+
+    for name, command in _native.commands.items():
+        if command["takes_model"] != of_model:
+            continue
+        function = getattr(owner, name, None) or function_for(name)
+        lines = [f"{keyword}: {each['help']}" for keyword, each in command["keywords"].items()]
+        listed = textwrap.indent("\n".join(lines), "    ")
+        function.__doc__ = f"{inspect.getdoc(function)}\n\nKeywords, from the flags:\n{listed}"
+        setattr(owner, name, function)

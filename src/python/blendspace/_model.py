@@ -2,7 +2,7 @@
 
 import html
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,56 +11,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _native
-from ._calls import Call, PathLike, is_path
+from ._calls import PathLike, arguments_of, flattened, is_path, offer_commands, run
 from ._errors import UsageError
-from ._ranks import Communicator
-from ._tables import label_of, triples_of
+from ._ranks import Communicator, Ranks
+from ._tables import Frames, labels_of, triples_of
 from ._watching import Watcher, warn
 
 # A label may be given as a number, as the rows of a matrix are.
 Label = str | bytes | int | float
-_TRIPLE = ["start", "relation", "end"]
-
-
-def _words(labels: Iterable[Label | Iterable[Label]]) -> list[str]:
-    """Takes `"dog", "cat"` and `["dog", "cat"]` alike."""
-    return [
-        label_of(word)
-        for each in labels
-        for word in (
-            each if isinstance(each, Iterable) and not isinstance(each, (str, bytes)) else [each]
-        )
-    ]
-
-
-def _frame(answer: Mapping[str, Any], columns: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame(answer["results"], columns=None if answer["results"] else columns)
-
-
-def add_sources(
-    call: Call, sources: object, keywords: Mapping[str, Any], unnamed: str | None
-) -> None:
-    """Data in memory that has no name of its own gets `unnamed`."""
-    if isinstance(sources, Mapping):
-        for name, data in sources.items():
-            call.add_source(str(name), data, keywords)
-    elif is_path(sources):
-        call.add_source(
-            Path(sources).stem
-            if os.fspath(sources).endswith(".parquet") and unnamed == "data"
-            else None,
-            sources,
-            keywords,
-        )
-    elif (
-        isinstance(sources, list)
-        and sources
-        and all(is_path(each) and os.path.exists(each) for each in sources)
-    ):
-        for path in sources:
-            add_sources(call, path, keywords, unnamed)
-    elif sources is not None:
-        call.add_source(unnamed, sources, keywords)
 
 
 class Model:
@@ -79,20 +37,13 @@ class Model:
         return Model, (self.path,)
 
     def _run(
-        self,
-        command: str,
-        words: Iterable[str],
-        keywords: Mapping[str, Any],
-        comm: Communicator | None = None,
+        self, command: str, /, *operands: Any, comm: Communicator | None = None, **flags: Any
     ) -> Any:
-        with Call(command, comm, keywords.get("output")) as call:
-            call.words += [str(self.path), *words]
-            call.add_keywords(keywords)
-            return next(iter(call.run(self._native)), None)
+        return run(command, operands, flags, comm, self._native, self.path)
 
     def info(self, *, verify: bool = False) -> dict[str, Any]:
         """What the model holds and how it was made. `verify` first reads it against its checksums."""
-        return dict(self._run("info", [], {"verify": verify}))
+        return dict(self._run("info", verify=verify))
 
     def recipe(self) -> str:
         """The recipe that made it, as TOML."""
@@ -100,51 +51,36 @@ class Model:
 
     def rules(self, top: int = 20) -> pd.DataFrame:
         """A learned model's most confident rules, in words."""
-        return _frame(
-            self._run("info", [], {"rules": True, "top": top}),
-            ["kind", "confidence", "right", "reached", "rule"],
-        )
+        return self._run("info", rules=True, top=top)
 
     def similar(
         self, *concepts: Label | Iterable[Label], top: int = 10, **flags: Any
     ) -> pd.DataFrame:
-        """The neighbours of a concept, or of several added up. Flags: not_, in_, kind, ranking, senses_of."""
-        return _frame(
-            self._run("similar", _words(concepts), {"top": top, **flags}), ["label", "score"]
-        )
+        """The neighbours of a concept, or of several added up."""
+        return self._run("similar", concepts, top=top, **flags)
 
     def related(
         self, *concepts: Label | Iterable[Label], top: int = 10, **flags: Any
     ) -> pd.DataFrame:
-        """What activation reaches as it spreads from the concepts. Flags: not_, in_, kind."""
-        return _frame(
-            self._run("related", _words(concepts), {"top": top, **flags}), ["label", "score"]
-        )
+        """What activation reaches as it spreads from the concepts."""
+        return self._run("related", concepts, top=top, **flags)
 
     def analogy(self, a: Label, b: Label, c: Label, top: int = 10, **flags: Any) -> pd.DataFrame:
-        """`a` is to `b` as `c` is to what? Flags: in_, ranking."""
-        return _frame(
-            self._run("analogy", _words([a, b, c]), {"top": top, **flags}), ["label", "score"]
-        )
+        """`a` is to `b` as `c` is to what?"""
+        return self._run("analogy", a, b, c, top=top, **flags)
 
     def known(self, concept: Label, top: int = 10) -> pd.DataFrame:
         """What the sources say of a concept, the heaviest first."""
-        return _frame(
-            self._run("known", [label_of(concept)], {"top": top}), [*_TRIPLE, "weight", "sources"]
-        )
+        return self._run("known", concept, top=top)
 
     def predict(
         self, *slots: Label, top: int = 10, new: bool = False, explain: bool = False, **flags: Any
     ) -> pd.DataFrame:
         """Fills the slots that "_" leaves open, as in `predict("dog", "CapableOf", "_")`.
 
-        `new` leaves out what the sources say, and `explain` adds the evidence. Flags: evidence, in_,
-        and in place of slots `feature`, a list of (start, relation, end, weight).
+        In place of slots it takes `feature`, a list of (start, relation, end, weight).
         """
-        answer = self._run(
-            "predict", _words(slots), {"top": top, "new": new, "explain": explain, **flags}
-        )
-        return _frame(answer, [*_TRIPLE, "score", "known"] if slots else ["label", "score"])
+        return self._run("predict", slots, top=top, new=new, explain=explain, **flags)
 
     def score(
         self, assertions: pd.DataFrame | Iterable[Sequence[Label]], **flags: Any
@@ -156,69 +92,49 @@ class Model:
         Flags: evidence, explain.
         """
         asked, queries = triples_of(assertions, self._native.has_relations())
-        with Call("predict") as call:
-            call.words.append(str(self.path))
-            call.add_keywords(flags)
-            answers = call.run(self._native, queries)
-        _warn_of([answer["error"] for answer in answers if "error" in answer], "rows have no score")
-        _warn_of(
-            list(dict.fromkeys(text for answer in answers for text in answer["warnings"])),
-            "warnings were given",
-        )
-        scored = pd.DataFrame(
-            [next(iter(answer["results"]), {}) for answer in answers], index=asked.index
-        )
-        results = scored.drop(columns=_TRIPLE, errors="ignore")
+        with Frames(Ranks()) as frames, Watcher(bool(flags.get("quiet"))) as watcher:
+            given = arguments_of("predict", flags, frames)
+            columns, errors, warnings = _native.ask_each(
+                "predict", self._native, given, queries, watcher
+            )
+        _warn_of(errors, "rows have no score")
+        _warn_of(list(dict.fromkeys(warnings)), "warnings were given")
+        scored = pd.DataFrame(columns).drop(columns=["start", "relation", "end"], errors="ignore")
         return asked.assign(
-            **{"score": np.nan, **{name: column.to_numpy() for name, column in results.items()}}
+            **{"score": np.nan, **{name: column.to_numpy() for name, column in scored.items()}}
         )
 
     def axes(self, count: int | None = None, top: int = 10, **flags: Any) -> pd.DataFrame:
-        """The ends of each axis, or each topic's words, phrases and documents. Flags: ranking, documents."""
-        return _frame(
-            self._run("axes", [], {"count": count, "top": top, **flags}), ["axis", "value"]
-        )
+        """The ends of each axis, or each topic's words, phrases and documents."""
+        return self._run("axes", count=count, top=top, **flags)
 
     def search(self, text: str, top: int = 10, **flags: Any) -> pd.DataFrame:
-        """Ranks documents for a query. Flags: ranking, not_, category, in_."""
+        """Ranks documents for a query."""
         if "queries" in flags:
             raise UsageError(
                 "search takes one text; call it for each query, or measure them with evaluate"
             )
-        return _frame(self._run("search", [text], {"top": top, **flags}), ["id", "score"])
+        return self._run("search", text, top=top, **flags)
 
     def recommend(
         self, *liked: Label | Iterable[Label], top: int = 10, **flags: Any
     ) -> pd.DataFrame:
-        """Ranks documents for a reader who liked these. Flags: ranking, category, in_."""
-        return _frame(self._run("recommend", _words(liked), {"top": top, **flags}), ["id", "score"])
-
-    def _read_new(self, command: str, data: object, flags: Mapping[str, Any]) -> Any:
-        with Call(command) as call:
-            call.words.append(str(self.path))
-            call.add_source(None, data, {"method": self.info()["method"], **flags})
-            call.add_keywords(flags)
-            return next(iter(call.run(self._native)), {"results": []})
+        """Ranks documents for a reader who liked these."""
+        return self._run("recommend", liked, top=top, **flags)
 
     def infer(self, data: object, top: int = 5, **flags: Any) -> pd.DataFrame:
         """Places new documents, rows or concepts, in the order given. `data` is as a source of `build`."""
-        return _frame(
-            self._read_new("infer", data, {"top": top, **flags}),
-            ["label", "unexplained", "unknown", "vector", "similar"],
-        )
+        return self._run("infer", data, top=top, **flags)
 
     def classify(self, documents: object, top: int = 10, **flags: Any) -> pd.DataFrame:
-        """Each document's labels and its tree of categories, in the order given. Flags: closest."""
-        return _frame(
-            self._read_new("classify", documents, {"top": top, **flags}),
-            ["id", "labels", "categories"],
-        )
+        """Each document's labels and its tree of categories, in the order given."""
+        return self._run("classify", documents, top=top, **flags)
 
     def evaluate(self, **tests: Any) -> Any:
         """Measures the model, as in `evaluate(links=frame)`. Gives a Series, or with `by` a DataFrame."""
         if isinstance(tests.get("against"), Model):
             tests["against"] = tests["against"].path
-        figures = self._run("evaluate", [], tests)
+        figures = self._run("evaluate", **tests)
         figures.pop("warnings", None)
         return (
             pd.DataFrame(figures["by_relation"]) if "by_relation" in figures else pd.Series(figures)
@@ -247,7 +163,7 @@ class Model:
         none or unit. `aligned` turns them onto the axes of the first model in a line of updates.
         """
         return self._vectors(
-            None if labels is None else _words([labels]), kind, scale, in_, aligned
+            None if labels is None else labels_of(flattened([labels])), kind, scale, in_, aligned
         )[1]
 
     def labels(self, *, kind: str | None = None, in_: str | None = None) -> list[str]:
@@ -270,54 +186,44 @@ class Model:
         return keyed
 
     def export(self, output: PathLike, format: str, **flags: Any) -> None:
-        """Writes word2vec, tsv, npy, mtx or a slim model. Flags: kind, scale, in_, aligned, labels."""
+        """Writes word2vec, tsv, npy, mtx or a slim model."""
         if flags.get("labels") is not None and not is_path(flags["labels"]):
-            flags["labels"] = pd.Series(_words([flags["labels"]]), dtype=object)
-        self._run("export", [], {"output": output, "format": format, **flags})
+            flags["labels"] = pd.Series(labels_of(flattened([flags["labels"]])), dtype=object)
+        self._run("export", output=output, format=format, **flags)
 
     def report(self, output: PathLike) -> None:
         """Draws the model in one HTML page."""
-        self._run("report", [], {"output": output})
+        self._run("report", output=output)
 
     def learn(self, output: PathLike, *, comm: Communicator | None = None, **flags: Any) -> "Model":
-        """Learns to predict, with a confidence, and opens the new model. Flags: validation, judged and others."""
-        self._run("learn", [], {"output": output, **flags}, comm)
+        """Learns to predict, with a confidence, and opens the new model."""
+        self._run("learn", output=output, comm=comm, **flags)
         return Model(output)
 
     def update(
         self, sources: object, output: PathLike, *, comm: Communicator | None = None, **flags: Any
     ) -> "Model":
-        """Adds data, and opens the new model. `sources` is as for `build`, or None. Flags: remove, keep_axes and others."""
-        with Call("update", comm, output) as call:
-            call.words.append(str(self.path))
-            add_sources(call, sources, {"method": self.info()["method"], **flags}, None)
-            call.add_keywords({"output": output, **flags})
-            call.run()
+        """Adds data, and opens the new model. `sources` is as for `build`, or None."""
+        self._run("update", sources, output=output, comm=comm, **flags)
         return Model(output)
 
     def complete(
         self, top: int | None = None, *, comm: Communicator | None = None, **flags: Any
     ) -> pd.DataFrame:
-        """The likeliest missing assertions of the whole base. Flags: relations, per_concept, unlinked, min_confidence."""
-        return _frame(
-            self._run("complete", [], {"top": top, **flags}, comm),
-            [*_TRIPLE, "score", "confidence"],
-        )
+        """The likeliest missing assertions of the whole base."""
+        return self._run("complete", top=top, comm=comm, **flags)
 
     def audit(
         self, top: int | None = None, *, comm: Communicator | None = None, **flags: Any
     ) -> pd.DataFrame:
         """The stored assertions that the rest supports least, worst first."""
-        return _frame(
-            self._run("audit", [], {"top": top, **flags}, comm),
-            [*_TRIPLE, "score", "source", "denied_by"],
-        )
+        return self._run("audit", top=top, comm=comm, **flags)
 
     def align(
         self, a: str, b: str, *, comm: Communicator | None = None, **flags: Any
     ) -> pd.DataFrame:
-        """Matches the unlinked concepts of source `a` with those of `b`. Flags: spelling, top, min_confidence."""
-        return _frame(self._run("align", [a, b], flags, comm), ["left", "right", "confidence"])
+        """Matches the unlinked concepts of source `a` with those of `b`."""
+        return self._run("align", a, b, comm=comm, **flags)
 
     def _facts(self) -> dict[str, str]:
         info = self.info()
@@ -338,6 +244,11 @@ class Model:
             for name, value in self._facts().items()
         )
         return f"<table><caption>{html.escape(self.path.name)}</caption>{rows}</table>"
+
+
+offer_commands(
+    Model, True, lambda command, model, *operands, **flags: model._run(command, *operands, **flags)
+)
 
 
 def _warn_of(messages: Sequence[str], what: str) -> None:

@@ -6,13 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._calls import Given
 from ._watching import Watcher
 
 version: str
-can_build: bool
+why_only_asking: str | None
+# By name: summary, takes_model, takes, on_ranks, and for each of its keywords name, type, values and help.
+commands: dict[str, dict[str, Any]]
 
 class Model:
     def __init__(self, path: bytes) -> None: ...
+    def method(self) -> str: ...
     def recipe(self) -> str: ...
     def has_relations(self) -> bool: ...
     def vectors(
@@ -55,20 +59,22 @@ class HeldFrame:
 def named_columns(headings: list[str], has_relation: bool, /) -> list[int] | None:
     """The columns of the start, with `has_relation` the relation, and the end, if they are named."""
 
-def flags_of(command: str, /) -> dict[str, str]:
-    """Each flag's name, with the words that --help has for its values."""
-
 def run(
     command: str,
-    words: Sequence[bytes],
-    flags: dict[str, list[bytes]],
     model: Model | None,
-    queries: list[list[str]] | None,
+    given: Given,
+    model_path: bytes,
+    words: Sequence[bytes],
     communicator: int | None,
     watcher: Watcher,
     /,
-) -> bytes:
-    """What the command prints with --json, on every rank."""
+) -> tuple[dict[str, list[Any]], Any]:
+    """The columns of the command's list, or else its record; on every rank."""
+
+def ask_each(
+    command: str, model: Model, given: Given, queries: list[list[str]], watcher: Watcher, /
+) -> tuple[dict[str, list[Any]], list[str], list[str]]:
+    """The columns of each query's first result, and all their errors and warnings."""
 
 def gather(mine: str, communicator: int | None, watcher: Watcher, /) -> list[str]:
     """Every rank's string, and then this rank's number."""

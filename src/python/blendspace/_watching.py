@@ -5,7 +5,6 @@ import logging
 import sys
 import time
 import warnings
-from collections.abc import Callable
 
 from ._errors import BlendspaceWarning
 
@@ -27,9 +26,8 @@ def warn(message: str) -> None:
 class Watcher:
     """Sends notes to the logger `blendspace`, and progress to standard error. Warns on leaving."""
 
-    def __init__(self, quiet: bool = False, reword: Callable[[str], str] = str) -> None:
+    def __init__(self, quiet: bool = False) -> None:
         self._quiet = quiet
-        self._reword = reword
         self._next_line_at = time.monotonic() + _QUIET_SECONDS
         self._shown = ""
         self._warnings: list[str] = []
@@ -43,10 +41,10 @@ class Watcher:
             warn(message)
 
     def note(self, message: bytes) -> None:
-        _LOG.info("%s", self._reword(message.decode(errors="replace")))
+        _LOG.info("%s", message.decode(errors="replace"))
 
     def warn(self, message: bytes) -> None:
-        self._warnings.append(self._reword(message.decode(errors="replace")))
+        self._warnings.append(message.decode(errors="replace"))
 
     def progress(self, task: bytes, share: float) -> None:
         if self._quiet or time.monotonic() < self._next_line_at:

@@ -14,7 +14,7 @@ const char* why_only_asking();
 int self_communicator();
 
 /// As SciPy's CSC format has it, with each column's rows ascending and without repeats.
-struct Columns {
+struct CscMatrix {
   std::int64_t row_count;
   std::span<const std::int64_t> starts;
   std::span<const std::int64_t> rows;
@@ -39,6 +39,6 @@ struct Factored {
 };
 
 /// On this process alone.
-Factored factor(const Columns& matrix, const FactoringRequest& request);
+Factored factor(const CscMatrix& matrix, const FactoringRequest& request);
 
 }  // namespace blendspace::python

@@ -1,9 +1,11 @@
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
-#include "cli/embedded.hpp"
+#include "blendspace/blendspace.hpp"
+#include "commands/ranks.hpp"
 #include "core/log.hpp"
 #include "python/native/calls.hpp"
+#include "python/native/commands.hpp"
 #include "python/native/factoring.hpp"
 #include "python/native/frames.hpp"
 
@@ -14,57 +16,26 @@ namespace {
 namespace py = pybind11;
 using Words = std::vector<std::string>;
 template <class T>
-using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using NumpyArray = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
 template <class T>
-std::span<const T> view_of(const Array<T>& array) {
+std::span<const T> view_of(const NumpyArray<T>& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};
 }
 
 /// Takes over the memory.
 template <class T>
-Array<T> matrix_of(std::vector<T> values, Index width) {
+NumpyArray<T> matrix_of(std::vector<T> values, Index width) {
   auto* held = new std::vector<T>(std::move(values));
   const py::capsule owner(held, [](void* data) { delete static_cast<std::vector<T>*>(data); });
-  return Array<T>({std::ssize(*held) / std::max<Index>(1, width), width}, held->data(), owner);
-}
-
-const cli::Command& available_command(const std::string& name) {
-  const bool is_there = std::ranges::count(cli::all_commands(), name, &cli::Command::name) > 0;
-  if (const char* why = why_only_asking(); why != nullptr && !is_there) throw UsageError(why);
-  return cli::command_named(name);
-}
-
-std::map<std::string, std::string> flags_of(const std::string& command) {
-  std::map<std::string, std::string> flags;
-  for (const cli::Flag& flag : available_command(command).flags) flags[flag.name] = flag.values;
-  return flags;
-}
-
-py::bytes run(const std::string& name, Words words, std::map<std::string, Words> flags,
-              std::shared_ptr<Model> model, std::optional<std::vector<Words>> queries,
-              std::optional<int> communicator, const py::object& watcher) {
-  const cli::Command& command = available_command(name);
-  const cli::Arguments arguments{std::move(words), std::move(flags), std::move(model),
-                                 std::move(queries)};
-  std::string printed;
-  run_unlocked(watcher, [&] {
-    if (command.launch != cli::Launch::always) {
-      printed = run_for_json(command, arguments);
-      return;
-    }
-    const auto lock = lock_mpi();
-    const std::unique_ptr<cli::Ranks> ranks = cli::borrow_ranks(communicator);
-    printed = ranks->broadcast(run_for_json(command, arguments, *ranks));
-  });
-  return printed;
+  return NumpyArray<T>({std::ssize(*held) / std::max<Index>(1, width), width}, held->data(), owner);
 }
 
 Words gather(const std::string& mine, std::optional<int> communicator, const py::object& watcher) {
   Words all;
   run_unlocked(watcher, [&] {
     const auto lock = lock_mpi();
-    const std::unique_ptr<cli::Ranks> ranks = cli::borrow_ranks(communicator);
+    const std::unique_ptr<commands::Ranks> ranks = commands::borrow_ranks(communicator);
     all = ranks->all_gather({mine});
     // Where this rank is among them, for the caller.
     all.push_back(std::to_string(ranks->rank()));
@@ -83,8 +54,9 @@ py::tuple vectors_of(const Model& model, std::optional<Words> labels, const std:
   return py::make_tuple(vectors.labels, matrix_of(std::move(vectors.values), vectors.width));
 }
 
-Array<float> place_counts(const Model& model, const Array<Index>& starts, const Array<Index>& terms,
-                          const Array<double>& counts, const py::object& watcher) {
+NumpyArray<float> place_counts(const Model& model, const NumpyArray<Index>& starts,
+                               const NumpyArray<Index>& terms, const NumpyArray<double>& counts,
+                               const py::object& watcher) {
   std::vector<float> placed;
   run_unlocked(watcher,
                [&, first = view_of(starts), term = view_of(terms), count = view_of(counts)] {
@@ -101,11 +73,11 @@ Array<float> place_counts(const Model& model, const Array<Index>& starts, const 
   return matrix_of(std::move(placed), model.summary().rank);
 }
 
-py::tuple factor_columns(Index row_count, const Array<Index>& starts, const Array<Index>& rows,
-                         const Array<double>& values, Index rank, double tolerance,
-                         std::optional<Index> max_iterations, std::uint64_t seed, bool centres,
-                         const py::object& watcher) {
-  const Columns columns{row_count, view_of(starts), view_of(rows), view_of(values)};
+py::tuple factor_columns(Index row_count, const NumpyArray<Index>& starts,
+                         const NumpyArray<Index>& rows, const NumpyArray<double>& values,
+                         Index rank, double tolerance, std::optional<Index> max_iterations,
+                         std::uint64_t seed, bool centres, const py::object& watcher) {
+  const CscMatrix columns{row_count, view_of(starts), view_of(rows), view_of(values)};
   Factored factored;
   run_unlocked(watcher, [&] {
     const auto lock = lock_mpi();
@@ -131,16 +103,16 @@ void raise_in_python(std::exception_ptr thrown) {  // NOLINT(performance-unneces
 PYBIND11_MODULE(_native, module) {
   py::register_local_exception_translator(raise_in_python);
   module.attr("version") = version();
-  module.attr("can_build") = why_only_asking() == nullptr;
+  module.attr("why_only_asking") = why_only_asking();
   py::class_<Model, std::shared_ptr<Model>>(module, "Model")
       .def(py::init<const std::string&>())
+      .def("method", &Model::method)
       .def("recipe", &Model::recipe)
       .def("has_relations", [](const Model& model) { return !model.summary().relations.empty(); })
       .def("vectors", vectors_of)
       .def("place_counts", place_counts);
   bind_frames(module);
-  module.def("flags_of", flags_of);
-  module.def("run", run);
+  bind_commands(module);
   module.def("gather", gather);
   module.def("self_communicator", [] {
     const py::gil_scoped_release unlocked;

@@ -36,8 +36,8 @@ int self_communicator() {
   return MPI_Comm_c2f(MPI_COMM_SELF);
 }
 
-Factored factor(const Columns& given, const FactoringRequest& request) {
-  cli::claim_blas_buffer();
+Factored factor(const CscMatrix& given, const FactoringRequest& request) {
+  commands::claim_blas_buffer();
   parallel::run_until_exit();
   const parallel::PrivateComm alone(MPI_COMM_SELF);
   const parallel::Comm comm = alone.get();

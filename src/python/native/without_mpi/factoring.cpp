@@ -12,7 +12,7 @@ const char* why_only_asking() {
 
 int self_communicator() { throw UsageError(why_only_asking()); }
 
-Factored factor(const Columns& /*matrix*/, const FactoringRequest& /*request*/) {
+Factored factor(const CscMatrix& /*matrix*/, const FactoringRequest& /*request*/) {
   throw UsageError(why_only_asking());
 }
 

@@ -1,0 +1,112 @@
+#include "cli/tables.hpp"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "core/strings.hpp"
+#include "text/fields.hpp"
+
+namespace blendspace::cli {
+namespace {
+
+using commands::Headings;
+using commands::plain;
+using commands::Value;
+using Cells = std::vector<std::string>;
+
+bool is_table(const Value& value) {
+  return value.is_array() && !value.empty() && value.front().is_object();
+}
+
+/// Text is protected, so that it reads back, and so that a spreadsheet keeps it as text.
+std::string field_of(const Value& value) {
+  const bool is_text = (value.is_array() && !value.empty() ? value.front() : value).is_string();
+  return is_text ? text::tsv_field(plain(value)) : plain(value);
+}
+
+void add_lines(std::span<const Value> rows, std::size_t indent, bool terminal,
+               std::vector<Cells>& lines) {
+  for (const Value& row : rows) {
+    Cells& line = lines.emplace_back(indent);
+    for (const Value& value : row) {
+      if (!is_table(value)) line.push_back(terminal ? plain(value) : field_of(value));
+    }
+    for (const Value& value : row) {
+      if (is_table(value))
+        add_lines(value.get_ref<const Value::array_t&>(), indent + 1, terminal, lines);
+    }
+  }
+}
+
+/// R takes a quote anywhere in a field for the start of a quotation.
+std::string quoted_if_needed(const std::string& field) {
+  const std::size_t quote = field.find('"');
+  return quote == 0 || quote == std::string::npos ? field : text::in_quotes(field);
+}
+
+/// `inner` is one object of the row's list, or null.
+std::string line_of(const Value& row, const Value& inner, const Headings& columns) {
+  std::vector<std::string> fields;
+  for (const std::string& column : columns) {
+    const std::size_t dot = column.find('.');
+    const Value& owner = dot == std::string::npos ? row : inner;
+    const std::string key = column.substr(dot + 1);
+    fields.push_back(owner.contains(key) ? quoted_if_needed(field_of(owner[key])) : "");
+  }
+  return join(fields, "\t") + "\n";
+}
+
+std::size_t characters(const std::string& text) {
+  return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
+}
+
+}  // namespace
+
+std::string tabulated(std::span<const Value> rows, bool terminal) {
+  std::vector<Cells> lines;
+  if (terminal && !rows.empty()) {
+    Cells& header = lines.emplace_back();
+    for (const auto& member : rows.front().items()) {
+      if (!is_table(member.value())) header.push_back(member.key());
+    }
+  }
+  add_lines(rows, 0, terminal, lines);
+  std::vector<std::size_t> widths;
+  for (const Cells& line : lines) {
+    widths.resize(std::max(widths.size(), line.size()));
+    for (std::size_t i = 0; i + 1 < line.size(); ++i)
+      widths[i] = std::max(widths[i], characters(line[i]));
+  }
+  std::string text;
+  for (const Cells& line : lines) {
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      text += line[i];
+      if (i + 1 < line.size())
+        text += terminal ? std::string(widths[i] + 2 - characters(line[i]), ' ') : "\t";
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string header_line(const Headings& columns) {
+  std::string line = join(columns, "\t") + "\n";
+  std::ranges::replace(line, '.', '_');
+  return line;
+}
+
+std::string in_columns(std::span<const Value> rows, const Headings& columns) {
+  std::string text;
+  for (const Value& row : rows) {
+    const auto list = std::find_if(row.begin(), row.end(), is_table);
+    if (list == row.end()) {
+      text += line_of(row, Value(), columns);
+      continue;
+    }
+    for (const Value& inner : *list) text += line_of(row, inner, columns);
+  }
+  return text;
+}
+
+}  // namespace blendspace::cli

@@ -1,0 +1,79 @@
+#include "commands/request.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/strings.hpp"
+
+namespace blendspace::commands {
+namespace {
+
+/// A real number gets as many digits as bring it back exactly.
+std::string text_of(const Scalar& value) {
+  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+}
+
+}  // namespace
+
+Scalar Request::typed(const Argument& argument, const Scalar& value) const {
+  using Type = Argument::Type;
+  if (argument.type == Type::flag && value == Scalar(std::string())) return true;
+  std::string wanted;
+  switch (argument.is_per_source ? Type::text : argument.type) {
+    case Type::flag: {
+      const std::string word = lower_ascii(text_of(value));
+      if (word == "true" || word == "false") return word == "true";
+      wanted = "true or false";
+      break;
+    }
+    case Type::integer: {
+      const Index* held = std::get_if<Index>(&value);
+      const std::optional<Index> count = held != nullptr ? *held : parse_integer(text_of(value));
+      if (count && *count >= argument.least) return *count;
+      wanted = fmt::format("a whole number of at least {}", argument.least);
+      break;
+    }
+    case Type::real: {
+      const double* held = std::get_if<double>(&value);
+      const std::optional<double> number = held != nullptr ? *held : parse_number(text_of(value));
+      if (number && std::isfinite(*number)) return *number;
+      wanted = "a finite number such as 0.5";
+      break;
+    }
+    default:
+      return text_of(value);
+  }
+  fail<UsageError>("{} takes {}, not '{}'", spelled(argument.name), wanted, text_of(value));
+}
+
+void Request::set(const Argument& argument, std::vector<Scalar> values) {
+  for (Scalar& value : values) value = typed(argument, value);
+  given_.erase(argument.name);
+  if (!values.empty()) given_.emplace(argument.name, std::move(values));
+}
+
+bool Request::has(const std::string& name) const {
+  const auto found = given_.find(name);
+  return found != given_.end() && found->second.back() != Scalar(false);
+}
+
+std::vector<std::string> Request::texts(const std::string& name) const {
+  std::vector<std::string> all;
+  if (const auto found = given_.find(name); found != given_.end()) {
+    for (const Scalar& value : found->second) all.push_back(text_of(value));
+  }
+  return all;
+}
+
+void Request::allow_words(std::size_t most) const {
+  if (words.size() > most)
+    fail<UsageError>("'{}' is one argument too many; --help shows the arguments", words[most]);
+}
+
+const Model& Request::model() const {
+  if (!opened) opened = std::make_shared<const Model>(model_path);
+  return *opened;
+}
+
+}  // namespace blendspace::commands
