@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
-#include "parallel/board.hpp"
+#include "parallel/shared_window.hpp"
 
 namespace blendspace::parallel {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "core/simd.hpp"
-#include "parallel/leg.hpp"
+#include "parallel/scatter.hpp"
 
 /// How a Leg gets at the rows of an array.
 namespace blendspace::parallel {

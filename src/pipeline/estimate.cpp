@@ -8,7 +8,7 @@
 #include "core/memory.hpp"
 #include "core/simd.hpp"
 #include "parallel/nodes.hpp"
-#include "svd/block.hpp"
+#include "svd/block/solver.hpp"
 
 namespace blendspace::pipeline {
 namespace {

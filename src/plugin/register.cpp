@@ -1,4 +1,4 @@
-#include "svd/block_type.hpp"
+#include "svd/block/slepc_type.hpp"
 
 /// PETSc calls this when it loads libsvdblock.so, and derives its name from the file's.
 // NOLINTNEXTLINE(readability-identifier-naming)

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/page_recycling.hpp"
-#include "svd/polish.hpp"
+#include "svd/block/polish.hpp"
 
 namespace blendspace::svd {
 namespace {

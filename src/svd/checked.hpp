@@ -1,6 +1,6 @@
 #pragma once
 
-#include "svd/block.hpp"
+#include "svd/block/solver.hpp"
 #include "svd/verify.hpp"
 
 /// Solves whose residuals have been measured on the matrix itself.

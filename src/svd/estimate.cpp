@@ -9,7 +9,7 @@
 #include "linalg/dense.hpp"
 #include "linalg/petsc_matrix.hpp"
 #include "parallel/halo.hpp"
-#include "svd/block.hpp"
+#include "svd/block/solver.hpp"
 
 namespace blendspace::svd {
 namespace {

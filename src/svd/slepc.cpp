@@ -6,7 +6,7 @@
 #include "core/log.hpp"
 #include "core/random.hpp"
 #include "core/simd.hpp"
-#include "svd/block_type.hpp"
+#include "svd/block/slepc_type.hpp"
 
 namespace blendspace::svd {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 #include "core/error.hpp"
 #include "core/simd.hpp"
-#include "svd/block_type.hpp"
+#include "svd/block/slepc_type.hpp"
 #include "svd/slepc.hpp"
 #include "svd/verify.hpp"
 

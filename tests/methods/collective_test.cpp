@@ -1,5 +1,5 @@
 #include "methods/cmf/objective.hpp"
-#include "support/dealt.hpp"
+#include "support/matrices.hpp"
 
 #include <gtest/gtest.h>
 

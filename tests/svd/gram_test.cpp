@@ -1,4 +1,4 @@
-#include "linalg/gram.hpp"
+#include "svd/block/gram.hpp"
 
 #include <gtest/gtest.h>
 

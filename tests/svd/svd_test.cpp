@@ -1,5 +1,5 @@
 #include "svd/svd.hpp"
-#include "support/dealt.hpp"
+#include "support/matrices.hpp"
 
 #include <cblas.h>
 #include <gtest/gtest.h>

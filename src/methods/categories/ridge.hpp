@@ -1,6 +1,6 @@
 #pragma once
 
-#include "linalg/gram.hpp"
+#include "svd/block/gram.hpp"
 
 namespace blendspace::methods {
 

@@ -2,7 +2,7 @@
 
 #include "core/random.hpp"
 #include "methods/topics/running_sums.hpp"
-#include "methods/topics/tallies.hpp"
+#include "methods/topics/sparse_counts.hpp"
 
 #include <cstdint>
 #include <span>

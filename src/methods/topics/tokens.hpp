@@ -1,7 +1,7 @@
 #pragma once
 
 #include "linalg/column_matrix.hpp"
-#include "methods/topics/tallies.hpp"
+#include "methods/topics/sparse_counts.hpp"
 
 #include <functional>
 #include <vector>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "parallel/arrays.hpp"
-#include "svd/plan.hpp"
+#include "svd/block/plan.hpp"
 
 /// The block solver's state as a checkpoint holds it, for any number of ranks.
 namespace blendspace::svd {

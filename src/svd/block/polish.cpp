@@ -1,8 +1,8 @@
-#include "svd/polish.hpp"
+#include "svd/block/polish.hpp"
 
 #include <Eigen/Cholesky>
 
-#include "linalg/gram.hpp"
+#include "svd/block/gram.hpp"
 
 namespace blendspace::svd {
 namespace {

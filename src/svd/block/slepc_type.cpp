@@ -1,4 +1,4 @@
-#include "svd/block_type.hpp"
+#include "svd/block/slepc_type.hpp"
 
 #include <slepc/private/svdimpl.h>
 

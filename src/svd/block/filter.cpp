@@ -1,4 +1,4 @@
-#include "svd/filter.hpp"
+#include "svd/block/filter.hpp"
 
 #include <algorithm>
 #include <cmath>

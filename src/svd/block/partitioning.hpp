@@ -1,6 +1,6 @@
 #pragma once
 
-#include "linalg/lines.hpp"
+#include "svd/block/lines.hpp"
 
 namespace blendspace::linalg {
 

@@ -1,4 +1,4 @@
-#include "linalg/bisection.hpp"
+#include "svd/block/bisection.hpp"
 
 #include <cmath>
 

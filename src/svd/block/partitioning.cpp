@@ -1,11 +1,11 @@
-#include "linalg/dealing.hpp"
+#include "svd/block/partitioning.hpp"
 
 #include <memory>
 #include <numeric>
 
 #include "core/ranked_bits.hpp"
-#include "linalg/bisection.hpp"
 #include "parallel/runtime.hpp"
+#include "svd/block/bisection.hpp"
 
 namespace blendspace::linalg {
 namespace {

@@ -1,4 +1,4 @@
-#include "linalg/shifts.hpp"
+#include "svd/block/overlap.hpp"
 
 namespace blendspace::linalg {
 

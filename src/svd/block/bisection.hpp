@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "linalg/lines.hpp"
+#include "svd/block/lines.hpp"
 
 namespace blendspace::linalg {
 

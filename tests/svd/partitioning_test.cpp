@@ -1,6 +1,6 @@
-#include "linalg/dealing.hpp"
-#include "linalg/gram.hpp"
-#include "support/dealt.hpp"
+#include "svd/block/partitioning.hpp"
+#include "support/matrices.hpp"
+#include "svd/block/gram.hpp"
 #include "svd/estimate.hpp"
 
 #include <gtest/gtest.h>

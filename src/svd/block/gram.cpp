@@ -1,10 +1,10 @@
-#include "linalg/gram.hpp"
+#include "svd/block/gram.hpp"
 
 #include <bit>
 
 #include "core/listener.hpp"
 #include "core/random.hpp"
-#include "linalg/shifts.hpp"
+#include "svd/block/overlap.hpp"
 
 namespace blendspace::linalg {
 namespace {

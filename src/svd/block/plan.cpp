@@ -1,4 +1,4 @@
-#include "svd/plan.hpp"
+#include "svd/block/plan.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "parallel/board.hpp"
+#include "parallel/shared_window.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

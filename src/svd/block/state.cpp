@@ -1,6 +1,6 @@
-#include "svd/block_state.hpp"
+#include "svd/block/state.hpp"
 
-#include "svd/block.hpp"
+#include "svd/block/solver.hpp"
 
 namespace blendspace::svd {
 namespace {

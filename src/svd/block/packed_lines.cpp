@@ -1,9 +1,9 @@
-#include "linalg/packed_lines.hpp"
+#include "svd/block/packed_lines.hpp"
 
 #include <numeric>
 
 #include "core/simd.hpp"
-#include "linalg/hub_sums.hpp"
+#include "svd/block/hub_sums.hpp"
 
 namespace blendspace::linalg {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "linalg/dealing.hpp"
+#include "svd/block/partitioning.hpp"
 
 namespace blendspace::linalg {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "svd/lanczos.hpp"
+#include "svd/block/lanczos.hpp"
 
 /// Chooses the filter from a few plain steps.
 namespace blendspace::svd {

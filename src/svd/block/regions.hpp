@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "linalg/lines.hpp"
+#include "svd/block/lines.hpp"
 
 namespace blendspace::linalg {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <functional>
 
-#include "linalg/lines.hpp"
+#include "svd/block/lines.hpp"
 
 namespace blendspace::linalg {
 

@@ -1,4 +1,4 @@
-#include "linalg/lines.hpp"
+#include "svd/block/lines.hpp"
 
 #include <bit>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "linalg/gram.hpp"
-#include "svd/filter.hpp"
+#include "svd/block/filter.hpp"
+#include "svd/block/gram.hpp"
 
 namespace blendspace::svd {
 

@@ -1,12 +1,12 @@
-#include "svd/block.hpp"
+#include "svd/block/solver.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "core/random.hpp"
-#include "svd/block_state.hpp"
-#include "svd/projection.hpp"
+#include "svd/block/projection.hpp"
+#include "svd/block/state.hpp"
 
 namespace blendspace::svd {
 namespace {

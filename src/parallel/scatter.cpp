@@ -1,10 +1,10 @@
-#include "parallel/leg.hpp"
+#include "parallel/scatter.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 
-#include "parallel/board.hpp"
+#include "parallel/shared_window.hpp"
 
 namespace blendspace::parallel {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <optional>
 
-#include "linalg/dealing.hpp"
-#include "linalg/packed_lines.hpp"
 #include "linalg/panel.hpp"
-#include "linalg/regions.hpp"
+#include "svd/block/packed_lines.hpp"
+#include "svd/block/partitioning.hpp"
+#include "svd/block/regions.hpp"
 
 namespace blendspace::linalg {
 

@@ -1,4 +1,4 @@
-#include "svd/lanczos.hpp"
+#include "svd/block/lanczos.hpp"
 
 #include <limits>
 

@@ -1,6 +1,6 @@
-#include "svd/projection.hpp"
+#include "svd/block/projection.hpp"
 
-#include "linalg/gram.hpp"
+#include "svd/block/gram.hpp"
 
 namespace blendspace::svd {
 namespace {

@@ -1,4 +1,4 @@
-#include "linalg/regions.hpp"
+#include "svd/block/regions.hpp"
 
 #include <algorithm>
 #include <cstdint>
