@@ -81,31 +81,31 @@ class Delivery {
       for_each_cell(block, piece,
                     [&](LocalIndex row, LocalIndex column, model::Slot slot, double x) {
                       const auto [owner, name] = homes[column];
-                      outboxes_[owner].push_back({Entry::at(slot, ids[row], x).key, x, name});
+                      outboxes_[owner].push_back({KeyedCell::at(slot, ids[row], x).key, x, name});
                     });
       release(piece);
       flush();
     }
   }
 
-  Entries finish() && { return std::move(result_); }
+  UnsortedBlock finish() && { return std::move(result_); }
 
  private:
-  struct [[gnu::packed]] Parcel {
+  struct [[gnu::packed]] CellInTransit {
     std::uint64_t key;
     double value;
     LocalIndex name;
   };
 
-  void place(std::span<const Parcel> parcels) {
+  void place(std::span<const CellInTransit> cells) {
     constexpr std::size_t ahead = 16;
-    Entry* entries = result_.entries.data();
-    for (std::size_t i = 0; i < parcels.size(); ++i) {
-      if (i + 2 * ahead < parcels.size()) {
-        __builtin_prefetch(&next_[parcels[i + 2 * ahead].name]);
-        __builtin_prefetch(entries + next_[parcels[i + ahead].name], 1);
+    KeyedCell* entries = result_.entries.data();
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (i + 2 * ahead < cells.size()) {
+        __builtin_prefetch(&next_[cells[i + 2 * ahead].name]);
+        __builtin_prefetch(entries + next_[cells[i + ahead].name], 1);
       }
-      entries[next_[parcels[i].name]++] = {parcels[i].value, parcels[i].key};
+      entries[next_[cells[i].name]++] = {cells[i].value, cells[i].key};
     }
   }
 
@@ -114,24 +114,25 @@ class Delivery {
     outboxes_[comm_.rank()].clear();
     Counts outgoing;
     sending_.clear();
-    for (Buffer<Parcel>& outbox : outboxes_) {
+    for (Buffer<CellInTransit>& outbox : outboxes_) {
       outgoing.push_back(std::ssize(outbox));
       sending_.insert(sending_.end(), outbox.begin(), outbox.end());
       outbox.clear();
     }
     const Counts incoming = incoming_counts(comm_, outgoing);
     arrived_.resize(parallel::total(incoming));
-    exchange_bytes(comm_, sizeof(Parcel), sending_.data(), outgoing, arrived_.data(), incoming);
+    exchange_bytes(comm_, sizeof(CellInTransit), sending_.data(), outgoing, arrived_.data(),
+                   incoming);
     place(arrived_);
   }
 
   Comm comm_;
   const parallel::Partition& owners_;
-  std::vector<Buffer<Parcel>> outboxes_;
-  Buffer<Parcel> sending_;
-  Buffer<Parcel> arrived_;
+  std::vector<Buffer<CellInTransit>> outboxes_;
+  Buffer<CellInTransit> sending_;
+  Buffer<CellInTransit> arrived_;
   Buffer<std::uint64_t> next_;
-  Entries result_;
+  UnsortedBlock result_;
 };
 
 bool holds_documents(const LooseBlock& block) {
@@ -176,7 +177,7 @@ Blend assemble(Comm comm, std::vector<std::string> relations, std::vector<LooseB
   if (blend.names.owners.total() > most_names)
     fail("there are over 2^40 labels, which is the limit");
 
-  std::vector<Entries> delivered;
+  std::vector<UnsortedBlock> delivered;
   for (std::size_t b = 0; b < blocks.size(); ++b) {
     LooseBlock& block = blocks[b];
     const auto of_block = [&](std::span<const Index> all) {
@@ -184,7 +185,7 @@ Blend assemble(Comm comm, std::vector<std::string> relations, std::vector<LooseB
     };
     Delivery delivery(blend, of_block(numbered.ids), of_block(counts));
     delivery.deliver(block, of_block(numbered.ids));
-    Entries& entries = delivered.emplace_back(std::move(delivery).finish());
+    UnsortedBlock& entries = delivered.emplace_back(std::move(delivery).finish());
     entries.summary = block.summary;
     entries.keeps_strongest = block.keeps_strongest;
     entries.zeros_are_placeholders = holds_documents(block);

@@ -35,6 +35,28 @@ struct TouchedRows {
 /// Collective.
 Axes make_axes(const Blend& blend, const BlockList& blocks);
 
+/// One block's part of a column of the matrix.
+struct ColumnPart {
+  std::size_t block;
+  std::size_t column;
+};
+
+/// Local. Calls `visit(key, parts)` for each of this rank's columns, given the axes of all blocks.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_column(const Blend& blend, const Axes& axes,
+                                                   Visit&& visit) {
+  std::vector<std::size_t> next(blend.blocks.size(), 0);
+  std::vector<ColumnPart> parts;
+  for (const ColumnKey key : axes.keys) {
+    parts.clear();
+    for (std::size_t b = 0; b < next.size(); ++b) {
+      const auto& keys = blend.blocks[b].keys;
+      if (next[b] < keys.size() && keys[next[b]] == key) parts.push_back({b, next[b]++});
+    }
+    visit(key, parts);
+  }
+}
+
 /// Local. The position in `axes.keys` of each of the block's columns.
 Buffer<LocalIndex> column_places(const Axes& axes, const Block& block);
 

@@ -16,32 +16,22 @@ constexpr double diagnostic_tolerance = 3e-3;
 /// For the same reason a weight may come from a solve that is this much looser than the model's.
 constexpr double balancing_slack = 30;
 
-std::vector<double> top_values(const Blend& blend, const recipe::Recipe& recipe,
-                               const BlockList& blocks, Index count, double tolerance) {
-  const svd::SvdRequest request{.rank = count,
-                                .tolerance = tolerance,
-                                .seed = static_cast<std::uint64_t>(recipe.seed),
-                                .petsc_options = recipe.petsc};
-  // A statement of its own, so that the axes are freed before the solve.
-  linalg::ColumnMatrix matrix = sum_blocks(blend, make_axes(blend, blocks), blocks);
-  return svd::singular_values(std::move(matrix), request);
+/// The axes are freed on return, and so before any solve.
+linalg::ColumnMatrix matrix_of(const Blend& blend, const BlockList& blocks) {
+  return sum_blocks(blend, make_axes(blend, blocks), blocks);
+}
+
+std::vector<double> top_values(linalg::ColumnMatrix matrix, const recipe::Recipe& recipe,
+                               Index count, double tolerance) {
+  return svd::singular_values(std::move(matrix), {.rank = count,
+                                                  .tolerance = tolerance,
+                                                  .seed = static_cast<std::uint64_t>(recipe.seed),
+                                                  .petsc_options = recipe.petsc});
 }
 
 /// A weight needs the largest value to a percent or so, unless the user has asked for more.
 bool may_estimate(const recipe::Recipe& recipe) {
   return !recipe.classic && recipe.tolerance >= recipe::Recipe().tolerance;
-}
-
-double estimated_top_value(const Blend& blend, const recipe::Recipe& recipe, const Block& block) {
-  linalg::ColumnMatrix matrix = sum_blocks(blend, make_axes(blend, {&block}), {&block});
-  return svd::estimate_largest_value(std::move(matrix), recipe.seed);
-}
-
-std::vector<double> estimated_top_values(const Blend& blend, const recipe::Recipe& recipe,
-                                         const BlockList& blocks, Index count) {
-  linalg::start_petsc(blend.comm, recipe.petsc);
-  linalg::ColumnMatrix matrix = sum_blocks(blend, make_axes(blend, blocks), blocks);
-  return svd::estimate_largest_values(std::move(matrix), count, recipe.seed);
 }
 
 /// What `balance` brings to 1, or 0 for a block of zeros.
@@ -67,8 +57,8 @@ double user_weight(const recipe::Recipe& recipe, const model::BlockSummary& bloc
 
 }  // namespace
 
-Balance balance_blocks(Blend& blend, const recipe::Recipe& recipe) {
-  Balance found;
+BlockBalance balance_blocks(Blend& blend, const recipe::Recipe& recipe) {
+  BlockBalance found;
   std::vector<Block>& blocks = blend.blocks;
   const std::size_t sources = recipe.sources.size();
   const bool shows_veering = sources > 1 && recipe.method == recipe::Method::svd;
@@ -85,13 +75,14 @@ Balance balance_blocks(Blend& blend, const recipe::Recipe& recipe) {
     // By the time that ten values are close, the first is all but exact.
     const bool is_exact =
         recipe.classic && (recipe.balance == recipe::Balance::energy || count < veering_values);
+    const double tolerance =
+        is_exact ? recipe.tolerance
+                 : std::min(diagnostic_tolerance, balancing_slack * recipe.tolerance);
+    linalg::ColumnMatrix matrix = matrix_of(blend, {&blocks[b]});
     std::vector<double> values =
         count == 1 && may_estimate(recipe)
-            ? std::vector{estimated_top_value(blend, recipe, blocks[b])}
-            : top_values(blend, recipe, {&blocks[b]}, count,
-                         is_exact
-                             ? recipe.tolerance
-                             : std::min(diagnostic_tolerance, balancing_slack * recipe.tolerance));
+            ? std::vector{svd::estimate_largest_value(std::move(matrix), recipe.seed)}
+            : top_values(std::move(matrix), recipe, count, tolerance);
     if (const double size = magnitude(recipe.balance, values); size > 0)
       found.weights[b] = 1 / size;
     for (double& value : values) value *= found.weights[b];
@@ -111,14 +102,16 @@ Balance balance_blocks(Blend& blend, const recipe::Recipe& recipe) {
       if (blocks[b].summary.name == recipe.sources[s].name) parts.push_back(&blocks[b]);
     }
     const Index count = std::min(veering_values, recipe.rank);
-    found.own_spectra[s] = may_estimate(recipe)
-                               ? estimated_top_values(blend, recipe, parts, count)
-                               : top_values(blend, recipe, parts, count, diagnostic_tolerance);
+    linalg::start_petsc(blend.comm, recipe.petsc);
+    found.own_spectra[s] =
+        may_estimate(recipe)
+            ? svd::estimate_largest_values(matrix_of(blend, parts), count, recipe.seed)
+            : top_values(matrix_of(blend, parts), recipe, count, diagnostic_tolerance);
   }
   return found;
 }
 
-void apply_weights(Blend& blend, const recipe::Recipe& recipe, const Balance& found,
+void apply_weights(Blend& blend, const recipe::Recipe& recipe, const BlockBalance& found,
                    model::Description& description) {
   description.blocks.clear();
   for (std::size_t b = 0; b < blend.blocks.size(); ++b) {
@@ -129,7 +122,7 @@ void apply_weights(Blend& blend, const recipe::Recipe& recipe, const Balance& fo
   }
 }
 
-std::vector<double> union_spectrum(const Balance& found, const recipe::Recipe& recipe) {
+std::vector<double> union_spectrum(const BlockBalance& found, const recipe::Recipe& recipe) {
   std::vector<double> values;
   for (std::size_t s = 0; s < found.own_spectra.size(); ++s) {
     for (const double value : found.own_spectra[s])

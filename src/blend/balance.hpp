@@ -10,7 +10,7 @@ namespace blendspace::blend {
 inline constexpr Index veering_values = 10;
 
 /// What brings blocks of any size to one scale, so that the user's weights mean the same for all.
-struct Balance {
+struct BlockBalance {
   /// For each block, before the user's weights.
   std::vector<double> weights;
   /// The largest singular values of each source by itself, at a user's weight of 1. Blends only.
@@ -18,13 +18,13 @@ struct Balance {
 };
 
 /// Collective. Leaves the blocks' own weights undefined until `apply_weights`.
-Balance balance_blocks(Blend& blend, const recipe::Recipe& recipe);
+BlockBalance balance_blocks(Blend& blend, const recipe::Recipe& recipe);
 
 /// Local. Gives each block its balance times the recipe's weight for it, and describes the result.
-void apply_weights(Blend& blend, const recipe::Recipe& recipe, const Balance& found,
+void apply_weights(Blend& blend, const recipe::Recipe& recipe, const BlockBalance& found,
                    model::Description& description);
 
 /// Local. The largest values that the blend would have if its sources did not interact.
-std::vector<double> union_spectrum(const Balance& found, const recipe::Recipe& recipe);
+std::vector<double> union_spectrum(const BlockBalance& found, const recipe::Recipe& recipe);
 
 }  // namespace blendspace::blend

@@ -5,7 +5,7 @@
 
 namespace blendspace::blend {
 
-double Support::value(bool keeps_strongest) const {
+double SignedWeights::value(bool keeps_strongest) const {
   const double lead = asserted - denied;
   // 0.1 + 0.2 - 0.3 is nothing, and normalising would blow its rounding error up to 1.
   if (std::isfinite(lead) && std::abs(lead) <= 0x1p-50 * (asserted + denied)) return 0;
@@ -13,7 +13,7 @@ double Support::value(bool keeps_strongest) const {
   return lead;
 }
 
-Support support_of(const Blend& blend, const Block& block, std::size_t j, std::size_t i) {
+SignedWeights support_of(const Blend& blend, const Block& block, std::size_t j, std::size_t i) {
   if (!block.contradictions.empty()) {
     const std::pair cell(block.keys[j], blend.touched[block.rows[i]]);
     const auto found =

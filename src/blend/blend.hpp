@@ -25,7 +25,7 @@ constexpr LocalIndex name_of(ColumnKey key) { return static_cast<LocalIndex>(key
 constexpr model::Slot slot_in(ColumnKey key) { return static_cast<model::Slot>(key); }
 
 /// The weights for and against one cell, each at least 0.
-struct Support {
+struct SignedWeights {
   bool is_contradiction() const { return asserted > 0 && denied > 0; }
   /// What the cell holds: their difference, or with `keeps_strongest` the stronger. 0 in a draw.
   double value(bool keeps_strongest) const;
@@ -41,7 +41,7 @@ struct Contradiction {
   ColumnKey key;
   /// The global number of the row's name.
   Index row;
-  Support support;
+  SignedWeights support;
 };
 
 /// This rank's columns of one term of the blend. Its `summary` says how the scales apply.
@@ -61,6 +61,17 @@ struct Block {
   bool keeps_strongest = false;
   /// Ascending by cell. That of a cell which has been dropped may stay.
   std::vector<Contradiction> contradictions;
+
+  /// Calls `visit(key, row, raw value)` for every cell.
+  template <class Visit>
+  void for_each_cell(Visit visit) const {
+    for (std::size_t j = 0; j < keys.size(); ++j) {
+      for (std::size_t i = starts[j]; i < starts[j + 1]; ++i) visit(keys[j], rows[i], values[i]);
+    }
+  }
+  std::span<const double> values_of(std::size_t j) const {
+    return std::span(values).subspan(starts[j], starts[j + 1] - starts[j]);
+  }
 
   /// Ends the column that the cells added since the last one belong to.
   void close_column(ColumnKey key) {
@@ -96,7 +107,7 @@ struct Blend {
 };
 
 /// Local. Of the block's cell `i`, which lies in its column `j`.
-Support support_of(const Blend& blend, const Block& block, std::size_t j, std::size_t i);
+SignedWeights support_of(const Blend& blend, const Block& block, std::size_t j, std::size_t i);
 
 /// Collective. 1 for each touched name that is a row of the block on any rank.
 Buffer<std::uint8_t> rows_of(const Blend& blend, const Block& block);

@@ -31,7 +31,7 @@ std::string examples(const Blend& blend, const Marks& marked) {
 }
 
 /// Drops the pairs that name a concept which its source lacks, and counts the rest. Then it drops
-/// the non-matches, which tie nothing together. Returns the counts in words.
+/// the non-matches, which link nothing. Returns the counts in words.
 std::string match_links(const Blend& blend, const recipe::Recipe& recipe,
                         const recipe::Bridge& bridge, Block& links) {
   const Marks in_from = rows_of(blend, blend.blocks[recipe.source_index(bridge.from)]);
@@ -63,8 +63,8 @@ std::string match_links(const Blend& blend, const recipe::Recipe& recipe,
       shown.push_back(examples(blend, *marked));
     fail(
         "no link in {} joins a concept of {} to one of {}. Its first column has {} where {} has "
-        "{}; its "
-        "second has {} where {} has {}. Check the order of the columns, or try --labels fold",
+        "{}; its second has {} where {} has {}. Check the order of the columns, or try --labels "
+        "fold",
         bridge.path, bridge.from, bridge.to, shown[0], bridge.from, shown[1], shown[2], bridge.to,
         shown[3]);
   }
@@ -116,7 +116,7 @@ void lay_transposed(Blend& blend, const recipe::Recipe& recipe,
 }
 
 /// A word with many translations says less through each.
-void share_out_links(const Blend& blend, Block& links) {
+void normalize_links(const Blend& blend, Block& links) {
   Buffer<double> degrees(blend.touched.size(), 0.0);
   for (const LocalIndex row : links.rows) ++degrees[row];
   blend.combine_rows(degrees);
@@ -130,19 +130,19 @@ void share_out_links(const Blend& blend, Block& links) {
 /// Replaces the links at `place` by cells that were carried across them.
 void lay_upright(Blend& blend, const recipe::Recipe& recipe, const recipe::Bridge& bridge,
                  std::size_t place) {
-  const auto append = [&](const Buffer<Addressed>& cells) {
-    std::vector<Entries> entries;
+  const auto append = [&](const Buffer<AddressedCell>& cells) {
+    std::vector<UnsortedBlock> entries;
     entries.push_back(deliver(blend, cells));
     add_blocks(blend, std::move(entries));
     Block block = std::move(blend.blocks.back());
     blend.blocks.pop_back();
     return block;
   };
-  Buffer<Addressed> cells;
+  Buffer<AddressedCell> cells;
   if (recipe.bridge_layout == recipe::BridgeLayout::normal) {
     translate_rows(blend, blend.blocks[place], blend.blocks[recipe.source_index(bridge.to)], cells);
   } else {
-    share_out_links(blend, blend.blocks[place]);
+    normalize_links(blend, blend.blocks[place]);
     reverse_links(blend, blend.blocks[place], cells);
     const Block reversed = append(std::exchange(cells, {}));
     for (const Block& block : blend.blocks) {

@@ -63,17 +63,17 @@ class RowPlaces {
   tsl::robin_map<Index, Group, Spread> groups_;
 };
 
-void sort_entries(const hwy::Sorter& sorter, Entry* begin, Entry* end) {
+void sort_entries(const hwy::Sorter& sorter, KeyedCell* begin, KeyedCell* end) {
   constexpr std::ptrdiff_t worth_vectors = 8;
-  const auto by_key = [](const Entry& a, const Entry& b) { return a.key < b.key; };
+  const auto by_key = [](const KeyedCell& a, const KeyedCell& b) { return a.key < b.key; };
   if (end - begin < worth_vectors) return std::sort(begin, end, by_key);
   // As whole 128-bit keys, so that repeats are added in one order on any number of ranks.
   sorter(reinterpret_cast<hwy::uint128_t*>(begin), end - begin, hwy::SortAscending());
 }
 
 /// Gathers the run of equal keys at `next`, and moves past it.
-Support gather_repeats(const Entry*& next, const Entry* end, bool keeps_strongest) {
-  Support support;
+SignedWeights gather_repeats(const KeyedCell*& next, const KeyedCell* end, bool keeps_strongest) {
+  SignedWeights support;
   for (const std::uint64_t key = next->key; next != end && next->key == key; ++next) {
     double& side = next->value > 0 ? support.asserted : support.denied;
     side = keeps_strongest ? std::max(side, std::abs(next->value)) : side + std::abs(next->value);
@@ -83,12 +83,12 @@ Support gather_repeats(const Entry*& next, const Entry* end, bool keeps_stronges
 
 /// In a plain matrix or a corpus, a negative number is no denial. A transposed source has its
 /// assertions in the columns of concepts.
-bool holds_assertions(const Entries& from, model::Slot slot) {
+bool holds_assertions(const UnsortedBlock& from, model::Slot slot) {
   return from.summary.role == model::Role::source &&
          (model::is_feature(slot) || slot == model::slot_of(model::Kind::concept_label));
 }
 
-Block compress(Entries from, const RowPlaces& places) {
+Block compress(UnsortedBlock from, const RowPlaces& places) {
   Block block{.summary = from.summary, .keeps_strongest = from.keeps_strongest};
   // Room that is never touched costs no memory.
   block.rows.resize(from.entries.size());
@@ -98,14 +98,14 @@ Block compress(Entries from, const RowPlaces& places) {
   const hwy::Sorter sorter;
   std::size_t cells = 0;
   for (LocalIndex name = 0; name + 1 < from.starts.size(); ++name) {
-    Entry* begin = from.entries.data() + from.starts[name];
-    Entry* end = from.entries.data() + from.starts[name + 1];
+    KeyedCell* begin = from.entries.data() + from.starts[name];
+    KeyedCell* end = from.entries.data() + from.starts[name + 1];
     sort_entries(sorter, begin, end);
-    for (const Entry* next = begin; next != end;) {
+    for (const KeyedCell* next = begin; next != end;) {
       const model::Slot slot = next->slot();
       while (next != end && next->slot() == slot) {
         const Index row = next->row();
-        const Support support = gather_repeats(next, end, from.keeps_strongest);
+        const SignedWeights support = gather_repeats(next, end, from.keeps_strongest);
         const bool is_contradiction = support.is_contradiction() && holds_assertions(from, slot);
         if (is_contradiction)
           block.contradictions.push_back({column_key(name, slot), row, support});
@@ -125,13 +125,13 @@ Block compress(Entries from, const RowPlaces& places) {
 
 }  // namespace
 
-void add_blocks(Blend& blend, std::vector<Entries> blocks) {
+void add_blocks(Blend& blend, std::vector<UnsortedBlock> blocks) {
   blend.comm.agree([&] {
     RowPlaces places(blend.names.owners);
     if (blend.comm.size() > 1) {
       for (const Index row : blend.touched) places.note(row);
-      for (const Entries& block : blocks) {
-        for (const Entry& entry : block.entries) places.note(entry.row());
+      for (const UnsortedBlock& block : blocks) {
+        for (const KeyedCell& entry : block.entries) places.note(entry.row());
       }
     }
     Buffer<Index> earlier = std::exchange(blend.touched, places.touched());
@@ -146,7 +146,7 @@ void add_blocks(Blend& blend, std::vector<Entries> blocks) {
         for (LocalIndex& row : block.rows) row = static_cast<LocalIndex>(earlier[row]);
       }
     }
-    for (Entries& block : blocks) blend.blocks.push_back(compress(std::move(block), places));
+    for (UnsortedBlock& block : blocks) blend.blocks.push_back(compress(std::move(block), places));
   });
   blend.halo.emplace(blend.comm, blend.names.owners, blend.touched);
 }

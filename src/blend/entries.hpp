@@ -9,11 +9,11 @@ inline constexpr Index most_names = Index{1} << row_bits;
 inline constexpr Index most_relations = 8'000'000;
 
 /// A cell among those whose columns name one label. Laid out as a key-value pair of Highway's sort.
-struct alignas(16) Entry {
+struct alignas(16) KeyedCell {
   double value;
   std::uint64_t key;
 
-  static Entry at(model::Slot slot, Index row, double value) {
+  static KeyedCell at(model::Slot slot, Index row, double value) {
     return {value, std::uint64_t{slot} << row_bits | static_cast<std::uint64_t>(row)};
   }
   model::Slot slot() const { return static_cast<model::Slot>(key >> row_bits); }
@@ -21,10 +21,10 @@ struct alignas(16) Entry {
 };
 
 /// A block in the making: the unsorted cells of each owned name, with global rows.
-struct Entries {
+struct UnsortedBlock {
   model::BlockSummary summary;
   Buffer<std::uint64_t> starts{0};
-  Buffer<Entry> entries;
+  Buffer<KeyedCell> entries;
   /// Whether a cell of 0 only says that its column exists, as for an empty document.
   bool zeros_are_placeholders = false;
   bool keeps_strongest = false;
@@ -32,6 +32,6 @@ struct Entries {
 
 /// Collective. Sorts the entries into columns, adds up repeats, notes contradictions, and appends
 /// them as blocks, widening `touched` for their rows. Earlier blocks must not have scales yet.
-void add_blocks(Blend& blend, std::vector<Entries> blocks);
+void add_blocks(Blend& blend, std::vector<UnsortedBlock> blocks);
 
 }  // namespace blendspace::blend

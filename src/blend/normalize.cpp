@@ -1,6 +1,5 @@
 #include "blend/normalize.hpp"
 
-#include <cmath>
 #include <numeric>
 
 #include "blend/cell_name.hpp"
@@ -10,9 +9,8 @@
 namespace blendspace::blend {
 namespace {
 
-using recipe::Normalize;
-
 using model::LineSize;
+using recipe::Normalize;
 
 class Normalizer {
  public:
@@ -99,8 +97,7 @@ class Normalizer {
       return scale_rows(scales, [](double scale) { return scale; });
     }
     for (std::size_t j = 0; j < block_.keys.size(); ++j) {
-      const auto values = std::span(block_.values)
-                              .subspan(block_.starts[j], block_.starts[j + 1] - block_.starts[j]);
+      const std::span values = block_.values_of(j);
       double mean = std::accumulate(values.begin(), values.end(), 0.0) / n;
       // A second pass takes out the first one's rounding, so that a constant has no deviation.
       double error = (static_cast<double>(values.size()) - n) * mean;
@@ -135,8 +132,7 @@ class Normalizer {
   void scale_columns(Term term, Scale scale) {
     for (std::size_t j = 0; j < block_.keys.size(); ++j) {
       double sum = 0;
-      for (std::size_t i = block_.starts[j]; i < block_.starts[j + 1]; ++i)
-        sum += term(block_.values[i]);
+      for (const double value : block_.values_of(j)) sum += term(value);
       block_.column_scales[j] = scale(sum);
     }
   }

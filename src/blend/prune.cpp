@@ -6,14 +6,13 @@ namespace {
 /// For each touched name, its non-zero cells as a row. An assertion about itself counts once.
 Buffer<Index> row_degrees(const Blend& blend, const Block& block) {
   Buffer<Index> degrees(blend.touched.size(), 0);
-  for (std::size_t j = 0; j < block.keys.size(); ++j) {
-    const model::Slot slot = slot_in(block.keys[j]);
-    const bool mirror = model::is_feature(slot) && model::open_side(slot) == model::Side::end;
-    const LocalIndex named = blend.first_owned + name_of(block.keys[j]);
-    for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
-      if (block.values[i] != 0 && !(mirror && block.rows[i] == named)) ++degrees[block.rows[i]];
-    }
-  }
+  block.for_each_cell([&](ColumnKey key, LocalIndex row, double value) {
+    const model::Slot slot = slot_in(key);
+    const bool repeats_itself = row == blend.first_owned + name_of(key) &&
+                                model::is_feature(slot) &&
+                                model::open_side(slot) == model::Side::end;
+    if (value != 0 && !repeats_itself) ++degrees[row];
+  });
   blend.combine_rows(degrees);
   return degrees;
 }
@@ -21,11 +20,9 @@ Buffer<Index> row_degrees(const Blend& blend, const Block& block) {
 /// For each owned name, the non-zero cells in the columns that name it.
 Buffer<Index> column_degrees(const Blend& blend, const Block& block) {
   Buffer<Index> degrees(blend.owned_count(), 0);
-  for (std::size_t j = 0; j < block.keys.size(); ++j) {
-    for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
-      if (block.values[i] != 0) ++degrees[name_of(block.keys[j])];
-    }
-  }
+  block.for_each_cell([&](ColumnKey key, LocalIndex /*row*/, double value) {
+    if (value != 0) ++degrees[name_of(key)];
+  });
   return degrees;
 }
 

@@ -68,7 +68,7 @@ void save_contradictions(ArraySink& sink, const model::schema::Block& path, cons
   Buffer<double> weights;
   for (std::size_t j = 0; j < block.keys.size() && !block.contradictions.empty(); ++j) {
     for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
-      const Support support = support_of(blend, block, j, i);
+      const SignedWeights support = support_of(blend, block, j, i);
       if (!support.is_contradiction()) continue;
       cells.push_back(first_cell + static_cast<Index>(i));
       weights.insert(weights.end(), {support.asserted, support.denied});
@@ -133,7 +133,7 @@ class BlockLoader {
     const StringTable labels =
         source_.read_strings(model::schema::column_labels, columns.front(), span);
 
-    const std::map<Index, Support> contradictions =
+    const std::map<Index, SignedWeights> contradictions =
         contradictions_among(starts.front(), starts.back());
 
     Buffer<Record>& piece = cells.pieces.emplace_back();
@@ -152,7 +152,7 @@ class BlockLoader {
           piece.push_back({row, slot, named, values[i]});
           continue;
         }
-        const Support& support = found->second;
+        const SignedWeights& support = found->second;
         piece.push_back({row, slot, named, support.asserted});
         piece.push_back({row, slot, named, -support.denied});
         // Assembling the two again must give the value that was stored.
@@ -166,8 +166,8 @@ class BlockLoader {
 
  private:
   /// By the position of their cells, from `first` to `end`.
-  std::map<Index, Support> contradictions_among(Index first, Index end) const {
-    std::map<Index, Support> found;
+  std::map<Index, SignedWeights> contradictions_among(Index first, Index end) const {
+    std::map<Index, SignedWeights> found;
     if (!source_.has(path_.contradicted_cells)) return found;
     const auto place_of = [&](Index cell) {
       return bisect(0, source_.rows(path_.contradicted_cells), [&](Index c) {

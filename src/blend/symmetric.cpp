@@ -9,13 +9,13 @@ void add_mirrors(const Blend& blend, const std::vector<bool>& is_symmetric, Bloc
   Block mirrored{.summary = block.summary, .keeps_strongest = block.keeps_strongest};
   mirrored.rows.reserve(block.rows.size());
   mirrored.values.reserve(block.rows.size());
-  const auto add_cell = [&](ColumnKey key, LocalIndex row, Support support) {
+  const auto add_cell = [&](ColumnKey key, LocalIndex row, SignedWeights support) {
     mirrored.rows.push_back(row);
     mirrored.values.push_back(support.value(block.keeps_strongest));
     if (support.is_contradiction())
       mirrored.contradictions.push_back({key, blend.touched[row], support});
   };
-  std::map<LocalIndex, Support> strongest;
+  std::map<LocalIndex, SignedWeights> strongest;
   for (std::size_t j = 0; j < block.keys.size();) {
     const ColumnKey key = block.keys[j];
     const model::Slot slot = slot_in(key);
@@ -30,8 +30,8 @@ void add_mirrors(const Blend& blend, const std::vector<bool>& is_symmetric, Bloc
     strongest.clear();
     for (; j < block.keys.size() && (block.keys[j] == key || block.keys[j] == twin); ++j) {
       for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
-        const Support one_way = support_of(blend, block, j, i);
-        Support& both = strongest[block.rows[i]];
+        const SignedWeights one_way = support_of(blend, block, j, i);
+        SignedWeights& both = strongest[block.rows[i]];
         both = {std::max(both.asserted, one_way.asserted), std::max(both.denied, one_way.denied)};
       }
     }

@@ -36,58 +36,50 @@ void for_each_link(std::string_view list, Visit visit) {
   }
 }
 
-template <class Visit>
-void for_each_raw_cell(const Block& block, Visit visit) {
-  for (std::size_t j = 0; j < block.keys.size(); ++j) {
-    for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
-      visit(block.keys[j], block.rows[i], block.values[i]);
-    }
-  }
-}
-
 }  // namespace
 
-Entries deliver(const Blend& blend, const Buffer<Addressed>& cells) {
+UnsortedBlock deliver(const Blend& blend, const Buffer<AddressedCell>& cells) {
   const parallel::Partition& owners = blend.names.owners;
   std::vector<int> destinations;
   destinations.reserve(cells.size());
-  for (const Addressed& cell : cells) destinations.push_back(owners.owner(cell.name));
-  const Buffer<Addressed> arrived = parallel::Route(blend.comm, destinations).send(cells);
+  for (const AddressedCell& cell : cells) destinations.push_back(owners.owner(cell.name));
+  const Buffer<AddressedCell> arrived = parallel::Route(blend.comm, destinations).send(cells);
 
-  Entries result{.starts = Buffer<std::uint64_t>(blend.owned_count() + 1, 0),
-                 .entries = Buffer<Entry>(arrived.size())};
-  for (const Addressed& cell : arrived) ++result.starts[cell.name - owners.begin() + 1];
+  UnsortedBlock result{.starts = Buffer<std::uint64_t>(blend.owned_count() + 1, 0),
+                       .entries = Buffer<KeyedCell>(arrived.size())};
+  for (const AddressedCell& cell : arrived) ++result.starts[cell.name - owners.begin() + 1];
   std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
   Buffer<std::uint64_t> next = result.starts;
-  for (const Addressed& cell : arrived)
+  for (const AddressedCell& cell : arrived)
     result.entries[next[cell.name - owners.begin()]++] = cell.entry;
   return result;
 }
 
-void reverse_links(const Blend& blend, const Block& links, Buffer<Addressed>& out) {
-  for_each_raw_cell(links, [&](ColumnKey key, LocalIndex row, double value) {
+void reverse_links(const Blend& blend, const Block& links, Buffer<AddressedCell>& out) {
+  links.for_each_cell([&](ColumnKey key, LocalIndex row, double value) {
     out.push_back({blend.touched[row],
-                   Entry::at(slot_in(key), blend.names.owners.begin() + name_of(key), value)});
+                   KeyedCell::at(slot_in(key), blend.names.owners.begin() + name_of(key), value)});
   });
 }
 
 void translate_columns(const Blend& blend, const Block& links, const Block& block,
-                       Buffer<Addressed>& out) {
+                       Buffer<AddressedCell>& out) {
   const StringTable lists = link_lists(blend, links);
-  for_each_raw_cell(block, [&](ColumnKey key, LocalIndex row, double value) {
+  block.for_each_cell([&](ColumnKey key, LocalIndex row, double value) {
     for_each_link(lists[name_of(key)], [&](Link link) {
-      out.push_back({link.to, Entry::at(slot_in(key), blend.touched[row], link.weight * value)});
+      out.push_back(
+          {link.to, KeyedCell::at(slot_in(key), blend.touched[row], link.weight * value)});
     });
   });
 }
 
 void translate_rows(const Blend& blend, const Block& links, const Block& block,
-                    Buffer<Addressed>& out) {
+                    Buffer<AddressedCell>& out) {
   const StringTable lists = blend.halo->fetch(link_lists(blend, links));
-  for_each_raw_cell(block, [&](ColumnKey key, LocalIndex row, double value) {
+  block.for_each_cell([&](ColumnKey key, LocalIndex row, double value) {
     for_each_link(lists[row], [&](Link link) {
       out.push_back({blend.names.owners.begin() + name_of(key),
-                     Entry::at(slot_in(key), link.to, link.weight * value)});
+                     KeyedCell::at(slot_in(key), link.to, link.weight * value)});
     });
   });
 }

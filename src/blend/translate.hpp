@@ -7,23 +7,23 @@
 namespace blendspace::blend {
 
 /// A cell on its way to the rank that owns `name`, the global name of its column.
-struct Addressed {
+struct AddressedCell {
   Index name;
-  Entry entry;
+  KeyedCell entry;
 };
 
 /// Collective. Takes each cell to its owner.
-Entries deliver(const Blend& blend, const Buffer<Addressed>& cells);
+UnsortedBlock deliver(const Blend& blend, const Buffer<AddressedCell>& cells);
 
 /// Local. Appends the links, each turned round.
-void reverse_links(const Blend& blend, const Block& links, Buffer<Addressed>& out);
+void reverse_links(const Blend& blend, const Block& links, Buffer<AddressedCell>& out);
 
 /// Local. Appends a copy of each column of `block` under every name that its own is linked to.
 void translate_columns(const Blend& blend, const Block& links, const Block& block,
-                       Buffer<Addressed>& out);
+                       Buffer<AddressedCell>& out);
 
 /// Collective. Appends a copy of each row of `block` under every name that it is linked to.
 void translate_rows(const Blend& blend, const Block& links, const Block& block,
-                    Buffer<Addressed>& out);
+                    Buffer<AddressedCell>& out);
 
 }  // namespace blendspace::blend

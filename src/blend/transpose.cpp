@@ -26,7 +26,8 @@ LooseBlock loosen(const Blend& blend, const StringTable& touched_labels, const B
                 ? Record{column, model::slot_of(model::Kind::concept_label), block.rows[i], value}
                 : Record{block.rows[i], slot_in(key), column, value});
       };
-      if (const Support support = support_of(blend, block, j, i); support.is_contradiction()) {
+      if (const SignedWeights support = support_of(blend, block, j, i);
+          support.is_contradiction()) {
         add(support.asserted);
         add(-support.denied);
       } else {

@@ -14,7 +14,7 @@ constexpr double long_read_seconds = 30;
 
 Pauses::Pauses(parallel::Comm comm, parallel::ReadingCheckpoints& checkpoints,
                std::function<void()> save)
-    : comm_(comm), checkpoints_(checkpoints), save_(std::move(save)), ballot_(comm) {}
+    : comm_(comm), checkpoints_(checkpoints), save_(std::move(save)), highest_wish_(comm) {}
 
 Pauses::Vote Pauses::wish(Vote otherwise) const {
   if (since_start_.seconds() < shortest_worth_saving) return otherwise;
@@ -38,8 +38,8 @@ void Pauses::pause(Vote result, bool has_failed) {
 }
 
 bool Pauses::attend(bool is_between_lines) {
-  if (!result_ && !ballot_.is_open()) ballot_.cast(wish(reading));
-  if (const std::optional<int> result = result_ ? std::nullopt : ballot_.result())
+  if (!result_ && !highest_wish_.is_pending()) highest_wish_.start(wish(reading));
+  if (const std::optional<int> result = result_ ? std::nullopt : highest_wish_.result())
     result_ = static_cast<Vote>(*result);
   if (result_ == failed) return false;
   if (result_ && (is_between_lines || result_ == reading)) pause(*result_, false);
@@ -49,8 +49,8 @@ bool Pauses::attend(bool is_between_lines) {
 void Pauses::wait_for_the_others(bool has_failed) {
   while (result_ != failed && result_ != done) {
     if (result_) pause(*result_, has_failed);
-    if (!ballot_.is_open()) ballot_.cast(has_failed ? failed : wish(done));
-    if (const std::optional<int> result = ballot_.result()) {
+    if (!highest_wish_.is_pending()) highest_wish_.start(has_failed ? failed : wish(done));
+    if (const std::optional<int> result = highest_wish_.result()) {
       result_ = static_cast<Vote>(*result);
     } else {
       std::this_thread::sleep_for(std::chrono::microseconds(100));

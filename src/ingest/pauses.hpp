@@ -4,7 +4,7 @@
 
 #include "core/log.hpp"
 #include "parallel/arrays.hpp"
-#include "parallel/ballot.hpp"
+#include "parallel/nonblocking.hpp"
 
 namespace blendspace::ingest {
 
@@ -32,7 +32,7 @@ class Pauses {
   parallel::Comm comm_;
   parallel::ReadingCheckpoints& checkpoints_;
   std::function<void()> save_;
-  parallel::Ballot ballot_;
+  parallel::PendingMaximum highest_wish_;
   /// The last result, until it has been acted on.
   std::optional<Vote> result_;
   Stopwatch since_start_;

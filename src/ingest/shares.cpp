@@ -4,7 +4,7 @@
 
 #include "ingest/courier.hpp"
 #include "ingest/pauses.hpp"
-#include "parallel/alarm.hpp"
+#include "parallel/nonblocking.hpp"
 
 namespace blendspace::ingest {
 namespace {

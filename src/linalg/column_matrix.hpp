@@ -7,6 +7,11 @@ namespace blendspace::linalg {
 
 /// A sparse matrix A of which each rank holds a range of whole columns, balanced by cell count.
 struct ColumnMatrix {
+  bool is_tall() const { return rows.total() > columns.total(); }
+  std::span<double> values_of(std::size_t j) {
+    return std::span(values).subspan(starts[j], starts[j + 1] - starts[j]);
+  }
+
   parallel::Comm comm;
   /// Who owns each entry of a vector over A's rows; an even split.
   parallel::Partition rows;

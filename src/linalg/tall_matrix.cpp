@@ -11,8 +11,8 @@ bool is_a(Mat matrix, const char* type) {
 }
 
 /// `stored` + `left` diag(`weights`) `right`ᵀ. All but the first are null for a plain matrix.
-struct Terms {
-  explicit Terms(Mat matrix) : stored(matrix) {
+struct LowRankSum {
+  explicit LowRankSum(Mat matrix) : stored(matrix) {
     if (is_a(matrix, MATLRC)) check(MatLRCGetMats(matrix, &stored, &left, &weights, &right));
   }
 
@@ -36,7 +36,7 @@ Buffer<double> first_column(Mat dense, double factor) {
 }  // namespace
 
 bool TallMatrix::can_view(Mat matrix) {
-  const Terms terms(matrix);
+  const LowRankSum terms(matrix);
   PetscInt rank = 1;
   if (terms.left != nullptr) check(MatGetSize(terms.left, nullptr, &rank));
   return terms.stored != nullptr && rank == 1 &&
@@ -56,7 +56,7 @@ TallMatrix::Part::Part(Mat sequential) {
 TallMatrix::TallMatrix(Mat matrix) : comm(PetscObjectComm(as_object(matrix))) {
   check(PetscObjectReference(as_object(matrix)));
   *whole_.out() = matrix;
-  const Terms terms(matrix);
+  const LowRankSum terms(matrix);
   view_cells(terms.stored);
   unit = power_of_two_near_norm(comm, {own_.values, other_.values});
   // A matrix that was scaled before stays as it is, however its norm is rounded this time.

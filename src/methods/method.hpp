@@ -23,7 +23,7 @@ struct Job {
   model::Description& description;
   /// An earlier model's row factors on this blend's rows, or null.
   const svd::RowVectors* start = nullptr;
-  /// Whether the caller needs `Factors::rows`.
+  /// Whether the caller needs `Factorization::rows`.
   bool wants_rows = false;
   /// Whether so few cells have changed since `start` that Brand's update may be exact.
   bool changed_little = false;
@@ -39,7 +39,7 @@ struct Job {
   void release_blend() const;
 };
 
-struct Factors {
+struct Factorization {
   std::vector<double> values;
   /// /rows/factors under an even split, if the job wants them.
   svd::RowVectors rows;
@@ -49,13 +49,13 @@ struct Factors {
   std::vector<double> residuals;
 };
 
-struct Method {
+struct MethodEntry {
   /// Collective.
-  Factors (*run)(const Job&);
+  Factorization (*run)(const Job&);
   /// Whether its input is raw counts: then nothing is normalised or balanced unless asked.
   bool takes_counts = false;
 };
 
-const Method& method_for(recipe::Method id);
+const MethodEntry& method_for(recipe::Method id);
 
 }  // namespace blendspace::methods

@@ -14,34 +14,13 @@ namespace {
 constexpr std::size_t axes_per_pass = 32;
 using AxisRow = std::array<float, axes_per_pass>;
 
-/// One block's part of a column.
-struct Part {
-  std::size_t block;
-  std::size_t column;
-};
-
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_column(const blend::Blend& blend,
-                                                   const blend::Axes& axes, Visit&& visit) {
-  std::vector<std::size_t> next(blend.blocks.size(), 0);
-  std::vector<Part> parts;
-  for (const blend::ColumnKey key : axes.keys) {
-    parts.clear();
-    for (std::size_t b = 0; b < next.size(); ++b) {
-      const auto& keys = blend.blocks[b].keys;
-      if (next[b] < keys.size() && keys[next[b]] == key) parts.push_back({b, next[b]++});
-    }
-    visit(parts);
-  }
-}
-
 /// ⟨w X, A⟩ for each block, over this rank's columns.
 std::vector<double> products_with_sum(const blend::Blend& blend, const blend::Axes& axes) {
   std::vector<double> products(blend.blocks.size(), 0.0);
   Buffer<double> column(blend.touched.size(), 0.0);
-  for_each_column(blend, axes, [&](const std::vector<Part>& parts) {
+  for_each_column(blend, axes, [&](blend::ColumnKey /*key*/, const auto& parts) {
     const auto for_each_cell = [&](auto visit) {
-      for (const Part& part : parts) {
+      for (const blend::ColumnPart& part : parts) {
         const blend::Block& block = blend.blocks[part.block];
         blend::for_each_normalized(block, part.column, [&](LocalIndex row, double x) {
           visit(products[part.block], column[row], block.summary.weight * x);
@@ -82,9 +61,9 @@ PackedParts pack_parts(const blend::Blend& blend, const blend::Axes& axes,
   std::size_t most_cells = PackedParts::ahead;
   for (const blend::Block& block : blend.blocks) most_cells += block.rows.size();
   packed.cells.reserve(most_cells);
-  for_each_column(blend, axes, [&](const std::vector<Part>& parts) {
+  for_each_column(blend, axes, [&](blend::ColumnKey /*key*/, const auto& parts) {
     if (parts.size() == 1 && parts[0].block == skipped) return;
-    for (const Part& part : parts) {
+    for (const blend::ColumnPart& part : parts) {
       const blend::Block& block = blend.blocks[part.block];
       const std::size_t before = packed.cells.size();
       blend::for_each_normalized(
@@ -128,7 +107,8 @@ void add_panel_shares(const PackedParts& packed, const Buffer<AxisRow>& panel,
 
 }  // namespace
 
-Shares block_shares(const blend::Blend& blend, const blend::Axes& axes, const Factors& factors) {
+Shares block_shares(const blend::Blend& blend, const blend::Axes& axes,
+                    const Factorization& factors) {
   const std::size_t rank = factors.values.size();
   const auto owners = parallel::Partition::even(blend.comm, axes.row_count());
   const blend::TouchedRows touched(axes);

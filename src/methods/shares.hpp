@@ -13,6 +13,7 @@ struct Shares {
 };
 
 /// Collective. Needs U alone, since σ v = Aᵀu. Cost: about one product with U.
-Shares block_shares(const blend::Blend& blend, const blend::Axes& axes, const Factors& factors);
+Shares block_shares(const blend::Blend& blend, const blend::Axes& axes,
+                    const Factorization& factors);
 
 }  // namespace blendspace::methods

@@ -37,12 +37,6 @@ std::vector<Index> Comm::sums_before(const std::vector<Index>& mine) const {
   return before;
 }
 
-Index Comm::sum_before(Index mine) const {
-  Index before = 0;
-  MPI_Exscan(&mine, &before, 1, MPI_INT64_T, MPI_SUM, raw_);
-  return is_root() ? 0 : before;
-}
-
 void Comm::reduce_bytes(void* values, std::size_t count, std::size_t size, MPI_Datatype type,
                         MPI_Op op) const {
   if (size_ == 1) return;

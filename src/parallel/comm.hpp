@@ -48,7 +48,7 @@ class Comm {
     return reduced(mine, MPI_MIN);
   }
   /// The sum over the ranks before this one.
-  Index sum_before(Index mine) const;
+  Index sum_before(Index mine) const { return sums_before({mine})[0]; }
   std::vector<Index> sums_before(const std::vector<Index>& mine) const;
 
   /// Combines a contiguous range of numbers across ranks, element by element.

@@ -65,7 +65,7 @@ void exchange_bytes(Comm comm, std::size_t item_bytes, const void* items, const 
   wait_for(requests);
 }
 
-void pass_bytes_round(Comm comm, std::span<const std::byte> bytes,
+void ring_shift_bytes(Comm comm, std::span<const std::byte> bytes,
                       const std::function<std::span<std::byte>(std::size_t)>& make_room) {
   Nodes::of(comm);
   const int before = (comm.rank() + comm.size() - 1) % comm.size();

@@ -30,8 +30,8 @@ void wait_for(std::vector<MPI_Request>& requests);
 void exchange_bytes(Comm comm, std::size_t item_bytes, const void* items, const Counts& outgoing,
                     void* received, const Counts& incoming);
 
-/// Collective. For `pass_round`; `make_room` is told how many bytes are coming.
-void pass_bytes_round(Comm comm, std::span<const std::byte> bytes,
+/// Collective. For `ring_shift`; `make_room` is told how many bytes are coming.
+void ring_shift_bytes(Comm comm, std::span<const std::byte> bytes,
                       const std::function<std::span<std::byte>(std::size_t)>& make_room);
 
 /// Collective. `items` is grouped by destination; the result is grouped by sender.
@@ -48,9 +48,9 @@ StringTable exchange(Comm comm, const StringTable& items, const Counts& outgoing
 
 /// Collective. Gives `items` to the rank before this one, and takes those of the rank after it.
 template <class T>
-Buffer<T> pass_round(Comm comm, const Buffer<T>& items) {
+Buffer<T> ring_shift(Comm comm, const Buffer<T>& items) {
   Buffer<T> taken;
-  pass_bytes_round(comm, std::as_bytes(std::span(items)), [&](std::size_t bytes) {
+  ring_shift_bytes(comm, std::as_bytes(std::span(items)), [&](std::size_t bytes) {
     taken.resize(bytes / sizeof(T));
     return std::as_writable_bytes(std::span(taken));
   });

@@ -15,8 +15,8 @@ Halo::Halo(Comm comm, const Partition& owners, std::span<const Index> wanted)
       places[i] = static_cast<LocalIndex>(rows[i] - owners.begin());
     return places;
   };
-  Buffer<Leg::Wish> near;
-  Buffer<Leg::Wish> relayed;
+  Buffer<Scatter::WantedRow> near;
+  Buffer<Scatter::WantedRow> relayed;
   near.reserve(wanted.size());
   int owner = 0;
   for (LocalIndex place = 0; place < wanted.size(); ++place) {
@@ -25,7 +25,7 @@ Halo::Halo(Comm comm, const Partition& owners, std::span<const Index> wanted)
     if (nodes.is_here(owner)) {
       near.push_back({owner, place, row});
     } else {
-      relayed.push_back({nodes.steward_for(owner), place, row});
+      relayed.push_back({nodes.aggregator_for(owner), place, row});
     }
   }
   near_.emplace(comm, near, true, among_owned);
@@ -41,16 +41,16 @@ Halo::Halo(Comm comm, const Partition& owners, std::span<const Index> wanted)
       places[i] = std::lower_bound(distinct.begin(), distinct.end(), rows[i]) - distinct.begin();
     return places;
   });
-  stewarded_ = distinct.size();
-  Buffer<Leg::Wish> far(stewarded_);
-  for (LocalIndex place = 0; place < stewarded_; ++place)
+  aggregated_ = distinct.size();
+  Buffer<Scatter::WantedRow> far(aggregated_);
+  for (LocalIndex place = 0; place < aggregated_; ++place)
     far[place] = {owners.owner(distinct[place]), place, distinct[place]};
   far_.emplace(comm, far, false, among_owned);
 }
 
 StringTable Halo::fetch(const StringTable& owned) const {
   const StringTable near = near_->fetch(owned);
-  // A steward's rows ascend, and so arrive in their order.
+  // An aggregator's rows ascend, and so arrive in their order.
   const StringTable relayed = far_ ? relay_->fetch(far_->fetch(owned)) : StringTable();
   std::vector<std::string_view> placed(wanted_count_);
   for (std::size_t i = 0; i < near.size(); ++i) placed[near_->places()[i]] = near[i];
@@ -63,11 +63,6 @@ StringTable Halo::fetch(const StringTable& owned) const {
 void Halo::renumber_owned(std::span<const LocalIndex> places) {
   near_->renumber_held(places);
   if (far_) far_->renumber_held(places);
-}
-
-void Halo::renumber_wanted(std::span<const LocalIndex> places) {
-  near_->renumber_wanted(places);
-  if (relay_) relay_->renumber_wanted(places);
 }
 
 }  // namespace blendspace::parallel

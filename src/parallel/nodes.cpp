@@ -75,9 +75,10 @@ Nodes::~Nodes() {
   if (ended == 0) MPI_Comm_free(&here_);
 }
 
-Board* Nodes::board() {
-  if (!std::exchange(has_tried_board_, true) && here().size() > 1) board_ = Board::open(here());
-  return board_.get();
+SharedWindow* Nodes::window() {
+  if (!std::exchange(has_tried_window_, true) && here().size() > 1)
+    window_ = SharedWindow::open(here());
+  return window_.get();
 }
 
 int ranks_on_this_machine(Comm comm) {

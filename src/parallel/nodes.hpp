@@ -7,7 +7,7 @@
 
 namespace blendspace::parallel {
 
-class Board;
+class SharedWindow;
 
 /// Which of a communicator's ranks share a *node*: a machine, and so its memory and its cable.
 /// BLENDSPACE_RANKS_PER_NODE cuts each machine into nodes of at most so many ranks.
@@ -32,13 +32,13 @@ class Nodes {
   /// The ranks of this rank's node.
   Comm here() const { return Comm(here_); }
   bool is_here(int rank) const { return node_of(rank) == mine_; }
-  /// The rank of this node that deals with a rank of another on behalf of all.
-  int steward_for(int far_rank) const {
+  /// The rank of this node that exchanges rows with a rank of another on behalf of all.
+  int aggregator_for(int far_rank) const {
     return ranks_[mine_][(place_of(far_rank) + node_of(far_rank)) % ranks_[mine_].size()];
   }
 
   /// Collective on `here` the first time. Null for a lone rank, or if memory cannot be shared.
-  Board* board();
+  SharedWindow* window();
 
  private:
   MPI_Comm here_ = MPI_COMM_NULL;
@@ -46,8 +46,8 @@ class Nodes {
   std::vector<int> node_of_;
   std::vector<int> place_of_;
   std::vector<std::vector<int>> ranks_;
-  bool has_tried_board_ = false;
-  std::unique_ptr<Board> board_;
+  bool has_tried_window_ = false;
+  std::unique_ptr<SharedWindow> window_;
 };
 
 /// Collective. How many of the ranks are on this rank's machine, however it is cut into nodes.

@@ -6,19 +6,21 @@
 #include "core/simd.hpp"
 #include "parallel/scatter.hpp"
 
-/// How a Leg gets at the rows of an array.
+/// How a Scatter gets at the rows of an array.
 namespace blendspace::parallel {
 
 /// `width` numbers of every `stride`.
 template <class T>
-struct Rows {
+struct StridedRows {
   T* data;
   std::size_t width;
   std::size_t stride = width;
 
   std::size_t bytes() const { return width * sizeof(T); }
   /// Some of the numbers of each row.
-  Rows columns(std::size_t first, std::size_t count) const { return {data + first, count, stride}; }
+  StridedRows columns(std::size_t first, std::size_t count) const {
+    return {data + first, count, stride};
+  }
 
   /// Calls `visit(row, its position in the list, the width)`. The usual widths are constants, for
   /// which the compiler makes much shorter loops.
@@ -43,7 +45,7 @@ struct Rows {
 };
 
 template <class T>
-Leg::Pack packing(Rows<T> rows) {
+Scatter::Pack packing(StridedRows<T> rows) {
   return [=](std::span<const LocalIndex> listed, std::byte* to) {
     rows.for_each(listed, [=](const T* row, std::size_t i, auto width) {
       std::memcpy(to + i * width * sizeof(T), row, width * sizeof(T));
@@ -52,7 +54,7 @@ Leg::Pack packing(Rows<T> rows) {
 }
 
 template <class T>
-Leg::Unpack overwriting(Rows<T> rows) {
+Scatter::Unpack overwriting(StridedRows<T> rows) {
   return [=](std::span<const LocalIndex> listed, const std::byte* from) {
     rows.for_each(listed, [=](T* row, std::size_t i, auto width) {
       std::memcpy(static_cast<void*>(row), from + i * width * sizeof(T), width * sizeof(T));
@@ -61,7 +63,7 @@ Leg::Unpack overwriting(Rows<T> rows) {
 }
 
 template <class T, class Combine>
-Leg::Unpack combining(Rows<T> rows, Combine combine) {
+Scatter::Unpack combining(StridedRows<T> rows, Combine combine) {
   return [=](std::span<const LocalIndex> listed, const std::byte* from) {
     rows.for_each(listed, [=](T* __restrict row, std::size_t i, auto width) {
       const T* __restrict arrived = reinterpret_cast<const T*>(from) + i * width;
@@ -72,7 +74,7 @@ Leg::Unpack combining(Rows<T> rows, Combine combine) {
 
 /// The same, where a row is overwritten the first time, and marked in `has_begun`.
 template <class T, class Combine>
-Leg::Unpack gathering(Rows<T> rows, Combine combine, Buffer<std::uint8_t>& has_begun) {
+Scatter::Unpack gathering(StridedRows<T> rows, Combine combine, Buffer<std::uint8_t>& has_begun) {
   return [=, &has_begun](std::span<const LocalIndex> listed, const std::byte* from) {
     rows.for_each(listed, [&](T* __restrict row, std::size_t i, auto width) {
       const T* __restrict arrived = reinterpret_cast<const T*>(from) + i * width;

@@ -17,7 +17,7 @@ namespace blendspace::parallel {
 namespace {
 
 bool unsound = false;
-void (*last_words)() = nullptr;
+void (*finalizer)() = nullptr;
 
 std::vector<std::string> environment() {
   std::vector<std::string> entries;
@@ -36,9 +36,9 @@ void restore_environment(const std::vector<std::string>& before) {
 }
 
 /// MPI within another program, from the first call that needs it until the process exits.
-class Guest {
+class EmbeddedRuntime {
  public:
-  Guest() {
+  EmbeddedRuntime() {
     int running = 0;
     MPI_Initialized(&running);
     if (running != 0) return;
@@ -98,13 +98,13 @@ Runtime::~Runtime() {
   int has_ended = 0;
   MPI_Finalized(&has_ended);
   if (!started_here_ || has_ended != 0) return;
-  if (last_words != nullptr) last_words();
+  if (finalizer != nullptr) finalizer();
   MPI_Finalize();
 }
 
 void run_until_exit() {
-  static const std::unique_ptr<Guest, void (*)(Guest*)> guest(new Guest,
-                                                              [](Guest* only) { only->end(); });
+  static const std::unique_ptr<EmbeddedRuntime, void (*)(EmbeddedRuntime*)> embedded(
+      new EmbeddedRuntime, [](EmbeddedRuntime* only) { only->end(); });
   require_callable();
 }
 
@@ -132,6 +132,6 @@ void Crew::abort(int exit_code) const {
   std::_Exit(exit_code);
 }
 
-void before_finalize(void (*clean_up)()) { last_words = clean_up; }
+void before_finalize(void (*clean_up)()) { finalizer = clean_up; }
 
 }  // namespace blendspace::parallel

@@ -9,7 +9,7 @@
 namespace blendspace::parallel {
 namespace {
 
-/// A page of the board starts with where each rank's rows lie in it.
+/// A page of the window starts with where each rank's rows lie in it.
 using PageOffset = std::uint32_t;
 constexpr std::size_t line_bytes = 64;
 /// A rank hands rows to itself in pieces that stay in the nearest cache.
@@ -23,12 +23,12 @@ std::size_t page_header_bytes(Comm node) {
 
 }  // namespace
 
-void Flight::progress() {
+void PendingMessages::progress() {
   int done = 0;
   MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE);
 }
 
-void Leg::End::list_peers(const Counts& counts) {
+void Scatter::End::list_peers(const Counts& counts) {
   std::size_t first = 0;
   for (int rank = 0; rank < std::ssize(counts); ++rank) {
     const auto count = static_cast<std::size_t>(counts[rank]);
@@ -37,35 +37,31 @@ void Leg::End::list_peers(const Counts& counts) {
   }
 }
 
-Counts Leg::End::counts(Comm comm) const {
+Counts Scatter::End::counts(Comm comm) const {
   Counts all(comm.size(), 0);
   for (const Peer& peer : peers) all[peer.rank] = static_cast<Index>(peer.count);
   return all;
 }
 
-std::span<const LocalIndex> Leg::End::slice(const Peer& peer, std::size_t round,
-                                            std::size_t rounds) const {
+std::span<const LocalIndex> Scatter::End::slice(const Peer& peer, std::size_t round,
+                                                std::size_t rounds) const {
   const std::size_t length = in_parts(peer.count, rounds);
   const std::size_t first = std::min(peer.count, round * length);
   return {rows.data() + peer.first + first, std::min(length, peer.count - first)};
 }
 
-void Leg::End::renumber(std::span<const LocalIndex> places) {
-  for (LocalIndex& row : rows) row = places[row];
-}
-
-Leg::Leg(Comm comm, std::span<const Wish> wishes, bool stays_on_node,
-         const std::function<Buffer<LocalIndex>(const Buffer<Index>&)>& to_held)
+Scatter::Scatter(Comm comm, std::span<const WantedRow> wanted, bool stays_on_node,
+                 const std::function<Buffer<LocalIndex>(const Buffer<Index>&)>& to_held)
     : comm_(comm), nodes_(&Nodes::of(comm)) {
   Counts wanted_from(comm.size(), 0);
-  for (const Wish& wish : wishes) ++wanted_from[wish.holder];
+  for (const WantedRow& each : wanted) ++wanted_from[each.holder];
   Counts next(comm.size());
   std::exclusive_scan(wanted_from.begin(), wanted_from.end(), next.begin(), Index{0});
-  Buffer<Index> rows(wishes.size());
-  wanting_.rows.resize(wishes.size());
-  for (const Wish& wish : wishes) {
-    wanting_.rows[next[wish.holder]] = wish.place;
-    rows[next[wish.holder]++] = wish.row;
+  Buffer<Index> rows(wanted.size());
+  wanting_.rows.resize(wanted.size());
+  for (const WantedRow& each : wanted) {
+    wanting_.rows[next[each.holder]] = each.place;
+    rows[next[each.holder]++] = each.row;
   }
   const Counts asked_by = incoming_counts(comm, wanted_from);
   holding_.rows = to_held(exchange(comm, rows.data(), wanted_from, asked_by));
@@ -73,7 +69,7 @@ Leg::Leg(Comm comm, std::span<const Wish> wishes, bool stays_on_node,
   holding_.list_peers(asked_by);
   if (!stays_on_node) return;
 
-  board_ = Nodes::of(comm).board();
+  window_ = Nodes::of(comm).window();
   const auto own = static_cast<std::size_t>(wanted_from[comm.rank()]);
   std::array most{holding_.rows.size() - own, wanting_.rows.size() - own};
   nodes_->here().reduce_in_place(most, MPI_MAX);
@@ -81,88 +77,92 @@ Leg::Leg(Comm comm, std::span<const Wish> wishes, bool stays_on_node,
   wanting_.most_on_node = most[1];
 }
 
-void Leg::pass_to_self(Way way, std::size_t row_bytes, const Pack& pack,
-                       const Unpack& unpack) const {
-  const auto from = std::ranges::find(start(way).peers, comm_.rank(), &Peer::rank);
-  if (from == start(way).peers.end()) return;
-  const auto to = std::ranges::find(finish(way).peers, comm_.rank(), &Peer::rank);
+void Scatter::pass_to_self(Direction direction, std::size_t row_bytes, const Pack& pack,
+                           const Unpack& unpack) const {
+  const auto from = std::ranges::find(start(direction).peers, comm_.rank(), &Peer::rank);
+  if (from == start(direction).peers.end()) return;
+  const auto to = std::ranges::find(finish(direction).peers, comm_.rank(), &Peer::rank);
   const std::size_t piece_rows = in_parts(own_piece_bytes, row_bytes);
   const std::size_t pieces = in_parts(from->count, piece_rows);
   Buffer<std::byte> piece(piece_rows * row_bytes);
   for (std::size_t p = 0; p < pieces; ++p) {
-    pack(start(way).slice(*from, p, pieces), piece.data());
-    unpack(finish(way).slice(*to, p, pieces), piece.data());
+    pack(start(direction).slice(*from, p, pieces), piece.data());
+    unpack(finish(direction).slice(*to, p, pieces), piece.data());
   }
 }
 
-void Leg::pass_by_board(Way way, std::size_t row_bytes, std::size_t page_rows, const Pack& pack,
-                        const Unpack& unpack) const {
+void Scatter::pass_by_window(Direction direction, std::size_t row_bytes, std::size_t page_rows,
+                             const Pack& pack, const Unpack& unpack) const {
   const Comm node = nodes_->here();
-  const std::size_t rounds = in_parts(start(way).most_on_node, page_rows);
+  const std::size_t rounds = in_parts(start(direction).most_on_node, page_rows);
   for (std::size_t round = 0; round < rounds; ++round) {
-    std::byte* page = board_->page_to_write();
+    std::byte* page = window_->page_to_write();
     auto offset = static_cast<PageOffset>(page_header_bytes(node));
-    for (const Peer& peer : start(way).peers) {
+    for (const Peer& peer : start(direction).peers) {
       if (peer.rank == comm_.rank()) continue;
-      const std::span rows = start(way).slice(peer, round, rounds);
+      const std::span rows = start(direction).slice(peer, round, rounds);
       std::memcpy(page + nodes_->place_of(peer.rank) * sizeof offset, &offset, sizeof offset);
       pack(rows, page + offset);
       offset += static_cast<PageOffset>(rows.size() * row_bytes);
       traffic().bytes += static_cast<Index>(rows.size() * row_bytes);
     }
-    board_->turn();
-    for (const Peer& peer : finish(way).peers) {
+    window_->flip();
+    for (const Peer& peer : finish(direction).peers) {
       if (peer.rank == comm_.rank()) continue;
-      const std::byte* written = board_->page_of(nodes_->place_of(peer.rank));
+      const std::byte* written = window_->page_of(nodes_->place_of(peer.rank));
       std::memcpy(&offset, written + node.rank() * sizeof offset, sizeof offset);
-      unpack(finish(way).slice(peer, round, rounds), written + offset);
+      unpack(finish(direction).slice(peer, round, rounds), written + offset);
     }
   }
 }
 
-void Leg::pass(Way way, std::size_t row_bytes, const Pack& pack, const Unpack& unpack) const {
+void Scatter::pass(Direction direction, std::size_t row_bytes, const Pack& pack,
+                   const Unpack& unpack) const {
   if (row_bytes == 0) return;
   const Comm node = nodes_->here();
   // Rounding up may give each peer one row more than its share of a page.
   const Index page_rows =
-      static_cast<Index>((Board::page_bytes - page_header_bytes(node)) / row_bytes) - node.size();
-  if (board_ != nullptr && page_rows >= node.size()) {
-    pass_to_self(way, row_bytes, pack, unpack);
-    return pass_by_board(way, row_bytes, page_rows, pack, unpack);
+      static_cast<Index>((SharedWindow::page_bytes - page_header_bytes(node)) / row_bytes) -
+      node.size();
+  if (window_ != nullptr && page_rows >= node.size()) {
+    pass_to_self(direction, row_bytes, pack, unpack);
+    return pass_by_window(direction, row_bytes, page_rows, pack, unpack);
   }
-  Flight flight;
-  send(way, row_bytes, pack, flight);
-  pass_to_self(way, row_bytes, pack, unpack);
-  receive(way, row_bytes, unpack, flight);
+  PendingMessages pending;
+  send(direction, row_bytes, pack, pending);
+  pass_to_self(direction, row_bytes, pack, unpack);
+  receive(direction, row_bytes, unpack, pending);
 }
 
-void Leg::send(Way way, std::size_t row_bytes, const Pack& pack, Flight& flight) const {
-  flight.incoming_.resize(finish(way).rows.size() * row_bytes);
-  flight.outgoing_.resize(start(way).rows.size() * row_bytes);
-  flight.requests_.clear();
-  for (const Peer& peer : finish(way).peers) {
+void Scatter::send(Direction direction, std::size_t row_bytes, const Pack& pack,
+                   PendingMessages& pending) const {
+  pending.incoming_.resize(finish(direction).rows.size() * row_bytes);
+  pending.outgoing_.resize(start(direction).rows.size() * row_bytes);
+  pending.requests_.clear();
+  for (const Peer& peer : finish(direction).peers) {
     if (peer.rank == comm_.rank()) continue;
     start_receiving(comm_, peer.rank,
-                    {&flight.incoming_[peer.first * row_bytes], peer.count * row_bytes},
-                    flight.requests_);
+                    {&pending.incoming_[peer.first * row_bytes], peer.count * row_bytes},
+                    pending.requests_);
   }
-  for (const Peer& peer : start(way).peers) {
+  for (const Peer& peer : start(direction).peers) {
     if (peer.rank == comm_.rank()) continue;
-    std::byte* parcel = &flight.outgoing_[peer.first * row_bytes];
-    pack(start(way).slice(peer), parcel);
-    start_sending(comm_, peer.rank, {parcel, peer.count * row_bytes}, flight.requests_);
+    std::byte* packed = &pending.outgoing_[peer.first * row_bytes];
+    pack(start(direction).slice(peer), packed);
+    start_sending(comm_, peer.rank, {packed, peer.count * row_bytes}, pending.requests_);
   }
 }
 
-void Leg::receive(Way way, std::size_t row_bytes, const Unpack& unpack, Flight& flight) const {
-  wait_for(flight.requests_);
-  for (const Peer& peer : finish(way).peers) {
+void Scatter::receive(Direction direction, std::size_t row_bytes, const Unpack& unpack,
+                      PendingMessages& pending) const {
+  wait_for(pending.requests_);
+  for (const Peer& peer : finish(direction).peers) {
     if (peer.rank != comm_.rank())
-      unpack(finish(way).slice(peer), &flight.incoming_[peer.first * row_bytes]);
+      unpack(finish(direction).slice(peer), &pending.incoming_[peer.first * row_bytes]);
   }
 }
 
-StringTable Leg::fetch(const StringTable& held) const {
+StringTable Scatter::fetch(const StringTable& held) const {
   StringTable packed;
   for (const LocalIndex row : holding_.rows) packed.push_back(held[row]);
   return exchange(comm_, packed, holding_.counts(comm_), wanting_.counts(comm_));

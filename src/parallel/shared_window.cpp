@@ -25,7 +25,7 @@ bool can_spare(std::size_t bytes) {
 
 // MPI_Win_allocate_shared would do, if it failed on all ranks alike and claimed its pages. Open
 // MPI's leaves the other ranks waiting when the first finds /dev/shm too small.
-std::unique_ptr<Board> Board::open(Comm node) {
+std::unique_ptr<SharedWindow> SharedWindow::open(Comm node) {
   const std::size_t bytes = node.size() * rank_bytes;
   if (node.any(!can_spare(bytes))) return nullptr;
   const std::string name =
@@ -44,13 +44,14 @@ std::unique_ptr<Board> Board::open(Comm node) {
                            : MAP_FAILED;
   shm_unlink(name.c_str());
   if (descriptor >= 0) close(descriptor);
-  std::unique_ptr<Board> board(memory != MAP_FAILED ? new Board(node, memory) : nullptr);
-  return node.any(!board) ? nullptr : std::move(board);
+  std::unique_ptr<SharedWindow> window(memory != MAP_FAILED ? new SharedWindow(node, memory)
+                                                            : nullptr);
+  return node.any(!window) ? nullptr : std::move(window);
 }
 
-Board::~Board() { munmap(memory_, node_.size() * rank_bytes); }
+SharedWindow::~SharedWindow() { munmap(memory_, node_.size() * rank_bytes); }
 
-void Board::turn() {
+void SharedWindow::flip() {
   std::atomic_thread_fence(std::memory_order_seq_cst);
   node_.barrier();
   std::atomic_thread_fence(std::memory_order_seq_cst);

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t digit_bytes = 7;
 constexpr std::uint64_t continues = digit_bytes + 1;
 
-struct Item {
+struct SortKey {
   std::uint64_t digit;
   LocalIndex string;
   bool repeats_previous;
@@ -29,28 +29,28 @@ std::uint64_t digit_at(std::string_view text, std::size_t depth) {
   return be64toh(bytes) | std::min<std::uint64_t>(left, continues);
 }
 
-void sort_items(const StringTable& strings, Buffer<Item>& items) {
+void sort_items(const StringTable& strings, Buffer<SortKey>& items) {
   struct Run {
-    Item* begin;
-    Item* end;
+    SortKey* begin;
+    SortKey* end;
     std::size_t depth;
   };
   std::vector<Run> unsorted{{items.data(), items.data() + items.size(), 0}};
   while (!unsorted.empty()) {
     const Run run = unsorted.back();
     unsorted.pop_back();
-    for (Item* item = run.begin; item != run.end; ++item) {
+    for (SortKey* item = run.begin; item != run.end; ++item) {
       item->digit = digit_at(strings[item->string], run.depth);
     }
-    boost::sort::pdqsort_branchless(run.begin, run.end,
-                                    [](const Item& a, const Item& b) { return a.digit < b.digit; });
-    for (Item *first = run.begin, *last = first; first != run.end; first = last) {
+    boost::sort::pdqsort_branchless(
+        run.begin, run.end, [](const SortKey& a, const SortKey& b) { return a.digit < b.digit; });
+    for (SortKey *first = run.begin, *last = first; first != run.end; first = last) {
       while (last != run.end && last->digit == first->digit) ++last;
       if (last - first == 1) continue;
       if ((first->digit & 0xff) == continues) {
         unsorted.push_back({first, last, run.depth + digit_bytes});
       } else {
-        for (Item* item = first + 1; item != last; ++item) item->repeats_previous = true;
+        for (SortKey* item = first + 1; item != last; ++item) item->repeats_previous = true;
       }
     }
   }
@@ -62,7 +62,7 @@ SortedStrings sort_distinct(const StringTable& strings) {
   if (strings.size() >= std::numeric_limits<LocalIndex>::max()) {
     fail("one rank holds over 4 billion labels; use more ranks");
   }
-  Buffer<Item> items(strings.size());
+  Buffer<SortKey> items(strings.size());
   for (LocalIndex i = 0; i < items.size(); ++i) items[i] = {0, i, false};
   sort_items(strings, items);
 
@@ -70,7 +70,7 @@ SortedStrings sort_distinct(const StringTable& strings) {
   sorted.places.resize(strings.size());
   sorted.distinct.bytes.reserve(strings.bytes.size());
   sorted.distinct.offsets.reserve(strings.size() + 1);
-  for (const Item& item : items) {
+  for (const SortKey& item : items) {
     if (!item.repeats_previous) sorted.distinct.push_back(strings[item.string]);
     sorted.places[item.string] = static_cast<LocalIndex>(sorted.distinct.size() - 1);
   }

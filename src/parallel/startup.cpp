@@ -19,8 +19,6 @@
 namespace blendspace::parallel {
 namespace {
 
-using Interface = Launcher::Interface;
-
 /// MPI tells this before it has started.
 std::string library_version() {
   std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
@@ -66,11 +64,11 @@ bool has_slurm_pmi() {
 /// False only where trying is known to fail, since MPI may then abort the whole process.
 bool may_join(const Launcher& given) {
   if (is_open_mpi())
-    return given.interface == Interface::pmix || std::getenv("FLUX_JOB_ID") != nullptr ||
+    return given.interface == Launcher::Interface::pmix || std::getenv("FLUX_JOB_ID") != nullptr ||
            (given.is_slurm && has_slurm_pmi());
   // MPICH's version lists the options that it was built with.
   const std::string version = library_version();
-  return given.interface != Interface::pmix || !version.starts_with("MPICH") ||
+  return given.interface != Launcher::Interface::pmix || !version.starts_with("MPICH") ||
          lower_ascii(version).find("pmix") != std::string::npos;
 }
 

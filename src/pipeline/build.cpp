@@ -34,7 +34,7 @@ namespace blendspace::pipeline {
 namespace {
 
 void write_attributes(store::Writer& model, const Prepared& prepared, std::string inputs,
-                      const methods::Factors& factors) {
+                      const methods::Factorization& factors) {
   const recipe::Recipe& recipe = prepared.recipe;
   std::string all =
       fmt::format("{}{} {}", std::move(inputs), recipe.tolerance, recipe.iterations.value_or(0));
@@ -136,7 +136,7 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
     phases.end("train");
   }
   const double written_before = model.seconds();
-  const methods::Factors factors =
+  const methods::Factorization factors =
       finishing.place ? finishing.place(job) : methods::method_for(recipe.method).run(job);
   phases.end("factor", model.seconds() - written_before);
 

@@ -27,7 +27,7 @@ struct Finishing {
   bool warm = false;
   bool changed_little = false;
   /// If set, it stands in for the solve, and places the blend on the earlier model's axes.
-  std::function<methods::Factors(const methods::Job&)> place = {};
+  std::function<methods::Factorization(const methods::Job&)> place = {};
   /// A model that is only to be measured: nothing is logged or diagnosed, and the blend is kept.
   bool is_trial = false;
   /// Where to write, if the model is not yet the recipe's output.

@@ -47,7 +47,7 @@ struct Prepared {
   recipe::Recipe recipe;
   blend::Blend blend;
   blend::Axes axes;
-  blend::Balance balance;
+  blend::BlockBalance balance;
   model::Description description;
   SideTables tables;
 };

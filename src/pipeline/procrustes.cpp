@@ -14,7 +14,7 @@ namespace blendspace::pipeline {
 namespace {
 
 /// (U Σ)ᵀ (U₀ Σ₀) over all ranks, in slabs so that float32 sums stay short.
-std::vector<double> cross_product(parallel::Comm comm, const methods::Factors& now,
+std::vector<double> cross_product(parallel::Comm comm, const methods::Factorization& now,
                                   const Earlier& earlier) {
   const int k = static_cast<int>(now.values.size());
   const int k0 = static_cast<int>(earlier.values.size());
@@ -104,7 +104,7 @@ Earlier load_earlier(const Prepared& prepared, const std::string& path) {
   return earlier;
 }
 
-double write_alignment(parallel::ArraySink& model, const methods::Factors& factors,
+double write_alignment(parallel::ArraySink& model, const methods::Factorization& factors,
                        const Earlier& earlier) {
   const parallel::Comm comm = model.comm();
   const int k = static_cast<int>(factors.values.size());
@@ -128,7 +128,7 @@ double write_alignment(parallel::ArraySink& model, const methods::Factors& facto
   return before > 0 ? std::sqrt(std::max(0.0, before + now - 2 * agreement) / before) : 1;
 }
 
-double write_standing_still(parallel::ArraySink& model, const methods::Factors& factors,
+double write_standing_still(parallel::ArraySink& model, const methods::Factorization& factors,
                             const Earlier& earlier) {
   const std::size_t k = earlier.values.size();
   std::vector<double> identity(k * k, 0.0);

@@ -29,11 +29,11 @@ Earlier load_earlier(const Prepared& prepared, const std::string& path);
 /// Collective. Writes /alignment/rotation, the orthogonal R that brings the new U Σ R closest to
 /// the earlier U Σ on the rows that both have. Returns the drift: the distance left, relative to
 /// the size of the earlier vectors.
-double write_alignment(parallel::ArraySink& model, const methods::Factors& factors,
+double write_alignment(parallel::ArraySink& model, const methods::Factorization& factors,
                        const Earlier& earlier);
 
 /// Collective. The same for factors on the earlier model's own axes, for which R is the identity.
-double write_standing_still(parallel::ArraySink& model, const methods::Factors& factors,
+double write_standing_still(parallel::ArraySink& model, const methods::Factorization& factors,
                             const Earlier& earlier);
 
 }  // namespace blendspace::pipeline

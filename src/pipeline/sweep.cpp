@@ -28,8 +28,8 @@ FirstTerm first_term(const Prepared& prepared, const std::string& varied, bool o
   request.rank = 1;
   const svd::Svd svd = svd::solve_svd(sum_blocks(prepared.blend, prepared.axes, blocks), request);
   const parallel::Comm comm = prepared.blend.comm;
-  return {svd.values.front(), methods::in_memory(comm, svd.left, 1),
-          methods::in_memory(comm, svd.right, 1)};
+  return {svd.values.front(), methods::in_memory(comm, svd.left, 1).values,
+          methods::in_memory(comm, svd.right, 1).values};
 }
 
 void describe_first_terms(const Prepared& prepared, Sweep& sweep) {
@@ -60,7 +60,7 @@ std::array<double, 2> rank_one_blend(const Sweep& sweep, double weight) {
 
 std::vector<std::vector<double>> part_shares(const Prepared& prepared,
                                              const std::vector<std::string>& parts,
-                                             const methods::Factors& factors) {
+                                             const methods::Factorization& factors) {
   const std::size_t rank = factors.values.size();
   const methods::Shares shares = block_shares(prepared.blend, prepared.axes, factors);
   std::vector result(parts.size(), std::vector(rank, 0.0));
@@ -93,7 +93,7 @@ Sweep sweep(parallel::Comm comm, const recipe::Recipe& recipe, const std::string
   describe_first_terms(prepared, result);
 
   Progress progress("sweeping");
-  methods::Factors factors;
+  methods::Factorization factors;
   for (const double weight : weights) {
     prepared.recipe.weight_of(varied) = weight;
     prepared.apply_weights();
@@ -101,7 +101,7 @@ Sweep sweep(parallel::Comm comm, const recipe::Recipe& recipe, const std::string
     if (!result.points.empty()) request.start = &factors.rows;
     const svd::Svd svd = svd::solve_svd(
         sum_blocks(prepared.blend, prepared.axes, all_blocks(prepared.blend)), request);
-    factors = {svd.values, methods::left_vectors(comm, svd)};
+    factors = {svd.values, methods::in_memory(comm, svd.left, std::ssize(svd.values))};
     result.points.push_back({weight, svd.values, part_shares(prepared, result.parts, factors),
                              rank_one_blend(result, weight)});
     progress.update(static_cast<double>(result.points.size()), static_cast<double>(weights.size()));

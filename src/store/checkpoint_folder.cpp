@@ -1,7 +1,6 @@
 #include "store/checkpoint_folder.hpp"
 
 #include <array>
-#include <filesystem>
 #include <set>
 #include <thread>
 
@@ -219,13 +218,13 @@ void CheckpointFolder::keep(Index iteration, const Save& save) {
 }
 
 void CheckpointFolder::offer(Index iteration, const Save& save) {
-  enum Wish { go_on, save_and_go_on, save_and_stop };
+  enum Action { go_on, save_and_go_on, save_and_stop };
   const bool due = since_save_.seconds() >= interval_seconds_;
-  const int wish = comm_.max<int>(stop_requested != 0 ? save_and_stop
-                                  : due               ? save_and_go_on
-                                                      : go_on);
-  if (wish != go_on) keep(iteration, save);
-  if (wish == save_and_stop) stop();
+  const int action = comm_.max<int>(stop_requested != 0 ? save_and_stop
+                                    : due               ? save_and_go_on
+                                                        : go_on);
+  if (action != go_on) keep(iteration, save);
+  if (action == save_and_stop) stop();
 }
 
 void CheckpointFolder::clear() {

@@ -53,8 +53,7 @@ void warn_unless_striped(const std::filesystem::path& file, Index wanted) {
   log::warn(fmt::format(
       "BLENDSPACE_STRIPES asks for {0}, but the file did not get them: this MPI has no driver for "
       "Lustre, or the folder is not on a Lustre with so many targets; on Lustre, run `lfs "
-      "setstripe "
-      "-c {1} {2}` first, and unset the variable",
+      "setstripe -c {1} {2}` first, and unset the variable",
       counted(wanted, "stripe"), wanted, file.parent_path().string()));
 }
 

@@ -7,7 +7,6 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "model/writing.hpp"
 #include "parallel/partition.hpp"
 #include "parallel/runtime.hpp"
 #include "store/stripes.hpp"
@@ -165,16 +164,6 @@ void Writer::stream(const std::string& path, Element element, Index local_rows, 
   require(H5Dclose(dataset_.release()) >= 0);
   if (pending_ && rows.total() * row_bytes > early_sync_bytes) pending_->start_sync();
   seconds_ += watch.seconds();
-}
-
-void Writer::attribute(const char* name, const std::string& value) {
-  const model::Hdf5Lock lock;
-  require(model::write_attribute(file_.get(), name, value));
-}
-
-void Writer::attribute(const char* name, int value) {
-  const model::Hdf5Lock lock;
-  require(model::write_attribute(file_.get(), name, value));
 }
 
 void Writer::flush() {

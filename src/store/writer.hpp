@@ -7,6 +7,7 @@
 #include "core/pending_file.hpp"
 #include "model/checksums.hpp"
 #include "model/hdf5.hpp"
+#include "model/writing.hpp"
 #include "parallel/arrays.hpp"
 
 namespace blendspace::store {
@@ -22,8 +23,11 @@ class Writer : public parallel::ArraySink {
   void stream(const std::string& path, Element element, Index local_rows, Index width,
               const Producer& produce) override;
   /// On the root group.
-  void attribute(const char* name, const std::string& value);
-  void attribute(const char* name, int value);
+  template <class Value>
+  void attribute(const char* name, const Value& value) {
+    const model::Hdf5Lock lock;
+    require(model::write_attribute(file_.get(), name, value));
+  }
   /// Waits until all that was written is on the disk.
   void flush();
   void commit();

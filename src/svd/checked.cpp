@@ -53,7 +53,7 @@ std::vector<Triplet> nonzero_triplets(const TallMatrix& matrix, const Spectrum& 
 
 /// The filter magnifies float32's rounding, which its estimates cannot see. Mending a near miss
 /// costs a small part of solving again in float64.
-void mend_near_miss(const TallMatrix& matrix, const BlockRequest& request, Checked& checked) {
+void mend_near_miss(const TallMatrix& matrix, const BlockRequest& request, VerifiedSolve& checked) {
   auto* vectors = std::get_if<Panels<float>>(&checked.spectrum.vectors);
   for (double reach = near_miss * request.tolerance; vectors != nullptr;) {
     const double worst = checked.worst_residual();
@@ -67,26 +67,27 @@ void mend_near_miss(const TallMatrix& matrix, const BlockRequest& request, Check
   }
 }
 
-std::vector<BlockRequest> rungs_for(BlockRequest request) {
-  std::vector<BlockRequest> rungs;
-  if (request.start_is_enough) rungs.push_back(request);
+std::vector<BlockRequest> requests_to_try(BlockRequest request) {
+  std::vector<BlockRequest> requests;
+  if (request.start_is_enough) requests.push_back(request);
   request.start_is_enough = false;
   const parallel::ArraySource* saved =
       request.checkpoints != nullptr ? request.checkpoints->saved() : nullptr;
   if (!request.precise && request.tolerance >= float32_solve_limit &&
       (saved == nullptr || !saved_is_precise(*saved)))
-    rungs.push_back(request);
+    requests.push_back(request);
   request.precise = true;
-  rungs.push_back(request);
-  return rungs;
+  requests.push_back(request);
+  return requests;
 }
 
 }  // namespace
 
-double Checked::worst_residual() const { return worst_of(triplets); }
+double VerifiedSolve::worst_residual() const { return worst_of(triplets); }
 
-Checked check_spectrum(const TallMatrix& matrix, Spectrum spectrum, const BlockRequest& request) {
-  Checked checked{std::move(spectrum)};
+VerifiedSolve check_spectrum(const TallMatrix& matrix, Spectrum spectrum,
+                             const BlockRequest& request) {
+  VerifiedSolve checked{std::move(spectrum)};
   if (request.stores_float32 && request.tolerance >= float32_storage_limit)
     checked.stored = Element::float32;
   checked.triplets = nonzero_triplets(matrix, checked.spectrum, request, checked.stored);
@@ -99,18 +100,18 @@ Checked check_spectrum(const TallMatrix& matrix, Spectrum spectrum, const BlockR
   return checked;
 }
 
-Checked solve_and_check(const TallMatrix& matrix, const BlockRequest& request) {
+VerifiedSolve solve_and_check(const TallMatrix& matrix, const BlockRequest& request) {
   const PageRecycling recycling;
-  Checked checked;
+  VerifiedSolve checked;
   Index iterations = 0;
-  for (const BlockRequest& rung : rungs_for(request)) {
+  for (const BlockRequest& each : requests_to_try(request)) {
     checked = {};
-    Spectrum spectrum = solve_block(matrix, rung);
+    Spectrum spectrum = solve_block(matrix, each);
     if (spectrum.outcome == Spectrum::Outcome::out_of_iterations) return {std::move(spectrum)};
     spectrum.iterations = iterations += spectrum.iterations;
     if (spectrum.outcome == Spectrum::Outcome::needs_precision) continue;
-    checked = check_spectrum(matrix, std::move(spectrum), rung);
-    checked.was_projected = rung.start_is_enough;
+    checked = check_spectrum(matrix, std::move(spectrum), each);
+    checked.was_projected = each.start_is_enough;
     if (checked.worst_residual() <= request.tolerance) break;
   }
   return checked;

@@ -9,7 +9,7 @@ namespace blendspace::svd {
 /// Below this tolerance float32 cannot hold the factors.
 inline constexpr double float32_storage_limit = 1e-6;
 
-struct Checked {
+struct VerifiedSolve {
   Spectrum spectrum;
   /// By falling value, without those that are zero. Empty unless the spectrum has converged.
   std::vector<Triplet> triplets;
@@ -23,8 +23,8 @@ struct Checked {
 
 /// Collective. Measures a converged spectrum, and mends it if rounding has left it just above the
 /// tolerance. If the request allows, that is done for float32, unless only float64 passes.
-Checked check_spectrum(const linalg::TallMatrix& matrix, Spectrum spectrum,
-                       const BlockRequest& request);
+VerifiedSolve check_spectrum(const linalg::TallMatrix& matrix, Spectrum spectrum,
+                             const BlockRequest& request);
 
 /// Collective. Tries these in order, until the residuals pass. Each is dearer and surer than the
 /// last:
@@ -32,6 +32,6 @@ Checked check_spectrum(const linalg::TallMatrix& matrix, Spectrum spectrum,
 ///   2. the block iteration in float32, unless the request or a checkpoint rules that out;
 ///   3. the same in float64.
 /// If none passes, the result is that of the last. Its iterations are those of all.
-Checked solve_and_check(const linalg::TallMatrix& matrix, const BlockRequest& request);
+VerifiedSolve solve_and_check(const linalg::TallMatrix& matrix, const BlockRequest& request);
 
 }  // namespace blendspace::svd

@@ -29,9 +29,9 @@ Buffer<double> times_gram(const linalg::ColumnMatrix& matrix, const parallel::Ha
   constexpr std::size_t pair = 2;
   constexpr std::size_t cells_ahead = 48;
   Buffer<double> rows(matrix.touched_rows.size() * pair, 0.0);
-  parallel::Halo::Trip<double> trip;
-  trip.begin_fetch(halo, {x.data(), 1}, {rows.data(), 1, pair});
-  trip.end_fetch(halo, {rows.data(), 1, pair});
+  parallel::Halo::Transfer<double> transfer;
+  transfer.begin_fetch(halo, {x.data(), 1}, {rows.data(), 1, pair});
+  transfer.end_fetch(halo, {rows.data(), 1, pair});
   const LocalIndex* cell_rows = matrix.cell_rows.data();
   const double* values = matrix.values.data();
   const std::size_t last = matrix.values.size() - 1;
@@ -46,9 +46,9 @@ Buffer<double> times_gram(const linalg::ColumnMatrix& matrix, const parallel::Ha
     for (std::size_t i = first; i < end; ++i) rows[cell_rows[i] * pair + 1] += values[i] * sum;
   }
   Buffer<double> y(x.size(), 0.0);
-  const parallel::Rows<const double> sums{rows.data() + (rows.empty() ? 0 : 1), 1, pair};
-  trip.begin_reduce(halo, sums);
-  trip.end_reduce(halo, sums, {y.data(), 1});
+  const parallel::StridedRows<const double> sums{rows.data() + (rows.empty() ? 0 : 1), 1, pair};
+  transfer.begin_reduce(halo, sums);
+  transfer.end_reduce(halo, sums, {y.data(), 1});
   return y;
 }
 
@@ -90,14 +90,15 @@ double estimate_largest_value(linalg::ColumnMatrix matrix, std::uint64_t seed) {
 
 std::vector<double> estimate_largest_values(linalg::ColumnMatrix matrix, Index count,
                                             std::uint64_t seed) {
-  const bool is_tall = matrix.rows.total() > matrix.columns.total();
+  const bool is_tall = matrix.is_tall();
   const linalg::TallMatrix tall(is_tall ? transposed(std::move(matrix)) : std::move(matrix),
                                 linalg::Centring::none);
   if (tall.unit == 0) return {};
   count = std::min(count, tall.coordinates.total());
   std::vector<double> values =
-      solve_block(tall,
-                  {.rank = count, .seed = seed, .dealing = Dealing::never, .only_surveys = true})
+      solve_block(
+          tall,
+          {.rank = count, .seed = seed, .partitioning = Partitioning::never, .only_surveys = true})
           .values;
   std::erase_if(values, [](double value) { return value <= 0; });
   std::ranges::sort(values, std::greater());

@@ -1,30 +1,25 @@
 #include "svd/low_rank.hpp"
 
-#include <Eigen/Core>
 #include <Eigen/Eigenvalues>
-
-#include "core/random.hpp"
 
 namespace blendspace::svd {
 namespace {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
-using SideBySide = std::vector<Panel>;
+using SideBySide = std::vector<RowVectors>;
 using FloatRows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-Index rows_in(const SideBySide& panels) {
-  return std::ssize(panels[0].values) / static_cast<Index>(panels[0].width);
-}
+Index rows_in(const SideBySide& panels) { return std::ssize(panels[0].values) / panels[0].count; }
 
 MatrixXd slab_of(const SideBySide& panels, Index first, Index count, Index width) {
   MatrixXd slab(count, width);
   Index column = 0;
-  for (const Panel& panel : panels) {
-    const auto part = static_cast<Index>(panel.width);
-    slab.middleCols(column, part) =
-        Eigen::Map<const FloatRows>(&panel.values[first * part], count, part).cast<double>();
-    column += part;
+  for (const RowVectors& panel : panels) {
+    slab.middleCols(column, panel.count) =
+        Eigen::Map<const FloatRows>(&panel.values[first * panel.count], count, panel.count)
+            .cast<double>();
+    column += panel.count;
   }
   return slab;
 }

@@ -4,17 +4,11 @@
 
 namespace blendspace::svd {
 
-/// Some columns of a tall matrix: this rank's rows, row-major.
-struct Panel {
-  std::size_t width;
-  Buffer<float> values;
-};
-
-/// P diag(scales) Qᵀ, where P and Q are panels side by side.
+/// P diag(scales) Qᵀ, where P and Q are each some sets of vectors side by side.
 struct LowRank {
   parallel::Comm comm;
-  std::vector<Panel> left;
-  std::vector<Panel> right;
+  std::vector<RowVectors> left;
+  std::vector<RowVectors> right;
   std::vector<double> scales;
 };
 

@@ -59,8 +59,7 @@ void require_indexable(const linalg::TallMatrix& matrix, const Attempt& attempt)
   if (rows <= std::numeric_limits<PetscInt>::max() / vectors) return;
   fail(
       "--solver {} needs {} rows times {} vectors on one rank, which 32-bit indices cannot count; "
-      "use "
-      "--solver block, more ranks, or the preset index64",
+      "use --solver block, more ranks, or the preset index64",
       attempt.type, with_commas(rows), vectors);
 }
 
@@ -98,7 +97,7 @@ Spectrum results_of(SVD svd, const linalg::TallMatrix& matrix, const Attempt& at
 PetscErrorCode relative_unless_null(SVD /*svd*/, PetscReal value, PetscReal residual,
                                     PetscReal* error, void* /*context*/) {
   *error = residual < 1e-17 ? 0 : residual / std::max(value, 1e-12);
-  return static_cast<PetscErrorCode>(0);
+  return linalg::success;
 }
 
 /// SLEPc's solvers start from one vector, and so may find a repeated value only once.
@@ -108,7 +107,7 @@ Spectrum with_missed_copies(const linalg::TallMatrix& matrix, Spectrum found,
              .tolerance = request.tolerance,
              .seed = request.seed,
              .precise = true,
-             .dealing = Dealing::never,
+             .partitioning = Partitioning::never,
              .known = &found};
   Spectrum checked = solve_block(matrix, request);
   const auto sorted = [](std::vector<double> values) {
@@ -143,7 +142,7 @@ Spectrum solve_with_slepcs_own(SVD svd, const linalg::TallMatrix& matrix, const 
 
 }  // namespace
 
-Checked run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
+VerifiedSolve run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
   check(register_block_type());
   const BlockRequest& request = attempt.request;
   Monitor monitor;
@@ -172,7 +171,7 @@ Checked run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
   if (attempt.type == block_type) {
     if (!was_block) block_request(svd) = request;
     const PetscErrorCode code = solve_unless_stopped(svd, monitor);
-    Checked result = take_result(svd);
+    VerifiedSolve result = take_result(svd);
     check(code);
     return result;
   }

@@ -15,6 +15,6 @@ struct Attempt {
 };
 
 /// Collective. One SVDSolve, with its residuals. Sets `attempt.type` to the type that ran.
-Checked run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt);
+VerifiedSolve run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt);
 
 }  // namespace blendspace::svd

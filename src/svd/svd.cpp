@@ -1,28 +1,22 @@
 #include "svd/svd.hpp"
 
 #include <algorithm>
-
 #include <utility>
+
 #include "core/error.hpp"
-#include "core/simd.hpp"
 #include "svd/block/slepc_type.hpp"
 #include "svd/slepc.hpp"
-#include "svd/verify.hpp"
 
 namespace blendspace::svd {
 namespace {
 
 using linalg::TallMatrix;
-
 using simd::lanes;
 
-bool is_tall(const linalg::ColumnMatrix& matrix) {
-  return matrix.rows.total() > matrix.columns.total();
-}
-
-std::shared_ptr<const TallMatrix> stand_up(linalg::ColumnMatrix matrix, const SvdRequest& request) {
+std::shared_ptr<const TallMatrix> as_tall_matrix(linalg::ColumnMatrix matrix,
+                                                 const SvdRequest& request) {
   linalg::start_petsc(matrix.comm, request.petsc_options);
-  const bool tall = is_tall(matrix);
+  const bool tall = matrix.is_tall();
   const linalg::Centring centring = !request.centre ? linalg::Centring::none
                                     : (request.centre == Observations::rows) == tall
                                         ? linalg::Centring::lines
@@ -30,6 +24,9 @@ std::shared_ptr<const TallMatrix> stand_up(linalg::ColumnMatrix matrix, const Sv
   return std::make_shared<const TallMatrix>(
       tall ? transposed(std::move(matrix)) : std::move(matrix), centring);
 }
+
+constexpr const char* all_constant =
+    "nothing is left of the matrix once it is centred; every variable is constant";
 
 /// Vectors over A's rows as panels over the coordinates. For a tall A that takes a product.
 Panels<float> start_panels(const TallMatrix& matrix, const RowVectors& start, bool tall) {
@@ -73,10 +70,7 @@ std::vector<Attempt> attempts_for(const TallMatrix& matrix, const SvdRequest& re
                            .start = start,
                            .start_is_enough = request.start_is_enough,
                            .checkpoints = request.checkpoints};
-  if (request.solver == Solver::cross) return {{SVDCROSS, block}};
-  if (request.solver == Solver::trlanczos) return {{SVDTRLANCZOS, block}};
-  if (request.solver == Solver::randomized) return {{SVDRANDOMIZED, block}};
-  if (request.solver == Solver::block) return {{block_type, block}};
+  if (!request.type.empty()) return {{request.type, block}};
   return {{block_type, block}, {SVDTRLANCZOS, block}};
 }
 
@@ -100,20 +94,19 @@ void add_notes(Svd& svd, const SvdRequest& request, double next_value) {
       attempt.type, attempt.request.tolerance, iterations);
 }
 
-Svd solve_upright(const std::shared_ptr<const TallMatrix>& matrix, bool tall,
-                  const SvdRequest& request) {
+Svd solve_tall(const std::shared_ptr<const TallMatrix>& matrix, bool tall,
+               const SvdRequest& request) {
   const Panels<float> start =
       request.start != nullptr ? start_panels(*matrix, *request.start, tall) : Panels<float>();
   Svd svd;
   double worst = 0;
   for (Attempt& attempt : attempts_for(*matrix, request, start.empty() ? nullptr : &start)) {
-    Checked checked = run_slepc(*matrix, attempt);
+    VerifiedSolve checked = run_slepc(*matrix, attempt);
     auto& [spectrum, triplets, stored, was_projected] = checked;
     svd.iterations += spectrum.iterations;
     if (spectrum.outcome == Spectrum::Outcome::out_of_iterations)
       fail_to_converge(attempt, spectrum.iterations);
-    if (triplets.empty())
-      fail("nothing is left of the matrix once it is centred; every variable is constant");
+    if (triplets.empty()) fail(all_constant);
     worst = checked.worst_residual();
     if (worst > request.tolerance) continue;
 
@@ -136,8 +129,7 @@ Svd solve_upright(const std::shared_ptr<const TallMatrix>& matrix, bool tall,
   }
   fail<NotConverged>(
       "a residual stays at {:.1e}, above --tol {}, since the singular values spread too widely; "
-      "loosen --tol, lower k, "
-      "normalise the matrix, or use --solver auto",
+      "loosen --tol, lower k, normalise the matrix, or use --solver auto",
       worst, request.tolerance);
 }
 
@@ -145,10 +137,10 @@ Svd solve_upright(const std::shared_ptr<const TallMatrix>& matrix, bool tall,
 /// they are asked to. Whether that was the cause shows in what the block solver finds.
 std::optional<Svd> solve_if_deficient(const std::shared_ptr<const TallMatrix>& matrix, bool tall,
                                       SvdRequest request) {
-  request.solver = Solver::block;
+  request.type = block_type;
   request.checkpoints = nullptr;
   try {
-    Svd svd = solve_upright(matrix, tall, request);
+    Svd svd = solve_tall(matrix, tall, request);
     if (std::ssize(svd.values) < std::min(request.rank, matrix->coordinates.total())) return svd;
   } catch (const Error&) {
     return std::nullopt;  // The first failure is the one to report.
@@ -159,17 +151,14 @@ std::optional<Svd> solve_if_deficient(const std::shared_ptr<const TallMatrix>& m
 }  // namespace
 
 Svd solve_svd(linalg::ColumnMatrix columns, const SvdRequest& request) {
-  const bool tall = is_tall(columns);
-  const std::shared_ptr<const TallMatrix> matrix = stand_up(std::move(columns), request);
+  const bool tall = columns.is_tall();
+  const std::shared_ptr<const TallMatrix> matrix = as_tall_matrix(std::move(columns), request);
+  if (matrix->unit == 0 && request.centre) fail(all_constant);
   if (matrix->unit == 0)
-    fail(fmt::runtime(
-        request.centre
-            ? "nothing is left of the matrix once it is centred; every variable is constant"
-            : "every cell of the matrix is 0, so there is nothing to factor; check the weights"));
-  if (request.solver == Solver::automatic || request.solver == Solver::block)
-    return solve_upright(matrix, tall, request);
+    fail("every cell of the matrix is 0, so there is nothing to factor; check the weights");
+  if (request.type.empty() || request.type == block_type) return solve_tall(matrix, tall, request);
   try {
-    return solve_upright(matrix, tall, request);
+    return solve_tall(matrix, tall, request);
   } catch (const NotConverged&) {
     std::optional<Svd> svd = solve_if_deficient(matrix, tall, request);
     if (!svd) throw;
@@ -180,11 +169,11 @@ Svd solve_svd(linalg::ColumnMatrix columns, const SvdRequest& request) {
 }
 
 std::vector<double> singular_values(linalg::ColumnMatrix columns, const SvdRequest& request) {
-  const std::shared_ptr<const TallMatrix> matrix = stand_up(std::move(columns), request);
+  const std::shared_ptr<const TallMatrix> matrix = as_tall_matrix(std::move(columns), request);
   if (matrix->unit == 0) return {};
   Attempt attempt = attempts_for(*matrix, request, nullptr).front();
   attempt.takes_options = false;
-  const Checked checked = run_slepc(*matrix, attempt);
+  const VerifiedSolve checked = run_slepc(*matrix, attempt);
   if (checked.spectrum.outcome == Spectrum::Outcome::out_of_iterations)
     fail_to_converge(attempt, checked.spectrum.iterations);
   std::vector<double> values;

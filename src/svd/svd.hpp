@@ -11,7 +11,7 @@
 
 namespace blendspace::svd {
 
-/// Dense vectors over A's rows: this rank's rows under `ColumnMatrix::rows`, row-major.
+/// Dense vectors side by side: this rank's rows under an even split, row-major.
 struct RowVectors {
   Index count = 0;
   Buffer<float> values;
@@ -20,13 +20,11 @@ struct RowVectors {
 /// Which way PCA centres: the mean is taken over the observations.
 enum class Observations { rows, columns };
 
-/// `automatic` is `block`, and then SLEPc's `trlanczos` if that fails.
-enum class Solver { automatic, block, cross, trlanczos, randomized };
-
 struct SvdRequest {
   Index rank = 1;
   double tolerance = 1e-4;
-  Solver solver = Solver::automatic;
+  /// A SLEPc SVD type. Without one it is `block`, and then `trlanczos` if that fails.
+  std::string type;
   std::uint64_t seed = 0;
   std::optional<Index> max_iterations;
   /// As on PETSc's command line.
@@ -62,7 +60,7 @@ struct Svd {
   /// The solver that finished the work.
   std::string solver;
   Index iterations = 0;
-  /// What the user should hear: a rank below k, a cut through a cluster, a hand-over.
+  /// What the user should hear: a rank below k, a cut through a cluster, a part-over.
   std::vector<std::string> notes;
 };
 

@@ -10,7 +10,7 @@ namespace {
 
 using linalg::TallMatrix;
 using simd::lanes;
-using Row = std::array<double, lanes>;
+using LaneValues = std::array<double, lanes>;
 
 constexpr Index cells_ahead = 32;
 /// How far a stored vector's squared length may be from 1. Rounding to float32 stays well within
@@ -46,10 +46,10 @@ enum Sum { long_squares, error_squares, error_along_long, long_probe, shifted, s
 template <class T>
 std::vector<double> sum_over_lines(const TallMatrix& matrix, const Buffer<T>& exact,
                                    const Buffer<T>& kept, const Buffer<double>* given,
-                                   const Row& divisors, bool rounds, Buffer<double>& image) {
+                                   const LaneValues& divisors, bool rounds, Buffer<double>& image) {
   const std::vector<double> exact_shift = along_shift(matrix, exact, lanes);
   const std::vector<double> kept_shift = along_shift(matrix, kept, lanes);
-  Row inverses{};
+  LaneValues inverses{};
   for (int l = 0; l < lanes; ++l) inverses[l] = divisors[l] > 0 ? 1 / divisors[l] : 0;
   std::vector<double> totals(sum_count * lanes);
   simd::dispatch([&](auto width) {
@@ -94,7 +94,7 @@ std::vector<double> sum_over_lines(const TallMatrix& matrix, const Buffer<T>& ex
 
 template <class T>
 std::array<Triplet, lanes> measure_panel(const TallMatrix& matrix, const Buffer<T>& panel,
-                                         const Buffer<double>* given, const Row& divisors,
+                                         const Buffer<double>* given, const LaneValues& divisors,
                                          bool rounds, Buffer<double>& image) {
   Buffer<T> exact(matrix.local_coordinates() * lanes);
   std::ranges::copy(panel, exact.begin());
@@ -109,7 +109,7 @@ std::array<Triplet, lanes> measure_panel(const TallMatrix& matrix, const Buffer<
   matrix.add_ghosts(image.data(), lanes);
 
   const auto sum = [&](Sum which, int l) { return sums[which * lanes + l]; };
-  Row values{};
+  LaneValues values{};
   for (int l = 0; l < lanes; ++l) {
     const double d = divisors[l];
     values[l] =
@@ -216,7 +216,7 @@ std::vector<Triplet> measure(const TallMatrix& matrix, const Spectrum& spectrum,
   std::vector<Triplet> all;
   Buffer<double> image(matrix.local_coordinates() * lanes);
   for (std::size_t p = 0; p < spectrum.values.size() / lanes; ++p) {
-    Row divisors{};
+    LaneValues divisors{};
     for (int l = 0; l < lanes; ++l) divisors[l] = std::max(0.0, spectrum.values[p * lanes + l]);
     const Buffer<double>* given =
         spectrum.long_vectors.empty() ? nullptr : &spectrum.long_vectors[p];

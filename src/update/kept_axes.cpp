@@ -248,9 +248,9 @@ methods::OldSpace compare_with_old(const pipeline::Prepared& prepared, const sto
   return old;
 }
 
-methods::Factors place_on_kept_axes(const methods::Job& job, const methods::OldSpace& old,
-                                    const pipeline::Earlier& earlier) {
-  methods::Factors factors = place_in_old_space(job, old);
+methods::Factorization place_on_kept_axes(const methods::Job& job, const methods::OldSpace& old,
+                                          const pipeline::Earlier& earlier) {
+  methods::Factorization factors = place_in_old_space(job, old);
   model::Description& description = job.description;
   for (const char* path : {schema::shares, schema::losses, schema::union_spectrum})
     copy_if_stored(old.model, job.model, path);

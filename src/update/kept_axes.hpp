@@ -20,7 +20,7 @@ methods::OldSpace compare_with_old(const pipeline::Prepared& prepared, const sto
 
 /// Collective. Writes the factors without a solve. Copies what describes the axes, stores that they
 /// have not turned, and says whether a full solve is due.
-methods::Factors place_on_kept_axes(const methods::Job& job, const methods::OldSpace& old,
-                                    const pipeline::Earlier& earlier);
+methods::Factorization place_on_kept_axes(const methods::Job& job, const methods::OldSpace& old,
+                                          const pipeline::Earlier& earlier);
 
 }  // namespace blendspace::updating

@@ -11,52 +11,19 @@
 #include <utility>
 #include <vector>
 
-#include "blend/assemble.hpp"
 #include "blend/balance.hpp"
 #include "blend/indexes.hpp"
-#include "blend/normalize.hpp"
 #include "blend/stored.hpp"
 #include "core/random.hpp"
 #include "model/array.hpp"
 #include "model/schema.hpp"
 #include "recipe/settings.hpp"
 #include "store/writer.hpp"
+#include "support/blends.hpp"
 #include "support/shared_folder.hpp"
 
 namespace blendspace::blend {
 namespace {
-
-struct Stated {
-  std::string start;
-  LocalIndex relation;
-  std::string end;
-  double weight;
-};
-using Source = std::vector<Stated>;
-
-/// Hands the assertions out in turn, so that some ranks may get none. Their relations are R and S.
-Blend blend_of(const std::vector<Source>& sources,
-               recipe::Normalize scheme = recipe::Normalize::none) {
-  const auto comm = parallel::Comm::world();
-  std::vector<LooseBlock> blocks;
-  for (const Source& source : sources) {
-    LooseBlock block{.summary = {.name = std::string(1, static_cast<char>('a' + blocks.size()))},
-                     .slots = {model::feature_slot(0, model::Side::start),
-                               model::feature_slot(1, model::Side::start)},
-                     .mirrored = true};
-    block.pieces.emplace_back();
-    for (std::size_t i = comm.rank(); i < source.size(); i += comm.size()) {
-      const auto first = static_cast<LocalIndex>(block.labels.size());
-      block.labels.push_back(source[i].start);
-      block.labels.push_back(source[i].end);
-      block.pieces[0].push_back({first, source[i].relation, first + 1, source[i].weight});
-    }
-    blocks.push_back(std::move(block));
-  }
-  Blend blend = assemble(comm, {"R", "S"}, std::move(blocks));
-  for (Block& block : blend.blocks) normalize(blend, block, scheme);
-  return blend;
-}
 
 /// The matrix's cells, by column and then by row.
 std::vector<double> values_of(const Blend& blend) {
@@ -88,7 +55,7 @@ TEST(Blend, NormalisesByBothNorms) {
 TEST(Blend, BalancingDividesByTheFirstSingularValue) {
   // These are 5 and 200, as the norms of each source's longest line.
   Blend blend = blend_of({{{"x", 0, "y", 3}, {"x", 0, "z", 4}}, {{"x", 1, "y", 200}}});
-  const Balance balance =
+  const BlockBalance balance =
       balance_blocks(blend, recipe::make_recipe({"a=a", "b=b"}, {{"neighbours", {"0"}}}));
   EXPECT_NEAR(balance.weights.at(0), 1.0 / 5, 1e-6);
   EXPECT_NEAR(balance.weights.at(1), 1.0 / 200, 1e-8);

@@ -8,7 +8,7 @@ namespace {
 
 /// Three losses, two classes on either side, and features that are tied.
 Problem mixed_problem(Random& random) {
-  Problem problem{.cells = dealt(random_matrix(random, 9, 12, 0.4).cwiseAbs()),
+  Problem problem{.cells = distributed(random_matrix(random, 9, 12, 0.4).cwiseAbs()),
                   .losses = {{recipe::Loss::squared, 2},
                              {recipe::Loss::logistic, 1, -1},
                              {recipe::Loss::poisson, 0.5, -0.5}},
@@ -29,7 +29,7 @@ Problem mixed_problem(Random& random) {
   return problem;
 }
 
-Rows own_random_rows(Random& random, const parallel::Partition& owners) {
+RowMatrix own_random_rows(Random& random, const parallel::Partition& owners) {
   return random_matrix(random, owners.total(), 16)
       .middleRows(owners.begin(), owners.size())
       .cast<float>();
@@ -42,18 +42,18 @@ TEST(Collective, DerivativesAgreeWithFiniteDifferences) {
   for (int seed = 0; seed < 6; ++seed) {
     Random random(seed);
     const Problem problem = mixed_problem(random);
-    const Rows rows = own_random_rows(random, problem.cells.rows);
+    const RowMatrix rows = own_random_rows(random, problem.cells.rows);
     Objective objective(problem, rows, own_random_rows(random, problem.cells.columns));
     const Half half = seed % 2 == 0 ? Half::rows : Half::columns;
-    const Rows point = objective.factor(half);
-    const Rows direction =
+    const RowMatrix point = objective.factor(half);
+    const RowMatrix direction =
         own_random_rows(random, half == Half::rows ? problem.cells.rows : problem.cells.columns);
     const double slope = comm.sum<double>(objective.gradient(half).cwiseProduct(direction).sum());
-    const Rows curvature = objective.curved(half, direction);
+    const RowMatrix curvature = objective.curved(half, direction);
     constexpr float step = 1e-2F;
     objective.set(half, point + step * direction);
     const double above = objective.value();
-    const Rows gradient_above = objective.gradient(half);
+    const RowMatrix gradient_above = objective.gradient(half);
     objective.set(half, point - step * direction);
     EXPECT_NEAR((above - objective.value()) / (2 * step), slope, 2e-3);
     EXPECT_LT(((gradient_above - objective.gradient(half)) / (2 * step) - curvature).norm(), 2e-3);

@@ -42,8 +42,8 @@ std::map<Assignment, double> sampled_frequencies(bool by_word, int sweeps) {
   const auto& inner_of = by_word ? token_documents : token_words;
   Assignment topics{};
   std::vector<Index> totals{5, 0, 0};
-  Tallies outer;
-  Tallies inner;
+  SparseCounts outer;
+  SparseCounts inner;
   for (int i = 0; i < 3; ++i) {
     outer.add_list(5, topic_count);
     inner.add_list(5, topic_count);
@@ -88,7 +88,7 @@ TEST(Gibbs, OneTokenFollowsItsConditionalAmongManyTopics) {
   constexpr int topics = 71;
   constexpr int draws = 400'000;
   constexpr double smoothing = 2;
-  Tallies lists;
+  SparseCounts lists;
   lists.add_list(1, topics);
   lists.add_list(1000, topics);
   std::vector<float> outer_prior;

@@ -7,8 +7,8 @@
 namespace blendspace {
 
 /// This rank's columns of a matrix that every rank has.
-inline linalg::ColumnMatrix dealt(const linalg::Dense& dense,
-                                  parallel::Comm comm = parallel::Comm::world()) {
+inline linalg::ColumnMatrix distributed(const linalg::Dense& dense,
+                                        parallel::Comm comm = parallel::Comm::world()) {
   linalg::ColumnMatrix matrix{comm, parallel::Partition::even(comm, dense.rows()),
                               parallel::Partition::even(comm, dense.cols())};
   for (Index i = 0; i < dense.rows(); ++i) matrix.touched_rows.push_back(i);

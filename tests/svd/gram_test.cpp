@@ -6,14 +6,14 @@
 
 #include "core/simd.hpp"
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
 namespace {
 
 /// A column for each pair of `others` rows, with ones in those two and in row 0.
-ColumnMatrix hub_with_pairs(LocalIndex others) {
+linalg::ColumnMatrix hub_with_pairs(LocalIndex others) {
   const auto comm = parallel::Comm::world();
-  ColumnMatrix matrix{comm, parallel::Partition::even(comm, others + 1),
-                      parallel::Partition::even(comm, Index{others} * (others - 1) / 2)};
+  linalg::ColumnMatrix matrix{comm, parallel::Partition::even(comm, others + 1),
+                              parallel::Partition::even(comm, Index{others} * (others - 1) / 2)};
   for (Index i = 0; i <= others; ++i) matrix.touched_rows.push_back(i);
   Index column = 0;
   for (LocalIndex a = 1; a <= others; ++a) {
@@ -32,8 +32,8 @@ ColumnMatrix hub_with_pairs(LocalIndex others) {
 TEST(Gram, AHubOfAMillionLinesKeepsItsDigits) {
   constexpr LocalIndex others = 1500;
   constexpr float entry = 0.1F;
-  start_petsc(parallel::Comm::world(), {});
-  const TallMatrix matrix(hub_with_pairs(others), Centring::none);
+  linalg::start_petsc(parallel::Comm::world(), {});
+  const TallMatrix matrix(hub_with_pairs(others), linalg::Centring::none);
   Gram<float> gram(matrix);
   const Panel<float> image = gram.natural(gram.polynomial(
       Panel<float>(gram.rows() * simd::lanes, entry), std::array{0.0}, matrix.unit * matrix.unit));
@@ -45,4 +45,4 @@ TEST(Gram, AHubOfAMillionLinesKeepsItsDigits) {
 }
 
 }  // namespace
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

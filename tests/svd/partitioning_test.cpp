@@ -7,7 +7,7 @@
 
 #include <cmath>
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
 namespace {
 
 constexpr Index communities = 12;
@@ -26,21 +26,21 @@ Dense planted(Random& random, Index rows, Index columns) {
 
 }  // namespace
 
-class Dealt : public ::testing::TestWithParam<int> {
+class Partitioned : public ::testing::TestWithParam<int> {
  protected:
-  Dealt() { start_petsc(comm, {}); }
+  Partitioned() { linalg::start_petsc(comm, {}); }
 
   const parallel::Comm comm = parallel::Comm::world();
   Random random{static_cast<std::uint64_t>(GetParam())};
 };
 
-TEST_P(Dealt, TheProductIsThatOfTheMatrix) {
+TEST_P(Partitioned, TheProductIsThatOfTheMatrix) {
   const Index rows = 3 + Index{20} * GetParam();
   const Dense dense = random_matrix(random, rows, 2 * rows, 0.1 + 0.3 / static_cast<double>(rows));
   const Dense x = random_matrix(random, rows, lanes);
   const Dense expected = dense * (dense.transpose() * x);
 
-  const TallMatrix matrix(dealt(dense), Centring::none);
+  const TallMatrix matrix(distributed(dense), linalg::Centring::none);
   Gram<double> gram(matrix, true);
   const Index first = matrix.coordinates.begin();
   Panel<double> mine(matrix.coordinates.size() * lanes);
@@ -51,31 +51,32 @@ TEST_P(Dealt, TheProductIsThatOfTheMatrix) {
     EXPECT_NEAR(image[i], expected(first + i / lanes, i % lanes), 1e-12) << i;
 }
 
-TEST_P(Dealt, CommunitiesComeTogetherAndTheLoadStaysEven) {
-  const TallMatrix matrix(dealt(planted(random, 360, 3000)), Centring::none);
+TEST_P(Partitioned, CommunitiesComeTogetherAndTheLoadStaysEven) {
+  const TallMatrix matrix(distributed(planted(random, 360, 3000)), linalg::Centring::none);
   Buffer<double> diagonal;
-  Lines<float> lines = condensed<float>(matrix, diagonal);
+  SparseLines<float> lines = condensed<float>(matrix, diagonal);
   const double fair_cells = comm.sum<double>(lines.cells.size()) / comm.size();
-  const Layout layout = deal(matrix, lines);
-  EXPECT_LE(comm.sum(layout.ghosts.size()), comm.sum(matrix.ghosts.size()) / 2);
+  const IndexMap map = partition_lines(matrix, lines);
+  EXPECT_LE(comm.sum(map.ghosts.size()), comm.sum(matrix.ghosts.size()) / 2);
   EXPECT_NEAR(lines.cells.size() / fair_cells, 1, 0.15);
-  EXPECT_NEAR(layout.owned.size() * comm.size() / 360.0, 1, 0.08);
+  EXPECT_NEAR(map.owned.size() * comm.size() / 360.0, 1, 0.08);
 }
 
-TEST_P(Dealt, EstimatesAreWithinAPercent) {
+TEST_P(Partitioned, EstimatesAreWithinAPercent) {
   // The singular values of a diagonal matrix are its entries, whatever their signs.
   constexpr Index size = 900;
   Dense dense = Dense::Zero(size, size);
   for (Index i = 0; i < size; ++i)
     dense(i, i) = (i % 2 == 0 ? 7 : -7) / std::pow(1 + (i + GetParam()) % size, 0.2);
-  EXPECT_NEAR(svd::estimate_largest_value(dealt(dense), GetParam()), 7, 0.07);
-  const std::vector<double> values = svd::estimate_largest_values(dealt(dense), 10, GetParam());
+  EXPECT_NEAR(svd::estimate_largest_value(distributed(dense), GetParam()), 7, 0.07);
+  const std::vector<double> values =
+      svd::estimate_largest_values(distributed(dense), 10, GetParam());
   EXPECT_EQ(values.size(), 10);
   for (std::size_t i = 0; i < values.size(); ++i)
     EXPECT_NEAR(values[i] * std::pow(1 + i, 0.2), 7, 0.07);
-  EXPECT_EQ(svd::estimate_largest_value(dealt(Dense::Zero(3, 4)), 1), 0);
+  EXPECT_EQ(svd::estimate_largest_value(distributed(Dense::Zero(3, 4)), 1), 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, Dealt, ::testing::Range(0, 4));
+INSTANTIATE_TEST_SUITE_P(Seeds, Partitioned, ::testing::Range(0, 4));
 
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

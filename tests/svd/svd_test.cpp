@@ -34,12 +34,12 @@ Dense gathered(const SingularVectors& vectors, Index rank) {
       .transpose();
 }
 
-void expect_as_lapack(const Dense& matrix, Index rank, Solver solver = Solver::automatic) {
+void expect_as_lapack(const Dense& matrix, Index rank, const std::string& type = {}) {
   Dense copy = matrix;
   std::vector<double> expected(std::min(matrix.rows(), matrix.cols()));
   LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'N', copy.rows(), copy.cols(), copy.data(), copy.rows(),
                  expected.data(), nullptr, 1, nullptr, 1);
-  const Svd svd = solve_svd(dealt(matrix), {.rank = rank, .solver = solver});
+  const Svd svd = solve_svd(distributed(matrix), {.rank = rank, .type = type});
   const Index found = std::ssize(svd.values);
   EXPECT_EQ(found, std::min(rank, std::ranges::count_if(expected, [&](double x) {
                               return x > 1e-12 * expected[0];
@@ -93,13 +93,13 @@ TEST_P(AgainstLapack, ManyCopiesOfOneValue) {
   Dense matrix = Dense::Zero(size, size);
   for (Index i = 0; i < size; ++i) matrix(i, i) = i < 40 ? 2 : i < 43 ? 3 : 1.9 * random.uniform();
   expect_as_lapack(matrix, 30 + rank / 2);
-  expect_as_lapack(matrix, 20, GetParam() % 2 == 0 ? Solver::cross : Solver::trlanczos);
+  expect_as_lapack(matrix, 20, GetParam() % 2 == 0 ? "cross" : "trlanczos");
 }
 
 TEST_P(AgainstLapack, Randomized) {
   Dense matrix = random_matrix(random, size, 60, 0.2);
   for (Index j = 0; j < matrix.cols(); ++j) matrix.col(j) *= std::pow(0.8, j);
-  expect_as_lapack(matrix, 5, Solver::randomized);
+  expect_as_lapack(matrix, 5, "randomized");
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, AgainstLapack, ::testing::Range(0, 5));

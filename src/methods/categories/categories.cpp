@@ -116,7 +116,7 @@ class Trainer {
 
   const Examples& examples_;
   linalg::TallMatrix matrix_;
-  linalg::Gram<float> gram_;
+  svd::Gram<float> gram_;
   std::vector<std::vector<Index>> lineages_;
 };
 

@@ -12,7 +12,6 @@
 #include <numeric>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace blendspace::methods {
 namespace {
@@ -23,15 +22,13 @@ linalg::ColumnMatrix document_counts(const Job& job, StringTable& ids) {
   const blend::TouchedRows touched(job.axes);
   linalg::ColumnMatrix counts{
       blend.comm, parallel::Partition::even(blend.comm, job.axes.row_count()), {}, touched.rows};
-  std::vector<std::size_t> next(job.description.sources.size(), 0);
-  for (const blend::ColumnKey key : job.axes.keys) {
-    if (blend::slot_in(key) != model::slot_of(model::Kind::document)) continue;
+  for_each_column(blend, job.axes, [&](blend::ColumnKey key, const auto& parts) {
+    if (blend::slot_in(key) != model::slot_of(model::Kind::document)) return;
     std::map<LocalIndex, double> column;
-    for (std::size_t s = 0; s < next.size(); ++s) {
-      const blend::Block& block = blend.blocks[s];
-      while (next[s] < block.keys.size() && block.keys[next[s]] < key) ++next[s];
-      if (next[s] == block.keys.size() || block.keys[next[s]] != key) continue;
-      for (std::size_t i = block.starts[next[s]]; i < block.starts[next[s] + 1]; ++i) {
+    for (const auto& [b, j] : parts) {
+      if (b >= job.description.sources.size()) break;
+      const blend::Block& block = blend.blocks[b];
+      for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
         if (block.values[i] > 0 && job.axes.row_of[block.rows[i]] >= 0)
           column[touched.places[block.rows[i]]] += block.values[i];
       }
@@ -42,7 +39,7 @@ linalg::ColumnMatrix document_counts(const Job& job, StringTable& ids) {
     }
     counts.starts.push_back(counts.values.size());
     ids.push_back(blend.names.owned[blend::name_of(key)]);
-  }
+  });
   counts.columns = parallel::Partition::from_local_size(blend.comm, std::ssize(ids));
   return counts;
 }
@@ -172,11 +169,7 @@ void weigh_terms(const recipe::Recipe& recipe, Examples& examples) {
 Examples examples_of(const Job& job, const model::CategoryTree& tree, const StringPairs& training) {
   StringTable ids;
   Examples examples{document_counts(job, ids)};
-  add_labels(job, tree,
-             parallel::join_by_key(
-                 job.blend.comm, training, ids,
-                 [](std::string_view /*id*/, auto lists) { return std::string(lists.front()); }),
-             examples);
+  add_labels(job, tree, parallel::first_values(job.blend.comm, training, ids), examples);
   weigh_terms(job.recipe, examples);
   return examples;
 }

@@ -13,7 +13,6 @@
 #include <map>
 #include <set>
 #include <span>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -26,12 +25,12 @@ struct Category {
   std::set<std::string> parents;
 };
 
-using Categories = std::map<std::string, Category>;
+using CategoriesById = std::map<std::string, Category>;
 /// A document's weight is passed to every category above its own, so work grows with these.
 constexpr Index most_levels = 1'000;
 constexpr std::size_t most_ancestors = 50'000'000;
 
-Category& add(Categories& categories, std::string_view id) {
+Category& add(CategoriesById& categories, std::string_view id) {
   if (!text::is_utf8(id))
     throw input::BadLine("the line is not valid UTF-8; save the file as UTF-8");
   if (categories.size() > most_categories)
@@ -40,7 +39,7 @@ Category& add(Categories& categories, std::string_view id) {
   return categories[text::clean_label(id)];
 }
 
-void link(Categories& categories, std::string_view child, std::string_view parent) {
+void link(CategoriesById& categories, std::string_view child, std::string_view parent) {
   add(categories, parent);
   add(categories, child).parents.insert(text::clean_label(parent));
 }
@@ -48,7 +47,7 @@ void link(Categories& categories, std::string_view child, std::string_view paren
 /// SKOS, SKOS-XL, the named classes of RDFS and OWL, and OBO's terms.
 class SkosSink : public input::Sink {
  public:
-  explicit SkosSink(Categories& categories) : categories_(categories) {}
+  explicit SkosSink(CategoriesById& categories) : categories_(categories) {}
 
   void statement(const input::Term& start, std::string_view relation, const input::Term& end,
                  double weight) override {
@@ -117,7 +116,7 @@ class SkosSink : public input::Sink {
           {rank, text::clean_label(name.text)});
   }
 
-  Categories& categories_;
+  CategoriesById& categories_;
   std::map<std::string, Name> names_;
   std::map<std::string, Name> literal_forms_;
   std::vector<std::pair<std::string, std::string>> label_nodes_;
@@ -133,8 +132,8 @@ bool has_statements(const input::Head& head) {
                              });
 }
 
-Categories read_categories(const std::string& path) {
-  Categories categories;
+CategoriesById read_categories(const std::string& path) {
+  CategoriesById categories;
   const input::Head head(path);
   if (has_statements(head)) {
     SkosSink sink(categories);
@@ -213,7 +212,7 @@ void set_levels(model::CategoryTree& tree, const std::string& path) {
 model::CategoryTree read_ontology(parallel::Comm comm, const std::string& path) {
   model::CategoryTree tree;
   comm.agree([&] {
-    const Categories categories = read_categories(path);
+    const CategoriesById categories = read_categories(path);
     if (categories.empty())
       fail(
           "the ontology {} has no categories; give rows of child, parent and label, SKOS, OWL or "

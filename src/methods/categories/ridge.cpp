@@ -10,8 +10,8 @@
 
 namespace blendspace::methods {
 
-linalg::Panel<float> solve_ridge(linalg::Gram<float>& gram, double penalty,
-                                 linalg::Panel<float> right, double tolerance) {
+linalg::Panel<float> solve_ridge(svd::Gram<float>& gram, double penalty, linalg::Panel<float> right,
+                                 double tolerance) {
   using Panel = linalg::Panel<float>;
   using linalg::lanes;
   using PerLane = std::array<double, lanes>;

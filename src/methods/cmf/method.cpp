@@ -11,7 +11,6 @@
 #include "core/log.hpp"
 #include "core/simd.hpp"
 #include "methods/cmf/newton.hpp"
-#include "methods/cmf/posing.hpp"
 #include "methods/svd/method.hpp"
 #include "model/schema.hpp"
 #include "svd/low_rank.hpp"
@@ -35,8 +34,8 @@ double rescale_targets(Problem& problem) {
   return unit;
 }
 
-Rows random_rows(const parallel::Partition& owners, Index rank, std::uint64_t seed) {
-  Rows rows = Rows::Zero(owners.size(), simd::padded(rank));
+RowMatrix random_rows(const parallel::Partition& owners, Index rank, std::uint64_t seed) {
+  RowMatrix rows = RowMatrix::Zero(owners.size(), simd::padded(rank));
   for (Index i = 0; i < owners.size(); ++i) {
     Random random(mix(seed, owners.begin() + i));
     for (Index l = 0; l < rank; ++l)
@@ -47,7 +46,7 @@ Rows random_rows(const parallel::Partition& owners, Index rank, std::uint64_t se
 
 /// The SVD of the targets, or of the products that would fit them, split evenly between the
 /// factors.
-std::pair<Rows, Rows> first_factors(const Job& job, const Problem& problem) {
+std::pair<RowMatrix, RowMatrix> first_factors(const Job& job, const Problem& problem) {
   const linalg::ColumnMatrix& cells = problem.cells;
   if (job.recipe.collective.start == recipe::Start::random) {
     const Index rank = std::min({job.recipe.rank, cells.rows.total(), cells.columns.total()});
@@ -69,11 +68,11 @@ std::pair<Rows, Rows> first_factors(const Job& job, const Problem& problem) {
   const Index rank = std::ssize(svd.values);
   const auto scaled = [&](const svd::SingularVectors& vectors, const parallel::Partition& owners) {
     const Buffer<float> values =
-        repartition(cells.comm, in_memory(cells.comm, vectors, rank).data(),
+        repartition(cells.comm, in_memory(cells.comm, vectors, rank).values.data(),
                     parallel::Partition::even(cells.comm, owners.total()), owners, rank);
-    Rows rows = Rows::Zero(owners.size(), simd::padded(rank));
+    RowMatrix rows = RowMatrix::Zero(owners.size(), simd::padded(rank));
     rows.leftCols(rank) =
-        Rows::Map(values.data(), owners.size(), rank) *
+        RowMatrix::Map(values.data(), owners.size(), rank) *
         Eigen::VectorXd::Map(svd.values.data(), rank).cwiseSqrt().cast<float>().asDiagonal();
     return rows;
   };
@@ -81,7 +80,7 @@ std::pair<Rows, Rows> first_factors(const Job& job, const Problem& problem) {
 }
 
 /// The objective, and the validation score if there is one, from the start on.
-struct Course {
+struct History {
   Index iterations() const { return std::ssize(objectives) - 1; }
   bool has_settled(double tolerance) const {
     constexpr Index patience = 2;
@@ -96,51 +95,51 @@ struct Course {
   Buffer<double> scores;
 };
 
-Objective start(const Job& job, const Problem& problem, Course& course) {
+Objective start(const Job& job, const Problem& problem, History& history) {
   const parallel::ArraySource* saved = job.checkpoints.saved();
-  std::pair<Rows, Rows> factors =
-      saved != nullptr ? std::pair<Rows, Rows>() : first_factors(job, problem);
+  std::pair<RowMatrix, RowMatrix> factors =
+      saved != nullptr ? std::pair<RowMatrix, RowMatrix>() : first_factors(job, problem);
   job.blend.comm.agree([&] {
     if (saved == nullptr) return;
     const auto read = [&](const char* path, const parallel::Partition& owners) {
-      Rows rows(owners.size(), saved->width(path));
+      RowMatrix rows(owners.size(), saved->width(path));
       saved->read_into(path, Element::float32, owners.begin(), owners.size(), rows.data());
       return rows;
     };
     factors = {read("/collective/rows", problem.cells.rows),
                read("/collective/columns", problem.cells.columns)};
-    course = {saved->read<double>("/collective/objectives"),
-              saved->read<double>("/collective/scores")};
+    history = {saved->read<double>("/collective/objectives"),
+               saved->read<double>("/collective/scores")};
   });
   return {problem, std::move(factors.first), std::move(factors.second)};
 }
 
-void save(parallel::ArraySink& sink, const Objective& objective, const Course& course) {
+void save(parallel::ArraySink& sink, const Objective& objective, const History& history) {
   for (const Half half : {Half::rows, Half::columns}) {
-    const Rows& rows = objective.factor(half);
+    const RowMatrix& rows = objective.factor(half);
     sink.write(half == Half::rows ? "/collective/rows" : "/collective/columns",
                std::span(rows.data(), rows.size()), rows.cols());
   }
-  sink.write_once("/collective/objectives", course.objectives);
-  sink.write_once("/collective/scores", course.scores);
+  sink.write_once("/collective/objectives", history.objectives);
+  sink.write_once("/collective/scores", history.scores);
 }
 
 /// In the units of the blend, and without the half: under squared loss, sums of squared errors.
-void write_losses(const Job& job, const Objective& objective, const Course& course, double unit) {
+void write_losses(const Job& job, const Objective& objective, const History& history, double unit) {
   const double scale = 2 * unit * unit;
   std::vector<double> parts = objective.parts();
   for (double& part : parts) part *= scale;
   const std::size_t blocks = job.blend.blocks.size();
   job.model.write_once(model::schema::losses, std::span(parts).first(blocks));
   std::vector<double> curve;
-  for (Index i = 0; i <= course.iterations(); ++i)
-    curve.insert(curve.end(), {static_cast<double>(i), scale * course.objectives[i]});
+  for (Index i = 0; i <= history.iterations(); ++i)
+    curve.insert(curve.end(), {static_cast<double>(i), scale * history.objectives[i]});
   job.model.write_once(model::schema::convergence, curve, 2);
   auto& figures = job.description.figures;
   figures.insert({{"objective", curve.back()},
                   {"loss", std::accumulate(parts.begin(), parts.end() - 1, 0.0)},
                   {"padding_loss", parts[blocks]}});
-  if (!course.scores.empty()) figures["validation_mrr"] = course.scores.back();
+  if (!history.scores.empty()) figures["validation_mrr"] = history.scores.back();
   for (std::size_t b = 0; b < blocks; ++b) {
     const std::string& name = job.blend.blocks[b].summary.name;
     figures["loss_" + name] += parts[b];
@@ -151,7 +150,7 @@ void write_losses(const Job& job, const Objective& objective, const Course& cour
 
 }  // namespace
 
-Factors run_collective(const Job& job) {
+Factorization run_collective(const Job& job) {
   const parallel::Comm comm = job.blend.comm;
   Problem problem = collective_problem(job);
   job.description.nonzeros = comm.sum(std::ssize(problem.cells.values));
@@ -162,27 +161,27 @@ Factors run_collective(const Job& job) {
         "{} relations are too many to have a k by k map each; use --tie 0, or lower -k",
         job.blend.relations.size());
   const double unit = rescale_targets(problem);
-  Course course;
-  Objective objective = start(job, problem, course);
-  if (course.objectives.empty()) course.objectives.push_back(objective.value());
-  if (!(std::abs(course.objectives.back()) < 1e30))
+  History history;
+  Objective objective = start(job, problem, history);
+  if (history.objectives.empty()) history.objectives.push_back(objective.value());
+  if (!(std::abs(history.objectives.back()) < 1e30))
     fail<NotConverged>(
         "the factorisation diverges: its loss overflows; scale the values down, or choose another "
         "--loss or --start");
   const Index limit = job.recipe.iterations.value_or(job.recipe.classic ? 200 : 20);
   Progress progress("factoring");
-  while (course.iterations() < limit && !course.has_settled(job.recipe.tolerance)) {
-    course.objectives.push_back(improve(objective, course.objectives.back()));
+  while (history.iterations() < limit && !history.has_settled(job.recipe.tolerance)) {
+    history.objectives.push_back(improve(objective, history.objectives.back()));
     if (!job.recipe.collective.validation.empty())
-      course.scores.push_back(sampled_mrr(objective, job.validation));
-    progress.update(static_cast<double>(course.iterations()), static_cast<double>(limit),
-                    fmt::format("objective {:.6g}", 2 * unit * unit * course.objectives.back()));
-    job.checkpoints.offer(course.iterations(),
-                          [&](parallel::ArraySink& sink) { save(sink, objective, course); });
+      history.scores.push_back(sampled_mrr(objective, job.validation));
+    progress.update(static_cast<double>(history.iterations()), static_cast<double>(limit),
+                    fmt::format("objective {:.6g}", 2 * unit * unit * history.objectives.back()));
+    job.checkpoints.offer(history.iterations(),
+                          [&](parallel::ArraySink& sink) { save(sink, objective, history); });
   }
-  write_losses(job, objective, course, unit);
+  write_losses(job, objective, history, unit);
   const auto panel = [&](Half half) {
-    const Rows& rows = objective.factor(half);
+    const RowMatrix& rows = objective.factor(half);
     const float largest = comm.max(rows.size() > 0 ? rows.cwiseAbs().maxCoeff() : 0);
     if (largest < 1e-12F)
       fail<NotConverged>(
@@ -190,18 +189,16 @@ Factors run_collective(const Job& job) {
     if (largest > 1e12F)
       fail<NotConverged>(
           "the factorisation diverges: its factors grow without bound; raise --regularization");
-    return std::vector<svd::Panel>{
-        {static_cast<std::size_t>(rows.cols()), {rows.data(), rows.data() + rows.size()}}};
+    return std::vector<svd::RowVectors>{{rows.cols(), {rows.data(), rows.data() + rows.size()}}};
   };
   const svd::LowRank product{comm, panel(Half::rows), panel(Half::columns),
                              std::vector(objective.factor(Half::rows).cols(), unit)};
   svd::Svd svd = svd_of(product, job.recipe.rank);
   svd.solver = "newton";
-  svd.iterations = course.iterations();
+  svd.iterations = history.iterations();
   // They would be those of the product, and say nothing about the data.
   svd.residuals.clear();
-  write_svd(job, svd);
-  return {svd.values, job.wants_rows ? left_vectors(comm, svd) : svd::RowVectors()};
+  return write_svd(job, svd);
 }
 
 }  // namespace blendspace::methods

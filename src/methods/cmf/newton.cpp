@@ -5,7 +5,7 @@
 namespace blendspace::methods {
 namespace {
 
-Eigen::ArrayXf row_products(const Rows& a, const Rows& b) {
+Eigen::ArrayXf row_products(const RowMatrix& a, const RowMatrix& b) {
   return a.cwiseProduct(b).rowwise().sum();
 }
 Eigen::VectorXf ratios(const Eigen::ArrayXf& above, const Eigen::ArrayXf& below) {
@@ -13,18 +13,18 @@ Eigen::VectorXf ratios(const Eigen::ArrayXf& above, const Eigen::ArrayXf& below)
 }
 
 /// A few steps of preconditioned conjugate gradients, for every vector at once.
-Rows newton_direction(Objective& objective, Half half) {
+RowMatrix newton_direction(Objective& objective, Half half) {
   const int steps = objective.factor(half).cols() <= 16 ? 8 : 3;
-  Rows residual = -objective.gradient(half);
-  Rows inverse = objective.diagonal(half);
+  RowMatrix residual = -objective.gradient(half);
+  RowMatrix inverse = objective.diagonal(half);
   inverse = (inverse.array() > 1e-12F).select(inverse.cwiseInverse(), 0);
-  Rows direction = residual.cwiseProduct(inverse);
+  RowMatrix direction = residual.cwiseProduct(inverse);
   Eigen::ArrayXf size = row_products(residual, direction);
   // Past this, a vector's residual is rounding, and dividing by its curvature would blow it up.
   const Eigen::ArrayXf solved = 1e-8F * size;
-  Rows solution = Rows::Zero(residual.rows(), residual.cols());
+  RowMatrix solution = RowMatrix::Zero(residual.rows(), residual.cols());
   for (int step = 0; step < steps; ++step) {
-    const Rows image = objective.curved(half, direction);
+    const RowMatrix image = objective.curved(half, direction);
     const Eigen::VectorXf length =
         ratios((size > solved).select(size, 0), row_products(direction, image));
     solution += length.asDiagonal() * direction;
@@ -43,8 +43,8 @@ double improve(Objective& objective, double before) {
   constexpr int most_halvings = 12;
   objective.fit_maps();
   for (const Half half : {Half::columns, Half::rows}) {
-    const Rows direction = newton_direction(objective, half);
-    const Rows start = objective.factor(half);
+    const RowMatrix direction = newton_direction(objective, half);
+    const RowMatrix start = objective.factor(half);
     double after = std::numeric_limits<double>::infinity();
     for (int halvings = 0; halvings <= most_halvings && !(after <= before); ++halvings) {
       objective.set(half, start + std::ldexp(1.0F, -halvings) * direction);

@@ -9,18 +9,19 @@
 #include <numeric>
 #include <span>
 #include <utility>
-#include <vector>
 
 namespace blendspace::methods {
 namespace {
 
 /// The maps' own penalty, beside the tie's.
 constexpr double map_penalty = 1;
-double squares_of(const Rows& rows) { return rows.rowwise().squaredNorm().cast<double>().sum(); }
+double squares_of(const RowMatrix& rows) {
+  return rows.rowwise().squaredNorm().cast<double>().sum();
+}
 
 }  // namespace
 
-Objective::Objective(const Problem& given, Rows row_factor, Rows column_factor)
+Objective::Objective(const Problem& given, RowMatrix row_factor, RowMatrix column_factor)
     : problem(given),
       halo_(given.cells.comm, given.cells.rows, given.cells.touched_rows),
       members_{group_by(given.row_classes, given.unobserved.size()),
@@ -37,18 +38,18 @@ Objective::Objective(const Problem& given, Rows row_factor, Rows column_factor)
   fit_maps();
 }
 
-Rows Objective::fetched(const Rows& owned) const {
-  return Rows::Map(halo_.fetch(owned.data(), owned.cols()).data(),
-                   std::ssize(problem.cells.touched_rows), owned.cols());
+RowMatrix Objective::fetched(const RowMatrix& owned) const {
+  return RowMatrix::Map(halo_.fetch(owned.data(), owned.cols()).data(),
+                        std::ssize(problem.cells.touched_rows), owned.cols());
 }
 
-Rows Objective::reduced(const Rows& touched) const {
-  Rows owned = Rows::Zero(problem.cells.rows.size(), touched.cols());
+RowMatrix Objective::reduced(const RowMatrix& touched) const {
+  RowMatrix owned = RowMatrix::Zero(problem.cells.rows.size(), touched.cols());
   halo_.reduce(touched.data(), owned.data(), touched.cols());
   return owned;
 }
 
-void Objective::set(Half half, Rows values) {
+void Objective::set(Half half, RowMatrix values) {
   const int h = static_cast<int>(half);
   factors_[h] = std::move(values);
   if (half == Half::rows) touched_ = fetched(factors_[h]);
@@ -75,9 +76,9 @@ void Objective::fit_maps() {
   }
 }
 
-Rows Objective::implied_feature(model::Slot slot, Index named) const {
-  return tied_.empty() ? Rows(Rows::Zero(1, touched_.cols()))
-                       : Rows(touched_.row(named).lazyProduct(tied_[slot].map));
+RowMatrix Objective::implied_feature(model::Slot slot, Index named) const {
+  return tied_.empty() ? RowMatrix(RowMatrix::Zero(1, touched_.cols()))
+                       : RowMatrix(touched_.row(named).lazyProduct(tied_[slot].map));
 }
 
 /// Calls `visit(width, cell, touched row, column, its weight if it were not stored)`.
@@ -96,8 +97,9 @@ void Objective::for_each_cell(Visit visit) const {
 }
 
 /// For each tied feature, its mapped concept less its own vector, if those are given.
-Rows Objective::slack(const Rows& touched, const Rows* columns) const {
-  Rows result = Rows::Zero(tied_.empty() ? 0 : problem.cells.columns.size(), touched.cols());
+RowMatrix Objective::slack(const RowMatrix& touched, const RowMatrix* columns) const {
+  RowMatrix result =
+      RowMatrix::Zero(tied_.empty() ? 0 : problem.cells.columns.size(), touched.cols());
   for (const Tied& slot : tied_) {
     add_mapped(touched, slot.named, slot.map, false, 1, result, slot.columns);
     for (const Index j : columns != nullptr ? std::span(slot.columns) : std::span<const Index>())
@@ -106,14 +108,14 @@ Rows Objective::slack(const Rows& touched, const Rows* columns) const {
   return result;
 }
 
-void Objective::add_pulled_back(const Rows& slack, Rows& touched) const {
+void Objective::add_pulled_back(const RowMatrix& slack, RowMatrix& touched) const {
   for (const Tied& slot : tied_)
     add_mapped(slack, slot.columns, slot.map, true, static_cast<float>(problem.tie), touched,
                slot.named);
 }
 
 std::vector<double> Objective::parts() const {
-  const Rows& columns = factor(Half::columns);
+  const RowMatrix& columns = factor(Half::columns);
   std::vector<double> sums(problem.losses.size() + 2, 0.0);
   for_each_cell(
       [&](auto width, std::size_t i, Index row, Index j, const Problem::Unobserved& otherwise) {
@@ -144,7 +146,7 @@ double Objective::value() const {
 }
 
 /// The Hessian that a vector of this class would have if none of its cells were stored.
-Rows Objective::class_matrix(Half half, std::size_t own_class) const {
+RowMatrix Objective::class_matrix(Half half, std::size_t own_class) const {
   const auto& others = grams_[half == Half::rows ? 1 : 0];
   Eigen::MatrixXd sum =
       problem.regularization * Eigen::MatrixXd::Identity(touched_.cols(), touched_.cols());
@@ -156,17 +158,17 @@ Rows Objective::class_matrix(Half half, std::size_t own_class) const {
   return sum.cast<float>();
 }
 
-void Objective::add_quadratic(Half half, const Rows& at, Rows& sum) const {
+void Objective::add_quadratic(Half half, const RowMatrix& at, RowMatrix& sum) const {
   const auto& classes = members_[static_cast<int>(half)];
   for (std::size_t c = 0; c < classes.size(); ++c)
     add_mapped(at, classes[c], class_matrix(half, c), false, 1, sum, classes[c]);
 }
 
-Rows Objective::gradient(Half half) {
-  const Rows& columns = factor(Half::columns);
+RowMatrix Objective::gradient(Half half) {
+  const RowMatrix& columns = factor(Half::columns);
   const Index k = columns.cols();
   const bool of_rows = half == Half::rows;
-  Rows sum = Rows::Zero((of_rows ? touched_ : columns).rows(), k);
+  RowMatrix sum = RowMatrix::Zero((of_rows ? touched_ : columns).rows(), k);
   for_each_cell(
       [&](auto width, std::size_t i, Index row, Index j, const Problem::Unobserved& otherwise) {
         const double product = simd::dot(width, &touched_(row, 0), &columns(j, 0), k);
@@ -187,13 +189,13 @@ Rows Objective::gradient(Half half) {
   return sum;
 }
 
-Rows Objective::curved(Half half, const Rows& direction) const {
+RowMatrix Objective::curved(Half half, const RowMatrix& direction) const {
   const Index k = direction.cols();
   const bool of_rows = half == Half::rows;
-  const Rows of_touched = of_rows ? fetched(direction) : Rows();
-  const Rows& own = of_rows ? of_touched : direction;
-  const Rows& other = of_rows ? factor(Half::columns) : touched_;
-  Rows sum = Rows::Zero(own.rows(), k);
+  const RowMatrix of_touched = of_rows ? fetched(direction) : RowMatrix();
+  const RowMatrix& own = of_rows ? of_touched : direction;
+  const RowMatrix& other = of_rows ? factor(Half::columns) : touched_;
+  RowMatrix sum = RowMatrix::Zero(own.rows(), k);
   for_each_cell(
       [&](auto width, std::size_t i, Index row, Index j, const Problem::Unobserved& /*otherwise*/) {
         if (curvatures_[i] == 0) return;
@@ -215,24 +217,24 @@ Rows Objective::curved(Half half, const Rows& direction) const {
   return sum;
 }
 
-Rows Objective::diagonal(Half half) const {
+RowMatrix Objective::diagonal(Half half) const {
   const bool of_rows = half == Half::rows;
-  const Rows& other = of_rows ? factor(Half::columns) : touched_;
-  Rows sum = Rows::Zero((of_rows ? touched_ : factor(half)).rows(), other.cols());
+  const RowMatrix& other = of_rows ? factor(Half::columns) : touched_;
+  RowMatrix sum = RowMatrix::Zero((of_rows ? touched_ : factor(half)).rows(), other.cols());
   for_each_cell([&](auto /*width*/, std::size_t i, Index row, Index j,
                     const Problem::Unobserved& /*otherwise*/) {
     sum.row(of_rows ? row : j) += curvatures_[i] * other.row(of_rows ? j : row).cwiseAbs2();
   });
   for (const Tied& slot : tied_) {
-    const Rows pull = static_cast<float>(problem.tie) *
-                      (of_rows ? Rows(slot.map.rowwise().squaredNorm().transpose())
-                               : Rows(Rows::Ones(1, sum.cols())));
+    const RowMatrix pull = static_cast<float>(problem.tie) *
+                           (of_rows ? RowMatrix(slot.map.rowwise().squaredNorm().transpose())
+                                    : RowMatrix(RowMatrix::Ones(1, sum.cols())));
     for (const Index at : of_rows ? slot.named : slot.columns) sum.row(at) += pull;
   }
   if (of_rows) sum = reduced(sum);
   const auto& classes = members_[static_cast<int>(half)];
   for (std::size_t c = 0; c < classes.size(); ++c) {
-    const Rows own = class_matrix(half, c).diagonal().transpose();
+    const RowMatrix own = class_matrix(half, c).diagonal().transpose();
     for (const Index at : classes[c]) sum.row(at) += own;
   }
   return sum;

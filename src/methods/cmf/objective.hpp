@@ -16,10 +16,10 @@ enum class Half { rows, columns };
 /// collective, and cost cells × k + (rows + columns) × k². Cells and the column factor never move.
 class Objective {
  public:
-  Objective(const Problem& given, Rows row_factor, Rows column_factor);
+  Objective(const Problem& given, RowMatrix row_factor, RowMatrix column_factor);
 
-  const Rows& factor(Half half) const { return factors_[static_cast<int>(half)]; }
-  void set(Half half, Rows values);
+  const RowMatrix& factor(Half half) const { return factors_[static_cast<int>(half)]; }
+  void set(Half half, RowMatrix values);
   /// Brings each slot's map from concepts to features to its optimum.
   void fit_maps();
 
@@ -28,13 +28,13 @@ class Objective {
   double value() const;
 
   /// Also fixes the point at which `curved` and `diagonal` are taken.
-  Rows gradient(Half half);
+  RowMatrix gradient(Half half);
   /// The Hessian, which has a block for each vector, times `direction`.
-  Rows curved(Half half, const Rows& direction) const;
-  Rows diagonal(Half half) const;
+  RowMatrix curved(Half half, const RowMatrix& direction) const;
+  RowMatrix diagonal(Half half) const;
 
   /// Local. The vector that its slot's map gives a feature of this touched row; zeros without one.
-  Rows implied_feature(model::Slot slot, Index named) const;
+  RowMatrix implied_feature(model::Slot slot, Index named) const;
 
   const Problem& problem;
 
@@ -43,21 +43,21 @@ class Objective {
   struct Tied {
     std::vector<Index> columns;
     std::vector<Index> named;
-    Rows map;
+    RowMatrix map;
   };
 
   template <class Visit>
   void for_each_cell(Visit visit) const;
-  Rows fetched(const Rows& owned) const;
-  Rows reduced(const Rows& touched) const;
-  Rows class_matrix(Half half, std::size_t own_class) const;
-  void add_quadratic(Half half, const Rows& at, Rows& sum) const;
-  Rows slack(const Rows& touched, const Rows* columns) const;
-  void add_pulled_back(const Rows& slack, Rows& touched) const;
+  RowMatrix fetched(const RowMatrix& owned) const;
+  RowMatrix reduced(const RowMatrix& touched) const;
+  RowMatrix class_matrix(Half half, std::size_t own_class) const;
+  void add_quadratic(Half half, const RowMatrix& at, RowMatrix& sum) const;
+  RowMatrix slack(const RowMatrix& touched, const RowMatrix* columns) const;
+  void add_pulled_back(const RowMatrix& slack, RowMatrix& touched) const;
 
   parallel::Halo halo_;
-  std::array<Rows, 2> factors_;
-  Rows touched_;
+  std::array<RowMatrix, 2> factors_;
+  RowMatrix touched_;
   /// For each half and class: its members, and their Gram matrix over all ranks.
   std::array<std::vector<std::vector<Index>>, 2> members_;
   std::array<std::vector<Eigen::MatrixXd>, 2> grams_;

@@ -1,18 +1,16 @@
-#include "methods/cmf/posing.hpp"
+#include "methods/cmf/problem.hpp"
 
 #include "blend/cell_name.hpp"
 #include "blend/normalize.hpp"
 #include "core/error.hpp"
+#include "methods/method.hpp"
 #include "parallel/halo.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <cstdint>
 #include <numeric>
 #include <set>
 #include <tuple>
-#include <vector>
 
 namespace blendspace::methods {
 namespace {
@@ -63,16 +61,15 @@ std::vector<Membership> add_cells(const Job& job, const blend::TouchedRows& touc
   const std::vector<blend::Block>& blocks = job.blend.blocks;
   linalg::ColumnMatrix& cells = problem.cells;
   std::vector<Membership> memberships;
-  std::vector<std::size_t> next(blocks.size(), 0);
   std::vector<std::tuple<LocalIndex, std::size_t, double>> column;
-  for (const blend::ColumnKey key : job.axes.keys) {
+  for_each_column(job.blend, job.axes, [&](blend::ColumnKey key, const auto& parts) {
     Membership& membership = memberships.emplace_back(0);
     column.clear();
-    for (std::size_t b = 0; b < blocks.size(); ++b) {
-      if (next[b] == blocks[b].keys.size() || blocks[b].keys[next[b]] != key) continue;
+    for (const blend::ColumnPart& part : parts) {
+      const std::size_t b = part.block;
       membership |= Membership{1} << b;
-      const double* raw = blocks[b].values.data() + blocks[b].starts[next[b]];
-      blend::for_each_normalized(blocks[b], next[b]++, [&](LocalIndex row, double value) {
+      const double* raw = blocks[b].values.data() + blocks[b].starts[part.column];
+      blend::for_each_normalized(blocks[b], part.column, [&](LocalIndex row, double value) {
         const bool counts = job.axes.row_of[row] >= 0 && blocks[b].summary.weight > 0;
         if (counts)
           column.emplace_back(
@@ -97,7 +94,7 @@ std::vector<Membership> add_cells(const Job& job, const blend::TouchedRows& touc
     const LocalIndex name = job.blend.first_owned + blend::name_of(key);
     problem.slots.push_back(blend::slot_in(key));
     problem.named.push_back(job.axes.row_of[name] >= 0 ? Index{touched.places[name]} : -1);
-  }
+  });
   return memberships;
 }
 

@@ -1,15 +1,17 @@
 #pragma once
 
+#include "core/softplus.hpp"
 #include "linalg/column_matrix.hpp"
 #include "model/layout.hpp"
 #include "recipe/collective.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <vector>
 
 namespace blendspace::methods {
+
+struct Job;
 
 /// How one block's stored cells are judged. The factors' product plus `offset` is the cell's value,
 /// its log-odds or the logarithm of its mean.
@@ -32,8 +34,7 @@ struct CellLoss {
               weight * mean};
     }
     const double p = 1 / (1 + std::exp(-x));
-    const double softplus = std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x)));
-    return {weight * (softplus - target * x + entropy(target) + entropy(1 - target)),
+    return {weight * (softplus(x) - target * x + entropy(target) + entropy(1 - target)),
             weight * (p - target), weight * p * (1 - p)};
   }
 
@@ -42,8 +43,8 @@ struct CellLoss {
   double offset = 0;
 };
 
-/// A collective factorisation. Rows, and columns, that lie in the same blocks form a *class*; a
-/// cell that is not stored adds half its squared product, times a weight that its two classes
+/// A collective factorisation. Rows, and columns, that lie in the same blocks form a *class*;
+/// a cell that is not stored adds half its squared product, times a weight that its two classes
 /// decide.
 struct Problem {
   /// The targets, zeros included.
@@ -65,6 +66,7 @@ struct Problem {
   std::vector<std::vector<Unobserved>> unobserved;
 
   double regularization = 0;
+  /// --tie: the penalty on a feature's distance from the linear map of the concept that it names.
   double tie = 0;
   /// For each column: its slot, and the position among the touched rows of the concept that it
   /// names, or −1.
@@ -72,5 +74,10 @@ struct Problem {
   Buffer<Index> named;
   std::size_t slot_count = 0;
 };
+
+/// Collective. The job's blocks with their losses. A cell that several blocks have belongs to the
+/// first; under squared loss its target is their sum, as in the blend.
+/// @throws InputError if a value does not fit its loss.
+Problem collective_problem(const Job& job);
 
 }  // namespace blendspace::methods

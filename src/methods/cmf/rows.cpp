@@ -3,16 +3,14 @@
 #include <cblas.h>
 
 #include <algorithm>
-#include <span>
-#include <vector>
 
 namespace blendspace::methods {
 namespace {
 
 constexpr std::size_t slab_rows = 1024;
 
-Rows slab_of(const Rows& rows, std::span<const Index> chosen, std::size_t first) {
-  Rows slab(std::min(slab_rows, chosen.size() - first), rows.cols());
+RowMatrix slab_of(const RowMatrix& rows, std::span<const Index> chosen, std::size_t first) {
+  RowMatrix slab(std::min(slab_rows, chosen.size() - first), rows.cols());
   for (Index i = 0; i < slab.rows(); ++i) slab.row(i) = rows.row(chosen[first + i]);
   return slab;
 }
@@ -25,12 +23,12 @@ std::vector<std::vector<Index>> group_by(std::span<const LocalIndex> keys, std::
   return members;
 }
 
-void add_mapped(const Rows& from, std::span<const Index> from_rows, const Rows& matrix,
-                bool transposed, float scale, Rows& to, std::span<const Index> to_rows) {
+void add_mapped(const RowMatrix& from, std::span<const Index> from_rows, const RowMatrix& matrix,
+                bool transposed, float scale, RowMatrix& to, std::span<const Index> to_rows) {
   const auto k = static_cast<int>(from.cols());
   for (std::size_t first = 0; first < from_rows.size(); first += slab_rows) {
-    const Rows slab = slab_of(from, from_rows, first);
-    Rows image(slab.rows(), k);
+    const RowMatrix slab = slab_of(from, from_rows, first);
+    RowMatrix image(slab.rows(), k);
     cblas_sgemm(CblasRowMajor, CblasNoTrans, transposed ? CblasTrans : CblasNoTrans,
                 static_cast<int>(slab.rows()), k, k, scale, slab.data(), k, matrix.data(), k, 0,
                 image.data(), k);
@@ -38,13 +36,13 @@ void add_mapped(const Rows& from, std::span<const Index> from_rows, const Rows& 
   }
 }
 
-Eigen::MatrixXd cross_product(const Rows& a, std::span<const Index> a_rows, const Rows& b,
+Eigen::MatrixXd cross_product(const RowMatrix& a, std::span<const Index> a_rows, const RowMatrix& b,
                               std::span<const Index> b_rows) {
   const auto k = static_cast<int>(a.cols());
   Eigen::MatrixXd sum = Eigen::MatrixXd::Zero(k, k);
   Eigen::MatrixXf part(k, k);
   for (std::size_t first = 0; first < a_rows.size(); first += slab_rows) {
-    const Rows left = slab_of(a, a_rows, first);
+    const RowMatrix left = slab_of(a, a_rows, first);
     cblas_sgemm(CblasColMajor, CblasNoTrans, CblasTrans, k, k, static_cast<int>(left.rows()), 1,
                 left.data(), k, slab_of(b, b_rows, first).data(), k, 0, part.data(), k);
     sum += part.cast<double>();

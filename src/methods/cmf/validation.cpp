@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -13,13 +12,13 @@
 namespace blendspace::methods {
 
 double sampled_mrr(const Objective& objective, std::span<const HeldOutCell> held_out) {
-  constexpr Index rival_count = 1000;
+  constexpr Index negative_count = 1000;
   const Problem& problem = objective.problem;
   const linalg::ColumnMatrix& cells = problem.cells;
-  std::vector<Index> rivals(rival_count);
-  for (Index i = 0; i < rival_count; ++i)
-    rivals[i] = static_cast<Index>(Random(i).below(cells.rows.total()));
-  std::vector<Index> wanted = rivals;
+  std::vector<Index> negatives(negative_count);
+  for (Index i = 0; i < negative_count; ++i)
+    negatives[i] = static_cast<Index>(Random(i).below(cells.rows.total()));
+  std::vector<Index> wanted = negatives;
   std::map<std::pair<Index, model::Slot>, Index> columns;
   for (const HeldOutCell& cell : held_out) {
     wanted.push_back(cell.row);
@@ -37,22 +36,24 @@ double sampled_mrr(const Objective& objective, std::span<const HeldOutCell> held
   const Buffer<float> vectors =
       parallel::Halo(cells.comm, cells.rows, wanted).fetch(objective.factor(Half::rows).data(), k);
   const auto vector_of = [&](Index row) {
-    return Rows::Map(&vectors[(std::ranges::lower_bound(wanted, row) - wanted.begin()) * k], 1, k);
+    return RowMatrix::Map(&vectors[(std::ranges::lower_bound(wanted, row) - wanted.begin()) * k], 1,
+                          k);
   };
-  Rows sample(rival_count, k);
-  for (Index i = 0; i < rival_count; ++i) sample.row(i) = vector_of(rivals[i]);
+  RowMatrix sample(negative_count, k);
+  for (Index i = 0; i < negative_count; ++i) sample.row(i) = vector_of(negatives[i]);
   double sum = 0;
   for (const auto& [row, named, slot] : held_out) {
     const Index column = columns.at({named, slot});
-    const Rows feature =
+    const RowMatrix feature =
         column >= 0
-            ? Rows(objective.factor(Half::columns).row(column))
+            ? RowMatrix(objective.factor(Half::columns).row(column))
             : objective.implied_feature(slot, std::ranges::lower_bound(cells.touched_rows, named) -
                                                   cells.touched_rows.begin());
     const Eigen::VectorXf scores = sample * feature.row(0).transpose();
     const float own = vector_of(row).row(0).dot(feature.row(0));
     double rank = 1;
-    for (Index i = 0; i < rival_count; ++i) rank += rivals[i] != row && scores[i] >= own ? 1 : 0;
+    for (Index i = 0; i < negative_count; ++i)
+      rank += negatives[i] != row && scores[i] >= own ? 1 : 0;
     sum += 1 / rank;
   }
   sum = cells.comm.sum(sum);

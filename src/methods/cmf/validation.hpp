@@ -17,7 +17,7 @@ struct HeldOutCell {
   model::Slot slot;
 };
 
-/// Collective. The mean reciprocal rank of the cells' rows among a fixed sample of other rows.
+/// Collective. The mean reciprocal rank of the cells' rows among a fixed set of negative samples.
 double sampled_mrr(const Objective& objective, std::span<const HeldOutCell> held_out);
 
 }  // namespace blendspace::methods

@@ -21,8 +21,7 @@ struct Moments {
 Buffer<double> move_full_columns(linalg::ColumnMatrix& matrix) {
   Buffer<double> origins(matrix.columns.size(), 0.0);
   for (std::size_t j = 0; j < origins.size(); ++j) {
-    const auto values =
-        std::span(matrix.values).subspan(matrix.starts[j], matrix.starts[j + 1] - matrix.starts[j]);
+    const std::span values = matrix.values_of(j);
     if (std::ssize(values) < matrix.rows.total()) continue;
     // The value nearest the mean, so that what is left has a small one.
     const double mean =
@@ -53,12 +52,11 @@ Buffer<double> move_full_rows(linalg::ColumnMatrix& matrix) {
   return origins;
 }
 
-Moments column_moments(const linalg::ColumnMatrix& matrix) {
+Moments column_moments(linalg::ColumnMatrix& matrix) {
   const auto n = static_cast<double>(matrix.rows.total());
   Moments moments;
   for (std::size_t j = 0; j + 1 < matrix.starts.size(); ++j) {
-    const auto values =
-        std::span(matrix.values).subspan(matrix.starts[j], matrix.starts[j + 1] - matrix.starts[j]);
+    const std::span values = matrix.values_of(j);
     const double mean = std::accumulate(values.begin(), values.end(), 0.0) / n;
     moments.means.push_back(mean);
     moments.squared_deviations += (n - static_cast<double>(values.size())) * mean * mean;
@@ -83,7 +81,7 @@ Moments row_moments(const linalg::ColumnMatrix& matrix) {
 
 }  // namespace
 
-Factors run_pca(const Job& job) {
+Factorization run_pca(const Job& job) {
   const parallel::Comm comm = job.blend.comm;
   const bool of_documents = std::ranges::any_of(job.description.sources, [](const auto& source) {
     return source.content == model::Content::documents;
@@ -103,7 +101,7 @@ Factors run_pca(const Job& job) {
   svd::SvdRequest request = svd_request(job);
   request.centre = of_documents ? svd::Observations::columns : svd::Observations::rows;
   const svd::Svd svd = svd::solve_svd(std::move(matrix), request);
-  write_svd(job, svd);
+  Factorization factors = write_svd(job, svd);
 
   const double total = comm.sum(moments.squared_deviations);
   std::vector<double> variances;
@@ -116,7 +114,7 @@ Factors run_pca(const Job& job) {
   job.model.write_once(model::schema::explained_variance_ratio, ratios);
   job.description.figures["variance_explained"] =
       std::accumulate(ratios.begin(), ratios.end(), 0.0);
-  return {svd.values, job.wants_rows ? left_vectors(comm, svd) : svd::RowVectors()};
+  return factors;
 }
 
 }  // namespace blendspace::methods

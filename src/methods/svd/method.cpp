@@ -1,6 +1,6 @@
 #include "methods/svd/method.hpp"
 
-#include <vector>
+#include <array>
 
 #include "linalg/dense.hpp"
 #include "model/layout.hpp"
@@ -10,21 +10,8 @@
 namespace blendspace::methods {
 namespace {
 
-svd::Solver solver_for(recipe::Solver chosen) {
-  switch (chosen) {
-    case recipe::Solver::block:
-      return svd::Solver::block;
-    case recipe::Solver::cross:
-      return svd::Solver::cross;
-    case recipe::Solver::trlanczos:
-      return svd::Solver::trlanczos;
-    case recipe::Solver::randomized:
-      return svd::Solver::randomized;
-    case recipe::Solver::automatic:
-      break;
-  }
-  return svd::Solver::automatic;
-}
+/// SLEPc's names for the choices of recipe::Solver, in their order.
+constexpr std::array solver_types{"", "block", "cross", "trlanczos", "randomized"};
 
 /// The old U beside random mixtures of the new columns. If the old matrix had rank k, these span
 /// all that a change of low rank has added, as the P of Brand's update does.
@@ -85,7 +72,7 @@ void write_factor(parallel::ArraySink& sink, const svd::SingularVectors& vectors
 svd::SvdRequest svd_request(const recipe::Recipe& recipe) {
   return {.rank = recipe.rank,
           .tolerance = recipe.tolerance,
-          .solver = solver_for(recipe.solver),
+          .type = solver_types.at(static_cast<std::size_t>(recipe.solver)),
           .seed = static_cast<std::uint64_t>(recipe.seed),
           .max_iterations = recipe.iterations,
           .petsc_options = recipe.petsc};
@@ -99,7 +86,7 @@ svd::SvdRequest svd_request(const Job& job) {
   return request;
 }
 
-void write_svd(const Job& job, const svd::Svd& svd) {
+Factorization write_svd(const Job& job, const svd::Svd& svd) {
   job.description.solver = svd.solver;
   job.description.iterations = svd.iterations;
   job.description.notes.insert(job.description.notes.end(), svd.notes.begin(), svd.notes.end());
@@ -109,10 +96,11 @@ void write_svd(const Job& job, const svd::Svd& svd) {
   write_factor(job.model, svd.left, svd.values, schema::row_factors, schema::row_norms);
   if (job.recipe.store == recipe::Store::all)
     write_factor(job.model, svd.right, svd.values, schema::column_factors, schema::column_norms);
+  if (!job.wants_rows) return {svd.values};
+  return {svd.values, in_memory(job.model.comm(), svd.left, std::ssize(svd.values))};
 }
 
-Buffer<float> in_memory(parallel::Comm comm, const svd::SingularVectors& vectors,
-                        std::size_t width) {
+svd::RowVectors in_memory(parallel::Comm comm, const svd::SingularVectors& vectors, Index width) {
   const parallel::Partition& owners = vectors.owners;
   Buffer<float> values(owners.size() * width);
   if (owners.size() > 0 && vectors.element == Element::float32) {
@@ -123,15 +111,11 @@ Buffer<float> in_memory(parallel::Comm comm, const svd::SingularVectors& vectors
     std::ranges::copy(precise, values.begin());
   }
   const auto even = parallel::Partition::even(comm, owners.total());
-  if (owners == even) return values;
-  return repartition(comm, values.data(), owners, even, width);
+  if (owners != even) values = repartition(comm, values.data(), owners, even, width);
+  return {width, std::move(values)};
 }
 
-svd::RowVectors left_vectors(parallel::Comm comm, const svd::Svd& svd) {
-  return {std::ssize(svd.values), in_memory(comm, svd.left, svd.values.size())};
-}
-
-Factors run_svd(const Job& job) {
+Factorization run_svd(const Job& job) {
   const parallel::Comm comm = job.blend.comm;
   const bool is_blend = job.recipe.sources.size() > 1;
   if (is_blend && job.recipe.balance == recipe::Balance::spectrum) return run_shaped(job);
@@ -143,9 +127,11 @@ Factors run_svd(const Job& job) {
   if (job.changed_little) request.start = &span;
   request.start_is_enough = job.changed_little;
   const svd::Svd svd = svd::solve_svd(std::move(matrix), request);
-  write_svd(job, svd);
-  return {svd.values, is_blend || job.wants_rows ? left_vectors(comm, svd) : svd::RowVectors(),
-          is_blend};
+  Factorization factors = write_svd(job, svd);
+  // The blocks' shares are computed from U.
+  factors.has_shares = is_blend;
+  if (is_blend && !job.wants_rows) factors.rows = in_memory(comm, svd.left, std::ssize(svd.values));
+  return factors;
 }
 
 }  // namespace blendspace::methods

@@ -18,9 +18,9 @@ constexpr std::size_t cells_ahead = 6;
 
 /// A row's vector is A v / σ, and a column's Aᵀu / σ. New columns are placed from the old U, then
 /// changed rows from V, and last all changed columns from the new U.
-class Placement {
+class AxisProjector {
  public:
-  Placement(linalg::ColumnMatrix matrix, const OldSpace& old)
+  AxisProjector(linalg::ColumnMatrix matrix, const OldSpace& old)
       : matrix_(std::move(matrix)),
         old_(old),
         halo_(matrix_.comm, matrix_.rows, matrix_.touched_rows),
@@ -207,19 +207,20 @@ class Placement {
 
 }  // namespace
 
-Factors place_in_old_space(const Job& job, const OldSpace& old) {
+Factorization place_in_old_space(const Job& job, const OldSpace& old) {
   linalg::ColumnMatrix matrix = job.weighted_matrix();
   job.release_blend();
-  Placement placement(std::move(matrix), old);
+  AxisProjector projector(std::move(matrix), old);
   const svd::Svd svd{.values = old.values,
-                     .left = placement.left(),
-                     .right = placement.right(),
+                     .left = projector.left(),
+                     .right = projector.right(),
                      .solver = placed_solver};
   write_svd(job, svd);
-  if (job.recipe.store != recipe::Store::all) placement.pass_over_columns();
-  const std::vector<double> residuals = placement.residuals();
+  if (job.recipe.store != recipe::Store::all) projector.pass_over_columns();
+  const std::vector<double> residuals = projector.residuals();
   job.model.write_once(model::schema::residuals, residuals);
-  return {old.values, left_vectors(job.model.comm(), svd), false, residuals};
+  return {old.values, in_memory(job.model.comm(), svd.left, std::ssize(old.values)), false,
+          residuals};
 }
 
 }  // namespace blendspace::methods

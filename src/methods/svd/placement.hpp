@@ -25,6 +25,6 @@ struct OldSpace {
 /// every other vector and the singular values stay as they are. The residuals are the true ones.
 ///
 /// Cost: two passes over the cells and the old V, which is never in memory whole.
-Factors place_in_old_space(const Job& job, const OldSpace& old);
+Factorization place_in_old_space(const Job& job, const OldSpace& old);
 
 }  // namespace blendspace::methods

@@ -24,7 +24,7 @@ std::vector<double> common_shape(const std::vector<std::vector<double>>& spectra
 
 }  // namespace
 
-Factors run_shaped(const Job& job) {
+Factorization run_shaped(const Job& job) {
   const parallel::Comm comm = job.blend.comm;
   job.weighted_matrix();  // For the count of cells.
   svd::LowRank sum{comm};
@@ -37,9 +37,8 @@ Factors run_shaped(const Job& job) {
     if (weight == 0) return;
     const svd::Svd own =
         svd::solve_svd(sum_blocks(job.blend, job.axes, parts), svd_request(job.recipe));
-    const std::size_t width = own.values.size();
-    sum.left.push_back({width, in_memory(comm, own.left, width)});
-    sum.right.push_back({width, in_memory(comm, own.right, width)});
+    sum.left.push_back(in_memory(comm, own.left, std::ssize(own.values)));
+    sum.right.push_back(in_memory(comm, own.right, std::ssize(own.values)));
     spectra.push_back(own.values);
     weights.push_back(weight);
     iterations += own.iterations;
@@ -53,8 +52,7 @@ Factors run_shaped(const Job& job) {
   }
   svd::Svd svd = svd_of(sum, job.recipe.rank);
   svd.iterations = iterations;
-  write_svd(job, svd);
-  return {svd.values, job.wants_rows ? left_vectors(comm, svd) : svd::RowVectors()};
+  return write_svd(job, svd);
 }
 
 }  // namespace blendspace::methods

@@ -46,7 +46,7 @@ class Chain {
         ++next;
       });
     });
-    go_round([&](int /*turn*/, const std::vector<Tokens::Run>& runs) {
+    for_each_slice([&](int /*turn*/, const std::vector<Tokens::Run>& runs) {
       for (const auto& [outer, first, end] : runs) {
         for (std::size_t i = first; i < end; ++i) {
           outer_lists()[outer].add(topics_[i]);
@@ -60,7 +60,7 @@ class Chain {
   void sweep(Index iteration, const std::vector<double>& alpha, double beta) {
     const std::vector<float> of_documents(alpha.begin(), alpha.end());
     const std::vector<float> of_words(alpha.size(), static_cast<float>(beta));
-    go_round([&](int turn, const std::vector<Tokens::Run>& runs) {
+    for_each_slice([&](int turn, const std::vector<Tokens::Run>& runs) {
       Sampler sampler(tokens_.by_word ? of_words : of_documents,
                       tokens_.by_word ? of_documents : of_words, totals_,
                       beta * static_cast<double>(tokens_.slices.total()),
@@ -92,7 +92,7 @@ class Chain {
   CountTable word_counts() {
     return {[this](const auto& visit) {
               for (std::size_t w = 0; w < words.size(); ++w) {
-                for (const Tally& tally : words[w]) visit(0, tally.count);
+                for (const TopicCount& entry : words[w]) visit(0, entry.count);
               }
             },
             [this](const auto& visit) {
@@ -101,23 +101,23 @@ class Chain {
             }};
   }
 
-  Tallies documents;
-  Tallies words;
+  SparseCounts documents;
+  SparseCounts words;
 
  private:
-  Tallies& outer_lists() { return tokens_.by_word ? words : documents; }
-  Tallies& inner_lists() { return tokens_.by_word ? documents : words; }
+  SparseCounts& outer_lists() { return tokens_.by_word ? words : documents; }
+  SparseCounts& inner_lists() { return tokens_.by_word ? documents : words; }
 
   /// Gives `work` each slice in turn, and ends with every slice back on its own rank.
-  void go_round(const std::function<void(int, const std::vector<Tokens::Run>&)>& work) {
+  void for_each_slice(const std::function<void(int, const std::vector<Tokens::Run>&)>& work) {
     for (int turn = 0; turn < comm_.size(); ++turn) {
       const std::vector<Index> before = totals_;
       work(turn, tokens_.runs[(comm_.rank() + turn) % comm_.size()]);
       if (comm_.size() == 1) break;
       comm_.reduce_in_place(totals_);
       for (std::size_t t = 0; t < before.size(); ++t) totals_[t] -= (comm_.size() - 1) * before[t];
-      words.starts = pass_round(comm_, words.starts);
-      words.cells = pass_round(comm_, words.cells);
+      words.starts = ring_shift(comm_, words.starts);
+      words.cells = ring_shift(comm_, words.cells);
     }
     inner_lists().sort(totals_.size());
   }
@@ -141,7 +141,7 @@ double burning_in(double beta, double mean_count, Index iteration, Index burn_in
   return std::max(beta, first * std::pow(beta / highest, elapsed));
 }
 
-TopicCounts::Row rows_of(const std::shared_ptr<Chain>& chain, Tallies Chain::*lists) {
+TopicFit::Row rows_of(const std::shared_ptr<Chain>& chain, SparseCounts Chain::*lists) {
   return [=](Index i, float* row) {
     std::fill_n(row, chain->totals().size(), 0.0F);
     for (const auto [topic, count] : ((*chain).*lists)[i]) row[topic] = static_cast<float>(count);
@@ -150,17 +150,17 @@ TopicCounts::Row rows_of(const std::shared_ptr<Chain>& chain, Tallies Chain::*li
 
 }  // namespace
 
-TopicCounts fit_gibbs(linalg::ColumnMatrix counts, const TopicRequest& request) {
+TopicFit fit_gibbs(linalg::ColumnMatrix counts, const TopicRequest& request) {
   const parallel::Comm comm = counts.comm;
   const auto chain = std::make_shared<Chain>(std::move(counts), request);
-  TopicCounts fit{.words = chain->tokens().slices,
-                  .of_word = rows_of(chain, &Chain::words),
-                  .of_document = rows_of(chain, &Chain::documents),
-                  .alpha = request.alpha,
-                  .beta = request.beta};
+  TopicFit fit{.words = chain->tokens().slices,
+               .of_word = rows_of(chain, &Chain::words),
+               .of_document = rows_of(chain, &Chain::documents),
+               .alpha = request.alpha,
+               .beta = request.beta};
   Index done = 0;
   const parallel::ArraySource* saved = request.checkpoints->saved();
-  comm.agree([&] { done = saved != nullptr ? load_course(*saved, fit) : 0; });
+  comm.agree([&] { done = saved != nullptr ? load_history(*saved, fit) : 0; });
   chain->start(saved);
   const auto likelihood = [&] {
     const double of_documents = fit.alpha.evidence(comm, chain->document_counts());
@@ -184,7 +184,7 @@ TopicCounts fit_gibbs(linalg::ColumnMatrix counts, const TopicRequest& request) 
       fit.convergence.insert(fit.convergence.end(), {static_cast<double>(done), likelihood()});
     progress.update(static_cast<double>(done), static_cast<double>(request.iterations));
     request.checkpoints->offer(done, [&](parallel::ArraySink& sink) {
-      save_course(sink, fit, done);
+      save_history(sink, fit, done);
       chain->save(sink);
     });
   }

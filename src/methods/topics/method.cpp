@@ -16,8 +16,8 @@ namespace blendspace::methods {
 namespace {
 
 /// Writes rows of (count + prior) / total, with the topics in `order`.
-void write_proportions(const Job& job, const char* path, Index rows,
-                       const TopicCounts::Row& counts_of, const std::vector<std::size_t>& order,
+void write_proportions(const Job& job, const char* path, Index rows, const TopicFit::Row& counts_of,
+                       const std::vector<std::size_t>& order,
                        const std::function<void(std::vector<float>&)>& to_proportions) {
   std::vector<float> row(order.size());
   job.model.stream(path, Element::float32, rows, std::ssize(order),
@@ -31,7 +31,7 @@ void write_proportions(const Job& job, const char* path, Index rows,
                    });
 }
 
-Factors write_topics(const Job& job, const TopicCounts& fit, Index documents) {
+Factorization write_topics(const Job& job, const TopicFit& fit, Index documents) {
   const std::size_t topics = fit.totals.size();
   const bool has_priors = job.recipe.method == recipe::Method::lda;
   std::vector<std::size_t> order(topics);
@@ -118,7 +118,7 @@ double highest_beta(const linalg::ColumnMatrix& counts, std::size_t topics) {
                   share_of_mean * tokens / static_cast<double>(counts.rows.total() * topics));
 }
 
-Factors run_topics(const Job& job) {
+Factorization run_topics(const Job& job) {
   const recipe::Recipe& recipe = job.recipe;
   const bool is_lda = recipe.method == recipe::Method::lda;
   const bool samples = is_lda && recipe.topics.inference == recipe::Inference::gibbs;

@@ -1,11 +1,8 @@
 #include "methods/topics/sampler.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <cstring>
-#include <span>
 #include <utility>
-#include <vector>
 
 namespace blendspace::methods {
 
@@ -58,17 +55,17 @@ inline int Sampler::draw_from_prior(float target) {
 }
 
 /// Most tokens keep their topic, so the counts change only once it is known that this one does not.
-inline int Sampler::redraw(TallyList list, int old) {
+inline int Sampler::redraw(TopicCountList list, int old) {
   float* factors = factors_.data();
   const float without = (static_cast<float>(outer_[old] - 1) + outer_prior_[old]) /
                         (static_cast<float>(totals_[old] - 1) + smoothing_);
   const float with = std::exchange(factors[old], without);
-  static_assert(TallyList::stride == 4);
-  Tally* const tallies = list.begin();
+  static_assert(TopicCountList::stride == 4);
+  TopicCount* const entries = list.begin();
   FourInts places{0, 1, 2, 3};
   FourInts places_of_old{};
   const float sum = sums_.fill(list.size(), [&](int i) {
-    const Tally* at = tallies + i;
+    const TopicCount* at = entries + i;
     FourInts front;
     FourInts back;
     std::memcpy(&front, at, sizeof front);
@@ -82,13 +79,13 @@ inline int Sampler::redraw(TallyList list, int old) {
            FourFloats{factors[at[0].topic], factors[at[1].topic], factors[at[2].topic],
                       factors[at[3].topic]};
   });
-  Tally* const of_old = tallies + sum_of(places_of_old);
+  TopicCount* const of_old = entries + sum_of(places_of_old);
   const float of_prior = static_cast<float>(mass_) + (without - with) * inner_prior_[old];
   const float target = static_cast<float>(static_cast<std::int64_t>(random_.next() >> 40)) *
                        0x1p-24F * (sum + of_prior);
   int topic = 0;
   if (target < sum) {
-    Tally* at = tallies + sums_.place_of(target);
+    TopicCount* at = entries + sums_.place_of(target);
     topic = at->topic;
     factors[old] = with;
     if (topic == old) return old;
@@ -106,7 +103,7 @@ inline int Sampler::redraw(TallyList list, int old) {
   return topic;
 }
 
-void Sampler::draw(TallyList outer, Tallies& inner, std::span<const LocalIndex> inner_of,
+void Sampler::draw(TopicCountList outer, SparseCounts& inner, std::span<const LocalIndex> inner_of,
                    Topic* topics) {
   touched_.clear();
   for (const auto [topic, count] : outer) {
@@ -120,7 +117,7 @@ void Sampler::draw(TallyList outer, Tallies& inner, std::span<const LocalIndex> 
   };
   for (std::size_t i = 0; i < inner_of.size(); ++i) {
     __builtin_prefetch(&inner.starts[upcoming(i + 8)]);
-    const Tally* soon = &inner.cells[inner.starts[upcoming(i + 3)]];
+    const TopicCount* soon = &inner.cells[inner.starts[upcoming(i + 3)]];
     for (int line = 0; line < 4; ++line) __builtin_prefetch(soon + 8 * line);
     topics[i] = static_cast<Topic>(redraw(inner[inner_of[i]], topics[i]));
   }

@@ -20,7 +20,8 @@ class Sampler {
           double smoothing, std::uint64_t seed);
 
   /// Draws the tokens of one outer thing; token i belongs to list `inner_of[i]` of `inner`.
-  void draw(TallyList outer, Tallies& inner, std::span<const LocalIndex> inner_of, Topic* topics);
+  void draw(TopicCountList outer, SparseCounts& inner, std::span<const LocalIndex> inner_of,
+            Topic* topics);
 
  private:
   static constexpr int block = 32;
@@ -28,7 +29,7 @@ class Sampler {
   void refresh(int topic);
   void shift(int topic, int by);
   int draw_from_prior(float target);
-  int redraw(TallyList list, int old);
+  int redraw(TopicCountList list, int old);
 
   std::vector<float> outer_prior_;
   std::vector<float> inner_prior_;

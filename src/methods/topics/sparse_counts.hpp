@@ -13,50 +13,51 @@ namespace blendspace::methods {
 
 using Topic = std::uint16_t;
 
-struct Tally {
+struct TopicCount {
   std::int32_t topic;
   std::int32_t count;
 };
 
 /// The topics of one word or document that have any tokens. It has room for as many as it has
 /// tokens.
-class TallyList {
+class TopicCountList {
  public:
   /// Unless it has been cleared, counts of 0 follow it up to a multiple of this.
   static constexpr int stride = 4;
 
-  explicit TallyList(Tally* head) : head_(head) {}
-  Tally* begin() const { return head_ + 1; }
-  Tally* end() const { return begin() + size(); }
+  explicit TopicCountList(TopicCount* head) : head_(head) {}
+  TopicCount* begin() const { return head_ + 1; }
+  TopicCount* end() const { return begin() + size(); }
   int size() const { return head_->count; }
   void clear() const { head_->count = 0; }
-  void append(Tally tally) const { begin()[head_->count++] = tally; }
+  void append(TopicCount entry) const { begin()[head_->count++] = entry; }
 
   void add(int topic) const {
-    Tally* at =
-        std::find_if(begin(), end(), [&](const Tally& tally) { return tally.topic == topic; });
+    TopicCount* at =
+        std::find_if(begin(), end(), [&](const TopicCount& entry) { return entry.topic == topic; });
     if (at == end()) append({topic, 0});
     ++at->count;
   }
 
-  void remove(Tally* at) const {
+  void remove(TopicCount* at) const {
     if (--at->count == 0) std::swap(*at, begin()[--head_->count]);
   }
 
  private:
-  Tally* head_;
+  TopicCount* head_;
 };
 
-/// A TallyList for each of some words or documents.
-struct Tallies {
+/// A TopicCountList for each of some words or documents.
+struct SparseCounts {
   void add_list(Index tokens, std::size_t topics) {
     starts.push_back(cells.size());
     const std::size_t strides =
-        (std::min<std::size_t>(tokens, topics) + TallyList::stride - 1) / TallyList::stride;
-    cells.insert(cells.end(), 1 + strides * TallyList::stride, Tally{0, 0});
+        (std::min<std::size_t>(tokens, topics) + TopicCountList::stride - 1) /
+        TopicCountList::stride;
+    cells.insert(cells.end(), 1 + strides * TopicCountList::stride, TopicCount{0, 0});
   }
   std::size_t size() const { return starts.size(); }
-  TallyList operator[](std::size_t i) { return TallyList(&cells[starts[i]]); }
+  TopicCountList operator[](std::size_t i) { return TopicCountList(&cells[starts[i]]); }
 
   /// Puts every list in order of topic. The order then depends on the counts alone, which lets a
   /// resumed run repeat the draws.
@@ -64,12 +65,12 @@ struct Tallies {
     std::vector<std::int32_t> counts(topics);
     std::vector<std::uint64_t> present(topics / 64 + 1, 0);
     for (std::size_t i = 0; i < size(); ++i) {
-      const TallyList list = (*this)[i];
+      const TopicCountList list = (*this)[i];
       for (const auto [topic, count] : list) {
         counts[topic] = count;
         present[topic >> 6] |= std::uint64_t{1} << (topic & 63);
       }
-      Tally* next = list.begin();
+      TopicCount* next = list.begin();
       for (int word = 0; next != list.end(); ++word) {
         for (auto bits = std::exchange(present[word], 0); bits != 0; bits &= bits - 1) {
           const int topic = 64 * word + std::countr_zero(bits);
@@ -80,7 +81,7 @@ struct Tallies {
   }
 
   Buffer<std::uint64_t> starts;
-  Buffer<Tally> cells;
+  Buffer<TopicCount> cells;
 };
 
 }  // namespace blendspace::methods

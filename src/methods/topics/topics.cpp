@@ -1,20 +1,19 @@
 #include "methods/topics/topics.hpp"
 
 #include <array>
-#include <vector>
 
 #include "model/schema.hpp"
 
 namespace blendspace::methods {
 
-void save_course(parallel::ArraySink& sink, const TopicCounts& fit, Index iteration) {
+void save_history(parallel::ArraySink& sink, const TopicFit& fit, Index iteration) {
   sink.write_once("/topics/iteration", std::array{iteration});
   sink.write_once(model::schema::topic_prior, fit.alpha.values);
   sink.write_once("/topics/beta", fit.beta.values);
   sink.write_once("/topics/convergence", fit.convergence);
 }
 
-Index load_course(const parallel::ArraySource& saved, TopicCounts& fit) {
+Index load_history(const parallel::ArraySource& saved, TopicFit& fit) {
   const auto numbers = [&](const char* path) {
     const Buffer<double> values = saved.read<double>(path);
     return std::vector(values.begin(), values.end());

@@ -23,7 +23,7 @@ struct TopicRequest {
 };
 
 /// The tokens of each topic, or their expectations.
-struct TopicCounts {
+struct TopicFit {
   /// Local. Fills a row of `topics` numbers, for one of this rank's words or documents.
   using Row = std::function<void(Index, float*)>;
 
@@ -41,14 +41,14 @@ struct TopicCounts {
 /// Collective. Each takes words by documents, and holds no array of tokens by topics.
 
 /// Collapsed Gibbs sampling. The counts must be whole. The result depends on the rank count.
-TopicCounts fit_gibbs(linalg::ColumnMatrix counts, const TopicRequest& request);
-TopicCounts fit_variational(linalg::ColumnMatrix counts, const TopicRequest& request);
-TopicCounts fit_plsa(linalg::ColumnMatrix counts, const TopicRequest& request);
+TopicFit fit_gibbs(linalg::ColumnMatrix counts, const TopicRequest& request);
+TopicFit fit_variational(linalg::ColumnMatrix counts, const TopicRequest& request);
+TopicFit fit_plsa(linalg::ColumnMatrix counts, const TopicRequest& request);
 
 /// Collective. The priors and the curve, as a checkpoint holds them beside a method's own state.
-void save_course(parallel::ArraySink& sink, const TopicCounts& fit, Index iteration);
+void save_history(parallel::ArraySink& sink, const TopicFit& fit, Index iteration);
 
 /// Local. Returns the iteration.
-Index load_course(const parallel::ArraySource& saved, TopicCounts& fit);
+Index load_history(const parallel::ArraySource& saved, TopicFit& fit);
 
 }  // namespace blendspace::methods

@@ -4,7 +4,7 @@
 
 #include "core/random.hpp"
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
 namespace {
 
 /// Half of them form clusters, and half trim the cut. Memory is so much faster than a cable that a
@@ -18,17 +18,18 @@ constexpr float load_of_a_following_cell = 0.5;
 constexpr float load_of_a_line = 2;
 constexpr float load_of_a_row = 4;
 
-/// How a coordinate draws a line to the second side, given its other lines on each.
-using Pull = float (*)(LocalIndex first, LocalIndex second);
+/// What a line gains by lying on the second side, for one coordinate, given its other lines on
+/// each.
+using Gain = float (*)(LocalIndex first, LocalIndex second);
 
 /// The majority's lead in standard deviations, so that lines follow the hubs.
-float pull_to_majority(LocalIndex first, LocalIndex second) {
+float majority_gain(LocalIndex first, LocalIndex second) {
   return (static_cast<float>(second) - static_cast<float>(first)) /
          std::sqrt(static_cast<float>(std::max<LocalIndex>(1, first + second)));
 }
 
 /// The fewer lines a side has left, the likelier it is that the coordinate can be freed of it.
-float pull_to_uncut(LocalIndex first, LocalIndex second) {
+float uncut_gain(LocalIndex first, LocalIndex second) {
   const auto chance = [](LocalIndex lines) {
     constexpr LocalIndex hopeless = 30;
     return 1 / static_cast<float>(1U << std::min(lines, hopeless));
@@ -36,19 +37,19 @@ float pull_to_uncut(LocalIndex first, LocalIndex second) {
   return chance(first) - chance(second);
 }
 
-/// Lines are ranked by their pull in this many classes.
-constexpr int pull_classes = 2048;
+/// Lines are ranked by their gain in this many buckets.
+constexpr int gain_buckets = 2048;
 
-int class_of(float pull) {
-  const float squeezed = pull / (1 + std::abs(pull));
-  return std::min(pull_classes - 1, static_cast<int>((squeezed + 1) * (pull_classes / 2.0F)));
+int bucket_of(float gain) {
+  const float squeezed = gain / (1 + std::abs(gain));
+  return std::min(gain_buckets - 1, static_cast<int>((squeezed + 1) * (gain_buckets / 2.0F)));
 }
 
 template <class T>
 class Bisector {
  public:
   Bisector(parallel::Comm comm, const parallel::Partition& homes, const Buffer<Index>& touched,
-           const Lines<T>& lines, double first_share)
+           const SparseLines<T>& lines, double first_share)
       : comm_(comm),
         halo_(comm, homes, touched),
         home_count_(homes.size()),
@@ -74,43 +75,43 @@ class Bisector {
     }
   }
 
-  void improve(Pull pull) {
-    std::vector<Index> loads = classify(pull);
+  void improve(Gain gain) {
+    std::vector<Index> loads = classify(gain);
     comm_.reduce_in_place(loads);
-    // The classes below `last` stay on the first side, and so does a part of that one.
+    // The buckets below `last` stay on the first side, and so does a part of that one.
     int last = 0;
     double missing = first_load_;
-    for (; last + 1 < pull_classes && static_cast<double>(loads[last]) < missing; ++last)
+    for (; last + 1 < gain_buckets && static_cast<double>(loads[last]) < missing; ++last)
       missing -= static_cast<double>(loads[last]);
     const double staying = missing / static_cast<double>(std::max<Index>(1, loads[last]));
     for (Leader& leader : leaders_) {
       const bool is_second =
-          leader.pull_class == last ? random_.uniform() >= staying : leader.pull_class > last;
+          leader.bucket == last ? random_.uniform() >= staying : leader.bucket > last;
       if (is_second != (leader.side == 1)) change_side(leader);
     }
   }
 
-  Halves finish() && {
+  Bisection finish() && {
     const Buffer<LocalIndex> second = sum_at_home(on_second_);
-    Halves halves{Buffer<Side>(lines_.size()), Buffer<LocalIndex>(lines_.size(), 0),
-                  Buffer<Uses>(second.size())};
-    auto end = halves.sides.end();
+    Bisection bisection{Buffer<HalfIndex>(lines_.size()), Buffer<LocalIndex>(lines_.size(), 0),
+                        Buffer<Uses>(second.size())};
+    auto end = bisection.sides.end();
     for (auto leader = leaders_.rbegin(); leader != leaders_.rend(); ++leader) {
-      const auto first = halves.sides.begin() + leader->line;
+      const auto first = bisection.sides.begin() + leader->line;
       std::fill(first, std::exchange(end, first), leader->side);
-      halves.loads[leader->line] = leader->load;
+      bisection.loads[leader->line] = leader->load;
     }
     for (std::size_t i = 0; i < second.size(); ++i)
-      halves.uses[i] = {uses_at_home_[i] - second[i], second[i]};
-    return halves;
+      bisection.uses[i] = {uses_at_home_[i] - second[i], second[i]};
+    return bisection;
   }
 
  private:
   struct Leader {
     LocalIndex line;
     LocalIndex load = 0;
-    std::uint16_t pull_class = 0;
-    Side side = 0;
+    std::uint16_t bucket = 0;
+    HalfIndex side = 0;
   };
 
   Buffer<LocalIndex> sum_at_home(const Buffer<LocalIndex>& by_touched) const {
@@ -134,22 +135,22 @@ class Bisector {
     for (const Cell<T>& cell : lines_[leader.line]) on_second_[cell.at] += change;
   }
 
-  /// Gives each leader its class, by its pull for a unit of load. Returns the load of each class.
-  std::vector<Index> classify(Pull pull) {
+  /// Gives each leader its bucket, by its gain for a unit of load. Returns the load of each bucket.
+  std::vector<Index> classify(Gain gain) {
     const Buffer<LocalIndex> second = halo_.fetch(sum_at_home(on_second_).data());
-    // A line does not count itself, so the pull depends on the side that it is on.
-    Buffer<std::array<float, 2>> pulls(second.size());
-    for (std::size_t at = 0; at < pulls.size(); ++at) {
+    // A line does not count itself, so the gain depends on the side that it is on.
+    Buffer<std::array<float, 2>> gains(second.size());
+    for (std::size_t at = 0; at < gains.size(); ++at) {
       const LocalIndex first = uses_[at] - second[at];
-      pulls[at] = {first > 0 ? pull(first - 1, second[at]) : 0,
-                   second[at] > 0 ? pull(first, second[at] - 1) : 0};
+      gains[at] = {first > 0 ? gain(first - 1, second[at]) : 0,
+                   second[at] > 0 ? gain(first, second[at] - 1) : 0};
     }
-    std::vector<Index> loads(pull_classes, 0);
+    std::vector<Index> loads(gain_buckets, 0);
     for (Leader& leader : leaders_) {
       float sum = 0;
-      for (const Cell<T>& cell : lines_[leader.line]) sum += pulls[cell.at][leader.side];
-      leader.pull_class = class_of(sum / static_cast<float>(leader.load));
-      loads[leader.pull_class] += leader.load;
+      for (const Cell<T>& cell : lines_[leader.line]) sum += gains[cell.at][leader.side];
+      leader.bucket = bucket_of(sum / static_cast<float>(leader.load));
+      loads[leader.bucket] += leader.load;
     }
     return loads;
   }
@@ -157,7 +158,7 @@ class Bisector {
   parallel::Comm comm_;
   parallel::Halo halo_;
   std::size_t home_count_;
-  const Lines<T>& lines_;
+  const SparseLines<T>& lines_;
   double first_load_ = 0;
   std::vector<Leader> leaders_;
   /// For each touched coordinate, this rank's cells on the second side.
@@ -171,19 +172,19 @@ class Bisector {
 }  // namespace
 
 template <class T>
-Halves bisect(parallel::Comm comm, const parallel::Partition& homes, const Buffer<Index>& touched,
-              const Lines<T>& lines, double first_share) {
+Bisection bisect(parallel::Comm comm, const parallel::Partition& homes,
+                 const Buffer<Index>& touched, const SparseLines<T>& lines, double first_share) {
   Bisector<T> bisector(comm, homes, touched, lines, first_share);
   const int rounds =
       parallel::Nodes::of(comm).count() > 1 ? rounds_between_nodes : rounds_within_node;
   for (int round = 0; round < rounds; ++round)
-    bisector.improve(2 * round < rounds ? pull_to_majority : pull_to_uncut);
+    bisector.improve(2 * round < rounds ? majority_gain : uncut_gain);
   return std::move(bisector).finish();
 }
 
-template Halves bisect(parallel::Comm, const parallel::Partition&, const Buffer<Index>&,
-                       const Lines<float>&, double);
-template Halves bisect(parallel::Comm, const parallel::Partition&, const Buffer<Index>&,
-                       const Lines<double>&, double);
+template Bisection bisect(parallel::Comm, const parallel::Partition&, const Buffer<Index>&,
+                          const SparseLines<float>&, double);
+template Bisection bisect(parallel::Comm, const parallel::Partition&, const Buffer<Index>&,
+                          const SparseLines<double>&, double);
 
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

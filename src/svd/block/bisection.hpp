@@ -4,17 +4,17 @@
 
 #include "svd/block/lines.hpp"
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
 
 /// 0 for the first half, and 1 for the second.
-using Side = std::uint8_t;
+using HalfIndex = std::uint8_t;
 /// The leading lines that a coordinate has on each side. It only guides choices, so it need not be
 /// wide.
 using Uses = std::array<LocalIndex, 2>;
 
-struct Halves {
+struct Bisection {
   /// For each of this rank's lines.
-  Buffer<Side> sides;
+  Buffer<HalfIndex> sides;
   /// About what each costs in a product, in cells, with its followers. Theirs are 0.
   Buffer<LocalIndex> loads;
   /// For each coordinate that is at home on this rank.
@@ -32,7 +32,7 @@ struct Halves {
 ///
 /// Cost for each round: one pass over the cells, and four bytes for a ghost there and back.
 template <class T>
-Halves bisect(parallel::Comm comm, const parallel::Partition& homes, const Buffer<Index>& touched,
-              const Lines<T>& lines, double first_share);
+Bisection bisect(parallel::Comm comm, const parallel::Partition& homes,
+                 const Buffer<Index>& touched, const SparseLines<T>& lines, double first_share);
 
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

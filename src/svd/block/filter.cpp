@@ -7,7 +7,7 @@
 
 namespace blendspace::svd {
 
-std::vector<double> Filter::roots() const {
+std::vector<double> ChebyshevFilter::roots() const {
   if (is_plain()) return {0};
   std::vector<double> roots;
   for (int i = degree - 1; i >= 0; --i)
@@ -25,18 +25,20 @@ std::vector<double> Filter::roots() const {
   return roots;
 }
 
-double Filter::scale() const { return is_plain() ? 1 : 4 / cut * std::pow(0.5, 1.0 / degree); }
+double ChebyshevFilter::scale() const {
+  return is_plain() ? 1 : 4 / cut * std::pow(0.5, 1.0 / degree);
+}
 
-double Filter::growth(double eigenvalue) const {
+double ChebyshevFilter::growth(double eigenvalue) const {
   return std::acosh(std::max(1.0, 2 * eigenvalue / cut - 1));
 }
 
-double Filter::eigenvalue(double filtered) const {
+double ChebyshevFilter::eigenvalue(double filtered) const {
   if (is_plain()) return filtered;
   return cut * (1 + std::cosh(std::acosh(std::max(1.0, filtered)) / degree)) / 2;
 }
 
-double Filter::relative_residual(double filtered, double residual) const {
+double ChebyshevFilter::relative_residual(double filtered, double residual) const {
   const double above_the_rest = is_plain() ? filtered : filtered - 1;
   return above_the_rest > 0 ? residual / above_the_rest : std::numeric_limits<double>::infinity();
 }

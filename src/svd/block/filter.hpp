@@ -6,7 +6,7 @@ namespace blendspace::svd {
 
 /// A Chebyshev polynomial that stays within ±1 from 0 to `cut` and grows fast above it. Degree 1
 /// stands for no filter at all: the eigenvalue itself.
-struct Filter {
+struct ChebyshevFilter {
   int degree = 1;
   double cut = 0;
 

@@ -4,9 +4,17 @@
 
 #include "core/listener.hpp"
 #include "core/random.hpp"
-#include "svd/block/overlap.hpp"
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
+
+/// A rank's lines in three lists, so that a product can work while rows are on the network. The
+/// first and the last touch no coordinate of another node.
+struct OverlapPhases {
+  Buffer<LocalIndex> while_fetching;
+  Buffer<LocalIndex> between;
+  Buffer<LocalIndex> while_returning;
+};
+
 namespace {
 
 /// Gives coordinates first..end the places first..end: region by region, and within one by falling
@@ -37,16 +45,48 @@ void move_rows(Buffer<T>& rows, std::size_t width, const Buffer<LocalIndex>& bef
   rows = std::move(moved);
 }
 
+/// Collective. The ranks of a node wait for each other after every phase, so they get phases of
+/// about one length. Each phase keeps the lines' `order`.
+template <class T>
+OverlapPhases split_for_overlap(parallel::Comm comm, const IndexMap& map,
+                                const SparseLines<T>& lines, Buffer<LocalIndex> order) {
+  const parallel::Nodes& nodes = parallel::Nodes::of(comm);
+  if (nodes.count() == 1) return {.between = std::move(order)};
+  std::vector<bool> is_far(map.owned.size(), false);
+  for (const Index ghost : map.ghosts) is_far.push_back(!nodes.is_here(map.owners.owner(ghost)));
+  std::vector<bool> must_wait(lines.size());
+  Index free_cells = 0;
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    must_wait[line] =
+        std::ranges::any_of(lines[line], [&](const Cell<T>& cell) { return is_far[cell.at]; });
+    if (!must_wait[line]) free_cells += std::ssize(lines[line]);
+  }
+
+  const Index phase_cells = nodes.here().min(free_cells) / 2;
+  OverlapPhases phases;
+  Index taken = 0;
+  for (const LocalIndex line : order) {
+    if (must_wait[line] || taken >= 2 * phase_cells) {
+      phases.between.push_back(line);
+      continue;
+    }
+    (taken < phase_cells ? phases.while_fetching : phases.while_returning).push_back(line);
+    taken += std::ssize(lines[line]);
+  }
+  return phases;
+}
+
 }  // namespace
 
 template <class T>
-Gram<T>::Gram(const TallMatrix& matrix, bool deals) : matrix_(matrix) {
-  Lines<T>& lines = lines_.emplace();
+Gram<T>::Gram(const TallMatrix& matrix, bool partitions) : matrix_(matrix) {
+  SparseLines<T>& lines = lines_.emplace();
   Buffer<double> diagonal;
   matrix.comm.agree([&] { lines = condensed<T>(matrix, diagonal); });
   matrix.add_ghosts(diagonal.data(), 1);
-  layout_ = deals && matrix.comm.size() > 1 ? deal(matrix, lines) : layout_of(matrix);
-  places_.resize(rows() + layout_.ghosts.size());
+  map_ =
+      partitions && matrix.comm.size() > 1 ? partition_lines(matrix, lines) : natural_map(matrix);
+  places_.resize(rows() + map_.ghosts.size());
   arrange(lines, find_regions(lines, places_.size()));
   diagonal = from_natural_->fetch(diagonal.data());
   diagonal_.assign(diagonal.begin(), diagonal.end());
@@ -54,39 +94,40 @@ Gram<T>::Gram(const TallMatrix& matrix, bool deals) : matrix_(matrix) {
 }
 
 template <class T>
-void Gram<T>::arrange(const Lines<T>& lines, const Regions& regions) {
+void Gram<T>::arrange(const SparseLines<T>& lines, const Regions& regions) {
   cohesion_ = regions.cohesion(lines);
   const Buffer<LocalIndex> uses = count_uses(lines, places_.size());
   place_by_region(regions, uses, 0, rows(), places_);
   link_ghosts(regions, uses);
   Buffer<Index> by_place(rows());
-  for (std::size_t i = 0; i < rows(); ++i) by_place[places_[i]] = layout_.owned[i];
+  for (std::size_t i = 0; i < rows(); ++i) by_place[places_[i]] = map_.owned[i];
   from_natural_.emplace(matrix_.comm, matrix_.coordinates, by_place);
   pack(lines, regions, uses);
 }
 
 template <class T>
 void Gram<T>::link_ghosts(const Regions& regions, const Buffer<LocalIndex>& uses) {
-  const Buffer<Index>& ghosts = layout_.ghosts;
+  const Buffer<Index>& ghosts = map_.ghosts;
   // Each owner's ghosts stay together, as they arrive.
   for (auto first = ghosts.begin(), end = first; first != ghosts.end(); first = end) {
-    end = std::lower_bound(first, ghosts.end(), layout_.owners.end(layout_.owners.owner(*first)));
+    end = std::lower_bound(first, ghosts.end(), map_.owners.end(map_.owners.owner(*first)));
     place_by_region(regions, uses, rows() + (first - ghosts.begin()),
                     rows() + (end - ghosts.begin()), places_);
   }
   Buffer<Index> wanted(ghosts.size());
   for (std::size_t g = 0; g < wanted.size(); ++g) wanted[places_[rows() + g] - rows()] = ghosts[g];
-  ghosts_.emplace(matrix_.comm, layout_.owners, wanted).renumber_owned(places_);
+  ghosts_.emplace(matrix_.comm, map_.owners, wanted).renumber_owned(places_);
 }
 
 template <class T>
-void Gram<T>::pack(const Lines<T>& lines, const Regions& regions, const Buffer<LocalIndex>& uses) {
-  const Shifts shifts = into_shifts(matrix_.comm, layout_, lines,
-                                    regions.order(lines, find_followers(lines, places_.size())));
+void Gram<T>::pack(const SparseLines<T>& lines, const Regions& regions,
+                   const Buffer<LocalIndex>& uses) {
+  const OverlapPhases phases = split_for_overlap(
+      matrix_.comm, map_, lines, regions.order(lines, find_followers(lines, places_.size())));
   matrix_.comm.agree([&] {
-    while_fetching_.emplace(lines, shifts.while_fetching, places_, uses);
-    between_.emplace(lines, shifts.between, places_, uses);
-    while_returning_.emplace(lines, shifts.while_returning, places_, uses);
+    while_fetching_.emplace(lines, phases.while_fetching, places_, uses);
+    between_.emplace(lines, phases.between, places_, uses);
+    while_returning_.emplace(lines, phases.while_returning, places_, uses);
     for (Panel<T>& panel : work_) panel.reserve(places_.size() * lanes);
   });
 }
@@ -128,10 +169,10 @@ void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
   // The ghosts' rows lie past the panels' size, within their capacity.
   x.resize(places_.size() * lanes);
   y.resize(x.size());
-  const parallel::Rows<T> x_ghosts{x.data() + owned, lanes};
-  const parallel::Rows<const T> y_ghosts{y.data() + owned, lanes};
-  const auto let_messages_move = [&] { trip_.progress(); };
-  trip_.begin_fetch(*ghosts_, {x.data(), lanes}, x_ghosts);
+  const parallel::StridedRows<T> x_ghosts{x.data() + owned, lanes};
+  const parallel::StridedRows<const T> y_ghosts{y.data() + owned, lanes};
+  const auto let_messages_move = [&] { transfer_.progress(); };
+  transfer_.begin_fetch(*ghosts_, {x.data(), lanes}, x_ghosts);
   simd::dispatch([&](auto width) {
     using L = simd::Lanes<T, width>;
     const T* from = x.data();
@@ -143,11 +184,11 @@ void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
   });
   std::fill(y.begin() + owned, y.end(), T{0});
   while_fetching_->add_product(x.data(), y.data(), static_cast<T>(scale), let_messages_move);
-  trip_.end_fetch(*ghosts_, x_ghosts);
+  transfer_.end_fetch(*ghosts_, x_ghosts);
   between_->add_product(x.data(), y.data(), static_cast<T>(scale));
-  trip_.begin_reduce(*ghosts_, y_ghosts);
+  transfer_.begin_reduce(*ghosts_, y_ghosts);
   while_returning_->add_product(x.data(), y.data(), static_cast<T>(scale), let_messages_move);
-  trip_.end_reduce(*ghosts_, y_ghosts, {y.data(), lanes});
+  transfer_.end_reduce(*ghosts_, y_ghosts, {y.data(), lanes});
   x.resize(owned);
   y.resize(owned);
   if (matrix_.is_centred()) add_centring(x, y, scale);
@@ -155,8 +196,8 @@ void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
 
 template <class T>
 void Gram<T>::add_centring(const Panel<T>& x, Panel<T>& y, double scale) const {
-  const Dense along = inner_products<T>(matrix_.comm, {&centring_}, x);
-  combine<T>({&centring_}, scale * centring_mix_ * along, {&y, 1}, true);
+  const Dense along = linalg::inner_products<T>(matrix_.comm, {&centring_}, x);
+  linalg::combine<T>({&centring_}, scale * centring_mix_ * along, {&y, 1}, true);
 }
 
 template <class T>
@@ -168,10 +209,10 @@ Panel<T> Gram<T>::polynomial(const Panel<T>& x, std::span<const double> roots, d
     check_in();
     apply(work_[0], work_[1], root, scale);
     std::swap(work_[0], work_[1]);
-    if (!deflated.empty()) project_out(matrix_.comm, deflated, work_[0]);
+    if (!deflated.empty()) linalg::project_out(matrix_.comm, deflated, work_[0]);
   }
   Panel<T> result(x.size());
-  if (layout_.ghosts.empty()) return std::exchange(work_[0], std::move(result));
+  if (map_.ghosts.empty()) return std::exchange(work_[0], std::move(result));
   std::copy(work_[0].begin(), work_[0].end(), result.begin());
   return result;
 }
@@ -179,7 +220,7 @@ Panel<T> Gram<T>::polynomial(const Panel<T>& x, std::span<const double> roots, d
 template <class T>
 void Gram<T>::rearrange(const Panel<T>& guide, std::vector<Panel<T>*> panels) {
   if (!lines_) return;
-  const Lines<T> lines = std::move(*lines_);
+  const SparseLines<T> lines = std::move(*lines_);
   settle();
   constexpr int signs = 10;
   Panel<T>& x = work_[0];
@@ -205,7 +246,7 @@ template <class T>
 Panel<T> Gram<T>::random_panel(std::uint64_t seed) const {
   Panel<T> panel(rows() * lanes);
   for (std::size_t i = 0; i < rows(); ++i) {
-    Random random(mix(seed, layout_.owned[i]));
+    Random random(mix(seed, map_.owned[i]));
     for (int l = 0; l < lanes; l += 4) {
       const auto numbers = std::bit_cast<std::array<std::int16_t, 4>>(random.next());
       for (int j = 0; j < 4; ++j)
@@ -218,4 +259,4 @@ Panel<T> Gram<T>::random_panel(std::uint64_t seed) const {
 template class Gram<float>;
 template class Gram<double>;
 
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

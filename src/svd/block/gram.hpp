@@ -8,7 +8,12 @@
 #include "svd/block/partitioning.hpp"
 #include "svd/block/regions.hpp"
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
+
+using linalg::Dense;
+using linalg::lanes;
+using linalg::Panel;
+using linalg::PanelList;
 
 /// G = BᵀB for a TallMatrix B, centred if that is, applied to panels without being formed.
 ///
@@ -18,13 +23,13 @@ namespace blendspace::linalg {
 template <class T>
 class Gram {
  public:
-  /// Collective. Dealing the lines afresh costs as much as some dozens of products, and makes every
-  /// later one send less.
-  explicit Gram(const TallMatrix& matrix, bool deals = false);
+  /// Collective. Partitioning the lines anew costs as much as some dozens of products, and makes
+  /// every later one send less.
+  explicit Gram(const TallMatrix& matrix, bool partitions = false);
 
   const TallMatrix& matrix() const { return matrix_; }
   /// This rank's, of a placed panel.
-  std::size_t rows() const { return layout_.owned.size(); }
+  std::size_t rows() const { return map_.owned.size(); }
 
   /// Collective.
   template <class U>
@@ -43,6 +48,9 @@ class Gram {
   Panel<T> polynomial(const Panel<T>& x, std::span<const double> roots, double scale,
                       const PanelList<T>& deflated = {});
 
+  /// Collective. G `x`.
+  Panel<T> times(const Panel<T>& x) { return polynomial(x, std::array{0.0}, 1); }
+
   /// Collective. Given rough leading eigenvectors, whose signs follow the graph's communities, may
   /// find better places. The rows of `panels` then move to these.
   void rearrange(const Panel<T>& guide, std::vector<Panel<T>*> panels);
@@ -54,29 +62,29 @@ class Gram {
   Panel<T> random_panel(std::uint64_t seed) const;
 
  private:
-  void arrange(const Lines<T>& lines, const Regions& regions);
+  void arrange(const SparseLines<T>& lines, const Regions& regions);
   void link_ghosts(const Regions& regions, const Buffer<LocalIndex>& uses);
-  void pack(const Lines<T>& lines, const Regions& regions, const Buffer<LocalIndex>& uses);
+  void pack(const SparseLines<T>& lines, const Regions& regions, const Buffer<LocalIndex>& uses);
   void prepare_centring();
   void apply(Panel<T>& x, Panel<T>& y, double root, double scale);
   void add_centring(const Panel<T>& x, Panel<T>& y, double scale) const;
 
   const TallMatrix& matrix_;
-  Layout layout_;
-  /// The row of the panels that holds each of the layout's coordinates.
+  IndexMap map_;
+  /// The row of the panels that holds each of the map's coordinates.
   Buffer<LocalIndex> places_;
   double cohesion_ = 0;
   std::optional<parallel::Halo> from_natural_;
   std::optional<parallel::Halo> ghosts_;
-  parallel::Halo::Trip<T> trip_;
+  parallel::Halo::Transfer<T> transfer_;
 
   /// The lines that are taken while rows come from other nodes, and while sums go back to them.
   /// They touch none of those rows. On one node, all lines are `between`.
   std::optional<PackedLines<T>> while_fetching_;
   std::optional<PackedLines<T>> between_;
   std::optional<PackedLines<T>> while_returning_;
-  /// The same lines with the layout's coordinates, until they are settled.
-  std::optional<Lines<T>> lines_;
+  /// The same lines with the map's coordinates, until they are settled.
+  std::optional<SparseLines<T>> lines_;
   /// What the lines of one cell add to G.
   Buffer<T> diagonal_;
   /// With room for the ghosts.
@@ -86,4 +94,4 @@ class Gram {
   Dense centring_mix_;
 };
 
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

@@ -7,22 +7,20 @@
 namespace blendspace::svd {
 
 using linalg::Column;
-using linalg::Dense;
-using linalg::lanes;
 using linalg::list_of;
 
 template <class T>
-linalg::PanelList<T> Lanczos<T>::applied() const {
+PanelList<T> Lanczos<T>::applied() const {
   return list_of<T>(std::span(basis).first(basis.size() - 1));
 }
 
 /// Makes `panel` orthonormal and orthogonal to all others, and returns what it was in terms of the
 /// basis and of what it is now. Where it lacks rank, random vectors fill it up.
 template <class T>
-Dense Lanczos<T>::orthonormalize(Panel& panel) {
+Dense Lanczos<T>::orthonormalize(Panel<T>& panel) {
   const parallel::Comm comm = gram.matrix().comm;
-  linalg::PanelList<T> all = list_of<T>(locked);
-  for (const Panel& other : basis) all.push_back(&other);
+  PanelList<T> all = list_of<T>(locked);
+  for (const Panel<T>& other : basis) all.push_back(&other);
   const Index others = std::ssize(all) * lanes;
   const Index in_basis = std::ssize(basis) * lanes;
   all.push_back(&panel);
@@ -52,7 +50,7 @@ Dense Lanczos<T>::orthonormalize(Panel& panel) {
         lengths.asDiagonal() * vectors.transpose() * norms.asDiagonal() * was.bottomRows(lanes);
     if (values.minCoeff() > well_conditioned) return was;
     if (pass % 3 != 2 || values.minCoeff() > lost) continue;
-    const Panel fresh = random_panel();
+    const Panel<T> fresh = random_panel();
     for (int l = 0; l < lanes; ++l) {
       if (values[l] > lost) continue;
       was.row(in_basis + l).setZero();
@@ -63,7 +61,7 @@ Dense Lanczos<T>::orthonormalize(Panel& panel) {
 }
 
 template <class T>
-void Lanczos<T>::begin(Panel start, Filter next_filter) {
+void Lanczos<T>::begin(Panel<T> start, ChebyshevFilter next_filter) {
   filter = next_filter;
   basis.clear();
   orthonormalize(start);
@@ -75,7 +73,7 @@ template <class T>
 void Lanczos<T>::step() {
   const auto dominant =
       list_of<T>(std::span(locked).first(filter.is_plain() ? 0 : dominant_panels));
-  Panel next = gram.polynomial(basis.back(), filter.roots(), filter.scale(), dominant);
+  Panel<T> next = gram.polynomial(basis.back(), filter.roots(), filter.scale(), dominant);
   // With the recurrence's large terms gone first, one pass over the whole basis is enough.
   const auto recent = list_of<T>(std::span(basis).last(std::min<std::size_t>(2, basis.size())));
   const Dense recurrence = linalg::project_out(gram.matrix().comm, recent, next);
@@ -116,15 +114,15 @@ template <class T>
 void Lanczos<T>::lock(const Ritz& ritz, Index count) {
   const std::span panels = std::span(basis).first(simd::padded(count) / lanes);
   linalg::combine<T>(applied(), ritz.mixing.leftCols(count), panels);
-  for (Panel& panel : panels) locked.push_back(std::move(panel));
+  for (Panel<T>& panel : panels) locked.push_back(std::move(panel));
   for (Index i = 0; i < count; ++i) locked_values.push_back(std::max(0.0, ritz.values[i]));
   locked_values.resize(locked.size() * lanes, vacant);
   basis.clear();
 }
 
 template <class T>
-linalg::Panel<T> Lanczos<T>::mixture(const Dense& mixing) const {
-  Panel panel(gram.rows() * lanes);
+Panel<T> Lanczos<T>::mixture(const Dense& mixing) const {
+  Panel<T> panel(gram.rows() * lanes);
   linalg::combine<T>(applied(), mixing, {&panel, 1});
   return panel;
 }

@@ -12,17 +12,15 @@ struct Ritz {
   /// Estimates, relative to the values.
   linalg::Column residuals;
   linalg::Column filtered_values;
-  linalg::Dense mixing;
+  Dense mixing;
 };
 
 /// Block Lanczos on a polynomial of G with full orthogonalisation and thick restarts, in the
 /// complement of some locked vectors. Every function is collective.
 template <class T>
 struct Lanczos {
-  using Panel = linalg::Panel<T>;
-
   /// Drops the basis, and starts again from `start`.
-  void begin(Panel start, Filter next_filter);
+  void begin(Panel<T> start, ChebyshevFilter next_filter);
   void step();
   Ritz ritz() const;
   /// Shrinks the basis to the first `panels` of Ritz vectors.
@@ -30,28 +28,28 @@ struct Lanczos {
   /// Adds the first `count` Ritz vectors to the locked ones, and uses up the basis.
   void lock(const Ritz& ritz, Index count);
   /// Local. The basis times one panel's worth of columns.
-  Panel mixture(const linalg::Dense& mixing) const;
-  Panel random_panel() { return gram.random_panel(seed++); }
+  Panel<T> mixture(const Dense& mixing) const;
+  Panel<T> random_panel() { return gram.random_panel(seed++); }
   /// The vectors that the operator has been applied to.
   Index size() const { return projected.cols(); }
 
-  linalg::Gram<T>& gram;
+  Gram<T>& gram;
   std::uint64_t seed;
-  Filter filter;
-  std::vector<Panel> locked;
+  ChebyshevFilter filter;
+  std::vector<Panel<T>> locked;
   /// One for each lane of `locked`; `vacant` for a lane of zeros.
   std::vector<double> locked_values;
   static constexpr double vacant = -1;
   /// How many of the locked panels hold vectors that the filter would blow up.
   Index dominant_panels = 0;
   /// The last panel waits for the next step.
-  std::vector<Panel> basis;
+  std::vector<Panel<T>> basis;
   /// The operator times the basis, in terms of the basis with the waiting panel.
-  linalg::Dense projected;
+  Dense projected;
 
  private:
-  linalg::Dense orthonormalize(Panel& panel);
-  linalg::PanelList<T> applied() const;
+  Dense orthonormalize(Panel<T>& panel);
+  PanelList<T> applied() const;
 };
 
 }  // namespace blendspace::svd

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
 namespace {
 
 /// The factor by which line `b` is line `a`, or 0.
@@ -25,9 +25,9 @@ double proportion(std::span<const Cell<T>> a, std::span<const Cell<T>> b) {
 }  // namespace
 
 template <class T>
-Lines<T> condensed(const TallMatrix& matrix, Buffer<double>& diagonal) {
+SparseLines<T> condensed(const TallMatrix& matrix, Buffer<double>& diagonal) {
   diagonal.assign(matrix.local_coordinates(), 0.0);
-  Lines<T> lines;
+  SparseLines<T> lines;
   lines.starts.reserve(matrix.lines.size() + 1);
   lines.cells.resize(matrix.local_cells());
   // The square of what each line is to be multiplied by.
@@ -77,7 +77,7 @@ Lines<T> condensed(const TallMatrix& matrix, Buffer<double>& diagonal) {
   return lines;
 }
 
-template Lines<float> condensed(const TallMatrix&, Buffer<double>&);
-template Lines<double> condensed(const TallMatrix&, Buffer<double>&);
+template SparseLines<float> condensed(const TallMatrix&, Buffer<double>&);
+template SparseLines<double> condensed(const TallMatrix&, Buffer<double>&);
 
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

@@ -4,7 +4,9 @@
 
 #include "linalg/tall_matrix.hpp"
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
+
+using linalg::TallMatrix;
 
 template <class T>
 struct Cell {
@@ -15,7 +17,7 @@ struct Cell {
 
 /// Some lines, as the solver works on them: free to be merged, and to be moved to another rank.
 template <class T>
-struct Lines {
+struct SparseLines {
   std::size_t size() const { return starts.size() - 1; }
   std::span<const Cell<T>> operator[](std::size_t line) const {
     return {cells.data() + starts[line], cells.data() + starts[line + 1]};
@@ -28,13 +30,14 @@ struct Lines {
 /// Local. Fewer lines with the same BᵀB. Proportional lines merge, and those of one cell go to
 /// `diagonal`, which gets an entry for each local coordinate.
 template <class T>
-Lines<T> condensed(const TallMatrix& matrix, Buffer<double>& diagonal);
+SparseLines<T> condensed(const TallMatrix& matrix, Buffer<double>& diagonal);
 
-/// Local. For each line, whether it is a *follower*: all its coordinates are those of the last line
-/// before it that is none, its *leader*. A concept's features follow its neighbour column so. A
-/// follower that stays with its leader needs no row that is not at hand already.
+/// Local. For each line, whether it is a *follower*. Going through the lines in order, one whose
+/// coordinates all occur in the current *leader* follows it, and any other becomes the next leader.
+/// A concept's features follow its neighbour column so. A follower that stays with its leader needs
+/// no row that is not in the cache already.
 template <class T>
-std::vector<bool> find_followers(const Lines<T>& lines, std::size_t coordinates) {
+std::vector<bool> find_followers(const SparseLines<T>& lines, std::size_t coordinates) {
   std::vector<bool> follows(lines.size());
   std::vector<bool> is_led(coordinates, false);
   std::span<const Cell<T>> leader;
@@ -51,10 +54,10 @@ std::vector<bool> find_followers(const Lines<T>& lines, std::size_t coordinates)
 
 /// Local. How many cells each of so many coordinates has.
 template <class T>
-Buffer<LocalIndex> count_uses(const Lines<T>& lines, std::size_t coordinates) {
+Buffer<LocalIndex> count_uses(const SparseLines<T>& lines, std::size_t coordinates) {
   Buffer<LocalIndex> uses(coordinates, 0);
   for (const Cell<T>& cell : lines.cells) ++uses[cell.at];
   return uses;
 }
 
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

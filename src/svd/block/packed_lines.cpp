@@ -1,11 +1,12 @@
 #include "svd/block/packed_lines.hpp"
 
+#include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "core/simd.hpp"
-#include "svd/block/hub_sums.hpp"
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
 namespace {
 
 using simd::lanes;
@@ -66,8 +67,47 @@ void add_long_line(const Cell<T>* cell, std::size_t length, const T* x, T* y, T 
 
 }  // namespace
 
+/// Takes the hubs' sums out of a panel after each run of lines, so that they restart from 0.
 template <class T>
-PackedLines<T>::PackedLines(const Lines<T>& lines, std::span<const LocalIndex> chosen,
+class HubSums {
+ public:
+  HubSums(const std::vector<LocalIndex>& hubs, T* panel)
+      : hubs_(hubs), panel_(panel), sums_(hubs.size() * lanes, 0.0) {}
+
+  /// Calls `add(count)` for successive parts of so many lines.
+  template <class Add>
+  void in_runs(std::size_t lines, Add add) {
+    while (lines > 0) {
+      const std::size_t count = std::min(lines, run_ - added_);
+      add(count);
+      lines -= count;
+      added_ = (added_ + count) % run_;
+      if (added_ == 0) for_each([](T& entry, double& sum) { sum += std::exchange(entry, T{0}); });
+    }
+  }
+  void put_back() {
+    for_each([](T& entry, double sum) { entry = static_cast<T>(entry + sum); });
+  }
+
+ private:
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (std::size_t h = 0; h < hubs_.size(); ++h) {
+      for (int l = 0; l < lanes; ++l)
+        visit(panel_[std::size_t{hubs_[h]} * lanes + l], sums_[h * lanes + l]);
+    }
+  }
+
+  const std::vector<LocalIndex>& hubs_;
+  T* panel_;
+  std::vector<double> sums_;
+  /// Longer where hubs are many, so that visiting them stays a small part of the work.
+  std::size_t run_ = std::max<std::size_t>(4096, 8 * hubs_.size());
+  std::size_t added_ = 0;
+};
+
+template <class T>
+PackedLines<T>::PackedLines(const SparseLines<T>& lines, std::span<const LocalIndex> chosen,
                             const Buffer<LocalIndex>& places, const Buffer<LocalIndex>& uses) {
   constexpr LocalIndex hub_uses = 1 << 15;
   for (std::size_t at = 0; at < uses.size(); ++at) {
@@ -85,7 +125,7 @@ PackedLines<T>::PackedLines(const Lines<T>& lines, std::span<const LocalIndex> c
 }
 
 template <class T>
-void PackedLines<T>::add_batch(const Lines<T>& lines, std::span<const LocalIndex> batch,
+void PackedLines<T>::add_batch(const SparseLines<T>& lines, std::span<const LocalIndex> batch,
                                const Buffer<LocalIndex>& places) {
   const auto class_of = [&](LocalIndex line) {
     return lines[line].size() > longest_unrolled ? 0 : lines[line].size();
@@ -139,4 +179,4 @@ void PackedLines<T>::add_product(const T* x, T* y, T scale,
 template class PackedLines<float>;
 template class PackedLines<double>;
 
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

@@ -5,7 +5,7 @@
 
 #include "svd/block/lines.hpp"
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
 
 /// Some of this rank's lines, laid out for the product with BᵀB. Short ones are grouped by length,
 /// so that no branch is missed.
@@ -14,7 +14,7 @@ class PackedLines {
  public:
   /// Local. Takes the `chosen` lines, in about that order. Each coordinate has a row of the panels
   /// in `places`, and its cell count in `uses`.
-  PackedLines(const Lines<T>& lines, std::span<const LocalIndex> chosen,
+  PackedLines(const SparseLines<T>& lines, std::span<const LocalIndex> chosen,
               const Buffer<LocalIndex>& places, const Buffer<LocalIndex>& uses);
 
   /// Local. y += `scale` BᵀB x, in one pass that never stores B x. Calls `pause`, if there is one,
@@ -22,7 +22,7 @@ class PackedLines {
   void add_product(const T* x, T* y, T scale, const std::function<void()>& pause = {}) const;
 
  private:
-  void add_batch(const Lines<T>& lines, std::span<const LocalIndex> batch,
+  void add_batch(const SparseLines<T>& lines, std::span<const LocalIndex> batch,
                  const Buffer<LocalIndex>& places);
 
   static constexpr int longest_unrolled = 8;
@@ -40,4 +40,4 @@ class PackedLines {
   std::vector<LocalIndex> hubs_;
 };
 
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

@@ -6,8 +6,6 @@
 namespace blendspace::svd {
 namespace {
 
-using linalg::lanes;
-
 /// Rough processor cycles. Only their ratios matter, and they do not depend on the rank count.
 double product_cost(const Workload& work) { return 6.0 * work.cells + 20.0 * work.coordinates; }
 double orthogonalising_cost(const Workload& work, double basis_size) {
@@ -28,9 +26,9 @@ double value_at(const Ritz& survey, Index coordinates, double count) {
 
 }  // namespace
 
-Plan make_plan(const Ritz& survey, const Workload& work) {
+FilterPlan make_plan(const Ritz& survey, const Workload& work) {
   const auto rank = static_cast<double>(work.rank);
-  Plan plan{.last_wanted = value_at(survey, work.coordinates, rank)};
+  FilterPlan plan{.last_wanted = value_at(survey, work.coordinates, rank)};
   constexpr double least_gap = 0.98;
   plan.filter.cut = std::min(least_gap * plan.last_wanted,
                              value_at(survey, work.coordinates, 2.5 * rank + 2 * lanes));
@@ -42,7 +40,7 @@ Plan make_plan(const Ritz& survey, const Workload& work) {
   return plan;
 }
 
-int safe_degree(const Plan& plan, double largest, double range) {
+int safe_degree(const FilterPlan& plan, double largest, double range) {
   const double spread = plan.filter.growth(largest) - plan.filter.growth(plan.last_wanted);
   return static_cast<int>(
       std::clamp<double>(std::log(range) / std::max(spread, 1e-9), 1, plan.filter.degree));

@@ -7,11 +7,8 @@
 namespace blendspace::svd {
 namespace {
 
-using linalg::Dense;
-using linalg::lanes;
-
 /// Gram-Schmidt, so that a vector is never mixed into a larger and more exact one.
-void orthonormalize_in_order(parallel::Comm comm, linalg::Panel<float>& panel) {
+void orthonormalize_in_order(parallel::Comm comm, Panel<float>& panel) {
   Dense overlaps = linalg::inner_products<float>(comm, {&panel}, panel);
   // A vacant lane stays a lane of zeros.
   overlaps.diagonal() = (overlaps.diagonal().array() > 0).select(overlaps.diagonal(), 1);
@@ -22,15 +19,15 @@ void orthonormalize_in_order(parallel::Comm comm, linalg::Panel<float>& panel) {
 }  // namespace
 
 void polish(const linalg::TallMatrix& matrix, Panels<float>& vectors) {
-  linalg::Gram<float> gram(matrix);
-  linalg::PanelList<float> done;
-  for (linalg::Panel<float>& panel : vectors) {
-    panel = gram.polynomial(gram.placed(panel), std::array{0.0}, 1);
+  Gram<float> gram(matrix);
+  PanelList<float> done;
+  for (Panel<float>& panel : vectors) {
+    panel = gram.times(gram.placed(panel));
     if (!done.empty()) linalg::project_out(matrix.comm, done, panel);
     orthonormalize_in_order(matrix.comm, panel);
     done.push_back(&panel);
   }
-  for (linalg::Panel<float>& panel : vectors) panel = gram.natural(panel);
+  for (Panel<float>& panel : vectors) panel = gram.natural(panel);
 }
 
 }  // namespace blendspace::svd

@@ -5,11 +5,6 @@
 namespace blendspace::svd {
 namespace {
 
-using linalg::Dense;
-using linalg::lanes;
-
-constexpr std::array no_shift{0.0};
-
 /// The values and `next_value`, and zeroed room for the vectors.
 Spectrum leading(const linalg::Column& eigenvalues, Index rank, std::size_t rows) {
   Spectrum spectrum{.iterations = 1};
@@ -25,7 +20,7 @@ Spectrum leading(const linalg::Column& eigenvalues, Index rank, std::size_t rows
 }  // namespace
 
 Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank) {
-  linalg::Gram<double> gram(matrix);
+  Gram<double> gram(matrix);
   const parallel::Partition& owners = matrix.coordinates;
   const Index size = owners.total();
   Dense whole = Dense::Zero(size, size);
@@ -35,7 +30,7 @@ Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank) {
     for (Index j = first; j < end; ++j) {
       if (owners.owns(j)) units[(j - owners.begin()) * lanes + j - first] = 1;
     }
-    const Buffer<double> image = gram.natural(gram.polynomial(gram.placed(units), no_shift, 1));
+    const Buffer<double> image = gram.natural(gram.times(gram.placed(units)));
     for (Index j = first; j < end; ++j) {
       for (Index i = 0; i < owners.size(); ++i)
         whole(owners.begin() + i, j) = image[i * lanes + j - first];
@@ -53,7 +48,7 @@ Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank) {
 }
 
 Spectrum solve_in_span(const linalg::TallMatrix& matrix, const Panels<float>& vectors, Index rank) {
-  linalg::Gram<double> gram(matrix);
+  Gram<double> gram(matrix);
   Panels<double> placed;
   for (const Buffer<float>& panel : vectors) placed.push_back(gram.placed(panel));
   const auto span = linalg::list_of<double>(placed);
@@ -63,7 +58,7 @@ Spectrum solve_in_span(const linalg::TallMatrix& matrix, const Panels<float>& ve
   for (Index p = 0; p < std::ssize(span); ++p) {
     overlaps.middleCols(p * lanes, lanes) = linalg::inner_products(matrix.comm, span, placed[p]);
     projected.middleCols(p * lanes, lanes) =
-        linalg::inner_products(matrix.comm, span, gram.polynomial(placed[p], no_shift, 1));
+        linalg::inner_products(matrix.comm, span, gram.times(placed[p]));
   }
   const auto [lengths, directions] = linalg::symmetric_eigenpairs(matrix.comm, overlaps);
   // Directions that stand out less than this are the vectors' float32 rounding.

@@ -5,12 +5,12 @@
 #include <limits>
 #include <utility>
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
 namespace {
 
 constexpr std::int32_t region_size = 1024;
-/// Longer lines tie their coordinates too loosely.
-constexpr std::int32_t longest_tie = 64;
+/// Longer lines bind their coordinates too loosely.
+constexpr std::int32_t longest_joining_line = 64;
 
 /// Disjoint sets, where a root holds its set's size, negated.
 class Clusters {
@@ -41,7 +41,7 @@ class Clusters {
 }  // namespace
 
 template <class T>
-Regions find_regions(const Lines<T>& lines, std::size_t count) {
+Regions find_regions(const SparseLines<T>& lines, std::size_t count) {
   if (count < std::size_t{16} * region_size || count > std::numeric_limits<std::int32_t>::max())
     return {};
   // Small sets form first, so that close neighbours are together before a set is full.
@@ -49,7 +49,7 @@ Regions find_regions(const Lines<T>& lines, std::size_t count) {
   for (const std::int32_t most : {8, 128, region_size}) {
     for (std::size_t line = 0; line < lines.size(); ++line) {
       const std::span cells = lines[line];
-      if (std::ssize(cells) > std::min(most, longest_tie)) continue;
+      if (std::ssize(cells) > std::min(most, longest_joining_line)) continue;
       LocalIndex last = clusters.root(cells.front().at);
       for (const Cell<T>& cell : cells.subspan(1))
         last = clusters.join(last, clusters.root(cell.at), most);
@@ -70,7 +70,7 @@ Regions find_regions(const Lines<T>& lines, std::size_t count) {
   return regions;
 }
 
-template Regions find_regions(const Lines<float>&, std::size_t);
-template Regions find_regions(const Lines<double>&, std::size_t);
+template Regions find_regions(const SparseLines<float>&, std::size_t);
+template Regions find_regions(const SparseLines<double>&, std::size_t);
 
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

@@ -4,7 +4,7 @@
 
 #include "svd/block/lines.hpp"
 
-namespace blendspace::linalg {
+namespace blendspace::svd {
 
 /// Sets of coordinates that often share lines, each small enough for its rows of two panels to stay
 /// in the cache. A product that takes the lines region by region waits less for memory.
@@ -24,7 +24,7 @@ struct Regions {
 
   /// The lines region by region, each follower after its leader.
   template <class T>
-  Buffer<LocalIndex> order(const Lines<T>& lines, const std::vector<bool>& follows) const {
+  Buffer<LocalIndex> order(const SparseLines<T>& lines, const std::vector<bool>& follows) const {
     Buffer<LocalIndex> regions(lines.size());
     std::vector<LocalIndex> next(count + 1, 0);
     for (std::size_t line = 0; line < lines.size(); ++line) {
@@ -39,7 +39,7 @@ struct Regions {
 
   /// The share of adjacent cells that are in one region, over a sample of the lines.
   template <class T>
-  double cohesion(const Lines<T>& lines) const {
+  double cohesion(const SparseLines<T>& lines) const {
     if (count == 1) return 1;
     constexpr std::size_t stride = 61;
     double together = 0;
@@ -58,6 +58,6 @@ struct Regions {
 
 /// Local. Cost: a few passes over the cells.
 template <class T>
-Regions find_regions(const Lines<T>& lines, std::size_t coordinates);
+Regions find_regions(const SparseLines<T>& lines, std::size_t coordinates);
 
-}  // namespace blendspace::linalg
+}  // namespace blendspace::svd

@@ -48,7 +48,7 @@ struct State {
   /// From SVDSetInitialSpaces.
   Panels<float> start;
   std::shared_ptr<const linalg::TallMatrix> matrix;
-  Checked result;
+  VerifiedSolve result;
   std::exception_ptr failure;
   Borrowed borrowed;
 };
@@ -108,7 +108,7 @@ PetscErrorCode transpose(Mat wide, linalg::OwnedMat& tall) {
   return MatCreateLRC(turned.get(), right, weights, left, tall.out());
 }
 
-PetscErrorCode stand_operator_up(SVD svd, linalg::OwnedMat& tall) {
+PetscErrorCode take_tall_operator(SVD svd, linalg::OwnedMat& tall) {
   PetscInt rows = 0;
   PetscInt columns = 0;
   PetscCall(MatGetSize(svd->OP, &rows, &columns));
@@ -144,7 +144,7 @@ PetscErrorCode set_up_block(SVD svd) {
   PetscCall(reset_block(svd));
   PetscCall(reporting(svd, [&] { take_initial_space(svd, state_of(svd).start); }));
   PetscCall(refuse_what_is_not_supported(svd));
-  PetscCall(stand_operator_up(svd, state_of(svd).tall));
+  PetscCall(take_tall_operator(svd, state_of(svd).tall));
   svd->nsv = std::max<PetscInt>(1, svd->nsv);
   Borrowed& borrowed = state_of(svd).borrowed;
   borrowed.ncv.set(svd->ncv, svd->nsv);
@@ -225,7 +225,7 @@ PetscErrorCode fill_bases(SVD svd) {
   PetscCall(drop_bases(svd));
   return reporting(svd, [&] {
     State& state = state_of(svd);
-    const Checked& result = state.result;
+    const VerifiedSolve& result = state.result;
     const BothSides sides =
         vectors_of(state.matrix, result.spectrum, result.triplets, Element::float64, false, true);
     linalg::OwnedVec v;
@@ -236,7 +236,7 @@ PetscErrorCode fill_bases(SVD svd) {
   });
 }
 
-constexpr std::array<const char*, 3> dealing_names{"auto", "never", "always"};
+constexpr std::array<const char*, 3> partitioning_names{"auto", "never", "always"};
 
 /// PETSc's macros need this name for the second argument, whose type differs between versions.
 template <class Items>
@@ -253,11 +253,11 @@ PetscErrorCode read_options(SVD svd,
   PetscCall(PetscOptionsBool("-svd_block_double", "Iterate in double precision at any tolerance",
                              "", precise, &precise, nullptr));
   request.precise = precise == PETSC_TRUE;
-  auto dealing = static_cast<PetscInt>(request.dealing);
+  auto partitioning = static_cast<PetscInt>(request.partitioning);
   PetscCall(PetscOptionsEList("-svd_block_deal", "Move rows between ranks, so that less is sent",
-                              "", dealing_names.data(), dealing_names.size(),
-                              dealing_names.at(dealing), &dealing, nullptr));
-  request.dealing = static_cast<Dealing>(dealing);
+                              "", partitioning_names.data(), partitioning_names.size(),
+                              partitioning_names.at(partitioning), &partitioning, nullptr));
+  request.partitioning = static_cast<Partitioning>(partitioning);
   PetscOptionsHeadEnd();
   return success;
 }
@@ -270,7 +270,7 @@ PetscErrorCode view_block(SVD svd, PetscViewer viewer) {
   const std::string line =
       fmt::format("{} vectors a block, seed {}, precision {}, dealing {}", simd::lanes,
                   request.seed, request.precise ? "double" : "single where the tolerance allows",
-                  dealing_names.at(static_cast<std::size_t>(request.dealing)));
+                  partitioning_names.at(static_cast<std::size_t>(request.partitioning)));
   return PetscViewerASCIIPrintf(viewer, "  %s\n", line.c_str());
 }
 
@@ -306,7 +306,7 @@ PetscErrorCode register_block_type() { return SVDRegister(block_type, create_blo
 
 BlockRequest& block_request(SVD svd) { return state_of(svd).request; }
 
-Checked take_result(SVD svd) {
+VerifiedSolve take_result(SVD svd) {
   State& state = state_of(svd);
   if (state.failure) std::rethrow_exception(state.failure);
   return std::move(state.result);

@@ -22,6 +22,6 @@ BlockRequest& block_request(SVD svd);
 /// Local, after SVDSolve. Hands over the result as it lies, which spares making SLEPc's float64
 /// bases of both sides.
 /// @throws what made SVDSolve fail, if that was an exception.
-Checked take_result(SVD svd);
+VerifiedSolve take_result(SVD svd);
 
 }  // namespace blendspace::svd

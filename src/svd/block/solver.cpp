@@ -11,12 +11,8 @@
 namespace blendspace::svd {
 namespace {
 
-using linalg::Dense;
-using linalg::lanes;
-using Stage = Course::Stage;
-using Outcome = Spectrum::Outcome;
-
-/// Plain steps that show the spectrum, and that any start takes before its result is believed.
+/// A solve begins with a *survey*: so many steps without a filter, whose Ritz values estimate the
+/// spectrum. Any start takes as many before its result is believed.
 constexpr Index survey_steps = 7;
 /// Estimates aim this far below the tolerance, to leave room for rounding and for locking.
 constexpr double margin = 0.7;
@@ -46,8 +42,9 @@ constexpr double noise_roundings = 8;
 constexpr Index most_known_lanes = lanes - 4;
 
 /// A solve for a few vectors ends too soon to repay a new order, unless a network is in the way.
-bool deals_lines(const linalg::TallMatrix& matrix, const BlockRequest& request) {
-  if (request.dealing != Dealing::where_it_pays) return request.dealing == Dealing::always;
+bool partitions_lines(const linalg::TallMatrix& matrix, const BlockRequest& request) {
+  if (request.partitioning != Partitioning::where_it_pays)
+    return request.partitioning == Partitioning::always;
   return request.rank > lanes || parallel::Nodes::of(matrix.comm).count() > 1;
 }
 
@@ -56,7 +53,7 @@ class BlockSolver {
  public:
   BlockSolver(const linalg::TallMatrix& matrix, const BlockRequest& request)
       : request_(request),
-        gram_(matrix, deals_lines(matrix, request)),
+        gram_(matrix, partitions_lines(matrix, request)),
         lanczos_{gram_, mix(request.seed)},
         work_{request.rank, matrix.coordinates.total(),
               matrix.comm.sum<Index>(matrix.local_cells())},
@@ -68,40 +65,41 @@ class BlockSolver {
         request_.checkpoints != nullptr ? *request_.checkpoints : none;
     const parallel::ArraySource* saved = checkpoints.saved();
     if (saved != nullptr && saved_is_precise(*saved) == request_.precise) {
-      load_state(*saved, lanczos_, course_);
+      load_state(*saved, lanczos_, state_);
       if (gains_from_order() && !lanczos_.filter.is_plain()) rearrange(lanczos_.basis.front(), {});
       // What was locked under a looser tolerance would spoil all that follows.
-      if (!lanczos_.locked.empty() && course_.tolerance > request_.tolerance) start_afresh();
+      if (!lanczos_.locked.empty() && state_.tolerance > request_.tolerance) start_afresh();
     } else {
       start_afresh();
     }
-    course_.tolerance = request_.tolerance;
-    const auto save = [&](parallel::ArraySink& sink) { save_state(sink, lanczos_, course_); };
+    state_.tolerance = request_.tolerance;
+    const auto save = [&](parallel::ArraySink& sink) { save_state(sink, lanczos_, state_); };
     while (!outcome_) {
-      if (course_.iterations >= request_.max_iterations) {
-        checkpoints.keep(course_.iterations, save);
-        return {.iterations = course_.iterations, .outcome = Outcome::out_of_iterations};
+      if (state_.iterations >= request_.max_iterations) {
+        checkpoints.keep(state_.iterations, save);
+        return {.iterations = state_.iterations, .outcome = Outcome::out_of_iterations};
       }
-      if (course_.stage == Stage::finishing) gram_.settle();
+      if (state_.stage == Stage::finishing) gram_.settle();
       lanczos_.step();
-      ++course_.iterations;
-      ++course_.steps;
+      ++state_.iterations;
+      ++state_.steps;
       if (is_check_due()) check(lanczos_.ritz());
-      if (!outcome_) checkpoints.offer(course_.iterations, save);
+      if (!outcome_) checkpoints.offer(state_.iterations, save);
     }
     return result();
   }
 
  private:
-  using Panel = linalg::Panel<T>;
+  using Stage = SolverState::Stage;
+  using Outcome = Spectrum::Outcome;
   static constexpr double epsilon = std::numeric_limits<T>::epsilon();
 
   void start_afresh() {
     lanczos_.locked.clear();
     lanczos_.locked_values.clear();
     lanczos_.dominant_panels = 0;
-    course_ = {.iterations = course_.iterations};
-    Panel start = lanczos_.random_panel();
+    state_ = {.iterations = state_.iterations};
+    Panel<T> start = lanczos_.random_panel();
     if (request_.known != nullptr) {
       for (const Buffer<double>& panel : std::get<Panels<double>>(request_.known->vectors))
         lanczos_.locked.push_back(gram_.placed(panel));
@@ -112,7 +110,7 @@ class BlockSolver {
     if (request_.start == nullptr || request_.start->size() > 1 || request_.rank > most_known_lanes)
       return begin(std::move(start), {}, Stage::surveying);
     // The random lanes find what the nearby matrix did not have.
-    const Panel near = gram_.placed(request_.start->front());
+    const Panel<T> near = gram_.placed(request_.start->front());
     for (std::size_t i = 0; i < start.size(); ++i)
       start[i] = static_cast<Index>(i % lanes) < request_.rank ? near[i] : start[i];
     begin(std::move(start), {}, Stage::finishing);
@@ -121,17 +119,17 @@ class BlockSolver {
   /// A solve for a few vectors ends too soon to repay rearranging.
   bool gains_from_order() const { return request_.rank > lanes; }
 
-  void rearrange(const Panel& guide, std::vector<Panel*> panels) {
-    for (Panel& panel : lanczos_.locked) panels.push_back(&panel);
-    for (Panel& panel : lanczos_.basis) panels.push_back(&panel);
+  void rearrange(const Panel<T>& guide, std::vector<Panel<T>*> panels) {
+    for (Panel<T>& panel : lanczos_.locked) panels.push_back(&panel);
+    for (Panel<T>& panel : lanczos_.basis) panels.push_back(&panel);
     gram_.rearrange(guide, panels);
   }
 
-  void begin(Panel start, Filter filter, Stage stage) {
+  void begin(Panel<T> start, ChebyshevFilter filter, Stage stage) {
     lanczos_.begin(std::move(start), filter);
-    course_.stage = stage;
-    course_.steps = 0;
-    course_.next_check = filter.is_plain() ? std::min(survey_steps, capacity_ / lanes) : 2;
+    state_.stage = stage;
+    state_.steps = 0;
+    state_.next_check = filter.is_plain() ? std::min(survey_steps, capacity_ / lanes) : 2;
   }
 
   std::vector<double> locked_descending() const {
@@ -145,10 +143,11 @@ class BlockSolver {
   bool is_check_due() const {
     const bool enough = lanczos_.size() + std::ssize(locked_descending()) > request_.rank;
     return is_full() ||
-           (course_.steps >= course_.next_check && (enough || course_.stage != Stage::finishing));
+           (state_.steps >= state_.next_check && (enough || state_.stage != Stage::finishing));
   }
 
-  /// How many Ritz values belong to the top `rank`, beside the locked ones. A tie stays locked.
+  /// How many Ritz values belong to the top `rank`, beside the locked ones. Of equals, the locked
+  /// one stays.
   Index count_wanted(const Ritz& ritz, const std::vector<double>& locked) const {
     Index wanted = 0;
     for (std::size_t taken = 0; wanted + static_cast<Index>(taken) < request_.rank;) {
@@ -165,42 +164,48 @@ class BlockSolver {
            (lanczos_.filter.is_plain() && ritz.values[i] <= noise_);
   }
 
+  /// Looks at the Ritz pairs, and decides what comes next: the end, another stage, or more steps.
   void check(const Ritz& ritz) {
     const std::vector<double> locked = locked_descending();
     noise_ =
         noise_roundings * epsilon * std::max(ritz.values[0], locked.empty() ? 0 : locked.front());
     const Index wanted = count_wanted(ritz, locked);
-    const Index shown = std::min(wanted, ritz.values.size());
+    const Index found = std::min(wanted, ritz.values.size());
     Index converged = 0;
-    while (converged < shown && has_converged(ritz, converged)) ++converged;
+    while (converged < found && has_converged(ritz, converged)) ++converged;
     if (request_.monitor) {
-      const linalg::Column values = ritz.values.head(shown).cwiseMax(0).cwiseSqrt();
-      request_.monitor(course_.iterations, {values.data(), values.data() + shown},
-                       {ritz.residuals.data(), ritz.residuals.data() + shown}, converged);
+      const linalg::Column values = ritz.values.head(found).cwiseMax(0).cwiseSqrt();
+      request_.monitor(state_.iterations, {values.data(), values.data() + found},
+                       {ritz.residuals.data(), ritz.residuals.data() + found}, converged);
     }
-    course_.next_check =
-        course_.steps + steps_between_checks(work_, lanczos_.size(), lanczos_.filter.degree);
+    state_.next_check =
+        state_.steps + steps_between_checks(work_, lanczos_.size(), lanczos_.filter.degree);
 
-    if (wanted == 0 ? is_clear_of(ritz, locked[request_.rank - 1])
-                    : converged == wanted && wanted < ritz.values.size())
-      return finish(ritz, wanted);
-    if (request_.only_surveys) return end_survey(ritz, shown);
-    if (course_.stage != Stage::finishing && leave_survey(ritz)) return;
-    const bool overdue = course_.steps > 2 * wanted / lanes + patience_steps;
-    if (!lanczos_.filter.is_plain() && overdue && wanted > 0 &&
-        ritz.filtered_values[shown - 1] < least_amplification) {
-      // The cut lies above a wanted value, so the estimate is not to be trusted.
+    const bool is_done = wanted == 0 ? is_clear_of(ritz, locked[request_.rank - 1])
+                                     : converged == wanted && wanted < ritz.values.size();
+    if (is_done) return finish(ritz, wanted);
+    if (request_.only_surveys) return end_survey(ritz, found);
+    if (state_.stage != Stage::finishing && leave_survey(ritz)) return;
+    // The estimate of the spectrum was wrong, so the rest goes without a filter.
+    if (damps_a_wanted_value(ritz, wanted))
       return begin(lanczos_.random_panel(), {}, Stage::finishing);
-    }
+    // A thick restart keeps the wanted vectors and a third of the rest, and leaves room for a step.
     if (is_full())
       lanczos_.restart(ritz,
-                       std::min(capacity_ / lanes - 2, (2 * shown + capacity_) / 3 / lanes + 1));
+                       std::min(capacity_ / lanes - 2, (2 * found + capacity_) / 3 / lanes + 1));
+  }
+
+  /// Whether the filter's cut lies above a wanted value, which then can never converge.
+  bool damps_a_wanted_value(const Ritz& ritz, Index wanted) const {
+    const bool is_overdue = state_.steps > 2 * wanted / lanes + patience_steps;
+    return !lanczos_.filter.is_plain() && is_overdue && wanted > 0 &&
+           ritz.filtered_values[std::min(wanted, ritz.values.size()) - 1] < least_amplification;
   }
 
   /// Whether what is left of the spectrum lies below `value`.
   bool is_clear_of(const Ritz& ritz, double value) const {
     if (!lanczos_.filter.is_plain() && ritz.filtered_values[0] < least_amplification)
-      return course_.steps >= survey_steps;
+      return state_.steps >= survey_steps;
     return has_converged(ritz, 0) ||
            ritz.residuals[0] < residual_per_gap * (1 - ritz.values[0] / value);
   }
@@ -227,43 +232,56 @@ class BlockSolver {
     outcome_ = Outcome::converged;
   }
 
-  /// Starts the filtered run, once the values that would swamp it can be locked.
+  /// Goes from plain steps to filtered ones, if the time has come. Returns false if the present
+  /// basis is to go on.
+  ///
+  /// A filter raises the largest eigenvalues far above the last wanted one, and their rounding
+  /// errors with them. So a high degree is safe only once the dominant vectors are *deflated*:
+  /// locked, and projected out after every product.
   bool leave_survey(const Ritz& ritz) {
-    if (course_.stage == Stage::surveying) course_.plan = make_plan(ritz, work_);
-    course_.stage = Stage::peeling;
-    const Plan& plan = course_.plan;
+    if (state_.stage == Stage::surveying) state_.plan = make_plan(ritz, work_);
+    state_.stage = Stage::deflating;
+    const FilterPlan& plan = state_.plan;
     if (!request_.precise &&
         ritz.values[0] * epsilon > hopeless_rounding * request_.tolerance * plan.last_wanted) {
       outcome_ = Outcome::needs_precision;
       return true;
     }
-    const double range = std::min(widest_range, range_per_precision * request_.tolerance / epsilon);
-    const auto degree_without = [&](Index count) {
-      return plan.filter.is_plain() ? 1 : safe_degree(plan, ritz.values[count], range);
-    };
     const int enough = std::min(plan.filter.degree, useful_degree);
-    Index peeled = 0;
-    while (degree_without(peeled) < enough &&
-           peeled + lanes < std::min(ritz.values.size(), request_.rank) &&
-           ritz.residuals[peeled] * ritz.values[peeled] <=
-               locked_error_share * request_.tolerance * plan.last_wanted) {
-      ++peeled;
-    }
-    const Filter filter{degree_without(peeled), plan.filter.cut};
-    if (filter.degree < enough && course_.steps < 2 * survey_steps) return false;
-    if (filter.is_plain()) {
-      course_.stage = Stage::finishing;
-      return false;
-    }
-    Panel start = promising_panel(ritz, peeled);
-    // The first vector often has one sign throughout.
-    const Panel guide =
-        gains_from_order() ? lanczos_.mixture(ritz.mixing.middleCols(1, lanes)) : Panel();
-    lanczos_.lock(ritz, peeled);
+    Index deflated = 0;
+    while (safe_degree_for(ritz.values[deflated]) < enough && may_deflate(ritz, deflated))
+      ++deflated;
+    const ChebyshevFilter filter{safe_degree_for(ritz.values[deflated]), plan.filter.cut};
+    // More plain steps may let more vectors converge, but they are worth only so long a wait.
+    if (filter.degree < enough && state_.steps < 2 * survey_steps) return false;
+    state_.stage = Stage::finishing;
+    if (!filter.is_plain()) begin_filtering(ritz, deflated, filter);
+    return !filter.is_plain();
+  }
+
+  /// The degree that this precision can carry, if `largest` is the largest eigenvalue that is left.
+  int safe_degree_for(double largest) const {
+    const double range = std::min(widest_range, range_per_precision * request_.tolerance / epsilon);
+    return state_.plan.filter.is_plain() ? 1 : safe_degree(state_.plan, largest, range);
+  }
+
+  /// Whether Ritz pair i is exact enough to be locked, and leaves a panel to start again from.
+  bool may_deflate(const Ritz& ritz, Index i) const {
+    return i + lanes < std::min(ritz.values.size(), request_.rank) &&
+           ritz.residuals[i] * ritz.values[i] <=
+               locked_error_share * request_.tolerance * state_.plan.last_wanted;
+  }
+
+  void begin_filtering(const Ritz& ritz, Index deflated, ChebyshevFilter filter) {
+    // Both panels come from the basis, which locking uses up.
+    Panel<T> start = promising_panel(ritz, deflated);
+    // The first vector often has one sign throughout, and so shows no community.
+    const Panel<T> guide =
+        gains_from_order() ? lanczos_.mixture(ritz.mixing.middleCols(1, lanes)) : Panel<T>();
+    lanczos_.lock(ritz, deflated);
     if (gains_from_order()) rearrange(guide, {&start});
     lanczos_.dominant_panels = std::ssize(lanczos_.locked);
     begin(std::move(start), filter, Stage::finishing);
-    return true;
   }
 
   Dense random_mixing(Index rows) {
@@ -271,37 +289,38 @@ class BlockSolver {
     return Dense::NullaryExpr(rows, lanes, [&] { return random.uniform() - 0.5; });
   }
 
-  /// Mixes the survey's vectors above the cut, and those of a nearby matrix.
-  Panel promising_panel(const Ritz& ritz, Index first) {
+  /// A start for the filtered steps: random mixtures of the survey's vectors above the cut, and of
+  /// a nearby matrix's, which are more exact and so weigh more.
+  Panel<T> promising_panel(const Ritz& ritz, Index first) {
     const Index count =
-        std::max<Index>(lanes, (ritz.values.array() > course_.plan.filter.cut).count() - first);
-    Panel panel = lanczos_.mixture(ritz.mixing.middleCols(first, count) * random_mixing(count));
+        std::max<Index>(lanes, (ritz.values.array() > state_.plan.filter.cut).count() - first);
+    Panel<T> panel = lanczos_.mixture(ritz.mixing.middleCols(first, count) * random_mixing(count));
     if (request_.start == nullptr) return panel;
-    constexpr double trust = 10;
+    constexpr double nearby_weight = 10;
     for (const Buffer<float>& near : *request_.start) {
-      const Panel vectors = gram_.placed(near);
-      linalg::combine<T>({&vectors}, trust * random_mixing(lanes), {&panel, 1}, true);
+      const Panel<T> vectors = gram_.placed(near);
+      linalg::combine<T>({&vectors}, nearby_weight * random_mixing(lanes), {&panel, 1}, true);
     }
     return panel;
   }
 
   Spectrum result() {
     Spectrum spectrum{.next_value = std::sqrt(std::max(0.0, next_value_)),
-                      .iterations = course_.iterations,
+                      .iterations = state_.iterations,
                       .outcome = *outcome_};
     for (const double value : lanczos_.locked_values)
       spectrum.values.push_back(value < 0 ? value : std::sqrt(value));
-    for (Panel& panel : lanczos_.locked) panel = gram_.natural(panel);
+    for (Panel<T>& panel : lanczos_.locked) panel = gram_.natural(panel);
     spectrum.vectors = std::move(lanczos_.locked);
     return spectrum;
   }
 
   const BlockRequest& request_;
-  linalg::Gram<T> gram_;
+  Gram<T> gram_;
   Lanczos<T> lanczos_;
   Workload work_;
   Index capacity_;
-  Course course_;
+  SolverState state_;
   /// Eigenvalues below this are zeros, as far as this precision can tell.
   double noise_ = 0;
   double next_value_ = 0;

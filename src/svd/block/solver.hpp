@@ -10,8 +10,8 @@ namespace blendspace::svd {
 
 inline constexpr Index default_iterations = 10'000;
 
-/// Whether the lines are dealt afresh for the solve (linalg/dealing.hpp).
-enum class Dealing { where_it_pays, never, always };
+/// Whether the lines are partitioned anew for the solve (partitioning.hpp).
+enum class Partitioning { where_it_pays, never, always };
 
 struct BlockRequest {
   Index rank = 1;
@@ -23,7 +23,7 @@ struct BlockRequest {
   bool precise = false;
   /// Whether the vectors will be rounded to float32, so that residuals must hold for that.
   bool stores_float32 = false;
-  Dealing dealing = Dealing::where_it_pays;
+  Partitioning partitioning = Partitioning::where_it_pays;
   /// Whether to end after the first few steps, with rough values and perhaps no vectors.
   bool only_surveys = false;
   /// Vectors near those that are wanted, or null.

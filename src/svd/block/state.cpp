@@ -5,16 +5,14 @@
 namespace blendspace::svd {
 namespace {
 
-using linalg::lanes;
-
 /// Visits the state's numbers in their stored order.
 template <class L, class C, class Visit>
-void for_each_number(L& lanczos, C& course, Visit visit) {
+void for_each_number(L& lanczos, C& state, Visit visit) {
   std::apply(
       [&](auto&... numbers) { (visit(numbers), ...); },
-      std::tie(lanczos.filter.degree, lanczos.filter.cut, lanczos.dominant_panels, course.stage,
-               course.plan.filter.degree, course.plan.filter.cut, course.plan.last_wanted,
-               course.tolerance, course.iterations, course.steps, course.next_check));
+      std::tie(lanczos.filter.degree, lanczos.filter.cut, lanczos.dominant_panels, state.stage,
+               state.plan.filter.degree, state.plan.filter.cut, state.plan.last_wanted,
+               state.tolerance, state.iterations, state.steps, state.next_check));
 }
 
 std::string panel_path(const char* group, std::size_t panel) {
@@ -26,9 +24,9 @@ std::string panel_path(const char* group, std::size_t panel) {
 bool saved_is_precise(const parallel::ArraySource& saved) { return saved.has("/block/precise"); }
 
 template <class T>
-void save_state(parallel::ArraySink& sink, const Lanczos<T>& lanczos, const Course& course) {
+void save_state(parallel::ArraySink& sink, const Lanczos<T>& lanczos, const SolverState& state) {
   std::vector<double> numbers;
-  for_each_number(lanczos, course,
+  for_each_number(lanczos, state,
                   [&](auto number) { numbers.push_back(static_cast<double>(number)); });
   sink.write_once("/block/numbers", numbers);
   sink.write_once("/block/seed", std::array{lanczos.seed});
@@ -36,7 +34,7 @@ void save_state(parallel::ArraySink& sink, const Lanczos<T>& lanczos, const Cour
   sink.write_once("/block/locked_values", lanczos.locked_values);
   sink.write_once("/block/projected",
                   std::span(lanczos.projected.data(), lanczos.projected.size()));
-  const auto save_panels = [&](const char* group, const std::vector<linalg::Panel<T>>& panels) {
+  const auto save_panels = [&](const char* group, const std::vector<Panel<T>>& panels) {
     for (std::size_t p = 0; p < panels.size(); ++p)
       sink.write(panel_path(group, p), lanczos.gram.natural(panels[p]), lanes);
   };
@@ -45,9 +43,9 @@ void save_state(parallel::ArraySink& sink, const Lanczos<T>& lanczos, const Cour
 }
 
 template <class T>
-void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, Course& course) {
+void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, SolverState& state) {
   const linalg::TallMatrix& matrix = lanczos.gram.matrix();
-  const auto load_panels = [&](const char* group, std::vector<linalg::Panel<T>>& panels) {
+  const auto load_panels = [&](const char* group, std::vector<Panel<T>>& panels) {
     while (saved.has(panel_path(group, panels.size()))) {
       panels.push_back(saved.read<T>(panel_path(group, panels.size()), matrix.coordinates.begin(),
                                      matrix.coordinates.size()));
@@ -56,7 +54,7 @@ void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, Course&
   matrix.comm.agree([&] {
     const Buffer<double> numbers = saved.read<double>("/block/numbers");
     std::size_t next = 0;
-    for_each_number(lanczos, course,
+    for_each_number(lanczos, state,
                     [&]<class N>(N& number) { number = static_cast<N>(numbers.at(next++)); });
     lanczos.seed = saved.read<std::uint64_t>("/block/seed").at(0);
     const Buffer<double> values = saved.read<double>("/block/locked_values");
@@ -69,13 +67,13 @@ void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, Course&
                     lanczos.projected.data());
   });
   for (auto* panels : {&lanczos.locked, &lanczos.basis}) {
-    for (linalg::Panel<T>& panel : *panels) panel = lanczos.gram.placed(panel);
+    for (Panel<T>& panel : *panels) panel = lanczos.gram.placed(panel);
   }
 }
 
-template void save_state(parallel::ArraySink&, const Lanczos<float>&, const Course&);
-template void save_state(parallel::ArraySink&, const Lanczos<double>&, const Course&);
-template void load_state(const parallel::ArraySource&, Lanczos<float>&, Course&);
-template void load_state(const parallel::ArraySource&, Lanczos<double>&, Course&);
+template void save_state(parallel::ArraySink&, const Lanczos<float>&, const SolverState&);
+template void save_state(parallel::ArraySink&, const Lanczos<double>&, const SolverState&);
+template void load_state(const parallel::ArraySource&, Lanczos<float>&, SolverState&);
+template void load_state(const parallel::ArraySource&, Lanczos<double>&, SolverState&);
 
 }  // namespace blendspace::svd

@@ -7,10 +7,11 @@
 namespace blendspace::svd {
 
 /// How far a solve has come, beside its vectors.
-struct Course {
-  /// Plain steps to see the spectrum; more of them until the dominant vectors converge; the rest.
-  enum class Stage { surveying, peeling, finishing } stage = Stage::surveying;
-  Plan plan;
+struct SolverState {
+  /// Unfiltered steps to estimate the spectrum; more of them until the dominant vectors can be
+  /// locked; the rest. A checkpoint holds the number.
+  enum class Stage { surveying, deflating, finishing } stage = Stage::surveying;
+  FilterPlan plan;
   double tolerance = 0;
   Index iterations = 0;
   /// Since the basis was last begun.
@@ -20,8 +21,8 @@ struct Course {
 
 /// Collective.
 template <class T>
-void save_state(parallel::ArraySink& sink, const Lanczos<T>& lanczos, const Course& course);
+void save_state(parallel::ArraySink& sink, const Lanczos<T>& lanczos, const SolverState& state);
 template <class T>
-void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, Course& course);
+void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, SolverState& state);
 
 }  // namespace blendspace::svd

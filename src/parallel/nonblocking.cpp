@@ -1,4 +1,4 @@
-#include "parallel/alarm.hpp"
+#include "parallel/nonblocking.hpp"
 
 #include <exception>
 
