@@ -1,1 +1,1 @@
-blendspace_test(parallel MPI USES parallel store)
+blendspace_test(parallel MPI USES parallel)

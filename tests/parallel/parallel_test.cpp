@@ -2,15 +2,11 @@
 #include "core/random.hpp"
 #include "parallel/dictionary.hpp"
 #include "parallel/halo.hpp"
-#include "store/reader.hpp"
-#include "store/writer.hpp"
-#include "support/shared_folder.hpp"
+#include "parallel/nonblocking.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cstdint>
-#include <cstring>
-#include <filesystem>
 #include <numeric>
 #include <set>
 #include <string>
@@ -52,7 +48,7 @@ TEST(Halo, CarriesRowsOfAnyWidthInAnyOrder) {
     for (Index& row : wanted) row = static_cast<Index>(random.below(rows));
     return wanted;
   };
-  // The widest rows do not fit a page of the board.
+  // The widest rows do not fit a page of the window.
   for (const std::size_t width : {1, 16, 37, 9000}) {
     const std::vector<Index> wanted = wishes_of(comm.rank(), width);
     const Halo halo(comm, owners, wanted);
@@ -119,33 +115,33 @@ TEST(Dictionary, NumbersStringsInTheOrderOfTheirBytes) {
   }
 }
 
-TEST(Writer, OffsetsGoPastThirtyTwoBits) {
+TEST(Route, BringsRepliesBackInTheOrderOfAsking) {
   const Comm comm = Comm::world();
-  const testing::SharedFolder folder;
-  constexpr std::uint64_t large = 3'000'000'000;
-  store::Writer writer(comm, folder.path() / "file.h5");
-  writer.write_offsets("/offsets", std::vector<std::uint64_t>{0, large, 2 * large});
-  writer.commit();
-  const Buffer<std::uint64_t> offsets =
-      store::Reader(folder.path() / "file.h5").read<std::uint64_t>("/offsets");
-  EXPECT_EQ(std::ssize(offsets), 2 * comm.size() + 1);
-  for (std::size_t i = 0; i < offsets.size(); ++i) EXPECT_EQ(offsets[i], i * large);
+  std::vector<int> destinations;
+  std::vector<Index> items;
+  for (int i = 0; i < 5 * comm.rank(); ++i) {
+    destinations.push_back(i * i % comm.size());
+    items.push_back(i);
+  }
+  const Route route(comm, destinations);
+  Buffer<Index> answers = route.send(items);
+  for (Index& answer : answers) answer = 100 * answer + comm.rank();
+  const Buffer<Index> replies = route.reply(answers);
+  for (std::size_t i = 0; i < items.size(); ++i)
+    EXPECT_EQ(replies.at(i), 100 * items[i] + destinations[i]);
 }
 
-TEST(Writer, AnIndexOfChunksOutgrowsTheCacheOfMetadata) {
+TEST(PendingMaximum, GivesTheHighestOfEachRound) {
   const Comm comm = Comm::world();
-  const testing::SharedFolder folder;
-  constexpr Index share = 2'750'000'123;
-  if (comm.size() != 2 || comm.any(std::filesystem::space(folder.path()).available < 4 * share))
-    GTEST_SKIP() << "needs two ranks, and 11 GB of disk";
-  store::Writer writer(comm, folder.path() / "file.h5");
-  writer.stream(
-      "/bytes", Element::uint8, share, store::Writer::flat,
-      [&](Index /*first*/, Index count, void* out) { std::memset(out, 'a' + comm.rank(), count); });
-  writer.commit();
-  const store::Reader reader(folder.path() / "file.h5");
-  for (Index at = share - 1; at >= 0; at -= share / 100)
-    EXPECT_EQ(reader.read<char>("/bytes", comm.rank() * share + at, 1)[0], 'a' + comm.rank());
+  PendingMaximum maximum(comm);
+  for (const int sign : {1, -1}) {
+    EXPECT_FALSE(maximum.is_pending());
+    maximum.start(sign * comm.rank());
+    EXPECT_TRUE(maximum.is_pending());
+    std::optional<int> result;
+    while (!result) result = maximum.result();
+    EXPECT_EQ(result, sign > 0 ? comm.size() - 1 : 0);
+  }
 }
 
 }  // namespace blendspace::parallel

@@ -1,0 +1,1 @@
+blendspace_test(linalg MPI USES linalg)

@@ -1,0 +1,1 @@
+blendspace_test(store MPI USES store)
