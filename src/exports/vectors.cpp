@@ -23,40 +23,15 @@ void finish(std::initializer_list<OutputFile*> outputs) {
 
 std::string label_line(std::string_view label) { return printable(label, "\t") + "\n"; }
 
-/// The stored turn of U Σ onto the axes of the first model in a line of aligned ones.
-class Rotation {
- public:
-  explicit Rotation(const model::File& file) {
-    const char* path = model::aligning_rotation(file);
-    if (path == nullptr)
-      fail(
-          "{} has no rotation, so there is nothing to align to; `update` and `build --align-to` "
-          "store one",
-          file.path());
-    width = file.width(path);
-    entries_ = file.whole<float>(path);
-  }
-
-  query::Vector of(const query::Vector& vector) const {
-    query::Vector turned(width, 0.0F);
-    for (std::size_t l = 0; l < vector.size(); ++l)
-      query::add_scaled(vector[l], std::span(entries_).subspan(l * width, width), turned);
-    return turned;
-  }
-
-  std::size_t width = 0;
-
- private:
-  std::vector<float> entries_;
-};
-
 /// The chosen items, and their vectors as they are to be given out.
-class Chosen {
+class ExportedItems {
  public:
-  Chosen(query::Session& session, const VectorChoice& choice)
+  ExportedItems(query::Session& session, const VectorChoice& choice)
       : session_(session), choice_(choice), reader_(session.space) {
     if (choice.labels != nullptr) {
-      const std::string prefix = prefix_of(choice.source);
+      const std::string prefix = choice.source == query::any_source
+                                     ? ""
+                                     : session.model.description.sources[choice.source].prefix();
       for (const std::string& label : *choice.labels)
         items.push_back(
             session.require(label.starts_with(prefix) ? label : prefix + label, choice.kind));
@@ -67,24 +42,32 @@ class Chosen {
         fail("{} has no {}s; choose another --kind", session.model.file.path(),
              query::kind_name(choice.kind));
     }
-    if (choice.aligned) rotation_.emplace(session.model.file);
+    if (!choice.aligned) return;
+    const model::File& file = session.model.file;
+    const char* path = model::aligning_rotation(file);
+    if (path == nullptr)
+      fail(
+          "{} has no rotation, so there is nothing to align to; `update` and `build --align-to` "
+          "store one",
+          file.path());
+    width_ = file.width(path);
+    rotation_ = file.whole<float>(path);
   }
 
-  std::size_t width() const { return rotation_ ? rotation_->width : session_.model.rank(); }
+  std::size_t width() const { return width_; }
   bool is_represented(query::Item item) { return query::norm(position(item)) > 0; }
   query::Vector vector(query::Item item) {
-    return rotation_ ? rotation_->of(scaled(item)) : scaled(item);
+    query::Vector own = scaled(item);
+    if (rotation_.empty()) return own;
+    query::Vector turned(width_, 0.0F);
+    for (std::size_t l = 0; l < own.size(); ++l)
+      query::add_scaled(own[l], std::span(rotation_).subspan(l * width_, width_), turned);
+    return turned;
   }
 
   std::vector<query::Item> items;
 
  private:
-  std::string prefix_of(int source) const {
-    if (source == query::any_source) return "";
-    const model::SourceSummary& summary = session_.model.description.sources[source];
-    return summary.apart ? summary.name + ":" : "";
-  }
-
   static query::Vector copy_of(std::span<const float> stored) {
     return {stored.begin(), stored.end()};
   }
@@ -108,7 +91,9 @@ class Chosen {
   const query::Session& session_;
   const VectorChoice& choice_;
   query::Space::Reader reader_;
-  std::optional<Rotation> rotation_;
+  std::size_t width_ = session_.model.rank();
+  /// The turn of U Σ onto the axes of the first model in a line of aligned ones, or empty.
+  std::vector<float> rotation_;
 };
 
 std::string npy_header(std::size_t rows, std::size_t width) {
@@ -128,7 +113,7 @@ std::vector<std::string> label_files(Format format, const std::string& path) {
 }
 
 Vectors chosen_vectors(query::Session& session, const VectorChoice& choice) {
-  Chosen chosen(session, choice);
+  ExportedItems chosen(session, choice);
   Vectors vectors{.width = static_cast<Index>(chosen.width())};
   vectors.values.reserve(chosen.items.size() * chosen.width());
   for (const query::Item item : chosen.items) {
@@ -141,7 +126,7 @@ Vectors chosen_vectors(query::Session& session, const VectorChoice& choice) {
 void write_vectors(query::Session& session, const VectorChoice& choice, Format format,
                    const std::string& path) {
   const model::Model& model = session.model;
-  Chosen chosen(session, choice);
+  ExportedItems chosen(session, choice);
   std::vector<query::Item>& items = chosen.items;
   const std::size_t width = chosen.width();
 

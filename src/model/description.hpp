@@ -50,6 +50,9 @@ struct Analysis {
 };
 
 struct SourceSummary {
+  /// What its labels start with in the model.
+  std::string prefix() const { return apart ? name + ":" : ""; }
+
   std::string name;
   Content content = Content::assertions;
   ReadAccount account;

@@ -17,12 +17,21 @@ std::string packed(std::string_view block) {
   return frame;
 }
 
-std::optional<std::string> unpacked(std::string_view frame, std::size_t bytes) {
-  if (ZSTD_getFrameContentSize(frame.data(), frame.size()) != bytes) return std::nullopt;
-  std::string block(bytes, '\0');
-  if (ZSTD_decompress(block.data(), bytes, frame.data(), frame.size()) != bytes)
-    return std::nullopt;
-  return block;
+std::string_view PackedText::document(Index place) {
+  const Index start = offsets_[place];
+  if (start < block_start_ || start >= block_start_ + std::ssize(block_)) {
+    const Array<Index> block_offsets(file_, paths_.block_offsets);
+    const Index b = block_offsets.lower_bound(start + 1) - 1;
+    const std::string_view frame = Strings(file_, paths_.blocks)[b];
+    block_start_ = block_offsets[b];
+    const auto bytes = static_cast<std::size_t>(block_offsets[b + 1] - block_start_);
+    if (ZSTD_getFrameContentSize(frame.data(), frame.size()) != bytes)
+      file_.fail_damaged(paths_.blocks);
+    block_.resize(bytes);
+    if (ZSTD_decompress(block_.data(), bytes, frame.data(), frame.size()) != bytes)
+      file_.fail_damaged(paths_.blocks);
+  }
+  return std::string_view(block_).substr(start - block_start_, offsets_[place + 1] - start);
 }
 
 }  // namespace blendspace::model

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
+
+#include "model/array.hpp"
+#include "model/schema.hpp"
 
 /// How --keep-text stores documents. Each is its title, a line break and its text. They stand end
 /// to end in the order of their ids, and that stream is compressed in blocks of whole documents.
@@ -13,7 +15,22 @@ inline constexpr std::size_t text_block_bytes = 256 << 10;
 
 /// One Zstandard frame.
 std::string packed(std::string_view block);
-/// None if the frame does not hold that many bytes.
-std::optional<std::string> unpacked(std::string_view frame, std::size_t bytes);
+
+/// Reads one source's documents, and keeps the block that it unpacked last. For one thread.
+class PackedText {
+ public:
+  PackedText(const File& file, std::size_t source) : file_(file), paths_(source) {}
+
+  Strings ids() const { return {file_, paths_.ids}; }
+  /// By its position among the ids. Valid until the next call.
+  std::string_view document(Index place);
+
+ private:
+  const File& file_;
+  schema::KeptText paths_;
+  Array<Index> offsets_{file_, paths_.offsets};
+  std::string block_;
+  Index block_start_ = 0;
+};
 
 }  // namespace blendspace::model

@@ -5,7 +5,6 @@
 
 #include "blend/normalize.hpp"
 #include "blend/stored.hpp"
-#include "core/strings.hpp"
 #include "ingest/bags.hpp"
 #include "model/schema.hpp"
 #include "pipeline/kept_text.hpp"
@@ -139,7 +138,7 @@ Records Given::load(parallel::Comm comm, const store::Reader& stored, std::size_
   std::ranges::replace(records.labels.bytes, stored_tab, '\t');
   for (const auto& [name, table] : ingest::pair_tables)
     records.*table = table == &Records::originals
-                         ? load_kept_text(comm, stored, source)
+                         ? load_kept_text(comm, stored.file(), source)
                          : load_pairs(comm, group, fmt::format("/{}", name));
   for (const auto& [path, table] : update_tables) records.*table = load_pairs(comm, group, path);
   comm.agree([&] {

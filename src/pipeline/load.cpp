@@ -94,13 +94,12 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
 
   for (std::size_t s = 0; s < given.size(); ++s) {
     const std::string& name = recipe.sources[s].name;
-    const bool apart = recipe.is_bridged(name);
-    const std::string prefix = apart ? name + ":" : "";
     loaded.sources.push_back({.name = name,
                               .content = given[s].content,
                               .account = given[s].account,
                               .analysis = given[s].analysis,
-                              .apart = apart});
+                              .apart = recipe.is_bridged(name)});
+    const std::string prefix = loaded.sources.back().prefix();
     append_prefixed(loaded.tables.aliases.keys, prefix, given[s].aliases.keys);
     append_prefixed(loaded.tables.aliases.values, prefix, given[s].aliases.values);
     loaded.tables.phrases.append(given[s].phrases);

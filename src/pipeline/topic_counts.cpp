@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/random.hpp"
@@ -51,7 +49,7 @@ std::vector<NewItem> hold_out_documents(parallel::Comm comm, Index seed, Loaded&
 /// Collective. Each rank takes a share of the documents for either measure.
 void measure_topics(parallel::Comm comm, const std::string& path,
                     const std::vector<NewItem>& held_out, Trial& trial) {
-  std::optional<query::Meetings> counted;
+  std::optional<query::Cooccurrences> counted;
   evaluate::Completion completion;
   comm.agree([&] {
     const query::Session session(path);
@@ -62,15 +60,15 @@ void measure_topics(parallel::Comm comm, const std::string& path,
     for (const NewItem& document : held_out)
       completion.add(session, session.placer.bag_of(document));
   });
-  query::Meetings& meetings = counted.value();
-  comm.reduce_in_place(meetings.counts);
+  query::Cooccurrences& cooccurrences = counted.value();
+  comm.reduce_in_place(cooccurrences.counts);
   completion = {comm.sum(completion.logarithms), comm.sum(completion.predicted)};
   if (completion.predicted == 0)
     fail(
         "the held-out tenth of the documents has no word to predict; give a larger corpus, or "
         "another --seed");
   for (Index t = 0; t < trial.rank; ++t)
-    trial.score += meetings.coherence(t) / static_cast<double>(trial.rank);
+    trial.score += cooccurrences.coherence(t) / static_cast<double>(trial.rank);
   trial.perplexity = completion.perplexity();
 }
 

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -34,6 +32,11 @@ std::string plain_relation(std::string_view relation) {
 
 }  // namespace
 
+void require_utf8(std::string_view text) {
+  if (!text::is_utf8(text))
+    fail("'{}' is not valid UTF-8; give the text as UTF-8", text::excerpt(text));
+}
+
 Item Lexicon::exact(std::string_view label, Kind kind) const {
   if (kind != Kind::concept_label) return model_.find_column(label, model::slot_of(kind));
   if (const Item row = model_.rows.labels.find(label); row >= 0) return row;
@@ -49,8 +52,8 @@ Item Lexicon::through_alias(std::string_view key) const {
 std::vector<std::string> Lexicon::prefixes(std::string_view text, int source) const {
   std::vector<std::string> all{""};
   for (int s = 0; s < std::ssize(model_.description.sources); ++s) {
-    if (!model_.description.sources[s].apart) continue;
-    const std::string prefix = model_.description.sources[s].name + ":";
+    const std::string prefix = model_.description.sources[s].prefix();
+    if (prefix.empty()) continue;
     if (text.starts_with(prefix)) return {prefix};
     all.insert(s == source ? all.begin() : all.end(), prefix);
   }
@@ -111,8 +114,7 @@ std::vector<Item> Lexicon::folding_alike(const std::string& clean, int source) c
 }
 
 Item Lexicon::find(std::string_view text, int source) const {
-  if (!text::is_utf8(text))
-    fail("'{}' is not valid UTF-8; give the question as UTF-8", text::excerpt(text));
+  require_utf8(text);
   const std::string clean = text::clean_label(text);
   if (const Item item = find_spelt(clean, source); item != no_item || clean.empty()) return item;
   const std::vector<Item> alike = folding_alike(clean, source);
@@ -162,6 +164,13 @@ std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
   return join(labels, ", ");
 }
 
+std::string Lexicon::taken_as(std::string_view text, std::span<const Item> items) const {
+  std::vector<std::string> labels;
+  for (const Item item : items) labels.push_back("'" + model_.label(item) + "'");
+  return fmt::format("the model has no '{}', so it was taken as {}", text::clean_label(text),
+                     join(labels, " and "));
+}
+
 Item Lexicon::find_whole(std::string_view text, Warnings& warnings, Kind preferred) const {
   const std::string clean = text::is_utf8(text) ? text::clean_label(text) : "";
   for (const Kind kind : {preferred, Kind::concept_label, Kind::document, Kind::column}) {
@@ -185,8 +194,7 @@ Item Lexicon::find_whole(std::string_view text, Warnings& warnings, Kind preferr
   for (const std::string& prefix : prefixes(clean, any_source)) {
     const Item item = stems_.find(prefix, without_prefix(clean, prefix));
     if (item == no_item) continue;
-    warnings.push_back(
-        fmt::format("the model has no '{}', so it was taken as '{}'", clean, model_.label(item)));
+    warnings.push_back(taken_as(clean, {&item, 1}));
     return item;
   }
   return no_item;
@@ -196,8 +204,7 @@ Item Lexicon::require(std::string_view text, Warnings& warnings, Kind preferred)
   if (const Item item = find_whole(text, warnings, preferred); item != no_item) return item;
   // In most phrases the last part is what the others describe.
   const Item last = require_phrase(text, preferred).back();
-  warnings.push_back(fmt::format("the model has no '{}', so it was taken as '{}'",
-                                 text::clean_label(text), model_.label(last)));
+  warnings.push_back(taken_as(text, {&last, 1}));
   return last;
 }
 
@@ -205,11 +212,7 @@ std::vector<Item> Lexicon::require_parts(std::string_view text, Warnings& warnin
                                          Kind preferred) const {
   if (const Item item = find_whole(text, warnings, preferred); item != no_item) return {item};
   std::vector<Item> parts = require_phrase(text, preferred);
-  std::vector<std::string> labels;
-  labels.reserve(parts.size());
-  for (const Item part : parts) labels.push_back("'" + model_.label(part) + "'");
-  warnings.push_back(fmt::format("the model has no '{}', so it was taken as {}",
-                                 text::clean_label(text), join(labels, " and ")));
+  warnings.push_back(taken_as(text, parts));
   return parts;
 }
 

@@ -13,6 +13,9 @@ namespace blendspace::query {
 /// What the user should hear beside an answer.
 using Warnings = std::vector<std::string>;
 
+/// @throws InputError for a user's text that is not UTF-8.
+void require_utf8(std::string_view text);
+
 /// Finds what a user's words stand for. An exact label always wins; then come other spellings.
 class Lexicon {
  public:
@@ -34,8 +37,7 @@ class Lexicon {
   Item require(std::string_view text, Warnings& warnings,
                model::Kind preferred = model::Kind::concept_label) const;
   /// The same, but a phrase that the model lacks stands for all the concepts within it, and not
-  /// just
-  /// for the last. Either way the model must know each of its words.
+  /// just for the last. Either way the model must know each of its words.
   std::vector<Item> require_parts(std::string_view text, Warnings& warnings,
                                   model::Kind preferred) const;
   /// The concepts within a sentence, in the source that knows the most of its words.
@@ -62,6 +64,8 @@ class Lexicon {
   /// @throws InputError with suggestions, unless it is a phrase of known words.
   std::vector<Item> require_phrase(std::string_view text, model::Kind preferred) const;
 
+  /// The warning for a text that was guessed to mean these.
+  std::string taken_as(std::string_view text, std::span<const Item> items) const;
   std::string suggestions(std::string_view text, model::Kind kind) const;
 
   const model::Model& model_;

@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "core/log.hpp"
 #include "model/older/gaps.hpp"
 #include "query/space/axes.hpp"
 #include "query/text/excerpts.hpp"

@@ -29,7 +29,7 @@ std::vector<std::vector<float>> cells_by_source(const model::Model& model) {
   return cells;
 }
 
-struct Chosen {
+struct MappedConcept {
   Item item;
   /// That which says most about it.
   std::size_t source;
@@ -37,7 +37,7 @@ struct Chosen {
 
 /// The concepts with the most cells, or for want of cells the longest vectors. The sources take
 /// turns, so that a small one is on the map too.
-std::vector<Chosen> prominent_concepts(const query::Session& session) {
+std::vector<MappedConcept> prominent_concepts(const query::Session& session) {
   const model::Model& model = session.model;
   const std::vector<std::vector<float>> cells = cells_by_source(model);
   const query::Table& concepts = session.space.table(model::Kind::concept_label);
@@ -56,7 +56,7 @@ std::vector<Chosen> prominent_concepts(const query::Session& session) {
   std::vector<std::vector<Scored>> ranked;
   ranked.reserve(best.size());
   for (Best& of_source : best) ranked.push_back(of_source.take());
-  std::vector<Chosen> chosen;
+  std::vector<MappedConcept> chosen;
   for (std::size_t turn = 0; turn < mapped_concepts; ++turn) {
     for (std::size_t s = 0; s < ranked.size(); ++s) {
       if (turn < ranked[s].size() && chosen.size() < mapped_concepts)
@@ -68,16 +68,16 @@ std::vector<Chosen> prominent_concepts(const query::Session& session) {
 
 /// Among the chosen: by the cosine, and last as `similar` ranks them, where that differs.
 std::vector<NeighbourLists> neighbours_among(const query::Session& session,
-                                             const std::vector<Chosen>& chosen) {
+                                             const std::vector<MappedConcept>& chosen) {
   std::map<Item, Index> positions;
-  for (const Chosen& each : chosen) positions.emplace(each.item, std::ssize(positions));
+  for (const MappedConcept& each : chosen) positions.emplace(each.item, std::ssize(positions));
   query::HeldTable table(session.model.rank());
   for (const auto& [item, position] : positions) table.add(item, session.space.vector(item));
-  const bool ranks_best =
+  const bool uses_overlaps =
       query::closeness_named(session.model, session.neighbourhoods, "") == query::Closeness::best &&
       !session.model.is_transposed();
-  std::vector<NeighbourLists> rankings(ranks_best ? 2 : 1);
-  for (const Chosen& each : chosen) {
+  std::vector<NeighbourLists> rankings(uses_overlaps ? 2 : 1);
+  for (const MappedConcept& each : chosen) {
     check_in();
     const Index place = table.place_of(each.item);
     query::Vector scores = table.products({table.unit(place).begin(), table.unit(place).end()});
@@ -123,7 +123,7 @@ Json named_clusters(const Json& points, const std::vector<Index>& clusters,
 }  // namespace
 
 Json concept_map(const query::Session& session) {
-  const std::vector<Chosen> chosen = prominent_concepts(session);
+  const std::vector<MappedConcept> chosen = prominent_concepts(session);
   if (chosen.empty()) return nullptr;
   const std::vector<NeighbourLists> rankings = neighbours_among(session, chosen);
   std::vector<Point> places = lay_out(rankings);

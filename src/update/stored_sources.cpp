@@ -24,10 +24,6 @@ namespace {
 
 using ingest::Records;
 
-std::string prefix_of(const model::SourceSummary& source) {
-  return source.apart ? source.name + ":" : "";
-}
-
 /// The pairs whose keys have the prefix, without it.
 StringPairs under_prefix(const StringPairs& pairs, const std::string& prefix, bool of_values_too) {
   StringPairs found;
@@ -112,8 +108,7 @@ Records StoredSources::read_again(std::size_t source, const recipe::Source& file
   pinned.sources[source] = files;
   recipe::Reading& reading = pinned.sources[source].reading;
   if (reading.ids == recipe::Ids::automatic) {
-    const Records cells =
-        pipeline::records_in(comm_, *reader_, source, summary, prefix_of(summary));
+    const Records cells = pipeline::records_in(comm_, *reader_, source, summary, summary.prefix());
     reading.ids = ingest::last_number(comm_, cells, reading.transpose) > 0 ? recipe::Ids::number
                                                                            : recipe::Ids::file;
   }
@@ -124,11 +119,11 @@ Records StoredSources::read_again(std::size_t source, const recipe::Source& file
 Records StoredSources::from_final_cells(std::size_t source, const Plan& plan) const {
   const model::SourceSummary& summary = description.sources[source];
   const recipe::Source& options = recipe.sources[source];
-  Records records = pipeline::records_in(comm_, *reader_, source, summary, prefix_of(summary));
+  Records records = pipeline::records_in(comm_, *reader_, source, summary, summary.prefix());
   if (!recipe.ontology.empty()) {
     records.categories =
         under_prefix(pipeline::load_pairs(comm_, *reader_, model::schema::training_categories),
-                     prefix_of(summary), false);
+                     summary.prefix(), false);
     const std::vector<bool> is_own =
         parallel::are_among(comm_, records.labels, records.categories.keys);
     records.categories.keep_if([&](std::size_t i) { return is_own[i]; });
@@ -140,7 +135,7 @@ Records StoredSources::from_final_cells(std::size_t source, const Plan& plan) co
   const bool depends_on_others = plan.has_text || std::ranges::any_of(recipe.sources, spreads);
   if (!plan.changes_any || (!plan.changes_it && !depends_on_others)) {
     records.aliases = under_prefix(pipeline::load_pairs(comm_, *reader_, model::schema::aliases),
-                                   prefix_of(summary), true);
+                                   summary.prefix(), true);
     records.is_final = true;
     return records;
   }
@@ -215,7 +210,7 @@ Records StoredSources::given(std::size_t source, const Plan& plan) const {
     return has_bags ? with_order_if_needed(source, plan)
                     : pipeline::Given::load(comm_, *reader_, source, summary);
   if (!ingest::options_alter(recipe, source, summary.content, !summary.analysis.stem.empty())) {
-    Records records = pipeline::records_in(comm_, *reader_, source, summary, prefix_of(summary));
+    Records records = pipeline::records_in(comm_, *reader_, source, summary, summary.prefix());
     drop_unused(records);
     return records;
   }

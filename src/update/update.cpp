@@ -8,7 +8,6 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/strings.hpp"
 #include "ingest/changes.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/shards.hpp"

@@ -50,8 +50,8 @@ void add_topics(const Session& session, const AxesQuestion& question, std::vecto
     all[t].phrases = phrases[t];
   }
   if (!model.has_cells || !session.corpus.exists()) return;
-  const Meetings meetings(model, words);
-  for (std::size_t t = 0; t < all.size(); ++t) all[t].coherence = meetings.coherence(t);
+  const Cooccurrences cooccurrences(model, words);
+  for (std::size_t t = 0; t < all.size(); ++t) all[t].coherence = cooccurrences.coherence(t);
 }
 
 void add_documents(const Session& session, Index top, std::vector<AxisItems>& all) {

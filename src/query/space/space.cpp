@@ -10,11 +10,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "core/error.hpp"
-#include "model/schema.hpp"
 #include "query/text/empty_documents.hpp"
 
 namespace blendspace::query {

@@ -10,27 +10,28 @@
 
 namespace blendspace::query {
 
-Meetings::Meetings(const model::Model& model, const std::vector<std::vector<Scored>>& topics,
-                   int part, int parts)
+Cooccurrences::Cooccurrences(const model::Model& model,
+                             const std::vector<std::vector<Scored>>& topics, int part, int parts)
     : counts(place(topics.size(), 0, 0) + 1, 0.0) {
   // A topic, and a word's position in it.
-  using Seat = std::pair<std::size_t, std::size_t>;
-  tsl::robin_map<model::Item, std::vector<Seat>> seats;
+  using TopWord = std::pair<std::size_t, std::size_t>;
+  tsl::robin_map<model::Item, std::vector<TopWord>> top_words;
   for (std::size_t t = 0; t < topics.size(); ++t) {
     word_counts_.push_back(std::min(topics[t].size(), coherent_words));
-    for (std::size_t a = 0; a < word_counts_[t]; ++a) seats[topics[t][a].item].emplace_back(t, a);
+    for (std::size_t a = 0; a < word_counts_[t]; ++a)
+      top_words[topics[t][a].item].emplace_back(t, a);
   }
-  std::vector<Seat> taken;
+  std::vector<TopWord> present;
   const auto count_document = [&](std::span<const Index> rows) {
-    taken.clear();
+    present.clear();
     for (const Index row : rows) {
-      if (const auto found = seats.find(row); found != seats.end())
-        taken.insert(taken.end(), found->second.begin(), found->second.end());
+      if (const auto found = top_words.find(row); found != top_words.end())
+        present.insert(present.end(), found->second.begin(), found->second.end());
     }
-    std::ranges::sort(taken);
-    for (std::size_t i = 0; i < taken.size(); ++i) {
-      for (std::size_t j = i; j < taken.size() && taken[j].first == taken[i].first; ++j)
-        ++counts[place(taken[i].first, taken[i].second, taken[j].second)];
+    std::ranges::sort(present);
+    for (std::size_t i = 0; i < present.size(); ++i) {
+      for (std::size_t j = i; j < present.size() && present[j].first == present[i].first; ++j)
+        ++counts[place(present[i].first, present[i].second, present[j].second)];
     }
     ++counts.back();
   };
@@ -45,7 +46,7 @@ Meetings::Meetings(const model::Model& model, const std::vector<std::vector<Scor
   }
 }
 
-double Meetings::coherence(std::size_t topic) const {
+double Cooccurrences::coherence(std::size_t topic) const {
   const auto share = [&](std::size_t a, std::size_t b) {
     return counts[place(topic, a, b)] / counts.back();
   };

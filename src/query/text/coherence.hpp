@@ -11,11 +11,11 @@ namespace blendspace::query {
 inline constexpr std::size_t coherent_words = 10;
 
 /// How often the first words of each topic are in one document.
-class Meetings {
+class Cooccurrences {
  public:
   /// One pass over the documents' cells, or over one of `parts` shares of them.
-  Meetings(const model::Model& model, const std::vector<std::vector<Scored>>& topics, int part = 0,
-           int parts = 1);
+  Cooccurrences(const model::Model& model, const std::vector<std::vector<Scored>>& topics,
+                int part = 0, int parts = 1);
 
   /// The mean normalised pointwise mutual information of a topic's pairs of words: 1 if they are
   /// never apart, 0 if they meet as by chance, and −1 if they never do.

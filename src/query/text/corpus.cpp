@@ -6,11 +6,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "core/error.hpp"
-#include "text/labels.hpp"
 
 namespace blendspace::query {
 namespace {
@@ -24,7 +22,7 @@ double bm25_weight(double count, double length) {
          (count + saturation * (1 - length_weight + length_weight * length));
 }
 
-double burst_weight(double count, double length) {
+double inb2_weight(double count, double length) {
   const double at_mean_length = count * std::log2(1 + 1 / length);
   return at_mean_length / (at_mean_length + 1);
 }
@@ -37,7 +35,7 @@ Corpus::Corpus(const Space& space, const Lexicon& lexicon) : space_(space), lexi
       std::ranges::find(sources, model::Content::documents, &model::SourceSummary::content);
   if (found == sources.end()) return;
   source_ = static_cast<int>(found - sources.begin());
-  if (found->apart) prefix_ = found->name + ":";
+  prefix_ = found->prefix();
 }
 
 int Corpus::source() const {
@@ -48,8 +46,7 @@ int Corpus::source() const {
 }
 
 Bag Corpus::analyse(std::string_view text) const {
-  if (!text::is_utf8(text))
-    fail("'{}' is not valid UTF-8; give the text as UTF-8", text::excerpt(text));
+  require_utf8(text);
   const model::Analysis& analysis = space_.model.description.sources[source()].analysis;
   return readers_.with([&] { return TextReader{analyser_for(analysis)}; },
                        [&](TextReader& reader) { return count_terms(text, reader); });
@@ -138,7 +135,7 @@ Vector Corpus::keyword_scores(const Bag& query, Keywords formula) const {
     for (const auto& [document, n] : postings(term)) {
       const double length = lengths[document] / mean_length;
       const double weight = formula == Keywords::bm25 ? times * bm25_weight(n, length)
-                                                      : std::sqrt(times) * burst_weight(n, length) *
+                                                      : std::sqrt(times) * inb2_weight(n, length) *
                                                             (occurrences + 1) / frequency;
       scores[document] += static_cast<float>(rarity * weight);
     }

@@ -24,10 +24,9 @@ enum class Keywords {
   /// With the textbook's 1.2 and 0.75.
   bm25,
   /// InB2 of Amati and van Rijsbergen (2002), which also favours the words that documents repeat
-  /// once
-  /// they have them, as they do the name of their subject. The query's own repeats count by their
-  /// root.
-  bursts
+  /// once they have them, as they do the name of their subject. The query's own repeats count by
+  /// their root.
+  inb2
 };
 
 /// One that treats a text as a source's documents were.

@@ -6,7 +6,6 @@
 
 #include "core/error.hpp"
 #include "core/listener.hpp"
-#include "core/strings.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::query {
@@ -26,9 +25,9 @@ struct Word {
   int match;
 };
 
-class Matcher {
+class StemMatcher {
  public:
-  Matcher(const model::Analysis& analysis, std::string_view wanted)
+  StemMatcher(const model::Analysis& analysis, std::string_view wanted)
       : analyser_(analyser_for(analysis)) {
     for (const text::Analyser::Term& term : analyser_.terms(wanted))
       stems_.try_emplace(term.stem, static_cast<int>(stems_.size()));
@@ -94,8 +93,10 @@ std::string passage(std::string_view text, const std::vector<Word>& words, std::
   return (first > 0 ? "…" : "") + text::on_one_line(whole.substr(0, bytes)) + (goes_on ? "…" : "");
 }
 
-Excerpt excerpt_of(const std::string& label, const Original& original, Matcher& matcher) {
-  const std::vector<Word> words = matcher.words_in(original.text);
+Excerpt excerpt_of(const std::string& label, std::string_view original, StemMatcher& matcher) {
+  const std::string_view title = original.substr(0, original.find('\n'));
+  const std::string_view body = original.substr(title.size() + 1);
+  const std::vector<Word> words = matcher.words_in(body);
   const std::size_t richest = richest_passage(words, matcher.stem_count());
   // What is only a little longer than a snippet is shown whole.
   const bool is_short = words.size() <= snippet_words + longest_lead;
@@ -104,8 +105,8 @@ Excerpt excerpt_of(const std::string& label, const Original& original, Matcher& 
   const std::size_t end = is_short ? words.size()
                                    : std::min(words.size(), std::max(first + usual_lead, richest) +
                                                                 snippet_words - usual_lead);
-  Excerpt excerpt{label, original.title, passage(original.text, words, first, end)};
-  std::vector<Word> shown = matcher.words_in(original.title);
+  Excerpt excerpt{label, std::string(title), passage(body, words, first, end)};
+  std::vector<Word> shown = matcher.words_in(title);
   std::ranges::copy(std::span(words).subspan(first, end - first), std::back_inserter(shown));
   for (const auto& [written, match] : shown) {
     if (match != no_match && std::ranges::count(excerpt.matched, written) == 0)
@@ -120,13 +121,12 @@ std::vector<Excerpt> excerpts(const Session& session, std::span<const std::strin
                               std::string_view wanted) {
   if (!session.kept_text.exists())
     fail("{} has no text to show; build it with --keep-text", session.model.file.path());
-  if (!text::is_utf8(wanted))
-    fail("'{}' is not valid UTF-8; give the text as UTF-8", text::excerpt(wanted));
-  Matcher matcher(session.model.description.sources[session.corpus.source()].analysis, wanted);
+  require_utf8(wanted);
+  StemMatcher matcher(session.model.description.sources[session.corpus.source()].analysis, wanted);
   std::vector<Excerpt> all;
   for (const std::string& label : labels) {
     check_in();
-    const std::optional<Original> original = session.kept_text.find(label);
+    const std::optional<std::string> original = session.kept_text.find(label);
     if (!original && session.lexicon.exact(label, model::Kind::document) == no_item)
       fail("the model has no document '{}'; give an id that `blendspace search` prints",
            text::excerpt(label));

@@ -188,8 +188,7 @@ void Placer::add_row_cells(std::size_t number, const std::map<Item, double>& raw
 
 /// Each concept counts alike, however long its vector is.
 Placement Placer::place_sentence(const std::string& sentence) const {
-  if (!text::is_utf8(sentence))
-    fail("'{}' is not valid UTF-8; give the text as UTF-8", text::excerpt(sentence));
+  require_utf8(sentence);
   const Stems::Parts parts = lexicon_.concepts_in(sentence);
   Placement placed{.coordinates = Vector(model_.rank(), 0.0F),
                    .unknown = parts.unknown,

@@ -87,7 +87,7 @@ Mix mix_for(const model::Model& model) {
   constexpr double least_latent = 0.15;
   constexpr double most_latent = 0.75;
   Mix fitted{
-      .keywords = Keywords::bursts, .feedback_documents = 10, .feedback_power = 8, .feedback = 4};
+      .keywords = Keywords::inb2, .feedback_documents = 10, .feedback_power = 8, .feedback = 4};
   if (model.recipe.classic || model.recipe.method != recipe::Method::svd) return {};
   double whole = 0;
   for (std::size_t b = 0; b < model.blocks.size(); ++b) {
