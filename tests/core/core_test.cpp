@@ -68,14 +68,15 @@ TEST(PendingFile, RemovesWhatAKilledRunLeftAndNothingElse) {
   const testing::ScratchFolder folder;
   const auto at = [&](const char* name) { return folder.path() / name; };
   const PendingFile running(at("m.h5"));
-  for (const char* name :
-       {"m.h5.0123abcd.partial", "m.h5.0123abcd.partial.lock", "m.h5.mybackup.partial"})
+  for (const char* name : {"m.h5.0123abcd.partial", "m.h5.0123abcd.partial.lock",
+                           "m.h5.4567cdef.partial", "m.h5.mybackup.partial"})
     testing::write_file(at(name), "");
   remove_abandoned(at("m.h5"));
   EXPECT_TRUE(exists(running.path()));
   EXPECT_TRUE(exists(at("m.h5.mybackup.partial")));
   EXPECT_FALSE(exists(at("m.h5.0123abcd.partial")));
   EXPECT_FALSE(exists(at("m.h5.0123abcd.partial.lock")));
+  EXPECT_FALSE(exists(at("m.h5.4567cdef.partial")));
 }
 
 TEST(PendingFile, HoldsNoLockOnTheFileThatIsWritten) {

@@ -1,0 +1,1 @@
+blendspace_test(exports USES exports)

@@ -1,0 +1,1 @@
+blendspace_test(pipeline MPI USES pipeline)

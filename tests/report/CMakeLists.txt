@@ -1,0 +1,1 @@
+blendspace_test(report USES report)

@@ -1,0 +1,1 @@
+blendspace_test(update MPI USES update)
