@@ -15,7 +15,7 @@
 #include "core/strings.hpp"
 #include "input/lines.hpp"
 #include "input/relation_rules.hpp"
-#include "input/shards.hpp"
+#include "input/shard_reader.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::evaluate {

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/strings.hpp"
 #include "evaluate/remarks.hpp"
-#include "input/shards.hpp"
+#include "input/shard_reader.hpp"
 #include "input/table.hpp"
 #include "text/labels.hpp"
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "core/error.hpp"
-#include "input/shards.hpp"
+#include "input/shard_reader.hpp"
 
 namespace blendspace::evaluate {
 

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "core/log.hpp"
+#include "ingest/implied_links.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/names.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/phrases.hpp"
-#include "ingest/relabel.hpp"
 #include "ingest/source_reader.hpp"
 #include "parallel/join.hpp"
 

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "core/strings.hpp"
+#include "ingest/implied_links.hpp"
 #include "ingest/namesakes.hpp"
-#include "ingest/relabel.hpp"
 #include "ingest/source_reader.hpp"
 #include "input/pipes.hpp"
 #include "parallel/join.hpp"

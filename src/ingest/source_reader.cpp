@@ -11,7 +11,7 @@
 #include "core/version.hpp"
 #include "ingest/names.hpp"
 #include "ingest/remarks.hpp"
-#include "ingest/shares.hpp"
+#include "ingest/share_reader.hpp"
 
 namespace blendspace::ingest {
 namespace {

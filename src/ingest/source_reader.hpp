@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ingest/collector.hpp"
-#include "ingest/findings.hpp"
+#include "ingest/read_report.hpp"
 
 namespace blendspace::ingest {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "input/numbers.hpp"
+#include "input/values.hpp"
 
 /// A mark is what a file says of a row's truth: a yes, a no, a number, or nothing.
 namespace blendspace::input {

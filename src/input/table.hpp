@@ -7,7 +7,7 @@
 
 #include "input/fields.hpp"
 #include "input/marks.hpp"
-#include "input/numbers.hpp"
+#include "input/values.hpp"
 
 namespace blendspace::input {
 

@@ -11,7 +11,7 @@
 #include "blend/indexes.hpp"
 #include "core/error.hpp"
 #include "core/output_file.hpp"
-#include "ingest/shards.hpp"
+#include "ingest/reading_plan.hpp"
 #include "input/pipes.hpp"
 #include "methods/categories/categories.hpp"
 #include "methods/categories/labels.hpp"

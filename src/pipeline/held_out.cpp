@@ -5,7 +5,7 @@
 #include "core/log.hpp"
 #include "core/random.hpp"
 #include "ingest/namesakes.hpp"
-#include "ingest/shards.hpp"
+#include "ingest/reading_plan.hpp"
 #include "input/lines.hpp"
 #include "input/relation_rules.hpp"
 #include "text/labels.hpp"

@@ -1,7 +1,7 @@
 #include "core/error.hpp"
 #include "core/interner.hpp"
 #include "core/random.hpp"
-#include "ingest/shards.hpp"
+#include "ingest/reading_plan.hpp"
 #include "ingest/symmetric.hpp"
 #include "ingest/terms.hpp"
 #include "pipeline/defaults.hpp"

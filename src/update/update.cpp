@@ -10,7 +10,7 @@
 #include "core/log.hpp"
 #include "ingest/changes.hpp"
 #include "ingest/ingest.hpp"
-#include "ingest/shards.hpp"
+#include "ingest/reading_plan.hpp"
 #include "input/pipes.hpp"
 #include "model/older/gaps.hpp"
 #include "pipeline/build.hpp"

@@ -2,7 +2,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "ingest/collector.hpp"
-#include "input/shards.hpp"
+#include "input/shard_reader.hpp"
 
 #include <unistd.h>
 

@@ -10,8 +10,8 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
-#include "input/numbers.hpp"
-#include "input/shards.hpp"
+#include "input/shard_reader.hpp"
+#include "input/values.hpp"
 #include "support/files.hpp"
 
 namespace blendspace::input {

@@ -10,7 +10,7 @@
 #include "core/output_file.hpp"
 #include "exports/placements.hpp"
 #include "input/pipes.hpp"
-#include "input/shards.hpp"
+#include "input/shard_reader.hpp"
 #include "recipe/settings.hpp"
 
 namespace blendspace::commands {

@@ -7,7 +7,7 @@
 #include "core/string_table.hpp"
 #include "core/strings.hpp"
 #include "input/format.hpp"
-#include "input/numbers.hpp"
+#include "input/values.hpp"
 #include "text/labels.hpp"
 
 /// Formats whose rows and columns are numbers: Matrix Market, and bags of words.

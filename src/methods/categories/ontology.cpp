@@ -4,7 +4,7 @@
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "input/foreign.hpp"
-#include "input/shards.hpp"
+#include "input/shard_reader.hpp"
 #include "input/table.hpp"
 #include "text/labels.hpp"
 

@@ -1,4 +1,4 @@
-#include "ingest/relabel.hpp"
+#include "ingest/implied_links.hpp"
 
 #include <algorithm>
 

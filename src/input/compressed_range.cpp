@@ -1,4 +1,4 @@
-#include "input/packed_part.hpp"
+#include "input/compressed_range.hpp"
 
 #include <algorithm>
 

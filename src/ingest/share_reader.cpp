@@ -1,9 +1,9 @@
-#include "ingest/shares.hpp"
+#include "ingest/share_reader.hpp"
 
 #include <limits>
 
-#include "ingest/courier.hpp"
-#include "ingest/pauses.hpp"
+#include "ingest/chunk_channel.hpp"
+#include "ingest/save_points.hpp"
 #include "parallel/nonblocking.hpp"
 
 namespace blendspace::ingest {

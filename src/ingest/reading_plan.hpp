@@ -1,6 +1,6 @@
 #pragma once
 
-#include "input/shards.hpp"
+#include "input/shard_reader.hpp"
 #include "parallel/comm.hpp"
 
 /// A source's files, as the ranks share them out.

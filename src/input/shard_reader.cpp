@@ -1,4 +1,4 @@
-#include "input/shards.hpp"
+#include "input/shard_reader.hpp"
 
 #include <algorithm>
 #include <filesystem>

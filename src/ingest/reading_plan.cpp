@@ -1,4 +1,4 @@
-#include "ingest/shards.hpp"
+#include "ingest/reading_plan.hpp"
 
 #include <algorithm>
 #include <cmath>

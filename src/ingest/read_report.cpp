@@ -1,4 +1,4 @@
-#include "ingest/findings.hpp"
+#include "ingest/read_report.hpp"
 
 namespace blendspace::ingest {
 namespace {

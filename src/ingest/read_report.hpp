@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "ingest/shards.hpp"
+#include "ingest/reading_plan.hpp"
 #include "parallel/parts.hpp"
 
 namespace blendspace::ingest {

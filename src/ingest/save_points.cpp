@@ -1,4 +1,4 @@
-#include "ingest/pauses.hpp"
+#include "ingest/save_points.hpp"
 
 #include <thread>
 

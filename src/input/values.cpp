@@ -1,4 +1,4 @@
-#include "input/numbers.hpp"
+#include "input/values.hpp"
 
 #include <algorithm>
 

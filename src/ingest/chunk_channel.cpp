@@ -1,4 +1,4 @@
-#include "ingest/courier.hpp"
+#include "ingest/chunk_channel.hpp"
 
 #include <cstring>
 #include <thread>
