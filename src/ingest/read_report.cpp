@@ -1,5 +1,11 @@
 #include "ingest/read_report.hpp"
 
+#include <algorithm>
+#include <array>
+
+#include "core/log.hpp"
+#include "core/strings.hpp"
+
 namespace blendspace::ingest {
 namespace {
 
@@ -8,12 +14,34 @@ constexpr std::array<std::pair<const char*, std::vector<std::string> Findings::*
      {"/found/warnings", &Findings::warnings},
      {"/found/layouts", &Findings::layouts}}};
 
-/// Visits a task's numbers in their stored order.
-template <class Task, class Visit>
-void for_each_number(Task& task, Visit visit) {
-  auto& [chunks, next_line, part] = task.bookmark;
-  for (auto* number : {&chunks, &next_line, &part.unit, &part.skipped}) visit(*number);
-  visit(task.is_done);
+/// In the order of `Filter`, but for comments, which are no records.
+constexpr std::array<std::string_view, input::filter_count - 1> filter_reasons{
+    "for their relation",
+    "for their language",
+    "that give names",
+    "with a literal",
+    "with a blank field",
+    "ExternalURL edges (--relations keeps them)",
+    "pointers that are inverses, loops, or of kinds that are not used",
+    "without a mark, where other rows have one",
+    "that say neither that two things are the same nor that they differ",
+    "obsolete terms",
+    "with tags that are not read",
+    "that are parts of a negative assertion"};
+
+void log_counts(const std::string& source, const model::ReadAccount& account, const Tally& tally) {
+  std::vector<std::string> reasons;
+  for (std::size_t why = 0; why < filter_reasons.size(); ++why) {
+    if (tally.filtered.at(why) > 0)
+      reasons.push_back(
+          fmt::format("{} {}", with_commas(tally.filtered.at(why)), filter_reasons.at(why)));
+  }
+  const Index others = account.lines - account.used - account.filtered - account.refused;
+  log::note(fmt::format(
+      "{}: {} lines read, {} used, {} filtered, {} refused{}", source, with_commas(account.lines),
+      with_commas(account.used), with_commas(account.filtered), with_commas(account.refused),
+      others > 0 ? fmt::format("; {} blank, comments or headers", with_commas(others)) : ""));
+  if (!reasons.empty()) log::note(fmt::format("{}: filtered {}", source, join(reasons, "; ")));
 }
 
 }  // namespace
@@ -49,36 +77,50 @@ void Findings::take_over(const parallel::PartSource& saved) {
   }
 }
 
-ReadingPlan::ReadingPlan(parallel::Comm comm, const std::vector<input::ShardFile>& files,
-                         const parallel::ArraySource* saved)
-    : comm_(comm),
-      planned_ranks_(saved != nullptr ? static_cast<int>(saved->read<Index>("/plan/ranks").at(0))
-                                      : comm.size()) {
-  for (const Assignment& part : assign(files, planned_ranks_)) tasks.push_back({part});
-  if (saved == nullptr) return;
-  const Buffer<Index> numbers = saved->read<Index>("/plan/tasks");
-  std::size_t next = 0;
-  for (Task& task : tasks)
-    for_each_number(task, [&]<class N>(N& number) { number = static_cast<N>(numbers.at(next++)); });
+void note_passed_over(const std::string& source, std::vector<std::string> files) {
+  if (files.empty()) return;
+  constexpr std::size_t most_named = 4;
+  const Index count = std::ssize(files);
+  std::ranges::sort(files);
+  files.resize(std::min(files.size(), most_named));
+  log::note(fmt::format("{}: passed over {}: {}{}", source,
+                        counted(count, "file that is no shard", "files that are no shards"),
+                        join(files, ", "), count > std::ssize(files) ? ", ..." : ""));
 }
 
-void ReadingPlan::save(parallel::ArraySink& sink) const {
-  std::vector<Index> numbers;
-  for (const Task& task : tasks)
-    for_each_number(task, [&](Index number) { numbers.push_back(is_mine(task) ? number : 0); });
-  comm_.reduce_in_place(numbers);
-  sink.write_once("/plan/tasks", numbers);
-  sink.write_once("/plan/ranks", std::array<Index, 1>{planned_ranks_});
-}
+void remark_on_reading(parallel::Comm comm, const std::string& source,
+                       const recipe::Reading& reading, const model::ReadAccount& account,
+                       const Collector& collector, bool the_whole_source) {
+  Tally tally = collector.tally;
+  comm.reduce_in_place(tally.filtered);
+  log_counts(source, account, tally);
 
-std::vector<const ReadingPlan::Task*> ReadingPlan::dealt_with(const Task& task) const {
-  std::vector<const Task*> shares;
-  if (!task.part.share.is_dealt || planned_ranks_ > comm_.size()) return shares;
-  for (const Task& other : tasks) {
-    if (other.part.file == task.part.file) shares.push_back(&other);
+  if (const Index comments = tally.filtered.at(static_cast<std::size_t>(input::Filter::comment));
+      comments > 0)
+    log::warn(
+        fmt::format("{}: {} with '# ' or '##' taken for comments, but with the fields of a row; "
+                    "put a label that starts so in quotes",
+                    source, counted(comments, "line")));
+  if (const Index zeros = comm.sum(tally.zero_weights); zeros > 0)
+    log::warn(
+        fmt::format("{}: {} weight 0, and so nothing to add; if 0 means false, head its column "
+                    "'truth' or write -1. If the fourth column is a time, add --columns 1,2,3",
+                    source, counted(zeros, "assertion has", "assertions have")));
+  if (!the_whole_source) return;
+
+  const bool has_relations = comm.any(collector.has_relations());
+  if (!reading.languages.empty() && comm.sum(tally.with_language) == 0 && has_relations)
+    log::warn(
+        fmt::format("{}: no record names its language, so --language leaves nothing out", source));
+  for (const auto& [flag, names] : {std::pair("relations", &reading.relations),
+                                    {"exclude-relations", &reading.exclude_relations}}) {
+    for (const std::string& name : *names) {
+      if (!comm.any(collector.has_met_relation(name)) && has_relations)
+        log::warn(fmt::format(
+            "{}: --{} names '{}', which is no relation of this source; check its spelling", source,
+            flag, name));
+    }
   }
-  if (shares.front()->is_done) shares.clear();
-  return shares;
 }
 
 }  // namespace blendspace::ingest

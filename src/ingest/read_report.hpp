@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "ingest/reading_plan.hpp"
-#include "parallel/parts.hpp"
+#include "ingest/collector.hpp"
 
 namespace blendspace::ingest {
 
@@ -35,32 +34,15 @@ struct Findings {
   std::vector<std::string> layouts;
 };
 
-/// Who reads what of a source, and how far each has come.
-class ReadingPlan {
- public:
-  struct Task {
-    Assignment part;
-    input::Bookmark bookmark;
-    bool is_done = false;
-  };
+/// What the user is told about a source, so that nothing is dropped or ignored in silence.
 
-  /// Local. With `saved`, the files are cut up as in the run that saved it, on any number of ranks.
-  ReadingPlan(parallel::Comm comm, const std::vector<input::ShardFile>& files,
-              const parallel::ArraySource* saved);
+/// Local. `files` lie in the source's folder, and are not read.
+void note_passed_over(const std::string& source, std::vector<std::string> files);
 
-  /// Collective.
-  void save(parallel::ArraySink& sink) const;
-
-  bool is_mine(const Task& task) const { return task.part.rank % comm_.size() == comm_.rank(); }
-  /// The tasks of a dealt file by share, or none if its first share cannot deal in this run.
-  std::vector<const Task*> dealt_with(const Task& task) const;
-
-  /// All ranks'. Only this rank's own move on.
-  std::vector<Task> tasks;
-
- private:
-  parallel::Comm comm_;
-  int planned_ranks_;
-};
+/// Collective. Logs the counts, and warns of what was probably not meant. Options that have found
+/// nothing to act on are mentioned only if the files are `the_whole_source`.
+void remark_on_reading(parallel::Comm comm, const std::string& source,
+                       const recipe::Reading& reading, const model::ReadAccount& account,
+                       const Collector& collector, bool the_whole_source);
 
 }  // namespace blendspace::ingest

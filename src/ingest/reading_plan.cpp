@@ -10,6 +10,17 @@
 #include "input/stream.hpp"
 
 namespace blendspace::ingest {
+namespace {
+
+/// Visits a task's numbers in their stored order.
+template <class Task, class Visit>
+void for_each_number(Task& task, Visit visit) {
+  auto& [chunks, next_line, part] = task.bookmark;
+  for (auto* number : {&chunks, &next_line, &part.unit, &part.skipped}) visit(*number);
+  visit(task.is_done);
+}
+
+}  // namespace
 
 std::vector<input::ShardFile> list_shards(parallel::Comm comm, const recipe::Reading& reading,
                                           std::vector<std::string>* passed_over) {
@@ -103,6 +114,38 @@ std::vector<Assignment> assign(const std::vector<input::ShardFile>& files, int r
   std::ranges::stable_sort(
       all, {}, [](const Assignment& part) { return std::pair(!part.share.is_dealt, part.file); });
   return all;
+}
+
+ReadingPlan::ReadingPlan(parallel::Comm comm, const std::vector<input::ShardFile>& files,
+                         const parallel::ArraySource* saved)
+    : comm_(comm),
+      planned_ranks_(saved != nullptr ? static_cast<int>(saved->read<Index>("/plan/ranks").at(0))
+                                      : comm.size()) {
+  for (const Assignment& part : assign(files, planned_ranks_)) tasks.push_back({part});
+  if (saved == nullptr) return;
+  const Buffer<Index> numbers = saved->read<Index>("/plan/tasks");
+  std::size_t next = 0;
+  for (Task& task : tasks)
+    for_each_number(task, [&]<class N>(N& number) { number = static_cast<N>(numbers.at(next++)); });
+}
+
+void ReadingPlan::save(parallel::ArraySink& sink) const {
+  std::vector<Index> numbers;
+  for (const Task& task : tasks)
+    for_each_number(task, [&](Index number) { numbers.push_back(is_mine(task) ? number : 0); });
+  comm_.reduce_in_place(numbers);
+  sink.write_once("/plan/tasks", numbers);
+  sink.write_once("/plan/ranks", std::array<Index, 1>{planned_ranks_});
+}
+
+std::vector<const ReadingPlan::Task*> ReadingPlan::dealt_with(const Task& task) const {
+  std::vector<const Task*> shares;
+  if (!task.part.share.is_dealt || planned_ranks_ > comm_.size()) return shares;
+  for (const Task& other : tasks) {
+    if (other.part.file == task.part.file) shares.push_back(&other);
+  }
+  if (shares.front()->is_done) shares.clear();
+  return shares;
 }
 
 }  // namespace blendspace::ingest

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "input/shard_reader.hpp"
-#include "parallel/comm.hpp"
+#include "parallel/arrays.hpp"
 
 /// A source's files, as the ranks share them out.
 namespace blendspace::ingest {
@@ -22,5 +22,33 @@ struct Assignment {
 /// Local. The work of so many ranks, in the order in which each is to do its own. Files go whole
 /// where that balances, and are otherwise shared out. Of a frame, each rank reads its own part.
 std::vector<Assignment> assign(const std::vector<input::ShardFile>& files, int ranks);
+
+/// Who reads what of a source, and how far each has come.
+class ReadingPlan {
+ public:
+  struct Task {
+    Assignment part;
+    input::Bookmark bookmark;
+    bool is_done = false;
+  };
+
+  /// Local. With `saved`, the files are cut up as in the run that saved it, on any number of ranks.
+  ReadingPlan(parallel::Comm comm, const std::vector<input::ShardFile>& files,
+              const parallel::ArraySource* saved);
+
+  /// Collective.
+  void save(parallel::ArraySink& sink) const;
+
+  bool is_mine(const Task& task) const { return task.part.rank % comm_.size() == comm_.rank(); }
+  /// The tasks of a dealt file by share, or none if its first share cannot deal in this run.
+  std::vector<const Task*> dealt_with(const Task& task) const;
+
+  /// All ranks'. Only this rank's own move on.
+  std::vector<Task> tasks;
+
+ private:
+  parallel::Comm comm_;
+  int planned_ranks_;
+};
 
 }  // namespace blendspace::ingest

@@ -10,7 +10,7 @@
 #include "core/strings.hpp"
 #include "core/version.hpp"
 #include "ingest/names.hpp"
-#include "ingest/remarks.hpp"
+#include "ingest/read_report.hpp"
 #include "ingest/share_reader.hpp"
 
 namespace blendspace::ingest {

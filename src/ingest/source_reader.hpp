@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "ingest/collector.hpp"
 #include "ingest/read_report.hpp"
+#include "ingest/reading_plan.hpp"
 
 namespace blendspace::ingest {
 

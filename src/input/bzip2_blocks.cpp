@@ -1,4 +1,4 @@
-#include "input/bzip2_blocks.hpp"
+#include "input/units.hpp"
 
 #include <algorithm>
 #include <bitset>

@@ -130,4 +130,11 @@ extern const Format wordnet, matrix_market, json_lines, conceptnet, turtle, ntri
 extern const Format links;
 }  // namespace formats
 
+/// The name of an XML file's first element; empty for any other file.
+std::string xml_root(const Head& head);
+
+/// Names a format that no reader takes, with a way to convert it, before one can misread it.
+/// @throws InputError
+void refuse_foreign_format(const Head& head);
+
 }  // namespace blendspace::input

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "input/bzip2_blocks.hpp"
 #include "input/decoders.hpp"
 #include "input/files.hpp"
 

@@ -39,4 +39,7 @@ std::unique_ptr<Units> open_units(const std::string& path);
 /// Whether a compressed file has so many units that ranks can each unpack a range of it.
 bool has_many_units(const std::string& path);
 
+/// The blocks of a bzip2 file, of one stream or many. Each is checked against its own checksum.
+std::unique_ptr<Units> open_bzip2_blocks(const std::string& path);
+
 }  // namespace blendspace::input

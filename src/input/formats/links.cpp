@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/strings.hpp"
-#include "input/foreign.hpp"
+#include "input/format.hpp"
 #include "input/formats/table_parser.hpp"
 #include "input/verdict.hpp"
 #include "text/labels.hpp"

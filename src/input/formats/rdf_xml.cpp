@@ -8,7 +8,6 @@
 
 #include "core/hash.hpp"
 #include "core/strings.hpp"
-#include "input/foreign.hpp"
 #include "input/format.hpp"
 #include "input/formats/negative_assertions.hpp"
 #include "input/formats/rdf_terms.hpp"

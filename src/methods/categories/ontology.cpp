@@ -3,7 +3,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "input/foreign.hpp"
+#include "input/format.hpp"
 #include "input/shard_reader.hpp"
 #include "input/table.hpp"
 #include "text/labels.hpp"
