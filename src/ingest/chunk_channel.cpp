@@ -9,7 +9,7 @@ namespace blendspace::ingest {
 namespace {
 
 constexpr int chunk_tag = 3;
-/// The dealer may be so many chunks ahead of each share.
+/// The first share may be so many chunks ahead of each share.
 constexpr std::size_t chunks_ahead = 3;
 
 /// A message is this, and then the text.
@@ -20,14 +20,14 @@ struct Heading {
 
 }  // namespace
 
-void MessageCourier::serve(std::vector<int> ranks, std::vector<Index> chunks_done,
-                           std::function<bool(Index)> may_wait) {
+void MpiChunkChannel::serve(std::vector<int> ranks, std::vector<Index> chunks_done,
+                            std::function<bool(Index)> may_wait) {
   ranks_ = std::move(ranks);
   chunks_done_ = std::move(chunks_done);
   may_wait_ = std::move(may_wait);
 }
 
-bool MessageCourier::wait_until(const std::function<bool()>& is_ready) const {
+bool MpiChunkChannel::wait_until(const std::function<bool()>& is_ready) const {
   while (may_wait_(position_)) {
     if (is_ready()) return true;
     std::this_thread::sleep_for(std::chrono::microseconds(50));
@@ -35,7 +35,7 @@ bool MessageCourier::wait_until(const std::function<bool()>& is_ready) const {
   return false;
 }
 
-bool MessageCourier::give(int share, input::Chunk chunk) {
+bool MpiChunkChannel::give(int share, input::Chunk chunk) {
   position_ = std::max(position_, chunk.position);
   const auto has_room = [&] {
     for (int has_left = 1; has_left != 0 && !under_way_.empty();) {
@@ -47,18 +47,18 @@ bool MessageCourier::give(int share, input::Chunk chunk) {
   // A share that was done in an earlier run never takes its end, so an end must not wait.
   if (!chunk.text.empty() && !wait_until(has_room)) return false;
   const Heading heading{chunk.first_line, chunk.position};
-  Parcel& parcel =
-      under_way_.emplace_back(Parcel{Buffer<char>(sizeof heading + chunk.text.size())});
-  std::memcpy(parcel.bytes.data(), &heading, sizeof heading);
-  std::ranges::copy(chunk.text, parcel.bytes.begin() + sizeof heading);
-  MPI_Isend(parcel.bytes.data(), static_cast<int>(parcel.bytes.size()), MPI_BYTE, ranks_[share],
-            chunk_tag, comm_.get(), &parcel.request);
+  Message& message =
+      under_way_.emplace_back(Message{Buffer<char>(sizeof heading + chunk.text.size())});
+  std::memcpy(message.bytes.data(), &heading, sizeof heading);
+  std::ranges::copy(chunk.text, message.bytes.begin() + sizeof heading);
+  MPI_Isend(message.bytes.data(), static_cast<int>(message.bytes.size()), MPI_BYTE, ranks_[share],
+            chunk_tag, comm_.get(), &message.request);
   ++sent_[ranks_[share]];
-  parallel::traffic().bytes += std::ssize(parcel.bytes);
+  parallel::traffic().bytes += std::ssize(message.bytes);
   return true;
 }
 
-void MessageCourier::receive(const MPI_Status& waiting) {
+void MpiChunkChannel::receive(const MPI_Status& waiting) {
   int bytes = 0;
   MPI_Get_count(&waiting, MPI_BYTE, &bytes);
   taken_.resize(bytes);
@@ -67,7 +67,7 @@ void MessageCourier::receive(const MPI_Status& waiting) {
   ++received_;
 }
 
-input::Chunk MessageCourier::take() {
+input::Chunk MpiChunkChannel::take() {
   MPI_Status waiting;
   const auto has_come = [&] {
     int found = 0;
@@ -84,14 +84,14 @@ input::Chunk MessageCourier::take() {
           heading.position};
 }
 
-void MessageCourier::settle() {
+void MpiChunkChannel::settle() {
   for (const Index due = parallel::total(parallel::incoming_counts(comm_, sent_));
        received_ < due;) {
     MPI_Status waiting;
     MPI_Probe(MPI_ANY_SOURCE, chunk_tag, comm_.get(), &waiting);
     receive(waiting);
   }
-  for (Parcel& parcel : under_way_) MPI_Wait(&parcel.request, MPI_STATUS_IGNORE);
+  for (Message& message : under_way_) MPI_Wait(&message.request, MPI_STATUS_IGNORE);
   under_way_.clear();
 }
 

@@ -9,10 +9,10 @@
 
 namespace blendspace::ingest {
 
-/// Carries a dealt file's chunks by messages. A rank has a share in one such file at most.
-class MessageCourier : public input::Courier {
+/// Carries a scattered file's chunks by messages. A rank has a share in one such file at most.
+class MpiChunkChannel : public input::ChunkChannel {
  public:
-  explicit MessageCourier(parallel::Comm comm) : comm_(comm), sent_(comm.size(), 0) {}
+  explicit MpiChunkChannel(parallel::Comm comm) : comm_(comm), sent_(comm.size(), 0) {}
 
   /// Local. For each share of the file, its rank and the chunks that it has read before. `may_wait`
   /// is told the position in the file before each chunk and while this rank waits, and says whether
@@ -29,7 +29,7 @@ class MessageCourier : public input::Courier {
   void settle();
 
  private:
-  struct Parcel {
+  struct Message {
     Buffer<char> bytes;
     MPI_Request request = MPI_REQUEST_NULL;
   };
@@ -41,7 +41,7 @@ class MessageCourier : public input::Courier {
   std::vector<Index> chunks_done_;
   std::function<bool(Index)> may_wait_;
   Index position_ = 0;
-  std::deque<Parcel> under_way_;
+  std::deque<Message> under_way_;
   Buffer<char> taken_;
   /// Messages for each rank, and those that have come.
   std::vector<Index> sent_;

@@ -112,10 +112,10 @@ bool Collector::wants_language(std::string_view language) const {
   });
 }
 
-void Collector::filtered(input::Filter why) {
+void Collector::filtered(input::FilterReason why) {
   ++tally.filtered.at(static_cast<std::size_t>(why));
   // A comment is no record, but the user should hear of one that looks like it.
-  if (why != input::Filter::comment) ++records_.account.filtered;
+  if (why != input::FilterReason::comment) ++records_.account.filtered;
 }
 
 void Collector::take_name(const input::Term& id, const input::RelationRule& rule,
@@ -131,7 +131,7 @@ void Collector::take_name(const input::Term& id, const input::RelationRule& rule
     records_.names.push_back(spelt(id), candidate);
   }
   prune_names();
-  filtered(input::Filter::name);
+  filtered(input::FilterReason::name);
 }
 
 void Collector::name(std::string_view id, std::string_view name) {
@@ -164,13 +164,13 @@ void Collector::take(const input::Term& start, std::string_view relation, input:
     tally.with_language += std::ranges::count(languages, "") < std::ssize(languages) ? 1 : 0;
     if (!std::ranges::all_of(languages,
                              [&](std::string_view each) { return wants_language(each); }))
-      return filtered(input::Filter::language);
+      return filtered(input::FilterReason::language);
   }
   if (use.use == Use::name || use.use == Use::literal_form)
     return take_name(start, use, end, has_terms);
   if (!use.asserts())
-    return filtered(use.use == Use::unwanted_address ? input::Filter::external_url
-                                                     : input::Filter::relation);
+    return filtered(use.use == Use::unwanted_address ? input::FilterReason::external_url
+                                                     : input::FilterReason::relation);
   if (!std::isfinite(weight * use.factor))
     throw BadLine("the weight is too large for a number; correct it");
   if (use.use == Use::address) end.kind = input::Term::Kind::address;

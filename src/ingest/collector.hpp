@@ -18,7 +18,7 @@ namespace blendspace::ingest {
 inline constexpr std::size_t longest_label = 64 << 10;
 
 /// What one rank's reading has met, beside the records.
-struct Tally {
+struct ReadCounts {
   std::array<Index, input::filter_count> filtered{};
   Index zero_weights = 0;
   /// The assertions that say which language they are in.
@@ -53,7 +53,7 @@ class Collector : public input::Sink {
   void sense(std::string_view word, std::string_view sense, std::string_view alias) override;
   void name(std::string_view id, std::string_view name) override;
   void alias(std::string_view id, std::string_view name) override;
-  void filtered(input::Filter why) override;
+  void filtered(input::FilterReason why) override;
 
   Index records_met() const { return records_.account.used + records_.account.filtered; }
 
@@ -70,8 +70,8 @@ class Collector : public input::Sink {
   /// Its account has this rank's `used` and `filtered`.
   Records finish();
 
-  Tally tally;
-  Observations observations;
+  ReadCounts tally;
+  ObservedRows observations;
   Buffer<Record> positions;
 
  private:

@@ -6,7 +6,7 @@
 #include "ingest/names.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/phrases.hpp"
-#include "ingest/source_reader.hpp"
+#include "ingest/terms.hpp"
 #include "parallel/join.hpp"
 
 namespace blendspace::ingest {
@@ -56,16 +56,15 @@ void refuse_repeated_ids(parallel::Comm comm, const recipe::Recipe& recipe,
     for (std::size_t d = 0; d < records.texts.size(); ++d)
       ids.push_back(prefix + std::string(records.texts.keys[d]), name);
   }
-  parallel::for_each_key(
-      comm, ids, [](std::string_view id, std::span<const std::string_view> names) {
-        if (names.size() == 1) return;
-        fail(
-            "the document id '{}' is repeated in source {}{}; give each document an id of its own, "
-            "or "
-            "in an update --remove the old one",
-            id, names.front(),
-            names.front() != names.back() ? fmt::format(" and source {}", names.back()) : "");
-      });
+  parallel::for_each_key(comm, ids, [](std::string_view id, Values names) {
+    if (names.size() == 1) return;
+    fail(
+        "the document id '{}' is repeated in source {}{}; give each document an id of its own, "
+        "or "
+        "in an update --remove the old one",
+        id, names.front(),
+        names.front() != names.back() ? fmt::format(" and source {}", names.back()) : "");
+  });
 }
 
 void derive_terms(parallel::Comm comm, const recipe::Recipe& recipe,

@@ -8,8 +8,6 @@
 
 namespace blendspace::ingest {
 
-using Values = std::span<const std::string_view>;
-
 void assert_once(parallel::Comm comm, const StringPairs& pairs, std::string_view relation,
                  Records& records) {
   const auto number = static_cast<LocalIndex>(records.relations.size());

@@ -76,7 +76,7 @@ std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& rec
         reader.read({.ids_by_file = ids == recipe::Ids::automatic ? numbering_shards > 1
                                                                   : ids == recipe::Ids::file,
                      .checkpoints = may_save ? checkpoints : nullptr,
-                     .options = options}));
+                     .identity = options}));
     records.account.relation_map_hash = relation_map_hash(comm, source.reading);
     require_records(source, records.account);
     warn_of_copies(source, records.account);

@@ -16,8 +16,6 @@
 namespace blendspace::ingest {
 namespace {
 
-using Values = std::span<const std::string_view>;
-
 /// A candidate is one of these, the name, a tab and the language.
 enum Preference : char { home = '0', home_region, all_languages, untagged, foreign };
 

@@ -45,7 +45,7 @@ bool is_home(std::string_view language, const recipe::Reading& reading) {
 class Namesakes {
  public:
   /// Each member is a source's number, a space and a qualifier. They are sorted.
-  explicit Namesakes(std::span<const std::string_view> members) {
+  explicit Namesakes(Values members) {
     for (const std::string_view member : members) {
       const std::size_t space = member.find(' ');
       by_source_[member.substr(0, space)].insert(member.substr(space + 1));
@@ -209,10 +209,9 @@ void settle_relations(parallel::Comm comm, std::span<const LabelSet> sets) {
   }
   for (const LabelSet& set : sets) {
     if (!set.is_folded) continue;
-    const StringTable written = std::exchange(*set.labels, {});
-    for (std::size_t r = 0; r < written.size(); ++r)
-      set.labels->push_back(whole.contains(written[r]) ? written[r]
-                                                       : text::short_relation(written[r]));
+    *set.labels = respelt(*set.labels, [&](std::string_view relation) {
+      return whole.contains(relation) ? relation : text::short_relation(relation);
+    });
   }
 }
 

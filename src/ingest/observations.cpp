@@ -16,7 +16,7 @@ std::string group_of(std::string_view name, std::string_view variable) {
 
 /// The earlier rows that have one of the new rows' first variables. They have no place, and so sort
 /// before the new ones.
-void add_earlier_rows(parallel::Comm comm, const Records& earlier, const Observations& observations,
+void add_earlier_rows(parallel::Comm comm, const Records& earlier, const ObservedRows& observations,
                       bool transposed, StringPairs& members) {
   std::set<std::string> distinct;
   for (std::size_t i = 0; i < observations.places.size(); ++i)
@@ -45,7 +45,7 @@ std::string_view without_repeat_number(std::string_view label) {
   return label;
 }
 
-Index number_repeats(parallel::Comm comm, Records& records, const Observations& observations,
+Index number_repeats(parallel::Comm comm, Records& records, const ObservedRows& observations,
                      const Records* earlier, bool transposed) {
   if (!comm.any(!observations.labels.empty())) return 0;
   // Each member is its place, a line break and its name.
@@ -58,25 +58,22 @@ Index number_repeats(parallel::Comm comm, Records& records, const Observations& 
   if (earlier != nullptr) add_earlier_rows(comm, *earlier, observations, transposed, members);
 
   StringPairs renamed;
-  parallel::for_each_key(comm, members,
-                         [&](std::string_view /*group*/, std::span<const std::string_view> group) {
-                           if (group.size() == 1) return;
-                           std::set<std::string, std::less<>> taken;
-                           for (const std::string_view member : group)
-                             taken.emplace(member.substr(member.find('\n') + 1));
-                           std::map<std::string_view, Index> last_numbers;
-                           for (const std::string_view member : group) {
-                             const std::string_view place = member.substr(0, member.find('\n'));
-                             const auto [last, is_first] =
-                                 last_numbers.try_emplace(member.substr(place.size() + 1), 1);
-                             if (is_first || place.empty()) continue;
-                             std::string name;
-                             do {
-                               name = fmt::format("{} ({})", last->first, ++last->second);
-                             } while (!taken.insert(name).second);
-                             renamed.push_back(place, name);
-                           }
-                         });
+  parallel::for_each_key(comm, members, [&](std::string_view /*group*/, Values group) {
+    if (group.size() == 1) return;
+    std::set<std::string, std::less<>> taken;
+    for (const std::string_view member : group) taken.emplace(member.substr(member.find('\n') + 1));
+    std::map<std::string_view, Index> last_numbers;
+    for (const std::string_view member : group) {
+      const std::string_view place = member.substr(0, member.find('\n'));
+      const auto [last, is_first] = last_numbers.try_emplace(member.substr(place.size() + 1), 1);
+      if (is_first || place.empty()) continue;
+      std::string name;
+      do {
+        name = fmt::format("{} ({})", last->first, ++last->second);
+      } while (!taken.insert(name).second);
+      renamed.push_back(place, name);
+    }
+  });
 
   const StringTable names = parallel::first_values(comm, renamed, observations.places.values);
   const StringTable written = std::exchange(records.labels, {});

@@ -16,13 +16,6 @@ namespace {
 
 constexpr std::string_view forgotten_mark = "forgotten";
 
-template <class Spell>
-StringTable respelt(const StringTable& strings, Spell spell) {
-  StringTable all;
-  for (std::size_t i = 0; i < strings.size(); ++i) all.push_back(spell(strings[i]));
-  return all;
-}
-
 std::string hash_of(std::string_view id) { return fmt::format("{:016x}", hash(text_of(id))); }
 
 /// Collective. For each of `names`, whether `labels` has its id, or any name of that id.

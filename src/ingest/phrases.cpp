@@ -30,7 +30,7 @@ constexpr std::size_t passage_words = 4;
 constexpr Index most_phrases = 200'000;
 /// Of normalised pointwise mutual information, where 0 is chance and 1 is never apart. Below this
 /// lie pairs such as "company said".
-constexpr double least_attraction = 0.3;
+constexpr double least_npmi = 0.3;
 
 /// How often all ranks together have each code.
 using Frequencies = std::unordered_map<std::uint64_t, Index>;
@@ -159,8 +159,7 @@ std::vector<bool> find_pairs(parallel::Comm comm, const WordStream& stream, doub
       return static_cast<double>(words.at(stream.code(at, 1))) / tokens;
     };
     const double together = static_cast<double>(pair->second) / tokens;
-    begins[i] =
-        std::log(together / (share(i) * share(i + 1))) >= least_attraction * -std::log(together);
+    begins[i] = std::log(together / (share(i) * share(i + 1))) >= least_npmi * -std::log(together);
   }
   return begins;
 }
@@ -260,7 +259,7 @@ std::unordered_set<std::uint64_t> codes_of(parallel::Comm comm, const StringTabl
 }
 
 /// An offer of the bags has `holders`. Each of the others has the `documents` of all ranks.
-PhraseCounts joined(std::span<const std::string_view> offers) {
+PhraseCounts joined(Values offers) {
   std::map<std::string, Index> spellings;
   PhraseCounts all;
   Index of_texts = 0;
@@ -315,13 +314,12 @@ StringPairs find_phrases(parallel::Comm comm, const std::vector<Records*>& corpo
 
   StringTable stems;
   std::vector<PhraseCounts> kept;
-  parallel::for_each_key(comm, offers,
-                         [&](std::string_view key, std::span<const std::string_view> offered) {
-                           PhraseCounts phrase = joined(offered);
-                           if (phrase.documents < fewest_documents) return;
-                           stems.push_back(key);
-                           kept.push_back(std::move(phrase));
-                         });
+  parallel::for_each_key(comm, offers, [&](std::string_view key, Values offered) {
+    PhraseCounts phrase = joined(offered);
+    if (phrase.documents < fewest_documents) return;
+    stems.push_back(key);
+    kept.push_back(std::move(phrase));
+  });
   const std::vector<Index> holders = holders_of(comm, corpora, stems, Among::all_texts);
   StringPairs phrases;
   for (std::size_t i = 0; i < kept.size(); ++i) {

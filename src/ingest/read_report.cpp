@@ -9,12 +9,12 @@
 namespace blendspace::ingest {
 namespace {
 
-constexpr std::array<std::pair<const char*, std::vector<std::string> Findings::*>, 3> text_lists{
-    {{"/found/complaints", &Findings::complaints},
-     {"/found/warnings", &Findings::warnings},
-     {"/found/layouts", &Findings::layouts}}};
+constexpr std::array<std::pair<const char*, std::vector<std::string> ReadReport::*>, 3> text_lists{
+    {{"/found/complaints", &ReadReport::complaints},
+     {"/found/warnings", &ReadReport::warnings},
+     {"/found/layouts", &ReadReport::layouts}}};
 
-/// In the order of `Filter`, but for comments, which are no records.
+/// In the order of `FilterReason`, but for comments, which are no records.
 constexpr std::array<std::string_view, input::filter_count - 1> filter_reasons{
     "for their relation",
     "for their language",
@@ -29,7 +29,8 @@ constexpr std::array<std::string_view, input::filter_count - 1> filter_reasons{
     "with tags that are not read",
     "that are parts of a negative assertion"};
 
-void log_counts(const std::string& source, const model::ReadAccount& account, const Tally& tally) {
+void log_counts(const std::string& source, const model::ReadAccount& account,
+                const ReadCounts& tally) {
   std::vector<std::string> reasons;
   for (std::size_t why = 0; why < filter_reasons.size(); ++why) {
     if (tally.filtered.at(why) > 0)
@@ -46,7 +47,7 @@ void log_counts(const std::string& source, const model::ReadAccount& account, co
 
 }  // namespace
 
-void Findings::save(parallel::ArraySink& sink) const {
+void ReadReport::save(parallel::ArraySink& sink) const {
   write_part(sink, "/found/counts", std::array<Index, 3>{lines, refused, is_numbered ? 1 : 0});
   for (const auto& [path, list] : text_lists) {
     StringTable table;
@@ -61,7 +62,7 @@ void Findings::save(parallel::ArraySink& sink) const {
   write_part(sink, "/found/files", by_file);
 }
 
-void Findings::take_over(const parallel::PartSource& saved) {
+void ReadReport::take_over(const parallel::PartSource& saved) {
   const Buffer<Index> counts = saved.read<Index>("/found/counts");
   lines += counts.at(0);
   refused += counts.at(1);
@@ -88,14 +89,15 @@ void note_passed_over(const std::string& source, std::vector<std::string> files)
                         join(files, ", "), count > std::ssize(files) ? ", ..." : ""));
 }
 
-void remark_on_reading(parallel::Comm comm, const std::string& source,
-                       const recipe::Reading& reading, const model::ReadAccount& account,
-                       const Collector& collector, bool the_whole_source) {
-  Tally tally = collector.tally;
+void report_reading(parallel::Comm comm, const std::string& source, const recipe::Reading& reading,
+                    const model::ReadAccount& account, const Collector& collector,
+                    bool the_whole_source) {
+  ReadCounts tally = collector.tally;
   comm.reduce_in_place(tally.filtered);
   log_counts(source, account, tally);
 
-  if (const Index comments = tally.filtered.at(static_cast<std::size_t>(input::Filter::comment));
+  if (const Index comments =
+          tally.filtered.at(static_cast<std::size_t>(input::FilterReason::comment));
       comments > 0)
     log::warn(
         fmt::format("{}: {} with '# ' or '##' taken for comments, but with the fields of a row; "

@@ -13,8 +13,8 @@ inline constexpr std::size_t most_listed = 1000;
 inline constexpr std::size_t most_described = 5;
 
 /// What one rank's reading has shown, beside the records.
-struct Findings {
-  explicit Findings(std::size_t files = 0) : met(files, 0), declared(files, -1) {}
+struct ReadReport {
+  explicit ReadReport(std::size_t files = 0) : met(files, 0), declared(files, -1) {}
 
   /// Collective.
   void save(parallel::ArraySink& sink) const;
@@ -41,8 +41,8 @@ void note_passed_over(const std::string& source, std::vector<std::string> files)
 
 /// Collective. Logs the counts, and warns of what was probably not meant. Options that have found
 /// nothing to act on are mentioned only if the files are `the_whole_source`.
-void remark_on_reading(parallel::Comm comm, const std::string& source,
-                       const recipe::Reading& reading, const model::ReadAccount& account,
-                       const Collector& collector, bool the_whole_source);
+void report_reading(parallel::Comm comm, const std::string& source, const recipe::Reading& reading,
+                    const model::ReadAccount& account, const Collector& collector,
+                    bool the_whole_source);
 
 }  // namespace blendspace::ingest

@@ -72,7 +72,7 @@ std::vector<model::Shard> identify(parallel::Comm comm,
   return shards;
 }
 
-std::vector<Assignment> assign(const std::vector<input::ShardFile>& files, int ranks) {
+std::vector<ReadTask> assign(const std::vector<input::ShardFile>& files, int ranks) {
   std::vector<std::size_t> order(files.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t f) { return files[f].bytes; });
@@ -82,10 +82,10 @@ std::vector<Assignment> assign(const std::vector<input::ShardFile>& files, int r
 
   std::set<std::pair<Index, int>> loads;
   for (int rank = 0; rank < ranks; ++rank) loads.emplace(0, rank);
-  std::vector<Assignment> all;
-  // The ranks of a dealt file wait for each other, so each has one such file at most, and starts
-  // with it.
-  std::vector<bool> has_dealt_file(ranks, false);
+  std::vector<ReadTask> all;
+  // The ranks of a scattered file wait for each other, so each has one such file at most, and
+  // starts with it.
+  std::vector<bool> has_scattered_file(ranks, false);
   for (const std::size_t f : order) {
     if (recipe::is_frame(files[f].path)) {
       for (int rank = 0; rank < ranks; ++rank) all.push_back({rank, f, {rank, ranks}});
@@ -101,18 +101,18 @@ std::vector<Assignment> assign(const std::vector<input::ShardFile>& files, int r
     takers.reserve(count);
     for (int index = 0; index < count; ++index)
       takers.push_back(loads.extract(loads.begin()).value());
-    const bool is_dealt = count > 1 && std::ranges::none_of(takers, [&](const auto& taker) {
-                            return has_dealt_file[taker.second];
-                          });
+    const bool is_scattered = count > 1 && std::ranges::none_of(takers, [&](const auto& taker) {
+                                return has_scattered_file[taker.second];
+                              });
     for (int index = 0; index < count; ++index) {
       const auto [load, rank] = takers[index];
-      all.push_back({rank, f, {index, count, is_dealt}});
-      if (is_dealt) has_dealt_file[rank] = true;
+      all.push_back({rank, f, {index, count, is_scattered}});
+      if (is_scattered) has_scattered_file[rank] = true;
       loads.emplace(load + bytes / count + 1, rank);
     }
   }
   std::ranges::stable_sort(
-      all, {}, [](const Assignment& part) { return std::pair(!part.share.is_dealt, part.file); });
+      all, {}, [](const ReadTask& part) { return std::pair(!part.share.is_scattered, part.file); });
   return all;
 }
 
@@ -121,28 +121,29 @@ ReadingPlan::ReadingPlan(parallel::Comm comm, const std::vector<input::ShardFile
     : comm_(comm),
       planned_ranks_(saved != nullptr ? static_cast<int>(saved->read<Index>("/plan/ranks").at(0))
                                       : comm.size()) {
-  for (const Assignment& part : assign(files, planned_ranks_)) tasks.push_back({part});
+  tasks = assign(files, planned_ranks_);
   if (saved == nullptr) return;
   const Buffer<Index> numbers = saved->read<Index>("/plan/tasks");
   std::size_t next = 0;
-  for (Task& task : tasks)
+  for (ReadTask& task : tasks)
     for_each_number(task, [&]<class N>(N& number) { number = static_cast<N>(numbers.at(next++)); });
 }
 
 void ReadingPlan::save(parallel::ArraySink& sink) const {
   std::vector<Index> numbers;
-  for (const Task& task : tasks)
+  for (const ReadTask& task : tasks)
     for_each_number(task, [&](Index number) { numbers.push_back(is_mine(task) ? number : 0); });
   comm_.reduce_in_place(numbers);
   sink.write_once("/plan/tasks", numbers);
   sink.write_once("/plan/ranks", std::array<Index, 1>{planned_ranks_});
 }
 
-std::vector<const ReadingPlan::Task*> ReadingPlan::dealt_with(const Task& task) const {
-  std::vector<const Task*> shares;
-  if (!task.part.share.is_dealt || planned_ranks_ > comm_.size()) return shares;
-  for (const Task& other : tasks) {
-    if (other.part.file == task.part.file) shares.push_back(&other);
+std::vector<const ReadingPlan::ReadTask*> ReadingPlan::shares_of_scattered(
+    const ReadTask& task) const {
+  std::vector<const ReadTask*> shares;
+  if (!task.share.is_scattered || planned_ranks_ > comm_.size()) return shares;
+  for (const ReadTask& other : tasks) {
+    if (other.file == task.file) shares.push_back(&other);
   }
   if (shares.front()->is_done) shares.clear();
   return shares;

@@ -13,25 +13,22 @@ std::vector<input::ShardFile> list_shards(parallel::Comm comm, const recipe::Rea
 /// Collective. Each file with its hash. The ranks share out the files' blocks.
 std::vector<model::Shard> identify(parallel::Comm comm, const std::vector<input::ShardFile>& files);
 
-struct Assignment {
+/// One rank's share of one file, and how far it has come.
+struct ReadTask {
   int rank;
   std::size_t file;
   input::Share share;
+  input::Bookmark bookmark = {};
+  bool is_done = false;
 };
 
 /// Local. The work of so many ranks, in the order in which each is to do its own. Files go whole
 /// where that balances, and are otherwise shared out. Of a frame, each rank reads its own part.
-std::vector<Assignment> assign(const std::vector<input::ShardFile>& files, int ranks);
+std::vector<ReadTask> assign(const std::vector<input::ShardFile>& files, int ranks);
 
 /// Who reads what of a source, and how far each has come.
 class ReadingPlan {
  public:
-  struct Task {
-    Assignment part;
-    input::Bookmark bookmark;
-    bool is_done = false;
-  };
-
   /// Local. With `saved`, the files are cut up as in the run that saved it, on any number of ranks.
   ReadingPlan(parallel::Comm comm, const std::vector<input::ShardFile>& files,
               const parallel::ArraySource* saved);
@@ -39,12 +36,13 @@ class ReadingPlan {
   /// Collective.
   void save(parallel::ArraySink& sink) const;
 
-  bool is_mine(const Task& task) const { return task.part.rank % comm_.size() == comm_.rank(); }
-  /// The tasks of a dealt file by share, or none if its first share cannot deal in this run.
-  std::vector<const Task*> dealt_with(const Task& task) const;
+  bool is_mine(const ReadTask& task) const { return task.rank % comm_.size() == comm_.rank(); }
+  /// The tasks of a scattered file by share, or none if its first share cannot scatter it in this
+  /// run.
+  std::vector<const ReadTask*> shares_of_scattered(const ReadTask& task) const;
 
   /// All ranks'. Only this rank's own move on.
-  std::vector<Task> tasks;
+  std::vector<ReadTask> tasks;
 
  private:
   parallel::Comm comm_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -10,6 +11,9 @@
 #include "model/description.hpp"
 
 namespace blendspace::ingest {
+
+/// What all ranks have for one key, as parallel/join.hpp gives it.
+using Values = std::span<const std::string_view>;
 
 /// What one rank has read of one source. Repeats are allowed everywhere: assembly merges equal
 /// labels and adds the weights of equal records.
@@ -93,6 +97,14 @@ void for_each_listed_word(std::string_view words, Visit visit) {
     while (end < words.size() && words[end] != '\t' && words[end] != ' ') ++end;
     visit(words.substr(begin, end - begin), begin > 0 && words[begin - 1] == ' ');
   }
+}
+
+/// Each string as `spell` gives it.
+template <class Spell>
+StringTable respelt(const StringTable& strings, Spell spell) {
+  StringTable all;
+  for (std::size_t i = 0; i < strings.size(); ++i) all.push_back(spell(strings[i]));
+  return all;
 }
 
 /// Local. Adds the records, tables and account of `more`.

@@ -25,12 +25,10 @@ namespace blendspace::ingest {
 namespace {
 
 using model::Content;
-using Values = std::span<const std::string_view>;
-
 /// No label has a line break, so this one matches nothing.
 std::string unmatched(std::string_view label) { return fmt::format("\r{}", label); }
 
-/// Rows or documents, each on one rank, with a hash of what they hold as the key.
+/// TextRows or documents, each on one rank, with a hash of what they hold as the key.
 StringPairs by_contents(parallel::Comm comm, const Records& records, LocalIndex Record::*item,
                         bool with_names) {
   const auto other = item == &Record::start ? &Record::end : &Record::start;

@@ -9,14 +9,12 @@
 namespace blendspace::ingest {
 namespace {
 
-using Task = ReadingPlan::Task;
-
 class ShareReader {
  public:
   /// Collective.
-  ShareReader(parallel::Comm comm, const Pass& pass, Collector& collector, Findings& found)
-      : comm_(comm), pass_(pass), collector_(collector), found_(found), courier_(comm) {
-    parallel::ReadingCheckpoints* checkpoints = pass.purpose.checkpoints;
+  ShareReader(parallel::Comm comm, const Pass& pass, Collector& collector, ReadReport& report)
+      : comm_(comm), pass_(pass), collector_(collector), report_(report), channel_(comm) {
+    parallel::ReadingCheckpoints* checkpoints = pass.options.checkpoints;
     const parallel::ArraySource* saved =
         checkpoints != nullptr ? checkpoints->saved_reading(pass.identity) : nullptr;
     comm.agree([&] {
@@ -27,7 +25,7 @@ class ShareReader {
     pauses_.emplace(comm, *checkpoints, [=, this] {
       checkpoints->keep_reading(pass_.identity, [&](parallel::ArraySink& sink) {
         plan_->save(sink);
-        found_.save(sink);
+        report_.save(sink);
         collector_.save(sink);
       });
     });
@@ -41,17 +39,17 @@ class ShareReader {
         read_and_wait();
       });
     } catch (const Error&) {
-      courier_.settle();
+      channel_.settle();
       throw;
     }
-    courier_.settle();
+    channel_.settle();
   }
 
  private:
   void take_over(const parallel::ArraySource& saved) {
     log::note(pass_.name + ": going on from what an earlier run had read");
     for (Index part = comm_.rank(); part < saved.rows("/counts_parts"); part += comm_.size()) {
-      found_.take_over({saved, part});
+      report_.take_over({saved, part});
       collector_.take_over({saved, part});
     }
   }
@@ -60,7 +58,7 @@ class ShareReader {
     try {
       read_tasks();
     } catch (const std::exception& failure) {
-      found_.needs_whole_files = dynamic_cast<const input::NeedsWholeFile*>(&failure) != nullptr;
+      report_.needs_whole_files = dynamic_cast<const input::NeedsWholeFile*>(&failure) != nullptr;
       if (pauses_) pauses_->wait_for_the_others(true);
       throw;
     }
@@ -71,13 +69,14 @@ class ShareReader {
     return !another_failed_() && (!pauses_ || pauses_->attend(is_between_lines));
   }
 
-  double bytes_in(const Task& task) const {
-    return static_cast<double>(pass_.files[task.part.file].bytes) / task.part.share.count;
+  double bytes_in(const ReadTask& task) const {
+    return static_cast<double>(pass_.files[task.file].bytes) / task.share.count;
   }
 
   void read_tasks() {
-    for (const Task& task : plan().tasks) total_bytes_ += plan().is_mine(task) ? bytes_in(task) : 0;
-    for (Task& task : plan().tasks) {
+    for (const ReadTask& task : plan().tasks)
+      total_bytes_ += plan().is_mine(task) ? bytes_in(task) : 0;
+    for (ReadTask& task : plan().tasks) {
       if (!plan().is_mine(task)) continue;
       if (!may_go_on(true)) return;
       if (!task.is_done) read_task(task);
@@ -86,38 +85,38 @@ class ShareReader {
     }
   }
 
-  input::Courier* courier_for(const Task& task) {
+  input::ChunkChannel* channel_for(const ReadTask& task) {
     std::vector<int> ranks;
     std::vector<Index> chunks_done;
-    for (const Task* share : plan().dealt_with(task)) {
-      ranks.push_back(share->part.rank);
+    for (const ReadTask* share : plan().shares_of_scattered(task)) {
+      ranks.push_back(share->rank);
       chunks_done.push_back(share->is_done ? std::numeric_limits<Index>::max()
                                            : share->bookmark.chunks);
     }
     if (ranks.empty()) return nullptr;
-    courier_.serve(ranks, chunks_done, [this, shares = task.part.share.count](Index position) {
+    channel_.serve(ranks, chunks_done, [this, shares = task.share.count](Index position) {
       progress_.update(done_bytes_ + static_cast<double>(position) / shares, total_bytes_);
       return may_go_on(true);
     });
-    return &courier_;
+    return &channel_;
   }
 
   void refuse(const std::string& complaint) {
     const Index allowed = pass_.reading.max_bad_lines;
-    if (++found_.refused > allowed) {
+    if (++report_.refused > allowed) {
       throw InputError(complaint +
                        (allowed == 0 ? ", or skip such lines with --max-bad-lines N"
                                      : fmt::format(" (--max-bad-lines {} is used up)", allowed)));
     }
-    if (found_.complaints.size() < most_listed) found_.complaints.push_back(complaint);
+    if (report_.complaints.size() < most_listed) report_.complaints.push_back(complaint);
   }
 
-  void read_task(Task& task) {
-    const input::ShardFile& file = pass_.files[task.part.file];
-    const Purpose& purpose = pass_.purpose;
+  void read_task(ReadTask& task) {
+    const input::ShardFile& file = pass_.files[task.file];
+    const ReadOptions& options = pass_.options;
     const input::OpenShard shard(file, pass_.reading,
-                                 purpose.ids_by_file ? input::Numbering{file.name + ":"}
-                                                     : input::Numbering{"", purpose.last_number},
+                                 options.ids_by_file ? input::Numbering{file.name + ":"}
+                                                     : input::Numbering{"", options.last_number},
                                  pass_.may_share_turtle);
     if (!shard.parser) return;
     input::Parser& parser = *shard.parser;
@@ -130,13 +129,13 @@ class ShareReader {
     collector_.start_file(file.name, pass_.reading.blank_nodes == recipe::BlankNodes::source
                                          ? pass_.name
                                          : pass_.name + "/" + file.name);
-    Index counted = collector_.records_met() + found_.refused;
+    Index counted = collector_.records_met() + report_.refused;
     const auto count_records = [&] {
-      const Index now = collector_.records_met() + found_.refused;
-      found_.met[task.part.file] += now - counted;
+      const Index now = collector_.records_met() + report_.refused;
+      report_.met[task.file] += now - counted;
       return now - std::exchange(counted, now);
     };
-    walk(file, task.part.share, parser, collector_,
+    walk(file, task.share, parser, collector_,
          {.refuse = [&](const std::string& complaint) { refuse(complaint); },
           .go_on =
               [&](double bytes) {
@@ -146,27 +145,28 @@ class ShareReader {
           .passed =
               [&](const input::Bookmark& bookmark, Index lines) {
                 task.bookmark = bookmark;
-                found_.lines += lines;
+                report_.lines += lines;
                 count_records();
               },
           .from = task.bookmark,
-          .courier = courier_for(task)});
+          .channel = channel_for(task)});
     const Index last_records = count_records();
-    if (!parser.by_lines) found_.lines += last_records;
-    note_how_it_was_read(task.part, shard);
+    if (!parser.by_lines) report_.lines += last_records;
+    note_how_it_was_read(task, shard);
   }
 
-  void note_how_it_was_read(const Assignment& part, const input::OpenShard& shard) {
+  void note_how_it_was_read(const ReadTask& part, const input::OpenShard& shard) {
     const input::Parser& parser = *shard.parser;
-    found_.declared[part.file] = parser.declared_records;
-    found_.is_numbered |= parser.numbers_items;
+    report_.declared[part.file] = parser.declared_records;
+    report_.is_numbered |= parser.numbers_items;
     for (const std::string& warning : parser.warnings) {
-      if (found_.warnings.size() < most_described) found_.warnings.push_back(warning);
+      if (report_.warnings.size() < most_described) report_.warnings.push_back(warning);
     }
     if (part.share.index != 0) return;
-    found_.layouts.insert(found_.layouts.end(), {std::to_string(part.file), shard.format->name(),
-                                                 layout_of(shard, pass_.reading),
-                                                 std::to_string(static_cast<int>(parser.header))});
+    report_.layouts.insert(
+        report_.layouts.end(),
+        {std::to_string(part.file), shard.format->name(), layout_of(shard, pass_.reading),
+         std::to_string(static_cast<int>(parser.header))});
   }
 
   ReadingPlan& plan() { return plan_.value(); }
@@ -174,9 +174,9 @@ class ShareReader {
   parallel::Comm comm_;
   const Pass& pass_;
   Collector& collector_;
-  Findings& found_;
+  ReadReport& report_;
   std::optional<ReadingPlan> plan_;
-  MessageCourier courier_;
+  MpiChunkChannel channel_;
   std::optional<Pauses> pauses_;
   std::function<bool()> another_failed_;
   Progress progress_{"reading " + pass_.name};
@@ -186,8 +186,8 @@ class ShareReader {
 
 }  // namespace
 
-void read_shares(parallel::Comm comm, const Pass& pass, Collector& collector, Findings& found) {
-  ShareReader(comm, pass, collector, found).read();
+void read_shares(parallel::Comm comm, const Pass& pass, Collector& collector, ReadReport& report) {
+  ShareReader(comm, pass, collector, report).read();
 }
 
 std::string layout_of(const input::OpenShard& shard, const recipe::Reading& reading) {

@@ -12,14 +12,14 @@ struct Pass {
   /// What every file must hold.
   model::Content content;
   bool has_text;
-  const Purpose& purpose;
+  const ReadOptions& options;
   bool may_share_turtle;
   /// For its checkpoints.
   std::string identity;
 };
 
 /// Collective. Each rank reads its shares of the files. All stop soon after one has failed.
-void read_shares(parallel::Comm comm, const Pass& pass, Collector& collector, Findings& found);
+void read_shares(parallel::Comm comm, const Pass& pass, Collector& collector, ReadReport& report);
 
 /// Local. How a file is taken, in words.
 std::string layout_of(const input::OpenShard& shard, const recipe::Reading& reading);

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <map>
 #include <set>
-
 #include <utility>
+
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "core/version.hpp"
@@ -16,11 +16,11 @@
 namespace blendspace::ingest {
 namespace {
 
-std::string identity_of(const std::string& name, const Purpose& purpose, bool may_share_turtle,
+std::string identity_of(const std::string& name, const ReadOptions& options, bool may_share_turtle,
                         const std::vector<model::Shard>& shards) {
   // A saved reading has a count for each filter.
   std::string text = fmt::format("{} {} {} {} {}\n{}", program_version(), input::filter_count, name,
-                                 purpose.ids_by_file, may_share_turtle, purpose.options);
+                                 options.ids_by_file, may_share_turtle, options.identity);
   for (const model::Shard& shard : shards)
     text += fmt::format("{} {} {}\n", shard.name, shard.bytes, shard.hash);
   return text;
@@ -68,7 +68,7 @@ void SourceReader::look_at_first_shard() {
 }
 
 void SourceReader::settle_layouts(model::ReadAccount& account) {
-  const std::vector<std::string> all = comm_.all_gather(found_.layouts);
+  const std::vector<std::string> all = comm_.all_gather(report_.layouts);
   std::map<std::string, std::size_t> first_with_layout;
   std::map<input::Parser::Header, std::size_t> first_with_header;
   std::map<std::string, std::size_t> first_without_header;
@@ -105,30 +105,30 @@ void SourceReader::settle_layouts(model::ReadAccount& account) {
       log::note(fmt::format("{}: {} was read as {}", name_, files_[file].path, layout));
   }
   std::set<std::string> said(first_warnings_.begin(), first_warnings_.end());
-  for (const std::string& warning : comm_.all_gather(found_.warnings)) {
+  for (const std::string& warning : comm_.all_gather(report_.warnings)) {
     if (said.size() < most_described && said.insert(warning).second) log::warn(warning);
   }
 }
 
 void SourceReader::settle_counts(model::ReadAccount& account) {
-  account.lines = comm_.sum(found_.lines);
+  account.lines = comm_.sum(report_.lines);
   account.used = comm_.sum(account.used);
   account.filtered = comm_.sum(account.filtered);
-  account.refused = comm_.sum(found_.refused);
-  account.numbered = comm_.any(found_.is_numbered);
-  std::vector<std::string> complaints = comm_.all_gather(found_.complaints);
+  account.refused = comm_.sum(report_.refused);
+  account.numbered = comm_.any(report_.is_numbered);
+  std::vector<std::string> complaints = comm_.all_gather(report_.complaints);
   if (account.refused > reading_.max_bad_lines)
     fail("{} (one of {} bad lines, where --max-bad-lines allows {})", complaints.back(),
          account.refused, reading_.max_bad_lines);
 
-  comm_.reduce_in_place(found_.met);
-  comm_.reduce_in_place(found_.declared, MPI_MAX);
+  comm_.reduce_in_place(report_.met);
+  comm_.reduce_in_place(report_.declared, MPI_MAX);
   for (std::size_t f = 0; f < files_.size(); ++f) {
-    if (found_.declared[f] < 0 || found_.declared[f] == found_.met[f]) continue;
+    if (report_.declared[f] < 0 || report_.declared[f] == report_.met[f]) continue;
     fail(
         "{}: the header declares {} entries, but there are {}; the file may be truncated, so copy "
         "it again",
-        files_[f].path, found_.declared[f], found_.met[f]);
+        files_[f].path, report_.declared[f], report_.met[f]);
   }
 
   complaints.resize(std::min(complaints.size(), most_listed));
@@ -137,14 +137,14 @@ void SourceReader::settle_counts(model::ReadAccount& account) {
     log::warn("skipped " + counted(account.refused - std::ssize(complaints), "more line"));
 }
 
-Records SourceReader::read_once(const Purpose& purpose, bool may_share_turtle) {
-  found_ = Findings(files_.size());
+Records SourceReader::read_once(const ReadOptions& options, bool may_share_turtle) {
+  report_ = ReadReport(files_.size());
   std::vector<model::Shard> shards = identify(comm_, files_);
   std::optional<Collector> collector;
   comm_.agree([&] {
     model::Analysis analysis = has_text_ ? analysis_of(reading_) : model::Analysis();
-    if (purpose.earlier != nullptr) analysis.keeps_signs &= purpose.earlier->analysis.keeps_signs;
-    collector.emplace(reading_, content_, analysis, !purpose.removes);
+    if (options.earlier != nullptr) analysis.keeps_signs &= options.earlier->analysis.keeps_signs;
+    collector.emplace(reading_, content_, analysis, !options.removes);
   });
   read_shares(comm_,
               {.name = name_,
@@ -152,23 +152,23 @@ Records SourceReader::read_once(const Purpose& purpose, bool may_share_turtle) {
                .files = files_,
                .content = content_,
                .has_text = has_text_,
-               .purpose = purpose,
+               .options = options,
                .may_share_turtle = may_share_turtle,
-               .identity = identity_of(name_, purpose, may_share_turtle, shards)},
-              collector.value(), found_);
+               .identity = identity_of(name_, options, may_share_turtle, shards)},
+              collector.value(), report_);
   Records records;
   comm_.agree([&] { records = collector->finish(); });
   records.account.shards = std::move(shards);
   settle_layouts(records.account);
   settle_counts(records.account);
-  remark_on_reading(comm_, name_, reading_, records.account, collector.value(),
-                    purpose.earlier == nullptr && !purpose.removes);
+  report_reading(comm_, name_, reading_, records.account, collector.value(),
+                 options.earlier == nullptr && !options.removes);
 
   positions = std::move(collector->positions);
   if (comm_.any(records.names.size() > 0)) keep_best_names(comm_, records.names);
   const Index repeats =
-      number_repeats(comm_, records, collector->observations, purpose.earlier, reading_.transpose);
-  if (repeats > 0 && !purpose.removes)
+      number_repeats(comm_, records, collector->observations, options.earlier, reading_.transpose);
+  if (repeats > 0 && !options.removes)
     log::warn(
         fmt::format("{}: {} the name of an earlier row; each is an observation of its own, with a "
                     "number after its name",
@@ -176,16 +176,16 @@ Records SourceReader::read_once(const Purpose& purpose, bool may_share_turtle) {
   return records;
 }
 
-Records SourceReader::read(const Purpose& purpose) {
+Records SourceReader::read(const ReadOptions& options) {
   try {
-    return read_once(purpose, true);
+    return read_once(options, true);
   } catch (const InputError&) {
-    if (!comm_.any(found_.needs_whole_files)) throw;
+    if (!comm_.any(report_.needs_whole_files)) throw;
   }
   log::note(
       name_ +
       ": not every line is a statement of its own, so the Turtle is read again from its start");
-  return read_once(purpose, false);
+  return read_once(options, false);
 }
 
 Records read_pairs(parallel::Comm comm, const std::string& path, Index max_bad_lines,

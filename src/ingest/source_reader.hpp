@@ -10,7 +10,7 @@
 namespace blendspace::ingest {
 
 /// What some files are read for.
-struct Purpose {
+struct ReadOptions {
   /// Whether rows and documents without names are `FILE:NUMBER`, and else which number they follow.
   bool ids_by_file = false;
   Index last_number = 0;
@@ -19,9 +19,9 @@ struct Purpose {
   /// Whether they say what is to go. Then `positions` gets the zeros that only give a matrix its
   /// shape.
   bool removes = false;
-  /// Where to save a long read, if anywhere, and the options that shape it.
+  /// Where to save a long read, if anywhere, and the settings that shape it.
   parallel::ReadingCheckpoints* checkpoints = nullptr;
-  std::string options = {};
+  std::string identity = {};
 };
 
 /// Reads one source's files across the ranks, and tells the user how. Every function is collective.
@@ -43,13 +43,13 @@ class SourceReader {
 
   /// The records as they are given, from which nothing is derived yet.
   /// @throws InputError if a shard cannot be read, or has too many bad lines.
-  Records read(const Purpose& purpose);
+  Records read(const ReadOptions& options);
 
   Buffer<Record> positions;
 
  private:
   void look_at_first_shard();
-  Records read_once(const Purpose& purpose, bool may_share_turtle);
+  Records read_once(const ReadOptions& options, bool may_share_turtle);
   void settle_layouts(model::ReadAccount& account);
   void settle_counts(model::ReadAccount& account);
 
@@ -62,7 +62,7 @@ class SourceReader {
   /// What the first rank has said of the first shard.
   std::string first_layout_;
   std::vector<std::string> first_warnings_;
-  Findings found_;
+  ReadReport report_;
 };
 
 /// Collective. A file of two columns and an optional weight, as cells with labels as they are

@@ -18,7 +18,7 @@ namespace {
 enum Claim : char { as_given = '0', as_shown, as_alias };
 
 /// `claims` are sorted, and each is a `Claim` and a concept.
-std::string only_concept(std::string_view /*spelling*/, std::span<const std::string_view> claims) {
+std::string only_concept(std::string_view /*spelling*/, Values claims) {
   for (const std::string_view other : claims) {
     if (other.front() == claims.front().front() && other != claims.front()) return "";
   }
@@ -103,12 +103,11 @@ void spell_as_relations(parallel::Comm comm, const recipe::Reading& reading, Str
   std::map<std::string_view, std::set<std::string_view>> by_last_part;
   for (const std::string& iri : iris) by_last_part[text::short_relation(iri)].insert(iri);
   for (StringTable* relations : {&own, &asked}) {
-    const StringTable written = std::exchange(*relations, {});
-    for (std::size_t r = 0; r < written.size(); ++r) {
-      const auto whole = by_last_part.find(written[r]);
+    *relations = respelt(*relations, [&](std::string_view relation) {
+      const auto whole = by_last_part.find(relation);
       const bool is_clear = whole != by_last_part.end() && whole->second.size() == 1;
-      relations->push_back(is_clear ? *whole->second.begin() : written[r]);
-    }
+      return is_clear ? *whole->second.begin() : relation;
+    });
   }
 }
 

@@ -25,7 +25,7 @@ std::uint64_t phrase_bits(std::uint64_t code) {
 bool has_several_words(std::string_view stems) { return stems.find(' ') != std::string_view::npos; }
 
 /// `offers` are `word⇥count` from corpora, and plain labels from knowledge sources.
-std::string choose_word(std::string_view stem, std::span<const std::string_view> offers) {
+std::string choose_word(std::string_view stem, Values offers) {
   std::map<std::string_view, Index> counts;
   std::vector<std::string_view> concepts;
   for (const std::string_view offer : offers) {

@@ -4,7 +4,7 @@
 
 namespace blendspace::input {
 
-PackedPart::PackedPart(const std::string& path, Index first, Index end, PartMark from)
+CompressedRange::CompressedRange(const std::string& path, Index first, Index end, RangeMark from)
     : units_(open_units(path)), end_(end) {
   const bool goes_on = from.unit >= 0;
   has_ended_ = !units_->go_to(goes_on ? from.unit : first, end);
@@ -13,15 +13,16 @@ PackedPart::PackedPart(const std::string& path, Index first, Index end, PartMark
   if (!goes_on && first > 0) drop_first_line();
   std::vector<char> passed(std::size_t{64} << 10);
   for (Index left = from.skipped; left > 0 && !has_ended_;)
-    left -= static_cast<Index>(PackedPart::read(passed.data(), std::min(left, std::ssize(passed))));
+    left -= static_cast<Index>(
+        CompressedRange::read(passed.data(), std::min(left, std::ssize(passed))));
 }
 
-void PackedPart::drop_first_line() {
+void CompressedRange::drop_first_line() {
   for (char letter = 0; letter != '\n' && !has_ended_;) has_ended_ = read_own(&letter, 1) == 0;
 }
 
 /// Gives 0 once the range's units are used up.
-std::size_t PackedPart::read_own(char* to, std::size_t count) {
+std::size_t CompressedRange::read_own(char* to, std::size_t count) {
   while (!is_past_its_own_) {
     if (const std::size_t got = units_->read(to, count); got > 0) {
       unpacked_ += static_cast<Index>(got);
@@ -36,7 +37,7 @@ std::size_t PackedPart::read_own(char* to, std::size_t count) {
   return 0;
 }
 
-std::size_t PackedPart::read_last_line(char* to, std::size_t count) {
+std::size_t CompressedRange::read_last_line(char* to, std::size_t count) {
   std::size_t got = units_->read(to, count);
   const char* newline = std::find(to, to + got, '\n');
   has_ended_ = newline != to + got || (got == 0 && !units_->next());
@@ -45,7 +46,7 @@ std::size_t PackedPart::read_last_line(char* to, std::size_t count) {
   return got;
 }
 
-std::size_t PackedPart::read(char* to, std::size_t count) {
+std::size_t CompressedRange::read(char* to, std::size_t count) {
   std::size_t done = 0;
   while (done < count && !has_ended_) {
     done += is_past_its_own_ ? read_last_line(to + done, count - done)
@@ -54,7 +55,7 @@ std::size_t PackedPart::read(char* to, std::size_t count) {
   return done;
 }
 
-PartMark PackedPart::mark(Index unread) const {
+RangeMark CompressedRange::mark(Index unread) const {
   if (begun_.empty()) return {};
   const Index offset = unpacked_ - unread;
   const auto& [before, unit] =

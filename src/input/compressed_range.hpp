@@ -9,8 +9,8 @@
 
 namespace blendspace::input {
 
-/// Where a PackedPart can go on from: so many unpacked bytes after the start of a unit.
-struct PartMark {
+/// Where a CompressedRange can go on from: so many unpacked bytes after the start of a unit.
+struct RangeMark {
   Index unit = -1;
   Index skipped = 0;
 };
@@ -19,15 +19,15 @@ struct PartMark {
 ///
 /// A range has the units that start in it. A line belongs to the range in which the line before it
 /// ends. So a part drops its first line, and finishes its last from the units that follow.
-class PackedPart : public Stream {
+class CompressedRange : public Stream {
  public:
-  PackedPart(const std::string& path, Index first, Index end, PartMark from = {});
+  CompressedRange(const std::string& path, Index first, Index end, RangeMark from = {});
 
   std::size_t read(char* to, std::size_t count) override;
   Index position() const override { return std::min(units_->position(), end_); }
 
   /// The place of the line that starts `unread` bytes before the end of what was read.
-  PartMark mark(Index unread) const;
+  RangeMark mark(Index unread) const;
 
  private:
   std::size_t read_own(char* to, std::size_t count);

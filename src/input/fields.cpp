@@ -122,6 +122,11 @@ char guess_separator(const Head& head, std::size_t least_fields) {
   return best;
 }
 
+char separator_or_space(const Head& head) {
+  const char separator = guess_separator(head, 2);
+  return separator != 0 ? separator : ' ';
+}
+
 std::string separator_name(char separator) {
   constexpr std::array names{"tabs", "commas", "semicolons", "bars", "spaces"};
   return names.at(std::string_view("\t,;| ").find(separator));

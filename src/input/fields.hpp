@@ -36,6 +36,9 @@ class FieldSplitter {
 /// comma or a bar. 0 if there is none.
 char guess_separator(const Head& head, std::size_t least_fields);
 
+/// The same for two fields or more, but a space if there is none.
+char separator_or_space(const Head& head);
+
 /// "tabs", "commas" and so on.
 std::string separator_name(char separator);
 

@@ -81,8 +81,7 @@ const Format& format_of(const Opening& opening) {
 
 std::string xml_root(const Head& head) {
   const std::string_view first = head.first_content();
-  const bool is_named_so =
-      std::ranges::count(words_of(".xml .rdf .owl .owx .graphml .gexf .srx"), head.extension) > 0;
+  const bool is_named_so = head.has_extension(".xml .rdf .owl .owx .graphml .gexf .srx");
   if (!first.starts_with("<?xml") && !first.starts_with("<rdf:RDF") &&
       !(is_named_so && first.starts_with('<')))
     return "";
@@ -111,7 +110,7 @@ void refuse_foreign_format(const Head& head) {
   if (root == "sparql")
     fail("{} has SPARQL results as XML, which is not read; ask the endpoint for TSV or JSON",
          head.path);
-  const bool is_named_owl = head.extension == ".owl" || head.extension == ".ofn";
+  const bool is_named_owl = head.has_extension(".owl .ofn");
   if (root == "Ontology" || head.extension == ".omn" ||
       (is_named_owl && (first.starts_with("Prefix(") || first.starts_with("Ontology(") ||
                         first.starts_with("Prefix: "))))
@@ -122,8 +121,7 @@ void refuse_foreign_format(const Head& head) {
         "{} is JSON-LD, which is not read; convert it with `rdfpipe -i json-ld -o nt FILE > "
         "graph.nt` (rdflib; in Debian, python-rdflib-tools)",
         head.path);
-  if (!root.empty() && !root.ends_with("RDF") &&
-      (head.extension == ".xml" || head.extension == ".owl"))
+  if (!root.empty() && !root.ends_with("RDF") && head.has_extension(".xml .owl"))
     fail("{} is XML, but not RDF/XML; save its rows as TSV or CSV", head.path);
 }
 

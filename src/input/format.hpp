@@ -96,6 +96,23 @@ class Parser {
   std::function<bool(double)> go_on = [](double) { return true; };
 };
 
+/// For a format whose parts depend on each other, so that one rank reads all of a file.
+class WholeFileParser : public Parser {
+ public:
+  explicit WholeFileParser(const Opening& opening) : path(opening.head.path) {
+    by_lines = false;
+    layout = "read whole by one rank";
+  }
+  void finish(Share share, Sink& sink) final {
+    if (share.index == 0) read(sink);
+  }
+
+ protected:
+  virtual void read(Sink& sink) = 0;
+
+  std::string path;
+};
+
 struct Format {
   /// As --format spells it, and then other names for it.
   std::string_view names;
@@ -104,7 +121,7 @@ struct Format {
   /// @throws InputError if the file's head does not fit.
   std::unique_ptr<Parser> (*open)(const Opening&);
 
-  /// Which of the `file_options` it heeds, beside --format and --max-bad-lines.
+  /// Which of the `file_options` it takes, beside --format and --max-bad-lines.
   std::string_view heeded = {};
 
   bool takes_frames() const { return heeded.find("separator") != std::string_view::npos; }

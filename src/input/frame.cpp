@@ -19,7 +19,7 @@ namespace {
 thread_local std::vector<std::pair<std::string, std::weak_ptr<const Frame>>> held_frames;
 
 template <class Visit>
-auto visit_value(const Column& column, Index row, Visit visit) {
+auto visit_value(const FrameColumn& column, Index row, Visit visit) {
   return std::visit([&](const auto& values) { return visit(values[row]); }, column);
 }
 
@@ -77,13 +77,22 @@ void Frame::require_exact(Index row, std::size_t column) const {
   });
 }
 
-Rows Frame::texts(Index count) const {
-  Rows found(std::clamp<Index>(count, 0, rows()));
+TextRows Frame::texts(Index count) const {
+  TextRows found(std::clamp<Index>(count, 0, rows()));
   Digits digits;
   for (Index row = 0; row < std::ssize(found); ++row) {
     for (std::size_t j = 0; j < columns.size(); ++j) found[row].emplace_back(text(row, j, digits));
   }
   return found;
+}
+
+void Frame::for_each_row(const std::function<void(Index)>& visit) const {
+  Index row = 0;
+  try {
+    for (; row < rows(); ++row) visit(row);
+  } catch (const BadLine& bad) {
+    fail("{}: {}", place_of(path(), first_row + row + 1), bad.what());
+  }
 }
 
 std::uint64_t Frame::hash_of_rows() const {

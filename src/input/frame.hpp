@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,10 +15,10 @@
 
 namespace blendspace::input {
 
-using Rows = std::vector<std::vector<std::string>>;
+using TextRows = std::vector<std::vector<std::string>>;
 
 /// A missing value is NaN or an empty text. The spans' owner must outlast the frame.
-using Column =
+using FrameColumn =
     std::variant<StringTable, std::span<const bool>, std::span<const std::int64_t>,
                  std::span<const std::uint64_t>, std::span<const float>, std::span<const double>>;
 
@@ -37,7 +38,9 @@ struct Frame {
   /// @throws BadLine if the value is a float too large to tell neighbouring ids apart.
   void require_exact(Index row, std::size_t column) const;
   /// The first `count` rows, or all if there are fewer.
-  Rows texts(Index count) const;
+  TextRows texts(Index count) const;
+  /// Reports a BadLine as an InputError that names the row.
+  void for_each_row(const std::function<void(Index)>& visit) const;
   /// The sum over all parts does not depend on how the rows are shared out.
   std::uint64_t hash_of_rows() const;
   /// It tells frames apart by their content, so that a recipe never takes one for another.
@@ -45,7 +48,7 @@ struct Frame {
   /// For progress, and for sampling.
   Index bytes_in(Index row_count) const { return row_count * std::ssize(columns) * 8; }
 
-  std::vector<Column> columns;
+  std::vector<FrameColumn> columns;
   /// Empty if the columns have no names.
   std::vector<std::string> headings = {};
   std::string name = "data";
@@ -64,7 +67,7 @@ struct Frame {
   Index total_rows = 0;
   std::uint64_t hash = 0;
   /// The first rows. With them, every rank comes to read its part in the same way.
-  Rows head = {};
+  TextRows head = {};
 };
 
 /// Lets this thread's readers find the frame, until the result is destroyed.

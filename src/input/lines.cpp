@@ -26,7 +26,7 @@ bool ends_lines_by_return(const std::string& path) {
 
 }  // namespace
 
-Lines::Lines(std::string path, Share share, LineRules rules, Bookmark from, Courier* courier)
+Lines::Lines(std::string path, Share share, LineRules rules, Bookmark from, ChunkChannel* channel)
     : path_(std::move(path)),
       turns_(share),
       rules_(rules),
@@ -37,8 +37,8 @@ Lines::Lines(std::string path, Share share, LineRules rules, Bookmark from, Cour
   if (share.count > 1 && !must_start_at_the_top &&
       (!stream_->is_compressed() || has_many_units(path_))) {
     open_range(share, from);
-  } else if (share.is_dealt) {
-    courier_ = courier;
+  } else if (share.is_scattered) {
+    channel_ = channel;
   }
 }
 
@@ -48,7 +48,7 @@ void Lines::open_range(Share share, Bookmark from) {
   const Index end = size * (share.index + 1) / share.count;
   first_byte_ = size * share.index / share.count;
   if (stream_->is_compressed()) {
-    auto part = std::make_unique<PackedPart>(path_, first_byte_, end, from.part);
+    auto part = std::make_unique<CompressedRange>(path_, first_byte_, end, from.part);
     part_ = part.get();
     stream_ = std::move(part);
     own_chunks_ = from.chunks;
@@ -137,7 +137,7 @@ bool Lines::cut_chunk() {
 int Lines::whose_turn(Index chunk) const {
   // Unpacking for so many is work enough.
   constexpr int many_shares = 4;
-  const int idle = turns_.is_dealt && turns_.count >= many_shares ? 1 : 0;
+  const int idle = turns_.is_scattered && turns_.count >= many_shares ? 1 : 0;
   return idle + static_cast<int>(chunk % (turns_.count - idle));
 }
 
@@ -148,19 +148,19 @@ bool Lines::next_in_turn() {
     const Index round = chunks_ / takers;
     const int share = whose_turn(chunks_++);
     if (share == turns_.index && own_chunks_++ >= chunks_done_before_) return true;
-    if (courier_ != nullptr && share != turns_.index && round >= courier_->chunks_done(share) &&
-        !courier_->give(share, {chunk_, next_line_, position_}))
+    if (channel_ != nullptr && share != turns_.index && round >= channel_->chunks_done(share) &&
+        !channel_->give(share, {chunk_, next_line_, position_}))
       return false;
     next_line_ += std::ranges::count(chunk_, '\n');
   }
-  for (int share = 1; courier_ != nullptr && share < turns_.count; ++share)
-    courier_->give(share, {});
+  for (int share = 1; channel_ != nullptr && share < turns_.count; ++share)
+    channel_->give(share, {});
   return false;
 }
 
 bool Lines::next_chunk() {
-  if (courier_ == nullptr || turns_.index == 0) return next_in_turn();
-  const Chunk chunk = courier_->take();
+  if (channel_ == nullptr || turns_.index == 0) return next_in_turn();
+  const Chunk chunk = channel_->take();
   own_chunks_ = std::max(own_chunks_, chunks_done_before_) + 1;
   chunk_ = chunk.text;
   next_line_ = chunk.first_line;
@@ -170,7 +170,7 @@ bool Lines::next_chunk() {
 
 Bookmark Lines::bookmark() const {
   return {std::max(own_chunks_, chunks_done_before_), next_line_,
-          part_ != nullptr ? part_->mark(std::ssize(buffer_) - std::ssize(chunk_)) : PartMark()};
+          part_ != nullptr ? part_->mark(std::ssize(buffer_) - std::ssize(chunk_)) : RangeMark()};
 }
 
 Index Lines::line_number() const {
@@ -178,7 +178,7 @@ Index Lines::line_number() const {
     lines_before_ = 0;
     const bool is_packed = part_ != nullptr && first_byte_ > 0;
     const std::unique_ptr<Stream> start =
-        is_packed ? std::make_unique<PackedPart>(path_, 0, first_byte_) : open_raw(path_);
+        is_packed ? std::make_unique<CompressedRange>(path_, 0, first_byte_) : open_raw(path_);
     std::string piece(chunk_bytes, '\0');
     for (Index left = is_packed ? std::numeric_limits<Index>::max() : first_byte_;
          left > 0 && !piece.empty(); left -= std::ssize(piece)) {
@@ -196,13 +196,8 @@ double Lines::bytes_done() const {
 void for_each_line(const std::string& path,
                    const std::function<void(std::string_view, Index)>& visit, LineRules rules) {
   if (const Frame* frame = frame_at(path)) {
-    Index number = 0;
-    try {
-      for (const auto& row : frame->texts(frame->rows())) visit(join(row, "\t"), ++number);
-    } catch (const BadLine& bad) {
-      fail("{}: {}", place_of(path, number), bad.what());
-    }
-    return;
+    const TextRows rows = frame->texts(frame->rows());
+    return frame->for_each_row([&](Index row) { visit(join(rows[row], "\t"), row + 1); });
   }
   Lines lines(path, {}, rules);
   try {
@@ -245,6 +240,10 @@ Head::Head(std::string file) : path(std::move(file)) {
 bool Head::is_remark(std::string_view line) {
   line = trimmed(line);
   return line.empty() || line.front() == '#' || line.front() == '%';
+}
+
+bool Head::has_extension(std::string_view list) const {
+  return std::ranges::count(words_of(list), extension) > 0;
 }
 
 std::string_view Head::first_content() const {

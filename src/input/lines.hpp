@@ -25,8 +25,9 @@ class BadLine : public std::runtime_error {
 struct Share {
   int index = 0;
   int count = 1;
-  /// Whether the first share unpacks for all, should they have to take turns.
-  bool is_dealt = false;
+  /// Whether the first share decompresses the file and sends the others their chunks, should they
+  /// have to take turns.
+  bool is_scattered = false;
 };
 
 struct LineRules {
@@ -40,7 +41,7 @@ struct LineRules {
 struct Bookmark {
   Index chunks = 0;
   Index next_line = 1;
-  PartMark part;
+  RangeMark part;
 };
 
 /// Some whole lines of a file.
@@ -52,9 +53,9 @@ struct Chunk {
 };
 
 /// Carries chunks from a file's first share, which alone unpacks it, to the others.
-class Courier {
+class ChunkChannel {
  public:
-  virtual ~Courier() = default;
+  virtual ~ChunkChannel() = default;
   /// Both wait if they must. An empty chunk ends a share. If the reading has failed elsewhere, the
   /// first returns false and the second an empty chunk. What is taken lasts until the next is.
   virtual bool give(int share, Chunk chunk) = 0;
@@ -67,12 +68,12 @@ class Courier {
 ///
 /// Where it can, a share is a range of the file's bytes: if the file is plain or is packed in many
 /// units, and its lines can be told without reading from the start. Otherwise the shares take
-/// chunks in turn. These come from a `courier` if there is one, and else each share reads the whole
+/// chunks in turn. These come from a `channel` if there is one, and else each share reads the whole
 /// file.
 class Lines {
  public:
   explicit Lines(std::string path, Share share = {}, LineRules rules = {}, Bookmark from = {},
-                 Courier* courier = nullptr);
+                 ChunkChannel* channel = nullptr);
 
   /// Moves to this share's next chunk of about a megabyte; false at the end.
   bool next_chunk();
@@ -115,8 +116,8 @@ class Lines {
   LineRules rules_;
   std::unique_ptr<Stream> stream_;
   /// The stream, if that is a range of a compressed file.
-  const PackedPart* part_ = nullptr;
-  Courier* courier_ = nullptr;
+  const CompressedRange* part_ = nullptr;
+  ChunkChannel* channel_ = nullptr;
   Buffer<char> buffer_;
   std::string_view chunk_;
   Index first_byte_ = 0;
@@ -159,6 +160,8 @@ struct Head {
   /// Where the user has named it; otherwise 0.
   char separator = 0;
 
+  /// `list` has them between spaces.
+  bool has_extension(std::string_view list) const;
   /// The first line that is neither blank nor a comment, trimmed; empty if there is none.
   std::string_view first_content() const;
 };

@@ -15,22 +15,22 @@
 namespace blendspace::input {
 namespace {
 
-using Handle = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+using OwnedFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 // Each thread may be at a job of its own.
-thread_local std::map<std::string, Handle> copies;
+thread_local std::map<std::string, OwnedFile> copies;
 thread_local bool pipes_are_refused = false;
 
 std::string spelt_out(const std::string& path) { return path == "-" ? "/dev/stdin" : path; }
 
-Handle copy_of(const std::string& path) {
+OwnedFile copy_of(const std::string& path) {
   const std::optional<int> descriptor = descriptor_named(path);
-  const Handle from(descriptor ? fdopen(dup(*descriptor), "r") : std::fopen(path.c_str(), "r"),
-                    std::fclose);
+  const OwnedFile from(descriptor ? fdopen(dup(*descriptor), "r") : std::fopen(path.c_str(), "r"),
+                       std::fclose);
   if (!from) fail("cannot read {}: {}; check the path", path, std::strerror(errno));
   const std::filesystem::path folder = std::filesystem::temp_directory_path();
   std::string name = folder / "blendspace-XXXXXX";
-  Handle to(fdopen(mkostemp(name.data(), O_CLOEXEC), "w"), std::fclose);
+  OwnedFile to(fdopen(mkostemp(name.data(), O_CLOEXEC), "w"), std::fclose);
   bool is_sound = to && unlink(name.c_str()) == 0;
   std::vector<char> block(std::size_t{1} << 20);
   while (is_sound && std::feof(from.get()) == 0) {

@@ -159,7 +159,7 @@ OpenShard::OpenShard(const ShardFile& file, const recipe::Reading& reading, Numb
 void walk(const ShardFile& file, Share share, Parser& parser, Sink& sink, const Walk& how) {
   if (const Frame* frame = frame_at(file.path)) return walk_frame(*frame, share, parser, sink, how);
   if (parser.by_lines) {
-    Lines lines(file.path, share, parser.rules, how.from, how.courier);
+    Lines lines(file.path, share, parser.rules, how.from, how.channel);
     while (lines.next_chunk()) {
       Index count = 0;
       lines.for_each_in_chunk([&](std::string_view line) {

@@ -46,7 +46,7 @@ struct Walk {
   /// how many lines the chunk had.
   std::function<void(const Bookmark&, Index)> passed = [](const Bookmark&, Index) {};
   Bookmark from = {};
-  Courier* courier = nullptr;
+  ChunkChannel* channel = nullptr;
 };
 
 /// Local. Runs a parser over its share of a file.

@@ -45,7 +45,7 @@ inline std::string titled(std::string_view title, std::string_view text) {
 }
 
 /// Why a record is left out.
-enum class Filter {
+enum class FilterReason {
   relation,
   language,
   name,
@@ -60,7 +60,7 @@ enum class Filter {
   part,
   comment
 };
-inline constexpr std::size_t filter_count = static_cast<std::size_t>(Filter::comment) + 1;
+inline constexpr std::size_t filter_count = static_cast<std::size_t>(FilterReason::comment) + 1;
 
 /// Takes what a reader finds, as it is written. A member throws BadLine if it cannot be
 /// used.
@@ -86,7 +86,8 @@ class Sink {
                          double weight) {
     assertion(start.text, relation, end.text, weight, end.language);
   }
-  /// One row of a table, on the line `line`. Rows that share a name are still rows of their own.
+  /// One row of a table, on the line `line`. TextRows that share a name are still rows of their
+  /// own.
   virtual void observation(std::string_view name, Index /*line*/,
                            std::span<const std::string> variables, std::span<const double> values) {
     for (std::size_t v = 0; v < variables.size(); ++v) cell(name, variables[v], values[v]);
@@ -107,7 +108,7 @@ class Sink {
   /// The same, for a node that keeps its id and may be asked for by its name.
   virtual void alias(std::string_view /*id*/, std::string_view /*name*/) {}
   /// Counts a record that the reader's own rules left out.
-  virtual void filtered(Filter /*why*/) {}
+  virtual void filtered(FilterReason /*why*/) {}
 };
 
 /// For a file that must hold triples.

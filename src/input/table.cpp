@@ -33,16 +33,12 @@ std::size_t required_count(const Schema& schema) {
 }
 
 /// For each role, the heading that names it best.
-std::vector<std::size_t> match_roles(const Schema& schema,
-                                     const std::vector<std::string>& headings) {
+std::vector<std::size_t> match_roles(const Schema& schema, std::vector<std::string> unclaimed) {
+  constexpr std::string_view taken = "\t";
   std::vector<std::size_t> positions;
   for (const Role& role : schema) {
-    std::size_t best = absent;
-    for (std::size_t i = 0; i < headings.size(); ++i) {
-      const bool better =
-          role.rank_of(headings[i]) < (best == absent ? absent : role.rank_of(headings[best]));
-      if (better && std::ranges::count(positions, i) == 0) best = i;
-    }
+    const std::size_t best = role.column_in(unclaimed).value_or(absent);
+    if (best != absent) unclaimed[best] = taken;
     positions.push_back(best);
   }
   return positions;
@@ -57,9 +53,7 @@ std::size_t required_found(const Schema& schema, const std::vector<std::size_t>&
 
 char separator_for(const Head& head, const Schema& schema) {
   const char separator = guess_separator(head, std::max<std::size_t>(2, required_count(schema)));
-  if (separator != 0) return separator;
-  const char narrower = guess_separator(head, 2);
-  return narrower != 0 ? narrower : ' ';
+  return separator != 0 ? separator : separator_or_space(head);
 }
 
 std::string role_names(const Schema& schema) {
@@ -453,14 +447,10 @@ void Table::for_each_row(const std::string& path, const std::function<void(Index
   };
   const Frame* frame = frame_at(path);
   if (frame == nullptr) return for_each_line(path, visit_line, line_rules());
-  for (Index row = 0; row < frame->rows(); ++row) {
-    try {
-      take(*frame, row);
-      checked_visit(row + 1);
-    } catch (const BadLine& bad) {
-      fail("{}: {}", place_of(path, row + 1), bad.what());
-    }
-  }
+  frame->for_each_row([&](Index row) {
+    take(*frame, row);
+    checked_visit(row + 1);
+  });
 }
 
 void for_each_row(const std::string& path, const Schema& schema,

@@ -60,7 +60,7 @@ bool are_yes_and_no(std::span<const std::string> values) {
   return std::ranges::all_of(values, is_bit) && !std::ranges::all_of(values, is_no_mark);
 }
 
-std::optional<double> Verdict::signed_weight() const {
+std::optional<double> RowVerdict::signed_weight() const {
   const double size = weight.value_or(1);
   if (is_negated) return size == 0 ? -1 : -std::abs(size);
   if (!mark) return lacks_mark ? std::nullopt : std::optional(size);
@@ -108,7 +108,7 @@ std::string_view VerdictField::use_name() const {
   return names.at(static_cast<std::size_t>(use_));
 }
 
-void VerdictField::read_mark_into(std::string_view value, Verdict& verdict) const {
+void VerdictField::read_mark_into(std::string_view value, RowVerdict& verdict) const {
   if (is_lenient_ && !is_mark_or_none(value)) return;
   if (const std::optional<double> mark = read_mark(value, numbers_)) {
     verdict.mark = std::min(mark.value(), verdict.mark.value_or(mark.value()));
@@ -124,7 +124,7 @@ bool VerdictField::negates(std::string_view value) const {
                       : lists_not(value, [](std::string_view word) { return word == "NOT"; });
 }
 
-void VerdictField::read(std::string_view value, Verdict& verdict) const {
+void VerdictField::read(std::string_view value, RowVerdict& verdict) const {
   if (use_ == Use::mark) return read_mark_into(value, verdict);
   if (use_ == Use::negation || use_ == Use::qualifier) {
     verdict.is_negated |= !value.empty() && negates(value);
@@ -165,8 +165,8 @@ TableVerdict::TableVerdict(Table& table, const Head& head, std::size_t weight_ro
   }
 }
 
-Verdict TableVerdict::read(const Table& table) const {
-  Verdict verdict;
+RowVerdict TableVerdict::read(const Table& table) const {
+  RowVerdict verdict;
   for (const auto& [position, field] : columns_) field.read(table.field_at(position), verdict);
   return verdict;
 }

@@ -13,7 +13,7 @@
 namespace blendspace::input {
 
 /// What one row's fields have said.
-struct Verdict {
+struct RowVerdict {
   /// The row's weight, which is negative if any field says no. Nothing if it is left unmarked.
   std::optional<double> signed_weight() const;
 
@@ -52,10 +52,10 @@ class VerdictField {
   std::string_view use_name() const;
 
   /// @throws BadLine
-  void read(std::string_view value, Verdict& verdict) const;
+  void read(std::string_view value, RowVerdict& verdict) const;
 
  private:
-  void read_mark_into(std::string_view value, Verdict& verdict) const;
+  void read_mark_into(std::string_view value, RowVerdict& verdict) const;
   bool negates(std::string_view value) const;
 
   Use use_ = Use::none;
@@ -82,7 +82,7 @@ class TableVerdict {
                std::size_t first = 0);
 
   /// Of the row that was parsed last.
-  Verdict read(const Table& table) const;
+  RowVerdict read(const Table& table) const;
 
  private:
   std::vector<std::pair<std::size_t, VerdictField>> columns_;

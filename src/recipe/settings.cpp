@@ -84,16 +84,28 @@ void apply_per_source(Recipe& recipe, const Option<Source>& option,
   }
 }
 
-std::string absolute_path(const std::string& path) {
-  if (is_frame(path)) return path;
-  return path == "-" ? "/dev/stdin" : std::filesystem::absolute(path).string();
-}
-
-template <class Owner>
-void make_absolute(const Options<Owner>& options, Owner& owner) {
-  for (const Option<Owner>& option : options) {
-    const std::string value = option.get(owner);
-    if (!value.empty() && option.is_path(value)) option.set(owner, absolute_path(value));
+/// Calls `visit(key, path)` for every path of the recipe, with the key that TOML has for it. It may
+/// change the path.
+void for_each_path(Recipe& recipe,
+                   const std::function<void(std::string_view, std::string&)>& visit) {
+  const auto in_options = [&](const auto& options, auto& owner) {
+    for (const auto& option : options) {
+      std::string value = option.get(owner);
+      if (value.empty() || !option.is_path(value)) continue;
+      visit(option.name, value);
+      option.set(owner, value);
+    }
+  };
+  const auto in_files = [&](Reading& reading) {
+    for (std::string& path : reading.paths) visit("path", path);
+    for (std::string& path : reading.skipped) visit("skip", path);
+    in_options(reading_options(), reading);
+  };
+  in_options(build_options(), recipe);
+  for (Bridge& bridge : recipe.bridges) in_options(bridge_options(), bridge);
+  for (Source& source : recipe.sources) {
+    in_files(source.reading);
+    for (Change& change : source.changes) in_files(change.files);
   }
 }
 
@@ -152,39 +164,19 @@ Recipe make_recipe(const std::vector<std::string>& sources, const Settings& sett
 }
 
 Recipe with_absolute_paths(Recipe recipe) {
-  make_absolute(build_options(), recipe);
-  for (Source& source : recipe.sources) {
-    make_absolute(source_options(), source);
-    for (std::string& path : source.reading.paths) path = absolute_path(path);
-    for (std::string& path : source.reading.skipped) path = absolute_path(path);
-    for (Change& change : source.changes) {
-      make_absolute(file_options(), change.files);
-      for (std::string& path : change.files.paths) path = absolute_path(path);
-    }
-  }
-  for (Bridge& bridge : recipe.bridges) make_absolute(bridge_options(), bridge);
+  for_each_path(recipe, [](std::string_view /*key*/, std::string& path) {
+    if (!is_frame(path))
+      path = path == "-" ? "/dev/stdin" : std::filesystem::absolute(path).string();
+  });
   return recipe;
 }
 
 std::vector<std::string> input_paths(const Recipe& recipe) {
   std::vector<std::string> paths{recipe.file};
-  const auto add_options = [&](const auto& options, const auto& owner) {
-    for (const auto& option : options) {
-      const std::string value = option.get(owner);
-      if (option.is_path(value) && option.name != "output" && option.name != "checkpoint")
-        paths.push_back(value);
-    }
-  };
-  const auto add_files = [&](const Reading& reading) {
-    paths.insert(paths.end(), reading.paths.begin(), reading.paths.end());
-    add_options(reading_options(), reading);
-  };
-  add_options(build_options(), recipe);
-  for (const Bridge& bridge : recipe.bridges) paths.push_back(bridge.path);
-  for (const Source& source : recipe.sources) {
-    add_files(source.reading);
-    for (const Change& change : source.changes) add_files(change.files);
-  }
+  Recipe visited = recipe;
+  for_each_path(visited, [&](std::string_view key, const std::string& path) {
+    if (key != "output" && key != "checkpoint" && key != "skip") paths.push_back(path);
+  });
   std::erase(paths, "");
   return paths;
 }

@@ -47,7 +47,7 @@ void refuse_deep_keys(std::string_view toml, const std::string& origin) {
 }
 
 /// A table's entries in the order of the file; toml++ sorts them by key.
-using Entries = std::vector<std::pair<std::string, const toml::node*>>;
+using TomlEntries = std::vector<std::pair<std::string, const toml::node*>>;
 
 class TomlReader {
  public:
@@ -88,10 +88,10 @@ class TomlReader {
     fail<UsageError>("{}:{}: {}", origin_, node.source().begin.line, cause);
   }
 
-  Entries entries(const toml::node& node) const {
+  TomlEntries entries(const toml::node& node) const {
     if (!node.is_table())
       refuse(node, "expected a table such as [source.NAME] or [bridge.\"A:B\"]");
-    Entries result;
+    TomlEntries result;
     for (const auto& [key, value] : *node.as_table()) result.emplace_back(key.str(), &value);
     std::ranges::sort(result, [](const auto& a, const auto& b) {
       return a.second->source().begin < b.second->source().begin;

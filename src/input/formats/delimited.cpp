@@ -79,7 +79,7 @@ bool has_document_rows(const Opening& opening) {
     return false;
   if (Table::has_header_for(opening.head, document_schema)) return true;
   if (guess_separator(opening.head, 2) != '\t' && opening.head.extension != ".csv") return false;
-  const Rows rows = first_rows(opening.head);
+  const TextRows rows = first_rows(opening.head);
   constexpr std::size_t longest_word = 24;
   const auto is_text = [](const auto& row) {
     return row[1].find(' ') != std::string::npos ||

@@ -11,20 +11,20 @@
 namespace blendspace::input {
 namespace {
 
-using Row = std::vector<std::string>;
+using Fields = std::vector<std::string>;
 using Numbers = std::vector<double>;
 
 /// Fewer rows than this are too few to show a pattern.
 constexpr std::size_t telling_rows = 3;
 
-std::ptrdiff_t count_numbers(const Row& row) {
+std::ptrdiff_t count_numbers(const Fields& row) {
   return std::ranges::count_if(row, NumberStyle::looks_numeric);
 }
 
 bool is_integer(double x) { return x == std::floor(x); }
 
 /// The fields from `first` on, or none unless all are plain numbers.
-Numbers numbers_from(const Row& row, std::size_t first) {
+Numbers numbers_from(const Fields& row, std::size_t first) {
   Numbers numbers;
   for (std::size_t j = first; j < row.size(); ++j) {
     const auto number = parse_number(row[j]);
@@ -34,9 +34,9 @@ Numbers numbers_from(const Row& row, std::size_t first) {
   return numbers;
 }
 
-Numbers column_of(const Rows& rows, std::size_t column) {
-  Row fields;
-  for (const Row& row : rows) fields.push_back(row[column]);
+Numbers column_of(const TextRows& rows, std::size_t column) {
+  Fields fields;
+  for (const Fields& row : rows) fields.push_back(row[column]);
   return numbers_from(fields, 0);
 }
 
@@ -61,7 +61,7 @@ bool are_years(const Numbers& numbers) {
 
 /// Whether a first row of numbers stands apart from the rows below, as wavelengths or the numbers
 /// of the columns would.
-bool stands_apart(const Numbers& first, const Rows& below, std::size_t first_column) {
+bool stands_apart(const Numbers& first, const TextRows& below, std::size_t first_column) {
   if (first.size() < 2 || below.size() < telling_rows || !is_monotone(first)) return false;
   std::size_t outside = 0;
   std::size_t fractional = 0;
@@ -106,14 +106,16 @@ bool heads_row_names(const std::string& heading) {
   return heading.empty() || row_names.is_named(heading) || heads_ids(heading) == Naming::yes;
 }
 
-bool is_header(const Opening& opening, const Row& first, const Rows& below) {
+bool is_header(const Opening& opening, const Fields& first, const TextRows& below) {
   if (const std::optional<bool> said = opening.has_header()) return *said;
   if (count_numbers(first) == 0 || heads_row_names(first.front())) return true;
   if (below.empty() || first.size() != below[0].size()) return false;
   if (count_numbers(first) < count_numbers(below[0]) - 1) return true;
   const std::size_t first_column = NumberStyle::looks_numeric(first.front()) ? 0 : 1;
   const Numbers numbers = numbers_from(first, first_column);
-  const auto has_years = [&](const Row& row) { return are_years(numbers_from(row, first_column)); };
+  const auto has_years = [&](const Fields& row) {
+    return are_years(numbers_from(row, first_column));
+  };
   const bool is_unlike_the_rest = are_years(numbers) && std::ranges::none_of(below, has_years);
   if (is_unlike_the_rest ||
       (first_column == 1 && !numbers.empty() && NumberStyle::looks_numeric(below[0][0])))
@@ -126,7 +128,7 @@ bool is_header(const Opening& opening, const Row& first, const Rows& below) {
   return false;
 }
 
-void refuse_ids(const std::string& path, const Row& names) {
+void refuse_ids(const std::string& path, const Fields& names) {
   for (std::size_t j = 1; j < names.size(); ++j) {
     if (heads_ids(names[j]) == Naming::yes)
       fail(
@@ -140,7 +142,7 @@ void refuse_ids(const std::string& path, const Row& names) {
 struct TableShape {
   /// `rows` has the fields of each line of the head.
   /// @throws InputError where that cannot be told, naming the flag that decides.
-  TableShape(const Opening& opening, const Rows& rows);
+  TableShape(const Opening& opening, const TextRows& rows);
 
   /// One for each column: its heading, or else its number.
   std::vector<std::string> names;
@@ -150,7 +152,7 @@ struct TableShape {
   std::vector<std::string> warnings;
 };
 
-TableShape::TableShape(const Opening& opening, const Rows& rows) {
+TableShape::TableShape(const Opening& opening, const TextRows& rows) {
   if (const Frame* frame = opening.head.frame) {
     names = frame->headings;
     has_header = has_row_names = true;
@@ -159,15 +161,16 @@ TableShape::TableShape(const Opening& opening, const Rows& rows) {
     return;
   }
   std::size_t width = 0;
-  for (const Row& row : rows) width = count_numbers(row) > 0 ? std::max(width, row.size()) : width;
+  for (const Fields& row : rows)
+    width = count_numbers(row) > 0 ? std::max(width, row.size()) : width;
   // R writes no heading over the rows' names.
-  const auto first = std::ranges::find_if(rows, [&](const Row& row) {
+  const auto first = std::ranges::find_if(rows, [&](const Fields& row) {
     return row.size() + 1 >= width && row.size() >= std::min<std::size_t>(2, width);
   });
   if (width == 0 || first == rows.end()) return;
-  Rows below;
+  TextRows below;
   std::copy_if(first + 1, rows.end(), std::back_inserter(below),
-               [&](const Row& row) { return row.size() == width; });
+               [&](const Fields& row) { return row.size() == width; });
 
   has_header = is_header(opening, *first, below);
   preamble = first - rows.begin() + (has_header ? 1 : 0);
@@ -177,7 +180,7 @@ TableShape::TableShape(const Opening& opening, const Rows& rows) {
   for (std::size_t j = names.size(); j < width; ++j) names.push_back(std::to_string(j + 1));
 
   const recipe::Reading& reading = opening.reading;
-  const Row& sample = has_header && !below.empty() ? below[0] : *first;
+  const Fields& sample = has_header && !below.empty() ? below[0] : *first;
   const bool is_asked_for =
       std::ranges::count(reading.columns, lower_ascii(names[0]), lower_ascii) > 0;
   has_row_names = reading.first_column != recipe::FirstColumn::automatic
@@ -206,12 +209,12 @@ TableShape::TableShape(const Opening& opening, const Rows& rows) {
 class DenseTableParser : public Parser {
  public:
   explicit DenseTableParser(const Opening& opening)
-      : splitter_(separator_of(opening.head)),
+      : splitter_(separator_or_space(opening.head)),
         numbering_(opening.numbering),
         path_(opening.head.path) {
     content = model::Content::cells;
     rules = {.quoted_after = splitter_.is_csv() ? splitter_.separator() : '\0', .numbered = true};
-    Rows rows;
+    TextRows rows;
     for (std::size_t i = 0; i < opening.head.lines.size(); ++i)
       rows.push_back(fields_or_none(splitter_, opening.head, i));
     const TableShape shape(opening, rows);
@@ -245,7 +248,8 @@ class DenseTableParser : public Parser {
 
   void parse(std::string_view line, Index number, Sink& sink) override {
     if (line.starts_with("# ")) {
-      if (fields_or_none(splitter_, line).size() == names_.size()) sink.filtered(Filter::comment);
+      if (fields_or_none(splitter_, line).size() == names_.size())
+        sink.filtered(FilterReason::comment);
       return;
     }
     const std::vector<std::string_view>& fields = splitter_.split(line);
@@ -285,11 +289,6 @@ class DenseTableParser : public Parser {
           fmt::format("{}: the row '{}' is read as an observation; if it is a sum, take it out",
                       place_of(path_, number), name));
     sink.observation(name, number, variable_names_, values_);
-  }
-
-  static char separator_of(const Head& head) {
-    const char separator = guess_separator(head, 2);
-    return separator != 0 ? separator : ' ';
   }
 
   FieldSplitter splitter_;

@@ -42,7 +42,7 @@ struct EdgeRows : FirstRows {
 };
 
 /// `protein1` and `protein2`, or `Gene A` and `Gene B`. Labels may look so too.
-bool are_twin_headings(const Rows& rows, std::size_t j) {
+bool are_twin_headings(const TextRows& rows, std::size_t j) {
   const std::string a = lower_ascii(rows[0][j]);
   const std::string b = lower_ascii(rows[0][j + 1]);
   if (a.size() < 2 || a.size() != b.size() || !b.starts_with(a.substr(0, a.size() - 1)))
@@ -60,7 +60,8 @@ bool are_twin_headings(const Rows& rows, std::size_t j) {
 }
 
 /// The columns of the two ends, if the first row is a header that names them.
-std::optional<std::pair<std::size_t, std::size_t>> named_ends(const Head& head, const Rows& rows) {
+std::optional<std::pair<std::size_t, std::size_t>> named_ends(const Head& head,
+                                                              const TextRows& rows) {
   const std::vector<std::string>& header = rows[0];
   if (header.size() == 2 && names_variables(header)) return std::pair(0, 1);
   std::optional<std::pair<std::size_t, std::size_t>> ends;
@@ -79,7 +80,7 @@ std::optional<std::pair<std::size_t, std::size_t>> named_ends(const Head& head, 
 }
 
 /// Whether a column beside the ends is known to be no relation.
-bool is_no_relation(const Rows& rows, std::size_t j) {
+bool is_no_relation(const TextRows& rows, std::size_t j) {
   const std::string& heading = rows[0][j];
   const std::vector<std::string> below = column_below(rows, j);
   const Role harmless{"id key index edgeid time timestamp timeset date year"};
@@ -94,7 +95,7 @@ bool is_no_relation(const Rows& rows, std::size_t j) {
 }
 
 bool is_edge_header(const Opening& opening, const FirstRows& first) {
-  const Rows& rows = first.rows;
+  const TextRows& rows = first.rows;
   if (!opening.reading.columns.empty() || opening.has_header() == false || rows.empty())
     return false;
   const auto ends = named_ends(opening.head, rows);
@@ -119,7 +120,7 @@ bool shares_nodes(std::span<const std::vector<std::string>> rows) {
 }
 
 /// A header of names that are not known, above ids or weights.
-bool has_own_header(const Rows& rows) {
+bool has_own_header(const TextRows& rows) {
   if (rows.size() < 2 || recurs_below(rows, rows[0][0]) || recurs_below(rows, rows[0][1]))
     return false;
   if (rows[0].size() > 2)
@@ -143,8 +144,8 @@ bool is_edge_list(const Opening& opening) {
   const auto is_snap_header = [](const std::string& line) {
     return line.starts_with("# FromNodeId");
   };
-  if (std::ranges::count(words_of(".edges .edgelist .ncol"), head.extension) > 0 ||
-      first.has_dictionaries || is_konect(head) || std::ranges::any_of(head.lines, is_snap_header))
+  if (head.has_extension(".edges .edgelist .ncol") || first.has_dictionaries || is_konect(head) ||
+      std::ranges::any_of(head.lines, is_snap_header))
     return true;
   const std::span rows =
       std::span(first.rows)
@@ -168,7 +169,7 @@ bool is_edge_list(const Opening& opening) {
          shares_nodes(rows);
 }
 
-void refuse_times(const Head& head, const Rows& rows) {
+void refuse_times(const Head& head, const TextRows& rows) {
   const auto is_time = [](const std::string& value) {
     constexpr Index first_year = 1800;
     constexpr Index last_year = 2100;
@@ -184,7 +185,7 @@ void refuse_times(const Head& head, const Rows& rows) {
 }
 
 /// Two words that no other row has may head the columns. In CSV they usually do.
-void refuse_doubtful_header(const Head& head, const Rows& rows) {
+void refuse_doubtful_header(const Head& head, const TextRows& rows) {
   constexpr std::size_t least_rows = 20;
   std::set<std::string_view> nodes;
   for (const auto& row : rows) nodes.insert({row[0], row[1]});
@@ -227,7 +228,7 @@ Index lines_above(const Head& head, const FirstRows& first) {
 std::unique_ptr<Parser> open_edge_list(const Opening& opening) {
   const Head& head = opening.head;
   const EdgeRows first(head);
-  const Rows& rows = first.rows;
+  const TextRows& rows = first.rows;
   if (!opening.reading.columns.empty() || rows.empty())
     return edge_parser(opening, EdgeTable(Table(head, edge_schema(), opening.reading.columns,
                                                 opening.has_header())));

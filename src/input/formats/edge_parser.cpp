@@ -37,7 +37,7 @@ class EdgeParser : public TableParser {
   void read_row(Sink& sink) override {
     if (edges_.id != Table::absent && table.field(edge_start).empty()) return give_node(sink);
     const std::optional<double> weight = verdict_.read(table).signed_weight();
-    if (!weight) return sink.filtered(Filter::unmarked);
+    if (!weight) return sink.filtered(FilterReason::unmarked);
     if (has_terms_)
       return give_statement(sink, literals_, rdf_term(table.field(edge_start), texts_[0]),
                             relation(), rdf_term(table.field(edge_end), texts_[1]), weight.value());
@@ -76,10 +76,10 @@ class EdgeParser : public TableParser {
   void give_node(Sink& sink) {
     const std::string_view id = in_space(edges_.id_space, table.field_at(edges_.id), texts_[0]);
     const std::string_view name = table.field_at(edges_.name);
-    if (name.empty()) return sink.filtered(Filter::blank_field);
+    if (name.empty()) return sink.filtered(FilterReason::blank_field);
     if (content == model::Content::cells) return sink.cell(id, name, 1);
     sink.name(id, name);
-    sink.filtered(Filter::name);
+    sink.filtered(FilterReason::name);
   }
 
   EdgeColumns edges_;

@@ -104,17 +104,13 @@ class JsonLinesParser : public Parser {
       layout = "Neo4j's nodes and relationships";
       return;
     }
-    const auto has = [&](const Role& role) {
-      return std::ranges::any_of(
-          keys, [&](const std::string& key) { return role.rank_of(key) != std::string::npos; });
-    };
+    const std::vector<std::string> all_keys(keys.begin(), keys.end());
+    const auto has = [&](const Role& role) { return role.column_in(all_keys).has_value(); };
     const Schema& triples = triple_schema();
-    const auto names_text = [&](const std::string& column) {
-      return json_document_schema[1].rank_of(column) != std::string::npos;
-    };
-    has_text = columns_.empty() ? has(json_document_schema[1]) &&
-                                      !(has(triples[0]) && has(triples[1]) && has(triples[2]))
-                                : columns_.size() < 3 || names_text(columns_[1]);
+    has_text = columns_.empty()
+                   ? has(json_document_schema[1]) &&
+                         !(has(triples[0]) && has(triples[1]) && has(triples[2]))
+                   : columns_.size() < 3 || json_document_schema[1].is_named(columns_[1]);
     if (columns_.size() == 1) columns_.insert(columns_.begin(), "id");
     schema_ = has_text ? &json_document_schema : &triples;
     content = has_text ? model::Content::documents : model::Content::assertions;
@@ -139,7 +135,7 @@ class JsonLinesParser : public Parser {
     find_values(object);
     if (!has_text) {
       const std::optional<double> weight = verdict_of(object).signed_weight();
-      if (!weight) return sink.filtered(Filter::unmarked);
+      if (!weight) return sink.filtered(FilterReason::unmarked);
       const std::string relation =
           has_edges_ && !values_[1] ? std::string(unnamed_relation) : text_of(1);
       return sink.assertion(text_of(0), relation, text_of(2), weight.value());
@@ -166,12 +162,12 @@ class JsonLinesParser : public Parser {
     if (text_at("/type") == "node") {
       const std::string name = text_at("/properties/" + name_key_);
       if (!name.empty()) sink.name(text_at("/id"), name);
-      return sink.filtered(name.empty() ? Filter::blank_field : Filter::name);
+      return sink.filtered(name.empty() ? FilterReason::blank_field : FilterReason::name);
     }
     chosen_keys_ = {"", "", "", "weight"};
     dom::object properties;
     const bool has_properties = object["properties"].get(properties) == simdjson::SUCCESS;
-    const Verdict verdict = has_properties ? verdict_of(properties) : Verdict();
+    const RowVerdict verdict = has_properties ? verdict_of(properties) : RowVerdict();
     sink.assertion(text_at("/start/id"), text_at("/label"), text_at("/end/id"),
                    verdict.signed_weight().value_or(1));
   }
@@ -216,8 +212,8 @@ class JsonLinesParser : public Parser {
         .first->second;
   }
 
-  Verdict verdict_of(dom::object object) {
-    Verdict verdict{.lacks_mark = needs_mark_};
+  RowVerdict verdict_of(dom::object object) {
+    RowVerdict verdict{.lacks_mark = needs_mark_};
     for (const auto [key, value] : object) {
       if (is_in_triple(key)) continue;
       const auto known = verdict_fields_.find(key);
@@ -350,9 +346,8 @@ class ConceptNetParser : public Parser {
 };
 
 bool is_json_lines(const Opening& opening) {
-  const std::string& extension = opening.head.extension;
   const std::string_view first = opening.head.first_content();
-  return extension == ".jsonl" || extension == ".ndjson" || extension == ".json" ||
+  return opening.head.has_extension(".jsonl .ndjson .json") ||
          (first.starts_with("{\"") && first.ends_with('}'));
 }
 

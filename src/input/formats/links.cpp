@@ -36,9 +36,9 @@ class MappingSink : public TripleSink {
       return sink_.assertion(start, link_kind::stated, end, weight_of_mark(weight));
     if (mapping == Mapping::different && weight > 0)
       return sink_.assertion(start, link_kind::stated, end, -weight);
-    sink_.filtered(Filter::no_match);
+    sink_.filtered(FilterReason::no_match);
   }
-  void filtered(Filter why) override { sink_.filtered(why); }
+  void filtered(FilterReason why) override { sink_.filtered(why); }
 
  private:
   Sink& sink_;
@@ -83,7 +83,7 @@ const Schema pair_schema{
      false, true}};
 
 /// Whether a file's first row is a header, by its names or by words above marks.
-bool heads_pairs(const Rows& rows) {
+bool heads_pairs(const TextRows& rows) {
   for (std::size_t j = 0; j < rows[0].size() && rows[0].size() > 2; ++j) {
     const std::string& word = rows[0][j];
     const bool is_known =
@@ -138,7 +138,7 @@ Table pair_table(const Opening& opening) {
   return {pair_schema, layout_of_unknown_header(opening.head, first)};
 }
 
-/// Rows of two labels, and perhaps a mark or a weight.
+/// TextRows of two labels, and perhaps a mark or a weight.
 class PairParser : public TableParser {
  public:
   explicit PairParser(const Opening& opening)
@@ -160,7 +160,7 @@ class PairParser : public TableParser {
 
  private:
   void read_row(Sink& sink) override {
-    Verdict verdict;
+    RowVerdict verdict;
     for (const auto& [position, field] : negations_) field.read(table.field_at(position), verdict);
     const std::optional<double> weight = read_mark(table.field(pair_weight_role), numbers_);
     const std::string_view marked =
@@ -173,7 +173,7 @@ class PairParser : public TableParser {
     if (mark)
       return give(link_kind::marked,
                   mark > 0 && weight > 0 ? weight.value() : weight_of_mark(mark.value()));
-    if (!marked.empty()) return sink.filtered(Filter::unmarked);
+    if (!marked.empty()) return sink.filtered(FilterReason::unmarked);
     if (weight <= 0 && weight) return give(link_kind::negated, weight_of_mark(weight.value()));
     const bool is_bare = table.header().empty() && !ends_in_separator_ && table.width() < 3;
     give(is_bare ? link_kind::bare : link_kind::blank, weight.value_or(1));

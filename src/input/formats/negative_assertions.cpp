@@ -28,15 +28,10 @@ void NegativeAssertions::statement(const Term& start, std::string_view relation,
     if (rest_ != nullptr) rest_->statement(start, relation, end, weight);
     return;
   }
-  filtered(Filter::part);
+  filtered(FilterReason::part);
 }
 
-void NegativeAssertions::assertion(std::string_view start, std::string_view relation,
-                                   std::string_view end, double weight, std::string_view language) {
-  statement({start}, relation, {end, Term::Kind::node, language}, weight);
-}
-
-void NegativeAssertions::filtered(Filter why) {
+void NegativeAssertions::filtered(FilterReason why) {
   if (rest_ != nullptr) rest_->filtered(why);
 }
 

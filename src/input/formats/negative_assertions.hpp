@@ -9,9 +9,27 @@
 
 namespace blendspace::input {
 
+/// Takes RDF's statements.
+class StatementSink : public TripleSink {
+ public:
+  void statement(const Term& start, std::string_view relation, const Term& end,
+                 double weight) override = 0;
+  void assertion(std::string_view start, std::string_view relation, std::string_view end,
+                 double weight, std::string_view language) final {
+    statement({start}, relation, {end, Term::Kind::node, language}, weight);
+  }
+};
+
+/// A statement that outlasts the line that it came from.
+struct OwnedStatement {
+  OwnedTerm start;
+  std::string relation;
+  OwnedTerm end;
+};
+
 /// OWL denies an assertion in several statements about one node, an owl:NegativePropertyAssertion.
 /// This sink gathers those, and passes all others on.
-class NegativeAssertions : public TripleSink {
+class NegativeAssertions : public StatementSink {
  public:
   /// `rest` may be null.
   explicit NegativeAssertions(Sink* rest) : rest_(rest) {}
@@ -21,9 +39,7 @@ class NegativeAssertions : public TripleSink {
 
   void statement(const Term& start, std::string_view relation, const Term& end,
                  double weight) override;
-  void assertion(std::string_view start, std::string_view relation, std::string_view end,
-                 double weight, std::string_view language) override;
-  void filtered(Filter why) override;
+  void filtered(FilterReason why) override;
 
   /// The nodes whose denial's start has been met.
   std::vector<std::string> started() const;
@@ -32,14 +48,8 @@ class NegativeAssertions : public TripleSink {
   void give_all(Sink& sink) const;
 
  private:
-  struct Parts {
-    OwnedTerm start;
-    std::string relation;
-    OwnedTerm end;
-  };
-
   Sink* rest_;
-  std::map<std::string, Parts> parts_;
+  std::map<std::string, OwnedStatement> parts_;
 };
 
 }  // namespace blendspace::input

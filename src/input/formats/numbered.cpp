@@ -159,7 +159,7 @@ class MatrixMarketParser : public Parser {
   }
 
  private:
-  /// Rows and columns without cells keep their places, unless they would dwarf the rest.
+  /// TextRows and columns without cells keep their places, unless they would dwarf the rest.
   bool keeps_empty_positions() const {
     return std::max(declared_rows, declared_columns) <= 10 * declared_records + 1'000'000;
   }

@@ -40,20 +40,17 @@ struct OboValue {
 };
 
 /// A stanza's lines may come in any order, so one rank reads the file.
-class OboParser : public Parser {
+class OboParser : public WholeFileParser {
  public:
   explicit OboParser(const Opening& opening)
-      : path_(opening.head.path),
+      : WholeFileParser(opening),
         shows_names_(opening.reading.names == "name" || opening.reading.names == "label" ||
                      opening.reading.names == "rdfs:label") {
-    by_lines = false;
-    layout = "read whole by one rank";
     if (!shows_names_) layout += "; terms keep their ids, and --names name shows their names";
   }
 
-  void finish(Share share, Sink& sink) override {
-    if (share.index != 0) return;
-    Lines lines(path_);
+  void read(Sink& sink) override {
+    Lines lines(path);
     try {
       while (lines.next_chunk()) {
         lines.for_each_in_chunk([&](std::string_view line) { take(trimmed(line), sink); });
@@ -61,7 +58,7 @@ class OboParser : public Parser {
       }
       give_stanza(sink);
     } catch (const BadLine& bad) {
-      fail("{}:{}: {}", path_, lines.line_number(), bad.what());
+      fail("{}:{}: {}", path, lines.line_number(), bad.what());
     }
   }
 
@@ -106,21 +103,20 @@ class OboParser : public Parser {
       stanza_.links.push_back({std::string(is_named ? words[0] : tag),
                                std::string(words[is_named ? 1 : 0]), value.denies() ? -1.0 : 1.0});
     } else {
-      sink.filtered(Filter::other_tag);
+      sink.filtered(FilterReason::other_tag);
     }
   }
 
   void give_stanza(Sink& sink) const {
     if (!stanza_.is_term) return;
     if (stanza_.id.empty()) throw BadLine("the term that ends here has no id; add it");
-    if (stanza_.is_obsolete) return sink.filtered(Filter::obsolete);
+    if (stanza_.is_obsolete) return sink.filtered(FilterReason::obsolete);
     if (!stanza_.name.empty())
       shows_names_ ? sink.name(stanza_.id, stanza_.name) : sink.alias(stanza_.id, stanza_.name);
     for (const auto& [relation, end, weight] : stanza_.links)
       sink.assertion(stanza_.id, relation, end, weight);
   }
 
-  std::string path_;
   bool shows_names_;
   Stanza stanza_;
 };

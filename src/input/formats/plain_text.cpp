@@ -9,11 +9,11 @@
 namespace blendspace::input {
 namespace {
 
-enum class Likeness { none, some, strong };
+enum class Resemblance { none, some, strong };
 
 /// How much a text file looks like triples between spaces: three words on every line, of which the
 /// middle ones repeat and never stand at an end.
-Likeness likeness_to_triples(const Head& head) {
+Resemblance resemblance_to_triples(const Head& head) {
   std::set<std::string_view> relations;
   std::set<std::string_view> ends;
   std::size_t count = 0;
@@ -21,35 +21,36 @@ Likeness likeness_to_triples(const Head& head) {
   for (const std::string& line : head.lines) {
     if (Head::is_remark(line)) continue;
     const std::vector<std::string_view> words = words_of(line);
-    if (words.size() != 3 && !(words.size() == 4 && parse_number(words[3]))) return Likeness::none;
+    if (words.size() != 3 && !(words.size() == 4 && parse_number(words[3])))
+      return Resemblance::none;
     ++count;
     relations.insert(words[1]);
     ends.insert({words[0], words[2]});
     all_numbers &=
         std::ranges::all_of(words, [](auto word) { return parse_number(word).has_value(); });
   }
-  if (count < 2) return Likeness::none;
+  if (count < 2) return Resemblance::none;
   const auto is_identifier = [](std::string_view word) {
     return word.find_first_of("_/:ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789",
                               word.starts_with('_') ? 0 : 1) != std::string_view::npos;
   };
-  if (all_numbers) return Likeness::strong;
+  if (all_numbers) return Resemblance::strong;
   if (std::ranges::any_of(relations, [&](auto word) { return ends.contains(word); }))
-    return Likeness::none;
-  if (std::ranges::all_of(relations, is_identifier)) return Likeness::strong;
-  return 2 * relations.size() <= count ? Likeness::some : Likeness::none;
+    return Resemblance::none;
+  if (std::ranges::all_of(relations, is_identifier)) return Resemblance::strong;
+  return 2 * relations.size() <= count ? Resemblance::some : Resemblance::none;
 }
 
 /// For a file that was only guessed to be prose.
 std::vector<std::string> doubts_about_prose(const Opening& opening, std::string_view format) {
-  const Likeness likeness =
-      opening.reading.format == "auto" ? likeness_to_triples(opening.head) : Likeness::none;
-  if (likeness == Likeness::none) return {};
+  const Resemblance resemblance =
+      opening.reading.format == "auto" ? resemblance_to_triples(opening.head) : Resemblance::none;
+  if (resemblance == Resemblance::none) return {};
   const std::string doubt = fmt::format(
       "{} could be prose or rows between spaces, such as '{}'; say which with --format {}, "
       "--format triples, --format edges (two nodes and a weight) or --format cells",
       opening.head.path, text::excerpt(opening.head.first_content()), format);
-  if (likeness == Likeness::strong) throw InputError(doubt);
+  if (resemblance == Resemblance::strong) throw InputError(doubt);
   return {doubt};
 }
 
@@ -70,21 +71,19 @@ class LineDocumentParser : public Parser {
   Numbering numbering_;
 };
 
-class FileDocumentParser : public Parser {
+class FileDocumentParser : public WholeFileParser {
  public:
   explicit FileDocumentParser(const Opening& opening)
-      : path_(opening.head.path), id_(opening.short_name), end_of_path_(opening.name) {
+      : WholeFileParser(opening), id_(opening.short_name), end_of_path_(opening.name) {
     content = model::Content::documents;
     has_text = true;
-    by_lines = false;
     layout = "a document a file";
     warnings = doubts_about_prose(opening, "files");
   }
 
-  void finish(Share share, Sink& sink) override {
-    if (share.index != 0) return;
+  void read(Sink& sink) override {
     std::string text;
-    for_each_line(path_, [&](std::string_view line, Index /*number*/) {
+    for_each_line(path, [&](std::string_view line, Index /*number*/) {
       text.append(line).push_back('\n');
       if (text.size() > longest_line)
         fail<BadLine>(
@@ -102,15 +101,11 @@ class FileDocumentParser : public Parser {
   }
 
  private:
-  std::string path_;
   std::string id_;
   std::string end_of_path_;
 };
 
-bool is_prose(const Opening& opening) {
-  const std::string& extension = opening.head.extension;
-  return extension == ".txt" || extension == ".text" || extension == ".md" || extension == ".rst";
-}
+bool is_prose(const Opening& opening) { return opening.head.has_extension(".txt .text .md .rst"); }
 
 bool is_prose_in_folder(const Opening& opening) {
   return is_prose(opening) && opening.short_name != opening.head.path;

@@ -33,38 +33,22 @@ std::string with_bare_object_quoted(std::string_view line) {
 }
 
 /// Holds a line's statements back until the whole line has proved sound.
-class HeldStatements : public Sink {
+class HeldStatements : public StatementSink {
  public:
   void statement(const Term& start, std::string_view relation, const Term& end,
                  double /*weight*/) override {
-    held.emplace_back(Held{OwnedTerm(start), std::string(relation), OwnedTerm(end)});
+    held.emplace_back(OwnedStatement{OwnedTerm(start), std::string(relation), OwnedTerm(end)});
   }
-  void filtered(Filter /*why*/) override { held.emplace_back(); }
-  void assertion(std::string_view start, std::string_view relation, std::string_view end,
-                 double weight, std::string_view language) override {
-    statement({start}, relation, {end, Term::Kind::node, language}, weight);
-  }
-  void cell(std::string_view /*row*/, std::string_view /*column*/, double /*value*/) override {}
-  void document(std::string_view /*id*/, std::string_view /*text*/,
-                std::span<const std::string> /*categories*/) override {}
+  void filtered(FilterReason /*why*/) override { held.emplace_back(); }
 
   void pass_on(Sink& sink) const {
-    for (const std::optional<Held>& each : held) {
-      if (!each) {
-        sink.filtered(Filter::literal);
-        continue;
-      }
-      sink.statement(each->start.view(), each->relation, each->end.view(), 1);
-    }
+    for (const std::optional<OwnedStatement>& each : held)
+      each ? sink.statement(each->start.view(), each->relation, each->end.view(), 1)
+           : sink.filtered(FilterReason::literal);
   }
 
-  struct Held {
-    OwnedTerm start;
-    std::string relation;
-    OwnedTerm end;
-  };
   /// Nothing for a statement that --literals left out.
-  std::vector<std::optional<Held>> held;
+  std::vector<std::optional<OwnedStatement>> held;
 };
 
 /// N-Triples, N-Quads, and Turtle that has a statement a line, as DBpedia's has.
@@ -142,21 +126,17 @@ class RdfLineParser : public Parser {
 };
 
 /// Turtle's statements depend on all that came before, so one rank reads the file.
-class TurtleParser : public Parser {
+class TurtleParser : public WholeFileParser {
  public:
   explicit TurtleParser(const Opening& opening)
-      : path_(opening.head.path),
+      : WholeFileParser(opening),
         // Each file numbers its unnamed nodes from 1.
         reader_(opening.head.extension == ".trig" ? RdfSyntax::trig : RdfSyntax::turtle,
                 opening.reading.literals,
-                fmt::format("{:08x}", hash(first_lines(opening.head)) >> 32)) {
-    by_lines = false;
-    layout = "read whole by one rank";
-  }
+                fmt::format("{:08x}", hash(first_lines(opening.head)) >> 32)) {}
 
-  void finish(Share share, Sink& sink) override {
-    if (share.index != 0) return;
-    const std::unique_ptr<Stream> stream = open_stream(path_);
+  void read(Sink& sink) override {
+    const std::unique_ptr<Stream> stream = open_stream(path);
     Index line = 1;
     Nesting nesting;
     bool stopped = false;
@@ -178,9 +158,9 @@ class TurtleParser : public Parser {
         fail(
             "{}:{}: not valid Turtle ({}); correct it, since Turtle cannot be read past a fault. "
             "If the file has a statement a line, add --format ntriples",
-            path_, reader_.error_line(), complaint);
+            path, reader_.error_line(), complaint);
     } catch (const BadLine& bad) {
-      fail("{}:{} or shortly before: {}", path_, line, bad.what());
+      fail("{}:{} or shortly before: {}", path, line, bad.what());
     }
   }
 
@@ -190,7 +170,6 @@ class TurtleParser : public Parser {
     return join(std::span(head.lines).first(std::min(hashed_lines, head.lines.size())), "\n");
   }
 
-  std::string path_;
   RdfReader reader_;
 };
 
@@ -205,16 +184,15 @@ std::unique_ptr<Parser> open_turtle(const Opening& opening) {
 
 bool is_ntriples(const Opening& opening) {
   const std::string_view first = opening.head.first_content();
-  return opening.head.extension == ".nt" || opening.head.extension == ".nq" ||
+  return opening.head.has_extension(".nt .nq") ||
          ((first.starts_with('<') || first.starts_with("_:")) && first.ends_with('.') &&
           first.find('>') != std::string_view::npos);
 }
 
 bool is_turtle(const Opening& opening) {
   const std::string_view first = opening.head.first_content();
-  return opening.head.extension == ".ttl" || opening.head.extension == ".trig" ||
-         first.starts_with("@prefix ") || first.starts_with("@base ") ||
-         first.starts_with("PREFIX ");
+  return opening.head.has_extension(".ttl .trig") || first.starts_with("@prefix ") ||
+         first.starts_with("@base ") || first.starts_with("PREFIX ");
 }
 
 }  // namespace

@@ -146,37 +146,42 @@ std::string RdfReader::read_line(std::string_view line, Sink& sink) {
       sink);
 }
 
-void Nesting::take_quote(char quote) {
-  quotes_ = quote == last_ ? quotes_ + 1 : 1;
-  if (closing_ != 0 && closing_ != quote) {
-    quotes_ = 0;
-  } else if (quotes_ == 3) {
-    in_long_string_ = !in_long_string_;
-    closing_ = in_long_string_ ? quote : '\0';
-    quotes_ = 0;
-  } else if (!in_long_string_) {
-    closing_ = closing_ == 0 ? quote : '\0';
+Nesting::Within Nesting::step(Within now, char next) {
+  constexpr int long_quotes = 3;
+  switch (now) {
+    case Within::syntax:
+      if (next == '[' || next == '(') ++depth_;
+      if ((next == ']' || next == ')') && depth_ > 0) --depth_;
+      if (next == '<') return Within::iri;
+      if (next == '#') return Within::comment;
+      if (next != '"' && next != '\'') return now;
+      quote_ = next;
+      quotes_ = 1;
+      return Within::opening_quotes;
+    case Within::iri:
+      return next == '>' ? Within::syntax : now;
+    case Within::comment:
+      return next == '\n' || next == '\r' ? Within::syntax : now;
+    case Within::opening_quotes:
+      if (next != quote_) return step(quotes_ == 1 ? Within::string : Within::syntax, next);
+      if (++quotes_ < long_quotes) return now;
+      quotes_ = 0;
+      return Within::long_string;
+    case Within::string:
+      return next == quote_ ? Within::syntax : now;
+    case Within::long_string:
+      quotes_ = next == quote_ ? quotes_ + 1 : 0;
+      return quotes_ == long_quotes ? Within::syntax : now;
   }
+  return now;
 }
 
 bool Nesting::is_shallow(std::string_view bytes) {
-  for (char c : bytes) {
-    if (std::exchange(is_escaped_, false)) {
-      c = 0;
-    } else if (c == '\\' && closing_ != '\n') {
-      is_escaped_ = true;
-    } else if (c == '"' || c == '\'') {
-      take_quote(c);
-    } else if (closing_ != 0) {
-      if (c == closing_ || (c == '\r' && closing_ == '\n')) closing_ = 0;
-    } else if (c == '<' || c == '#') {
-      closing_ = c == '<' ? '>' : '\n';
-    } else if (c == '[' || c == '(') {
-      if (++depth_ > deepest) return false;
-    } else if (c == ']' || c == ')') {
-      depth_ = std::max<Index>(0, depth_ - 1);
-    }
-    last_ = c;
+  for (const char next : bytes) {
+    if (std::exchange(is_escaped_, false)) continue;
+    within_ = step(within_, next);
+    is_escaped_ = next == '\\' && within_ != Within::comment;
+    if (depth_ > deepest) return false;
   }
   return true;
 }

@@ -29,7 +29,8 @@ class RdfReader {
   std::unique_ptr<State> state_;
 };
 
-/// serd descends into Turtle's brackets by recursion, so their depth is watched ahead of it.
+/// serd descends into Turtle's brackets by recursion, so their depth is watched ahead of it. That
+/// takes a small lexer, since a bracket in an IRI, a comment or a string is only text.
 class Nesting {
  public:
   static constexpr Index deepest = 2000;
@@ -38,16 +39,17 @@ class Nesting {
   bool is_shallow(std::string_view bytes);
 
  private:
-  void take_quote(char quote);
+  /// After `opening_quotes`, the next byte shows whether a string is short, empty or long.
+  enum class Within { syntax, iri, comment, opening_quotes, string, long_string };
+  /// Gives where the byte after `next` stands.
+  Within step(Within now, char next);
 
+  Within within_ = Within::syntax;
   Index depth_ = 0;
-  /// What ends the string, IRI or comment that is open, in which brackets are only text; or 0.
-  char closing_ = 0;
-  bool in_long_string_ = false;
   bool is_escaped_ = false;
-  /// How many quotes of one kind came last.
+  /// Which quote opened the string, and how many of it have just come in a row.
+  char quote_ = 0;
   int quotes_ = 0;
-  char last_ = 0;
 };
 
 }  // namespace blendspace::input

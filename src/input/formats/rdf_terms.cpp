@@ -77,11 +77,11 @@ void give_statement(Sink& sink, recipe::Literals literals, const Term& start,
                     std::string_view relation, Term end, double weight) {
   const bool is_literal = end.kind == Term::Kind::literal;
   if (start.text.empty() || relation.empty() || (end.text.empty() && !is_literal))
-    return sink.filtered(Filter::blank_field);
+    return sink.filtered(FilterReason::blank_field);
   if (end.datatype.ends_with("#string") || end.datatype.ends_with("#langString")) end.datatype = {};
   if (is_literal && literals != recipe::Literals::keep &&
       (!end.datatype.empty() || literals == recipe::Literals::drop))
-    return sink.filtered(Filter::literal);
+    return sink.filtered(FilterReason::literal);
   // A label cannot be blank.
   std::string quoted;
   if (is_literal && text::is_utf8(end.text) && text::clean_label(end.text).empty())

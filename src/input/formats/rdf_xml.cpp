@@ -167,24 +167,21 @@ void refuse_external_entities(const Head& head) {
   }
 }
 
-class RdfXmlParser : public Parser {
+class RdfXmlParser : public WholeFileParser {
  public:
   explicit RdfXmlParser(const Opening& opening)
-      : path_(opening.head.path),
+      : WholeFileParser(opening),
         // The file may call nodes genid1 and so on itself, as Raptor would call the unnamed ones.
         blank_prefix_(fmt::format("{:08x}b", hash(join(opening.head.lines, "\n")) >> 32)),
         literals_(opening.reading.literals) {
     refuse_external_entities(opening.head);
-    by_lines = false;
-    layout = "read whole by one rank";
   }
 
-  void finish(Share share, Sink& sink) override {
-    if (share.index != 0) return;
+  void read(Sink& sink) override {
     constexpr std::size_t page_bytes = 64 << 10;
     NegativeAssertions denials(&sink);
-    RaptorPass pass(path_, blank_prefix_, literals_, denials);
-    const std::unique_ptr<Stream> stream = open_stream(path_);
+    RaptorPass pass(path, blank_prefix_, literals_, denials);
+    const std::unique_ptr<Stream> stream = open_stream(path);
     std::string page(page_bytes, '\0');
     for (std::size_t got = 1; got > 0;) {
       if (!go_on(static_cast<double>(stream->position()))) return;
@@ -195,14 +192,11 @@ class RdfXmlParser : public Parser {
   }
 
  private:
-  std::string path_;
   std::string blank_prefix_;
   recipe::Literals literals_;
 };
 
-std::unique_ptr<Parser> open_rdf_xml(const Opening& opening) {
-  return std::make_unique<RdfXmlParser>(opening);
-}
+constexpr auto open_rdf_xml = make_parser<RdfXmlParser>;
 
 #else
 

@@ -12,18 +12,14 @@ namespace blendspace::input {
 namespace {
 
 /// The results of a query are one JSON object, so one rank reads them.
-class SparqlJsonParser : public Parser {
+class SparqlJsonParser : public WholeFileParser {
  public:
   explicit SparqlJsonParser(const Opening& opening)
-      : path_(opening.head.path),
+      : WholeFileParser(opening),
         columns_(opening.reading.columns),
-        literals_(opening.reading.literals) {
-    by_lines = false;
-    layout = "read whole by one rank";
-  }
+        literals_(opening.reading.literals) {}
 
-  void finish(Share share, Sink& sink) override {
-    if (share.index != 0) return;
+  void read(Sink& sink) override {
     const std::string json = whole_file();
     simdjson::dom::parser parser;
     try {
@@ -38,14 +34,14 @@ class SparqlJsonParser : public Parser {
         give_statement(sink, literals_, term(0), term(1).text, term(2));
       }
     } catch (const simdjson::simdjson_error& error) {
-      fail("{}: not valid SPARQL results ({}); download them again", path_, error.what());
+      fail("{}: not valid SPARQL results ({}); download them again", path, error.what());
     }
   }
 
  private:
   std::string whole_file() const {
     constexpr std::size_t step = 1 << 20;
-    const std::unique_ptr<Stream> stream = open_stream(path_);
+    const std::unique_ptr<Stream> stream = open_stream(path);
     std::string bytes;
     for (std::size_t size = 0; size == bytes.size();) {
       bytes.resize(size + step);
@@ -80,11 +76,11 @@ class SparqlJsonParser : public Parser {
       fail(
           "{}: cannot tell which of the variables {} are the start, the relation and the end; name "
           "those with --columns. For pairs, ask the endpoint for TSV",
-          path_, join(all, ", "));
+          path, join(all, ", "));
     for (const std::string& name : all) {
       if (std::ranges::count(chosen, name) == 0 &&
           VerdictField(name, {}, false, false).use() != VerdictField::Use::none && name != "label")
-        fail("{}: the variable '{}' may deny a row, and is read only in TSV; ask for that", path_,
+        fail("{}: the variable '{}' may deny a row, and is read only in TSV; ask for that", path,
              name);
     }
     return chosen;
@@ -102,7 +98,6 @@ class SparqlJsonParser : public Parser {
     return {member("value"), Term::Kind::literal, member("xml:lang"), member("datatype")};
   }
 
-  std::string path_;
   std::vector<std::string> columns_;
   recipe::Literals literals_;
 };

@@ -6,10 +6,10 @@
 
 namespace blendspace::input {
 
-Rows first_rows(const Head& head) {
+TextRows first_rows(const Head& head) {
   const char separator = guess_separator(head, 2);
   FieldSplitter splitter(separator != 0 ? separator : '\t');
-  Rows rows;
+  TextRows rows;
   for (std::size_t i = 0; i < head.lines.size(); ++i) {
     std::vector<std::string> fields = fields_or_none(splitter, head, i);
     if (fields.size() > 1 && !head.lines[i].starts_with('#')) rows.push_back(std::move(fields));
@@ -17,8 +17,7 @@ Rows first_rows(const Head& head) {
   return rows;
 }
 
-FirstRows::FirstRows(const Head& head) : separator(guess_separator(head, 2)) {
-  if (separator == 0) separator = ' ';
+FirstRows::FirstRows(const Head& head) : separator(separator_or_space(head)) {
   FieldSplitter splitter(separator);
   for (std::size_t i = 0; i < head.lines.size(); ++i) {
     const std::string& text = head.lines[i];
@@ -37,19 +36,19 @@ FirstRows::FirstRows(const Head& head) : separator(guess_separator(head, 2)) {
   }
 }
 
-std::vector<std::string> column_below(const Rows& rows, std::size_t column) {
+std::vector<std::string> column_below(const TextRows& rows, std::size_t column) {
   std::vector<std::string> values;
   for (std::size_t i = 1; i < rows.size(); ++i)
     values.push_back(column < rows[i].size() ? rows[i][column] : "");
   return values;
 }
 
-bool recurs_below(const Rows& rows, const std::string& word) {
+bool recurs_below(const TextRows& rows, const std::string& word) {
   return std::any_of(rows.begin() + 1, rows.end(),
                      [&](const auto& row) { return std::ranges::count(row, word) > 0; });
 }
 
-std::size_t words_above_numbers(const Rows& rows) {
+std::size_t words_above_numbers(const TextRows& rows) {
   constexpr std::size_t least_rows = 3;
   if (rows.size() < least_rows || std::ranges::any_of(rows[0], NumberStyle::looks_numeric))
     return 0;

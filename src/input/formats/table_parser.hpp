@@ -15,7 +15,7 @@ class TableParser : public Parser {
  public:
   void parse(std::string_view line, Index /*number*/, Sink& sink) override {
     if (table.parse(line)) return read_row(sink);
-    if (table.could_be_row(line)) sink.filtered(Filter::comment);
+    if (table.could_be_row(line)) sink.filtered(FilterReason::comment);
   }
   void parse_row(const Frame& frame, Index row, Sink& sink) final {
     table.take(frame, row);
@@ -48,14 +48,14 @@ class TableParser : public Parser {
 };
 
 /// The rows of the head that have two fields or more.
-Rows first_rows(const Head& head);
+TextRows first_rows(const Head& head);
 
 /// The same, for a file that may also be between spaces, or start with comments after `%`.
 struct FirstRows {
   explicit FirstRows(const Head& head);
 
   char separator;
-  Rows rows;
+  TextRows rows;
   /// How many lines stand above the first row.
   Index line = 0;
   /// How many lines below that are neither rows nor comments.
@@ -63,11 +63,11 @@ struct FirstRows {
 };
 
 /// What the rows below the first have in a column; empty where they are too short.
-std::vector<std::string> column_below(const Rows& rows, std::size_t column);
+std::vector<std::string> column_below(const TextRows& rows, std::size_t column);
 
-bool recurs_below(const Rows& rows, const std::string& word);
+bool recurs_below(const TextRows& rows, const std::string& word);
 
 /// How many columns have a word in the first row, and numbers in all of several rows below it.
-std::size_t words_above_numbers(const Rows& rows);
+std::size_t words_above_numbers(const TextRows& rows);
 
 }  // namespace blendspace::input

@@ -18,7 +18,7 @@ namespace {
 enum TripleRole : std::size_t { start_role, relation_role, end_role, weight_role };
 
 /// Whether a first row that was not recognised as a header may well be one.
-bool may_be_header(const Rows& rows) {
+bool may_be_header(const TextRows& rows) {
   if (rows.size() < 2 || rows[0].size() < 3) return false;
   const std::vector<std::string>& first = rows[0];
   if (first.size() > 3 && NumberStyle::looks_numeric(first[3])) return false;
@@ -49,7 +49,7 @@ bool may_be_header(const Rows& rows) {
                   : "Name the columns of the start, the relation and the end with --columns");
 }
 
-std::vector<double> numbers_in_column(const Rows& rows, std::size_t column) {
+std::vector<double> numbers_in_column(const TextRows& rows, std::size_t column) {
   std::vector<double> numbers;
   for (const auto& row : rows) {
     const auto number = column < row.size() ? parse_number(row[column]) : std::nullopt;
@@ -60,7 +60,7 @@ std::vector<double> numbers_in_column(const Rows& rows, std::size_t column) {
 }
 
 /// The middle of a triple repeats. That of a weighted edge or of a cell hardly does.
-void refuse_pairs_with_numbers(const Head& head, const Rows& rows) {
+void refuse_pairs_with_numbers(const Head& head, const TextRows& rows) {
   constexpr std::size_t least_rows = 20;
   std::set<std::string_view> middles;
   std::set<std::string_view> ends;
@@ -78,7 +78,7 @@ void refuse_pairs_with_numbers(const Head& head, const Rows& rows) {
 }
 
 /// What a file without a header may hold in place of start, relation, end and weight.
-std::vector<std::string> doubts_about_columns(const Opening& opening, const Rows& rows) {
+std::vector<std::string> doubts_about_columns(const Opening& opening, const TextRows& rows) {
   const std::string& path = opening.head.path;
   if (rows.size() < 2) return {};
   const auto is_cell = [](const auto& row) {
@@ -121,7 +121,7 @@ bool is_web_address(std::string_view text) {
 
 /// The header of a SPARQL query's results names its variables, whatever they are called.
 std::optional<bool> has_triple_header(const Opening& opening) {
-  const Rows rows = first_rows(opening.head);
+  const TextRows rows = first_rows(opening.head);
   if (opening.has_header() || rows.empty() || Table::has_header_for(opening.head, triple_schema()))
     return opening.has_header();
   const auto are_addresses = [&](std::size_t j) {
@@ -147,7 +147,7 @@ Table triple_table(const Opening& opening) {
     fail("{}: its header names two ends and no relation; read it with --format edges",
          opening.head.path);
   const FirstRows first(opening.head);
-  const Rows& rows = first.rows;
+  const TextRows& rows = first.rows;
   const std::vector<std::string> own_header{"start", "relation", "end", "score", "confidence"};
   const auto is_completion = [&](const std::vector<std::string>& row) {
     return row.size() == own_header.size() && parse_number(row[3]) && parse_number(row[4]) >= 0 &&
@@ -183,7 +183,7 @@ class TripleParser : public TableParser {
     if (!table.header().empty() || opening.head.frame != nullptr) return;
     Head split_alike = opening.head;
     split_alike.separator = table.separator();
-    const Rows rows = first_rows(split_alike);
+    const TextRows rows = first_rows(split_alike);
     if (!opening.has_header() && may_be_header(rows)) refuse_first_row(opening, rows[0]);
     if (opening.reading.columns.empty()) warnings = doubts_about_columns(opening, rows);
   }
@@ -191,12 +191,12 @@ class TripleParser : public TableParser {
  private:
   void read_row(Sink& sink) override {
     const std::optional<double> weight = verdict_.read(table).signed_weight();
-    if (!weight) return sink.filtered(Filter::unmarked);
+    if (!weight) return sink.filtered(FilterReason::unmarked);
     if (has_terms_) return parse_terms(weight.value(), sink);
     if (is_kgtk_) return parse_kgtk(weight.value(), sink);
     // SSSOM's way to say that a term has no partner.
     if (table.field(start_role) == no_term || table.field(end_role) == no_term)
-      return sink.filtered(Filter::blank_field);
+      return sink.filtered(FilterReason::blank_field);
     sink.assertion(table.field(start_role), table.field(relation_role), table.field(end_role),
                    weight.value());
   }
@@ -217,9 +217,9 @@ class TripleParser : public TableParser {
     const Term end = kgtk_term(table.field(end_role), unescaped_[end_role]);
     // KGTK lets any of the three be unknown.
     if (start.text.empty() || relation.text.empty() || end.text.empty())
-      return sink.filtered(Filter::blank_field);
+      return sink.filtered(FilterReason::blank_field);
     if (literals_ == recipe::Literals::drop && end.kind == Term::Kind::literal)
-      return sink.filtered(Filter::literal);
+      return sink.filtered(FilterReason::literal);
     sink.statement(start, relation.text, end, weight);
   }
 

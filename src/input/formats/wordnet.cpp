@@ -26,9 +26,10 @@ std::string_view relation_for(std::string_view pointer) {
 }
 
 /// The fields of one line of a data or index file.
-class Entry {
+class WordNetLine {
  public:
-  explicit Entry(std::string_view line) : fields_(words_of(line.substr(0, line.find(" | ")))) {}
+  explicit WordNetLine(std::string_view line)
+      : fields_(words_of(line.substr(0, line.find(" | ")))) {}
   std::string_view word() {
     if (next_ == fields_.size())
       throw BadLine("the WordNet entry ends too soon; install the database again");
@@ -66,24 +67,23 @@ struct Synset {
 };
 
 /// Pointers cross the four data files, so reading one needs the words of all. WordNet is small.
-class WordNetParser : public Parser {
+class WordNetParser : public WholeFileParser {
  public:
   explicit WordNetParser(const Opening& opening)
-      : folder_(fs::path(opening.head.path).parent_path()),
+      : WholeFileParser(opening),
+        folder_(fs::path(path).parent_path()),
         merges_(opening.reading.senses == recipe::Senses::merge) {
-    by_lines = false;
+    layout.clear();
     for (const std::string_view part : parts_of_speech) {
       if (fs::exists(file("data", part))) parts_.push_back(part);
     }
-    const std::string name = fs::path(opening.head.path).filename();
+    const std::string name = fs::path(path).filename();
     if (!name.starts_with("data.") || parts_.empty())
-      fail("{} is not one of WordNet's data files; name the folder that holds data.noun",
-           opening.head.path);
+      fail("{} is not one of WordNet's data files; name the folder that holds data.noun", path);
     own_part_ = name.substr(name.find('.') + 1);
   }
 
-  void finish(Share share, Sink& sink) override {
-    if (share.index != 0) return;
+  void read(Sink& sink) override {
     // Parsing all four takes longer than the rest, so a rank keeps them for its next file.
     static std::pair<std::string, std::unordered_map<std::uint64_t, Synset>> loaded;
     const std::string key =
@@ -91,7 +91,7 @@ class WordNetParser : public Parser {
                     fs::last_write_time(file("data", parts_[0])).time_since_epoch().count());
     if (loaded.first != key) loaded = {key, load_synsets()};
     for_each_entry(file("data", own_part_),
-                   [&](Entry& entry) { emit(entry, loaded.second, sink); });
+                   [&](WordNetLine& entry) { emit(entry, loaded.second, sink); });
   }
 
  private:
@@ -99,15 +99,16 @@ class WordNetParser : public Parser {
     return folder_ / fmt::format("{}.{}", kind, part);
   }
 
-  static void for_each_entry(const std::string& path, const std::function<void(Entry&)>& visit) {
-    for_each_line(path, [&](std::string_view line, Index /*number*/) {
+  static void for_each_entry(const std::string& name,
+                             const std::function<void(WordNetLine&)>& visit) {
+    for_each_line(name, [&](std::string_view line, Index /*number*/) {
       if (line.empty() || line.front() == ' ') return;
-      Entry entry(line);
+      WordNetLine entry(line);
       visit(entry);
     });
   }
 
-  static std::uint64_t read_synset(Entry& entry, std::vector<std::string>& lemmas) {
+  static std::uint64_t read_synset(WordNetLine& entry, std::vector<std::string>& lemmas) {
     const std::uint32_t offset = entry.number();
     entry.word();
     const char part = entry.word().front();
@@ -120,7 +121,7 @@ class WordNetParser : public Parser {
   std::unordered_map<std::uint64_t, Synset> load_synsets() const {
     std::unordered_map<std::uint64_t, Synset> synsets;
     for (const std::string_view part : parts_) {
-      for_each_entry(file("data", part), [&](Entry& entry) {
+      for_each_entry(file("data", part), [&](WordNetLine& entry) {
         Synset synset;
         const std::uint64_t key = read_synset(entry, synset.lemmas);
         for (const std::string& lemma : synset.lemmas) {
@@ -131,7 +132,7 @@ class WordNetParser : public Parser {
         synsets[key] = std::move(synset);
       });
       if (merges_ || !fs::exists(file("index", part))) continue;
-      for_each_entry(file("index", part), [&](Entry& entry) {
+      for_each_entry(file("index", part), [&](WordNetLine& entry) {
         const std::string lemma = lemma_of(entry.word());
         const char letter = entry.word().front();
         const std::uint32_t count = entry.number();
@@ -157,7 +158,7 @@ class WordNetParser : public Parser {
     return word == 0 ? std::span(synset.lemmas) : std::span(synset.lemmas).subspan(word - 1, 1);
   }
 
-  void emit(Entry& entry, const std::unordered_map<std::uint64_t, Synset>& synsets,
+  void emit(WordNetLine& entry, const std::unordered_map<std::uint64_t, Synset>& synsets,
             Sink& sink) const {
     std::vector<std::string> lemmas;
     const Synset& from = synsets.at(read_synset(entry, lemmas));
@@ -173,12 +174,13 @@ class WordNetParser : public Parser {
       const auto to = synsets.find(synset_key(entry.word().front(), offset));
       const std::uint32_t words = entry.number(16);
       if (relation.empty() || to == synsets.end()) {
-        sink.filtered(Filter::pointer);
+        sink.filtered(FilterReason::pointer);
         continue;
       }
       for (const std::string& start : ends(from, words >> 8)) {
         for (const std::string& end : ends(to->second, words & 0xFF)) {
-          start != end ? sink.assertion(start, relation, end, 1) : sink.filtered(Filter::pointer);
+          start != end ? sink.assertion(start, relation, end, 1)
+                       : sink.filtered(FilterReason::pointer);
         }
       }
     }

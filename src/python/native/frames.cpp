@@ -16,7 +16,7 @@ struct HeldFrame {
 
 /// Numbers are read where they lie. Any other array has strings.
 template <class T, class... Others>
-input::Column column_of(const py::array& array) {
+input::FrameColumn column_of(const py::array& array) {
   if (py::isinstance<py::array_t<T, py::array::c_style>>(array))
     return std::span(static_cast<const T*>(array.data()), array.size());
   if constexpr (sizeof...(Others) > 0) return column_of<Others...>(array);
