@@ -23,7 +23,7 @@ endif()
 
 # blendspace_test(name [MPI] [USES module...] [LIBRARIES library...])
 # Makes <name>_test from the calling folder's sources. With MPI it runs on 1, 2, 3 and 4 ranks,
-# and on nodes of 2, 2 and 1.
+# and on nodes of 2, 2 and 1. `ctest -L unit` runs all such tests.
 function(blendspace_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "MPI" "" "USES;LIBRARIES")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -46,8 +46,9 @@ function(blendspace_test name)
     add_test(NAME ${name} COMMAND ${name}_test)
     set(tests ${name})
   endif()
-  set_tests_properties(${tests} PROPERTIES TIMEOUT 600 ENVIRONMENT "${BLENDSPACE_TEST_ENVIRONMENT}")
+  set_tests_properties(${tests} PROPERTIES LABELS unit TIMEOUT 600
+                       ENVIRONMENT "${BLENDSPACE_TEST_ENVIRONMENT}")
 endfunction()
 
 blendspace_add_folders(${CMAKE_CURRENT_SOURCE_DIR}
-                       NEED_MPI bench blend e2e learning linalg methods parallel pipeline plugin svd update)
+                       NEED_MPI bench blend e2e ingest learning linalg methods parallel pipeline plugin svd update)

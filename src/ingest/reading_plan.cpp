@@ -138,8 +138,7 @@ void ReadingPlan::save(parallel::ArraySink& sink) const {
   sink.write_once("/plan/ranks", std::array<Index, 1>{planned_ranks_});
 }
 
-std::vector<const ReadingPlan::ReadTask*> ReadingPlan::shares_of_scattered(
-    const ReadTask& task) const {
+std::vector<const ReadTask*> ReadingPlan::shares_of_scattered(const ReadTask& task) const {
   std::vector<const ReadTask*> shares;
   if (!task.share.is_scattered || planned_ranks_ > comm_.size()) return shares;
   for (const ReadTask& other : tasks) {

@@ -10,33 +10,15 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
-#include "input/shard_reader.hpp"
+#include "input/formats/rdf_reader.hpp"
 #include "input/values.hpp"
+#include "recorder.hpp"
 #include "support/files.hpp"
 
 namespace blendspace::input {
 namespace {
 
-using Row = std::tuple<std::string, std::string, std::string, double>;
-using Rows = std::vector<Row>;
-
-/// A cell has no relation, and a document has its text in place of an end.
-struct Recorder : Sink {
-  void assertion(std::string_view start, std::string_view relation, std::string_view end,
-                 double weight, std::string_view /*language*/) override {
-    rows.emplace_back(start, relation, end, weight);
-  }
-  void cell(std::string_view row, std::string_view column, double value) override {
-    rows.emplace_back(row, "", column, value);
-  }
-  void document(std::string_view id, std::string_view text,
-                std::span<const std::string> /*categories*/) override {
-    rows.emplace_back(id, "", text, 1);
-  }
-  Rows rows;
-};
-
-Rows read(const std::string& name, std::string_view bytes, const std::string& format = "auto") {
+Seen read(const std::string& name, std::string_view bytes, const std::string& format = "auto") {
   const testing::ScratchFolder folder;
   testing::write_file(folder.path() / name, bytes);
   Recorder recorder;
@@ -45,18 +27,13 @@ Rows read(const std::string& name, std::string_view bytes, const std::string& fo
 }
 
 std::string refusal(const std::string& name, std::string_view bytes) {
-  try {
-    read(name, bytes);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "";
+  return message_of([&] { read(name, bytes); });
 }
 
 }  // namespace
 
 TEST(Readers, TriplesAreTheSameHoweverTheyAreSaved) {
-  const Rows expected{{"dog", "IsA", "pet", 2}, {"ice cream", "HasProperty", "cold", 0.5}};
+  const Seen expected{{"dog", "IsA", "pet", 2}, {"ice cream", "HasProperty", "cold", 0.5}};
   for (const char* text : {
            "dog\tIsA\tpet\t2\nice cream\tHasProperty\tcold\t0.5\n",
            "\xEF\xBB\xBFStart,Relation,End,Weight\r\ndog,IsA,pet,2\r\n\r\n\"ice "
@@ -75,26 +52,40 @@ TEST(Readers, ABadLineIsNamed) {
 }
 
 TEST(Readers, MatrixMarketMirrorsASymmetricMatrix) {
-  Rows rows =
+  Seen rows =
       read("a.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 1 4\n2 1 -3\n");
-  std::erase_if(rows, [](const Row& row) { return std::get<3>(row) == 0; });
+  std::erase_if(rows, [](const SeenRow& row) { return std::get<3>(row) == 0; });
   std::ranges::sort(rows);
-  EXPECT_EQ(rows, (Rows{{"1", "", "1", 4}, {"1", "", "2", -3}, {"2", "", "1", -3}}));
+  EXPECT_EQ(rows, (Seen{{"1", "", "1", 4}, {"1", "", "2", -3}, {"2", "", "1", -3}}));
 }
 
 TEST(Readers, NTriplesUndoTheirEscapes) {
   EXPECT_EQ(read("a.nt", "<http://e.org/a> <http://e.org/name> \"caf\\u00E9\"@fr .\n"),
-            (Rows{{"http://e.org/a", "http://e.org/name", "café", 1}}));
+            (Seen{{"http://e.org/a", "http://e.org/name", "café", 1}}));
+}
+
+// By the grammar of Turtle 1.1. Each text leaves one bracket open.
+TEST(Readers, BracketsCountOnlyWhereTurtleTakesThemAsSyntax) {
+  for (const std::string_view text :
+       {"[", "[ ( ) [ ]", "] [", "<a(#> [", "# ( \\\n[", "# \"\r[", R"x("(" [)x", R"x("" [)x",
+        R"x('"(' [)x", R"x("\"(" [)x", R"x("\\" [)x", R"x("""(""\""")""" [)x", R"x("""""" [)x",
+        R"x(a:b\( [)x"}) {
+    Nesting nesting;
+    // A page of the file may end anywhere.
+    for (const char& byte : text) EXPECT_TRUE(nesting.is_shallow({&byte, 1}));
+    EXPECT_TRUE(nesting.is_shallow(std::string(Nesting::deepest - 1, '('))) << text;
+    EXPECT_FALSE(nesting.is_shallow("(")) << text;
+  }
 }
 
 TEST(Readers, JsonLinesGiveDocuments) {
   EXPECT_EQ(read("a.jsonl", "{\"text\": \"two\\nlines\", \"id\": 7}\n"),
-            (Rows{{"7", "", "two\nlines", 1}}));
+            (Seen{{"7", "", "two\nlines", 1}}));
 }
 
 TEST(Readers, ATableGivesACellForEachNumber) {
   EXPECT_EQ(read("a.csv", "name,mass,span\nwren,9,15\nowl,450,95\n", "table"),
-            (Rows{{"wren", "", "mass", 9},
+            (Seen{{"wren", "", "mass", 9},
                   {"wren", "", "span", 15},
                   {"owl", "", "mass", 450},
                   {"owl", "", "span", 95}}));
@@ -103,7 +94,7 @@ TEST(Readers, ATableGivesACellForEachNumber) {
 TEST(Readers, SharesOfAFileHoldEachLineOnce) {
   Random random(7);
   std::string text;
-  Rows expected;
+  Seen expected;
   while (std::ssize(text) < 5 * least_share) {
     expected.emplace_back(fmt::format("s{}", expected.size()), "R",
                           std::string(1 + random.next() % 200, 'e'), 1);

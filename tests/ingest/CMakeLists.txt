@@ -1,0 +1,1 @@
+blendspace_test(ingest MPI USES ingest store)

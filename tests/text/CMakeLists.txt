@@ -1,0 +1,1 @@
+blendspace_test(text USES text)
