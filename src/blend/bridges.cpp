@@ -77,7 +77,7 @@ std::string match_links(const Blend& blend, const recipe::Recipe& recipe,
   return account;
 }
 
-/// Each bridge needs one side upright and the other transposed.
+/// Each bridge needs exactly one of its two sources transposed.
 void choose_sides(const recipe::Recipe& recipe, std::span<model::SourceSummary> sources) {
   std::vector<std::optional<bool>> transposed(recipe.sources.size());
   std::vector<recipe::Bridge> open = recipe.bridges;
@@ -128,8 +128,8 @@ void normalize_links(const Blend& blend, Block& links) {
 }
 
 /// Replaces the links at `place` by cells that were carried across them.
-void lay_upright(Blend& blend, const recipe::Recipe& recipe, const recipe::Bridge& bridge,
-                 std::size_t place) {
+void lay_untransposed(Blend& blend, const recipe::Recipe& recipe, const recipe::Bridge& bridge,
+                      std::size_t place) {
   const auto append = [&](const Buffer<AddressedCell>& cells) {
     std::vector<UnsortedBlock> entries;
     entries.push_back(deliver(blend, cells));
@@ -165,7 +165,7 @@ void lay_bridges(Blend& blend, const recipe::Recipe& recipe, model::Description&
   for (std::size_t b = 0; b < recipe.bridges.size(); ++b) {
     const std::size_t place = recipe.sources.size() + b;
     description.notes.push_back(match_links(blend, recipe, recipe.bridges[b], blend.blocks[place]));
-    if (!transposed) lay_upright(blend, recipe, recipe.bridges[b], place);
+    if (!transposed) lay_untransposed(blend, recipe, recipe.bridges[b], place);
   }
   if (transposed) lay_transposed(blend, recipe, description.sources);
 }

@@ -8,7 +8,6 @@
 #include <limits>
 
 #include "core/error.hpp"
-#include "core/random.hpp"
 
 namespace blendspace::blend {
 namespace {

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "blend/cell_name.hpp"
-#include "core/error.hpp"
 #include "model/scaling.hpp"
 
 namespace blendspace::blend {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "blend/blend.hpp"
 #include "recipe/recipe.hpp"
 

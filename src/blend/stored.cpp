@@ -8,7 +8,6 @@
 
 #include "blend/cell_name.hpp"
 #include "core/bisect.hpp"
-#include "core/error.hpp"
 #include "model/schema.hpp"
 
 namespace blendspace::blend {

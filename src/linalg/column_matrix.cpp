@@ -1,6 +1,5 @@
 #include "linalg/column_matrix.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "core/ranked_bits.hpp"

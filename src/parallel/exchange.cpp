@@ -65,22 +65,6 @@ void exchange_bytes(Comm comm, std::size_t item_bytes, const void* items, const 
   wait_for(requests);
 }
 
-void ring_shift_bytes(Comm comm, std::span<const std::byte> bytes,
-                      const std::function<std::span<std::byte>(std::size_t)>& make_room) {
-  Nodes::of(comm);
-  const int before = (comm.rank() + comm.size() - 1) % comm.size();
-  const int after = (comm.rank() + 1) % comm.size();
-  std::vector<MPI_Request> requests;
-  const std::size_t going = bytes.size();
-  std::size_t coming = 0;
-  start_receiving(comm, after, std::as_writable_bytes(std::span(&coming, 1)), requests);
-  start_sending(comm, before, std::as_bytes(std::span(&going, 1)), requests);
-  wait_for(requests);
-  start_receiving(comm, after, make_room(coming), requests);
-  start_sending(comm, before, bytes, requests);
-  wait_for(requests);
-}
-
 StringTable exchange(Comm comm, const StringTable& items, const Counts& outgoing,
                      const Counts& incoming) {
   Buffer<std::uint32_t> lengths(items.size());

@@ -30,10 +30,6 @@ void wait_for(std::vector<MPI_Request>& requests);
 void exchange_bytes(Comm comm, std::size_t item_bytes, const void* items, const Counts& outgoing,
                     void* received, const Counts& incoming);
 
-/// Collective. For `ring_shift`; `make_room` is told how many bytes are coming.
-void ring_shift_bytes(Comm comm, std::span<const std::byte> bytes,
-                      const std::function<std::span<std::byte>(std::size_t)>& make_room);
-
 /// Collective. `items` is grouped by destination; the result is grouped by sender.
 template <class T>
 Buffer<T> exchange(Comm comm, const T* items, const Counts& outgoing, const Counts& incoming,
@@ -49,12 +45,14 @@ StringTable exchange(Comm comm, const StringTable& items, const Counts& outgoing
 /// Collective. Gives `items` to the rank before this one, and takes those of the rank after it.
 template <class T>
 Buffer<T> ring_shift(Comm comm, const Buffer<T>& items) {
-  Buffer<T> taken;
-  ring_shift_bytes(comm, std::as_bytes(std::span(items)), [&](std::size_t bytes) {
-    taken.resize(bytes / sizeof(T));
-    return std::as_writable_bytes(std::span(taken));
-  });
-  return taken;
+  const int before = (comm.rank() + comm.size() - 1) % comm.size();
+  const int after = (comm.rank() + 1) % comm.size();
+  Counts outgoing(comm.size(), 0);
+  Counts incoming(comm.size(), 0);
+  outgoing[before] = std::ssize(items);
+  MPI_Sendrecv(&outgoing[before], 1, MPI_INT64_T, before, 0, &incoming[after], 1, MPI_INT64_T,
+               after, 0, comm.get(), MPI_STATUS_IGNORE);
+  return exchange(comm, items.data(), outgoing, incoming);
 }
 
 /// Collective. Moves rows of `width` numbers from one partition of the same total to another.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -65,7 +64,7 @@ struct Svd {
 };
 
 /// The sign rule: each left vector has a positive product with these weights, which lie in [1, 2).
-/// Unlike its largest entry, that product does not tie.
+/// The sign of the largest entry would not do, since two entries may be equally large.
 inline double sign_probe(Index row) {
   return 1 + static_cast<double>(static_cast<std::int64_t>(mix(row + 1) >> 11)) * 0x1p-53;
 }

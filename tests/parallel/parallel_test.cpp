@@ -40,17 +40,17 @@ TEST(Halo, FetchesAndReducesRowsOfOtherRanks) {
 
 TEST(Halo, CarriesRowsOfAnyWidthInAnyOrder) {
   const Comm comm = Comm::world();
-  constexpr Index rows = 3000;
-  const Partition owners = Partition::even(comm, rows);
-  const auto wishes_of = [](int rank, std::size_t width) {
+  const auto rows_of = [](std::size_t width) { return std::min<Index>(3000, 600'000 / width); };
+  const auto wanted_by = [&](int rank, std::size_t width) {
     Random random(mix(rank, width));
     std::vector<Index> wanted(rank == 1 ? 0 : 300'000 / (width + 20));
-    for (Index& row : wanted) row = static_cast<Index>(random.below(rows));
+    for (Index& row : wanted) row = static_cast<Index>(random.below(rows_of(width)));
     return wanted;
   };
   // The widest rows do not fit a page of the window.
   for (const std::size_t width : {1, 16, 37, 9000}) {
-    const std::vector<Index> wanted = wishes_of(comm.rank(), width);
+    const Partition owners = Partition::even(comm, rows_of(width));
+    const std::vector<Index> wanted = wanted_by(comm.rank(), width);
     const Halo halo(comm, owners, wanted);
     Buffer<double> owned(owners.size() * width);
     std::iota(owned.begin(), owned.end(), static_cast<double>(owners.begin() * width));
@@ -67,7 +67,7 @@ TEST(Halo, CarriesRowsOfAnyWidthInAnyOrder) {
                 [](int a, int b) { return std::min(a, b); });
     Buffer<int> expected_least(least.size(), 99);
     for (int rank = 0; rank < comm.size(); ++rank) {
-      for (const Index row : wishes_of(rank, width)) {
+      for (const Index row : wanted_by(rank, width)) {
         if (owners.owns(row))
           std::fill_n(&expected_least[(row - owners.begin()) * width], width, 50 - rank);
       }
@@ -129,6 +129,12 @@ TEST(Route, BringsRepliesBackInTheOrderOfAsking) {
   const Buffer<Index> replies = route.reply(answers);
   for (std::size_t i = 0; i < items.size(); ++i)
     EXPECT_EQ(replies.at(i), 100 * items[i] + destinations[i]);
+}
+
+TEST(RingShift, TakesTheItemsOfTheNextRank) {
+  const Comm comm = Comm::world();
+  const int after = (comm.rank() + 1) % comm.size();
+  EXPECT_EQ(ring_shift(comm, Buffer<int>(comm.rank(), comm.rank())), Buffer<int>(after, after));
 }
 
 TEST(PendingMaximum, GivesTheHighestOfEachRound) {

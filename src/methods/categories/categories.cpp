@@ -51,8 +51,8 @@ class Trainer {
     const std::size_t terms = matrix_.coordinates.size();
     const linalg::Panel<float> ridge =
         gram_.natural(solve_ridge(gram_, ridge_penalty / (matrix_.unit * matrix_.unit),
-                                  gram_.placed(pulled(categories, relatives_share)), 1e-2));
-    const Buffer<double> centroids = pulled(categories, 0);
+                                  gram_.placed(times_targets(categories, relatives_share)), 1e-2));
+    const Buffer<double> centroids = times_targets(categories, 0);
     std::array<double, lanes> squares{};
     for (std::size_t i = 0; i < terms * lanes; ++i)
       squares[i % lanes] += centroids[i] * centroids[i];
@@ -100,7 +100,7 @@ class Trainer {
   }
 
   /// Bᵀ times the targets.
-  Buffer<double> pulled(std::span<const Index> categories, double kinship) const {
+  Buffer<double> times_targets(std::span<const Index> categories, double kinship) const {
     Buffer<double> sums(matrix_.local_coordinates() * lanes, 0.0);
     for (Index d = 0; d < matrix_.lines.size(); ++d) {
       for (std::size_t l = 0; l < categories.size(); ++l) {

@@ -11,7 +11,6 @@
 #include <map>
 #include <numeric>
 #include <string>
-#include <string_view>
 
 namespace blendspace::methods {
 namespace {

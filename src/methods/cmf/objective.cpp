@@ -226,10 +226,10 @@ RowMatrix Objective::diagonal(Half half) const {
     sum.row(of_rows ? row : j) += curvatures_[i] * other.row(of_rows ? j : row).cwiseAbs2();
   });
   for (const Tied& slot : tied_) {
-    const RowMatrix pull = static_cast<float>(problem.tie) *
-                           (of_rows ? RowMatrix(slot.map.rowwise().squaredNorm().transpose())
-                                    : RowMatrix(RowMatrix::Ones(1, sum.cols())));
-    for (const Index at : of_rows ? slot.named : slot.columns) sum.row(at) += pull;
+    const RowMatrix of_penalty = static_cast<float>(problem.tie) *
+                                 (of_rows ? RowMatrix(slot.map.rowwise().squaredNorm().transpose())
+                                          : RowMatrix(RowMatrix::Ones(1, sum.cols())));
+    for (const Index at : of_rows ? slot.named : slot.columns) sum.row(at) += of_penalty;
   }
   if (of_rows) sum = reduced(sum);
   const auto& classes = members_[static_cast<int>(half)];

@@ -90,32 +90,34 @@ Buffer<float> Expectation::word_weights(const Weighting& how) const {
   return weights;
 }
 
-/// With no rounds it only measures. The last round adds each word's pull to `pulls`.
+/// With no rounds it only measures. The last round adds to `word_sums` what a word's weights are
+/// multiplied by to give its expected counts.
 double Expectation::visit_documents(const Weighting& how, int rounds, const Buffer<float>& weights,
-                                    Buffer<float>& pulls) {
+                                    Buffer<float>& word_sums) {
   std::vector<float> prior(topics, least_count);
   if (how.alpha != nullptr) prior.assign(how.alpha->values.begin(), how.alpha->values.end());
   const double prior_sum = how.alpha != nullptr ? how.alpha->sum() : 0;
   std::vector<float> scale(topics);
   Buffer<float> own(stride, 0.0F);
-  Buffer<float> pull(stride);
+  Buffer<float> document_sums(stride);
   double logarithms = 0;
   simd::dispatch([&](auto width) {
     for (std::size_t d = 0; d < lengths_.size(); ++d) {
       std::ranges::fill(scale, inverse_weight(how, lengths_[d] + prior_sum));
       for (int round = 0; round < std::max(1, rounds) && lengths_[d] > 0; ++round) {
         weigh(how, &documents[d * stride], prior.data(), scale.data(), topics, own.data());
-        std::ranges::fill(pull, 0.0F);
+        std::ranges::fill(document_sums, 0.0F);
         for (std::size_t i = matrix.starts[d]; i < matrix.starts[d + 1]; ++i) {
           const std::size_t at = matrix.cell_rows[i] * stride;
           const float sum = simd::dot(width, &weights[at], own.data(), stride);
           const float ratio = static_cast<float>(matrix.values[i]) / sum;
           if (round == 0) logarithms += matrix.values[i] * simd::log(sum);
-          simd::add_scaled(width, ratio, &weights[at], pull.data(), stride);
-          if (round + 1 == rounds) simd::add_scaled(width, ratio, own.data(), &pulls[at], stride);
+          simd::add_scaled(width, ratio, &weights[at], document_sums.data(), stride);
+          if (round + 1 == rounds)
+            simd::add_scaled(width, ratio, own.data(), &word_sums[at], stride);
         }
         for (std::size_t t = 0; t < stride && rounds > 0; ++t)
-          documents[d * stride + t] = own[t] * pull[t];
+          documents[d * stride + t] = own[t] * document_sums[t];
       }
     }
   });
@@ -134,9 +136,9 @@ double Expectation::step(const Weighting& how, int rounds) {
   if (matrix.comm.size() == 1 && std::ssize(matrix.touched_rows) == matrix.rows.total()) {
     logarithms = visit_documents(how, rounds, owned, words);
   } else {
-    Buffer<float> pulls(matrix.touched_rows.size() * stride, 0.0F);
-    logarithms = visit_documents(how, rounds, halo_.fetch(owned.data(), stride), pulls);
-    halo_.reduce(pulls.data(), words.data(), stride);
+    Buffer<float> word_sums(matrix.touched_rows.size() * stride, 0.0F);
+    logarithms = visit_documents(how, rounds, halo_.fetch(owned.data(), stride), word_sums);
+    halo_.reduce(word_sums.data(), words.data(), stride);
   }
   for (std::size_t i = 0; i < words.size(); ++i) words[i] *= owned[i];
   add_up();

@@ -51,7 +51,7 @@ class Expectation {
  private:
   Buffer<float> word_weights(const Weighting& weighting) const;
   double visit_documents(const Weighting& weighting, int rounds, const Buffer<float>& weights,
-                         Buffer<float>& pulls);
+                         Buffer<float>& word_sums);
   void add_up();
 
   parallel::Halo halo_;
