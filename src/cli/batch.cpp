@@ -17,7 +17,6 @@
 
 #include "cli/arguments.hpp"
 #include "cli/printer.hpp"
-#include "cli/tables.hpp"
 #include "commands/question.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
@@ -134,8 +133,7 @@ void add_results(const Request& common, const commands::Headings& headings,
     rows.emplace_back(Value{{"query", asked}}).update(result);
   if (results.error && !common.has_header())
     rows.push_back({{"query", asked}, {"status", "error"}, {"error", *results.error}});
-  part.text += common.has_header() ? in_columns(rows, headings)
-                                   : tabulated(rows, common.form == commands::Form::terminal);
+  part.text += table_of(rows, headings, common.form);
 }
 
 }  // namespace

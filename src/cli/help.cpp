@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "cli/arguments.hpp"
 #include "core/strings.hpp"
 #include "core/version.hpp"
@@ -23,21 +25,18 @@ std::string spelling(const Argument& flag) {
                      flag.values.empty() ? "" : " ", flag.values);
 }
 
-std::string two_columns(const std::string& term, const std::string& text, std::size_t indent) {
+/// `start`, and then the words of `text` on lines that begin at the column `indent`.
+std::string wrapped(std::string start, const std::string& text, std::size_t indent) {
   constexpr std::size_t line_width = 100;
-  std::string out = "  " + term;
-  std::size_t column = out.size();
+  std::string lines =
+      start.size() + 1 < indent || start.empty() ? "" : std::exchange(start, {}) + '\n';
+  std::string line = std::move(start);
   for (const std::string& word : split(text, ' ')) {
-    const bool first = out.size() == term.size() + 2;
-    if (first ? column >= indent : column + 1 + word.size() > line_width) {
-      out += '\n';
-      column = 0;
-    }
-    const std::size_t gap = column <= indent ? indent + 1 - column : 1;
-    out += std::string(gap, ' ') + word;
-    column += gap + word.size();
+    if (line.size() + 1 + word.size() > line_width) lines += std::exchange(line, {}) + '\n';
+    line.resize(line.size() > indent ? line.size() + 1 : indent, ' ');
+    line += word;
   }
-  return out + '\n';
+  return lines + line + '\n';
 }
 
 std::string roff(std::string_view text) {
@@ -52,7 +51,7 @@ std::string overview(std::span<const Command> all) {
   std::string text = fmt::format(
       "blendspace: {}\n\nUsage: blendspace COMMAND [ARGUMENTS]\n\nCommands:\n", purpose);
   for (const Command& command : all) {
-    text += two_columns(command.name, command.summary.substr(0, command.summary.find('\n')), 13);
+    text += wrapped("  " + command.name, split(command.summary, '\n').front(), 14);
   }
   return text + fmt::format(R"(
 Examples:
@@ -68,10 +67,13 @@ Exit codes: {}
 }
 
 std::string help(const Command& command) {
-  std::string text = fmt::format("Usage: blendspace {} {} [OPTIONS]\n\n{}\n\nOptions:\n",
-                                 command.name, command.usage, command.summary);
+  std::string text =
+      fmt::format("Usage: blendspace {} {} [OPTIONS]\n\n", command.name, command.usage);
+  for (const std::string& paragraph : split(command.summary, '\n'))
+    text += wrapped("", paragraph, 0);
+  text += "\nOptions:\n";
   for (const Argument& flag : all_flags(command))
-    text += two_columns(spelling(flag), flag.help, 30);
+    text += wrapped("  " + spelling(flag), flag.help, 31);
   text += "\nExamples:\n";
   for (const std::string& example : command.examples) text += "  " + example + "\n";
   return text;

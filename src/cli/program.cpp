@@ -43,8 +43,10 @@ void carry_out(const Command& command, const CommandLine& line, const commands::
   request.ranks = &ranks;
   if (line.has("batch")) return run_batch(request, line.flags.at("batch").back());
   Printer printer(request);
-  commands::run(request, printer);
-  ranks.on_first([&] { printer.finish(); });
+  commands::Reply reply;
+  reply.drain = [&](commands::Reply& so_far) { printer.drain(so_far); };
+  commands::run(request, reply);
+  ranks.on_first([&] { printer.finish(reply); });
 }
 
 class Program {

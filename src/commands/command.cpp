@@ -22,7 +22,7 @@ const std::vector<Command>& all_commands() {
   return all;
 }
 
-#if !CAN_BUILD
+#if !BLENDSPACE_CAN_BUILD
 std::unique_ptr<Ranks> start_ranks() { return nullptr; }
 std::unique_ptr<Ranks> borrow_ranks(std::optional<int> /*communicator*/) { return nullptr; }
 #endif
@@ -31,7 +31,7 @@ const Command& command_named(const std::string& name, std::span<const Command> a
   const auto command = std::ranges::find(among, name, &Command::name);
   if (command != among.end()) return *command;
   fail<UsageError>("there is no command '{}'{}; `blendspace --help` lists them", name,
-                   CAN_BUILD ? "" : " in this program, which was built for asking only");
+                   BLENDSPACE_CAN_BUILD ? "" : " in this program, which was built for asking only");
 }
 
 const Argument* Command::argument(std::string_view wanted) const {
@@ -54,50 +54,4 @@ std::vector<std::string> Argument::choices() const {
   return split(words, '|');
 }
 
-namespace arg {
-namespace {
-
-template <class T>
-Argument with_usual(Argument argument, const std::optional<T>& usual) {
-  if (!usual) return argument;
-  argument.help += fmt::format(" (default: {})", *usual);
-  argument.usual = *usual;
-  return argument;
-}
-
-}  // namespace
-
-Argument flag(std::string name, std::string help) {
-  return {std::move(name), Argument::Type::flag, "", std::move(help)};
-}
-
-Argument integer(std::string name, std::string help, std::optional<Index> usual, Index least) {
-  return with_usual({std::move(name), Argument::Type::integer, "N", std::move(help), {}, least},
-                    usual);
-}
-
-Argument real(std::string name, std::string help, std::optional<double> usual, std::string values) {
-  return with_usual({std::move(name), Argument::Type::real, std::move(values), std::move(help)},
-                    usual);
-}
-
-Argument text(std::string name, std::string values, std::string help, std::string usual) {
-  return with_usual({std::move(name), Argument::Type::text, std::move(values), std::move(help)},
-                    usual.empty() ? std::nullopt : std::optional(std::move(usual)));
-}
-
-Argument list(std::string name, std::string values, std::string help) {
-  return {std::move(name), Argument::Type::list, std::move(values), std::move(help)};
-}
-
-Argument file(std::string name, std::string help, std::string values) {
-  return {std::move(name), Argument::Type::file, std::move(values), std::move(help)};
-}
-
-Argument local(Argument argument) {
-  argument.is_local = true;
-  return argument;
-}
-
-}  // namespace arg
 }  // namespace blendspace::commands

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "commands/reply.hpp"
+#include "core/error.hpp"
 #include "core/index.hpp"
 
 /// Each command, described once. The command line, Python and HTTP take their options, their help
@@ -46,18 +47,51 @@ struct Argument {
   std::vector<std::string> choices() const;
 };
 
-/// Where there is a usual value, the help says so.
 namespace arg {
 
-Argument flag(std::string name, std::string help);
-Argument integer(std::string name, std::string help, std::optional<Index> usual = {},
-                 Index least = 1);
-Argument real(std::string name, std::string help, std::optional<double> usual = {},
-              std::string values = "X");
-Argument text(std::string name, std::string values, std::string help, std::string usual = {});
-Argument list(std::string name, std::string values, std::string help);
-Argument file(std::string name, std::string help, std::string values = "FILE");
-Argument local(Argument argument);
+/// The help then says what is usual.
+template <class T>
+Argument with_usual(Argument argument, const std::optional<T>& usual) {
+  if (!usual) return argument;
+  argument.help += fmt::format(" (default: {})", *usual);
+  argument.usual = *usual;
+  return argument;
+}
+
+inline Argument flag(std::string name, std::string help) {
+  return {std::move(name), Argument::Type::flag, "", std::move(help)};
+}
+
+inline Argument integer(std::string name, std::string help, std::optional<Index> usual = {},
+                        Index least = 1) {
+  return with_usual({std::move(name), Argument::Type::integer, "N", std::move(help), {}, least},
+                    usual);
+}
+
+inline Argument real(std::string name, std::string help, std::optional<double> usual = {},
+                     std::string values = "X") {
+  return with_usual({std::move(name), Argument::Type::real, std::move(values), std::move(help)},
+                    usual);
+}
+
+inline Argument text(std::string name, std::string values, std::string help,
+                     std::string usual = {}) {
+  return with_usual({std::move(name), Argument::Type::text, std::move(values), std::move(help)},
+                    usual.empty() ? std::nullopt : std::optional(std::move(usual)));
+}
+
+inline Argument list(std::string name, std::string values, std::string help) {
+  return {std::move(name), Argument::Type::list, std::move(values), std::move(help)};
+}
+
+inline Argument file(std::string name, std::string help, std::string values = "FILE") {
+  return {std::move(name), Argument::Type::file, std::move(values), std::move(help)};
+}
+
+inline Argument local(Argument argument) {
+  argument.is_local = true;
+  return argument;
+}
 
 }  // namespace arg
 
@@ -72,7 +106,7 @@ struct Command {
   std::string name;
   /// Such as "MODEL CONCEPT...".
   std::string usage;
-  /// Its first line stands alone in the list of commands.
+  /// Its first line stands alone in the list of commands. A second may say more.
   std::string summary;
   std::vector<std::string> examples;
   std::vector<Argument> arguments = {};

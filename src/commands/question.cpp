@@ -5,10 +5,8 @@
 namespace blendspace::commands {
 
 void answer(const Request& request, Reply& reply) {
-  request.ranks->on_first([&] {
-    reply.begin(request.command().headings(request));
-    reply.add_all(request.command().ask(request));
-  });
+  reply.headings = request.command().headings(request);
+  reply.add(request.command().ask(request));
 }
 
 Results results_or_error(const std::function<Results()>& ask) {

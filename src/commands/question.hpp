@@ -9,13 +9,17 @@
 
 namespace blendspace::commands {
 
-/// Collective. Asks a question on the first rank, and replies with its results.
+/// Runs a question by itself.
 void answer(const Request& request, Reply& reply);
 
 /// For a batch, which goes on after a question that fails, unless that shows the model's damage.
 Results results_or_error(const std::function<Results()>& ask);
 /// Of questions that have one command and one model.
 std::vector<Results> ask_all(std::span<const Request> requests);
+
+inline const Argument evidence_argument =
+    arg::text("evidence", "all|factors|graph",
+              "what a prediction may use; factors is the stored vectors alone", "all");
 
 inline Columns<Match> labels_and_scores(const Request& /*request*/) { return scores_by("label"); }
 

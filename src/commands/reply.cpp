@@ -2,33 +2,21 @@
 
 #include <fmt/format.h>
 
-#include <utility>
+#include <algorithm>
 
-#include "core/log.hpp"
 #include "core/printable.hpp"
 
 namespace blendspace::commands {
 
-void Reply::add_all(Results results) {
-  for (const std::string& warning : results.warnings) warn(warning);
-  for (Value& row : results.rows) add(std::move(row));
+void Reply::add(Results more) {
+  std::ranges::move(more.rows, std::back_inserter(rows));
+  std::ranges::move(more.warnings, std::back_inserter(warnings));
+  drain(*this);
 }
 
-void Reply::table(std::vector<Value> rows) {
-  Headings headings;
+void Reply::set_table(std::vector<Value> table) {
+  rows = std::move(table);
   for (const auto& member : rows.at(0).items()) headings.push_back(member.key());
-  begin(std::move(headings));
-  add_all({std::move(rows)});
-}
-
-void Collector::warn(const std::string& warning) {
-  log::warn(warning);
-  results.warnings.push_back(warning);
-}
-
-void Collector::text(const std::string& printed) {
-  if (whole.is_null()) whole = "";
-  whole.get_ref<std::string&>() += printed;
 }
 
 Value document_of(const std::vector<std::string>& query, Results results) {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,38 +23,20 @@ struct Results {
   std::optional<std::string> error = {};
 };
 
-/// Takes a command's answer, on the first rank: a list of rows, or one record, or text. A long list
-/// goes through it row by row, so that nobody need hold it.
-class Reply {
- public:
-  virtual ~Reply() = default;
+/// A command's answer, as the first rank has it: a list, or a record, or nothing. A command that
+/// gives a record also gives the list or the text that is printed for it without --json.
+struct Reply : Results {
+  /// Adds to the list, and drains.
+  void add(Results more);
+  /// A list whose rows all have the same members.
+  void set_table(std::vector<Value> table);
 
-  /// Starts a list.
-  virtual void begin(Headings headings) = 0;
-  virtual void add(Value row) = 0;
-  /// A warning that belongs to the list.
-  virtual void warn(const std::string& warning) = 0;
-  virtual void record(Value value) = 0;
-  virtual void text(const std::string& printed) = 0;
-
-  void add_all(Results results);
-  /// A record as the list that is printed for it. All rows have the same members.
-  void table(std::vector<Value> rows);
-};
-
-/// Holds an answer, for a caller in this process. It logs the warnings too.
-struct Collector final : Reply {
-  void begin(Headings given) override { headings = std::move(given); }
-  void add(Value row) override { results.rows.push_back(std::move(row)); }
-  void warn(const std::string& warning) override;
-  void record(Value value) override { whole = std::move(value); }
-  void text(const std::string& printed) override;
-
-  /// None unless it is a list.
   Headings headings;
-  Results results;
-  /// The record or the text, or else null.
-  Value whole;
+  Value record;
+  std::string text;
+  /// A caller may take the rows, warnings and text away as they come, so that nobody need hold a
+  /// long list.
+  std::function<void(Reply&)> drain = [](Reply& /*reply*/) {};
 };
 
 /// `{query, results, warnings}`, and the `error` if there is one.

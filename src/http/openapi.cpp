@@ -1,7 +1,5 @@
-#include "http/openapi.hpp"
-
-#include "commands/command.hpp"
 #include "core/version.hpp"
+#include "http/routes.hpp"
 
 namespace blendspace::http {
 namespace {

@@ -29,11 +29,10 @@ std::string json_of(const commands::Request& request) {
   // The answer carries its warnings, so they need not fill the server's log.
   std::vector<std::string> warnings;
   const log::Capture capture(warnings);
-  commands::Collector answer;
-  commands::run(request, answer);
-  return commands::json_line(answer.headings.empty()
-                                 ? std::move(answer.whole)
-                                 : document_of(request.words, std::move(answer.results)));
+  commands::Reply reply;
+  commands::run(request, reply);
+  return commands::json_line(reply.record.is_null() ? document_of(request.words, std::move(reply))
+                                                    : std::move(reply.record));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "http/parameters.hpp"
 #include "http/served_model.hpp"
 
-/// What lies behind /v1/COMMAND and /health. Any thread may call these.
+/// What lies behind /v1/COMMAND, /health and /openapi.json. Any thread may call these.
 namespace blendspace::http {
 
 /// @throws Refusal if no such command is served.
@@ -20,5 +20,8 @@ std::string answer_from(ServedModel& served, commands::Request request);
 
 /// It has an `error` if the model cannot answer.
 commands::Value health_of(ServedModel& served);
+
+/// What is served, in OpenAPI 3.
+std::string openapi();
 
 }  // namespace blendspace::http

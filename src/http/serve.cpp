@@ -13,7 +13,6 @@
 #include "core/strings.hpp"
 #include "core/threads.hpp"
 #include "http/connections.hpp"
-#include "http/openapi.hpp"
 #include "http/parameters.hpp"
 #include "http/routes.hpp"
 #include "http/turns.hpp"
@@ -231,7 +230,9 @@ void run_serve(const commands::Request& call, commands::Reply& reply) {
   const bool is_ipv6 = settings.host.find(':') != std::string::npos;
   const std::string address =
       fmt::format("http://{}:{}/", is_ipv6 ? "[" + settings.host + "]" : settings.host, port);
-  call.is_for_data() ? reply.record({{"address", address}}) : reply.text(address + "\n");
+  reply.record = {{"address", address}};
+  reply.text = address + "\n";
+  reply.drain(reply);
   server.run(is_asked_to_end);
 }
 
@@ -245,9 +246,8 @@ commands::Command serve_command() {
       .usage = "MODEL",
       .summary =
           "Answer questions over HTTP, and show an explorer in the browser.\n"
-          "It prints its address, and runs until TERM or Ctrl-C. "
-          "GET /v1/COMMAND?arg=...&FLAG=... gives that\n"
-          "command's JSON. To change the model, put another in its place.",
+          "It prints its address, and runs until TERM or Ctrl-C. GET /v1/COMMAND?arg=...&FLAG=... "
+          "gives that command's JSON. To change the model, put another in its place.",
       .examples = {"blendspace serve model.h5 --port 8080"},
       .arguments =
           {arg::integer("port", "0 picks a free one", usual.port, 0),

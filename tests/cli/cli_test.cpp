@@ -27,9 +27,11 @@ std::string printed(Form form, const std::vector<Value>& rows) {
   const testing::ScratchFolder folder;
   std::FILE* out = std::fopen((folder.path() / "out").c_str(), "w");
   Printer printer(request, out);
-  printer.begin({"label", "score", "why.kind"});
-  printer.add_all({rows});
-  printer.finish();
+  commands::Reply reply;
+  reply.headings = {"label", "score", "why.kind"};
+  reply.drain = [&](commands::Reply& so_far) { printer.drain(so_far); };
+  for (const Value& row : rows) reply.add({std::vector(1, row)});
+  printer.finish(reply);
   std::fclose(out);
   return testing::read_file(folder.path() / "out");
 }

@@ -136,7 +136,7 @@ TEST(AllCommands, ServeNothingThatNamesAFile) {
 }
 
 TEST(Run, RefusesWordsThatACommandDoesNotTake) {
-  Collector answer;
+  Reply answer;
   EXPECT_THROW(run(on_fixture(command_named("info"), {"more"}), answer), UsageError);
   EXPECT_THROW(run(on_fixture(command_named("infer"), {}), answer), UsageError);
   EXPECT_THROW(command_named("inform"), UsageError);
@@ -164,12 +164,12 @@ TEST(Question, NeedsOnlyAFunctionOfTheModelAndItsColumns) {
   };
   const Command echo = question({.name = "echo", .usage = "MODEL CONCEPT"}, ask, labels_and_scores);
   const Request request = on_fixture(echo, {"item9x0"});
-  Collector answer;
+  Reply answer;
   run(request, answer);
   EXPECT_TRUE(echo.is_served);
   EXPECT_EQ(answer.headings, (Headings{"label", "score"}));
   EXPECT_EQ(
-      document_of(request.words, answer.results).dump(),
+      document_of(request.words, answer).dump(),
       R"({"query":["item9x0"],"results":[{"label":"item9x0","score":1.0}],"warnings":["a caution"]})");
 }
 

@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "http/openapi.hpp"
 #include "http/routes.hpp"
 #include "query/fixtures.hpp"
 

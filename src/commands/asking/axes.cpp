@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/asking/documents.hpp"
+#include "commands/asking/search.hpp"
 #include "commands/question.hpp"
 #include "core/strings.hpp"
 

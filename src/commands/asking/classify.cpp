@@ -48,7 +48,8 @@ void run_classify(const Request& request, Reply& reply) {
     return results_of<ClassifiedDocument>({{{document.label, found.results}}, found.warnings},
                                           columns);
   };
-  NewItems(request).list(headings_of(columns), classify, reply);
+  reply.headings = headings_of(columns);
+  NewItems(request).list(classify, reply);
 }
 
 }  // namespace
@@ -57,9 +58,9 @@ Command classify_command() {
   return {.name = "classify",
           .usage = "MODEL PATH...",
           .summary =
-              "Give documents their categories, with a tree of weights.\nChildren add to their "
-              "parents. A document that fits no category gets none. The model must\nhave been "
-              "built from labelled documents.",
+              "Give documents their categories, with a tree of weights.\n"
+              "Children add to their parents. A document that fits no category gets none. The "
+              "model must have been built from labelled documents.",
           .examples = {"blendspace classify indexed.h5 new.jsonl --top 5"},
           .arguments = with_reading_arguments(
               {arg::integer("top", "how many categories for each document", ClassifyQuestion().top),

@@ -2,8 +2,8 @@
 #include <string>
 #include <vector>
 
-#include "commands/asking/evidence.hpp"
 #include "commands/asking/new_items.hpp"
+#include "commands/question.hpp"
 #include "core/log.hpp"
 
 namespace blendspace::commands {
@@ -86,7 +86,7 @@ std::vector<Value> measures_table(const Value& all, std::vector<Value> rows) {
 
 void run_evaluate(const Request& request, Reply& reply) {
   std::vector<std::string> warnings;
-  Value all = Value::object();
+  Value& all = reply.record;
   std::vector<Value> by_relation;
   for (const std::string name : {"similarity", "ratings", "links", "translations", "labelled",
                                  "queries", "heldout", "categories"}) {
@@ -106,10 +106,9 @@ void run_evaluate(const Request& request, Reply& reply) {
                      request.spelled("similarity"));
   warn_of_ignored(request, warnings);
   for (const std::string& warning : warnings) log::warn(warning);
-  if (!request.is_for_data()) return reply.table(measures_table(all, by_relation));
+  reply.set_table(measures_table(all, by_relation));
   if (!by_relation.empty()) all["by_relation"] = by_relation;
   if (!warnings.empty()) all["warnings"] = warnings;
-  reply.record(all);
 }
 
 }  // namespace
@@ -119,12 +118,11 @@ Command evaluate_command() {
       .name = "evaluate",
       .usage = "MODEL",
       .summary =
-          "Measure a model against held-out data.\nEach measure gives its coverage, and counts "
-          "the rows that it left_out. "
-          "overlap counts those that\nthe model was built from, mirrored those that it holds "
-          "backwards, and candidates\nwhat an answer "
-          "is ranked among. Ranks are\n"
-          "filtered and tie-aware; what cannot be answered is a miss.",
+          "Measure a model against held-out data.\n"
+          "Each measure gives its coverage, and counts the rows that it left_out. overlap counts "
+          "those that the model was built from, mirrored those that it holds backwards, and "
+          "candidates what an answer is ranked among. Ranks are filtered and tie-aware; what "
+          "cannot be answered is a miss.",
       .examples =
           {"blendspace evaluate model.h5 --similarity pairs.tsv",
            "blendspace evaluate model.h5 --links test.tsv --known valid.tsv",
@@ -140,26 +138,23 @@ Command evaluate_command() {
            arg::file("against", "compare them with another model's, triple by triple", "MODEL"),
            evidence_argument,
            arg::file("known", "more true triples, which are filtered out of the ranks", "FILE..."),
-           arg::file(
-               "translations",
-               "word, translation: mrr, hits1 and hits10, ranked among the file's own targets and "
-               "not among all concepts"),
+           arg::file("translations",
+                     "word, translation: mrr, hits1 and hits10, ranked among the file's own "
+                     "targets and not among all concepts"),
            arg::file(
                "labelled",
                "start, relation, end, 1 or 0: accuracy, and for a learned model calibration_error"),
            arg::file("dev",
                      "the same, to choose the threshold on; without it a learned model cuts at a "
-                     "confidence "
-                     "of 0.5"),
+                     "confidence of 0.5"),
            arg::file("queries", "id, text, or BEIR's queries.jsonl: map, precision10 and ndcg10"),
            arg::file("qrels", "relevance judgements, as TREC or BEIR has them"),
            arg::text("ranking", "latent|keyword|conceptual|mixed|best|cosine",
                      "as for search, or with --similarity as for similar"),
            arg::file("heldout", "documents: perplexity by document completion"),
-           arg::file(
-               "categories",
-               "labelled documents: top1 and top5 for any of a document's labels, and micro_f1 and "
-               "macro_f1 for all"),
+           arg::file("categories",
+                     "labelled documents: top1 and top5 for any of a document's labels, and "
+                     "micro_f1 and macro_f1 for all"),
            arg::flag("first-label", "count a document's first label alone as right"),
            arg::integer("level", "the level of the ontology to judge at")}),
       .run = run_evaluate};

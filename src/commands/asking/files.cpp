@@ -59,24 +59,25 @@ Command export_command() {
       .name = "export",
       .usage = "MODEL --format FORMAT -o FILE",
       .summary =
-          "Write vectors, the weighted matrix or a slim model for other tools.\nnpy and mtx "
-          "put labels in FILE.rows.txt and FILE.columns.txt. word2vec and tsv escape\nlabels "
-          "as URLs do, so that unquoting gives them back.",
+          "Write vectors, the weighted matrix or a slim model for other tools.\n"
+          "npy and mtx put labels in FILE.rows.txt and FILE.columns.txt. word2vec and tsv escape "
+          "labels as URLs do, so that unquoting gives them back.",
       .examples = {"blendspace export model.h5 --format word2vec -o vectors.txt",
                    "blendspace export model.h5 --format npy --labels wanted.txt -o vectors.npy",
                    "blendspace export model.h5 --format model -o serving.h5"},
-      .arguments =
-          {arg::text("format", "word2vec|tsv|npy|mtx|model",
-                     "mtx is the weighted matrix, and model a slim copy for serving"),
-           arg::file("output", "the file to write"),
-           arg::text("kind", "concept|feature|document|column", "whose vectors (default: concept)"),
-           arg::text("scale", "sigma|none|unit",
-                     "times the singular values, as stored, or of length 1 (default: sigma)"),
-           arg::text("in", "SOURCE", "only those of this source"),
-           arg::file("labels", "only those on the lines of this file, in its order"),
-           arg::flag("aligned",
-                     "after update or --align-to, turn the vectors onto the first model's axes, so "
-                     "that they move as little as they can")},
+      .arguments = {arg::text("format", "word2vec|tsv|npy|mtx|model",
+                              "mtx is the weighted matrix, and model a slim copy for serving"),
+                    arg::file("output", "the file to write"),
+                    arg::text("kind", "concept|feature|document|column",
+                              "whose vectors (default: concept)"),
+                    arg::text(
+                        "scale", "sigma|none|unit",
+                        "times the singular values, as stored, or of length 1 (default: sigma)"),
+                    arg::text("in", "SOURCE", "only those of this source"),
+                    arg::file("labels", "only those on the lines of this file, in its order"),
+                    arg::flag("aligned",
+                              "after update or --align-to, turn the vectors onto the first model's "
+                              "axes, so that they move as little as they can")},
       .has_table = false,
       .run = run_export};
 }

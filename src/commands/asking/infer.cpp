@@ -1,7 +1,5 @@
-#include <cstring>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "commands/asking/new_items.hpp"
@@ -9,7 +7,6 @@
 #include "core/log.hpp"
 #include "core/output_file.hpp"
 #include "exports/placements.hpp"
-#include "input/pipes.hpp"
 #include "input/shard_reader.hpp"
 #include "recipe/settings.hpp"
 
@@ -40,17 +37,11 @@ void write_vectors(const Request& request, const NewItems& found) {
   found.for_each(
       [&](const NewItem& item) {
         const PlacedItem placed = model.ask(InferQuestion{item, 0}).results.front();
-        const auto* first = reinterpret_cast<const char*>(placed.vector.data());
-        return std::string(reinterpret_cast<const char*>(&placed.unexplained), sizeof(double))
-            .append(first, size.rank * sizeof(float))
-            .append(placed.label);
+        return Value::array({placed.label, placed.vector, placed.unexplained});
       },
-      [&](std::string_view bytes) {
-        PlacedItem placed{std::string(bytes.substr(sizeof(double) + size.rank * sizeof(float))),
-                          std::vector<float>(size.rank)};
-        std::memcpy(&placed.unexplained, bytes.data(), sizeof(double));
-        std::memcpy(placed.vector.data(), bytes.data() + sizeof(double), size.rank * sizeof(float));
-        file->add(placed);
+      [&](const Value& made) {
+        file->add(
+            {made[0].get<std::string>(), made[1].get<std::vector<float>>(), made[2].get<double>()});
       });
   ranks.on_first([&] { file->commit(); });
   log::note(fmt::format("wrote {} vectors to {}", with_commas(size.items), path));
@@ -69,29 +60,29 @@ void run_infer(const Request& request, Reply& reply) {
   const auto place = [&](const NewItem& item) {
     return results_of(request.model().ask(InferQuestion{item, request.top()}), columns);
   };
-  found.list(headings_of(columns), place, reply);
+  reply.headings = headings_of(columns);
+  found.list(place, reply);
 }
 
 }  // namespace
 
 Command infer_command() {
-  return {
-      .name = "infer",
-      .usage = "MODEL PATH...",
-      .summary =
-          "Place new documents, rows or concepts in a model, without changing it.\nPrints each "
-          "one's unexplained share, its unknown terms, its vector (for topics, "
-          "the\nproportions) and its neighbours. A new concept is given by a few assertions.\nIn a "
-          "model without documents, a sentence is placed by the concepts in it.",
-      .examples = {"blendspace infer model.h5 wombat.tsv",
-                   "mpirun -n 2 blendspace infer topics.h5 new.jsonl -o proportions.h5"},
-      .arguments = with_reading_arguments(
-          {arg::file("output",
-                     "write /labels, /vectors and /unexplained to this HDF5 file instead"),
-           arg::integer("top", "how many neighbours", InferQuestion().top)}),
-      .takes = Takes::files,
-      .launch = Launch::under_launcher,
-      .run = run_infer};
+  return {.name = "infer",
+          .usage = "MODEL PATH...",
+          .summary =
+              "Place new documents, rows or concepts in a model, without changing it.\n"
+              "Prints each one's unexplained share, its unknown terms, its vector (for topics, the "
+              "proportions) and its neighbours. A new concept is given by a few assertions. In a "
+              "model without documents, a sentence is placed by the concepts in it.",
+          .examples = {"blendspace infer model.h5 wombat.tsv",
+                       "mpirun -n 2 blendspace infer topics.h5 new.jsonl -o proportions.h5"},
+          .arguments = with_reading_arguments(
+              {arg::file("output",
+                         "write /labels, /vectors and /unexplained to this HDF5 file instead"),
+               arg::integer("top", "how many neighbours", InferQuestion().top)}),
+          .takes = Takes::files,
+          .launch = Launch::under_launcher,
+          .run = run_infer};
 }
 
 }  // namespace blendspace::commands

@@ -61,8 +61,8 @@ void list_rules(const Request& request, Reply& reply) {
       std::string(std::ranges::any_of(rules.results, &LearnedRule::is_sampled)
                       ? "; the counts of common rules are estimated from a sample"
                       : ""));
-  reply.begin(headings_of(columns));
-  reply.add_all(results_of(rules, columns));
+  reply.headings = headings_of(columns);
+  reply.add(results_of(rules, columns));
 }
 
 void run_info(const Request& request, Reply& reply) {
@@ -72,9 +72,12 @@ void run_info(const Request& request, Reply& reply) {
     log::note(request.model_path + " is whole");
   }
   if (request.has("rules")) return list_rules(request, reply);
-  if (request.has("recipe")) return reply.text(with_wide_controls_escaped(model.recipe()));
-  if (request.is_for_data()) return reply.record(info_of(model));
-  reply.table(info_table(info_of(model)));
+  if (request.has("recipe")) {
+    reply.text = with_wide_controls_escaped(model.recipe());
+    return;
+  }
+  reply.record = info_of(model);
+  if (!request.is_for_data()) reply.set_table(info_table(reply.record));
 }
 
 }  // namespace

@@ -19,13 +19,14 @@ Columns<KnownAssertion> known_columns(const Request& /*request*/) {
 }  // namespace
 
 Command known_command() {
-  return question({.name = "known",
-                   .usage = "MODEL CONCEPT",
-                   .summary = "List what the sources say of a concept, the heaviest first.\n"
-                              "A negative weight is a denial. A contradiction also has the sources "
-                              "that deny it.",
-                   .examples = {"blendspace known model.h5 dog --top 20"}},
-                  ask_known, known_columns);
+  return question(
+      {.name = "known",
+       .usage = "MODEL CONCEPT",
+       .summary =
+           "List what the sources say of a concept, the heaviest first.\n"
+           "A negative weight is a denial. A contradiction also has the sources that deny it.",
+       .examples = {"blendspace known model.h5 dog --top 20"}},
+      ask_known, known_columns);
 }
 
 }  // namespace blendspace::commands

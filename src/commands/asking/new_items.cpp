@@ -1,7 +1,6 @@
 #include "commands/asking/new_items.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 #include <span>
 #include <utility>
@@ -42,49 +41,45 @@ NewItems::NewItems(const Request& request) : ranks_(*request.ranks) {
   for (const std::string& warning : items_.warnings) log::warn(warning);
 }
 
-void NewItems::for_each(const std::function<std::string(const NewItem&)>& make,
-                        const std::function<void(std::string_view)>& take) const {
+void NewItems::for_each(const std::function<Value(const NewItem&)>& make,
+                        const std::function<void(Value&)>& take) const {
   constexpr std::size_t items_in_round = 4096;
   constexpr std::size_t fewest_on_rank = 16;
   constexpr Index past_the_end = std::numeric_limits<Index>::max();
   const std::size_t most = std::max(fewest_on_rank, items_in_round / ranks_.size());
-  const auto position_in = [](const std::string& parcel) {
-    Index position = 0;
-    std::memcpy(&position, parcel.data(), sizeof position);
-    return position;
-  };
 
   std::span<const NewItem> left = mine();
   for (Index horizon = 0; horizon != past_the_end;) {
     // A round takes the items before the first position that some rank would have no room for.
     horizon = ranks_.min(left.size() > most ? left[most].position : past_the_end);
-    std::vector<std::string> parcels;
+    // Each is an item's position, and then its value.
+    Value parcels = Value::array();
     ranks_.agree([&] {
       for (; !left.empty() && left.front().position < horizon; left = left.subspan(1))
-        parcels.push_back(
-            std::string(reinterpret_cast<const char*>(&left.front().position), sizeof(Index)) +
-            make(left.front()));
+        parcels.push_back(Value::array({left.front().position, make(left.front())}));
     });
-    parcels = ranks_.all_gather(parcels);
+    const std::vector<std::string> others =
+        ranks_.all_gather({ranks_.rank() == 0 ? "" : packed(parcels)});
     ranks_.on_first([&] {
-      std::ranges::sort(parcels, {}, position_in);
-      for (const std::string_view parcel : parcels) take(parcel.substr(sizeof(Index)));
+      Value::array_t& all = parcels.get_ref<Value::array_t&>();
+      for (std::size_t rank = 1; rank < others.size(); ++rank) {
+        for (Value& parcel : unpacked(others[rank])) all.push_back(std::move(parcel));
+      }
+      std::ranges::sort(all, {}, [](const Value& parcel) { return parcel[0].get<Index>(); });
+      for (Value& parcel : all) take(parcel[1]);
     });
   }
 }
 
-void NewItems::list(const Headings& headings, const std::function<Results(const NewItem&)>& ask,
-                    Reply& reply) const {
-  ranks_.on_first([&] { reply.begin(headings); });
+void NewItems::list(const std::function<Results(const NewItem&)>& ask, Reply& reply) const {
   for_each(
       [&](const NewItem& item) {
         Results results = ask(item);
-        return packed(Value::array({std::move(results.rows.at(0)), results.warnings}));
+        return Value::array({std::move(results.rows.at(0)), results.warnings});
       },
-      [&](std::string_view bytes) {
-        Value parts = unpacked(bytes);
-        for (const Value& warning : parts[1]) reply.warn(warning.get<std::string>());
-        reply.add(std::move(parts[0]));
+      [&](Value& made) {
+        reply.rows.push_back(std::move(made[0]));
+        reply.add({.warnings = made[1].get<std::vector<std::string>>()});
       });
 }
 

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "commands/request.hpp"
@@ -18,14 +17,13 @@ class NewItems {
  public:
   explicit NewItems(const Request& request);
 
-  /// Has each item's own rank make some bytes of it, and gives those to `take` on the first rank,
-  /// in the files' order. Only a few thousand are under way at a time.
-  void for_each(const std::function<std::string(const NewItem&)>& make,
-                const std::function<void(std::string_view)>& take) const;
+  /// Has each item's own rank make a value of it, and gives those to `take` on the first rank, in
+  /// the files' order. Only a few thousand are under way at a time.
+  void for_each(const std::function<Value(const NewItem&)>& make,
+                const std::function<void(Value&)>& take) const;
 
   /// Replies with the one row that `ask` gives for each item, in that order.
-  void list(const Headings& headings, const std::function<Results(const NewItem&)>& ask,
-            Reply& reply) const;
+  void list(const std::function<Results(const NewItem&)>& ask, Reply& reply) const;
 
   const std::vector<NewItem>& mine() const { return items_.results; }
 

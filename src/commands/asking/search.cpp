@@ -1,6 +1,6 @@
 #include <string>
 
-#include "commands/asking/documents.hpp"
+#include "commands/asking/search.hpp"
 #include "commands/question.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
@@ -34,14 +34,16 @@ Answer<FoundDocument> ask_recommend(const Request& request) {
   return {with_excerpts(request.model(), found.results, ""), found.warnings};
 }
 
-void print_trec_run(const Request& request, Reply& reply) {
+/// With --queries it prints a TREC run.
+void run_search(const Request& request, Reply& reply) {
+  if (!request.has("queries")) return answer(request, reply);
   constexpr Index usual_depth = 1000;
   request.allow_words(0);
   const Model& model = request.model();
   SearchQuestion asked = search_for("", request);
   if (!request.has("top")) asked.top = usual_depth;
   asked.allows_unknown = true;
-  if (request.has_header()) reply.text("query\titeration\tid\trank\tscore\trun\n");
+  if (request.has_header()) reply.text = "query\titeration\tid\trank\tscore\trun\n";
   const char* between = request.has_header() ? "\t" : " ";
   const auto shown = [&](const std::string& id) {
     const std::string word = text::escaped_word(id);
@@ -53,17 +55,11 @@ void print_trec_run(const Request& request, Reply& reply) {
     if (found.results.empty() && !found.warnings.empty())
       log::warn(fmt::format("query {}: {}", id, found.warnings.front()));
     Index rank = 0;
-    std::string lines;
     for (const auto& [label, score] : found.results)
-      lines += fmt::format("{1}{0}Q0{0}{2}{0}{3}{0}{4:.8g}{0}blendspace\n", between, shown(id),
-                           shown(label), ++rank, score);
-    reply.text(lines);
+      reply.text += fmt::format("{1}{0}Q0{0}{2}{0}{3}{0}{4:.8g}{0}blendspace\n", between, shown(id),
+                                shown(label), ++rank, score);
+    reply.drain(reply);
   }
-}
-
-void run_search(const Request& request, Reply& reply) {
-  if (!request.has("queries")) return answer(request, reply);
-  request.ranks->on_first([&] { print_trec_run(request, reply); });
 }
 
 const Argument document_category =
@@ -71,6 +67,40 @@ const Argument document_category =
 const Argument document_source = arg::text("in", "SOURCE", "keep the documents of this source");
 
 }  // namespace
+
+std::vector<FoundDocument> with_excerpts(const Model& model, const std::vector<Match>& found,
+                                         const std::string& wanted) {
+  ExcerptQuestion asked{.text = wanted};
+  for (const Match& match : found) asked.ids.push_back(match.label);
+  std::vector<Excerpt> excerpts =
+      model.summary().has_text ? model.ask(asked).results : std::vector<Excerpt>(found.size());
+  std::vector<FoundDocument> documents;
+  for (std::size_t d = 0; d < found.size(); ++d) {
+    excerpts[d].id = found[d].label;
+    documents.push_back({std::move(excerpts[d]), found[d].score});
+  }
+  return documents;
+}
+
+Columns<FoundDocument> document_columns(const Request& request) {
+  const bool has_text = request.model().summary().has_text;
+  const bool is_read = request.form == Form::terminal;
+  const auto heading = [](const Excerpt& found) {
+    return found.title.empty() ? found.snippet : found.title;
+  };
+  // Beside a title there is no room for the snippet.
+  const auto below = [](const Excerpt& found) {
+    return found.title.empty() ? Value::array()
+                               : Value::array({{{"score", nullptr}, {"text", found.snippet}}});
+  };
+  return {{"id", &Excerpt::id},
+          {"score", &FoundDocument::score},
+          {"text", heading, has_text && is_read},
+          Column<FoundDocument>("below", below, has_text && is_read).unless_empty(),
+          {"title", &Excerpt::title, has_text && !is_read},
+          {"snippet", &Excerpt::snippet, has_text && !is_read},
+          {"matched", &Excerpt::matched, has_text && request.is_for_data()}};
+}
 
 Command search_command() {
   return question(

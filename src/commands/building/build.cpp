@@ -60,8 +60,8 @@ void run_build(const Request& request, Reply& reply) {
     return describe_output(build_on(comm_of(request), request), request, reply);
   request.ranks->on_first([&] {
     const BuildEstimate need = pipeline::dry_run(recipe_of(request), request.ranks->size());
-    if (request.is_for_data()) return reply.record(dry_run_record(need));
-    reply.text(dry_run_text(need));
+    reply.record = dry_run_record(need);
+    reply.text = dry_run_text(need);
   });
 }
 
@@ -73,8 +73,8 @@ Command build_command() {
       .usage = "[NAME=]PATH... -o MODEL",
       .summary =
           "Read sources, blend and factor them, and write a model.\n"
-          "A PATH is a file, a folder of shards or a quoted glob; a repeated NAME adds shards. An\n"
-          "option marked [NAME=] is for one source or, without NAME, for all. Run it alone, or\n"
+          "A PATH is a file, a folder of shards or a quoted glob; a repeated NAME adds shards. An "
+          "option marked [NAME=] is for one source or, without NAME, for all. Run it alone, or "
           "under mpirun or srun.",
       .examples = {"blendspace build facts.tsv --learn -o model.h5",
                    "blendspace build documents.jsonl --keep-text -o corpus.h5",

@@ -32,11 +32,9 @@ void check_confidence(const std::optional<double>& least) {
 template <class Result, class Job, class Find>
 void list_found(const Request& request, Find find, const Job& job, const Columns<Result>& columns,
                 Reply& reply) {
-  request.ranks->on_first([&] { reply.begin(headings_of(columns)); });
-  const std::vector<std::string> warnings =
-      find(comm_of(request), request.model_path, job,
-           [&](const Result& found) { reply.add(row_of(found, columns)); });
-  request.ranks->on_first([&] { reply.add_all({.warnings = warnings}); });
+  reply.headings = headings_of(columns);
+  const auto take = [&](const Result& found) { reply.add(results_of<Result>({{found}}, columns)); };
+  reply.warnings = find(comm_of(request), request.model_path, job, take);
 }
 
 void run_complete(const Request& request, Reply& reply) {
@@ -76,34 +74,34 @@ void run_align(const Request& request, Reply& reply) {
 }  // namespace
 
 Command complete_command() {
-  return {
-      .name = "complete",
-      .usage = "MODEL",
-      .summary =
-          "List the likeliest missing assertions of the whole base, best first.\nThe model must "
-          "have learned. A concept is asked about the relations that it or its analogues\nhave, so "
-          "a lone surprise can be missed. Run it alone, or under mpirun or srun.",
-      .examples =
-          {"mpirun -n 8 blendspace complete learned.h5 --top 2000 > new.tsv",
-           "blendspace complete learned.h5 --relations IsA,PartOf --per-concept 1 --unlinked"},
-      .arguments = {arg::integer("top",
-                                 "how many (default: 1000, or all that the other flags leave)"),
-                    arg::list("relations", "A,B,...", "only these relations"),
-                    arg::integer("per-concept", "at most so many with the same start"),
-                    arg::flag("unlinked", "leave out pairs that any relation already links"),
-                    arg::real("min-confidence", "leave out those with less")},
-      .launch = Launch::always,
-      .run = run_complete};
+  return {.name = "complete",
+          .usage = "MODEL",
+          .summary =
+              "List the likeliest missing assertions of the whole base, best first.\n"
+              "The model must have learned. A concept is asked about the relations that it or its "
+              "analogues have, so a lone surprise can be missed. Run it alone, or under mpirun or "
+              "srun.",
+          .examples =
+              {"mpirun -n 8 blendspace complete learned.h5 --top 2000 > new.tsv",
+               "blendspace complete learned.h5 --relations IsA,PartOf --per-concept 1 --unlinked"},
+          .arguments = {arg::integer("top",
+                                     "how many (default: 1000, or all that the other flags leave)"),
+                        arg::list("relations", "A,B,...", "only these relations"),
+                        arg::integer("per-concept", "at most so many with the same start"),
+                        arg::flag("unlinked", "leave out pairs that any relation already links"),
+                        arg::real("min-confidence", "leave out those with less")},
+          .launch = Launch::always,
+          .run = run_complete};
 }
 
 Command audit_command() {
   return {.name = "audit",
           .usage = "MODEL",
           .summary =
-              "List the stored assertions that the rest supports least, worst first.\nThose that "
-              "another source denies come first, with the score -99. Otherwise a score below 0 "
-              "means\nthat it looks more like a made-up assertion than a real one. The model must "
-              "have learned.",
+              "List the stored assertions that the rest supports least, worst first.\n"
+              "Those that another source denies come first, with the score -99. Otherwise a score "
+              "below 0 means that it looks more like a made-up assertion than a real one. The "
+              "model must have learned.",
           .examples = {"mpirun -n 8 blendspace audit learned.h5 --top 500 > doubtful.tsv"},
           .arguments = {arg::integer("top", "how many", AuditJob().top)},
           .launch = Launch::always,
@@ -115,9 +113,9 @@ Command align_command() {
       .name = "align",
       .usage = "MODEL A B",
       .summary =
-          "Match the concepts of source A that have no link yet with those of B.\nThe output is "
-          "itself a bridge file. A concept that seems to have no partner is left out. Run "
-          "it\nalone, or under mpirun or srun.",
+          "Match the concepts of source A that have no link yet with those of B.\n"
+          "The output is itself a bridge file. A concept that seems to have no partner is left "
+          "out. Run it alone, or under mpirun or srun.",
       .examples =
           {"mpirun -n 8 blendspace align both.h5 en fr --min-confidence 0.9 > more-links.tsv",
            "blendspace align both.h5 en fr --spelling --top 3"},

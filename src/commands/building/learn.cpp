@@ -41,10 +41,9 @@ Command learn_command() {
       .name = "learn",
       .usage = "MODEL -o NEW",
       .summary =
-          "Learn to predict: train factors, mine rules, and fit a ranker over both.\nNEW is the "
-          "model with all of that beside its SVD, and "
-          "`predict` then gives confidences and\nreasons. `build --learn` does both steps. Run it "
-          "alone, or under mpirun or srun.",
+          "Learn to predict: train factors, mine rules, and fit a ranker over both.\n"
+          "NEW is the model with all of that beside its SVD, and `predict` then gives confidences "
+          "and reasons. `build --learn` does both steps. Run it alone, or under mpirun or srun.",
       .examples =
           {"mpirun -n 2 blendspace learn model.h5 -o learned.h5",
            "blendspace learn model.h5 --validation valid.tsv --judged checked.tsv -o learned.h5"},

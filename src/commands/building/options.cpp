@@ -85,7 +85,7 @@ Request request_of(const std::string& command, std::vector<std::string> words,
 }
 
 void describe_output(const std::string& path, const Request& request, Reply& reply) {
-  if (request.is_for_data()) request.ranks->on_first([&] { reply.record(info_of(Model(path))); });
+  if (request.is_for_data()) request.ranks->on_first([&] { reply.record = info_of(Model(path)); });
 }
 
 }  // namespace blendspace::commands

@@ -19,14 +19,13 @@ SplitCounts split_on(MPI_Comm comm, const Request& request) {
 
 void run_split(const Request& request, Reply& reply) {
   const SplitCounts counts = split_on(comm_of(request), request);
-  const Value all{{"train", counts.train},
+  reply.record = {{"train", counts.train},
                   {"valid", counts.valid},
                   {"test", counts.test},
                   {"kept_back", counts.kept_back}};
-  std::vector<Value> rows;
-  for (const auto& count : all.items())
-    rows.push_back({{"part", count.key()}, {"assertions", count.value()}});
-  request.ranks->on_first([&] { request.is_for_data() ? reply.record(all) : reply.table(rows); });
+  reply.headings = {"part", "assertions"};
+  for (const auto& count : reply.record.items())
+    reply.rows.push_back({{"part", count.key()}, {"assertions", count.value()}});
 }
 
 bool serves_split(const std::string& key) {
@@ -38,22 +37,23 @@ bool serves_split(const std::string& key) {
 
 Command split_command() {
   constexpr double usual_share = 0.1;
-  return {.name = "split",
-          .usage = "[NAME=]PATH... -o FOLDER",
-          .summary =
-              "Split assertions into parts to train, validate and test on.\nAll assertions between "
-              "two concepts go to one part, so none can be read off its mirror.\n"
-              "Denials stay in training, and so does whatever a concept needs to be known there.",
-          .examples = {"blendspace split knowledge.tsv -o parts/",
-                       "blendspace split shards/ --valid 0.02 --test 0.02 --seed 7 -o parts/"},
-          .arguments = with_recipe_arguments(
-              {arg::file("output", "where to write train.tsv, valid.tsv and test.tsv", "FOLDER"),
-               arg::real("valid", "the share to validate on", usual_share),
-               arg::real("test", "the share to test on", usual_share)},
-              serves_split),
-          .takes = Takes::sources,
-          .launch = Launch::always,
-          .run = run_split};
+  return {
+      .name = "split",
+      .usage = "[NAME=]PATH... -o FOLDER",
+      .summary =
+          "Split assertions into parts to train, validate and test on.\n"
+          "All assertions between two concepts go to one part, so none can be read off its mirror. "
+          "Denials stay in training, and so does whatever a concept needs to be known there.",
+      .examples = {"blendspace split knowledge.tsv -o parts/",
+                   "blendspace split shards/ --valid 0.02 --test 0.02 --seed 7 -o parts/"},
+      .arguments = with_recipe_arguments(
+          {arg::file("output", "where to write train.tsv, valid.tsv and test.tsv", "FOLDER"),
+           arg::real("valid", "the share to validate on", usual_share),
+           arg::real("test", "the share to test on", usual_share)},
+          serves_split),
+      .takes = Takes::sources,
+      .launch = Launch::always,
+      .run = run_split};
 }
 
 }  // namespace commands

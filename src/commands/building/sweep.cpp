@@ -64,10 +64,8 @@ std::string sweep_table(const Sweep& sweep) {
 
 void run_sweep(const Request& request, Reply& reply) {
   const Sweep found = sweep_on(comm_of(request), request);
-  request.ranks->on_first([&] {
-    if (request.is_for_data()) return reply.record(Value(report::to_json(found)));
-    reply.text(sweep_table(found));
-  });
+  reply.record = report::to_json(found);
+  reply.text = sweep_table(found);
 }
 
 }  // namespace

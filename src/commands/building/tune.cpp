@@ -112,10 +112,8 @@ Value tuned_record(const Tuned& tuned) {
 
 void run_tune(const Request& request, Reply& reply) {
   const Tuned tuned = tune_on(comm_of(request), request);
-  request.ranks->on_first([&] {
-    if (request.is_for_data()) return reply.record(tuned_record(tuned));
-    reply.table(tuned_table(tuned));
-  });
+  reply.record = tuned_record(tuned);
+  reply.set_table(tuned_table(tuned));
 }
 
 bool serves_tuning(const std::string& key) {
@@ -131,11 +129,8 @@ Command tune_command() {
           .summary =
               "Choose sources' weights, or k for a single source, on held-out data.\n"
               "It writes a recipe. Without a file to judge on, assertions of the target source are "
-              "held\n"
-              "out of all sources.\n"
-              "With --method lda or plsa it compares numbers of topics, by coherence and by "
-              "perplexity on\n"
-              "a tenth of the documents, and -o may be left out.",
+              "held out of all sources. With --method lda or plsa it compares numbers of topics, "
+              "by coherence and by perplexity on a tenth of the documents, and -o may be left out.",
           .examples = {"mpirun -n 2 blendspace tune cn=conceptnet/ wn=wordnet/ -o tuned.toml",
                        "blendspace tune --recipe blend.toml --similarity pairs.tsv -o tuned.toml",
                        "blendspace tune news.jsonl --method lda -k 10,20,40"},

@@ -24,7 +24,7 @@ if importlib.util.find_spec("._native", __name__) is None:
     )
 
 from . import _native
-from ._building import _on_sources, build, dry_run, split, sweep, tune
+from ._building import build, dry_run, split, sweep, tune
 from ._calls import PathLike, offer_commands
 from ._errors import BlendspaceWarning, Error, InputError, Interrupted, NotConverged, UsageError
 from ._factoring import svd
@@ -32,7 +32,7 @@ from ._model import Model
 
 __version__: str = _native.version
 can_build: bool = _native.why_only_asking is None
-offer_commands(sys.modules[__name__], False, _on_sources)
+offer_commands(sys.modules[__name__], of_model=False)
 
 # `open` is left out, so that importing * does not hide Python's own.
 __all__ = [

@@ -10,12 +10,6 @@ from ._model import Model
 from ._ranks import Communicator
 
 
-def _on_sources(
-    command: str, sources: object, /, comm: Communicator | None = None, **flags: Any
-) -> Any:
-    return run(command, [sources], flags, comm)
-
-
 def build(
     sources: object, output: PathLike, *, comm: Communicator | None = None, **flags: Any
 ) -> Model:
@@ -37,30 +31,32 @@ def build(
     """
     if flags.get("dry_run"):
         raise UsageError("a dry run gives no model; call blendspace.dry_run")
-    _on_sources("build", sources, comm, output=output, **flags)
+    run("build", None, sources, comm=comm, output=output, **flags)
     return Model(output)
 
 
 def dry_run(sources: object, *, comm: Communicator | None = None, **flags: Any) -> dict[str, Any]:
     """What that build would need: its shape, memory and disk, and an #SBATCH header."""
-    return dict(_on_sources("build", sources, comm, **{"dry_run": True, **flags}))
+    return dict(run("build", None, sources, comm=comm, **{"dry_run": True, **flags}))
 
 
 def split(
     sources: object, output: PathLike, *, comm: Communicator | None = None, **flags: Any
 ) -> pd.Series:
     """Writes train.tsv, valid.tsv and test.tsv in the folder `output`, and counts them."""
-    return pd.Series(_on_sources("split", sources, comm, output=output, **flags))
+    return pd.Series(run("split", None, sources, comm=comm, output=output, **flags))
 
 
 def tune(
     sources: object, output: PathLike, *, comm: Communicator | None = None, **flags: Any
 ) -> pd.DataFrame:
     """Chooses weights or k on held-out data, and writes the recipe to `output`. Gives the trials, best first."""
-    trials = pd.json_normalize(_on_sources("tune", sources, comm, output=output, **flags)["trials"])
+    trials = pd.json_normalize(
+        run("tune", None, sources, comm=comm, output=output, **flags)["trials"]
+    )
     return trials.sort_values("score", ascending=False, kind="stable")
 
 
 def sweep(sources: object, *, comm: Communicator | None = None, **flags: Any) -> pd.DataFrame:
     """A blend's top singular values as one weight varies."""
-    return pd.DataFrame(_on_sources("sweep", sources, comm, **flags)["points"])
+    return pd.DataFrame(run("sweep", None, sources, comm=comm, **flags)["points"])

@@ -3,7 +3,7 @@
 import inspect
 import os
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -90,7 +90,7 @@ def _values(argument: Mapping[str, str], value: object, frames: Frames) -> list[
     return [os.fsencode(text) for text in _texts(argument, value, None, frames)]
 
 
-def arguments_of(command: str, keywords: Mapping[str, Any], frames: Frames) -> Given:
+def _arguments(command: str, keywords: Mapping[str, Any], frames: Frames) -> Given:
     """Tables among them are held by `frames`. `quiet` is the caller's business."""
     known = _native.commands[command]["keywords"]
     given: Given = {}
@@ -137,21 +137,25 @@ def _named(sources: object, is_new: bool) -> list[tuple[str | None, object]]:
 
 def run(
     command: str,
-    operands: Iterable[Any],
-    keywords: Mapping[str, Any],
+    model: Any,
+    /,
+    *operands: Any,
     comm: Communicator | None = None,
-    model: _native.Model | None = None,
-    model_path: PathLike = "",
+    _queries: list[list[str]] | None = None,
+    **keywords: Any,
 ) -> Any:
-    """Gives a DataFrame for a list, a dict for a record, and None if the command only writes a file."""
+    """Gives a DataFrame for a list, a dict for a record, and None if the command only writes a file.
+
+    `model` is a Model or None. `_queries` gives the first result of each, and their errors and warnings.
+    """
     if command not in _native.commands:
         raise UsageError(_native.why_only_asking)
     takes = _native.commands[command]["takes"]
     ranks = MpiRanks(comm) if _native.commands[command]["on_ranks"] else Ranks()
     with Frames(ranks) as frames, Watcher(bool(keywords.get("quiet"))) as watcher:
-        given = arguments_of(command, keywords, frames)
+        given = _arguments(command, keywords, frames)
         if takes in ("files", "sources"):
-            options = {"method": model.method(), **keywords} if model else keywords
+            options = {"method": model._native.method(), **keywords} if model else keywords
             words = [
                 word
                 for each in operands
@@ -162,24 +166,24 @@ def run(
             ]
         else:
             words = [label_of(each) for each in flattened(operands)]
+        opened, path = (model._native, os.fsencode(model.path)) if model else (None, b"")
         encoded = [os.fsencode(word) for word in words]
         columns, record = _native.run(
-            command, model, given, os.fsencode(model_path), encoded, ranks.handle, watcher
+            command, opened, path, encoded, given, _queries, ranks.handle, watcher
         )
-    if not columns:
+    if _queries is not None:
+        return pd.DataFrame(columns), record
+    if record is not None or not columns:
         return record
     return pd.DataFrame(columns) if any(columns.values()) else pd.DataFrame(columns=list(columns))
 
 
-def offer_commands(owner: object, of_model: bool, call: Callable[..., Any]) -> None:
-    """Gives `owner` a function for each command that it lacks, and each function the help of its keywords.
+def offer_commands(owner: object, of_model: bool) -> None:
+    """Gives `owner` a function for each command that it lacks, and each function the help of its keywords."""
 
-    `call` takes the command's name, and then what the function is given.
-    """
-
-    def function_for(name: str) -> Callable[..., Any]:
+    def function_for(name: str) -> Any:
         def function(*operands: Any, **keywords: Any) -> Any:
-            return call(name, *operands, **keywords)
+            return run(name, *(operands if of_model else (None, *operands)), **keywords)
 
         function.__name__, function.__doc__ = name, _native.commands[name]["summary"]
         return function

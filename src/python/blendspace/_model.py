@@ -11,10 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _native
-from ._calls import PathLike, arguments_of, flattened, is_path, offer_commands, run
+from ._calls import PathLike, flattened, is_path, offer_commands, run
 from ._errors import UsageError
-from ._ranks import Communicator, Ranks
-from ._tables import Frames, labels_of, triples_of
+from ._ranks import Communicator
+from ._tables import labels_of, triples_of
 from ._watching import Watcher, warn
 
 # A label may be given as a number, as the rows of a matrix are.
@@ -36,14 +36,9 @@ class Model:
     def __reduce__(self) -> tuple[type["Model"], tuple[Path]]:
         return Model, (self.path,)
 
-    def _run(
-        self, command: str, /, *operands: Any, comm: Communicator | None = None, **flags: Any
-    ) -> Any:
-        return run(command, operands, flags, comm, self._native, self.path)
-
     def info(self, *, verify: bool = False) -> dict[str, Any]:
         """What the model holds and how it was made. `verify` first reads it against its checksums."""
-        return dict(self._run("info", verify=verify))
+        return dict(run("info", self, verify=verify))
 
     def recipe(self) -> str:
         """The recipe that made it, as TOML."""
@@ -51,27 +46,27 @@ class Model:
 
     def rules(self, top: int = 20) -> pd.DataFrame:
         """A learned model's most confident rules, in words."""
-        return self._run("info", rules=True, top=top)
+        return run("info", self, rules=True, top=top)
 
     def similar(
         self, *concepts: Label | Iterable[Label], top: int = 10, **flags: Any
     ) -> pd.DataFrame:
         """The neighbours of a concept, or of several added up."""
-        return self._run("similar", concepts, top=top, **flags)
+        return run("similar", self, concepts, top=top, **flags)
 
     def related(
         self, *concepts: Label | Iterable[Label], top: int = 10, **flags: Any
     ) -> pd.DataFrame:
         """What activation reaches as it spreads from the concepts."""
-        return self._run("related", concepts, top=top, **flags)
+        return run("related", self, concepts, top=top, **flags)
 
     def analogy(self, a: Label, b: Label, c: Label, top: int = 10, **flags: Any) -> pd.DataFrame:
         """`a` is to `b` as `c` is to what?"""
-        return self._run("analogy", a, b, c, top=top, **flags)
+        return run("analogy", self, a, b, c, top=top, **flags)
 
     def known(self, concept: Label, top: int = 10) -> pd.DataFrame:
         """What the sources say of a concept, the heaviest first."""
-        return self._run("known", concept, top=top)
+        return run("known", self, concept, top=top)
 
     def predict(
         self, *slots: Label, top: int = 10, new: bool = False, explain: bool = False, **flags: Any
@@ -80,7 +75,7 @@ class Model:
 
         In place of slots it takes `feature`, a list of (start, relation, end, weight).
         """
-        return self._run("predict", slots, top=top, new=new, explain=explain, **flags)
+        return run("predict", self, slots, top=top, new=new, explain=explain, **flags)
 
     def score(
         self, assertions: pd.DataFrame | Iterable[Sequence[Label]], **flags: Any
@@ -92,21 +87,17 @@ class Model:
         Flags: evidence, explain.
         """
         asked, queries = triples_of(assertions, self._native.has_relations())
-        with Frames(Ranks()) as frames, Watcher(bool(flags.get("quiet"))) as watcher:
-            given = arguments_of("predict", flags, frames)
-            columns, errors, warnings = _native.ask_each(
-                "predict", self._native, given, queries, watcher
-            )
-        _warn_of(errors, "rows have no score")
-        _warn_of(list(dict.fromkeys(warnings)), "warnings were given")
-        scored = pd.DataFrame(columns).drop(columns=["start", "relation", "end"], errors="ignore")
+        scored, said = run("predict", self, _queries=queries, **flags)
+        _warn_of(said["errors"], "rows have no score")
+        _warn_of(list(dict.fromkeys(said["warnings"])), "warnings were given")
+        scored = scored.drop(columns=["start", "relation", "end"], errors="ignore")
         return asked.assign(
             **{"score": np.nan, **{name: column.to_numpy() for name, column in scored.items()}}
         )
 
     def axes(self, count: int | None = None, top: int = 10, **flags: Any) -> pd.DataFrame:
         """The ends of each axis, or each topic's words, phrases and documents."""
-        return self._run("axes", count=count, top=top, **flags)
+        return run("axes", self, count=count, top=top, **flags)
 
     def search(self, text: str, top: int = 10, **flags: Any) -> pd.DataFrame:
         """Ranks documents for a query."""
@@ -114,27 +105,27 @@ class Model:
             raise UsageError(
                 "search takes one text; call it for each query, or measure them with evaluate"
             )
-        return self._run("search", text, top=top, **flags)
+        return run("search", self, text, top=top, **flags)
 
     def recommend(
         self, *liked: Label | Iterable[Label], top: int = 10, **flags: Any
     ) -> pd.DataFrame:
         """Ranks documents for a reader who liked these."""
-        return self._run("recommend", liked, top=top, **flags)
+        return run("recommend", self, liked, top=top, **flags)
 
     def infer(self, data: object, top: int = 5, **flags: Any) -> pd.DataFrame:
         """Places new documents, rows or concepts, in the order given. `data` is as a source of `build`."""
-        return self._run("infer", data, top=top, **flags)
+        return run("infer", self, data, top=top, **flags)
 
     def classify(self, documents: object, top: int = 10, **flags: Any) -> pd.DataFrame:
         """Each document's labels and its tree of categories, in the order given."""
-        return self._run("classify", documents, top=top, **flags)
+        return run("classify", self, documents, top=top, **flags)
 
     def evaluate(self, **tests: Any) -> Any:
         """Measures the model, as in `evaluate(links=frame)`. Gives a Series, or with `by` a DataFrame."""
         if isinstance(tests.get("against"), Model):
             tests["against"] = tests["against"].path
-        figures = self._run("evaluate", **tests)
+        figures = run("evaluate", self, **tests)
         figures.pop("warnings", None)
         return (
             pd.DataFrame(figures["by_relation"]) if "by_relation" in figures else pd.Series(figures)
@@ -189,41 +180,41 @@ class Model:
         """Writes word2vec, tsv, npy, mtx or a slim model."""
         if flags.get("labels") is not None and not is_path(flags["labels"]):
             flags["labels"] = pd.Series(labels_of(flattened([flags["labels"]])), dtype=object)
-        self._run("export", output=output, format=format, **flags)
+        run("export", self, output=output, format=format, **flags)
 
     def report(self, output: PathLike) -> None:
         """Draws the model in one HTML page."""
-        self._run("report", output=output)
+        run("report", self, output=output)
 
     def learn(self, output: PathLike, *, comm: Communicator | None = None, **flags: Any) -> "Model":
         """Learns to predict, with a confidence, and opens the new model."""
-        self._run("learn", output=output, comm=comm, **flags)
+        run("learn", self, output=output, comm=comm, **flags)
         return Model(output)
 
     def update(
         self, sources: object, output: PathLike, *, comm: Communicator | None = None, **flags: Any
     ) -> "Model":
         """Adds data, and opens the new model. `sources` is as for `build`, or None."""
-        self._run("update", sources, output=output, comm=comm, **flags)
+        run("update", self, sources, output=output, comm=comm, **flags)
         return Model(output)
 
     def complete(
         self, top: int | None = None, *, comm: Communicator | None = None, **flags: Any
     ) -> pd.DataFrame:
         """The likeliest missing assertions of the whole base."""
-        return self._run("complete", top=top, comm=comm, **flags)
+        return run("complete", self, top=top, comm=comm, **flags)
 
     def audit(
         self, top: int | None = None, *, comm: Communicator | None = None, **flags: Any
     ) -> pd.DataFrame:
         """The stored assertions that the rest supports least, worst first."""
-        return self._run("audit", top=top, comm=comm, **flags)
+        return run("audit", self, top=top, comm=comm, **flags)
 
     def align(
         self, a: str, b: str, *, comm: Communicator | None = None, **flags: Any
     ) -> pd.DataFrame:
         """Matches the unlinked concepts of source `a` with those of `b`."""
-        return self._run("align", a, b, comm=comm, **flags)
+        return run("align", self, a, b, comm=comm, **flags)
 
     def _facts(self) -> dict[str, str]:
         info = self.info()
@@ -246,9 +237,7 @@ class Model:
         return f"<table><caption>{html.escape(self.path.name)}</caption>{rows}</table>"
 
 
-offer_commands(
-    Model, True, lambda command, model, *operands, **flags: model._run(command, *operands, **flags)
-)
+offer_commands(Model, of_model=True)
 
 
 def _warn_of(messages: Sequence[str], what: str) -> None:

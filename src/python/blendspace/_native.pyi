@@ -62,19 +62,15 @@ def named_columns(headings: list[str], has_relation: bool, /) -> list[int] | Non
 def run(
     command: str,
     model: Model | None,
-    given: Given,
     model_path: bytes,
     words: Sequence[bytes],
+    given: Given,
+    queries: list[list[str]] | None,
     communicator: int | None,
     watcher: Watcher,
     /,
 ) -> tuple[dict[str, list[Any]], Any]:
-    """The columns of the command's list, or else its record; on every rank."""
-
-def ask_each(
-    command: str, model: Model, given: Given, queries: list[list[str]], watcher: Watcher, /
-) -> tuple[dict[str, list[Any]], list[str], list[str]]:
-    """The columns of each query's first result, and all their errors and warnings."""
+    """The columns of the command's list, and its record; on every rank."""
 
 def gather(mine: str, communicator: int | None, watcher: Watcher, /) -> list[str]:
     """Every rank's string, and then this rank's number."""

@@ -9,8 +9,6 @@
 namespace blendspace::python {
 namespace {
 
-namespace py = pybind11;
-
 /// Taking the interpreter's lock may mean a wait, so it is taken no oftener than a person would
 /// notice.
 constexpr double seconds_between_visits = 0.1;

@@ -1,5 +1,3 @@
-#include "python/native/commands.hpp"
-
 #include <pybind11/stl.h>
 
 #include <algorithm>
@@ -12,9 +10,7 @@
 namespace blendspace::python {
 namespace {
 
-namespace py = pybind11;
 using commands::Value;
-using Words = std::vector<std::string>;
 /// By the arguments' own names.
 using Given = std::map<std::string, std::vector<commands::Scalar>>;
 
@@ -94,63 +90,60 @@ py::object descriptions() {
   return object_of(all);
 }
 
-commands::Request request_of(const std::string& name, std::shared_ptr<Model> model,
-                             const Given& given) {
+/// Collective. Gives every rank the reply that the first has, but for its warnings.
+void share(const commands::Ranks& ranks, commands::Reply& reply) {
+  if (ranks.size() == 1) return;
+  const Value parts = commands::unpacked(
+      ranks.broadcast(commands::packed(Value::array({reply.rows, reply.record}))));
+  reply.rows.assign(parts[0].begin(), parts[0].end());
+  reply.record = parts[1];
+  if (ranks.rank() != 0) reply.warnings.clear();
+}
+
+void run_on_ranks(commands::Request request, std::optional<int> communicator,
+                  commands::Reply& reply) {
+  const auto lock = lock_mpi();
+  const std::unique_ptr<commands::Ranks> ranks = commands::borrow_ranks(communicator);
+  request.ranks = ranks.get();
+  commands::run(request, reply);
+  share(*ranks, reply);
+}
+
+/// A row for each query, and a record of all their errors and warnings.
+void ask_each(commands::Request request, const std::vector<Words>& queries,
+              commands::Reply& reply) {
+  reply.record = {{"errors", Value::array()}, {"warnings", Value::array()}};
+  Progress progress("asking");
+  for (const Words& query : queries) {
+    progress.update(static_cast<double>(reply.rows.size()), static_cast<double>(queries.size()));
+    request.words = query;
+    commands::Results found =
+        commands::results_or_error([&] { return request.command().ask(request); });
+    reply.rows.push_back(found.rows.empty() ? Value::object() : std::move(found.rows.front()));
+    if (found.error) reply.record["errors"].push_back(*found.error);
+    for (const std::string& warning : found.warnings) reply.record["warnings"].push_back(warning);
+  }
+}
+
+py::tuple run_command(const std::string& name, std::shared_ptr<Model> model, std::string model_path,
+                      Words words, const Given& given,
+                      const std::optional<std::vector<Words>>& queries,
+                      std::optional<int> communicator, const py::object& watcher) {
   commands::Request request(commands::command_named(name), as_keyword);
   request.opened = std::move(model);
+  request.model_path = std::move(model_path);
+  request.words = std::move(words);
   for (const commands::Argument& argument : request.command().arguments) {
     if (given.contains(argument.name)) request.set(argument, given.at(argument.name));
   }
-  return request;
-}
-
-/// Collective. Gives every rank the answer that the first has.
-void share(const commands::Ranks& ranks, commands::Collector& answer) {
-  if (ranks.size() == 1) return;
-  const Value parts = commands::unpacked(ranks.broadcast(
-      commands::packed(Value::array({answer.headings, answer.results.rows, answer.whole}))));
-  parts[0].get_to(answer.headings);
-  answer.results.rows.assign(parts[1].begin(), parts[1].end());
-  answer.whole = parts[2];
-}
-
-py::tuple run_command(const std::string& name, std::shared_ptr<Model> model, const Given& given,
-                      std::string model_path, Words words, std::optional<int> communicator,
-                      const py::object& watcher) {
-  commands::Request request = request_of(name, std::move(model), given);
-  request.model_path = std::move(model_path);
-  request.words = std::move(words);
-  commands::Collector answer;
+  commands::Reply reply;
   run_unlocked(watcher, [&] {
-    if (request.command().launch != commands::Launch::always) return commands::run(request, answer);
-    const auto lock = lock_mpi();
-    const std::unique_ptr<commands::Ranks> ranks = commands::borrow_ranks(communicator);
-    request.ranks = ranks.get();
-    commands::run(request, answer);
-    share(*ranks, answer);
+    if (queries) return ask_each(request, *queries, reply);
+    const bool needs_ranks = request.command().launch == commands::Launch::always;
+    needs_ranks ? run_on_ranks(request, communicator, reply) : commands::run(request, reply);
+    for (const std::string& warning : reply.warnings) log::warn(warning);
   });
-  return py::make_tuple(columns_of(answer.results.rows, answer.headings), object_of(answer.whole));
-}
-
-py::tuple ask_each(const std::string& name, std::shared_ptr<Model> model, const Given& given,
-                   const std::vector<Words>& queries, const py::object& watcher) {
-  commands::Request request = request_of(name, std::move(model), given);
-  std::vector<Value> rows;
-  Words errors;
-  Words warnings;
-  run_unlocked(watcher, [&] {
-    Progress progress("asking");
-    for (const Words& query : queries) {
-      progress.update(static_cast<double>(rows.size()), static_cast<double>(queries.size()));
-      request.words = query;
-      commands::Results found =
-          commands::results_or_error([&] { return request.command().ask(request); });
-      rows.push_back(found.rows.empty() ? Value::object() : std::move(found.rows.front()));
-      if (found.error) errors.push_back(*found.error);
-      warnings.insert(warnings.end(), found.warnings.begin(), found.warnings.end());
-    }
-  });
-  return py::make_tuple(columns_of(rows, {}), object_of(errors), object_of(warnings));
+  return py::make_tuple(columns_of(reply.rows, reply.headings), object_of(reply.record));
 }
 
 }  // namespace
@@ -158,7 +151,6 @@ py::tuple ask_each(const std::string& name, std::shared_ptr<Model> model, const 
 void bind_commands(py::module_& module) {
   module.attr("commands") = descriptions();
   module.def("run", run_command);
-  module.def("ask_each", ask_each);
 }
 
 }  // namespace blendspace::python

@@ -1,35 +1,14 @@
-#include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
 #include "blendspace/blendspace.hpp"
 #include "commands/ranks.hpp"
 #include "core/log.hpp"
 #include "python/native/calls.hpp"
-#include "python/native/commands.hpp"
-#include "python/native/factoring.hpp"
 #include "python/native/frames.hpp"
 
 /// The C++ half of the package. _native.pyi describes it.
 namespace blendspace::python {
 namespace {
-
-namespace py = pybind11;
-using Words = std::vector<std::string>;
-template <class T>
-using NumpyArray = py::array_t<T, py::array::c_style | py::array::forcecast>;
-
-template <class T>
-std::span<const T> view_of(const NumpyArray<T>& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
-}
-
-/// Takes over the memory.
-template <class T>
-NumpyArray<T> matrix_of(std::vector<T> values, Index width) {
-  auto* held = new std::vector<T>(std::move(values));
-  const py::capsule owner(held, [](void* data) { delete static_cast<std::vector<T>*>(data); });
-  return NumpyArray<T>({std::ssize(*held) / std::max<Index>(1, width), width}, held->data(), owner);
-}
 
 Words gather(const std::string& mine, std::optional<int> communicator, const py::object& watcher) {
   Words all;
@@ -73,21 +52,6 @@ NumpyArray<float> place_counts(const Model& model, const NumpyArray<Index>& star
   return matrix_of(std::move(placed), model.summary().rank);
 }
 
-py::tuple factor_columns(Index row_count, const NumpyArray<Index>& starts,
-                         const NumpyArray<Index>& rows, const NumpyArray<double>& values,
-                         Index rank, double tolerance, std::optional<Index> max_iterations,
-                         std::uint64_t seed, bool centres, const py::object& watcher) {
-  const CscMatrix columns{row_count, view_of(starts), view_of(rows), view_of(values)};
-  Factored factored;
-  run_unlocked(watcher, [&] {
-    const auto lock = lock_mpi();
-    factored = factor(columns, {rank, tolerance, max_iterations, seed, centres});
-  });
-  const Index width = std::ssize(factored.values);
-  return py::make_tuple(matrix_of(std::move(factored.left), width), factored.values,
-                        matrix_of(std::move(factored.right), width));
-}
-
 void raise_in_python(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
   try {
     if (thrown) std::rethrow_exception(thrown);
@@ -103,7 +67,6 @@ void raise_in_python(std::exception_ptr thrown) {  // NOLINT(performance-unneces
 PYBIND11_MODULE(_native, module) {
   py::register_local_exception_translator(raise_in_python);
   module.attr("version") = version();
-  module.attr("why_only_asking") = why_only_asking();
   py::class_<Model, std::shared_ptr<Model>>(module, "Model")
       .def(py::init<const std::string&>())
       .def("method", &Model::method)
@@ -114,12 +77,17 @@ PYBIND11_MODULE(_native, module) {
   bind_frames(module);
   bind_commands(module);
   module.def("gather", gather);
-  module.def("self_communicator", [] {
-    const py::gil_scoped_release unlocked;
-    const auto lock = lock_mpi();
-    return self_communicator();
-  });
-  module.def("factor", factor_columns);
+#if BLENDSPACE_CAN_BUILD
+  module.attr("why_only_asking") = py::none();
+  bind_factoring(module);
+#else
+  constexpr const char* why =
+      "this Blendspace was installed without MPI, PETSc and SLEPc, so it can ask models but cannot "
+      "build or factor; install those, and then install it again";
+  module.attr("why_only_asking") = why;
+  for (const char* name : {"factor", "self_communicator"})
+    module.def(name, [](const py::args& /*unused*/) { throw UsageError(why); });
+#endif
 }
 
 }  // namespace blendspace::python

@@ -1,10 +1,11 @@
-#include "python/native/factoring.hpp"
+#include <pybind11/stl.h>
 
 #include <numeric>
 
 #include "commands/blas.hpp"
 #include "core/log.hpp"
 #include "parallel/runtime.hpp"
+#include "python/native/calls.hpp"
 #include "svd/svd.hpp"
 
 namespace blendspace::python {
@@ -27,37 +28,54 @@ std::vector<double> in_float64(const svd::SingularVectors& vectors, Index width)
   return all;
 }
 
-}  // namespace
-
-const char* why_only_asking() { return nullptr; }
-
-int self_communicator() {
-  parallel::run_until_exit();
-  return MPI_Comm_c2f(MPI_COMM_SELF);
+/// On this process alone. The matrix is as SciPy's CSC format has it, with each column's rows
+/// ascending and without repeats. There are fewer values than were asked for if it has lower rank.
+py::tuple factor(Index row_count, const NumpyArray<Index>& column_starts,
+                 const NumpyArray<Index>& cell_rows, const NumpyArray<double>& cell_values,
+                 Index rank, double tolerance, std::optional<Index> max_iterations,
+                 std::uint64_t seed, bool centres, const py::object& watcher) {
+  svd::SvdRequest asked{
+      .rank = rank, .tolerance = tolerance, .seed = seed, .max_iterations = max_iterations};
+  if (centres) asked.centre = svd::Observations::rows;
+  std::vector<double> left;
+  std::vector<double> found;
+  std::vector<double> right;
+  run_unlocked(watcher, [&, starts = view_of(column_starts), rows = view_of(cell_rows),
+                         values = view_of(cell_values)] {
+    const auto lock = lock_mpi();
+    commands::claim_blas_buffer();
+    parallel::run_until_exit();
+    const parallel::PrivateComm alone(MPI_COMM_SELF);
+    const parallel::Comm comm = alone.get();
+    linalg::ColumnMatrix matrix{comm,
+                                parallel::Partition::even(comm, row_count),
+                                parallel::Partition::even(comm, std::ssize(starts) - 1),
+                                Buffer<Index>(row_count),
+                                {starts.begin(), starts.end()},
+                                {rows.begin(), rows.end()},
+                                {values.begin(), values.end()}};
+    std::iota(matrix.touched_rows.begin(), matrix.touched_rows.end(), 0);
+    const svd::Svd svd = svd::solve_svd(std::move(matrix), asked);
+    for (const std::string& note : svd.notes) log::note(note);
+    found = svd.values;
+    left = in_float64(svd.left, std::ssize(found));
+    right = in_float64(svd.right, std::ssize(found));
+  });
+  const Index width = std::ssize(found);
+  return py::make_tuple(matrix_of(std::move(left), width), found,
+                        matrix_of(std::move(right), width));
 }
 
-Factored factor(const CscMatrix& given, const FactoringRequest& request) {
-  commands::claim_blas_buffer();
-  parallel::run_until_exit();
-  const parallel::PrivateComm alone(MPI_COMM_SELF);
-  const parallel::Comm comm = alone.get();
-  linalg::ColumnMatrix matrix{comm,
-                              parallel::Partition::even(comm, given.row_count),
-                              parallel::Partition::even(comm, std::ssize(given.starts) - 1),
-                              Buffer<Index>(given.row_count),
-                              {given.starts.begin(), given.starts.end()},
-                              {given.rows.begin(), given.rows.end()},
-                              {given.values.begin(), given.values.end()}};
-  std::iota(matrix.touched_rows.begin(), matrix.touched_rows.end(), 0);
-  svd::SvdRequest asked{.rank = request.rank,
-                        .tolerance = request.tolerance,
-                        .seed = request.seed,
-                        .max_iterations = request.max_iterations};
-  if (request.centres) asked.centre = svd::Observations::rows;
-  const svd::Svd svd = svd::solve_svd(std::move(matrix), asked);
-  for (const std::string& note : svd.notes) log::note(note);
-  const Index width = std::ssize(svd.values);
-  return {svd.values, in_float64(svd.left, width), in_float64(svd.right, width)};
+}  // namespace
+
+void bind_factoring(py::module_& module) {
+  module.def("factor", factor);
+  module.def("self_communicator", [] {
+    const py::gil_scoped_release unlocked;
+    const auto lock = lock_mpi();
+    parallel::run_until_exit();
+    return MPI_Comm_c2f(MPI_COMM_SELF);
+  });
 }
 
 }  // namespace blendspace::python
