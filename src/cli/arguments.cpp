@@ -6,11 +6,8 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <string>
-#include <vector>
 
 #include "commands/command.hpp"
-#include "core/error.hpp"
 #include "core/strings.hpp"
 #include "recipe/recipe.hpp"
 

@@ -9,11 +9,6 @@
 #include <deque>
 #include <fstream>
 #include <iostream>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "cli/arguments.hpp"
 #include "cli/printer.hpp"

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "cli/arguments.hpp"
 #include "core/strings.hpp"
 #include "core/version.hpp"

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <memory>
-
 #include "cli/arguments.hpp"
 #include "cli/batch.hpp"
 #include "cli/help.hpp"

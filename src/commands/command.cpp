@@ -1,10 +1,8 @@
 #include "commands/command.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "commands/request.hpp"
-#include "core/error.hpp"
 #include "core/strings.hpp"
 
 namespace blendspace::commands {

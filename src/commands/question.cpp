@@ -1,7 +1,5 @@
 #include "commands/question.hpp"
 
-#include "core/error.hpp"
-
 namespace blendspace::commands {
 
 void answer(const Request& request, Reply& reply) {

@@ -1,9 +1,7 @@
 #include "commands/request.hpp"
 
 #include <cmath>
-#include <utility>
 
-#include "core/error.hpp"
 #include "core/strings.hpp"
 
 namespace blendspace::commands {

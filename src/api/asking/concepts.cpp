@@ -1,9 +1,6 @@
-#include <utility>
-#include <vector>
-
+#include "query/space/concepts.hpp"
 #include "api/asking/state.hpp"
 #include "query/space/axes.hpp"
-#include "query/space/concepts.hpp"
 
 namespace blendspace {
 namespace {

@@ -1,10 +1,5 @@
 #include <algorithm>
-#include <functional>
-#include <optional>
 #include <set>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "api/asking/state.hpp"
 #include "evaluate/new_items.hpp"

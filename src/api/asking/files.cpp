@@ -1,9 +1,4 @@
-#include <fmt/format.h>
-
 #include <array>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "api/asking/state.hpp"
 #include "core/output_file.hpp"

@@ -1,12 +1,7 @@
-#include <functional>
-#include <memory>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "api/asking/state.hpp"
 #include "core/strings.hpp"
 #include "core/version.hpp"
+#include "model/older/gaps.hpp"
 
 namespace blendspace {
 namespace {
@@ -55,10 +50,7 @@ void Model::verify() const { state_->opened->model.file.verify(); }
 
 std::string Model::recipe() const {
   const model::Model& model = state_->opened->model;
-  if (model.description.lacks_history)
-    log::warn(
-        "release 1 updated this model and did not record what it removed, so the recipe may bring "
-        "that back");
+  model::older::warn_if_recipe_lacks_removals(model.description);
   return model.file.text(model::schema::recipe);
 }
 

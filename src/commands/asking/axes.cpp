@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <string>
-#include <vector>
 
 #include "commands/asking/search.hpp"
 #include "commands/question.hpp"

@@ -1,6 +1,3 @@
-#include <string>
-#include <vector>
-
 #include "commands/asking/new_items.hpp"
 #include "commands/columns.hpp"
 

@@ -1,6 +1,3 @@
-#include <span>
-#include <vector>
-
 #include "commands/question.hpp"
 
 namespace blendspace::commands {

@@ -1,7 +1,3 @@
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "commands/asking/new_items.hpp"
 #include "commands/question.hpp"
 #include "core/log.hpp"

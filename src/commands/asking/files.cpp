@@ -1,5 +1,4 @@
 #include <array>
-#include <string>
 
 #include "commands/request.hpp"
 #include "core/log.hpp"

@@ -1,7 +1,3 @@
-#include <memory>
-#include <string>
-#include <vector>
-
 #include "commands/asking/new_items.hpp"
 #include "commands/columns.hpp"
 #include "core/log.hpp"

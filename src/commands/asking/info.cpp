@@ -1,7 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <string>
-#include <vector>
 
 #include "api/asking/info.hpp"
 #include "commands/columns.hpp"

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <span>
-#include <utility>
 
 #include "core/log.hpp"
 

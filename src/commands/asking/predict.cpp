@@ -1,6 +1,3 @@
-#include <string>
-#include <vector>
-
 #include "commands/question.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"

@@ -1,5 +1,3 @@
-#include <string>
-
 #include "commands/asking/search.hpp"
 #include "commands/question.hpp"
 #include "core/log.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "commands/columns.hpp"
 #include "commands/request.hpp"
 

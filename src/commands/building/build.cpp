@@ -1,7 +1,5 @@
 #include "pipeline/build.hpp"
-#include "blendspace/mpi.hpp"
-#include "commands/building/on_ranks.hpp"
-#include "commands/building/options.hpp"
+#include "commands/building/building.hpp"
 #include "core/log.hpp"
 #include "pipeline/dry_run.hpp"
 
@@ -45,10 +43,6 @@ std::string dry_run_text(const BuildEstimate& need) {
       need.index_bits == 64 ? ", so build Blendspace with the preset index64" : "", need.sbatch);
 }
 
-recipe::Recipe recipe_of(const Request& request) {
-  return recipe::make_recipe(request.words, settings_of(request));
-}
-
 std::string build_on(MPI_Comm comm, const Request& request) {
   const recipe::Recipe recipe = recipe_of(request);
   on_all_ranks(comm, [&](parallel::Comm ranks) { pipeline::build(ranks, recipe); });
@@ -68,30 +62,28 @@ void run_build(const Request& request, Reply& reply) {
 }  // namespace
 
 Command build_command() {
-  return {
-      .name = "build",
-      .usage = "[NAME=]PATH... -o MODEL",
-      .summary =
-          "Read sources, blend and factor them, and write a model.\n"
-          "A PATH is a file, a folder of shards or a quoted glob; a repeated NAME adds shards. An "
-          "option marked [NAME=] is for one source or, without NAME, for all. Run it alone, or "
-          "under mpirun or srun.",
-      .examples = {"blendspace build facts.tsv --learn -o model.h5",
-                   "blendspace build documents.jsonl --keep-text -o corpus.h5",
-                   "blendspace build table.csv --format table --method pca -k 2 -o pca.h5",
-                   ("mpirun -n 2 blendspace build cn=conceptnet/ wn=/usr/share/wordnet --weight "
-                    "wn=0.4 -o model.h5"),
-                   "blendspace build en=en.tsv fr=fr.tsv --bridge en:fr=dictionary.tsv -o both.h5",
-                   "blendspace build documents.jsonl --method lda -k 50 --keep-text -o topics.h5",
-                   "srun --mpi=pmix blendspace build --recipe big.toml --checkpoint state/"},
-      .arguments = with_recipe_arguments(
-          {arg::flag("dry-run",
-                     "estimate shape, memory and disk from a sample, and print an #SBATCH header")},
-          [](const std::string& /*key*/) { return true; }),
-      .takes = Takes::sources,
-      .launch = Launch::always,
-      .has_table = false,
-      .run = run_build};
+  return with_recipe(
+      {.name = "build",
+       .usage = "[NAME=]PATH... -o MODEL",
+       .summary =
+           "Read sources, blend and factor them, and write a model.\n"
+           "A PATH is a file, a folder of shards or a quoted glob; a repeated NAME adds shards. An "
+           "option marked [NAME=] is for one source or, without NAME, for all. Run it alone, or "
+           "under mpirun or srun.",
+       .examples = {"blendspace build facts.tsv --learn -o model.h5",
+                    "blendspace build documents.jsonl --keep-text -o corpus.h5",
+                    "blendspace build table.csv --format table --method pca -k 2 -o pca.h5",
+                    ("mpirun -n 2 blendspace build cn=conceptnet/ wn=/usr/share/wordnet --weight "
+                     "wn=0.4 -o model.h5"),
+                    "blendspace build en=en.tsv fr=fr.tsv --bridge en:fr=dictionary.tsv -o both.h5",
+                    "blendspace build documents.jsonl --method lda -k 50 --keep-text -o topics.h5",
+                    "srun --mpi=pmix blendspace build --recipe big.toml --checkpoint state/"},
+       .arguments = {arg::flag(
+           "dry-run",
+           "estimate shape, memory and disk from a sample, and print an #SBATCH header")},
+       .has_table = false,
+       .run = run_build},
+      [](const std::string& /*key*/) { return true; });
 }
 
 }  // namespace commands

@@ -1,7 +1,4 @@
-#include <memory>
-
-#include "blendspace/mpi.hpp"
-#include "commands/building/on_ranks.hpp"
+#include "commands/building/building.hpp"
 #include "commands/columns.hpp"
 #include "core/strings.hpp"
 #include "curation/align/align.hpp"

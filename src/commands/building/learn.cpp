@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include "blendspace/mpi.hpp"
-#include "commands/building/on_ranks.hpp"
-#include "commands/building/options.hpp"
+#include "commands/building/building.hpp"
 #include "pipeline/learn.hpp"
 #include "update/update.hpp"
 
@@ -21,36 +19,34 @@ void run_learn(const Request& request, Reply& reply) {
   describe_output(request.text("output"), request, reply);
 }
 
-std::vector<Argument> learn_arguments() {
-  std::vector<Argument> arguments = with_recipe_arguments({}, [](const std::string& key) {
-    return key == "symmetric" || std::ranges::count(pipeline::learn_options(), key) > 0;
-  });
-  for (Argument& each : arguments) {
-    if (each.help.starts_with("learn: ")) each.help.erase(0, each.help.find(' ') + 1);
-    if (each.name == "validation")
-      each.help =
-          "true triples to fit the ranker on; without them, a slice of the sources is held out";
-  }
-  return arguments;
+bool serves_learning(const std::string& key) {
+  return key == "symmetric" || std::ranges::count(pipeline::learn_options(), key) > 0;
 }
 
 }  // namespace
 
 Command learn_command() {
-  return {
-      .name = "learn",
-      .usage = "MODEL -o NEW",
-      .summary =
-          "Learn to predict: train factors, mine rules, and fit a ranker over both.\n"
-          "NEW is the model with all of that beside its SVD, and `predict` then gives confidences "
-          "and reasons. `build --learn` does both steps. Run it alone, or under mpirun or srun.",
-      .examples =
-          {"mpirun -n 2 blendspace learn model.h5 -o learned.h5",
-           "blendspace learn model.h5 --validation valid.tsv --judged checked.tsv -o learned.h5"},
-      .arguments = learn_arguments(),
-      .launch = Launch::always,
-      .has_table = false,
-      .run = run_learn};
+  Command command = with_recipe(
+      {.name = "learn",
+       .usage = "MODEL -o NEW",
+       .summary =
+           "Learn to predict: train factors, mine rules, and fit a ranker over both.\n"
+           "NEW is the model with all of that beside its SVD, and `predict` then gives confidences "
+           "and reasons. `build --learn` does both steps. Run it alone, or under mpirun or srun.",
+       .examples =
+           {"mpirun -n 2 blendspace learn model.h5 -o learned.h5",
+            "blendspace learn model.h5 --validation valid.tsv --judged checked.tsv -o learned.h5"},
+       .has_table = false,
+       .run = run_learn},
+      serves_learning);
+  command.takes = Takes::nothing;
+  for (Argument& each : command.arguments) {
+    if (each.help.starts_with("learn: ")) each.help.erase(0, each.help.find(' ') + 1);
+    if (each.name == "validation")
+      each.help =
+          "true triples to fit the ranker on; without them, a slice of the sources is held out";
+  }
+  return command;
 }
 
 }  // namespace commands

@@ -1,8 +1,4 @@
 #include <cstdint>
-#include <functional>
-#include <memory>
-#include <string>
-#include <vector>
 
 #include "commands/blas.hpp"
 #include "commands/ranks.hpp"

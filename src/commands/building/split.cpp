@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include "blendspace/mpi.hpp"
-#include "commands/building/on_ranks.hpp"
-#include "commands/building/options.hpp"
+#include "commands/building/building.hpp"
 #include "pipeline/split.hpp"
 
 namespace blendspace {
@@ -10,7 +8,7 @@ namespace commands {
 namespace {
 
 SplitCounts split_on(MPI_Comm comm, const Request& request) {
-  const recipe::Recipe recipe = recipe::make_recipe(request.words, settings_of(request));
+  const recipe::Recipe recipe = recipe_of(request);
   return on_all_ranks(comm, [&](parallel::Comm ranks) {
     return pipeline::split(ranks, recipe, request.real("valid").value(),
                            request.real("test").value());
@@ -37,23 +35,22 @@ bool serves_split(const std::string& key) {
 
 Command split_command() {
   constexpr double usual_share = 0.1;
-  return {
-      .name = "split",
-      .usage = "[NAME=]PATH... -o FOLDER",
-      .summary =
-          "Split assertions into parts to train, validate and test on.\n"
-          "All assertions between two concepts go to one part, so none can be read off its mirror. "
-          "Denials stay in training, and so does whatever a concept needs to be known there.",
-      .examples = {"blendspace split knowledge.tsv -o parts/",
-                   "blendspace split shards/ --valid 0.02 --test 0.02 --seed 7 -o parts/"},
-      .arguments = with_recipe_arguments(
-          {arg::file("output", "where to write train.tsv, valid.tsv and test.tsv", "FOLDER"),
-           arg::real("valid", "the share to validate on", usual_share),
-           arg::real("test", "the share to test on", usual_share)},
-          serves_split),
-      .takes = Takes::sources,
-      .launch = Launch::always,
-      .run = run_split};
+  return with_recipe(
+      {.name = "split",
+       .usage = "[NAME=]PATH... -o FOLDER",
+       .summary =
+           "Split assertions into parts to train, validate and test on.\n"
+           "All assertions between two concepts go to one part, so none can be read off its "
+           "mirror. "
+           "Denials stay in training, and so does whatever a concept needs to be known there.",
+       .examples = {"blendspace split knowledge.tsv -o parts/",
+                    "blendspace split shards/ --valid 0.02 --test 0.02 --seed 7 -o parts/"},
+       .arguments = {arg::file("output", "where to write train.tsv, valid.tsv and test.tsv",
+                               "FOLDER"),
+                     arg::real("valid", "the share to validate on", usual_share),
+                     arg::real("test", "the share to test on", usual_share)},
+       .run = run_split},
+      serves_split);
 }
 
 }  // namespace commands

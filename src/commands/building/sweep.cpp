@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "blendspace/mpi.hpp"
-#include "commands/building/on_ranks.hpp"
-#include "commands/building/options.hpp"
+#include "commands/building/building.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/sweep.hpp"
 #include "report/report.hpp"
@@ -31,7 +29,7 @@ std::vector<double> swept_weights(const Request& request) {
 }
 
 Sweep sweep_on(MPI_Comm comm, const Request& request) {
-  recipe::Recipe recipe = recipe::make_recipe(request.words, settings_of(request));
+  recipe::Recipe recipe = recipe_of(request);
   // A recipe's own rank and output are meant for its model.
   recipe.rank = request.integer("rank").value();
   const bool draws = request.has("output");
@@ -71,28 +69,23 @@ void run_sweep(const Request& request, Reply& reply) {
 }  // namespace
 
 Command sweep_command() {
-  return {
-      .name = "sweep",
-      .usage = "[NAME=]PATH...",
-      .summary =
-          "Show a blend's top singular values and shares as one weight varies.\n"
-          "Where the curves approach and repel, the axes mix the sources.",
-      .examples = {"blendspace sweep cn=conceptnet/ wn=wordnet/ --vary wn -o veering.html",
-                   "blendspace sweep --recipe blend.toml --from 0.1 --to 10 --points 40 --json"},
-      .arguments = with_recipe_arguments(
-          {arg::text("vary", "NAME",
-                     "the source, or bridge A:B, whose weight varies (default: the last source)"),
-           arg::real("from", "the first weight", 0.25), arg::real("to", "the last weight", 4),
-           arg::integer("points", "how many weights", 20),
-           arg::integer("rank", "how many singular values", 8),
-           arg::file("output", "also draw the curves in this HTML page")},
-          [](const std::string& key) {
-            return !serves_one_build(key) && key != "method" && key != "store";
-          }),
-      .takes = Takes::sources,
-      .launch = Launch::always,
-      .has_table = false,
-      .run = run_sweep};
+  return with_recipe(
+      {.name = "sweep",
+       .usage = "[NAME=]PATH...",
+       .summary = "Show a blend's top singular values and shares as one weight varies.\n"
+                  "Where the curves approach and repel, the axes mix the sources.",
+       .examples = {"blendspace sweep cn=conceptnet/ wn=wordnet/ --vary wn -o veering.html",
+                    "blendspace sweep --recipe blend.toml --from 0.1 --to 10 --points 40 --json"},
+       .arguments =
+           {arg::text("vary", "NAME",
+                      "the source, or bridge A:B, whose weight varies (default: the last source)"),
+            arg::real("from", "the first weight", 0.25), arg::real("to", "the last weight", 4),
+            arg::integer("points", "how many weights", 20),
+            arg::integer("rank", "how many singular values", 8),
+            arg::file("output", "also draw the curves in this HTML page")},
+       .has_table = false,
+       .run = run_sweep},
+      shared_keys_but({"method", "store"}));
 }
 
 }  // namespace commands

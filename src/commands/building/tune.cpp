@@ -1,11 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <set>
-#include <utility>
 
-#include "blendspace/mpi.hpp"
-#include "commands/building/on_ranks.hpp"
-#include "commands/building/options.hpp"
+#include "commands/building/building.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
 #include "core/strings.hpp"
@@ -116,36 +113,30 @@ void run_tune(const Request& request, Reply& reply) {
   reply.set_table(tuned_table(tuned));
 }
 
-bool serves_tuning(const std::string& key) {
-  return !serves_one_build(key) && key != "store" && key != "ontology" && key != "depth" &&
-         key != "train";
-}
-
 }  // namespace
 
 Command tune_command() {
-  return {.name = "tune",
-          .usage = "[NAME=]PATH... -o RECIPE",
-          .summary =
-              "Choose sources' weights, or k for a single source, on held-out data.\n"
-              "It writes a recipe. Without a file to judge on, assertions of the target source are "
-              "held out of all sources. With --method lda or plsa it compares numbers of topics, "
-              "by coherence and by perplexity on a tenth of the documents, and -o may be left out.",
-          .examples = {"mpirun -n 2 blendspace tune cn=conceptnet/ wn=wordnet/ -o tuned.toml",
-                       "blendspace tune --recipe blend.toml --similarity pairs.tsv -o tuned.toml",
-                       "blendspace tune news.jsonl --method lda -k 10,20,40"},
-          .arguments = with_recipe_arguments(
-              {arg::file("output", "the recipe to write"),
-               arg::text("rank", "N,N,...", "the number of axes or topics; several are compared"),
-               arg::text("target", "NAME",
-                         "the source whose assertions are held out (default: the first)"),
-               arg::file("similarity", "judge on these word-pair ratings"),
-               arg::file("ratings", "judge on these rated assertions"),
-               arg::file("translations", "judge on these pairs across the first bridge")},
-              serves_tuning),
-          .takes = Takes::sources,
-          .launch = Launch::always,
-          .run = run_tune};
+  return with_recipe(
+      {.name = "tune",
+       .usage = "[NAME=]PATH... -o RECIPE",
+       .summary =
+           "Choose sources' weights, or k for a single source, on held-out data.\n"
+           "It writes a recipe. Without a file to judge on, assertions of the target source are "
+           "held out of all sources. With --method lda or plsa it compares numbers of topics, "
+           "by coherence and by perplexity on a tenth of the documents, and -o may be left out.",
+       .examples = {"mpirun -n 2 blendspace tune cn=conceptnet/ wn=wordnet/ -o tuned.toml",
+                    "blendspace tune --recipe blend.toml --similarity pairs.tsv -o tuned.toml",
+                    "blendspace tune news.jsonl --method lda -k 10,20,40"},
+       .arguments = {arg::file("output", "the recipe to write"),
+                     arg::text("rank", "N,N,...",
+                               "the number of axes or topics; several are compared"),
+                     arg::text("target", "NAME",
+                               "the source whose assertions are held out (default: the first)"),
+                     arg::file("similarity", "judge on these word-pair ratings"),
+                     arg::file("ratings", "judge on these rated assertions"),
+                     arg::file("translations", "judge on these pairs across the first bridge")},
+       .run = run_tune},
+      shared_keys_but({"store", "ontology", "depth", "train"}));
 }
 
 }  // namespace commands

@@ -1,7 +1,5 @@
 #include "update/update.hpp"
-#include "blendspace/mpi.hpp"
-#include "commands/building/on_ranks.hpp"
-#include "commands/building/options.hpp"
+#include "commands/building/building.hpp"
 
 namespace blendspace {
 namespace commands {
@@ -24,30 +22,30 @@ void run_update(const Request& request, Reply& reply) {
 }  // namespace
 
 Command update_command() {
-  return {.name = "update",
-          .usage = "MODEL [NAME=]PATH... -o NEW",
-          .summary =
-              "Add or remove assertions, documents or sources, without the original shards.\n"
-              "The result is the model that a build of the changed data would give. Removals come "
-              "first. A known NAME adds to that source, and a new one adds a source. Weights and "
-              "solver settings may change, and --format and the like describe this update's files. "
-              "The old file is never touched.",
-          .examples = {"blendspace update model.h5 cn=this-week.tsv -o next.h5",
-                       "blendspace update model.h5 cn=this-week.tsv --keep-axes -o next.h5",
-                       "blendspace update model.h5 --remove retracted.tsv --remove wn -o next.h5"},
-          .arguments = with_recipe_arguments(
-              {arg::file("remove",
+  return with_recipe(
+      {.name = "update",
+       .usage = "MODEL [NAME=]PATH... -o NEW",
+       .summary =
+           "Add or remove assertions, documents or sources, without the original shards.\n"
+           "The result is the model that a build of the changed data would give. Removals come "
+           "first. A known NAME adds to that source, and a new one adds a source. Weights and "
+           "solver settings may change, and --format and the like describe this update's files. "
+           "The old file is never touched.",
+       .examples = {"blendspace update model.h5 cn=this-week.tsv -o next.h5",
+                    "blendspace update model.h5 cn=this-week.tsv --keep-axes -o next.h5",
+                    "blendspace update model.h5 --remove retracted.tsv --remove wn -o next.h5"},
+       .arguments = {arg::file(
+                         "remove",
                          "take out this file's assertions, cells or documents, or with NAME alone "
                          "a whole source",
                          "[NAME=]PATH"),
-               arg::flag("keep-axes",
+                     arg::flag(
+                         "keep-axes",
                          "place what has changed in the old space, without a new solve; the other "
                          "vectors do not move")},
-              [](const std::string& key) { return !serves_one_build(key) && key != "recipe"; }),
-          .takes = Takes::sources,
-          .launch = Launch::always,
-          .has_table = false,
-          .run = run_update};
+       .has_table = false,
+       .run = run_update},
+      shared_keys_but({"recipe"}));
 }
 
 }  // namespace commands

@@ -37,7 +37,7 @@ def build(
 
 def dry_run(sources: object, *, comm: Communicator | None = None, **flags: Any) -> dict[str, Any]:
     """What that build would need: its shape, memory and disk, and an #SBATCH header."""
-    return dict(run("build", None, sources, comm=comm, **{"dry_run": True, **flags}))
+    return dict(run("build", None, sources, comm=comm, dry_run=True, **flags))
 
 
 def split(

@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -54,22 +53,17 @@ def _is_table(value: object) -> bool:
     return isinstance(value, (pd.DataFrame, pd.Series, np.ndarray))
 
 
-def _paths(name: str, value: object, key: str | None, frames: Frames) -> list[str]:
-    if name != "output" and _is_table(value):
-        return [
-            frames.source(name, value, {}) if name == "remove" else frames.file(name, value, key)
-        ]
-    if is_path(value) or not isinstance(value, Iterable):
-        return [_text(value)]
-    return [path for each in value for path in _paths(name, each, key, frames)]
-
-
 def _texts(
     argument: Mapping[str, str], value: object, key: str | None, frames: Frames
 ) -> list[str]:
-    if argument["type"] == "file":
-        return _paths(argument["name"], value, key, frames)
-    texts = [_text(each) for each in flattened([value])]
+    name = argument["name"]
+    if argument["type"] == "file" and name != "output" and _is_table(value):
+        return [
+            frames.source(name, value, {}) if name == "remove" else frames.file(name, value, key)
+        ]
+    if isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
+        return [_text(value)]
+    texts = [text for each in value for text in _texts(argument, each, key, frames)]
     return [",".join(texts)] if "," in argument["values"] else texts
 
 
@@ -185,14 +179,16 @@ def offer_commands(owner: object, of_model: bool) -> None:
         def function(*operands: Any, **keywords: Any) -> Any:
             return run(name, *(operands if of_model else (None, *operands)), **keywords)
 
-        function.__name__, function.__doc__ = name, _native.commands[name]["summary"]
+        function.__name__ = name
         return function
 
     for name, command in _native.commands.items():
         if command["takes_model"] != of_model:
             continue
         function = getattr(owner, name, None) or function_for(name)
-        lines = [f"{keyword}: {each['help']}" for keyword, each in command["keywords"].items()]
-        listed = textwrap.indent("\n".join(lines), "    ")
-        function.__doc__ = f"{inspect.getdoc(function)}\n\nKeywords, from the flags:\n{listed}"
+        listed = "".join(
+            f"\n    {key}: {each['help']}" for key, each in command["keywords"].items()
+        )
+        summary = inspect.getdoc(function) or command["summary"]
+        function.__doc__ = f"{summary}\n\nKeywords, from the flags:{listed}"
         setattr(owner, name, function)

@@ -19,6 +19,7 @@ from ._watching import Watcher, warn
 
 # A label may be given as a number, as the rows of a matrix are.
 Label = str | bytes | int | float
+Labels = Label | Iterable[Label]
 
 
 class Model:
@@ -48,24 +49,16 @@ class Model:
         """A learned model's most confident rules, in words."""
         return run("info", self, rules=True, top=top)
 
-    def similar(
-        self, *concepts: Label | Iterable[Label], top: int = 10, **flags: Any
-    ) -> pd.DataFrame:
-        """The neighbours of a concept, or of several added up."""
+    def similar(self, *concepts: Labels, top: int = 10, **flags: Any) -> pd.DataFrame:
         return run("similar", self, concepts, top=top, **flags)
 
-    def related(
-        self, *concepts: Label | Iterable[Label], top: int = 10, **flags: Any
-    ) -> pd.DataFrame:
-        """What activation reaches as it spreads from the concepts."""
+    def related(self, *concepts: Labels, top: int = 10, **flags: Any) -> pd.DataFrame:
         return run("related", self, concepts, top=top, **flags)
 
     def analogy(self, a: Label, b: Label, c: Label, top: int = 10, **flags: Any) -> pd.DataFrame:
-        """`a` is to `b` as `c` is to what?"""
         return run("analogy", self, a, b, c, top=top, **flags)
 
     def known(self, concept: Label, top: int = 10) -> pd.DataFrame:
-        """What the sources say of a concept, the heaviest first."""
         return run("known", self, concept, top=top)
 
     def predict(
@@ -91,26 +84,19 @@ class Model:
         _warn_of(said["errors"], "rows have no score")
         _warn_of(list(dict.fromkeys(said["warnings"])), "warnings were given")
         scored = scored.drop(columns=["start", "relation", "end"], errors="ignore")
-        return asked.assign(
-            **{"score": np.nan, **{name: column.to_numpy() for name, column in scored.items()}}
-        )
+        return asked.assign(**{"score": np.nan, **{name: scored[name].values for name in scored}})
 
     def axes(self, count: int | None = None, top: int = 10, **flags: Any) -> pd.DataFrame:
-        """The ends of each axis, or each topic's words, phrases and documents."""
         return run("axes", self, count=count, top=top, **flags)
 
     def search(self, text: str, top: int = 10, **flags: Any) -> pd.DataFrame:
-        """Ranks documents for a query."""
         if "queries" in flags:
             raise UsageError(
                 "search takes one text; call it for each query, or measure them with evaluate"
             )
         return run("search", self, text, top=top, **flags)
 
-    def recommend(
-        self, *liked: Label | Iterable[Label], top: int = 10, **flags: Any
-    ) -> pd.DataFrame:
-        """Ranks documents for a reader who liked these."""
+    def recommend(self, *liked: Labels, top: int = 10, **flags: Any) -> pd.DataFrame:
         return run("recommend", self, liked, top=top, **flags)
 
     def infer(self, data: object, top: int = 5, **flags: Any) -> pd.DataFrame:
@@ -118,7 +104,6 @@ class Model:
         return run("infer", self, data, top=top, **flags)
 
     def classify(self, documents: object, top: int = 10, **flags: Any) -> pd.DataFrame:
-        """Each document's labels and its tree of categories, in the order given."""
         return run("classify", self, documents, top=top, **flags)
 
     def evaluate(self, **tests: Any) -> Any:
@@ -153,9 +138,8 @@ class Model:
         `kind` is concept, feature, document or column. `scale` is sigma (times the singular values),
         none or unit. `aligned` turns them onto the axes of the first model in a line of updates.
         """
-        return self._vectors(
-            None if labels is None else labels_of(flattened([labels])), kind, scale, in_, aligned
-        )[1]
+        wanted = None if labels is None else labels_of(flattened([labels]))
+        return self._vectors(wanted, kind, scale, in_, aligned)[1]
 
     def labels(self, *, kind: str | None = None, in_: str | None = None) -> list[str]:
         """All labels of a kind, sorted as text."""
@@ -177,13 +161,11 @@ class Model:
         return keyed
 
     def export(self, output: PathLike, format: str, **flags: Any) -> None:
-        """Writes word2vec, tsv, npy, mtx or a slim model."""
         if flags.get("labels") is not None and not is_path(flags["labels"]):
             flags["labels"] = pd.Series(labels_of(flattened([flags["labels"]])), dtype=object)
         run("export", self, output=output, format=format, **flags)
 
     def report(self, output: PathLike) -> None:
-        """Draws the model in one HTML page."""
         run("report", self, output=output)
 
     def learn(self, output: PathLike, *, comm: Communicator | None = None, **flags: Any) -> "Model":
@@ -201,19 +183,16 @@ class Model:
     def complete(
         self, top: int | None = None, *, comm: Communicator | None = None, **flags: Any
     ) -> pd.DataFrame:
-        """The likeliest missing assertions of the whole base."""
         return run("complete", self, top=top, comm=comm, **flags)
 
     def audit(
         self, top: int | None = None, *, comm: Communicator | None = None, **flags: Any
     ) -> pd.DataFrame:
-        """The stored assertions that the rest supports least, worst first."""
         return run("audit", self, top=top, comm=comm, **flags)
 
     def align(
         self, a: str, b: str, *, comm: Communicator | None = None, **flags: Any
     ) -> pd.DataFrame:
-        """Matches the unlinked concepts of source `a` with those of `b`."""
         return run("align", self, a, b, comm=comm, **flags)
 
     def _facts(self) -> dict[str, str]:
@@ -237,14 +216,12 @@ class Model:
         return f"<table><caption>{html.escape(self.path.name)}</caption>{rows}</table>"
 
 
+# A method without a docstring gets its command's summary.
 offer_commands(Model, of_model=True)
 
 
 def _warn_of(messages: Sequence[str], what: str) -> None:
     """One warning for what may have come ten thousand times."""
+    count = f"{len(messages):,} {what}; the first: " if len(messages) > 1 else ""
     if messages:
-        warn(
-            messages[0]
-            if len(messages) == 1
-            else f"{len(messages):,} {what}; the first: {messages[0]}"
-        )
+        warn(count + messages[0])

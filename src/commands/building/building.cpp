@@ -1,7 +1,6 @@
-#include "commands/building/options.hpp"
+#include "commands/building/building.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "api/asking/info.hpp"
 
@@ -33,8 +32,7 @@ void add_options(const recipe::Options<Owner>& options, bool is_per_source,
 
 }  // namespace
 
-std::vector<Argument> with_recipe_arguments(std::vector<Argument> own,
-                                            bool (*wanted)(const std::string& key)) {
+Command with_recipe(Command command, const std::function<bool(const std::string&)>& wanted) {
   static const std::vector<Argument> of_recipe = [] {
     std::vector<Argument> all;
     add_options(recipe::build_options(), false, all);
@@ -47,15 +45,19 @@ std::vector<Argument> with_recipe_arguments(std::vector<Argument> own,
     return all;
   }();
   for (const Argument& each : of_recipe) {
-    if (wanted(each.name) && std::ranges::count(own, each.name, &Argument::name) == 0)
-      own.push_back(each);
+    if (wanted(each.name) && command.argument(each.name) == nullptr)
+      command.arguments.push_back(each);
   }
-  return own;
+  command.takes = Takes::sources;
+  command.launch = Launch::always;
+  return command;
 }
 
-bool serves_one_build(const std::string& key) {
-  return std::ranges::count(recipe::learning_options(), key, &recipe::OptionInfo::name) > 0 ||
-         key == "align-to" || key == "checkpoint" || key == "checkpoint-every";
+std::function<bool(const std::string&)> shared_keys_but(std::vector<std::string> unwanted) {
+  unwanted.insert(unwanted.end(), {"align-to", "checkpoint", "checkpoint-every"});
+  for (const recipe::OptionInfo& option : recipe::learning_options())
+    unwanted.push_back(option.name);
+  return [unwanted](const std::string& key) { return std::ranges::count(unwanted, key) == 0; };
 }
 
 recipe::Settings settings_of(const Request& request) {
