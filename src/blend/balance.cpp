@@ -45,12 +45,13 @@ double magnitude(recipe::Balance balance, const std::vector<double>& values) {
 
 /// The user's weight for a block, and the part of it that is relative to its own source.
 double within_source(const recipe::Recipe& recipe, const model::BlockSummary& block) {
-  return block.role == model::Role::neighbours ? recipe.owner_of(block.name).neighbours.value_or(0)
-                                               : 1;
+  return block.role == model::BlockRole::neighbours
+             ? recipe.owner_of(block.name).neighbours.value_or(0)
+             : 1;
 }
 
 double user_weight(const recipe::Recipe& recipe, const model::BlockSummary& block) {
-  if (block.role != model::Role::bridge)
+  if (block.role != model::BlockRole::bridge)
     return recipe.owner_of(block.name).weight * within_source(recipe, block);
   return std::ranges::find(recipe.bridges, block.name, &recipe::Bridge::name)->weight;
 }

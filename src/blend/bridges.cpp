@@ -146,7 +146,7 @@ void lay_untransposed(Blend& blend, const recipe::Recipe& recipe, const recipe::
     reverse_links(blend, blend.blocks[place], cells);
     const Block reversed = append(std::exchange(cells, {}));
     for (const Block& block : blend.blocks) {
-      if (block.summary.role != model::Role::neighbours) continue;
+      if (block.summary.role != model::BlockRole::neighbours) continue;
       if (block.summary.name != bridge.to && block.summary.name != bridge.from) continue;
       const Block& links = block.summary.name == bridge.to ? blend.blocks[place] : reversed;
       translate_columns(blend, links, block, cells);

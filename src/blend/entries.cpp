@@ -83,7 +83,7 @@ SignedWeights gather_repeats(const KeyedCell*& next, const KeyedCell* end, bool 
 /// In a plain matrix or a corpus, a negative number is no denial. A transposed source has its
 /// assertions in the columns of concepts.
 bool holds_assertions(const UnsortedBlock& from, model::Slot slot) {
-  return from.summary.role == model::Role::source &&
+  return from.summary.role == model::BlockRole::source &&
          (model::is_feature(slot) || slot == model::slot_of(model::Kind::concept_label));
 }
 

@@ -9,7 +9,7 @@
 namespace blendspace::blend {
 
 Block neighbour_block(const Blend& blend, const Block& assertions) {
-  Block block{.summary = {.name = assertions.summary.name, .role = model::Role::neighbours}};
+  Block block{.summary = {.name = assertions.summary.name, .role = model::BlockRole::neighbours}};
   block.rows.reserve(assertions.rows.size() + blend.owned_count());
   block.values.reserve(block.rows.capacity());
   const hwy::Sorter sorter;

@@ -6,8 +6,6 @@
 #include <cstdint>
 #include <new>
 
-#include "core/page_recycling.hpp"
-
 namespace blendspace {
 namespace {
 

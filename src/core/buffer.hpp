@@ -32,6 +32,17 @@ struct PageAllocator {
 template <class T>
 using Buffer = std::vector<T, PageAllocator<T>>;
 
+/// While one lives, the large Buffers that this thread frees are kept for requests of the same
+/// size, which spares the system clearing them. A request of another size frees them all first, so
+/// the peak does not grow.
+class PageRecycling {
+ public:
+  PageRecycling();
+  PageRecycling(const PageRecycling&) = delete;
+  PageRecycling& operator=(const PageRecycling&) = delete;
+  ~PageRecycling();
+};
+
 /// Gives the whole huge pages between two addresses back to the system. Their contents are lost.
 void discard_pages(void* begin, void* end) noexcept;
 

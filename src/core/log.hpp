@@ -28,6 +28,19 @@ void quiet(bool on);
 /// Drops everything. Returns whether that was so before.
 bool silence(bool on);
 
+/// While it lives, nothing is logged. For side work on altered data, whose notes would pass for
+/// those of the user's own.
+class Silence {
+ public:
+  Silence() : was_silent_(silence(true)) {}
+  Silence(const Silence&) = delete;
+  Silence& operator=(const Silence&) = delete;
+  ~Silence() { silence(was_silent_); }
+
+ private:
+  bool was_silent_;
+};
+
 void note(std::string_view message);
 void warn(std::string_view message);
 

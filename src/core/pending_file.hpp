@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cerrno>
 #include <filesystem>
 #include <optional>
 #include <string_view>

@@ -19,7 +19,7 @@ class Lazy {
  public:
   template <class Make>
   const T& get(Make make) const {
-    if (const T* made = peek()) return *made;
+    if (const T* made = made_.load(std::memory_order_acquire)) return *made;
     const std::lock_guard lock(mutex_);
     if (!value_) {
       // Made in place, so that T need not be movable.
@@ -28,8 +28,6 @@ class Lazy {
     }
     return *value_;
   }
-  /// Null until it is made.
-  const T* peek() const { return made_.load(std::memory_order_acquire); }
 
  private:
   mutable std::mutex mutex_;

@@ -9,7 +9,7 @@
 /// Files for other tools. Each gets its name only when it is whole.
 namespace blendspace::exports {
 
-enum class Format { word2vec, tsv, npy, mtx, model };
+enum class FileFormat { word2vec, tsv, npy, mtx, model };
 enum class Scale { sigma, none, unit };
 inline constexpr const char* format_names = "word2vec|tsv|npy|mtx|model";
 inline constexpr const char* scale_names = "sigma|none|unit";
@@ -27,11 +27,11 @@ struct VectorChoice {
 Vectors chosen_vectors(query::Session& session, const VectorChoice& choice);
 
 /// The files beside `path` that a format puts its labels in.
-std::vector<std::string> label_files(Format format, const std::string& path);
+std::vector<std::string> label_files(FileFormat format, const std::string& path);
 
 /// Unless labels are given, word2vec leaves out what is not represented, since its readers divide
 /// by the length.
-void write_vectors(query::Session& session, const VectorChoice& choice, Format format,
+void write_vectors(query::Session& session, const VectorChoice& choice, FileFormat format,
                    const std::string& path);
 
 /// The weighted matrix that was factored, in Matrix Market's format.

@@ -106,9 +106,9 @@ std::string npy_header(std::size_t rows, std::size_t width) {
 
 }  // namespace
 
-std::vector<std::string> label_files(Format format, const std::string& path) {
-  if (format == Format::npy) return {path + ".rows.txt"};
-  if (format == Format::mtx) return {path + ".rows.txt", path + ".columns.txt"};
+std::vector<std::string> label_files(FileFormat format, const std::string& path) {
+  if (format == FileFormat::npy) return {path + ".rows.txt"};
+  if (format == FileFormat::mtx) return {path + ".rows.txt", path + ".columns.txt"};
   return {};
 }
 
@@ -123,7 +123,7 @@ Vectors chosen_vectors(query::Session& session, const VectorChoice& choice) {
   return vectors;
 }
 
-void write_vectors(query::Session& session, const VectorChoice& choice, Format format,
+void write_vectors(query::Session& session, const VectorChoice& choice, FileFormat format,
                    const std::string& path) {
   const model::Model& model = session.model;
   ExportedItems chosen(session, choice);
@@ -131,8 +131,8 @@ void write_vectors(query::Session& session, const VectorChoice& choice, Format f
   const std::size_t width = chosen.width();
 
   OutputFile out(path);
-  if (format == Format::npy) {
-    OutputFile labels(label_files(Format::npy, path)[0]);
+  if (format == FileFormat::npy) {
+    OutputFile labels(label_files(FileFormat::npy, path)[0]);
     out.write(npy_header(items.size(), width));
     for (const query::Item item : items) {
       const query::Vector vector = chosen.vector(item);
@@ -141,7 +141,7 @@ void write_vectors(query::Session& session, const VectorChoice& choice, Format f
     }
     return finish({&labels, &out});
   }
-  const bool is_tsv = format == Format::tsv;
+  const bool is_tsv = format == FileFormat::tsv;
   if (!is_tsv) {
     const auto unreached = std::erase_if(items, [&](query::Item item) {
       return choice.labels == nullptr && !chosen.is_represented(item);
@@ -172,8 +172,8 @@ void write_matrix(const model::Model& model, const std::string& path) {
     }
   };
   OutputFile out(path);
-  OutputFile rows(label_files(Format::mtx, path)[0]);
-  OutputFile columns(label_files(Format::mtx, path)[1]);
+  OutputFile rows(label_files(FileFormat::mtx, path)[0]);
+  OutputFile columns(label_files(FileFormat::mtx, path)[1]);
   Index cells = 0;
   for_each_cell([&](Index, Index, double) { ++cells; });
   out.write(fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n",

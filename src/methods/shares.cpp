@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "blend/normalize.hpp"
-#include "core/page_recycling.hpp"
+#include "core/buffer.hpp"
 #include "core/simd.hpp"
 
 namespace blendspace::methods {

@@ -12,9 +12,9 @@ namespace blendspace::model {
 NLOHMANN_JSON_SERIALIZE_ENUM(Content, {{Content::assertions, "assertions"},
                                        {Content::cells, "cells"},
                                        {Content::documents, "documents"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Role, {{Role::source, "source"},
-                                    {Role::neighbours, "neighbours"},
-                                    {Role::bridge, "bridge"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(BlockRole, {{BlockRole::source, "source"},
+                                         {BlockRole::neighbours, "neighbours"},
+                                         {BlockRole::bridge, "bridge"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Transform,
                              {{Transform::identity, "identity"}, {Transform::log1p, "log1p"}})
 

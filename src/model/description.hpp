@@ -71,7 +71,7 @@ struct SourceSummary {
 /// The position of the source that keeps this label apart, or -1.
 int source_keeping(std::string_view label, std::span<const SourceSummary> sources);
 
-enum class Role { source, neighbours, bridge };
+enum class BlockRole { source, neighbours, bridge };
 
 /// What is done to a raw value before it is scaled.
 enum class Transform { identity, log1p };
@@ -85,7 +85,7 @@ inline double transformed(Transform transform, double raw) {
 struct BlockSummary {
   /// The name of its source, or `A:B` for a bridge.
   std::string name;
-  Role role = Role::source;
+  BlockRole role = BlockRole::source;
   Transform transform = Transform::identity;
   double weight = 1;
   Index cells = 0;

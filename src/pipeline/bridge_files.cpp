@@ -22,7 +22,7 @@ blend::LooseBlock read_block(parallel::Comm comm, const recipe::Recipe& recipe,
   };
   ingest::Records links =
       ingest::read_bridge(comm, bridge.path, side(bridge.from), side(bridge.to));
-  blend::LooseBlock cells{.summary = {.name = bridge.name(), .role = model::Role::bridge},
+  blend::LooseBlock cells{.summary = {.name = bridge.name(), .role = model::BlockRole::bridge},
                           .slots = {model::slot_of(model::Kind::concept_label)}};
   for (std::size_t i = 0; i < links.labels.size(); ++i)
     cells.labels.push_back(fmt::format(

@@ -86,8 +86,8 @@ Records records_in(parallel::Comm comm, const parallel::ArraySource& stored, std
   return records;
 }
 
-Given::Given(parallel::Comm comm, std::size_t source, Records records,
-             const recipe::Reading& reading)
+GivenRecords::GivenRecords(parallel::Comm comm, std::size_t source, Records records,
+                           const recipe::Reading& reading)
     : source_(source), keeps_text_(reading.keep_text) {
   for (const auto& [name, table] : ingest::pair_tables) tables_.*table = std::move(records.*table);
   for (const auto& [path, table] : update_tables) tables_.*table = std::move(records.*table);
@@ -105,13 +105,13 @@ Given::Given(parallel::Comm comm, std::size_t source, Records records,
   normalize(cells, cells.blocks[0], recipe::Normalize::none);
 }
 
-void Given::take_found_concepts(std::vector<Records>& sources) {
+void GivenRecords::take_found_concepts(std::vector<Records>& sources) {
   if (keeps_text_) return;
   tables_.sought_concepts = std::exchange(sources[source_].sought_concepts, {});
   tables_.found_concepts = std::exchange(sources[source_].found_concepts, {});
 }
 
-void Given::save(parallel::ArraySink& sink) const {
+void GivenRecords::save(parallel::ArraySink& sink) const {
   parallel::GroupSink group(sink, model::schema::given(source_));
   group.write_once(model::schema::word_order_mark,
                    std::array{static_cast<std::uint8_t>(keeps_text_)});
@@ -129,8 +129,8 @@ void Given::save(parallel::ArraySink& sink) const {
   }
 }
 
-Records Given::load(parallel::Comm comm, const store::Reader& stored, std::size_t source,
-                    const model::SourceSummary& summary) {
+Records GivenRecords::load(parallel::Comm comm, const store::Reader& stored, std::size_t source,
+                           const model::SourceSummary& summary) {
   const parallel::GroupSource group(stored, model::schema::given(source));
   Records records{
       .content = summary.content, .account = summary.account, .analysis = summary.analysis};

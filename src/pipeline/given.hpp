@@ -14,11 +14,11 @@ namespace blendspace::pipeline {
 
 /// A source's records as they were given (ingest/ingest.hpp), where its cells are not just those.
 /// They wait here to be stored under /given, so that an update can derive the cells afresh.
-class Given {
+class GivenRecords {
  public:
   /// Collective. Without --keep-text, each text is stored as a bag of words.
-  Given(parallel::Comm comm, std::size_t source, ingest::Records records,
-        const recipe::Reading& reading);
+  GivenRecords(parallel::Comm comm, std::size_t source, ingest::Records records,
+               const recipe::Reading& reading);
 
   /// Local. Of `sources`, once their terms have been counted.
   void take_found_concepts(std::vector<ingest::Records>& sources);

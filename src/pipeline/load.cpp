@@ -17,9 +17,9 @@ namespace {
 
 using ingest::Records;
 
-std::vector<Given> keep_given(parallel::Comm comm, const recipe::Recipe& recipe,
-                              const std::vector<Records>& sources) {
-  std::vector<Given> kept;
+std::vector<GivenRecords> keep_given(parallel::Comm comm, const recipe::Recipe& recipe,
+                                     const std::vector<Records>& sources) {
+  std::vector<GivenRecords> kept;
   for (std::size_t s = 0; s < sources.size(); ++s) {
     const Records& records = sources[s];
     const recipe::Reading& reading = recipe.sources[s].reading;
@@ -86,7 +86,7 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
   for (std::size_t s = 0; s < given.size(); ++s) forget_orphans(comm, recipe.sources[s], given[s]);
   if (for_updates) loaded.tables.given = keep_given(comm, recipe, given);
   ingest::derive(comm, recipe, given);
-  for (Given& kept : loaded.tables.given) kept.take_found_concepts(given);
+  for (GivenRecords& kept : loaded.tables.given) kept.take_found_concepts(given);
 
   std::vector<blend::LooseBlock> bridges = load_bridges(comm, recipe, given, loaded.tables);
   for (const Records& records : given) add_used_relations(records, loaded.relations);

@@ -26,7 +26,7 @@ struct SideTables {
   StringPairs links;
   StringPairs non_matches;
   /// What an update will need.
-  std::vector<Given> given;
+  std::vector<GivenRecords> given;
 };
 
 /// Sources as they were read, one block each and then one for each bridge's links.

@@ -71,8 +71,7 @@ Earlier load_earlier(const Prepared& prepared, const std::string& path) {
     const store::Reader model(path);
     model::require_model(model.file());
     earlier.model_id = model.file().attribute("model_id");
-    const Buffer<double> values = model.read<double>(model::schema::singular_values);
-    earlier.values.assign(values.begin(), values.end());
+    earlier.values = model.file().whole<double>(model::schema::singular_values);
     if (const char* rotation = model::aligning_rotation(model.file()))
       earlier.to_first = model.read<double>(rotation);
     const auto& share = earlier.old_rows =
@@ -128,8 +127,8 @@ double write_alignment(parallel::ArraySink& model, const methods::Factorization&
   return before > 0 ? std::sqrt(std::max(0.0, before + now - 2 * agreement) / before) : 1;
 }
 
-double write_standing_still(parallel::ArraySink& model, const methods::Factorization& factors,
-                            const Earlier& earlier) {
+double write_identity_alignment(parallel::ArraySink& model, const methods::Factorization& factors,
+                                const Earlier& earlier) {
   const std::size_t k = earlier.values.size();
   std::vector<double> identity(k * k, 0.0);
   for (std::size_t j = 0; j < k; ++j) identity[j * k + j] = 1;

@@ -33,7 +33,7 @@ double write_alignment(parallel::ArraySink& model, const methods::Factorization&
                        const Earlier& earlier);
 
 /// Collective. The same for factors on the earlier model's own axes, for which R is the identity.
-double write_standing_still(parallel::ArraySink& model, const methods::Factorization& factors,
-                            const Earlier& earlier);
+double write_identity_alignment(parallel::ArraySink& model, const methods::Factorization& factors,
+                                const Earlier& earlier);
 
 }  // namespace blendspace::pipeline

@@ -25,7 +25,7 @@ constexpr double sampled_records = 3e6;
 constexpr std::size_t sampled_shards = 32;
 
 /// Counts the distinct things in a sample, and how many of them came once and twice.
-class Census {
+class DistinctCounter {
  public:
   void add(std::uint64_t code) { codes_.push_back(code); }
 
@@ -88,8 +88,8 @@ class SampleSink : public input::Sink {
                     double /*value*/) override {}
 
   Shape shape;
-  Census rows;
-  Census columns;
+  DistinctCounter rows;
+  DistinctCounter columns;
   double documents = 0;
 
  private:

@@ -62,7 +62,7 @@ void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
     save_pairs(sink, prepared.tables.links, model::schema::links);
     save_pairs(sink, prepared.tables.non_matches, model::schema::non_matches);
   }
-  for (const Given& given : prepared.tables.given) given.save(sink);
+  for (const GivenRecords& given : prepared.tables.given) given.save(sink);
   ingest::save_frames(sink, prepared.recipe);
   sink.write_once(model::schema::recipe, to_toml(with_absolute_paths(prepared.recipe)));
 }
@@ -87,18 +87,14 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
   std::vector<std::string> last_names;
   std::vector<std::string> relations;
   comm.agree([&] {
-    const auto numbers = [&](const std::string& path) {
-      const Buffer<double> values = saved.read<double>(path);
-      return std::vector(values.begin(), values.end());
-    };
     prepared.description =
         model::description_from_json(saved.file().text(model::schema::description));
     relations = blend::load_relations(saved);
     const model::Strings lasts(saved.file(), "/last_names");
     for (Index r = 0; r < lasts.size(); ++r) last_names.emplace_back(lasts[r]);
-    prepared.balance.weights = numbers("/balance");
+    prepared.balance.weights = saved.file().whole<double>("/balance");
     for (std::size_t s = 0; saved.has(own_spectrum_path(s)); ++s) {
-      prepared.balance.own_spectra.push_back(numbers(own_spectrum_path(s)));
+      prepared.balance.own_spectra.push_back(saved.file().whole<double>(own_spectrum_path(s)));
     }
   });
   resolve_symmetric(prepared.recipe, relations);

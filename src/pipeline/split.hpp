@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "blendspace/measures.hpp"
 #include "parallel/comm.hpp"
 #include "recipe/recipe.hpp"

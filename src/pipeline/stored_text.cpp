@@ -45,7 +45,7 @@ void use_word_order(parallel::Comm comm, const parallel::ArraySource& stored,
   if (corpora.empty()) return;
   if (recipe.has_topics()) loaded.phrases = find_phrases(comm, corpora);
   if (!knowledge.empty()) count_terms(comm, corpora, knowledge);
-  for (Given& given : loaded.given) given.take_found_concepts(texts);
+  for (GivenRecords& given : loaded.given) given.take_found_concepts(texts);
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ GivenAndPhrases load_given_and_phrases(parallel::Comm comm, const store::Reader&
     bool is_stored = false;
     comm.agree([&] { is_stored = stored.has(model::schema::given(s)); });
     if (!is_stored) continue;
-    Records records = Given::load(comm, stored, s, description.sources[s]);
+    Records records = GivenRecords::load(comm, stored, s, description.sources[s]);
     if (drops_order && records.has_text()) texts[s] = records;
     loaded.given.emplace_back(comm, s, std::move(records), recipe.sources[s].reading);
   }
@@ -115,7 +115,7 @@ void copy_without_word_order(const store::Reader& from, parallel::ArraySink& to,
            });
   });
   const GivenAndPhrases loaded = load_given_and_phrases(to.comm(), from, recipe, description);
-  for (const Given& given : loaded.given) given.save(to);
+  for (const GivenRecords& given : loaded.given) given.save(to);
   save_phrases(to, loaded.phrases);
 }
 

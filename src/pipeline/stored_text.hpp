@@ -18,7 +18,7 @@ void save_phrases(parallel::ArraySink& sink, const StringPairs& phrases);
 StringPairs load_phrases(parallel::Comm comm, const store::Reader& stored);
 
 struct GivenAndPhrases {
-  std::vector<Given> given;
+  std::vector<GivenRecords> given;
   StringPairs phrases;
 };
 

@@ -29,17 +29,17 @@ namespace {
 
 class Tuner {
  public:
-  Tuner(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& yardstick)
+  Tuner(parallel::Comm comm, const recipe::Recipe& recipe, const TuningCriterion& criterion)
       : comm_(comm),
-        yardstick_(yardstick),
+        criterion_(criterion),
         prepared_(assemble_sources(comm, recipe,
                                    load_sources(comm, recipe, read_given(comm, recipe), false))) {
-    if (yardstick.similarity.empty() && yardstick.ratings.empty() &&
-        yardstick.translations.empty()) {
+    if (criterion.similarity.empty() && criterion.ratings.empty() &&
+        criterion.translations.empty()) {
       held_out_ =
           recipe.collective.validation.empty()
               ? sample_assertions(
-                    prepared_, yardstick.target.empty() ? 0 : recipe.source_index(yardstick.target))
+                    prepared_, criterion.target.empty() ? 0 : recipe.source_index(criterion.target))
               : read_validation(prepared_);
       withhold(prepared_, held_out_);
       log::note(fmt::format("held {} assertions out of every source",
@@ -49,7 +49,7 @@ class Tuner {
     prepared_.balance = balance_blocks(prepared_.blend, prepared_.recipe);
     prepared_.recipe.output = scratch_.emplace(comm, recipe.output).path();
     // The columns' vectors serve predictions alone.
-    if (held_out_.empty() && yardstick.ratings.empty() && recipe.bridges.empty())
+    if (held_out_.empty() && criterion.ratings.empty() && recipe.bridges.empty())
       prepared_.recipe.store = recipe::Store::rows;
   }
 
@@ -104,16 +104,16 @@ class Tuner {
   }
 
   Figures measure_on_file(query::Session& session) const {
-    if (!yardstick_.similarity.empty()) return evaluate::similarity(session, yardstick_.similarity);
-    if (!yardstick_.ratings.empty())
-      return evaluate::ratings(session, yardstick_.ratings, query::Basis::all);
-    return evaluate::translations(session, yardstick_.translations);
+    if (!criterion_.similarity.empty()) return evaluate::similarity(session, criterion_.similarity);
+    if (!criterion_.ratings.empty())
+      return evaluate::ratings(session, criterion_.ratings, query::Basis::all);
+    return evaluate::translations(session, criterion_.translations);
   }
 
   double score() {
     double mine = 0;
-    tuned.measure = !yardstick_.similarity.empty() ? "spearman"
-                    : !yardstick_.ratings.empty()  ? "agreement"
+    tuned.measure = !criterion_.similarity.empty() ? "spearman"
+                    : !criterion_.ratings.empty()  ? "agreement"
                                                    : "mrr";
     comm_.agree([&] {
       if (held_out_.empty() && !comm_.is_root()) return;
@@ -135,7 +135,7 @@ class Tuner {
   }
 
   parallel::Comm comm_;
-  const Yardstick& yardstick_;
+  const TuningCriterion& criterion_;
   Prepared prepared_;
   std::vector<LabelledTriple> held_out_;
   std::optional<store::ScratchName> scratch_;
@@ -183,23 +183,23 @@ void choose_rank(Tuner& tuner, const recipe::Recipe& recipe) {
 
 }  // namespace
 
-Tuned tune(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& yardstick) {
+Tuned tune(parallel::Comm comm, const recipe::Recipe& recipe, const TuningCriterion& criterion) {
   const input::PipeScope pipes(comm.size());
   validate(recipe);
   check_method_options(recipe, true);
   if (recipe.method == recipe::Method::pca)
     fail<UsageError>("tune needs --method svd, cmf, lda or plsa");
   std::vector<std::string> inputs = recipe::input_paths(recipe);
-  inputs.insert(inputs.end(), {yardstick.similarity, yardstick.ratings, yardstick.translations});
+  inputs.insert(inputs.end(), {criterion.similarity, criterion.ratings, criterion.translations});
   // The comparison of topic counts is worth having without a recipe.
   if (!recipe.output.empty() || !recipe.has_topics())
     check_output(comm, recipe.output, inputs, true);
-  if (recipe.has_topics()) return compare_topic_counts(comm, recipe, yardstick.ranks);
-  if (!yardstick.ranks.empty() && recipe.sources.size() > 1)
+  if (recipe.has_topics()) return compare_topic_counts(comm, recipe, criterion.ranks);
+  if (!criterion.ranks.empty() && recipe.sources.size() > 1)
     fail<UsageError>("with several sources tune chooses their weights; give one -k");
-  Tuner tuner(comm, recipe, yardstick);
-  if (!yardstick.ranks.empty()) {
-    for (const Index rank : yardstick.ranks)
+  Tuner tuner(comm, recipe, criterion);
+  if (!criterion.ranks.empty()) {
+    for (const Index rank : criterion.ranks)
       tuner.tries({recipe.sources.front().weight}, std::min(rank, tuner.most_axes()));
   } else if (recipe.sources.size() == 1) {
     choose_rank(tuner, recipe);

@@ -11,7 +11,7 @@ namespace blendspace::pipeline {
 
 /// What weights are judged on. With no file here, it is the filtered MRR of the recipe's validation
 /// triples, or else of assertions held out of `target`.
-struct Yardstick {
+struct TuningCriterion {
   std::string similarity;
   std::string ratings;
   std::string translations;
@@ -24,6 +24,6 @@ struct Yardstick {
 /// Collective. Searches one weight at a time, on a logarithmic scale, with the first source's held
 /// fixed. For a single source it chooses k instead. The data is read once; each trial's model is
 /// written beside `recipe.output` and removed.
-Tuned tune(parallel::Comm comm, const recipe::Recipe& recipe, const Yardstick& yardstick);
+Tuned tune(parallel::Comm comm, const recipe::Recipe& recipe, const TuningCriterion& criterion);
 
 }  // namespace blendspace::pipeline

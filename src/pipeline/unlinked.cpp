@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "blend/stored.hpp"
-#include "core/silence.hpp"
+#include "core/log.hpp"
 #include "model/schema.hpp"
 #include "pipeline/build.hpp"
 #include "store/reader.hpp"
@@ -19,7 +19,7 @@ constexpr double rough_tolerance = 1e-2;
 
 blend::LooseBlock kept_links(const recipe::Bridge& bridge, const StringPairs& links,
                              const LinkFilter& keeps) {
-  blend::LooseBlock block{.summary = {.name = bridge.name(), .role = model::Role::bridge},
+  blend::LooseBlock block{.summary = {.name = bridge.name(), .role = model::BlockRole::bridge},
                           .slots = {model::slot_of(model::Kind::concept_label)}};
   Buffer<Record>& records = block.pieces.emplace_back();
   for (std::size_t i = 0; i < links.size(); ++i) {

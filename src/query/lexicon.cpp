@@ -166,6 +166,7 @@ std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
 
 std::string Lexicon::taken_as(std::string_view text, std::span<const Item> items) const {
   std::vector<std::string> labels;
+  labels.reserve(items.size());
   for (const Item item : items) labels.push_back("'" + model_.label(item) + "'");
   return fmt::format("the model has no '{}', so it was taken as {}", text::clean_label(text),
                      join(labels, " and "));

@@ -10,7 +10,7 @@ using model::Item;
 using Cells = std::map<Item, double>;
 
 /// The raw cells, by row, that the blocks of one role have in a concept's column of this kind.
-Cells cells_of(const model::Model& model, Item named, model::Kind kind, model::Role role) {
+Cells cells_of(const model::Model& model, Item named, model::Kind kind, model::BlockRole role) {
   Cells cells;
   const Item column = model.find_column(model.label(named), model::slot_of(kind));
   if (column == model::no_item) return cells;
@@ -25,9 +25,9 @@ Cells cells_of(const model::Model& model, Item named, model::Kind kind, model::R
 
 /// A link copies one concept's neighbour column, which lists the concept itself, to the other.
 bool carried_neighbours(const model::Model& model, Item from, Item to) {
-  const Cells own = cells_of(model, from, model::Kind::neighbour, model::Role::neighbours);
+  const Cells own = cells_of(model, from, model::Kind::neighbour, model::BlockRole::neighbours);
   if (own.empty()) return true;
-  Cells carried = cells_of(model, to, model::Kind::neighbour, model::Role::bridge);
+  Cells carried = cells_of(model, to, model::Kind::neighbour, model::BlockRole::bridge);
   const bool may_have_cancelled =
       std::ranges::any_of(carried, [](const auto& cell) { return cell.second < 0; });
   return carried[from] > 0 &&
@@ -42,7 +42,8 @@ OlderLinks::OlderLinks(const model::Model& model) : model_(model) {
   in_source_.resize(model.description.rows);
   in_bridge_.resize(model.description.rows);
   for (const model::StoredBlock& block : model.blocks) {
-    std::vector<bool>& marks = block.summary.role == model::Role::bridge ? in_bridge_ : in_source_;
+    std::vector<bool>& marks =
+        block.summary.role == model::BlockRole::bridge ? in_bridge_ : in_source_;
     for (Index i = 0; i < block.rows.size(); ++i) {
       if (block.values[i] > 0) marks[block.rows[i]] = true;
     }
@@ -57,7 +58,7 @@ bool OlderLinks::was_match(Item from, Item to) const {
     return carried_neighbours(model_, from, to) && carried_neighbours(model_, to, from);
   // The transposed layout has the links themselves as cells.
   const auto [row, column] = std::minmax(from, to);
-  return cells_of(model_, column, model::Kind::concept_label, model::Role::bridge)[row] > 0;
+  return cells_of(model_, column, model::Kind::concept_label, model::BlockRole::bridge)[row] > 0;
 }
 
 }  // namespace blendspace::query

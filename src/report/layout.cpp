@@ -12,8 +12,8 @@ namespace {
 
 constexpr int steps = 600;
 /// At first neighbours attract more, so that groups form before they have to make room.
-constexpr int gathering_steps = 150;
-constexpr float gathering_attraction = 8;
+constexpr int exaggerated_steps = 150;
+constexpr float early_exaggeration = 8;
 constexpr float momentum = 0.8F;
 /// The neighbour of this rank attracts half as much as the first.
 constexpr float half_rank = 7;
@@ -139,7 +139,7 @@ std::vector<Point> lay_out(const std::vector<NeighbourLists>& rankings) {
   Cloud speed(count);
   for (int step = 0; step < steps; ++step) {
     check_in();
-    const float attraction = step < gathering_steps ? gathering_attraction : 1;
+    const float attraction = step < exaggerated_steps ? early_exaggeration : 1;
     Cloud force = repulsion(at);
     add_attraction(springs, attraction, at, force);
     for (const auto axis : {&Cloud::x, &Cloud::y}) {

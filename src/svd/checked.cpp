@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/page_recycling.hpp"
+#include "core/buffer.hpp"
 #include "svd/block/polish.hpp"
 
 namespace blendspace::svd {

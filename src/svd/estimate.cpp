@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/buffer.hpp"
 #include "core/listener.hpp"
-#include "core/page_recycling.hpp"
 #include "core/random.hpp"
 #include "linalg/dense.hpp"
 #include "linalg/petsc_matrix.hpp"

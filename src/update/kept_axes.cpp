@@ -254,7 +254,7 @@ methods::Factorization place_on_kept_axes(const methods::Job& job, const methods
   model::Description& description = job.description;
   for (const char* path : {schema::shares, schema::losses, schema::union_spectrum})
     copy_if_stored(old.model, job.model, path);
-  description.figures["drift"] = write_standing_still(job.model, factors, earlier);
+  description.figures["drift"] = write_identity_alignment(job.model, factors, earlier);
   const double worst = std::ranges::max(factors.residuals);
   const bool is_due = !(worst <= residual_that_calls_for_a_solve);
   description.figures["rebuild_due"] = is_due ? 1 : 0;

@@ -16,7 +16,6 @@
 #include "parallel/join.hpp"
 #include "pipeline/given.hpp"
 #include "pipeline/pairs.hpp"
-#include "pipeline/stored_text.hpp"
 #include "recipe/settings.hpp"
 
 namespace blendspace::updating {
@@ -163,14 +162,6 @@ std::string StoredSources::changed_rule(std::size_t source) const {
   return changed;
 }
 
-void StoredSources::require_same_rules(std::size_t source) const {
-  if (const std::string changed = changed_rule(source); !changed.empty())
-    fail(
-        "the {} of source {} has changed since its old records were read, so new ones would follow "
-        "other rules; restore it, or run `blendspace build`",
-        changed, description.sources[source].name);
-}
-
 /// For a source whose texts are stored as bags. Their files have the order of their words.
 Records StoredSources::with_order_if_needed(std::size_t source, const Plan& plan) const {
   const auto any_reading = [&](auto holds) {
@@ -192,14 +183,16 @@ Records StoredSources::with_order_if_needed(std::size_t source, const Plan& plan
         "topics are those of a rebuild, but may be shown with fewer phrases; for all of them, put "
         "back the files that `blendspace info --recipe` names, or build with --keep-text",
         summary.name));
-  return pipeline::Given::load(comm_, *reader_, source, summary);
+  return pipeline::GivenRecords::load(comm_, *reader_, source, summary);
 }
-
-StringPairs StoredSources::phrases() const { return pipeline::load_phrases(comm_, *reader_); }
 
 Records StoredSources::given(std::size_t source, const Plan& plan) const {
   const model::SourceSummary& summary = description.sources[source];
-  if (plan.changes_it) require_same_rules(source);
+  if (const std::string changed = plan.changes_it ? changed_rule(source) : ""; !changed.empty())
+    fail(
+        "the {} of source {} has changed since its old records were read, so new ones would follow "
+        "other rules; restore it, or run `blendspace build`",
+        changed, summary.name);
   bool is_stored = false;
   bool has_bags = false;
   comm_.agree([&] {
@@ -208,7 +201,7 @@ Records StoredSources::given(std::size_t source, const Plan& plan) const {
   });
   if (is_stored)
     return has_bags ? with_order_if_needed(source, plan)
-                    : pipeline::Given::load(comm_, *reader_, source, summary);
+                    : pipeline::GivenRecords::load(comm_, *reader_, source, summary);
   if (!ingest::options_alter(recipe, source, summary.content, !summary.analysis.stem.empty())) {
     Records records = pipeline::records_in(comm_, *reader_, source, summary, summary.prefix());
     drop_unused(records);

@@ -34,8 +34,7 @@ class StoredSources {
   /// Collective. The given records of the source at this position.
   /// @throws InputError if they cannot be had, so that the result would not be that of a rebuild.
   ingest::Records given(std::size_t source, const Plan& plan) const;
-  /// Collective. An even share of a topic model's phrases.
-  StringPairs phrases() const;
+  const store::Reader& reader() const { return *reader_; }
 
   recipe::Recipe recipe;
   model::Description description;
@@ -46,8 +45,8 @@ class StoredSources {
   ingest::Records read_again(std::size_t source, const recipe::Source& files) const;
   ingest::Records from_final_cells(std::size_t source, const Plan& plan) const;
   ingest::Records with_order_if_needed(std::size_t source, const Plan& plan) const;
+  /// Which of the files that say how the source is read has changed since; empty if none has.
   std::string changed_rule(std::size_t source) const;
-  void require_same_rules(std::size_t source) const;
 
   parallel::Comm comm_;
   std::unique_ptr<store::Reader> reader_;

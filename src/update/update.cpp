@@ -16,6 +16,7 @@
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/learn.hpp"
+#include "pipeline/stored_text.hpp"
 #include "pipeline/unused_options.hpp"
 #include "store/scratch.hpp"
 #include "update/kept_axes.hpp"
@@ -32,13 +33,13 @@ using model::Content;
 /// Takes a model's given records through one update, and writes each step into the recipe.
 class Editor {
  public:
-  Editor(parallel::Comm comm, const StoredSources& stored, UpdatePlan plan, const Request& request)
+  Editor(parallel::Comm comm, const StoredSources& stored, UpdatePlan plan, const UpdateJob& job)
       : recipe(std::move(plan.recipe)),
         comm_(comm),
         stored_(stored),
         additions_(std::move(plan.additions)) {
     std::vector<std::string> removals;
-    for (const std::string& argument : request.removed) {
+    for (const std::string& argument : job.removed) {
       if (!names_source(stored.recipe, argument)) {
         removals.push_back(argument);
         continue;
@@ -46,7 +47,7 @@ class Editor {
       changed += stored.description.sources[stored.recipe.source_index(argument)].account.used;
     }
     std::vector<Records> new_sources = read_new_sources();
-    restore(new_sources, removals, !request.added.empty() || !request.removed.empty());
+    restore(new_sources, removals, !job.added.empty() || !job.removed.empty());
     std::ranges::move(new_sources, std::back_inserter(given));
     for (const std::string& argument : removals) remove(argument);
     for (std::size_t s = 0; s < additions_.size(); ++s) {
@@ -54,7 +55,7 @@ class Editor {
       require_records(s);
     }
     if (const auto corpus = std::ranges::find_if(given, &Records::has_text); corpus != given.end())
-      corpus->phrases = stored.phrases();
+      corpus->phrases = pipeline::load_phrases(comm, stored.reader());
   }
 
   recipe::Recipe recipe;
@@ -248,19 +249,17 @@ void describe_change(const model::Description& before, Index changed, model::Des
 }
 
 /// The factors of the earlier model are the start, where the method can use them.
-void factor_again(pipeline::Prepared& prepared, pipeline::Phases& phases, const Request& request,
-                  Index changed, const std::string& temporary_path) {
+void factor_again(pipeline::Prepared& prepared, pipeline::Phases& phases, const UpdateJob& job,
+                  const store::Reader& model, Index changed, const std::string& temporary_path) {
   parallel::Checkpoints none;
   if (methods::method_for(prepared.recipe.method).takes_counts)
     return finish(prepared, phases, {.checkpoints = none, .temporary_path = temporary_path});
-  const pipeline::Earlier earlier = load_earlier(prepared, request.model);
-  if (request.keeps_axes) {
-    std::optional<store::Reader> model;
-    prepared.blend.comm.agree([&] { model.emplace(request.model); });
-    const methods::OldSpace old = compare_with_old(prepared, model.value(), earlier);
+  const pipeline::Earlier earlier = load_earlier(prepared, job.model);
+  if (job.keeps_axes) {
+    const methods::OldSpace old = compare_with_old(prepared, model, earlier);
     phases.end("compare");
-    const auto place = [&](const methods::Job& job) {
-      return place_on_kept_axes(job, old, earlier);
+    const auto place = [&](const methods::Job& factoring) {
+      return place_on_kept_axes(factoring, old, earlier);
     };
     return finish(prepared, phases,
                   {.checkpoints = none,
@@ -282,17 +281,16 @@ void factor_again(pipeline::Prepared& prepared, pipeline::Phases& phases, const 
 
 }  // namespace
 
-void update(parallel::Comm comm, const Request& request) {
+void update(parallel::Comm comm, const UpdateJob& job) {
   const input::PipeScope pipes(comm.size());
   pipeline::Phases phases(comm);
-  const StoredSources stored(comm, request.model);
-  UpdatePlan plan =
-      plan_update(stored.recipe, request,
-                  stored.description.solver == methods::placed_solver && !request.keeps_axes);
+  const StoredSources stored(comm, job.model);
+  UpdatePlan plan = plan_update(
+      stored.recipe, job, stored.description.solver == methods::placed_solver && !job.keeps_axes);
   pipeline::validate(plan.recipe);
-  if (request.keeps_axes) require_axes_can_stay(stored.recipe, plan.recipe);
-  std::vector<std::string> inputs{request.model};
-  for (const auto* arguments : {&request.added, &request.removed}) {
+  if (job.keeps_axes) require_axes_can_stay(stored.recipe, plan.recipe);
+  std::vector<std::string> inputs{job.model};
+  for (const auto* arguments : {&job.added, &job.removed}) {
     for (const std::string& argument : *arguments)
       inputs.push_back(recipe::split_source_argument(argument).second);
   }
@@ -303,20 +301,20 @@ void update(parallel::Comm comm, const Request& request) {
     std::ranges::copy(recipe::input_paths(*recipe), std::back_inserter(inputs));
   pipeline::check_output(comm, plan.recipe.output, inputs);
 
-  Editor editor(comm, stored, std::move(plan), request);
+  Editor editor(comm, stored, std::move(plan), job);
   warn_if_recipe_cannot_rebuild(editor.recipe, editor.given, stored.description);
-  pipeline::Prepared prepared = (request.keeps_axes ? pipeline::prepare_blocks : pipeline::prepare)(
+  pipeline::Prepared prepared = (job.keeps_axes ? pipeline::prepare_blocks : pipeline::prepare)(
       comm, editor.recipe, std::move(editor.given), phases);
-  if (request.keeps_axes) keep_weights(stored.description, prepared);
+  if (job.keeps_axes) keep_weights(stored.description, prepared);
   describe_change(stored.description, editor.changed, prepared.description);
 
   if (!prepared.recipe.learning.learn)
-    return factor_again(prepared, phases, request, editor.changed, "");
+    return factor_again(prepared, phases, job, stored.reader(), editor.changed, "");
   const store::ScratchName unlearned(comm, prepared.recipe.output);
-  factor_again(prepared, phases, request, editor.changed, unlearned.path());
+  factor_again(prepared, phases, job, stored.reader(), editor.changed, unlearned.path());
   const recipe::Recipe resolved = prepared.recipe;
   prepared = {.blend = {comm}};
-  pipeline::carry_learning_over(comm, unlearned.path(), request.model, resolved);
+  pipeline::carry_learning_over(comm, unlearned.path(), job.model, resolved);
 }
 
 void learn_with_symmetric(parallel::Comm comm, const std::string& model,

@@ -8,7 +8,7 @@
 
 namespace blendspace::updating {
 
-struct Request {
+struct UpdateJob {
   std::string model;
   /// `[NAME=]PATH` each. What is removed may also be a source's name.
   std::vector<std::string> added;
@@ -22,7 +22,7 @@ struct Request {
 /// Collective. Writes the model that a build of the changed data would give, starting the solve
 /// from the old factors, and stores its alignment to the old model. Removals come first. The new
 /// model's recipe records the change, so that it builds this model again.
-void update(parallel::Comm comm, const Request& request);
+void update(parallel::Comm comm, const UpdateJob& job);
 
 /// Collective. As `learn`. If the settings name symmetric relations, it learns from an update of
 /// the model that has them.

@@ -28,7 +28,7 @@ void require_unchanged(const recipe::Options<Owner>& options, const Owner& befor
 
 /// Refuses a change of the symmetric relations that could not equal a rebuild.
 void require_symmetric_can_change(const recipe::Recipe& before, const recipe::Recipe& now,
-                                  const Request& request) {
+                                  const UpdateJob& job) {
   const auto was_there = [&](const std::string& name) {
     return std::ranges::any_of(before.symmetric, [&](const std::string& relation) {
       return ingest::is_named_among({&name, 1}, relation);
@@ -39,13 +39,12 @@ void require_symmetric_can_change(const recipe::Recipe& before, const recipe::Re
   };
   if (std::ranges::all_of(now.symmetric, was_there) && std::ranges::all_of(before.symmetric, stays))
     return;
-  if (request.keeps_axes)
-    fail<UsageError>("a new --symmetric turns the axes; leave out --keep-axes");
+  if (job.keeps_axes) fail<UsageError>("a new --symmetric turns the axes; leave out --keep-axes");
   if (pipeline::has_removals(before))
     fail<UsageError>(
         "--symmetric cannot change in {}, since it decided which mirrors its earlier removals "
         "took with them; run `blendspace build`",
-        request.model);
+        job.model);
 }
 
 }  // namespace
@@ -54,16 +53,16 @@ bool names_source(const recipe::Recipe& stored, const std::string& removed) {
   return std::ranges::count(stored.sources, removed, &recipe::Source::name) > 0;
 }
 
-UpdatePlan plan_update(const recipe::Recipe& stored, const Request& request, bool may_only_solve) {
-  if (request.added.empty() && request.removed.empty() && !request.settings.contains("weight") &&
-      !request.settings.contains("symmetric") && !may_only_solve)
+UpdatePlan plan_update(const recipe::Recipe& stored, const UpdateJob& job, bool may_only_solve) {
+  if (job.added.empty() && job.removed.empty() && !job.settings.contains("weight") &&
+      !job.settings.contains("symmetric") && !may_only_solve)
     fail<UsageError>("name a PATH to add, something to --remove, or a new --weight");
   if (!stored.bridges.empty() && stored.bridge_layout == recipe::BridgeLayout::transposed)
     fail<UsageError>("a model in the transposed layout cannot be updated; run `blendspace build`");
   recipe::Recipe base = stored;
   base.output = base.checkpoint = base.align_to = "";
   const auto is_removed = [&](const std::string& name) {
-    return std::ranges::count(request.removed, name) > 0;
+    return std::ranges::count(job.removed, name) > 0;
   };
   for (const recipe::Bridge& bridge : stored.bridges) {
     if (is_removed(bridge.from) || is_removed(bridge.to))
@@ -80,7 +79,7 @@ UpdatePlan plan_update(const recipe::Recipe& stored, const Request& request, boo
   UpdatePlan plan{base, std::vector<recipe::Change>(base.sources.size())};
   recipe::Recipe& now = plan.recipe;
   std::vector<std::vector<std::string>> added_paths(base.sources.size());
-  for (const std::string& argument : request.added) {
+  for (const std::string& argument : job.added) {
     auto [name, path] = recipe::split_source_argument(argument);
     if (name.empty() && base.sources.size() != 1)
       fail<UsageError>(
@@ -94,12 +93,12 @@ UpdatePlan plan_update(const recipe::Recipe& stored, const Request& request, boo
     }
   }
   if (now.sources.empty()) fail<UsageError>("that would remove every source; keep one");
-  recipe::apply(now, request.settings);
-  require_unchanged(recipe::build_options(), base, now, request.model);
-  require_symmetric_can_change(base, now, request);
+  recipe::apply(now, job.settings);
+  require_unchanged(recipe::build_options(), base, now, job.model);
+  require_symmetric_can_change(base, now, job);
   if (now.takes_labels() && !base.takes_labels())
     fail<UsageError>("{} has no labels to train on; run `blendspace build` with --ontology",
-                     request.model);
+                     job.model);
   for (std::size_t s = 0; s < base.sources.size(); ++s) {
     // What describes files holds for this update's alone. The old ones keep what they were read by.
     recipe::Reading& reading = now.sources[s].reading;
@@ -108,7 +107,7 @@ UpdatePlan plan_update(const recipe::Recipe& stored, const Request& request, boo
     const std::vector<std::string> skipped = reading.skipped;
     reading = recipe::Change{.files = base.sources[s].reading}.reading(reading);
     reading.skipped = skipped;
-    require_unchanged(recipe::source_options(), base.sources[s], now.sources[s], request.model);
+    require_unchanged(recipe::source_options(), base.sources[s], now.sources[s], job.model);
     const std::string& name = base.sources[s].name;
     if (now.is_bridged(name) != base.is_bridged(name))
       fail<UsageError>("a new bridge would rename the labels of source {}; run `blendspace build`",

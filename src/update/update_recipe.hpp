@@ -18,7 +18,7 @@ struct UpdatePlan {
 /// Local.
 /// @throws UsageError for a setting that the stored cells cannot follow.
 /// With `may_only_solve`, the change may be empty.
-UpdatePlan plan_update(const recipe::Recipe& stored, const Request& request, bool may_only_solve);
+UpdatePlan plan_update(const recipe::Recipe& stored, const UpdateJob& job, bool may_only_solve);
 
 /// Local. Whether this argument of --remove names a whole source.
 bool names_source(const recipe::Recipe& stored, const std::string& removed);

@@ -47,7 +47,7 @@ TEST_F(Export, GivesChosenLabelsInTheirOrder) {
 }
 
 TEST_F(Export, WritesNumPysFormat) {
-  write_vectors(session, concepts(Scale::none), Format::npy, path);
+  write_vectors(session, concepts(Scale::none), FileFormat::npy, path);
   const std::string bytes = testing::read_file(path);
   EXPECT_TRUE(bytes.starts_with("\x93NUMPY\x01"));
   const std::size_t start = 10 + static_cast<unsigned char>(bytes.at(8));
@@ -84,7 +84,7 @@ TEST_F(Export, WritesTheMatrixThatWasFactored) {
 TEST_F(Export, WritesNothingWhereThereIsNoRotation) {
   VectorChoice choice = concepts(Scale::sigma);
   choice.aligned = true;
-  EXPECT_THROW(write_vectors(session, choice, Format::tsv, path), InputError);
+  EXPECT_THROW(write_vectors(session, choice, FileFormat::tsv, path), InputError);
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 

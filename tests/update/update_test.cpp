@@ -16,9 +16,9 @@ class Update : public ::testing::Test {
  protected:
   Update() {
     const std::string cells = folder.write("m.tsv", "r\tx\t4\ns\ty\t3\nt\tz\t1\n");
-    pipeline::build(comm, recipe::make_recipe({"m=" + cells}, {{"format", {"cells"}},
-                                                               {"rank", {"2"}},
-                                                               {"output", {request.model}}}));
+    pipeline::build(comm, recipe::make_recipe(
+                              {"m=" + cells},
+                              {{"format", {"cells"}}, {"rank", {"2"}}, {"output", {job.model}}}));
     comm.barrier();
     if (comm.is_root()) std::filesystem::remove(cells);
   }
@@ -26,13 +26,13 @@ class Update : public ::testing::Test {
   parallel::Comm comm = parallel::Comm::world();
   testing::SharedFolder folder;
   std::string output = folder.path() / "new.h5";
-  Request request{.model = folder.path() / "old.h5", .settings = {{"output", {output}}}};
+  UpdateJob job{.model = folder.path() / "old.h5", .settings = {{"output", {output}}}};
 };
 
 TEST_F(Update, SolvesTheChangedMatrix) {
-  request.added = {folder.write("more.tsv", "u\ty\t4\n")};
-  request.removed = {folder.write("less.tsv", "r\tx\t4\n")};
-  update(comm, request);
+  job.added = {folder.write("more.tsv", "u\ty\t4\n")};
+  job.removed = {folder.write("less.tsv", "r\tx\t4\n")};
+  update(comm, job);
   const model::Model updated(output);
   // The column y is now (3, 4).
   EXPECT_NEAR(updated.values.at(0), 5, 1e-4);
@@ -44,10 +44,10 @@ TEST_F(Update, SolvesTheChangedMatrix) {
 }
 
 TEST_F(Update, FoldsARowInOnKeptAxes) {
-  request.added = {folder.write("more.tsv", "u\ty\t0.3\n")};
-  request.keeps_axes = true;
-  update(comm, request);
-  const model::Model before(request.model);
+  job.added = {folder.write("more.tsv", "u\ty\t0.3\n")};
+  job.keeps_axes = true;
+  update(comm, job);
+  const model::Model before(job.model);
   const model::Model after(output);
   EXPECT_EQ(after.values, before.values);
   EXPECT_EQ(after.factor(after.rows.labels.find("r")), before.factor(before.rows.labels.find("r")));
@@ -56,13 +56,13 @@ TEST_F(Update, FoldsARowInOnKeptAxes) {
 }
 
 TEST_F(Update, RefusesToRemoveWhatIsNotThere) {
-  request.removed = {folder.write("less.tsv", "q\tx\t1\n")};
-  EXPECT_THROW(update(comm, request), InputError);
+  job.removed = {folder.write("less.tsv", "q\tx\t1\n")};
+  EXPECT_THROW(update(comm, job), InputError);
   EXPECT_FALSE(std::filesystem::exists(output));
 }
 
-UpdatePlan plan_for(const Request& request) {
-  return plan_update(recipe::make_recipe({"a=a.tsv", "b=b.tsv"}, {}), request, false);
+UpdatePlan plan_for(const UpdateJob& job) {
+  return plan_update(recipe::make_recipe({"a=a.tsv", "b=b.tsv"}, {}), job, false);
 }
 
 TEST(Plan, TellsAdditionsFromNewSources) {

@@ -5,7 +5,7 @@
 namespace blendspace {
 namespace {
 
-query::Likeness likeness_of(const SimilarQuestion& question) {
+query::NeighbourQuery likeness_of(const SimilarQuestion& question) {
   return {question.concepts,  question.unlike,           question.source, question.kind,
           question.senses_of, checked_top(question.top), question.ranking};
 }
@@ -14,7 +14,7 @@ query::Likeness likeness_of(const SimilarQuestion& question) {
 
 Answer<Match> Model::ask(const SimilarQuestion& question) const {
   return state_->answer([&](query::Session& session) {
-    const query::Likeness likeness = likeness_of(question);
+    const query::NeighbourQuery likeness = likeness_of(question);
     return labelled(session.model, question.senses_of.empty()
                                        ? nearest(session.space, query::similar(session, likeness))
                                        : fitting_senses(session, likeness));

@@ -35,15 +35,16 @@ void Model::export_to(const std::string& path, const ExportOptions& options) con
   const std::array inputs{session.model.file.path()};
   refuse_to_replace(path, inputs);
   if (options.format.empty()) fail<UsageError>("choose a --format: {}", exports::format_names);
-  const auto format =
-      static_cast<exports::Format>(parse_choice("format", options.format, exports::format_names));
+  const auto format = static_cast<exports::FileFormat>(
+      parse_choice("format", options.format, exports::format_names));
   for (const std::string& labels : label_files(format, path)) {
     if (is_stream(path))
       fail<UsageError>("--format {} writes its labels beside the output, so -o must name a file",
                        options.format);
     refuse_to_replace(labels, inputs);
   }
-  const bool of_vectors = format != exports::Format::mtx && format != exports::Format::model;
+  const bool of_vectors =
+      format != exports::FileFormat::mtx && format != exports::FileFormat::model;
   for (const auto& [flag, value] :
        {std::pair("kind", options.kind), {"scale", options.scale}, {"in", options.source}}) {
     if (!of_vectors && !value.empty())
@@ -54,8 +55,8 @@ void Model::export_to(const std::string& path, const ExportOptions& options) con
     fail<UsageError>("--{} is for vectors; use --format word2vec, tsv or npy",
                      options.aligned ? "aligned" : "labels");
 
-  if (format == exports::Format::mtx) return exports::write_matrix(session.model, path);
-  if (format == exports::Format::model) return exports::write_slim(session, path);
+  if (format == exports::FileFormat::mtx) return exports::write_matrix(session.model, path);
+  if (format == exports::FileFormat::model) return exports::write_slim(session, path);
   exports::write_vectors(session, choice_of(session, options), format, path);
   for (const std::string& warning : session.warnings) log::warn(warning);
 }

@@ -6,11 +6,11 @@ namespace commands {
 namespace {
 
 void update_on(MPI_Comm comm, const std::string& model, const Request& request) {
-  const updating::Request change{.model = model,
-                                 .added = request.words,
-                                 .removed = request.texts("remove"),
-                                 .settings = settings_of(request),
-                                 .keeps_axes = request.has("keep-axes")};
+  const updating::UpdateJob change{.model = model,
+                                   .added = request.words,
+                                   .removed = request.texts("remove"),
+                                   .settings = settings_of(request),
+                                   .keeps_axes = request.has("keep-axes")};
   on_all_ranks(comm, [&](parallel::Comm ranks) { updating::update(ranks, change); });
 }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "core/silence.hpp"
+#include "core/log.hpp"
 #include "curation/blocks.hpp"
 #include "learning/graph_writer.hpp"
 #include "learning/mining/mining.hpp"

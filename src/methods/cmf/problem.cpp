@@ -30,7 +30,7 @@ CellLoss loss_of(const Job& job, std::size_t b) {
   const blend::Block& block = blend.blocks[b];
   const recipe::BlockLoss& settings = settings_of(job, b);
   // Neighbour columns and bridges are sums that the build has made, and not observations.
-  CellLoss loss{block.summary.role == model::Role::source ? settings.loss : Loss::squared,
+  CellLoss loss{block.summary.role == model::BlockRole::source ? settings.loss : Loss::squared,
                 settings.weight};
   if (loss.kind == Loss::squared) return loss;
   if (loss.kind == Loss::poisson) {

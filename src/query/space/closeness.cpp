@@ -11,7 +11,8 @@
 namespace blendspace::query {
 namespace {
 
-/// `tests/bench/curation.py fit-neighbours` chooses this, and the shape of `Neighbourhoods::fame`.
+/// `tests/bench/curation.py fit-neighbours` chooses this, and the shape of
+/// `Neighbourhoods::degree_weights`.
 constexpr double overlap_weight = 1;
 
 }  // namespace
@@ -50,7 +51,7 @@ void rank_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> par
       std::ranges::copy(neighbourhoods.opposites(item), std::inserter(opposites, opposites.end()));
   }
   search.halved.assign(opposites.begin(), opposites.end());
-  search.fame = neighbourhoods.fame();
+  search.degree_weights = neighbourhoods.degree_weights();
   search.largest_gain = overlap_weight;
 }
 
@@ -64,14 +65,14 @@ void rescore_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> 
   }
   const std::span<const Item> items = table.items();
   for (std::size_t c = 0; c < scores.size(); ++c)
-    scores[c] *= search.fame[items[c]] / static_cast<float>(1 + search.largest_gain);
+    scores[c] *= search.degree_weights[items[c]] / static_cast<float>(1 + search.largest_gain);
 }
 
 double mutual_closeness(const Neighbourhoods& neighbourhoods, Item a, Item b, double cosine) {
-  const std::span<const float> fame = neighbourhoods.fame();
+  const std::span<const float> degree_weights = neighbourhoods.degree_weights();
   const double share = std::ranges::count(neighbourhoods.opposites(a), b) > 0 ? 0.5 : 1;
   return share * (cosine + overlap_weight * std::sqrt(neighbourhoods.overlap(a, b))) /
-         (1 + overlap_weight) * (fame[a] + fame[b]) / 2;
+         (1 + overlap_weight) * (degree_weights[a] + degree_weights[b]) / 2;
 }
 
 }  // namespace blendspace::query

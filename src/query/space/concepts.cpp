@@ -21,7 +21,7 @@ namespace {
 
 using model::Kind;
 
-std::vector<Scored> signed_parts(Session& session, const Likeness& question) {
+std::vector<Scored> signed_parts(Session& session, const NeighbourQuery& question) {
   if (question.like.empty() && question.unlike.empty())
     fail<UsageError>("name at least one concept");
   const Kind preferred = question.kind.empty() ? Kind::concept_label : kind_named(question.kind);
@@ -108,7 +108,7 @@ int result_source(const Session& session, const std::string& name, Item item) {
   return name.empty() ? session.model.own_source(item) : session.lexicon.source_named(name);
 }
 
-Search similar(Session& session, const Likeness& question) {
+Search similar(Session& session, const NeighbourQuery& question) {
   const std::vector<Scored> parts = signed_parts(session, question);
   const Kind kind =
       question.kind.empty() ? session.model.kind(parts[0].item) : kind_named(question.kind);
@@ -142,7 +142,7 @@ Search around_sentence(const Session& session, std::span<const Item> concepts, V
   return search;
 }
 
-std::vector<Scored> fitting_senses(Session& session, const Likeness& question) {
+std::vector<Scored> fitting_senses(Session& session, const NeighbourQuery& question) {
   Vector context(session.model.rank(), 0.0F);
   const std::vector<Scored> parts = signed_parts(session, question);
   for (const auto& [item, sign] : parts)
@@ -179,7 +179,7 @@ std::vector<Scored> fitting_senses(Session& session, const Likeness& question) {
   return best.take();
 }
 
-std::vector<Scored> related(Session& session, const Likeness& question) {
+std::vector<Scored> related(Session& session, const NeighbourQuery& question) {
   const std::vector<Scored> parts = signed_parts(session, question);
   const int source = result_source(session, question.source, parts[0].item);
   const bool in_graph =
@@ -191,7 +191,7 @@ std::vector<Scored> related(Session& session, const Likeness& question) {
       });
   if (!in_graph) {
     // Without assertions the associations are A Aᵀ, whose eigenvalues are the squares of Σ.
-    Likeness by_cosine = question;
+    NeighbourQuery by_cosine = question;
     by_cosine.ranking = "cosine";
     // Finding its words again would repeat their warnings.
     Session unheard(session.opened);

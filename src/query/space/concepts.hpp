@@ -11,7 +11,7 @@
 /// Questions about how concepts lie to each other.
 namespace blendspace::query {
 
-struct Likeness {
+struct NeighbourQuery {
   std::vector<std::string> like;
   std::vector<std::string> unlike;
   /// The source and the kind of the results. By default they are those of the first concept.
@@ -25,17 +25,17 @@ struct Likeness {
 };
 
 /// The neighbours of a concept or an ad-hoc category, to be given to `nearest`.
-Search similar(Session& session, const Likeness& question);
+Search similar(Session& session, const NeighbourQuery& question);
 
 /// The concepts near a sentence, which is given as the concepts in it.
 Search around_sentence(const Session& session, std::span<const Item> concepts, Vector direction,
                        Index top);
 
 /// The senses of `question.senses_of`, by how well they fit the other concepts.
-std::vector<Scored> fitting_senses(Session& session, const Likeness& question);
+std::vector<Scored> fitting_senses(Session& session, const NeighbourQuery& question);
 
 /// Spreading activation: the heat kernel of the assertions' graph, started at the concepts.
-std::vector<Scored> related(Session& session, const Likeness& question);
+std::vector<Scored> related(Session& session, const NeighbourQuery& question);
 
 /// A is to B as C is to what.
 std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& abc,

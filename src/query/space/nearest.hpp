@@ -17,7 +17,7 @@ struct Search {
   /// Added to the cosines of these items, which ascend.
   std::vector<Scored> gains;
   /// For each row, a number that its sum is multiplied by. Empty if there is none.
-  std::span<const float> fame;
+  std::span<const float> degree_weights;
   /// The sums of these items, which ascend, count half.
   std::vector<Item> halved;
   /// Scores are divided by 1 + this, or by 1 + the largest of `gains` if that is more.

@@ -35,7 +35,7 @@ Neighbourhoods::Neighbourhoods(const model::Model& opened, const Graph& graph)
   }
   if (!opened.has_cells || opened.is_transposed()) return;
   for (const model::StoredBlock& block : opened.blocks) {
-    if (block.summary.role == model::Role::neighbours && block.summary.weight > 0)
+    if (block.summary.role == model::BlockRole::neighbours && block.summary.weight > 0)
       blocks_.push_back(&block);
   }
 }
@@ -118,8 +118,8 @@ std::span<const float> Neighbourhoods::counts() const {
   });
 }
 
-std::span<const float> Neighbourhoods::fame() const {
-  return fame_.get([&] {
+std::span<const float> Neighbourhoods::degree_weights() const {
+  return degree_weights_.get([&] {
     Vector all(counts().size());
     std::ranges::transform(counts(), all.begin(), [](float count) {
       return std::sqrt(std::log1p(std::clamp(count, least_known, well_known)) /

@@ -27,7 +27,7 @@ class Neighbourhoods {
   /// cells, counted by the sources' weights.
   std::span<const float> counts() const;
   /// For each row, how well known it is: up to 1, by the root of the logarithm of that count.
-  std::span<const float> fame() const;
+  std::span<const float> degree_weights() const;
 
   /// The neighbours that are asserted to be its opposites, ascending.
   std::vector<Item> opposites(Item item) const;
@@ -53,7 +53,7 @@ class Neighbourhoods {
   model::Array<float> slim_values_;
   model::Array<Index> slim_opposites_;
   Lazy<Vector> counts_;
-  Lazy<Vector> fame_;
+  Lazy<Vector> degree_weights_;
   /// 0 until it is known. Threads that work one out together store the same number.
   Lazy<std::unique_ptr<std::atomic<float>[]>> norms_;
 };

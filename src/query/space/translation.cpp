@@ -10,7 +10,7 @@ namespace {
 
 /// Visits the normalised cells that blocks of this role have in a concept's neighbour column.
 template <class Visit>
-void for_each_neighbour(const model::Model& model, Item item, model::Role role, Visit visit) {
+void for_each_neighbour(const model::Model& model, Item item, model::BlockRole role, Visit visit) {
   const Item column = model.find_column(model.label(item), model::slot_of(model::Kind::neighbour));
   for (const model::StoredBlock& block : model.blocks) {
     const Index place = column != no_item && block.summary.role == role && block.summary.weight > 0
@@ -28,8 +28,8 @@ void for_each_neighbour(const model::Model& model, Item item, model::Role role, 
 std::vector<Scored> linked_neighbours(const model::Model& model, Item item) {
   if (model.recipe.bridge_layout != recipe::BridgeLayout::shared || !model.has_cells) return {};
   std::map<Item, double> overlaps;
-  for_each_neighbour(model, item, model::Role::neighbours, [&](Item neighbour, double near) {
-    for_each_neighbour(model, neighbour, model::Role::bridge,
+  for_each_neighbour(model, item, model::BlockRole::neighbours, [&](Item neighbour, double near) {
+    for_each_neighbour(model, neighbour, model::BlockRole::bridge,
                        [&](Item across, double far) { overlaps[across] += near * far; });
   });
   std::vector<Scored> gains;

@@ -11,11 +11,9 @@ inline bool is_empty_document(const model::Model& model, model::Item item) {
     return false;
   return std::ranges::none_of(model.blocks, [&](const model::StoredBlock& block) {
     const Index place = block.place_of(model.column_of(item));
-    if (place < 0) return false;
-    for (Index i = block.starts[place], end = block.starts[place + 1]; i < end; ++i) {
-      if (block.values[i] != 0) return true;
-    }
-    return false;
+    return place >= 0 &&
+           std::ranges::any_of(block.values.span(block.starts[place], block.starts[place + 1]),
+                               [](double count) { return count != 0; });
   });
 }
 

@@ -173,7 +173,7 @@ Placement Placer::place(const Bag& document) const {
 void Placer::add_row_cells(std::size_t number, const std::map<Item, double>& raw,
                            std::map<Item, double>& cells) const {
   const model::StoredBlock& block = model_.blocks[number];
-  if (block.summary.role == model::Role::bridge) return;
+  if (block.summary.role == model::BlockRole::bridge) return;
   const double scale =
       block.summary.weight *
       own_scale(model_.recipe.sources[model_.recipe.source_index(block.summary.name)].normalize,
@@ -245,8 +245,8 @@ Placement Placer::place(const NewItem& item) const {
   }
   std::map<Item, double> cells;
   for (std::size_t b = 0; b < model_.blocks.size(); ++b)
-    add_row_cells(b, model_.blocks[b].summary.role == model::Role::neighbours ? neighbours : own,
-                  cells);
+    add_row_cells(
+        b, model_.blocks[b].summary.role == model::BlockRole::neighbours ? neighbours : own, cells);
   Placement placed = project(cells, false);
   placed.unknown = std::move(unknown);
   return placed;

@@ -93,7 +93,7 @@ Mix mix_for(const model::Model& model) {
   for (std::size_t b = 0; b < model.blocks.size(); ++b) {
     const model::BlockSummary& block = model.blocks[b].summary;
     const recipe::Normalize scheme = model.recipe.owner_of(block.name).normalize;
-    if (block.role != model::Role::source ||
+    if (block.role != model::BlockRole::source ||
         model.description.sources[b].content != model::Content::documents ||
         (scheme != recipe::Normalize::logentropy && scheme != recipe::Normalize::tfidf))
       return {};

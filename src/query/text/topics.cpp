@@ -16,9 +16,9 @@ constexpr double least_phrase_share = 0.2;
 /// A phrase gives way to a longer one that has this share of its occurrences.
 constexpr double absorbed_share = 0.6;
 
-/// How much a word belongs to a topic: the squared logarithm of how much likelier it is there than
+/// How specific a word is to a topic: the squared logarithm of how much likelier it is there than
 /// in the whole corpus. `tests/bench/fit_text.py topics` compares powers.
-double belonging(double probability, double overall) {
+double specificity(double probability, double overall) {
   const double logarithm =
       probability > overall && overall > 0 ? std::log(probability / overall) : 0;
   // A trace keeps the order of probabilities where nothing stands out, as with a single topic.
@@ -30,13 +30,13 @@ double overall_probability(const model::Model& model, const float* probabilities
   return std::inner_product(model.values.begin(), model.values.end(), probabilities, 0.0);
 }
 
-/// That of the word that belongs least, so that "officials said" goes the way of "said".
-double least_belonging(const model::Model& model, const std::vector<Item>& words, Index topic) {
+/// That of the least specific word, so that "officials said" goes the way of "said".
+double least_specificity(const model::Model& model, const std::vector<Item>& words, Index topic) {
   double least = std::numeric_limits<double>::max();
   for (const Item word : words) {
     const float* probabilities = model.rows.factors.row(word);
-    least =
-        std::min(least, belonging(probabilities[topic], overall_probability(model, probabilities)));
+    least = std::min(least,
+                     specificity(probabilities[topic], overall_probability(model, probabilities)));
   }
   return least;
 }
@@ -125,7 +125,7 @@ std::vector<std::vector<Scored>> topic_words(const Session& session, Index count
       const double probability = probabilities[t];
       if (probability > 0)
         best[t].offer(word, order == WordOrder::relevance
-                                ? probability * belonging(probability, overall)
+                                ? probability * specificity(probability, overall)
                                 : probability);
     }
   }
@@ -145,7 +145,7 @@ std::vector<std::vector<Match>> topic_phrases(const Session& session, Index coun
     for (Index t = 0; t < std::min(count, std::ssize(shares)); ++t) {
       if (shares[t] >= least_phrase_share)
         best[t].offer(
-            p, phrases[p].count * shares[t] * least_belonging(session.model, phrases[p].rows, t));
+            p, phrases[p].count * shares[t] * least_specificity(session.model, phrases[p].rows, t));
     }
   }
   std::vector<std::vector<Match>> all(count);
