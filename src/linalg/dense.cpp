@@ -28,7 +28,7 @@ Eigenpairs symmetric_eigenpairs(parallel::Comm comm, Dense matrix) {
     if (solver.info() != Eigen::Success || !solver.eigenvalues().allFinite()) fail_not_finite();
     return {solver.eigenvalues().reverse(), solver.eigenvectors().rowwise().reverse()};
   }
-  Column values(size);
+  DenseVector values(size);
   comm.agree([&] {
     if (comm.is_root() &&
         LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', size, matrix.data(), size, values.data()) != 0)

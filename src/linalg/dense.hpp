@@ -8,11 +8,11 @@
 namespace blendspace::linalg {
 
 using Dense = Eigen::MatrixXd;
-using Column = Eigen::VectorXd;
+using DenseVector = Eigen::VectorXd;
 
 struct Eigenpairs {
   /// Descending.
-  Column values;
+  DenseVector values;
   Dense vectors;
 };
 

@@ -108,14 +108,14 @@ void run_until_exit() {
   require_callable();
 }
 
-Crew::Crew(MPI_Comm original) : work_(original), failures_(original) {
+RankGroup::RankGroup(MPI_Comm original) : work_(original), failures_(original) {
   require_joined(original);
   was_silent_ = log::silence(!comm().is_root());
 }
 
-Crew::~Crew() { log::silence(was_silent_); }
+RankGroup::~RankGroup() { log::silence(was_silent_); }
 
-bool Crew::all_failed() const {
+bool RankGroup::all_failed() const {
   constexpr double patience_seconds = 5;
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(failures_.get().get(), &request);
@@ -126,7 +126,7 @@ bool Crew::all_failed() const {
   return arrived != 0;
 }
 
-void Crew::abort(int exit_code) const {
+void RankGroup::abort(int exit_code) const {
   remove_temporaries();
   if (Comm::world().size() > 1) MPI_Abort(comm().get(), exit_code);
   std::_Exit(exit_code);

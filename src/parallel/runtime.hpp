@@ -39,13 +39,13 @@ class Runtime {
 void run_until_exit();
 
 /// Some ranks at one job, of which only the first logs meanwhile. Collective.
-class Crew {
+class RankGroup {
  public:
   /// @throws UsageError if a launcher started processes that MPI has not joined.
-  explicit Crew(MPI_Comm original);
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew();
+  explicit RankGroup(MPI_Comm original);
+  RankGroup(const RankGroup&) = delete;
+  RankGroup& operator=(const RankGroup&) = delete;
+  ~RankGroup();
 
   Comm comm() const { return work_.get(); }
   /// For a rank that has caught an error: whether all others arrive here too within a few seconds.
@@ -60,7 +60,7 @@ class Crew {
 };
 
 /// Local. Notes that a library is in no state to be shut down, so the process must end by
-/// `Crew::abort`.
+/// `RankGroup::abort`.
 void mark_unsound();
 bool is_unsound();
 

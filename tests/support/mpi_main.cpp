@@ -6,7 +6,7 @@
 int main(int argc, char** argv) {
   using namespace blendspace;
   const parallel::Runtime runtime;
-  const parallel::Crew crew(MPI_COMM_WORLD);
+  const parallel::RankGroup group(MPI_COMM_WORLD);
   const auto comm = parallel::Comm::world();
   log::silence(true);
   GTEST_FLAG_SET(brief, true);

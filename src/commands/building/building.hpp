@@ -42,14 +42,14 @@ auto on_all_ranks(MPI_Comm comm, Work work) {
     fail<UsageError>(
         "the communicator is MPI_COMM_NULL; call this only on the ranks that take part");
   parallel::run_until_exit();
-  const parallel::Crew crew(comm);
+  const parallel::RankGroup group(comm);
   try {
-    return work(crew.comm());
+    return work(group.comm());
   } catch (const std::exception& caught) {
-    if (crew.all_failed()) throw;
+    if (group.all_failed()) throw;
     const Error error = as_error(caught);
     fmt::print(stderr, "blendspace: error: {}\n", printable(error.what()));
-    crew.abort(error.exit_code());
+    group.abort(error.exit_code());
   }
 }
 

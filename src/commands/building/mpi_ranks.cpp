@@ -11,32 +11,32 @@ class MpiRanks : public Ranks {
  public:
   /// Starts and ends MPI, unless it runs already.
   explicit MpiRanks(std::optional<int> communicator)
-      : crew_(communicator ? MPI_Comm_f2c(*communicator) : MPI_COMM_WORLD) {}
+      : group_(communicator ? MPI_Comm_f2c(*communicator) : MPI_COMM_WORLD) {}
 
-  int communicator() const override { return MPI_Comm_c2f(crew_.comm().get()); }
+  int communicator() const override { return MPI_Comm_c2f(group_.comm().get()); }
 
-  int rank() const override { return crew_.comm().rank(); }
-  int size() const override { return crew_.comm().size(); }
-  void agree(const std::function<void()>& step) const override { crew_.comm().agree(step); }
+  int rank() const override { return group_.comm().rank(); }
+  int size() const override { return group_.comm().size(); }
+  void agree(const std::function<void()>& step) const override { group_.comm().agree(step); }
   std::string broadcast(const std::string& text) const override {
-    return crew_.comm().broadcast(text);
+    return group_.comm().broadcast(text);
   }
   std::vector<std::string> all_gather(const std::vector<std::string>& mine) const override {
-    return crew_.comm().all_gather(mine);
+    return group_.comm().all_gather(mine);
   }
-  std::int64_t sum(std::int64_t mine) const override { return crew_.comm().sum(mine); }
-  std::int64_t min(std::int64_t mine) const override { return crew_.comm().min(mine); }
+  std::int64_t sum(std::int64_t mine) const override { return group_.comm().sum(mine); }
+  std::int64_t min(std::int64_t mine) const override { return group_.comm().min(mine); }
 
   void fail_together(int exit_code, const std::function<void()>& report) const override {
-    const bool alone = !crew_.all_failed();
+    const bool alone = !group_.all_failed();
     if (alone || rank() == 0) report();
-    if (!alone && parallel::is_unsound()) crew_.comm().barrier();
-    if (alone || parallel::is_unsound()) crew_.abort(exit_code);
+    if (!alone && parallel::is_unsound()) group_.comm().barrier();
+    if (alone || parallel::is_unsound()) group_.abort(exit_code);
   }
 
  private:
   parallel::Runtime runtime_;
-  parallel::Crew crew_;
+  parallel::RankGroup group_;
 };
 
 }  // namespace

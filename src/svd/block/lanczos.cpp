@@ -6,7 +6,7 @@
 
 namespace blendspace::svd {
 
-using linalg::Column;
+using linalg::DenseVector;
 using linalg::list_of;
 
 template <class T>
@@ -34,13 +34,13 @@ Dense Lanczos<T>::orthonormalize(Panel<T>& panel) {
   for (int pass = 0; pass < most_passes; ++pass) {
     const Dense products = linalg::inner_products(comm, all, panel);
     const Dense along = products.topRows(others);
-    const Column norms = products.bottomRows(lanes).diagonal().cwiseSqrt();
-    const Column inverse = (norms.array() > 0).select(norms.cwiseInverse(), 0);
+    const DenseVector norms = products.bottomRows(lanes).diagonal().cwiseSqrt();
+    const DenseVector inverse = (norms.array() > 0).select(norms.cwiseInverse(), 0);
     const Dense rest = inverse.asDiagonal() *
                        (products.bottomRows(lanes) - along.transpose() * along) *
                        inverse.asDiagonal();
     const auto [values, vectors] = linalg::symmetric_eigenpairs(comm, rest);
-    const Column lengths = values.cwiseMax(lost).cwiseSqrt();
+    const DenseVector lengths = values.cwiseMax(lost).cwiseSqrt();
     const Dense turn = inverse.asDiagonal() * vectors * lengths.cwiseInverse().asDiagonal();
     Dense mixing(others + lanes, lanes);
     mixing << -along * turn, turn;

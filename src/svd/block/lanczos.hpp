@@ -8,10 +8,10 @@ namespace blendspace::svd {
 /// Approximate eigenpairs of a filtered Gram operator, as mixtures of a basis.
 struct Ritz {
   /// Of G, descending.
-  linalg::Column values;
+  linalg::DenseVector values;
   /// Estimates, relative to the values.
-  linalg::Column residuals;
-  linalg::Column filtered_values;
+  linalg::DenseVector residuals;
+  linalg::DenseVector filtered_values;
   Dense mixing;
 };
 

@@ -6,7 +6,7 @@ namespace blendspace::svd {
 namespace {
 
 /// The values and `next_value`, and zeroed room for the vectors.
-Spectrum leading(const linalg::Column& eigenvalues, Index rank, std::size_t rows) {
+Spectrum leading(const linalg::DenseVector& eigenvalues, Index rank, std::size_t rows) {
   Spectrum spectrum{.iterations = 1};
   for (const double value : eigenvalues) spectrum.values.push_back(std::sqrt(std::max(0.0, value)));
   if (eigenvalues.size() > rank) spectrum.next_value = spectrum.values[rank];

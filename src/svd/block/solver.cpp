@@ -174,7 +174,7 @@ class BlockSolver {
     Index converged = 0;
     while (converged < found && has_converged(ritz, converged)) ++converged;
     if (request_.monitor) {
-      const linalg::Column values = ritz.values.head(found).cwiseMax(0).cwiseSqrt();
+      const linalg::DenseVector values = ritz.values.head(found).cwiseMax(0).cwiseSqrt();
       request_.monitor(state_.iterations, {values.data(), values.data() + found},
                        {ritz.residuals.data(), ritz.residuals.data() + found}, converged);
     }
