@@ -4,8 +4,6 @@
 #include <bitset>
 #include <vector>
 
-#include "input/files.hpp"
-
 namespace blendspace::input {
 namespace {
 

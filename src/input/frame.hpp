@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/string_table.hpp"
-#include "recipe/frame_path.hpp"
+#include "recipe/option.hpp"
 
 namespace blendspace::input {
 

@@ -8,7 +8,6 @@
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "input/decoders.hpp"
-#include "input/files.hpp"
 
 namespace blendspace::input {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "core/buffer.hpp"
 #include "core/error.hpp"
-#include "input/compressed_range.hpp"
 #include "input/frame.hpp"
+#include "input/units.hpp"
 
 namespace blendspace::input {
 

@@ -1,71 +1,13 @@
 #include "input/shard_reader.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <map>
-#include <set>
 
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "input/files.hpp"
-#include "input/pipes.hpp"
 
 namespace blendspace::input {
 
-namespace fs = std::filesystem;
-
 namespace {
-
-std::string name_of(const std::string& file) { return fs::path(file).filename(); }
-
-/// Whether a file that was found in a folder, or by a glob, is there for another purpose.
-bool is_no_shard(const std::string& file, const recipe::Reading& reading, bool in_folder) {
-  const std::string name = name_of(file);
-  if (in_folder && reading.format != "files" &&
-      (lower_ascii(name).starts_with("readme") || name.starts_with("LICENSE")))
-    return true;
-  std::vector<std::string> named{reading.vocabulary,   reading.row_labels, reading.column_labels,
-                                 reading.relation_map, reading.names,      reading.stopwords};
-  std::error_code ignored;
-  for (const std::string_view suffix : {".rows.txt", ".columns.txt"}) {
-    if (name.ends_with(suffix) && fs::exists(file.substr(0, file.size() - suffix.size()), ignored))
-      return true;
-  }
-  return std::ranges::any_of(named, [&](const std::string& other) {
-    return !other.empty() && fs::equivalent(file, other, ignored);
-  });
-}
-
-/// Of a folder that is laid out as WordNet or as a BEIR data set, how the names of its shards
-/// start.
-std::string shard_prefix(const std::vector<std::string>& files) {
-  const auto has = [&](std::string_view prefix) {
-    return std::ranges::any_of(
-        files, [&](const std::string& file) { return name_of(file).starts_with(prefix); });
-  };
-  if (has("data.noun")) return "data.";
-  return has("corpus.jsonl") && has("queries.jsonl") ? "corpus.jsonl" : "";
-}
-
-/// Each file's name, with as many of its folders as tell it from the others.
-void give_names(std::vector<ShardFile>& files) {
-  std::vector<fs::path> folders;
-  for (ShardFile& file : files) {
-    file.name = name_of(file.path);
-    folders.push_back(fs::absolute(file.path).lexically_normal().parent_path());
-  }
-  for (bool has_repeats = true; has_repeats;) {
-    std::map<std::string, int> uses;
-    for (const ShardFile& file : files) ++uses[file.name];
-    has_repeats = false;
-    for (std::size_t f = 0; f < files.size(); ++f) {
-      if (uses[files[f].name] == 1 || !folders[f].has_filename()) continue;
-      has_repeats = true;
-      files[f].name = folders[f].filename() / files[f].name;
-      folders[f] = folders[f].parent_path();
-    }
-  }
-}
 
 void walk_frame(const Frame& frame, Share share, Parser& parser, Sink& sink, const Walk& how) {
   const Index rows = frame.in_parts || share.index == 0 ? frame.rows() : 0;
@@ -85,50 +27,6 @@ void walk_frame(const Frame& frame, Share share, Parser& parser, Sink& sink, con
 }
 
 }  // namespace
-
-std::vector<ShardFile> list_shards(const recipe::Reading& reading,
-                                   std::vector<std::string>* passed_over) {
-  std::vector<ShardFile> files;
-  const auto normal = [](const std::string& file) { return fs::absolute(file).lexically_normal(); };
-  std::set<fs::path> skipped;
-  for (const std::string& file : reading.skipped) skipped.insert(normal(file));
-  std::set<fs::path> seen;
-  std::error_code ignored;
-  for (const std::string& path : reading.paths) {
-    const std::vector<std::string> found = files_of(path, passed_over);
-    const std::string prefix = shard_prefix(found);
-    const bool is_folder = fs::is_directory(path, ignored);
-    for (const std::string& file : found) {
-      if (skipped.contains(normal(file))) continue;
-      if (!name_of(file).starts_with(prefix) ||
-          (file != path && is_no_shard(file, reading, is_folder))) {
-        if (passed_over != nullptr) passed_over->push_back(file);
-        continue;
-      }
-      if (!seen.insert(normal(file)).second)
-        fail("{} is given twice for one source, which would double its weights; name it once",
-             file);
-      files.push_back({file, is_folder ? fs::path(file).lexically_relative(path).string() : file,
-                       size_of(file)});
-    }
-  }
-  give_names(files);
-  return files;
-}
-
-std::vector<std::string> files_behind(const std::vector<std::string>& paths) {
-  std::vector<std::string> files;
-  for (const std::string& path : paths) {
-    if (path.empty() || is_pipe(path)) continue;
-    try {
-      for (const std::string& file : files_of(path))
-        files.insert(files.end(), {file, file + ".rows.txt", file + ".columns.txt"});
-    } catch (const InputError&) {
-      continue;  // Whoever reads it will say so.
-    }
-  }
-  return files;
-}
 
 OpenShard::OpenShard(const ShardFile& file, const recipe::Reading& reading, Numbering numbering,
                      bool may_share_turtle) {

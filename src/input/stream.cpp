@@ -13,6 +13,7 @@
 #include "core/error.hpp"
 #include "core/strings.hpp"
 #include "input/decoders.hpp"
+#include "input/frame.hpp"
 #include "input/pipes.hpp"
 #include "input/units.hpp"
 
@@ -81,7 +82,7 @@ void require_bgzip_end(const std::string& path, std::string_view start) {
       "\x1F\x8B\x08\x04\0\0\0\0\0\xFF\x06\0BC\x02\0\x1B\0\x03\0\0\0\0\0\0\0\0\0"sv;
   constexpr std::size_t fixed_header = 16;
   if (!start.starts_with(empty_member.substr(0, fixed_header))) return;
-  const auto size = static_cast<Index>(std::filesystem::file_size(readable_path(path)));
+  const auto size = size_of(path);
   std::string end(empty_member.size(), '\0');
   RawStream(path, std::max<Index>(0, size - std::ssize(end))).read(end.data(), end.size());
   if (end != empty_member) fail_damaged(path, "bgzip's closing block is missing");
@@ -91,6 +92,14 @@ void require_bgzip_end(const std::string& path, std::string_view start) {
 
 std::unique_ptr<Stream> open_raw(const std::string& path, Index offset) {
   return std::make_unique<RawStream>(path, offset);
+}
+
+Index size_of(const std::string& path) {
+  if (const Frame* frame = frame_at(path)) return frame->bytes_in(frame->total_rows);
+  std::error_code error;
+  const auto size = static_cast<Index>(std::filesystem::file_size(readable_path(path), error));
+  if (error) fail("cannot read {}: {}; check the path", path, error.message());
+  return size;
 }
 
 const Compression* compression_of(const std::string& path) {

@@ -25,6 +25,9 @@ class Stream {
 std::unique_ptr<Stream> open_raw(const std::string& path, Index offset = 0);
 std::unique_ptr<Stream> open_stream(const std::string& path);
 
+/// The bytes of a file as it lies on the disk.
+Index size_of(const std::string& path);
+
 /// Null for a plain file.
 const Compression* compression_of(const std::string& path);
 

@@ -5,7 +5,6 @@
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
-#include "recipe/frame_path.hpp"
 
 bool blendspace::recipe::OptionInfo::is_path(const std::string& value) const {
   std::error_code ignored;

@@ -11,6 +11,12 @@
 /// One table of options serves the flags, the help and the TOML recipe.
 namespace blendspace::recipe {
 
+/// Whether a path stands for a table in memory, as `frame 'facts' (1a2b3c4d5e6f)` does. See
+/// input/frame.hpp.
+inline bool is_frame(std::string_view path) {
+  return path.starts_with("frame '") && path.ends_with(')');
+}
+
 /// How a value is written in TOML. A `path` is relative to the recipe's folder; a `path_or_word` is
 /// so only if such a file exists.
 enum class ValueType { flag, number, text, path, path_or_word, list };

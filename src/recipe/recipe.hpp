@@ -4,10 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "recipe/collective.hpp"
-#include "recipe/learning.hpp"
+#include "recipe/method_options.hpp"
 #include "recipe/reading.hpp"
-#include "recipe/topics.hpp"
 
 namespace blendspace::recipe {
 

@@ -7,7 +7,6 @@
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
-#include "recipe/frame_path.hpp"
 
 namespace blendspace::recipe {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/softplus.hpp"
 #include "linalg/column_matrix.hpp"
 #include "model/layout.hpp"
-#include "recipe/collective.hpp"
+#include "recipe/method_options.hpp"
 
 #include <cmath>
 #include <cstdint>
