@@ -172,6 +172,8 @@ def test_columns_that_cannot_be_told_apart_are_refused():
 def test_edges_go_by_name_even_if_a_node_is_called_as_a_column():
     frame = pd.DataFrame({"target": ["source", "b"], "weight": [2.5, 3], "source": ["a", "a"]})
     assert assertions_of(frame) == {("a", "linked", "source"): 2.5, ("a", "linked", "b"): 3}
+    ends = frame[["source", "target"]].rename_axis("id")
+    assert assertions_of(ends) == each_once([("a", "linked", "source"), ("a", "linked", "b")])
 
 
 def test_triples_of_ids_are_no_dense_table():
@@ -205,6 +207,8 @@ def test_a_frame_of_truth_values_is_a_table_of_0_and_1(kind):
 def test_measurements_stay_a_table_whatever_they_are_called():
     wind = pd.DataFrame({"u": [0.5, 1], "v": [2, 0], "name": [0, 4]})
     assert cells_of(wind) == {("0", "u"): 0.5, ("1", "u"): 1, ("0", "v"): 2, ("1", "name"): 4}
+    epidemic = pd.DataFrame({"s": [9], "i": [1], "r": [2]}, pd.Index([5], name="t"))
+    assert cells_of(epidemic) == {("5", "s"): 9, ("5", "i"): 1, ("5", "r"): 2}
 
 
 @pytest.mark.parametrize("layout", ["coo", "csc", "lil", "dok", "dia"])
@@ -232,6 +236,7 @@ def test_documents_with_lists_of_labels_and_any_text():
     texts = ['"dogs" bark,\nand\tdogs bite', "# cats purr", "=owls hoot", "cats and dogs"] * 3
     labels = [["dog"], ["cat"], ["owl"], ["cat", "dog"]] * 3
     frame = pd.DataFrame({"labels": labels, "text": texts}, index=np.arange(12.0))
+    frame = frame.assign(subject="hello", to="you", type="mail")
     model = blendspace.build(frame, "m.h5", rank=3, stopwords=pd.Series(["and", "bite"]))
     assert set(model.labels()) == {"dogs", "bark", "cats", "purr", "owls", "hoot"}
     assert set(model.classify(["cats purr"]).labels[0]) <= {"cat", "dog", "owl"}
@@ -359,6 +364,8 @@ texts = blendspace.build([[], ["dogs bark"], ["cats purr", "owls hoot"]][rank], 
 assert texts.search("owls", ranking="keyword").id[0] == "2"
 with pytest.raises(blendspace.InputError, match="'data' of rank 2, row 0: a label is empty"):
     blendspace.build([("a", "R", None if rank == 2 else "b")], "never.h5")
+with pytest.warns(blendspace.BlendspaceWarning, match="all ranks gave the same 'data'"):
+    blendspace.build(frame, "thrice.h5", rank=2)
 with pytest.raises(blendspace.InputError, match="differ in their columns"):
     blendspace.build(frame.iloc[:, : 2 + rank % 2], "never.h5")
 """

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._errors import InputError, UsageError
 from ._ranks import Ranks
+from ._watching import warn
 
 # A frame of numbers alone is a matrix, unless it has such columns, which then hold ids.
 _ID_COLUMNS = (
@@ -97,24 +98,26 @@ def _columns(frame: pd.DataFrame) -> list[NDArray[Any]]:
     return [_column(values) for _, values in frame.items()]
 
 
-def _names_ids(headings: list[str]) -> bool:
-    return any(_native.named_columns(headings, has_relation) for has_relation in (True, False))
+def _id_columns(headings: list[str]) -> list[int]:
+    """Those that are named as the parts of triples or cells, unless that may well be chance."""
+    if len(headings) > _WIDEST_TABLE_OF_IDS:
+        return []
+    # One letter names a variable as often as an id, as in the s, i and r of an epidemic.
+    is_triple = any(set(letters) <= set(headings) for letters in ("hrt", "spo"))
+    sure = [heading if len(heading) > 1 or is_triple else "" for heading in headings]
+    # With two more columns left over, none is taken for the one that has no known name.
+    sure += ["", ""]
+    return _native.named_columns(sure, True) or _native.named_columns(sure, False) or []
 
 
 def _with_index(frame: pd.DataFrame, wanted: Iterable[str] = ()) -> pd.DataFrame:
     """A named index counts as columns where the columns lack what it has."""
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     own, more = labels_of(frame.columns), labels_of(levels)
-    adds_role = any(
-        _native.named_columns(more + own, has_relation)
-        and not _native.named_columns(own, has_relation)
-        for has_relation in (True, False)
-    )
+    adds_role = len(_id_columns(more + own)) > len(_id_columns(own))
     is_grouped = len(levels) > 1 and len(own) == 1 and own != ["text"]
-    is_needed = (
-        is_grouped or set(more) & set(wanted) or (adds_role and len(own) < _WIDEST_TABLE_OF_IDS)
-    )
-    return frame.reset_index(levels) if levels and is_needed else frame
+    is_needed = adds_role or is_grouped or set(more) & set(wanted)
+    return frame.reset_index(levels) if is_needed else frame
 
 
 def _as_frame(data: Any) -> pd.DataFrame:
@@ -173,10 +176,7 @@ def _is_matrix_of_numbers(frame: pd.DataFrame) -> bool:
     headings = _headings(frame)
     if any(pair <= {heading.lower() for heading in headings} for pair in _ID_COLUMNS):
         return False
-    if len(headings) > _WIDEST_TABLE_OF_IDS:
-        return True
-    named = _native.named_columns(headings, True) or _native.named_columns(headings, False)
-    ids = [frame.iloc[:, j] for j in (named or [])[:2]]
+    ids = [frame.iloc[:, j] for j in _id_columns(headings)[:2]]
     return not ids or any(types.is_bool_dtype(each) or (each % 1 > 0).any() for each in ids)
 
 
@@ -187,7 +187,7 @@ def _of_frame(frame: pd.DataFrame, options: Mapping[str, Any]) -> _Table:
         frame = _with_index(frame, wanted.split(",") if isinstance(wanted, str) else wanted)
     headings = _headings(frame)
     names = {heading.lower() for heading in headings}
-    if "text" in names and "id" not in names and not wanted and not _names_ids(headings):
+    if "text" in names and not names & {"id", "relation", "predicate"} and not wanted:
         return _Table([_column(frame.index), *_columns(frame)], ["id", *headings], "documents")
     if format_ != "table" and (format_ != "auto" or wanted or not _is_matrix_of_numbers(frame)):
         return _Table(_columns(frame), headings)
@@ -276,10 +276,13 @@ class Frames:
 
     def source(self, name: str | None, data: object, options: Mapping[str, Any]) -> str:
         """`options` are the user's own for this data."""
+        name = name or "data"
         given = {option: value for option, value in options.items() if value is not None}
         is_file = isinstance(data, (str, os.PathLike))
         table = self._agreed(lambda: _source_table(_as_frame(data) if is_file else data, given))
-        return self._hold(name or "data", self._share_of(table) if is_file else table, True)
+        if not is_file and self._is_everywhere(table) and len(table) > 0:
+            warn(f"all ranks gave the same '{name}', so it counts once for each; give each a part")
+        return self._hold(name, self._share_of(table) if is_file else table, True)
 
     def file(self, flag: str, data: object, key: str | None = None) -> str:
         """For a flag that takes a file. `key` is the source or the bridge that it is for."""
@@ -288,15 +291,18 @@ class Frames:
             return self.source(flag, data, {"method": "lda"})
         table = self._agreed(lambda: _flag_table(flag, data, key))
         in_parts = flag in _READ_IN_PARTS
-        if self._ranks.size > 1:
-            frame = _native.Frame(table.columns)
-            if len(set(self._ranks.gather(frame.hash_of_rows()))) == 1:
-                # All ranks gave the whole table, which must not count once for each.
-                table = self._share_of(table) if in_parts else table
-            elif not in_parts:
-                rows = [row for part in self._ranks.gather(frame.texts(len(table))) for row in part]
-                table.columns = _columns(pd.DataFrame(rows))
+        if self._is_everywhere(table):
+            table = self._share_of(table) if in_parts else table
+        elif self._ranks.size > 1 and not in_parts:
+            parts = self._ranks.gather(_native.Frame(table.columns).texts(len(table)))
+            table.columns = _columns(pd.DataFrame([row for part in parts for row in part]))
         return self._hold(flag, table, in_parts, is_kept=True)
+
+    def _is_everywhere(self, table: _Table) -> bool:
+        """Whether there are several ranks, and each gave the same table."""
+        if self._ranks.size == 1:
+            return False
+        return len(set(self._ranks.gather(_native.Frame(table.columns).hash_of_rows()))) == 1
 
     def _share_of(self, table: _Table) -> _Table:
         rank, size = self._ranks.rank, self._ranks.size
