@@ -25,10 +25,6 @@ std::string short_name_in(const recipe::Source& source, const input::ShardFile& 
   return file.short_name == file.path ? fs::path(file.path).filename().string() : file.short_name;
 }
 
-std::string shard_name(const model::Shard& shard) {
-  return shard.name.empty() ? fs::path(shard.path).filename().string() : shard.name;
-}
-
 SourceReader reader_for(parallel::Comm comm, const recipe::Source& source,
                         const recipe::Change& change, const Records& records) {
   recipe::Reading reading = change.reading(source.reading);
@@ -36,7 +32,7 @@ SourceReader reader_for(parallel::Comm comm, const recipe::Source& source,
   const bool has_file_documents = std::ranges::count(earlier, "files", &model::Shard::format) > 0;
   std::vector<input::ShardFile> files = list_shards(comm, reading);
   std::set<std::string> taken;
-  for (const model::Shard& shard : earlier) taken.insert(shard_name(shard));
+  for (const model::Shard& shard : earlier) taken.insert(shard.name);
   for (input::ShardFile& file : files) {
     if (recipe::is_frame(file.path)) continue;
     // Prose is a document a file where its short name is not its path, and otherwise one a line.

@@ -84,7 +84,7 @@ input::Chunk MpiChunkChannel::take() {
           heading.position};
 }
 
-void MpiChunkChannel::settle() {
+void MpiChunkChannel::drain() {
   for (const Index due = parallel::total(parallel::incoming_counts(comm_, sent_));
        received_ < due;) {
     MPI_Status waiting;

@@ -26,7 +26,7 @@ class MpiChunkChannel : public input::ChunkChannel {
 
   /// Collective. Takes what is still under way, so that no message outlives a read that has
   /// stopped.
-  void settle();
+  void drain();
 
  private:
   struct Message {

@@ -65,7 +65,7 @@ class Collector : public input::Sink {
   /// Collective. All that it has gathered so far.
   void save(parallel::ArraySink& sink);
   /// Local. Adds what a rank of an earlier run had gathered.
-  void take_over(const parallel::PartSource& saved);
+  void restore(const parallel::PartSource& saved);
 
   /// Its account has this rank's `used` and `filtered`.
   Records finish();

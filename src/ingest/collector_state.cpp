@@ -65,7 +65,7 @@ void Collector::save(parallel::ArraySink& sink) {
   write_part(sink, "/counts", counts);
 }
 
-void Collector::take_over(const parallel::PartSource& saved) {
+void Collector::restore(const parallel::PartSource& saved) {
   Buffer<LocalIndex> labels;
   const StringTable keys = saved.read_strings("/labels");
   for (std::size_t i = 0; i < keys.size(); ++i) labels.push_back(labels_.add(keys[i]).first);

@@ -35,13 +35,12 @@ void tell_namesakes_apart(parallel::Comm comm, const recipe::Recipe& recipe,
                                  {&sources[s].names.keys, s, folds, is_apart}});
     if (!sources[s].is_final) relations.push_back({&sources[s].relations, s, folds});
   }
-  settle_relations(comm, relations);
-  if (const std::string example = settle_labels(comm, labels); !example.empty())
+  resolve_relations(comm, relations);
+  if (const std::string example = resolve_labels(comm, labels); !example.empty())
     log::warn(
         fmt::format("some things that differ have the same text, so their labels say which they "
-                    "are, as '{}' does; "
-                    "--language chooses the home language, and --blank-nodes source joins the "
-                    "shards of one RDF document",
+                    "are, as '{}' does; --language chooses the home language, and --blank-nodes "
+                    "source joins the shards of one RDF document",
                     example));
 }
 
@@ -59,8 +58,7 @@ void refuse_repeated_ids(parallel::Comm comm, const recipe::Recipe& recipe,
   parallel::for_each_key(comm, ids, [](std::string_view id, Values names) {
     if (names.size() == 1) return;
     fail(
-        "the document id '{}' is repeated in source {}{}; give each document an id of its own, "
-        "or "
+        "the document id '{}' is repeated in source {}{}; give each document an id of its own, or "
         "in an update --remove the old one",
         id, names.front(),
         names.front() != names.back() ? fmt::format(" and source {}", names.back()) : "");

@@ -148,7 +148,7 @@ std::string with_qualifier_shown(std::string_view label) {
   return std::string(plain).append(label.substr(std::min(label.size(), plain.size() + 2)));
 }
 
-std::string settle_labels(parallel::Comm comm, std::span<const LabelSet> sets) {
+std::string resolve_labels(parallel::Comm comm, std::span<const LabelSet> sets) {
   if (!comm.any(std::ranges::any_of(
           sets, [](const LabelSet& set) { return has_qualified(*set.labels); })))
     return "";
@@ -191,7 +191,7 @@ std::string settle_labels(parallel::Comm comm, std::span<const LabelSet> sets) {
   return example.empty() ? "" : std::ranges::min(example);
 }
 
-void settle_relations(parallel::Comm comm, std::span<const LabelSet> sets) {
+void resolve_relations(parallel::Comm comm, std::span<const LabelSet> sets) {
   std::vector<std::string> mine;
   for (const LabelSet& set : sets) {
     for (std::size_t r = 0; r < set.labels->size() && set.is_folded; ++r) {

@@ -46,13 +46,13 @@ struct LabelSet {
 };
 
 /// Collective. Shows or drops every qualifier. Returns one label that shows it, if any does.
-std::string settle_labels(parallel::Comm comm, std::span<const LabelSet> sets);
+std::string resolve_labels(parallel::Comm comm, std::span<const LabelSet> sets);
 
 /// Collective. The same for relations, which --labels fold shortens to an IRI's last part. IRIs
 /// that one source has with the same last part stay whole, in every source.
-void settle_relations(parallel::Comm comm, std::span<const LabelSet> sets);
+void resolve_relations(parallel::Comm comm, std::span<const LabelSet> sets);
 
-/// Local. Whether settling, or the names that a file gave, may change any label or relation of
+/// Local. Whether resolving, or the names that a file gave, may change any label or relation of
 /// these records.
 bool has_unsettled(const Records& records, const recipe::Reading& reading);
 

@@ -203,8 +203,8 @@ Frequencies count_documents(parallel::Comm comm, const WordStream& stream,
 }
 
 /// Adds each phrase's stems, with this rank's counts for each of its spellings.
-void offer_spellings(const WordStream& stream, const std::vector<bool>& begins, std::size_t length,
-                     const Frequencies& documents, StringPairs& offers) {
+void add_spellings(const WordStream& stream, const std::vector<bool>& begins, std::size_t length,
+                   const Frequencies& documents, StringPairs& candidates) {
   struct Met {
     std::size_t first;
     Index count = 0;
@@ -215,7 +215,7 @@ void offer_spellings(const WordStream& stream, const std::vector<bool>& begins, 
   }
   for (const auto& [words, met] : spellings) {
     const auto found = documents.find(stream.code(met.first, length));
-    offers.push_back(
+    candidates.push_back(
         stream.stems(met.first, length),
         PhraseCounts{met.count, words, found != documents.end() ? found->second : 0}.text());
   }
@@ -258,17 +258,17 @@ std::unordered_set<std::uint64_t> codes_of(parallel::Comm comm, const StringTabl
   return {all.begin(), all.end()};
 }
 
-/// An offer of the bags has `holders`. Each of the others has the `documents` of all ranks.
-PhraseCounts joined(Values offers) {
+/// A candidate of the bags has `holders`. Each of the others has the `documents` of all ranks.
+PhraseCounts joined(Values candidates) {
   std::map<std::string, Index> spellings;
   PhraseCounts all;
   Index of_texts = 0;
-  for (const std::string_view text : offers) {
-    const PhraseCounts offer = PhraseCounts::parse(text);
-    spellings[offer.spelling] += offer.occurrences;
-    all.occurrences += offer.occurrences;
-    Index& documents = offer.holders > 0 ? all.documents : of_texts;
-    documents = std::max(documents, offer.documents);
+  for (const std::string_view text : candidates) {
+    const PhraseCounts candidate = PhraseCounts::parse(text);
+    spellings[candidate.spelling] += candidate.occurrences;
+    all.occurrences += candidate.occurrences;
+    Index& documents = candidate.holders > 0 ? all.documents : of_texts;
+    documents = std::max(documents, candidate.documents);
   }
   all.documents += of_texts;
   all.spelling = std::ranges::max_element(spellings, {}, [](const auto& entry) {
@@ -291,8 +291,8 @@ std::string PhraseCounts::text() const {
 }
 
 StringPairs find_phrases(parallel::Comm comm, const std::vector<Records*>& corpora) {
-  StringPairs offers = phrases_of_bags(comm, corpora);
-  const std::unordered_set<std::uint64_t> earlier = codes_of(comm, offers.keys);
+  StringPairs candidates = phrases_of_bags(comm, corpora);
+  const std::unordered_set<std::uint64_t> earlier = codes_of(comm, candidates.keys);
   std::optional<WordStream> read;
   comm.agree([&] { read.emplace(corpora); });
   const WordStream& stream = read.value();
@@ -308,14 +308,14 @@ StringPairs find_phrases(parallel::Comm comm, const std::vector<Records*>& corpo
           earlier.contains(stream.code(i, length)))
         begins[i] = true;
     }
-    offer_spellings(stream, begins, length, count_documents(comm, stream, begins, length, passages),
-                    offers);
+    add_spellings(stream, begins, length, count_documents(comm, stream, begins, length, passages),
+                  candidates);
   }
 
   StringTable stems;
   std::vector<PhraseCounts> kept;
-  parallel::for_each_key(comm, offers, [&](std::string_view key, Values offered) {
-    PhraseCounts phrase = joined(offered);
+  parallel::for_each_key(comm, candidates, [&](std::string_view key, Values of_ranks) {
+    PhraseCounts phrase = joined(of_ranks);
     if (phrase.documents < fewest_documents) return;
     stems.push_back(key);
     kept.push_back(std::move(phrase));

@@ -62,7 +62,7 @@ void ReadReport::save(parallel::ArraySink& sink) const {
   write_part(sink, "/found/files", by_file);
 }
 
-void ReadReport::take_over(const parallel::PartSource& saved) {
+void ReadReport::restore(const parallel::PartSource& saved) {
   const Buffer<Index> counts = saved.read<Index>("/found/counts");
   lines += counts.at(0);
   refused += counts.at(1);

@@ -19,7 +19,7 @@ struct ReadReport {
   /// Collective.
   void save(parallel::ArraySink& sink) const;
   /// Local. Adds those of a rank of an earlier run.
-  void take_over(const parallel::PartSource& saved);
+  void restore(const parallel::PartSource& saved);
 
   Index lines = 0;
   Index refused = 0;

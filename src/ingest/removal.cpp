@@ -17,8 +17,8 @@
 #include "ingest/namesakes.hpp"
 #include "ingest/observations.hpp"
 #include "ingest/orphans.hpp"
-#include "ingest/symmetric.hpp"
 #include "ingest/synonyms.hpp"
+#include "input/relation_rules.hpp"
 #include "parallel/join.hpp"
 
 namespace blendspace::ingest {
@@ -186,7 +186,7 @@ void remove_records(parallel::Comm comm, Records& records, Records& removal,
   // This rank may hold the one table's relations and not the other's.
   for (const StringTable* table : {&relations, &removal.relations}) {
     for (std::size_t r = 0; r < table->size(); ++r) {
-      if (is_named_among(symmetric, (*table)[r])) both_ways.insert((*table)[r]);
+      if (input::is_named_among(symmetric, (*table)[r])) both_ways.insert((*table)[r]);
     }
   }
   const auto is_symmetric = [&](const Record& record, const StringTable& of_relations) {

@@ -12,11 +12,11 @@ constexpr double long_read_seconds = 30;
 
 }  // namespace
 
-Pauses::Pauses(parallel::Comm comm, parallel::ReadingCheckpoints& checkpoints,
-               std::function<void()> save)
+SavePoints::SavePoints(parallel::Comm comm, parallel::ReadingCheckpoints& checkpoints,
+                       std::function<void()> save)
     : comm_(comm), checkpoints_(checkpoints), save_(std::move(save)), highest_wish_(comm) {}
 
-Pauses::Vote Pauses::wish(Vote otherwise) const {
+SavePoints::Vote SavePoints::wish(Vote otherwise) const {
   if (since_start_.seconds() < shortest_worth_saving) return otherwise;
   if (checkpoints_.is_asked_to_stop()) return save_and_stop;
   const bool is_due =
@@ -24,7 +24,7 @@ Pauses::Vote Pauses::wish(Vote otherwise) const {
   return is_due && otherwise != done ? save_now : otherwise;
 }
 
-void Pauses::pause(Vote result, bool has_failed) {
+void SavePoints::save_if_due(Vote result, bool has_failed) {
   result_.reset();
   // A rank that has failed since it voted may have stopped in the middle of a chunk.
   if (result == reading || comm_.any(has_failed)) return;
@@ -37,18 +37,18 @@ void Pauses::pause(Vote result, bool has_failed) {
   since_save_ = {};
 }
 
-bool Pauses::attend(bool is_between_lines) {
+bool SavePoints::poll(bool is_between_lines) {
   if (!result_ && !highest_wish_.is_pending()) highest_wish_.start(wish(reading));
   if (const std::optional<int> result = result_ ? std::nullopt : highest_wish_.result())
     result_ = static_cast<Vote>(*result);
   if (result_ == failed) return false;
-  if (result_ && (is_between_lines || result_ == reading)) pause(*result_, false);
+  if (result_ && (is_between_lines || result_ == reading)) save_if_due(*result_, false);
   return true;
 }
 
-void Pauses::wait_for_the_others(bool has_failed) {
+void SavePoints::wait_for_the_others(bool has_failed) {
   while (result_ != failed && result_ != done) {
-    if (result_) pause(*result_, has_failed);
+    if (result_) save_if_due(*result_, has_failed);
     if (!highest_wish_.is_pending()) highest_wish_.start(has_failed ? failed : wish(done));
     if (const std::optional<int> result = highest_wish_.result()) {
       result_ = static_cast<Vote>(*result);

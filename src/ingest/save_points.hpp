@@ -9,16 +9,16 @@
 namespace blendspace::ingest {
 
 /// Brings ranks that read at their own pace together, whenever the reading is to be saved.
-class Pauses {
+class SavePoints {
  public:
   /// Collective. So is `save`.
-  Pauses(parallel::Comm comm, parallel::ReadingCheckpoints& checkpoints,
-         std::function<void()> save);
+  SavePoints(parallel::Comm comm, parallel::ReadingCheckpoints& checkpoints,
+             std::function<void()> save);
 
   /// To be called often. A save waits until every rank has come with `is_between_lines`. False once
   /// another rank has failed.
   /// @throws Interrupted after a save that a signal asked for.
-  bool attend(bool is_between_lines);
+  bool poll(bool is_between_lines);
 
   /// For a rank that is done or has failed. It stays at hand until all are.
   void wait_for_the_others(bool has_failed);
@@ -27,7 +27,7 @@ class Pauses {
   /// By rising urgency.
   enum Vote { done, reading, save_now, save_and_stop, failed };
   Vote wish(Vote otherwise) const;
-  void pause(Vote result, bool has_failed);
+  void save_if_due(Vote result, bool has_failed);
 
   parallel::Comm comm_;
   parallel::ReadingCheckpoints& checkpoints_;

@@ -19,10 +19,10 @@ class ShareReader {
         checkpoints != nullptr ? checkpoints->saved_reading(pass.identity) : nullptr;
     comm.agree([&] {
       plan_.emplace(comm, pass.files, saved);
-      if (saved != nullptr) take_over(*saved);
+      if (saved != nullptr) restore(*saved);
     });
     if (checkpoints == nullptr) return;
-    pauses_.emplace(comm, *checkpoints, [=, this] {
+    save_points_.emplace(comm, *checkpoints, [=, this] {
       checkpoints->keep_reading(pass_.identity, [&](parallel::ArraySink& sink) {
         plan_->save(sink);
         report_.save(sink);
@@ -39,18 +39,18 @@ class ShareReader {
         read_and_wait();
       });
     } catch (const Error&) {
-      channel_.settle();
+      channel_.drain();
       throw;
     }
-    channel_.settle();
+    channel_.drain();
   }
 
  private:
-  void take_over(const parallel::ArraySource& saved) {
+  void restore(const parallel::ArraySource& saved) {
     log::note(pass_.name + ": going on from what an earlier run had read");
     for (Index part = comm_.rank(); part < saved.rows("/counts_parts"); part += comm_.size()) {
-      report_.take_over({saved, part});
-      collector_.take_over({saved, part});
+      report_.restore({saved, part});
+      collector_.restore({saved, part});
     }
   }
 
@@ -59,14 +59,14 @@ class ShareReader {
       read_tasks();
     } catch (const std::exception& failure) {
       report_.needs_whole_files = dynamic_cast<const input::NeedsWholeFile*>(&failure) != nullptr;
-      if (pauses_) pauses_->wait_for_the_others(true);
+      if (save_points_) save_points_->wait_for_the_others(true);
       throw;
     }
-    if (pauses_) pauses_->wait_for_the_others(false);
+    if (save_points_) save_points_->wait_for_the_others(false);
   }
 
   bool may_go_on(bool is_between_lines) {
-    return !another_failed_() && (!pauses_ || pauses_->attend(is_between_lines));
+    return !another_failed_() && (!save_points_ || save_points_->poll(is_between_lines));
   }
 
   double bytes_in(const ReadTask& task) const {
@@ -177,7 +177,7 @@ class ShareReader {
   ReadReport& report_;
   std::optional<ReadingPlan> plan_;
   MpiChunkChannel channel_;
-  std::optional<Pauses> pauses_;
+  std::optional<SavePoints> save_points_;
   std::function<bool()> another_failed_;
   Progress progress_{"reading " + pass_.name};
   double total_bytes_ = 0;

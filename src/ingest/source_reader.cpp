@@ -67,7 +67,7 @@ void SourceReader::look_at_first_shard() {
   has_text_ = comm_.any(has_text_);
 }
 
-void SourceReader::settle_layouts(model::ReadAccount& account) {
+void SourceReader::compare_layouts(model::ReadAccount& account) {
   const std::vector<std::string> all = comm_.all_gather(report_.layouts);
   std::map<std::string, std::size_t> first_with_layout;
   std::map<input::Parser::Header, std::size_t> first_with_header;
@@ -110,7 +110,7 @@ void SourceReader::settle_layouts(model::ReadAccount& account) {
   }
 }
 
-void SourceReader::settle_counts(model::ReadAccount& account) {
+void SourceReader::sum_counts(model::ReadAccount& account) {
   account.lines = comm_.sum(report_.lines);
   account.used = comm_.sum(account.used);
   account.filtered = comm_.sum(account.filtered);
@@ -159,8 +159,8 @@ Records SourceReader::read_once(const ReadOptions& options, bool may_share_turtl
   Records records;
   comm_.agree([&] { records = collector->finish(); });
   records.account.shards = std::move(shards);
-  settle_layouts(records.account);
-  settle_counts(records.account);
+  compare_layouts(records.account);
+  sum_counts(records.account);
   report_reading(comm_, name_, reading_, records.account, collector.value(),
                  options.earlier == nullptr && !options.removes);
 

@@ -50,8 +50,8 @@ class SourceReader {
  private:
   void look_at_first_shard();
   Records read_once(const ReadOptions& options, bool may_share_turtle);
-  void settle_layouts(model::ReadAccount& account);
-  void settle_counts(model::ReadAccount& account);
+  void compare_layouts(model::ReadAccount& account);
+  void sum_counts(model::ReadAccount& account);
 
   parallel::Comm comm_;
   std::string name_;

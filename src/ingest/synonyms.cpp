@@ -56,8 +56,8 @@ void spell_as_concepts(parallel::Comm comm, const Records& records, const recipe
                 .literal_forms = records.literal_forms};
   gather_names(comm, reading, named);
   const bool folds = reading.labels == recipe::Labels::fold;
-  settle_labels(comm, std::array{LabelSet{&own, 0, folds}, LabelSet{&asked, 0, folds},
-                                 LabelSet{&named.names.keys, 0, folds}});
+  resolve_labels(comm, std::array{LabelSet{&own, 0, folds}, LabelSet{&asked, 0, folds},
+                                  LabelSet{&named.names.keys, 0, folds}});
   bool has_prefix = false;
   for (std::size_t i = 0; i < asked.size(); ++i) has_prefix |= asked[i].starts_with(prefix);
   has_prefix = comm.any(has_prefix);
@@ -91,7 +91,7 @@ void spell_as_concepts(parallel::Comm comm, const Records& records, const recipe
 void spell_as_relations(parallel::Comm comm, const recipe::Reading& reading, StringTable& own,
                         StringTable& asked) {
   if (reading.labels == recipe::Labels::fold)
-    return settle_relations(comm, std::array{LabelSet{&own, 0, true}, LabelSet{&asked, 0, true}});
+    return resolve_relations(comm, std::array{LabelSet{&own, 0, true}, LabelSet{&asked, 0, true}});
   std::vector<std::string> iris;
   for (const StringTable* relations : {&own, &asked}) {
     for (std::size_t r = 0; r < relations->size(); ++r) {

@@ -24,15 +24,15 @@ std::uint64_t phrase_bits(std::uint64_t code) {
 
 bool has_several_words(std::string_view stems) { return stems.find(' ') != std::string_view::npos; }
 
-/// `offers` are `word⇥count` from corpora, and plain labels from knowledge sources.
-std::string choose_word(std::string_view stem, Values offers) {
+/// `candidates` are `word⇥count` from corpora, and plain labels from knowledge sources.
+std::string choose_word(std::string_view stem, Values candidates) {
   std::map<std::string_view, Index> counts;
   std::vector<std::string_view> concepts;
-  for (const std::string_view offer : offers) {
-    const std::size_t tab = offer.find('\t');
-    if (tab == std::string_view::npos) concepts.push_back(offer);
+  for (const std::string_view candidate : candidates) {
+    const std::size_t tab = candidate.find('\t');
+    if (tab == std::string_view::npos) concepts.push_back(candidate);
     if (tab != std::string_view::npos)
-      counts[offer.substr(0, tab)] += parse_integer(offer.substr(tab + 1)).value_or(0);
+      counts[candidate.substr(0, tab)] += parse_integer(candidate.substr(tab + 1)).value_or(0);
   }
   if (has_several_words(stem))
     return concepts.empty()
@@ -183,10 +183,10 @@ const std::vector<std::pair<LocalIndex, double>>& TermCounter::count(std::string
   return counts_;
 }
 
-void TermCounter::offer_words(StringPairs& offers) const {
+void TermCounter::add_candidates(StringPairs& candidates) const {
   for (std::size_t i = 0; i < spellings_.size(); ++i)
-    offers.push_back(stems()[spellings_[i].term],
-                     fmt::format("{}\t{}", words_.strings()[i], spellings_[i].count));
+    candidates.push_back(stems()[spellings_[i].term],
+                         fmt::format("{}\t{}", words_.strings()[i], spellings_[i].count));
 }
 
 namespace {
@@ -259,7 +259,7 @@ void count_terms(parallel::Comm comm, const std::vector<Records*>& corpora,
                                           }));
   }
 
-  StringPairs offers = concepts ? concepts->concepts : StringPairs();
+  StringPairs candidates = concepts ? concepts->concepts : StringPairs();
   StringTable stems;
   std::vector<Records> counts;
   std::vector<std::size_t> first_stems{0};
@@ -267,12 +267,12 @@ void count_terms(parallel::Comm comm, const std::vector<Records*>& corpora,
     for (Records* corpus : corpora) {
       TermCounter terms(corpus->analysis, concepts ? &*concepts : nullptr);
       counts.push_back(counted_texts(*corpus, found[counts.size()], terms));
-      terms.offer_words(offers);
+      terms.add_candidates(candidates);
       stems.append(terms.stems());
       first_stems.push_back(stems.size());
     }
   });
-  const StringTable words = parallel::join_by_key(comm, offers, stems, choose_word);
+  const StringTable words = parallel::join_by_key(comm, candidates, stems, choose_word);
 
   for (std::size_t c = 0; c < corpora.size(); ++c) {
     Records& corpus = *corpora[c];

@@ -63,7 +63,7 @@ class TermCounter {
 
   const StringTable& stems() const { return stems_.strings(); }
   /// Local. Adds each stem with each of its words, as the word, a tab and how often it came.
-  void offer_words(StringPairs& offers) const;
+  void add_candidates(StringPairs& candidates) const;
 
  private:
   LocalIndex term_for(std::string_view stems);

@@ -119,7 +119,7 @@ class Zstd : public Decoder {
  public:
   Zstd() {
     if (!state_) throw std::bad_alloc();
-    // Large dumps are packed with --long, whose window the library refuses unless it is told.
+    // Large dumps are compressed with --long, whose window the library refuses unless it is told.
     ZSTD_DCtx_setParameter(state_.get(), ZSTD_d_windowLogMax,
                            ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }

@@ -48,7 +48,7 @@ void Lines::open_range(Share share, Bookmark from) {
   first_byte_ = size * share.index / share.count;
   if (stream_->is_compressed()) {
     auto part = std::make_unique<CompressedRange>(path_, first_byte_, end, from.part);
-    part_ = part.get();
+    range_ = part.get();
     stream_ = std::move(part);
     own_chunks_ = from.chunks;
     next_line_ = from.next_line;
@@ -169,17 +169,17 @@ bool Lines::next_chunk() {
 
 Bookmark Lines::bookmark() const {
   return {std::max(own_chunks_, chunks_done_before_), next_line_,
-          part_ != nullptr ? part_->mark(std::ssize(buffer_) - std::ssize(chunk_)) : RangeMark()};
+          range_ != nullptr ? range_->mark(std::ssize(buffer_) - std::ssize(chunk_)) : RangeMark()};
 }
 
 Index Lines::line_number() const {
   if (lines_before_ < 0) {
     lines_before_ = 0;
-    const bool is_packed = part_ != nullptr && first_byte_ > 0;
+    const bool is_compressed = range_ != nullptr && first_byte_ > 0;
     const std::unique_ptr<Stream> start =
-        is_packed ? std::make_unique<CompressedRange>(path_, 0, first_byte_) : open_raw(path_);
+        is_compressed ? std::make_unique<CompressedRange>(path_, 0, first_byte_) : open_raw(path_);
     std::string piece(chunk_bytes, '\0');
-    for (Index left = is_packed ? std::numeric_limits<Index>::max() : first_byte_;
+    for (Index left = is_compressed ? std::numeric_limits<Index>::max() : first_byte_;
          left > 0 && !piece.empty(); left -= std::ssize(piece)) {
       piece.resize(start->read(piece.data(), std::min(left, std::ssize(piece))));
       lines_before_ += std::ranges::count(piece, '\n');

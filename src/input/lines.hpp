@@ -66,8 +66,8 @@ class ChunkChannel {
 
 /// The lines of one share of a file, without their endings (LF, CRLF or CR) and byte-order marks.
 ///
-/// Where it can, a share is a range of the file's bytes: if the file is plain or is packed in many
-/// units, and its lines can be told without reading from the start. Otherwise the shares take
+/// Where it can, a share is a range of the file's bytes: if the file is plain or is compressed in
+/// many units, and its lines can be told without reading from the start. Otherwise the shares take
 /// chunks in turn. These come from a `channel` if there is one, and else each share reads the whole
 /// file.
 class Lines {
@@ -116,7 +116,7 @@ class Lines {
   LineRules rules_;
   std::unique_ptr<Stream> stream_;
   /// The stream, if that is a range of a compressed file.
-  const CompressedRange* part_ = nullptr;
+  const CompressedRange* range_ = nullptr;
   ChunkChannel* channel_ = nullptr;
   Buffer<char> buffer_;
   std::string_view chunk_;

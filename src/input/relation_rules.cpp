@@ -111,4 +111,12 @@ bool RelationRules::stands_for(std::string_view name, std::string_view written) 
          names_relation(name, rule_for(written).relation);
 }
 
+bool is_named_among(std::span<const std::string> names, std::string_view relation) {
+  const recipe::Reading as_written;
+  const RelationRules rules(as_written);
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    return rules.stands_for(name, relation) || text::short_relation(name) == relation;
+  });
+}
+
 }  // namespace blendspace::input

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string_view>
 
 #include "recipe/reading.hpp"
@@ -19,7 +20,7 @@ struct RelationRule {
     unwanted_address,
     none
   } use = Use::assertion;
-  /// An IRI is still whole here; `settle_relations` shortens it.
+  /// An IRI is still whole here; `resolve_relations` shortens it.
   std::string relation;
   bool inverted = false;
   double factor = 1;
@@ -42,5 +43,9 @@ class RelationRules {
   const recipe::Reading& reading_;
   std::map<std::string, RelationRule, std::less<>> mapped_;
 };
+
+/// Whether one of the names, written as --relations takes them, stands for a relation in its
+/// final spelling. Folding has taken the front off an IRI, so the name may have more than that.
+bool is_named_among(std::span<const std::string> names, std::string_view relation);
 
 }  // namespace blendspace::input

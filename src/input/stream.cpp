@@ -57,9 +57,9 @@ class RawStream : public Stream {
   int descriptor_;
 };
 
-class UnpackedStream : public Stream {
+class DecompressedStream : public Stream {
  public:
-  UnpackedStream(const std::string& path, const Compression& compression)
+  DecompressedStream(const std::string& path, const Compression& compression)
       : members_(open_members(path, compression)) {
     members_->go_to(0, 1);
   }
@@ -130,7 +130,7 @@ const Compression* compression_of(const std::string& path) {
 
 std::unique_ptr<Stream> open_stream(const std::string& path) {
   const Compression* compression = compression_of(path);
-  return compression != nullptr ? std::make_unique<UnpackedStream>(path, *compression)
+  return compression != nullptr ? std::make_unique<DecompressedStream>(path, *compression)
                                 : open_raw(path);
 }
 

@@ -2,8 +2,8 @@
 #include "core/interner.hpp"
 #include "core/random.hpp"
 #include "ingest/reading_plan.hpp"
-#include "ingest/symmetric.hpp"
 #include "ingest/terms.hpp"
+#include "input/relation_rules.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
 
@@ -65,7 +65,7 @@ class SampleSink : public input::Sink {
     ++shape.records;
     add_cells(start, relation, end);
     // As if each pair were stored once, which needs the most room.
-    if (!symmetric_.empty() && ingest::is_named_among(symmetric_, relation))
+    if (!symmetric_.empty() && input::is_named_among(symmetric_, relation))
       add_cells(end, relation, start);
   }
   void cell(std::string_view row, std::string_view column, double value) override {

@@ -8,7 +8,7 @@
 #include "core/log.hpp"
 #include "core/sorted.hpp"
 #include "core/strings.hpp"
-#include "ingest/symmetric.hpp"
+#include "input/relation_rules.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::pipeline {
@@ -81,7 +81,7 @@ void resolve_symmetric(recipe::Recipe& recipe, const std::vector<std::string>& r
   for (const std::string& name : recipe.symmetric) {
     const std::size_t before = spelt.size();
     std::ranges::copy_if(relations, std::back_inserter(spelt), [&](const std::string& relation) {
-      return ingest::is_named_among({&name, 1}, relation);
+      return input::is_named_among({&name, 1}, relation);
     });
     if (spelt.size() > before) continue;
     if (!has_removals(recipe))

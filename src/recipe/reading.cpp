@@ -10,9 +10,8 @@ const Options<Reading>& reading_options() {
   static const Options<R> options{
       text(&R::format, "format", "FORMAT",
            "overrule the format chosen by name and first lines: triples, edges, cells, table, "
-           "documents, "
-           "jsonl, conceptnet, "
-           "ntriples, turtle, rdfxml, obo, gaf, wordnet, mtx, lines, files, ldac or uci"),
+           "documents, jsonl, conceptnet, ntriples, turtle, rdfxml, obo, gaf, wordnet, mtx, lines, "
+           "files, ldac or uci"),
       list(&R::columns, "columns", "the columns or JSON fields to read"),
       list(&R::languages, "language", "keep only these languages"),
       list(&R::relations, "relations", "keep only these relations"),

@@ -150,36 +150,25 @@ std::vector<Analyser::Term> Analyser::terms(std::string_view text) const {
 std::vector<std::string> default_stopwords(const std::string& language) {
   constexpr std::string_view english =
       "a an the this that these those each every either neither some any no all both few many much "
-      "more most other "
-      "another such own same several i me my mine myself we us our ours ourselves you your yours "
-      "yourself he him his "
-      "himself she her hers herself it its itself they them their theirs themselves who whom whose "
-      "which what whatever "
-      "someone something anyone anything everything nothing am is are was were be been being have "
-      "has had having do does "
+      "more most other another such own same several i me my mine myself we us our ours ourselves "
+      "you your yours yourself he him his himself she her hers herself it its itself they them "
+      "their theirs themselves who whom whose which what whatever someone something anyone "
+      "anything everything nothing am is are was were be been being have has had having do does "
       "did doing done can cannot could may might must shall should will would about above across "
-      "after against along "
-      "among around at before behind below beside between beyond by down during except for from in "
-      "into near of off on "
-      "onto out over per since through throughout to toward towards under until up upon via with "
-      "within without and but "
-      "or nor so yet if unless because although though while whereas whether as than then thus "
-      "hence therefore however "
+      "after against along among around at before behind below beside between beyond by down "
+      "during except for from in into near of off on onto out over per since through throughout to "
+      "toward towards under until up upon via with within without and but or nor so yet if unless "
+      "because although though while whereas whether as than then thus hence therefore however "
       "moreover also too very only just even still already again ever never not now here there "
-      "when where why how once "
-      "often always perhaps rather quite else etc e.g i.e i'm i've i'd i'll it's he's she's that's "
-      "there's we're they're "
-      "you're don't doesn't didn't isn't aren't wasn't weren't won't can't couldn't wouldn't "
-      "shouldn't hasn't haven't s t";
+      "when where why how once often always perhaps rather quite else etc e.g i.e i'm i've i'd "
+      "i'll it's he's she's that's there's we're they're you're don't doesn't didn't isn't aren't "
+      "wasn't weren't won't can't couldn't wouldn't shouldn't hasn't haven't s t";
   constexpr std::string_view french =
       "le la les l un une des du de d au aux ce cet cette ces mon ma mes ton ta tes son sa ses "
-      "notre nos votre vos leur "
-      "leurs je tu il elle on nous vous ils elles me te se moi toi lui eux y en qui que quoi dont "
-      "où et ou mais donc ni "
-      "car si comme quand à dans par pour sur sous avec sans chez vers entre ne pas plus très "
-      "aussi tout tous toute "
-      "toutes même suis es est sommes êtes sont était étaient être été ai as a avons avez ont "
-      "avait avoir eu";
+      "notre nos votre vos leur leurs je tu il elle on nous vous ils elles me te se moi toi lui "
+      "eux y en qui que quoi dont où et ou mais donc ni car si comme quand à dans par pour sur "
+      "sous avec sans chez vers entre ne pas plus très aussi tout tous toute toutes même suis es "
+      "est sommes êtes sont était étaient être été ai as a avons avez ont avait avoir eu";
   const std::string name = language_name(language);
   const bool is_english = name == "english" || name == "porter" || name == "none";
   const std::vector<std::string_view> words = words_of(name == "french" ? french

@@ -1,7 +1,7 @@
 #include "update/update_recipe.hpp"
 
 #include "core/error.hpp"
-#include "ingest/symmetric.hpp"
+#include "input/relation_rules.hpp"
 #include "pipeline/symmetric.hpp"
 
 #include <algorithm>
@@ -31,11 +31,11 @@ void require_symmetric_can_change(const recipe::Recipe& before, const recipe::Re
                                   const UpdateJob& job) {
   const auto was_there = [&](const std::string& name) {
     return std::ranges::any_of(before.symmetric, [&](const std::string& relation) {
-      return ingest::is_named_among({&name, 1}, relation);
+      return input::is_named_among({&name, 1}, relation);
     });
   };
   const auto stays = [&](const std::string& relation) {
-    return ingest::is_named_among(now.symmetric, relation);
+    return input::is_named_among(now.symmetric, relation);
   };
   if (std::ranges::all_of(now.symmetric, was_there) && std::ranges::all_of(before.symmetric, stays))
     return;

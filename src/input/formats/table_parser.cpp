@@ -7,14 +7,7 @@
 namespace blendspace::input {
 
 TextRows first_rows(const Head& head) {
-  const char separator = guess_separator(head, 2);
-  FieldSplitter splitter(separator != 0 ? separator : '\t');
-  TextRows rows;
-  for (std::size_t i = 0; i < head.lines.size(); ++i) {
-    std::vector<std::string> fields = fields_or_none(splitter, head, i);
-    if (fields.size() > 1 && !head.lines[i].starts_with('#')) rows.push_back(std::move(fields));
-  }
-  return rows;
+  return guess_separator(head, 2) != 0 ? FirstRows(head).rows : TextRows();
 }
 
 FirstRows::FirstRows(const Head& head) : separator(separator_or_space(head)) {

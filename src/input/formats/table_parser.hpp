@@ -47,10 +47,7 @@ class TableParser : public Parser {
   Table table;
 };
 
-/// The rows of the head that have two fields or more.
-TextRows first_rows(const Head& head);
-
-/// The same, for a file that may also be between spaces, or start with comments after `%`.
+/// The rows of the head that have two fields or more, without comments after `#` or `%`.
 struct FirstRows {
   explicit FirstRows(const Head& head);
 
@@ -61,6 +58,9 @@ struct FirstRows {
   /// How many lines below that are neither rows nor comments.
   std::size_t others = 0;
 };
+
+/// Those rows, unless they are between spaces, as the words of prose are.
+TextRows first_rows(const Head& head);
 
 /// What the rows below the first have in a column; empty where they are too short.
 std::vector<std::string> column_below(const TextRows& rows, std::size_t column);

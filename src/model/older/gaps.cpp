@@ -21,6 +21,9 @@ void complete(Description& description) {
   description.lacks_history |=
       description.updates == 0 && description.figures.contains("changed_share");
   for (SourceSummary& source : description.sources) {
+    for (Shard& shard : source.account.shards) {
+      if (shard.name.empty()) shard.name = shard.path.substr(shard.path.rfind('/') + 1);
+    }
     // These formats have no ids but numbers.
     for (const char* format : {"lines", "ldac", "uci"})
       source.account.numbered |=
