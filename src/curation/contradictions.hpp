@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "blendspace/curation.hpp"
-#include "learned/graph.hpp"
+#include "graph/graph.hpp"
 #include "query/session.hpp"
 
 namespace blendspace::curation {

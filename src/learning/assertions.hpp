@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/random.hpp"
-#include "learned/graph.hpp"
+#include "graph/graph.hpp"
 #include "model/description.hpp"
 #include "parallel/partition.hpp"
 #include "recipe/recipe.hpp"

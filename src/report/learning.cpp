@@ -1,4 +1,4 @@
-#include "learned/quality.hpp"
+#include "predict/quality.hpp"
 #include "query/predict/reasons.hpp"
 #include "report/parts.hpp"
 

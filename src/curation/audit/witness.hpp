@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "learned/examiner.hpp"
-#include "learned/ranker.hpp"
+#include "predict/examiner.hpp"
+#include "predict/ranker.hpp"
 
 namespace blendspace::curation {
 

@@ -7,7 +7,7 @@
 #include "core/fast_math.hpp"
 #include "core/product.hpp"
 #include "core/simd.hpp"
-#include "learned/factors.hpp"
+#include "predict/embeddings.hpp"
 
 namespace blendspace::learning {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/product.hpp"
-#include "learned/factors.hpp"
+#include "predict/embeddings.hpp"
 
 namespace blendspace::learning {
 

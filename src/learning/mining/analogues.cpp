@@ -3,7 +3,7 @@
 
 #include "core/best.hpp"
 #include "core/log.hpp"
-#include "learned/places.hpp"
+#include "graph/places.hpp"
 #include "learning/mining/mining.hpp"
 #include "model/schema.hpp"
 

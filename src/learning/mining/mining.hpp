@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "learned/rules.hpp"
 #include "learning/factors/schedule.hpp"
+#include "predict/rules.hpp"
 
 namespace blendspace::learning {
 

@@ -4,10 +4,10 @@
 
 #include "core/hash.hpp"
 #include "core/log.hpp"
-#include "learned/paths.hpp"
 #include "learning/mining/holders.hpp"
 #include "learning/mining/mining.hpp"
 #include "model/schema.hpp"
+#include "predict/paths.hpp"
 
 namespace blendspace::learning {
 namespace {

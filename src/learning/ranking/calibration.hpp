@@ -3,10 +3,10 @@
 #include <span>
 #include <vector>
 
-#include "learned/predictor.hpp"
-#include "learned/quality.hpp"
 #include "learning/ranking/score_histogram.hpp"
 #include "parallel/comm.hpp"
+#include "predict/predictor.hpp"
+#include "predict/quality.hpp"
 
 namespace blendspace::learning {
 

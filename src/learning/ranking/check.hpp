@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "core/estimate.hpp"
-#include "learned/predictor.hpp"
-#include "learned/quality.hpp"
 #include "learning/factors/schedule.hpp"
 #include "learning/ranking/score_histogram.hpp"
+#include "predict/predictor.hpp"
+#include "predict/quality.hpp"
 
 namespace blendspace::learning {
 

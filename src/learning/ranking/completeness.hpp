@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "core/estimate.hpp"
-#include "learned/confidence.hpp"
-#include "learned/quality.hpp"
 #include "learning/ranking/score_histogram.hpp"
+#include "predict/confidence.hpp"
+#include "predict/quality.hpp"
 
 /// Learning from positive and unlabelled data (Elkan and Noto 2008). A true triple that the sources
 /// lack looks just like one that was held out. So among the best-scored triples, where all are

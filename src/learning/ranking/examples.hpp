@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "learned/examiner.hpp"
 #include "learning/factors/schedule.hpp"
+#include "predict/examiner.hpp"
 
 namespace blendspace::learning {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "learned/ranker.hpp"
 #include "learning/ranking/examples.hpp"
+#include "predict/ranker.hpp"
 
 namespace blendspace::learning {
 

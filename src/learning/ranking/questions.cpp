@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/log.hpp"
-#include "learned/predictor.hpp"
 #include "model/schema.hpp"
+#include "predict/predictor.hpp"
 
 namespace blendspace::learning {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "learned/shortlist.hpp"
 #include "learning/factors/schedule.hpp"
 #include "model/array.hpp"
+#include "predict/shortlist.hpp"
 
 namespace blendspace::learning {
 

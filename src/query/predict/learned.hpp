@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "learned/predictor.hpp"
+#include "predict/predictor.hpp"
 #include "query/space/space.hpp"
 
 namespace blendspace::query {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "blendspace/questions.hpp"
-#include "learned/explanation.hpp"
+#include "predict/explanation.hpp"
 #include "query/predict/predict.hpp"
 
 namespace blendspace::query {

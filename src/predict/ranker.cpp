@@ -1,4 +1,4 @@
-#include "learned/ranker.hpp"
+#include "predict/ranker.hpp"
 
 #include <algorithm>
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "learned/evidence.hpp"
+#include "predict/evidence.hpp"
 
 namespace blendspace::learned {
 

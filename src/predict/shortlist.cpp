@@ -1,4 +1,4 @@
-#include "learned/shortlist.hpp"
+#include "predict/shortlist.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "learned/graph.hpp"
+#include "graph/graph.hpp"
 
 namespace blendspace::learned {
 

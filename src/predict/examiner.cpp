@@ -1,4 +1,4 @@
-#include "learned/examiner.hpp"
+#include "predict/examiner.hpp"
 
 #include <algorithm>
 #include <array>

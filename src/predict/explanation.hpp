@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "learned/predictor.hpp"
+#include "predict/predictor.hpp"
 
 namespace blendspace::learned {
 

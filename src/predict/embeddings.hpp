@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "learned/graph.hpp"
+#include "graph/graph.hpp"
 
 namespace blendspace::learned {
 

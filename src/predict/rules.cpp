@@ -1,4 +1,4 @@
-#include "learned/rules.hpp"
+#include "predict/rules.hpp"
 
 #include "model/schema.hpp"
 

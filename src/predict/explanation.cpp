@@ -1,4 +1,4 @@
-#include "learned/explanation.hpp"
+#include "predict/explanation.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "learned/predictor.hpp"
+#include "predict/predictor.hpp"
 
 #include <algorithm>
 #include <cmath>

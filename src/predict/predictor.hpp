@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "learned/confidence.hpp"
-#include "learned/ranker.hpp"
-#include "learned/shortlist.hpp"
+#include "predict/confidence.hpp"
+#include "predict/ranker.hpp"
+#include "predict/shortlist.hpp"
 
 namespace blendspace::learned {
 

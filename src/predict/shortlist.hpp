@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/best.hpp"
-#include "learned/examiner.hpp"
+#include "predict/examiner.hpp"
 
 namespace blendspace::learned {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "learned/graph.hpp"
+#include "graph/graph.hpp"
 
 namespace blendspace::learned {
 

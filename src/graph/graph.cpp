@@ -1,4 +1,4 @@
-#include "learned/graph.hpp"
+#include "graph/graph.hpp"
 
 #include <algorithm>
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "learned/places.hpp"
-#include "learned/rules.hpp"
+#include "graph/places.hpp"
+#include "predict/rules.hpp"
 
 namespace blendspace::learned {
 

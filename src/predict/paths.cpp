@@ -1,4 +1,4 @@
-#include "learned/paths.hpp"
+#include "predict/paths.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "learned/evidence.hpp"
-#include "learned/factors.hpp"
-#include "learned/paths.hpp"
+#include "predict/embeddings.hpp"
+#include "predict/evidence.hpp"
+#include "predict/paths.hpp"
 
 namespace blendspace::learned {
 

@@ -1,4 +1,4 @@
-#include "learned/factors.hpp"
+#include "predict/embeddings.hpp"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "learned/rules.hpp"
+#include "predict/rules.hpp"
 
 namespace blendspace::learned {
 

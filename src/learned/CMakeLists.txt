@@ -1,1 +1,0 @@
-blendspace_module(learned USES model)

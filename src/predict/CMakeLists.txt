@@ -1,0 +1,1 @@
+blendspace_module(predict USES graph)
