@@ -95,7 +95,7 @@ struct LearnedRule {
   bool is_sampled = false;
 };
 
-/// What one kind of evidence adds to a learned model's score.
+/// What one kind of evidence adds to a score.
 struct Reason {
   std::string kind;
   double contribution = 0;
@@ -113,8 +113,7 @@ struct Prediction {
   bool denied = false;
   /// From 0 to 1, for a model that has learned.
   std::optional<double> confidence = {};
-  /// With `explain`: the assertions that speak for it, and for a learned model the parts of its
-  /// score.
+  /// With `explain`: the assertions that speak for it, and the parts of its score.
   std::vector<Ground> support = {};
   std::vector<Reason> evidence = {};
 };

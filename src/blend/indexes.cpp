@@ -11,81 +11,57 @@
 #include "model/schema.hpp"
 #include "model/testimony.hpp"
 #include "parallel/exchange.hpp"
+#include "parallel/structs.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::blend {
 namespace {
 
-using model::Edge;
 using model::Feature;
 
-template <class Row>
-void write_structs(parallel::ArraySink& sink, const char* path, Index count,
-                   const parallel::ArraySink::Producer& produce) {
-  sink.stream(path, Element::uint64, count, sizeof(Row) / sizeof(std::uint64_t), produce);
+/// Appends what a source states of one name. `column` moves on through the source's columns.
+void append_statements(const Blend& blend, const Axes& axes, std::uint32_t source, LocalIndex name,
+                       std::size_t& column, std::vector<model::SourceEdge>& statements) {
+  const Block& block = blend.blocks[source];
+  const std::ptrdiff_t earlier = std::ssize(statements);
+  for (; column < block.keys.size() && name_of(block.keys[column]) <= name; ++column) {
+    const Slot slot = slot_in(block.keys[column]);
+    if (name_of(block.keys[column]) < name || !model::is_feature(slot)) continue;
+    for (std::size_t i = block.starts[column]; i < block.starts[column + 1]; ++i) {
+      const auto [asserted, denied] = support_of(blend, block, column, i);
+      statements.push_back({slot, source, axes.row_of[block.rows[i]],
+                            model::statement_of(block.values[i], std::min(asserted, denied))});
+    }
+  }
+  std::ranges::inplace_merge(statements, statements.begin() + earlier, {}, &model::SourceEdge::key);
 }
 
-/// Goes through the concepts that this rank owns, in order.
-class EdgeLists {
- public:
-  EdgeLists(const Blend& blend, const Axes& axes, std::span<const double> weights)
-      : blend_(blend), axes_(axes), weights_(weights), next_columns_(weights.size(), 0) {}
-
-  /// Appends the next concept's edges, by slot and then by their other end. False after the last.
-  bool append_next(std::vector<Edge>& edges) {
-    while (name_ < blend_.owned_count() && axes_.row_of[blend_.first_owned + name_] < 0) ++name_;
-    if (name_ == blend_.owned_count()) return false;
-    statements_.clear();
-    for (std::uint32_t s = 0; s < weights_.size(); ++s) {
-      const std::ptrdiff_t middle = std::ssize(statements_);
-      append_statements(s);
-      std::ranges::inplace_merge(statements_, statements_.begin() + middle, {},
-                                 &model::SourceEdge::key);
-    }
-    model::append_edges(statements_, weights_, edges);
-    ++name_;
-    return true;
+/// A concept's columns lie on the rank that owns its name, so no cell has to be sent.
+graph::Arrays lay_out_graph(const Blend& blend, const Axes& axes, const recipe::Recipe& recipe,
+                            std::span<const model::SourceSummary> sources) {
+  std::vector<graph::LogSum> totals(sources.size());
+  graph::Arrays arrays{.first_concept = axes.named_rows.begin()};
+  std::size_t runs = 0;
+  std::size_t edges = 0;
+  for (std::size_t s = 0; s < sources.size(); ++s) {
+    if (sources[s].content != model::Content::assertions) continue;
+    totals[s].add(blend.blocks[s].values);
+    runs += blend.blocks[s].keys.size();
+    edges += blend.blocks[s].values.size();
   }
-
- private:
-  void append_statements(std::uint32_t source) {
-    const Block& block = blend_.blocks[source];
-    std::size_t& j = next_columns_[source];
-    for (; j < block.keys.size() && name_of(block.keys[j]) <= name_; ++j) {
-      const model::Slot slot = slot_in(block.keys[j]);
-      if (name_of(block.keys[j]) < name_ || !model::is_feature(slot)) continue;
-      for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
-        const auto [asserted, denied] = support_of(blend_, block, j, i);
-        statements_.push_back({slot, source, axes_.row_of[block.rows[i]],
-                               model::statement_of(block.values[i], std::min(asserted, denied))});
-      }
-    }
+  parallel::add_over_ranks(blend.comm, totals);
+  arrays.reserve(runs, edges);
+  graph::EdgeMaker maker(recipe, sources, {static_cast<Relation>(blend.relations.size())}, totals);
+  std::vector<std::size_t> columns(sources.size(), 0);
+  std::vector<model::SourceEdge> statements;
+  for (LocalIndex name = 0; name < blend.owned_count(); ++name) {
+    if (axes.row_of[blend.first_owned + name] < 0) continue;
+    statements.clear();
+    for (std::uint32_t s = 0; s < sources.size(); ++s)
+      append_statements(blend, axes, s, name, columns[s], statements);
+    arrays.add_concept(maker.edges_of(statements));
   }
-
-  const Blend& blend_;
-  const Axes& axes_;
-  std::span<const double> weights_;
-  LocalIndex name_ = 0;
-  std::vector<std::size_t> next_columns_;
-  std::vector<model::SourceEdge> statements_;
-};
-
-void save_graph(parallel::ArraySink& sink, const Blend& blend, const Axes& axes,
-                std::span<const double> weights) {
-  std::vector<Edge> waiting;
-  Buffer<std::uint64_t> starts{0};
-  for (EdgeLists lists(blend, axes, weights); lists.append_next(waiting); waiting.clear())
-    starts.push_back(starts.back() + waiting.size());
-  sink.write_offsets(model::schema::first_edges, starts);
-  if (model::are_unequal(weights)) sink.write_once(model::schema::edge_source_weights, weights);
-
-  EdgeLists lists(blend, axes, weights);
-  write_structs<Edge>(sink, model::schema::edges, static_cast<Index>(starts.back()),
-                      [&](Index /*first*/, Index count, void* out) {
-                        while (std::ssize(waiting) < count) lists.append_next(waiting);
-                        std::copy_n(waiting.begin(), count, static_cast<Edge*>(out));
-                        waiting.erase(waiting.begin(), waiting.begin() + count);
-                      });
+  return arrays;
 }
 
 /// This rank's features by slot, and how many each slot has.
@@ -139,10 +115,7 @@ void save_features(parallel::ArraySink& sink, const Blend& blend, const Axes& ax
     features = exchange(comm, features.data(), outgoing, incoming_counts(comm, outgoing));
     std::ranges::stable_sort(features, {}, &Feature::slot);
   }
-  write_structs<Feature>(sink, model::schema::feature_entries, std::ssize(features),
-                         [&](Index first, Index count, void* out) {
-                           std::copy_n(&features[first], count, static_cast<Feature*>(out));
-                         });
+  parallel::write_structs<std::uint64_t>(sink, model::schema::feature_entries, features);
 }
 
 void save_spellings(parallel::ArraySink& sink, const Blend& blend, const Axes& axes,
@@ -183,13 +156,16 @@ void save_spellings(parallel::ArraySink& sink, const Blend& blend, const Axes& a
 
 }  // namespace
 
-void save_indexes(parallel::ArraySink& sink, const Blend& blend, const Axes& axes,
-                  std::span<const model::SourceSummary> sources, std::span<const double> weights) {
-  if (std::ranges::any_of(sources, &model::SourceSummary::transposed)) return;
+std::optional<graph::Arrays> save_indexes(parallel::ArraySink& sink, const Blend& blend,
+                                          const Axes& axes, const recipe::Recipe& recipe,
+                                          std::span<const model::SourceSummary> sources) {
+  if (std::ranges::any_of(sources, &model::SourceSummary::transposed)) return {};
   save_spellings(sink, blend, axes, sources);
-  if (blend.relations.empty()) return;
-  save_graph(sink, blend, axes, weights);
-  save_features(sink, blend, axes, weights);
+  if (blend.relations.empty() || axes.row_count() > most_concepts) return {};
+  save_features(sink, blend, axes, model::relative_weights(recipe, sources));
+  graph::Arrays arrays = lay_out_graph(blend, axes, recipe, sources);
+  arrays.write_to(sink);
+  return arrays;
 }
 
 }  // namespace blendspace::blend

@@ -7,18 +7,15 @@
 #include <limits>
 #include <map>
 
+#include "learning/ranking/newton.hpp"
+
 namespace blendspace::curation {
 namespace {
 
 using Options =
     Eigen::Map<const Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
 
-/// The negative log-likelihood near some weights.
-struct Expansion {
-  double loss = 0;
-  Eigen::VectorXd gradient;
-  Eigen::MatrixXd curvature;
-};
+using Expansion = learning::Expansion<Eigen::Dynamic>;
 
 /// Sums outer products a batch at a time, which is several times quicker than one by one.
 class OuterProducts {
@@ -86,31 +83,16 @@ std::vector<double> Choices::fit(parallel::Comm comm, const std::vector<double>&
   }
   const Eigen::Map<const Eigen::VectorXd> centre(expected.data(), width);
   const auto expand = [&](const Eigen::VectorXd& weights) {
-    const double precision = 1 / (spread * spread);
-    Expansion sum{precision * (weights - centre).squaredNorm() / 2, precision * (weights - centre),
-                  precision * Eigen::MatrixXd::Identity(width, width)};
+    Expansion sum = Expansion::of_prior(weights - centre, 1 / (spread * spread));
     OuterProducts curvature(sum.curvature);
     for (const auto& [key, options] : examples) add_example(options, weights, sum, curvature);
     curvature.flush();
     return sum;
   };
 
-  // Newton's method, with each step halved until it gains.
-  constexpr int most_trials = 40;
   constexpr double negligible_gain = 0.05;
   Eigen::Map<Eigen::VectorXd> weights(start.data(), width);
-  Expansion here = expand(weights);
-  Eigen::VectorXd step = here.curvature.ldlt().solve(-here.gradient);
-  for (int trial = 0; trial < most_trials && -here.gradient.dot(step) > negligible_gain; ++trial) {
-    const Expansion there = expand(weights + step);
-    if (there.loss < here.loss) {
-      weights += step;
-      here = there;
-      step = here.curvature.ldlt().solve(-here.gradient);
-    } else {
-      step /= 2;
-    }
-  }
+  weights = learning::minimise(Eigen::VectorXd(weights), expand, negligible_gain).first;
   return start;
 }
 

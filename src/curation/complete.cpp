@@ -18,9 +18,6 @@
 namespace blendspace::curation {
 namespace {
 
-using learned::Concept;
-using learned::Step;
-
 constexpr Index usual_top = 1000;
 constexpr Index unlimited = std::numeric_limits<Index>::max();
 /// How many answers each kind of evidence puts forward in the first round.
@@ -38,7 +35,7 @@ struct Find {
     return score != other.score ? score > other.score : triple < other.triple;
   }
 
-  learned::Triple triple;
+  Triple triple;
   float score;
   float confidence;
 };
@@ -47,7 +44,7 @@ struct OpenQuestion {
   auto operator<=>(const OpenQuestion&) const = default;  // NOLINT(modernize-use-nullptr)
 
   Concept named;
-  Step step;
+  Slot slot;
 };
 
 template <class T, class Concern>
@@ -66,8 +63,8 @@ class Completion {
       : comm_(comm),
         session_(session),
         job_(job),
-        predictor_(session.learned.predictor()),
-        known_(predictor_.knowledge()),
+        predictor_(session.predictor.learned()),
+        known_(predictor_.known),
         is_wanted_(session.model.relations.size(), job.relations.empty()),
         top_(job.top.value_or(job.per_concept || job.min_confidence ? unlimited : usual_top)) {
     for (const std::string& name : job.relations)
@@ -87,7 +84,7 @@ class Completion {
       const auto from = [&](Index named) {
         return std::ranges::lower_bound(promising, named, {}, &OpenQuestion::named);
       };
-      ask({from(first), from(end)}, learned::usual_shortlist);
+      ask({from(first), from(end)}, predict::usual_shortlist);
     });
     kept_ = top_;
     settle();
@@ -98,32 +95,31 @@ class Completion {
   std::vector<OpenQuestion> likely_questions(Index first, Index end) const {
     std::vector<OpenQuestion> questions;
     for (auto named = static_cast<Concept>(first); named < end; ++named) {
-      for (const Step step : learned::likely_steps(known_, named)) {
-        if (is_wanted_[learned::relation_of(step)]) questions.push_back({named, step});
+      for (const Slot slot : predict::likely_slots(known_, named)) {
+        if (is_wanted_[relation_of(slot)]) questions.push_back({named, slot});
       }
     }
     return questions;
   }
 
-  learned::Question posed(const OpenQuestion& open, Index wanted) const {
-    const auto slot = model::feature_slot(
-        learned::relation_of(open.step),
-        learned::is_forwards(open.step) ? model::Side::end : model::Side::start);
-    learned::Question question =
-        session_.learned.question(open.named, slot, session_.model.own_source(open.named), wanted);
+  predict::Question posed(const OpenQuestion& open, Index wanted) const {
+    predict::Question question = session_.predictor.question(
+        open.named, open.slot, session_.model.own_source(open.named), wanted);
     question.wanted = wanted;
     question.scans_factors = wanted > glance || known_.graph.concepts() <= most_concepts_scanned;
-    std::vector<query::Item> taken;
-    for (const query::Edge& edge :
-         job_.unlinked ? session_.graph.edges(open.named) : session_.graph.edges(open.named, slot))
-      taken.push_back(edge.other);
+    std::vector<Concept> taken;
+    known_.graph.for_each_run(open.named, [&](const graph::Run& run) {
+      if (job_.unlinked ? !known_.graph.codes.is_derived(relation_of(run.slot))
+                        : run.slot == open.slot)
+        taken.insert(taken.end(), run.ends.begin(), run.ends.end());
+    });
     std::ranges::sort(taken);
     // Of a fact and its mirror, the one whose start comes first is listed.
-    const bool is_symmetric = session_.model.recipe.is_symmetric(
-        session_.model.relations[learned::relation_of(open.step)]);
+    const bool is_symmetric =
+        session_.model.recipe.is_symmetric(session_.model.relations[relation_of(open.slot)]);
     question.allows = [in_source = question.allows, taken = std::move(taken), open,
                        is_symmetric](Concept answer) {
-      const learned::Triple triple = learned::triple_of(open.named, open.step, answer);
+      const Triple triple = triple_of(open.named, open.slot, answer);
       return (!is_symmetric || triple.start <= triple.end) && in_source(answer) &&
              !std::ranges::binary_search(taken, answer);
     };
@@ -131,14 +127,14 @@ class Completion {
   }
 
   void ask(std::vector<OpenQuestion> open, Index wanted) {
-    // Turning to another step means taking up its rules.
-    std::ranges::stable_sort(open, {}, &OpenQuestion::step);
-    constexpr std::size_t together = 4 * learned::questions_together;
+    // Turning to another slot means taking up its rules.
+    std::ranges::stable_sort(open, {}, &OpenQuestion::slot);
+    constexpr std::size_t together = 4 * predict::questions_together;
     for (std::size_t first = 0; first < open.size(); first += together) {
       const auto part = std::span(open).subspan(first, std::min(together, open.size() - first));
-      std::vector<learned::Question> questions;
+      std::vector<predict::Question> questions;
       for (const OpenQuestion& each : part) questions.push_back(posed(each, wanted));
-      const auto lists = predictor_.answer(std::move(questions), learned::Basis::all);
+      const auto lists = predictor_.answer(std::move(questions), predict::Basis::all);
       for (std::size_t q = 0; q < part.size(); ++q) note(part[q], lists[q]);
     }
     constexpr std::size_t fewest_thinned = 100'000;
@@ -148,10 +144,10 @@ class Completion {
   void note(const OpenQuestion& open, std::span<const Scored> answers) {
     for (const auto& [answer, score] : answers) {
       if (score < floor_) return;
-      Find find{learned::triple_of(open.named, open.step, static_cast<Concept>(answer)),
+      Find find{triple_of(open.named, open.slot, static_cast<Concept>(answer)),
                 static_cast<float>(score), 0};
       find.confidence =
-          static_cast<float>(predictor_.confidence(find.triple, find.score, learned::Basis::all));
+          static_cast<float>(predictor_.confidence(find.triple, find.score, predict::Basis::all));
       if (find.confidence >= job_.min_confidence.value_or(0)) finds_.push_back(find);
     }
   }
@@ -191,8 +187,7 @@ class Completion {
     std::vector<OpenQuestion> questions;
     for (const Find& find : finds_) {
       const auto [start, relation, end] = find.triple;
-      questions.insert(questions.end(),
-                       {{start, learned::forwards(relation)}, {end, learned::backwards(relation)}});
+      questions.insert(questions.end(), {{start, forwards(relation)}, {end, backwards(relation)}});
     }
     questions = sent_to_owners(comm_, questions,
                                [](const OpenQuestion& question) { return question.named; });
@@ -204,14 +199,14 @@ class Completion {
   parallel::Comm comm_;
   const query::Session& session_;
   const CompleteJob& job_;
-  const learned::Predictor& predictor_;
-  learned::Knowledge known_;
+  const predict::Predictor& predictor_;
+  predict::Knowledge known_;
   std::vector<bool> is_wanted_;
   Index top_;
   /// How many finds are of use at this stage, and the score that a new one must reach to be among
   /// them.
   Index kept_ = 0;
-  float floor_ = learned::denied_score;
+  float floor_ = predict::denied_score;
   std::vector<Find> finds_;
   std::size_t after_thinning_ = 0;
 };

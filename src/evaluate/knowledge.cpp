@@ -51,15 +51,12 @@ ScoredTriples scored_triples(Session& session, const std::string& path, query::B
   if (least.value == most.value)
     fail("all marks in {} have the same value; give true assertions too, marked 1", path);
   const double middle = least.value > 0 ? (least.value + most.value) / 2 : 0;
-  const std::vector<Triple> triples = look_up(session, written);
+  const std::vector<FoundTriple> triples = look_up(session, written);
   ScoredTriples scored{.count = static_cast<double>(triples.size())};
   Progress progress("scoring");
   for (std::size_t i = 0; i < triples.size(); ++i) {
     const auto& [start, relation, end, value] = written[i];
-    const double score =
-        session.learned.exists()
-            ? query::confidence_in(session, start, triples[i].relation, end, basis)
-            : query::score_written(session, start, triples[i].relation, end, basis);
+    const double score = query::rate_written(session, start, triples[i].relation, end, basis);
     if (!std::isnan(score)) scored.judged.emplace_back(score, value - middle);
     if (is_held(session, triples[i])) ++scored.held;
     progress.update(static_cast<double>(i), scored.count);
@@ -90,9 +87,9 @@ double threshold_on(Session& session, const std::string& dev, const std::string&
 }
 
 /// How many of a word's translations are links of a bridge that the model was built with.
-double linked_pairs(const query::Links& links, Item word, const std::vector<Item>& translations) {
+double linked_pairs(const graph::Links& links, Item word, const std::vector<Item>& translations) {
   return static_cast<double>(std::ranges::count_if(translations, [&](Item item) {
-    return std::ranges::count(links.of(word), item, &query::Links::Link::to) > 0;
+    return std::ranges::count(links.of(word), item, &graph::Links::Link::to) > 0;
   }));
 }
 
@@ -153,7 +150,7 @@ Figures ratings(Session& session, const std::string& path, query::Basis basis) {
 
 Figures labelled(Session& session, const std::string& path, const std::string& dev,
                  query::Basis basis) {
-  const bool is_learned = session.learned.exists();
+  const bool is_learned = session.predictor.is_learned();
   if (dev.empty() && !is_learned)
     fail<UsageError>("--labelled needs --dev FILE too, or a model from `blendspace learn`");
   constexpr double half = 0.5;

@@ -66,7 +66,7 @@ Figures figures_of(const Ranked& ranked, const std::optional<Ranked>& against,
 }
 
 /// Returns how many of the true triples the model holds.
-double remark_on_model(query::Session& session, const std::vector<Triple>& test,
+double remark_on_model(query::Session& session, const std::vector<FoundTriple>& test,
                        const Ranked& ranked, std::span<const std::size_t> triples) {
   const auto count = static_cast<double>(triples.size());
   remark(session, count_misses(ranked, triples), 2 * count,
@@ -80,7 +80,7 @@ double remark_on_model(query::Session& session, const std::vector<Triple>& test,
 }  // namespace
 
 Evaluation links(query::Session& session, const LinkTest& link_test) {
-  const std::vector<Triple> test = look_up(session, link_test.test);
+  const std::vector<FoundTriple> test = look_up(session, link_test.test);
   std::vector<std::size_t> true_triples;
   std::map<std::string, std::vector<std::size_t>> by_relation;
   for (std::size_t t = 0; t < test.size(); ++t) {
@@ -102,7 +102,7 @@ Evaluation links(query::Session& session, const LinkTest& link_test) {
              "relation, which makes them easy; `blendspace split` cuts data so that none is");
   std::optional<Ranked> against;
   if (query::Session* other = link_test.against) {
-    const std::vector<Triple> its_test = look_up(*other, link_test.test);
+    const std::vector<FoundTriple> its_test = look_up(*other, link_test.test);
     against = rank_triples(*other, its_test, look_up(*other, link_test.known), query::Basis::all);
     remark_on_model(*other, its_test, *against, true_triples);
     for (const std::string& warning : other->warnings)

@@ -11,7 +11,7 @@ namespace blendspace::evaluate {
 
 struct LinkTest {
   std::vector<WrittenTriple> test;
-  /// More true triples, which do not count as rivals.
+  /// More true triples, which do not count as wrong answers.
   std::vector<WrittenTriple> known;
   query::Basis basis = query::Basis::all;
   /// A second model to compare with, triple by triple, or null. It uses all its evidence.

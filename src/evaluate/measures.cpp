@@ -68,10 +68,10 @@ double best_threshold(Judged pairs) {
   return threshold;
 }
 
-double tie_aware_rank(std::span<const float> rivals, float target) {
+double tie_aware_rank(std::span<const float> others, float target) {
   Index above = 0;
   Index tied = 1;
-  for (const float score : rivals) {
+  for (const float score : others) {
     above += score > target ? 1 : 0;
     tied += score == target ? 1 : 0;
   }

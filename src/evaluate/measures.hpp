@@ -30,9 +30,9 @@ double best_threshold(Judged pairs);
 /// and the share that is true, averaged over ten equal bins by how much each holds.
 double calibration_error(const Judged& confidences);
 
-/// The mean of the best and the worst rank that the target could have among its rivals, of which
+/// The mean of the best and the worst rank that the target could have among its others, of which
 /// those with a score of NaN do not count.
-double tie_aware_rank(std::span<const float> rivals, float target);
+double tie_aware_rank(std::span<const float> others, float target);
 
 /// Results with one score, of which some are relevant.
 struct Tie {

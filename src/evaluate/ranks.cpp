@@ -32,10 +32,11 @@ struct Asked {
 };
 
 /// By slot, and without those that have no target.
-std::vector<Asked> questions_of(std::span<const Triple> test, std::span<const Triple> known,
+std::vector<Asked> questions_of(std::span<const FoundTriple> test,
+                                std::span<const FoundTriple> known,
                                 std::vector<TripleRanks>& ranks) {
   std::map<std::pair<model::Slot, query::Item>, Asked> by_key;
-  const auto add = [&](const Triple& triple, TripleRanks* its_ranks) {
+  const auto add = [&](const FoundTriple& triple, TripleRanks* its_ranks) {
     if (triple.value <= 0 || !triple.is_whole()) return;
     for (const model::Side open : {model::Side::start, model::Side::end}) {
       const auto [named, answer] = open == model::Side::end ? std::pair(triple.start, triple.end)
@@ -48,7 +49,7 @@ std::vector<Asked> questions_of(std::span<const Triple> test, std::span<const Tr
     }
   };
   for (std::size_t i = 0; i < test.size(); ++i) add(test[i], &ranks[i]);
-  for (const Triple& triple : known) add(triple, nullptr);
+  for (const FoundTriple& triple : known) add(triple, nullptr);
   std::vector<Asked> questions;
   for (auto& entry : by_key) {
     std::ranges::sort(entry.second.right);
@@ -57,45 +58,22 @@ std::vector<Asked> questions_of(std::span<const Triple> test, std::span<const Tr
   return questions;
 }
 
-Index rank_by_all_scores(const query::Session& session, const std::vector<Asked>& questions,
-                         query::Basis basis) {
-  Progress progress("ranking");
-
-  std::size_t candidates = 0;
-  for (const Asked& asked : questions) {
-    const query::Table& table =
-        session.space.table(model::Kind::concept_label, session.model.own_source(asked.named));
-    const query::Vector scores = session.predictor.scores(asked.named, asked.slot, table, basis);
-    candidates = std::max(candidates, table.size());
-    query::Vector rivals = scores;
-    const auto drop = [&](query::Item item) {
-      if (const Index c = table.place_of(item); c >= 0) rivals[c] = query::no_score;
-    };
-    for (const query::Item item : asked.right) drop(item);
-    for (const query::Edge& edge : session.graph.edges(asked.named, asked.slot)) {
-      if (edge.weight > 0) drop(edge.other);
-    }
-    for (const auto& [answer, rank] : asked.targets) {
-      const Index c = table.place_of(answer);
-      if (c >= 0 && !std::isnan(scores[c])) *rank = tie_aware_rank(rivals, scores[c]);
-    }
-    progress.update(static_cast<double>(&asked - questions.data()),
-                    static_cast<double>(questions.size()));
-  }
-  return static_cast<Index>(candidates);
-}
-
 void rank_on_list(const Asked& asked, const std::vector<Scored>& list,
-                  const learned::Predictor& predictor, Index candidates) {
-  query::Vector rivals;
+                  const predict::Predictor& predictor, Index candidates) {
+  query::Vector others;
   for (const auto& [item, score] : list) {
-    if (!std::ranges::binary_search(asked.right, item)) rivals.push_back(static_cast<float>(score));
+    if (!std::ranges::binary_search(asked.right, item)) others.push_back(static_cast<float>(score));
   }
+  const predict::Knowledge& known = predictor.known;
   for (const auto& [answer, rank] : asked.targets) {
-    if (!predictor.knows(answer)) continue;
-    const auto listed = std::ranges::find(list, answer, &Scored::item);
-    *rank = listed != list.end() ? tie_aware_rank(rivals, static_cast<float>(listed->score))
-                                 : static_cast<double>(std::ssize(rivals) + 1 + candidates) / 2;
+    if (!known.factors.knows(answer)) continue;
+    if (const auto listed = std::ranges::find(list, answer, &Scored::item); listed != list.end()) {
+      *rank = tie_aware_rank(others, static_cast<float>(listed->score));
+    } else if (!known.is_classic() ||
+               !std::isnan(predictor.score(triple_of(asked.named, asked.slot, answer),
+                                           query::Basis::factors))) {
+      *rank = static_cast<double>(std::ssize(others) + 1 + candidates) / 2;
+    }
   }
 }
 
@@ -123,19 +101,19 @@ Index rank_by_shortlists(const query::Session& session, std::vector<Asked> quest
                          query::Basis basis) {
   // The factors alone are quick, so their list is long enough to settle any figure.
   constexpr Index listed_by_factors = 1000;
-  const learned::Predictor& predictor = session.learned.predictor();
-  const learned::Graph& graph = predictor.knowledge().graph;
-  std::erase_if(questions, [&](const Asked& asked) { return !predictor.knows(asked.named); });
-  std::vector<learned::Question> posed;
+  const predict::Predictor& predictor = *session.predictor;
+  const graph::Graph& graph = predictor.known.graph;
+  std::erase_if(questions,
+                [&](const Asked& asked) { return !predictor.known.factors.knows(asked.named); });
+  std::vector<predict::Question> posed;
   std::vector<Index> candidates;
   for (const Asked& asked : questions) {
     const int source = session.model.own_source(asked.named);
-    learned::Question question = session.learned.question(asked.named, asked.slot, source, 0);
+    predict::Question question = session.predictor.question(asked.named, asked.slot, source, 0);
     question.wanted = (basis == query::Basis::factors ? listed_by_factors : question.wanted) +
                       std::ssize(asked.right);
     question.allows = [&asked, in_source = question.allows,
-                       asserted =
-                           graph.run(question.named, question.step)](learned::Concept answer) {
+                       asserted = graph.run(question.named, question.slot)](Concept answer) {
       return in_source(answer) &&
              (!asserted.has(answer) || std::ranges::binary_search(asked.right, answer));
     };
@@ -143,7 +121,7 @@ Index rank_by_shortlists(const query::Session& session, std::vector<Asked> quest
     candidates.push_back(
         std::ssize(session.space.table(model::Kind::concept_label, source).items()));
   }
-  constexpr std::size_t together = learned::questions_together;
+  constexpr std::size_t together = predict::questions_together;
   in_threads((posed.size() + together - 1) / together, [&](std::size_t batch) {
     const auto part = std::span(posed).subspan(batch * together,
                                                std::min(together, posed.size() - batch * together));
@@ -157,14 +135,12 @@ Index rank_by_shortlists(const query::Session& session, std::vector<Asked> quest
 
 }  // namespace
 
-Ranked rank_triples(const query::Session& session, std::span<const Triple> test,
-                    std::span<const Triple> known, query::Basis basis) {
+Ranked rank_triples(const query::Session& session, std::span<const FoundTriple> test,
+                    std::span<const FoundTriple> known, query::Basis basis) {
   session.model.require_cells("a filtered rank, which must know the assertions,");
   Ranked ranked{std::vector(test.size(), TripleRanks{missed, missed})};
-  std::vector<Asked> questions = questions_of(test, known, ranked.ranks);
-  ranked.candidates = session.learned.exists()
-                          ? rank_by_shortlists(session, std::move(questions), basis)
-                          : rank_by_all_scores(session, questions, basis);
+  ranked.candidates = rank_by_shortlists(session, questions_of(test, known, ranked.ranks),
+                                         session.predictor.usable(basis));
   return ranked;
 }
 

@@ -19,9 +19,9 @@ struct Ranked {
 };
 
 /// Ranks the start and the end of each true test triple among all concepts, but for the other right
-/// answers: those in the model, in `test` and in `known`. A learned model ranks as `predict` does,
-/// so all that its shortlist lacks tie for the last place.
-Ranked rank_triples(const query::Session& session, std::span<const Triple> test,
-                    std::span<const Triple> known, query::Basis basis);
+/// answers: those in the model, in `test` and in `known`. It ranks as `predict` does, so all that
+/// its shortlist lacks tie for the last place.
+Ranked rank_triples(const query::Session& session, std::span<const FoundTriple> test,
+                    std::span<const FoundTriple> known, query::Basis basis);
 
 }  // namespace blendspace::evaluate

@@ -97,16 +97,16 @@ std::optional<double> best_rank(const model::CategoryTree& tree, const query::Ve
                                 const Answers& answers) {
   std::optional<double> best;
   for (const auto& [level, right] : answers.by_level) {
-    query::Vector rivals = weights;
+    query::Vector others = weights;
     float weight = 0;
     for (const Index c : right) {
       weight = std::max(weight, weights[c]);
-      rivals[c] = query::no_score;
+      others[c] = query::no_score;
     }
-    for (std::size_t c = 0; c < rivals.size(); ++c) {
-      if (tree.levels[c] != level) rivals[c] = query::no_score;
+    for (std::size_t c = 0; c < others.size(); ++c) {
+      if (tree.levels[c] != level) others[c] = query::no_score;
     }
-    if (const double rank = tie_aware_rank(rivals, weight); weight > 0)
+    if (const double rank = tie_aware_rank(others, weight); weight > 0)
       best = std::min(best.value_or(rank), rank);
   }
   return best;

@@ -27,23 +27,22 @@ std::vector<WrittenTriple> read_triples(const std::string& path) {
   return std::move(sink.triples);
 }
 
-std::vector<Triple> look_up(const query::Session& session, std::span<const WrittenTriple> written) {
+std::vector<FoundTriple> look_up(const query::Session& session,
+                                 std::span<const WrittenTriple> written) {
   std::unordered_map<std::string_view, query::Item> found;
   const auto find = [&](std::string_view text) {
     const auto [known, is_new] = found.try_emplace(text);
     return is_new ? known->second = session.lexicon.find(text) : known->second;
   };
-  std::vector<Triple> triples;
+  std::vector<FoundTriple> triples;
   triples.reserve(written.size());
   for (const auto& [start, relation, end, value] : written)
     triples.push_back({find(start), session.lexicon.find_relation(relation), find(end), value});
   return triples;
 }
 
-bool is_held(const query::Session& session, const Triple& triple) {
-  return triple.is_whole() &&
-         session.graph.weight(triple.start, model::feature_slot(triple.relation, model::Side::end),
-                              triple.end) != 0;
+bool is_held(const query::Session& session, const FoundTriple& triple) {
+  return triple.is_whole() && session.graph->finding(triple.numbers()) != model::Finding::unknown;
 }
 
 }  // namespace blendspace::evaluate

@@ -136,12 +136,12 @@ void write_slim(const query::Session& session, const std::string& path) {
                                  schema::explained_variance,
                                  schema::explained_variance_ratio,
                                  schema::learned::concepts,
-                                 schema::learned::operators,
+                                 schema::learned::relation_embeddings,
                                  schema::learned::denials,
                                  schema::learned::doubts,
                                  schema::learned::loops,
                                  schema::learned::calibration,
-                                 learned::confidence_curves_path,
+                                 schema::learned::confidence,
                                  schema::learned::relation_quality,
                                  schema::learned::reliability};
   const bool asks_columns = session.corpus.exists() || model.is_transposed();

@@ -2,31 +2,58 @@
 
 #include <algorithm>
 
-#include "model/schema.hpp"
+namespace blendspace::graph {
+namespace {
 
-namespace blendspace::learned {
+namespace paths = model::schema::graph;
+constexpr model::Checking later = model::Checking::by_the_reader;
 
-namespace schema = model::schema::learned;
+}  // namespace
 
-Graph::Graph(const model::File& file, RelationCodes relation_codes)
+Graph::Graph(const model::Datasets& stored, RelationCodes relation_codes)
     : codes(relation_codes),
-      first_runs_(file, schema::first_runs),
-      steps_(file, schema::steps),
-      first_edges_(file, schema::first_edges),
-      ends_(file, schema::ends),
-      strengths_(file, schema::strengths),
-      sources_(file, schema::edge_sources),
-      degrees_(file, schema::degrees),
-      source_shares_(file, schema::source_shares) {
-  if (first_runs_.size() != degrees_.size() + 1 || first_edges_.size() != steps_.size() + 1)
-    file.fail_damaged(schema::graph);
+      first_runs_(stored, paths::first_runs, later),
+      slots_(stored, paths::slots, later),
+      first_edges_(stored, paths::first_edges, later),
+      ends_(stored, paths::ends, later),
+      weights_(stored, paths::weights, later),
+      strengths_(stored, paths::strengths, later),
+      sources_(stored, paths::sources, later),
+      degrees_(stored, paths::degrees, later),
+      source_shares_(stored, paths::source_shares, later),
+      is_checked_(std::make_unique<std::atomic<bool>[]>(degrees_.size() / stretch + 1)) {
+  if (first_runs_.size() != degrees_.size() + 1 || first_edges_.size() != slots_.size() + 1)
+    stored.file().fail_damaged(paths::group);
 }
 
-Index Graph::stated_degree(Concept concept_id) const {
-  const Index first = first_run(concept_id);
-  const Step* stop = std::lower_bound(steps_.data() + first, steps_.data() + end_run(concept_id),
-                                      forwards(codes.stated));
-  return static_cast<Index>(first_edges_[stop - steps_.data()] - first_edges_[first]);
+void Graph::check(Index stretch_number) const {
+  const Index first = stretch_number * stretch;
+  const Index end = std::min<Index>(concepts(), first + stretch);
+  first_runs_.check(first, end + 1);
+  const auto first_run = static_cast<Index>(first_runs_[first]);
+  const auto end_run = static_cast<Index>(first_runs_[end]);
+  slots_.check(first_run, end_run);
+  first_edges_.check(first_run, end_run + 1);
+  const auto first_edge = static_cast<Index>(first_edges_[first_run]);
+  const auto end_edge = static_cast<Index>(first_edges_[end_run]);
+  ends_.check(first_edge, end_edge);
+  strengths_.check(first_edge, end_edge);
+  sources_.check(first_edge, end_edge);
+  // Two threads may check one stretch, which does no harm.
+  is_checked_[stretch_number].store(true, std::memory_order_release);
 }
 
-}  // namespace blendspace::learned
+Index Graph::stated_degree(Index concept_id) const {
+  const auto [first, end] = runs_of(concept_id);
+  if (first == end) return 0;
+  const Slot* stop =
+      std::lower_bound(slots_.data() + first, slots_.data() + end, model::slot_count(codes.stated));
+  return static_cast<Index>(first_edges_[stop - slots_.data()] - first_edges_[first]);
+}
+
+model::Finding Graph::finding(Triple triple) const {
+  if (has(triple)) return model::Finding::asserted;
+  return has(codes.denial_of(triple)) ? model::Finding::denied : model::Finding::unknown;
+}
+
+}  // namespace blendspace::graph

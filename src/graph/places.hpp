@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <utility>
 #include <vector>
 
 #include "graph/graph.hpp"
 
-namespace blendspace::learned {
+namespace blendspace::graph {
 
 /// Numbers the concepts that one question meets, from 0 in the order met. It is a plain array for
 /// speed, of which only the pages that are touched take memory.
@@ -81,30 +82,30 @@ class Neighbours {
         const std::uint32_t place = places_.add(end);
         if (place == latest_.size()) latest_.push_back(Places::none);
         edges_.push_back(
-            {run.step, std::exchange(latest_[place], static_cast<std::uint32_t>(edges_.size()))});
+            {run.slot, std::exchange(latest_[place], static_cast<std::uint32_t>(edges_.size()))});
       }
     });
   }
   bool has(Concept other) const { return places_.find(other) != Places::none; }
-  /// Calls `visit` with each step that leads from the centre to `other`.
+  /// Calls `visit` with each slot that leads from the centre to `other`.
   template <class Visit>
-  void for_each_step(Concept other, Visit visit) const {
+  void for_each_slot(Concept other, Visit visit) const {
     if (!has(other)) return;
     for (std::uint32_t at = latest_[places_.find(other)]; at != Places::none;
          at = edges_[at].earlier)
-      visit(edges_[at].step);
+      visit(edges_[at].slot);
   }
 
  private:
-  struct Edge {
-    Step step;
+  struct Link {
+    Slot slot;
     /// The edge before this one that leads to the same neighbour.
     std::uint32_t earlier;
   };
   const Graph& graph_;
   Places places_;
   std::vector<std::uint32_t> latest_;
-  std::vector<Edge> edges_;
+  std::vector<Link> edges_;
 };
 
-}  // namespace blendspace::learned
+}  // namespace blendspace::graph

@@ -6,38 +6,38 @@
 #include <vector>
 
 #include "core/random.hpp"
-#include "graph/graph.hpp"
-#include "model/description.hpp"
 #include "parallel/partition.hpp"
-#include "recipe/recipe.hpp"
+#include "parallel/structs.hpp"
+#include "query/session.hpp"
 #include "store/reader.hpp"
 
 namespace blendspace::learning {
 
-using learned::Concept;
-using learned::Relation;
-using learned::Step;
-using learned::Triple;
-
 /// The model that is learned from.
 struct Base {
   parallel::Comm comm;
+  const query::Session& session;
   const store::Reader& file;
-  const model::Description& description;
   const recipe::Recipe& recipe;
-  std::vector<std::string> relations;
+  const std::vector<std::string>& relations = session.model.relations;
   /// Which rank holds each concept's assertions and vector.
-  parallel::Partition owners;
+  parallel::Partition owners = parallel::Partition::even(comm, session.model.description.rows);
 
-  learned::RelationCodes codes() const { return {static_cast<Relation>(relations.size())}; }
+  RelationCodes codes() const { return graph::codes_of(session.model); }
   std::uint64_t seed() const { return static_cast<std::uint64_t>(recipe.seed); }
+  /// With another graph, other rules and other embeddings than the model's own.
+  predict::Knowledge knowledge(const graph::Graph& graph, const predict::Rules& rules,
+                               const predict::Embeddings& embeddings) const {
+    return {session.model, session.features, session.links, graph, rules, embeddings, &embeddings};
+  }
 };
 
-/// Its relation may be a derived one, or stand for a denial.
+/// Its relation may be a derived one, or stand for a denial. The rest is as in a `graph::Edge`.
 struct Assertion {
   Triple triple;
   float strength;
-  learned::SourceBits sources;
+  graph::SourceBits sources;
+  float weight = 0;
 };
 /// Those whose start this rank owns, ascending by triple.
 using Assertions = Buffer<Assertion>;
@@ -46,16 +46,13 @@ inline std::uint64_t hash_of(std::uint64_t seed, Triple triple) {
   return mix(mix(seed, triple.relation), std::uint64_t{triple.start} << 32 | triple.end);
 }
 
-/// Collective. What the sources assert or deny, as `model::Testimony` finds it. `channels`
-/// names the sources in the order of their bits.
-Assertions read_assertions(const Base& base, std::span<const std::string> channels);
-
-/// Collective. Writes the triples that the sources only doubt, if there are any. Nothing is learned
-/// from these; each loses some of its score.
-void save_doubts(parallel::ArraySink& sink, const Base& base);
+/// Collective. Those of a graph's concepts from `first` to `end`, which the model numbers from
+/// `first + offset`.
+Assertions assertions_in(const Base& base, const graph::Graph& graph, Index first, Index end,
+                         Index offset, bool wants_derived);
 
 /// Collective. Sends each to the owner of its start, and sorts them.
-Assertions deal(const Base& base, std::span<const Assertion> assertions);
+Assertions send_to_starts(const Base& base, std::span<const Assertion> assertions);
 
 /// Local. This rank's share of the model's row labels.
 StringTable owned_labels(const Base& base);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -14,14 +13,11 @@
 #include "model/schema.hpp"
 #include "parallel/exchange.hpp"
 #include "parallel/join.hpp"
-#include "query/session.hpp"
 #include "text/analyser.hpp"
 
 namespace blendspace::learning {
 
 namespace {
-
-using learned::Derived;
 
 /// A longer label is a sentence, whose single words say little about it.
 constexpr std::size_t most_linked_words = 8;
@@ -86,7 +82,7 @@ void link_words(const Base& base, const StringTable& labels, const Buffer<std::u
       const std::vector<std::string> stems = stems_of(analyser, labels[i].substr(prefix.size()));
       const auto ask = [&](const std::string& key, Derived link) {
         asked.push_back(prefix + key);
-        wanted.push_back({own, base.codes().derived(link), learned::no_concept});
+        wanted.push_back({own, base.codes().derived(link), no_concept});
       };
       if (stems.empty()) continue;
       // The first value by bytes is that of the concept with the most mentions.
@@ -134,12 +130,11 @@ Assertions link_bridges(const Base& base) {
         1,
         0};
   };
-  std::optional<query::Session> opened;
+  const query::Session& session = base.session;
   StringPairs sides;
   std::vector<Assertion> non_matches;
   base.comm.agree([&] {
-    const query::Session& session = opened.emplace(base.file.file().path());
-    const query::Links::Pairs share = session.links.share(base.comm.rank(), base.comm.size());
+    const graph::Links::Pairs share = session.links.share(base.comm.rank(), base.comm.size());
     for (const auto& [from, to] : share.links) {
       if (from < to) sides.push_back(session.model.label(from), session.model.label(to));
     }
@@ -148,17 +143,17 @@ Assertions link_bridges(const Base& base) {
   add_shortcuts(base.comm, sides);
   std::vector<Assertion> links;
   base.comm.agree([&] {
-    const query::Lexicon& lexicon = opened.value().lexicon;
+    const query::Lexicon& lexicon = session.lexicon;
     for (std::size_t i = 0; i < sides.size(); ++i)
       links.push_back(bridged(lexicon.exact(sides.keys[i]), lexicon.exact(sides.values[i])));
   });
   // A shortcut must not join what a bridge says is not the same.
-  const Assertions barred = deal(base, non_matches);
-  Assertions dealt = deal(base, links);
-  std::erase_if(dealt, [&](const Assertion& link) {
+  const Assertions barred = send_to_starts(base, non_matches);
+  Assertions arrived = send_to_starts(base, links);
+  std::erase_if(arrived, [&](const Assertion& link) {
     return std::ranges::binary_search(barred, link.triple, {}, &Assertion::triple);
   });
-  return dealt;
+  return arrived;
 }
 
 }  // namespace
@@ -168,11 +163,11 @@ void add_derived_links(const Base& base, Assertions& assertions) {
   base.comm.agree([&] { labels = owned_labels(base); });
   std::vector<Assertion> links;
   link_words(base, labels, count_mentions(base, assertions), links);
-  const auto take_in = [&](const Assertions& dealt) {
-    const auto middle = assertions.insert(assertions.end(), dealt.begin(), dealt.end());
+  const auto take_in = [&](const Assertions& arrived) {
+    const auto middle = assertions.insert(assertions.end(), arrived.begin(), arrived.end());
     std::ranges::inplace_merge(assertions, middle, {}, &Assertion::triple);
   };
-  take_in(deal(base, links));
+  take_in(send_to_starts(base, links));
   if (!base.recipe.bridges.empty()) take_in(link_bridges(base));
   erase_repeats(assertions, &Assertion::triple);
 }

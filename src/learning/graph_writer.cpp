@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/sorted.hpp"
 #include "model/schema.hpp"
 
 namespace blendspace::learning {
@@ -11,73 +12,66 @@ namespace {
 /// A relation may answer with the concept that is asked about if this share of its assertions do.
 constexpr double least_loop_share = 0.01;
 
-/// Each assertion from both its ends, with a step in place of the relation.
-Assertions own_edges(const Base& base, const Assertions& assertions) {
-  Assertions edges;
-  edges.reserve(2 * assertions.size());
-  for (const auto& [triple, strength, sources] : assertions) {
-    edges.push_back(
-        {{triple.start, learned::forwards(triple.relation), triple.end}, strength, sources});
-    edges.push_back(
-        {{triple.end, learned::backwards(triple.relation), triple.start}, strength, sources});
+/// Writes the triples that the sources only doubt, if there are any. Nothing is learned from these,
+/// and the graph lacks them; each loses some of its score.
+void save_doubts(parallel::ArraySink& sink, const Base& base) {
+  const auto is_light = [](double weight) { return weight > 0 && weight < model::veto_weight; };
+  if (std::ranges::none_of(
+          model::relative_weights(base.recipe, base.session.model.description.sources), is_light))
+    return;
+  Assertions doubted;
+  base.comm.agree([&] {
+    for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned) {
+      base.session.statements.for_each_testimony(
+          owned, [&](std::span<const graph::SourceEdge> stated, const model::Testimony& testimony) {
+            if (testimony.finding() == model::Finding::doubted)
+              doubted.push_back(
+                  {triple_of(owned, stated[0].slot, stated[0].other), testimony.penalty()});
+          });
+    }
+  });
+  doubted = send_to_starts(base, doubted);
+  erase_repeats(doubted, &Assertion::triple);
+  if (!base.comm.any(!doubted.empty())) return;
+  std::vector<Triple> triples;
+  std::vector<float> penalties;
+  for (const Assertion& each : doubted) {
+    triples.push_back(each.triple);
+    penalties.push_back(each.strength);
   }
-  return deal(base, edges);
-}
-
-template <class Get>
-void write_member(parallel::ArraySink& sink, const char* path, const Assertions& edges, Get get) {
-  Buffer<std::invoke_result_t<Get, Assertion>> values(edges.size());
-  std::ranges::transform(edges, values.begin(), get);
-  sink.write(path, values);
-}
-
-void add_source_shares(std::span<const Assertion> edges, Buffer<std::uint8_t>& shares) {
-  for (std::size_t channel = 0; channel < learned::source_channels; ++channel) {
-    const auto has = [&](const Assertion& edge) { return (edge.sources >> channel & 1U) != 0; };
-    const auto stated =
-        std::ranges::count_if(edges, [](const Assertion& edge) { return edge.sources != 0; });
-    shares.push_back(stated == 0 ? 0 : 255 * std::ranges::count_if(edges, has) / stated);
-  }
+  parallel::write_structs<std::uint32_t>(sink, model::schema::learned::doubted_triples, triples);
+  sink.write(model::schema::learned::doubt_penalties, penalties);
 }
 
 }  // namespace
 
 void save_graph(parallel::ArraySink& sink, const Base& base, const Assertions& assertions) {
-  namespace schema = model::schema::learned;
-  const Assertions edges = own_edges(base, assertions);
-  Buffer<std::uint64_t> first_runs;
-  Buffer<std::uint64_t> first_edges;
-  Buffer<Step> steps;
-  Buffer<std::uint32_t> degrees;
-  Buffer<std::uint8_t> source_shares;
-  std::size_t edge = 0;
-  for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned) {
-    first_runs.push_back(steps.size());
-    const std::size_t first = edge;
-    for (; edge < edges.size() && edges[edge].triple.start == owned; ++edge) {
-      if (edge > first && edges[edge].triple.relation == steps.back()) continue;
-      steps.push_back(edges[edge].triple.relation);
-      first_edges.push_back(edge);
-    }
-    degrees.push_back(static_cast<std::uint32_t>(edge - first));
-    add_source_shares(std::span(edges).subspan(first, edge - first), source_shares);
+  // Each assertion from both its ends, with a slot in place of the relation.
+  Assertions halves;
+  halves.reserve(2 * assertions.size());
+  for (const auto& [triple, strength, sources, weight] : assertions) {
+    halves.push_back(
+        {{triple.start, forwards(triple.relation), triple.end}, strength, sources, weight});
+    halves.push_back(
+        {{triple.end, backwards(triple.relation), triple.start}, strength, sources, weight});
   }
-  first_runs.push_back(steps.size());
-  first_edges.push_back(edges.size());
+  halves = send_to_starts(base, halves);
 
-  sink.write_offsets(schema::first_runs, first_runs);
-  sink.write(schema::steps, steps);
-  sink.write_offsets(schema::first_edges, first_edges);
-  write_member(sink, schema::ends, edges, [](const Assertion& each) { return each.triple.end; });
-  write_member(sink, schema::strengths, edges, [](const Assertion& each) { return each.strength; });
-  write_member(sink, schema::edge_sources, edges,
-               [](const Assertion& each) { return each.sources; });
-  sink.write(schema::degrees, degrees);
-  sink.write(schema::source_shares, source_shares, learned::source_channels);
+  graph::Arrays arrays;
+  arrays.reserve(0, halves.size());
+  std::vector<graph::Edge> edges;
+  auto next = halves.begin();
+  for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned) {
+    for (edges.clear(); next != halves.end() && next->triple.start == owned; ++next)
+      edges.push_back(
+          {next->triple.relation, next->triple.end, next->weight, next->strength, next->sources});
+    arrays.add_concept(edges);
+  }
+  arrays.write_to(sink);
 }
 
 void save_exceptions(parallel::ArraySink& sink, const Base& base, const Assertions& assertions) {
-  const learned::RelationCodes codes = base.codes();
+  const RelationCodes codes = base.codes();
   std::vector<std::uint32_t> denials;
   std::vector<double> counts(codes.stated, 0);
   std::vector<double> loops(codes.stated, 0);

@@ -120,7 +120,7 @@ Assertions HeldOut::withhold(Assertions& assertions) const {
   return withheld;
 }
 
-void HeldOut::keep_answerable(const learned::Graph& graph) {
+void HeldOut::keep_answerable(const graph::Graph& graph) {
   const auto is_out_of_reach = [&](Triple triple) {
     return !graph.is_stated(triple.start) || !graph.is_stated(triple.end);
   };
@@ -141,16 +141,16 @@ void HeldOut::keep_answerable(const learned::Graph& graph) {
                                with_commas(all - std::ssize(asserted_)))
                  : ""));
   for (const auto& [start, relation, end] : asserted_) {
-    answers_.push_back({start, learned::forwards(relation), end});
-    answers_.push_back({end, learned::backwards(relation), start});
+    answers_.push_back({start, forwards(relation), end});
+    answers_.push_back({end, backwards(relation), start});
   }
   std::ranges::sort(answers_);
 }
 
-std::vector<Concept> HeldOut::answers(Concept named, Step step) const {
+std::vector<Concept> HeldOut::answers(Concept named, Slot slot) const {
   std::vector<Concept> found;
-  for (auto at = std::ranges::lower_bound(answers_, std::array{named, step, Concept{0}});
-       at != answers_.end() && (*at)[0] == named && (*at)[1] == step; ++at)
+  for (auto at = std::ranges::lower_bound(answers_, std::array{named, slot, Concept{0}});
+       at != answers_.end() && (*at)[0] == named && (*at)[1] == slot; ++at)
     found.push_back((*at)[2]);
   return found;
 }

@@ -22,13 +22,13 @@ class HeldOut {
   Assertions withhold(Assertions& assertions) const;
   /// Local. Drops those with a concept that the graph, without them, says nothing of.
   /// @throws InputError if too few are left.
-  void keep_answerable(const learned::Graph& graph);
+  void keep_answerable(const graph::Graph& graph);
 
   const std::vector<Triple>& asserted() const { return asserted_; }
   /// Each with the relation that is denied.
   const std::vector<Triple>& denied() const { return denied_; }
   /// Ascending.
-  std::vector<Concept> answers(Concept named, Step step) const;
+  std::vector<Concept> answers(Concept named, Slot slot) const;
 
   /// How many were asserted before `keep_answerable`.
   Index drawn() const { return drawn_; }
@@ -53,7 +53,7 @@ class HeldOut {
                                Fits fits) const;
   void add(std::span<const Triple> triples);
 
-  learned::RelationCodes codes_;
+  RelationCodes codes_;
   std::uint64_t seed_;
   std::vector<bool> is_symmetric_;
   std::vector<bool> covered_;

@@ -35,40 +35,84 @@ std::size_t vector_width(const Base& base) {
 }
 
 /// Renumbers a ranker's biases for relations. A new relation has none.
-learned::Ranker for_relations(learned::Ranker ranker, std::span<const Index> earlier_numbers) {
-  const learned::Ranker::Layout at = ranker.layout();
+predict::Ranker for_relations(predict::Ranker ranker, std::span<const Index> earlier_numbers) {
+  const predict::Ranker::Layout at = ranker.layout();
   const std::vector<float> earlier = ranker.weights;
   ranker.weights.resize(at.relation_biases);
   ranker.weights.resize(at.bias_of(earlier_numbers.size()), 0.0F);
   for (Relation r = 0; r < earlier_numbers.size(); ++r) {
     if (earlier_numbers[r] >= 0)
-      std::copy_n(&earlier[at.bias_of(earlier_numbers[r])], learned::Ranker::first_width,
+      std::copy_n(&earlier[at.bias_of(earlier_numbers[r])], predict::Ranker::first_width,
                   &ranker.weights[at.bias_of(r)]);
   }
   return ranker;
 }
 
-learned::Quality for_relations(const learned::Quality& earlier,
+predict::Quality for_relations(const predict::Quality& earlier,
                                std::span<const Index> earlier_numbers) {
-  learned::Quality quality{.reliability = earlier.reliability};
+  predict::Quality quality{.reliability = earlier.reliability};
   for (const Index r : earlier_numbers)
     quality.relations.push_back(r >= 0 && r < std::ssize(earlier.relations)
                                     ? earlier.relations[r]
-                                    : learned::Quality::OfRelation());
+                                    : predict::Quality::OfRelation());
   return quality;
+}
+
+/// The sources in the order of their bits in a learned model's graph, which after an update may not
+/// be that of its recipe. None for any other model.
+std::vector<std::string> stored_channels(const model::File& file) {
+  std::vector<std::string> names;
+  if (!file.has(schema::channel_names)) return names;
+  const model::Strings stored(file, schema::channel_names);
+  for (Index i = 0; i < stored.size(); ++i) names.emplace_back(stored[i]);
+  return names;
+}
+
+void renumber_sources(std::span<const std::string> from, std::span<const std::string> to,
+                      Assertions& assertions) {
+  std::array<graph::SourceBits, 1U << graph::source_channels> renumbered{};
+  for (std::size_t bits = 0; bits < renumbered.size(); ++bits) {
+    for (std::size_t s = 0; s < std::min(from.size(), graph::source_channels); ++s) {
+      if ((bits & graph::bit_of_source(s)) != 0)
+        renumbered[bits] |= graph::bit_of_source(std::ranges::find(to, from[s]) - to.begin());
+    }
+  }
+  for (Assertion& assertion : assertions) assertion.sources = renumbered[assertion.sources];
 }
 
 }  // namespace
 
-Learner::Learner(const Base& base, parallel::Checkpoints& checkpoints, EndPhase end_phase)
-    : base_(base), checkpoints_(checkpoints), end_phase_(std::move(end_phase)), pause_([this] {
+Learner::Learner(const Base& base, std::optional<graph::Arrays> built,
+                 parallel::Checkpoints& checkpoints, EndPhase end_phase)
+    : base_(base),
+      checkpoints_(checkpoints),
+      end_phase_(std::move(end_phase)),
+      pause_([this] {
         checkpoints_.offer(schedule_.pass, [this](parallel::ArraySink& sink) { save_state(sink); });
-      }) {}
+      }),
+      built_(std::move(built)) {}
 
 bool Learner::is_state(const parallel::ArraySource& saved) { return saved.has(schema::concepts); }
 
 void Learner::take_assertions() {
-  assertions_ = read_assertions(base_, channels_);
+  if (built_) {
+    const Index offset = built_->first_concept;
+    const graph::Graph stretch(std::exchange(built_, std::nullopt).value().into_datasets(),
+                               base_.codes());
+    assertions_ = assertions_in(base_, stretch, 0, stretch.concepts(), offset, false);
+  } else {
+    base_.comm.agree([&] { *base_.session.graph; });
+    assertions_ = assertions_in(base_, *base_.session.graph, base_.owners.begin(),
+                                base_.owners.end(), 0, false);
+  }
+  std::vector<std::string> in_graph;
+  base_.comm.agree([&] { in_graph = stored_channels(base_.file.file()); });
+  const bool is_stored = !in_graph.empty();
+  for (const recipe::Source& source : base_.recipe.sources) {
+    if (!is_stored) in_graph.push_back(source.name);
+    if (std::ranges::count(channels_, source.name) == 0) channels_.push_back(source.name);
+  }
+  if (in_graph != channels_) renumber_sources(in_graph, channels_, assertions_);
   add_derived_links(base_, assertions_);
 }
 
@@ -92,31 +136,31 @@ void Learner::mine_rules() {
   end_phase_("rules");
 }
 
-void Learner::with_knowledge(const std::function<void(learned::Knowledge)>& work) {
+void Learner::with_knowledge(const std::function<void(const predict::Knowledge&)>& work) {
   const store::Scratch factor_file(base_.comm, base_.recipe.output, [&](parallel::ArraySink& sink) {
     factors_.value().save(sink);
     save_exceptions(sink, base_, assertions_);
   });
-  std::optional<learned::Factors> factors;
-  std::optional<learned::Rules> rules;
+  std::optional<predict::Embeddings> factors;
+  std::optional<predict::Rules> rules;
   base_.comm.agree([&] {
     factors.emplace(factor_file.reader().file());
     rules.emplace(rule_file_.value().reader().file());
   });
-  work({graph_.value(), rules.value(), factors.value()});
+  work(base_.knowledge(graph_.value(), rules.value(), factors.value()));
 }
 
 void Learner::fit_rankers(const HeldOut& held_out) {
-  with_knowledge([&](learned::Knowledge known) {
+  with_knowledge([&](const predict::Knowledge& known) {
     std::vector<Example> examples = make_examples(base_, known, held_out, pause_);
     end_phase_("evidence");
     const auto fit_without = [&](std::optional<int> fold) {
-      return learned::Judgement{fit_ranker(base_, examples, learned::Basis::all, fold, pause_),
-                                fit_ranker(base_, examples, learned::Basis::graph, fold, pause_)};
+      return predict::Rankers{fit_ranker(base_, examples, predict::Basis::all, fold, pause_),
+                              fit_ranker(base_, examples, predict::Basis::graph, fold, pause_)};
     };
-    std::vector<learned::Judgement> of_folds(held_out.checked_folds());
+    std::vector<predict::Rankers> of_folds(held_out.checked_folds());
     for (int fold = 0; fold < held_out.checked_folds(); ++fold) of_folds[fold] = fit_without(fold);
-    judgement_ = held_out.is_cross_validated() ? fit_without({}) : of_folds.front();
+    rankers_ = held_out.is_cross_validated() ? fit_without({}) : of_folds.front();
     examples = {};
     end_phase_("ranker");
     const auto checked = check(base_, known, held_out, of_folds, pause_);
@@ -149,15 +193,14 @@ void Learner::estimate_confidence(const HeldOut& held_out, Index withheld) {
   // More assertions and another ranker move the scores, and the curves must move with them.
   std::vector<ScoreHistogram> final_scores = held_out_scores_;
   if (withheld > 0 || held_out.is_cross_validated()) {
-    with_knowledge([&](learned::Knowledge known) {
-      std::ranges::move(survey(base_, known, held_out, judgement_, pause_), final_scores.begin());
+    with_knowledge([&](const predict::Knowledge& known) {
+      std::ranges::move(survey(base_, known, held_out, rankers_, pause_), final_scores.begin());
     });
   }
-  for (std::size_t b = 0; b < learned::bases.size(); ++b) {
+  for (std::size_t b = 0; b < predict::bases.size(); ++b) {
     const ScoreHistogram& scores = held_out_scores_[b];
-    judgement_.curves[b] = completeness.curve(scores, completeness.shift(scores, final_scores[b]));
-    judgement_.calibrations[b] =
-        nearest_logistic(base_.comm, judgement_.curves[b], final_scores[b]);
+    rankers_.curves[b] = completeness.curve(scores, completeness.shift(scores, final_scores[b]));
+    rankers_.calibrations[b] = nearest_logistic(base_.comm, rankers_.curves[b], final_scores[b]);
   }
   end_phase_("checks");
 }
@@ -171,7 +214,6 @@ void Learner::take_in_all() {
 }
 
 void Learner::learn(std::vector<Triple> validation) {
-  for (const recipe::Source& source : base_.recipe.sources) channels_.push_back(source.name);
   take_assertions();
   HeldOut held_out(base_, assertions_, std::move(validation));
   const Assertions withheld = held_out.withhold(assertions_);
@@ -210,7 +252,7 @@ void Learner::learn(std::vector<Triple> validation) {
     std::ranges::inplace_merge(assertions_, middle, {}, &Assertion::triple);
     take_in_all();
   }
-  // A checkpoint of format 2 may have its rankers and their calibration, and no scores.
+  // Rankers that were resumed without their scores keep the calibration that was saved with them.
   if (held_out_scores_.empty()) return;
   estimate_confidence(held_out,
                       base_.comm.sum(std::ranges::count_if(withheld, [&](const Assertion& each) {
@@ -220,14 +262,13 @@ void Learner::learn(std::vector<Triple> validation) {
 
 void Learner::carry_over(const store::Reader& earlier) {
   base_.comm.agree([&] {
-    const model::Strings names(earlier.file(), schema::channel_names);
-    for (Index i = 0; i < names.size(); ++i) channels_.emplace_back(names[i]);
+    channels_ = stored_channels(earlier.file());
     std::vector<Index> numbers = earlier_relations(base_, earlier);
     numbers.resize(base_.relations.size());
-    judgement_ = learned::Judgement::load(earlier.file());
-    quality_ = for_relations(learned::Quality::load(earlier.file()), numbers);
-    judgement_.full_ranker = for_relations(judgement_.full_ranker, numbers);
-    judgement_.graph_ranker = for_relations(judgement_.graph_ranker, numbers);
+    rankers_ = predict::Rankers::load(earlier.file());
+    quality_ = for_relations(predict::Quality::load(earlier.file()), numbers);
+    rankers_.full_ranker = for_relations(rankers_.full_ranker, numbers);
+    rankers_.graph_ranker = for_relations(rankers_.graph_ranker, numbers);
   });
   take_assertions();
   factors_ = FactorState::carry_over(base_, earlier);
@@ -236,40 +277,40 @@ void Learner::carry_over(const store::Reader& earlier) {
 }
 
 void Learner::calibrate(std::span<const Judged> judged) {
-  with_knowledge([&](learned::Knowledge known) {
-    const learned::Predictor predictor(known, judgement_);
-    for (std::size_t b = 0; b < learned::bases.size(); ++b) {
+  with_knowledge([&](const predict::Knowledge& known) {
+    const predict::Predictor predictor(known, rankers_);
+    for (std::size_t b = 0; b < predict::bases.size(); ++b) {
       const auto [calibration, reliability] =
-          calibrate_on(base_.comm, predictor, judged, learned::bases[b]);
-      judgement_.calibrations[b] = calibration;
-      if (learned::bases[b] == learned::Basis::all) quality_.reliability = reliability;
+          calibrate_on(base_.comm, predictor, judged, predict::bases[b]);
+      rankers_.calibrations[b] = calibration;
+      if (predict::bases[b] == predict::Basis::all) quality_.reliability = reliability;
     }
   });
   end_phase_("ranker");
 }
 
-void Learner::save_judgement(parallel::ArraySink& sink) const {
-  save_ranker(sink, schema::full_ranker, judgement_.full_ranker);
-  save_ranker(sink, schema::graph_ranker, judgement_.graph_ranker);
-  write_structs<float>(sink, schema::calibration, judgement_.calibrations, true);
-  write_structs<double>(sink, schema::relation_quality, quality_.relations, true);
-  write_structs<double>(sink, schema::reliability, quality_.reliability, true);
-  std::vector<learned::ConfidenceCurve::Point> points;
-  for (const learned::ConfidenceCurve& curve : judgement_.curves)
+void Learner::save_rankers(parallel::ArraySink& sink) const {
+  save_ranker(sink, schema::full_ranker, rankers_.full_ranker);
+  save_ranker(sink, schema::graph_ranker, rankers_.graph_ranker);
+  parallel::write_structs<float>(sink, schema::calibration, rankers_.calibrations, true);
+  parallel::write_structs<double>(sink, schema::relation_quality, quality_.relations, true);
+  parallel::write_structs<double>(sink, schema::reliability, quality_.reliability, true);
+  std::vector<predict::ConfidenceCurve::Point> points;
+  for (const predict::ConfidenceCurve& curve : rankers_.curves)
     points.insert(points.end(), curve.points.begin(), curve.points.end());
-  if (!points.empty()) write_structs<float>(sink, learned::confidence_curves_path, points, true);
+  if (!points.empty()) parallel::write_structs<float>(sink, schema::confidence, points, true);
 }
 
 void Learner::save_state(parallel::ArraySink& sink) const {
   factors_.value().save_whole(sink);
   schedule_.save(sink);
   if (held_out_mrrs_.empty()) return;
-  save_judgement(sink);
-  write_structs<double>(sink, mrrs_path, held_out_mrrs_, true);
+  save_rankers(sink);
+  parallel::write_structs<double>(sink, mrrs_path, held_out_mrrs_, true);
   std::vector<ScoreHistogram::Bin> bins;
   for (const ScoreHistogram& scores : held_out_scores_)
     bins.insert(bins.end(), scores.bins.begin(), scores.bins.end());
-  write_structs<double>(sink, scores_path, bins, true);
+  parallel::write_structs<double>(sink, scores_path, bins, true);
 }
 
 void Learner::resume(const parallel::ArraySource& saved) {
@@ -278,10 +319,10 @@ void Learner::resume(const parallel::ArraySource& saved) {
     schedule_ = Schedule::load(saved);
     if (!saved.has(mrrs_path)) return;
     const model::File& file = dynamic_cast<const store::Reader&>(saved).file();
-    judgement_ = learned::Judgement::load(file);
-    quality_ = learned::Quality::load(file);
+    rankers_ = predict::Rankers::load(file);
+    quality_ = predict::Quality::load(file);
     if (!saved.has(scores_path)) {
-      held_out_mrrs_.assign(learned::bases.size(), {NAN, NAN, NAN});
+      held_out_mrrs_.assign(predict::bases.size(), {NAN, NAN, NAN});
       return;
     }
     const model::Mapped<Estimate, double> mrrs(file, mrrs_path);
@@ -300,7 +341,7 @@ void Learner::save(parallel::ArraySink& sink) const {
   for (const auto* scratch : {&graph_file_, &rule_file_})
     copy_datasets(scratch->value().reader(), sink,
                   [](const std::string& /*path*/) { return true; });
-  save_judgement(sink);
+  save_rankers(sink);
   StringTable names;
   for (const std::string& name : base_.comm.is_root() ? channels_ : std::vector<std::string>())
     names.push_back(name);
@@ -318,7 +359,7 @@ std::map<std::string, double> Learner::figures() const {
     shown.insert({{name, figure.mean}, {name + "_low", figure.low}, {name + "_high", figure.high}});
   };
   for (std::size_t b = 0; b < held_out_scores_.size(); ++b)
-    show(fmt::format("learned_mrr_{}", learned::basis_names[b]), held_out_mrrs_[b]);
+    show(fmt::format("learned_mrr_{}", predict::basis_names[b]), held_out_mrrs_[b]);
   if (completeness_) {
     show("completeness", completeness_->share());
     shown["completeness_known"] = completeness_->is_known() ? 1 : 0;

@@ -23,8 +23,10 @@ class Learner {
   /// "checks".
   using EndPhase = std::function<void(const std::string&)>;
 
-  /// Its temporary files lie beside `base.recipe.output`.
-  Learner(const Base& base, parallel::Checkpoints& checkpoints, EndPhase end_phase);
+  /// `built` is this rank's stretch of the graph, if the model has just been built. Its temporary
+  /// files lie beside `base.recipe.output`.
+  Learner(const Base& base, std::optional<graph::Arrays> built, parallel::Checkpoints& checkpoints,
+          EndPhase end_phase);
 
   /// `validation` may be empty. It goes on from the checkpoint, if there is one.
   void learn(std::vector<Triple> validation);
@@ -33,7 +35,7 @@ class Learner {
   void carry_over(const store::Reader& earlier);
   void calibrate(std::span<const Judged> judged);
 
-  /// Writes the group /learned.
+  /// Writes the groups /learned and /graph.
   void save(parallel::ArraySink& sink) const;
   /// What `info` shows of the learning.
   std::map<std::string, double> figures() const;
@@ -42,16 +44,17 @@ class Learner {
   static bool is_state(const parallel::ArraySource& saved);
 
  private:
+  /// Gives each source the bit of its position in `channels_`.
   void take_assertions();
   void lay_out_graph();
   void mine_rules();
   /// Calls `work` with the graph, the rules and the factors as they stand.
-  void with_knowledge(const std::function<void(learned::Knowledge)>& work);
+  void with_knowledge(const std::function<void(const predict::Knowledge&)>& work);
   void fit_rankers(const HeldOut& held_out);
   void take_in_all();
   void estimate_confidence(const HeldOut& held_out, Index withheld);
   void resume(const parallel::ArraySource& saved);
-  void save_judgement(parallel::ArraySink& sink) const;
+  void save_rankers(parallel::ArraySink& sink) const;
   void save_state(parallel::ArraySink& sink) const;
 
   const Base& base_;
@@ -59,15 +62,17 @@ class Learner {
   EndPhase end_phase_;
   Pause pause_;
 
+  std::optional<graph::Arrays> built_;
+  /// The sources' names, in the order in which the rankers know them.
   std::vector<std::string> channels_;
   Assertions assertions_;
   std::optional<store::Scratch> graph_file_;
-  std::optional<learned::Graph> graph_;
+  std::optional<graph::Graph> graph_;
   std::optional<store::Scratch> rule_file_;
   std::optional<FactorState> factors_;
   Schedule schedule_;
-  learned::Judgement judgement_;
-  learned::Quality quality_;
+  predict::Rankers rankers_;
+  predict::Quality quality_;
   /// For each basis, once the rankers are fitted.
   std::vector<Estimate> held_out_mrrs_;
   std::vector<ScoreHistogram> held_out_scores_;

@@ -33,7 +33,7 @@ std::vector<std::uint64_t> sorted_pairs(std::span<const Triple> triples) {
 /// concepts.
 std::vector<bool> are_linked(const Base& base, const Assertions& assertions,
                              std::span<const Triple> triples) {
-  const learned::RelationCodes codes = base.codes();
+  const RelationCodes codes = base.codes();
   const std::vector<std::uint64_t> pairs = sorted_pairs(triples);
   const auto place_of = [&](Triple triple) {
     return std::ranges::lower_bound(pairs, pair_of(triple)) - pairs.begin();

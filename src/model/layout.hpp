@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "core/index.hpp"
 
@@ -12,7 +10,7 @@
 namespace blendspace::model {
 
 inline constexpr const char* format_name = "blendspace";
-inline constexpr int format_version = 2;
+inline constexpr int format_version = 3;
 
 /// The low byte of /rows/kind and /columns/kind. The high byte is 1 + the source's position where
 /// labels are kept apart, and otherwise 0.
@@ -25,7 +23,8 @@ constexpr int source_in(std::uint16_t code) { return (code >> 8) - 1; }
 /// Which slot of a feature is open: `_ IsA animal` has its start open.
 enum class Side : std::uint8_t { start, end };
 
-/// The column that a label of the axis belongs to, among those that name that label. Columns are
+/// A relation with one side open, which is the one code for a relation in the matrix, the graph and
+/// the rules. The lowest values stand for the kinds of column that have no relation. Columns are
 /// sorted by the bytes of the label they name, and then by slot.
 using Slot = std::uint32_t;
 
@@ -73,17 +72,6 @@ inline std::string_view named_part(std::string_view label) {
 
 /// A concept counts as represented if its row of U has at least this norm.
 inline constexpr double representation_floor = 1e-4;
-
-/// An assertion seen from one of its concepts: `other` fills the open slot of the feature that
-/// names that concept. A row of /index/graph/edges.
-struct Edge {
-  /// What a concept's edges are sorted by.
-  std::pair<Slot, Index> key() const { return {slot, other}; }
-  Slot slot;
-  /// Of all sources together, as model/testimony.hpp has it.
-  float weight;
-  Index other;
-};
 
 /// A row of /index/features/entries.
 struct Feature {

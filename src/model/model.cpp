@@ -73,6 +73,11 @@ std::pair<Index, Index> Model::columns_naming(std::string_view name) const {
   return {first, end};
 }
 
+Item Model::find_concept(std::string_view label) const {
+  if (const Item row = rows.labels.find(label); row >= 0) return row;
+  return is_transposed() ? find_column(label, slot_of(Kind::concept_label)) : no_item;
+}
+
 Item Model::find_column(std::string_view name, Slot slot) const {
   const auto [first, end] = columns_naming(name);
   for (Index j = first; j < end; ++j) {

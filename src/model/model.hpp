@@ -76,6 +76,8 @@ class Model {
 
   /// The columns that name a label, as first and end.
   std::pair<Index, Index> columns_naming(std::string_view name) const;
+  /// A concept is a row, or in the transposed layout a column. `no_item` if there is none.
+  Item find_concept(std::string_view label) const;
   Item find_column(std::string_view name, Slot slot) const;
   /// The item's row of U or V. A column's is formed from its cells where V was left out.
   std::vector<float> factor(Item item) const;

@@ -27,7 +27,6 @@ class Pages {
     return start_ + first * row_bytes_;
   }
   const Dataset& dataset() const { return dataset_; }
-  bool is_mapped() const { return is_mapped_; }
 
  private:
   Index piece_of(Index row) const {

@@ -42,10 +42,6 @@ inline constexpr const char* phrase_documents = "/topics/phrases/documents";
 /// must manage without each.
 inline constexpr const char* row_norms = "/index/row_norms";
 inline constexpr const char* column_norms = "/index/column_norms";
-inline constexpr const char* graph = "/index/graph";
-inline constexpr const char* first_edges = "/index/graph/starts";
-inline constexpr const char* edges = "/index/graph/edges";
-inline constexpr const char* edge_source_weights = "/index/graph/source_weights";
 inline constexpr const char* features = "/index/features";
 inline constexpr const char* first_features = "/index/features/starts";
 inline constexpr const char* feature_entries = "/index/features/entries";
@@ -132,29 +128,36 @@ inline constexpr const char* word_order_mark = "/has_word_order";
 /// In each file of a checkpoint: all that shapes the result.
 inline constexpr const char* checkpoint_identity = "/identity";
 
+/// Every assertion, as an edge from each of its two concepts.
+namespace graph {
+
+inline constexpr const char* group = "/graph";
+inline constexpr const char* first_runs = "/graph/first_runs";
+inline constexpr const char* slots = "/graph/slots";
+inline constexpr const char* first_edges = "/graph/first_edges";
+inline constexpr const char* ends = "/graph/ends";
+inline constexpr const char* weights = "/graph/weights";
+inline constexpr const char* strengths = "/graph/strengths";
+inline constexpr const char* sources = "/graph/sources";
+inline constexpr const char* degrees = "/graph/degrees";
+inline constexpr const char* source_shares = "/graph/source_shares";
+
+}  // namespace graph
+
 /// What `learn` adds. docs/learning.md describes each.
 namespace learned {
 
 inline constexpr const char* group = "/learned";
 
 inline constexpr const char* concepts = "/learned/concepts";
-inline constexpr const char* operators = "/learned/operators";
+inline constexpr const char* relation_embeddings = "/learned/operators";
 inline constexpr const char* denials = "/learned/denials";
 inline constexpr const char* doubts = "/learned/doubts";
 inline constexpr const char* doubted_triples = "/learned/doubts/triples";
 inline constexpr const char* doubt_penalties = "/learned/doubts/penalties";
 inline constexpr const char* loops = "/learned/loops";
 inline constexpr const char* calibration = "/learned/calibration";
-
-inline constexpr const char* graph = "/learned/graph";
-inline constexpr const char* first_runs = "/learned/graph/first_runs";
-inline constexpr const char* steps = "/learned/graph/steps";
-inline constexpr const char* first_edges = "/learned/graph/first_edges";
-inline constexpr const char* ends = "/learned/graph/ends";
-inline constexpr const char* strengths = "/learned/graph/strengths";
-inline constexpr const char* edge_sources = "/learned/graph/sources";
-inline constexpr const char* degrees = "/learned/graph/degrees";
-inline constexpr const char* source_shares = "/learned/graph/source_shares";
+inline constexpr const char* confidence = "/learned/confidence";
 
 inline constexpr const char* path_starts = "/learned/paths/starts";
 inline constexpr const char* path_bodies = "/learned/paths/bodies";
@@ -179,7 +182,7 @@ inline constexpr const char* reliability = "/learned/quality/reliability";
 
 /// What only an update needs.
 inline constexpr const char* concept_squares = "/learned/training/concept_squares";
-inline constexpr const char* operator_squares = "/learned/training/operator_squares";
+inline constexpr const char* relation_squares = "/learned/training/operator_squares";
 inline constexpr const char* channel_names = "/learned/training/sources";
 
 }  // namespace learned

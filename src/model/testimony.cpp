@@ -32,13 +32,8 @@ std::vector<double> relative_weights(const recipe::Recipe& recipe,
   return weights;
 }
 
-bool are_unequal(std::span<const double> relative_weights) {
-  return std::ranges::any_of(relative_weights, [](double weight) { return weight < 1; });
-}
-
 void Testimony::add(Statement statement, double relative_weight) {
   if (relative_weight == 0) return;
-  is_heard_ = true;
   Part& side = statement.value > 0 ? for_ : against_;
   side.sum += std::abs(statement.value);
   side.weighted += relative_weight * std::abs(statement.value);
@@ -71,15 +66,6 @@ float Testimony::weight() const {
 
 float Testimony::penalty() const {
   return static_cast<float>(std::log1p(-deniers_weight_ / veto_weight));
-}
-
-void append_edges(std::span<const SourceEdge> sorted, std::span<const double> relative_weights,
-                  std::vector<Edge>& edges) {
-  for_each_testimony(sorted, relative_weights,
-                     [&](std::span<const SourceEdge> run, const Testimony& testimony) {
-                       if (testimony.is_heard() && testimony.finding() != Finding::doubted)
-                         edges.push_back({run[0].slot, testimony.weight(), run[0].other});
-                     });
 }
 
 }  // namespace blendspace::model

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "model/description.hpp"
@@ -28,8 +29,6 @@ Statement statement_of(double value, double opposed = 0);
 /// Each source's weight over that of the heaviest source that could speak of the same triples.
 std::vector<double> relative_weights(const recipe::Recipe& recipe,
                                      std::span<const SourceSummary> sources);
-/// Whether some source counts for less than another.
-bool are_unequal(std::span<const double> relative_weights);
 
 /// A denial that nobody opposes rules a triple out, if its sources have this relative weight
 /// together. It is low enough that the usual choices of `tune` leave every source's denials whole.
@@ -57,7 +56,6 @@ class Testimony {
   /// Of what is doubted: the logarithm of the share of its odds that is left.
   float penalty() const;
   bool is_contradiction() const { return has_assertion_ && has_denial_; }
-  bool is_heard() const { return is_heard_; }
 
  private:
   struct Part {
@@ -72,10 +70,9 @@ class Testimony {
   double deniers_weight_ = 0;
   bool has_assertion_ = false;
   bool has_denial_ = false;
-  bool is_heard_ = false;
 };
 
-/// One source's statement, seen from a concept as an `Edge` is.
+/// One source's statement, seen from a concept: `other` fills its open slot.
 struct SourceEdge {
   std::pair<Slot, Index> key() const { return {slot, other}; }
   Slot slot;
@@ -96,9 +93,5 @@ void for_each_testimony(std::span<const Item> sorted, std::span<const double> re
     visit(sorted.subspan(first, end - first), testimony);
   }
 }
-
-/// Appends an edge for each key, unless it is only doubted or no source of it has a say.
-void append_edges(std::span<const SourceEdge> sorted, std::span<const double> relative_weights,
-                  std::vector<Edge>& edges);
 
 }  // namespace blendspace::model

@@ -18,7 +18,6 @@
 #include "methods/categories/ontology.hpp"
 #include "methods/shares.hpp"
 #include "model/schema.hpp"
-#include "model/testimony.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
 #include "pipeline/held_out.hpp"
@@ -69,14 +68,16 @@ void finish_and_learn(Prepared prepared, Phases& phases, Finishing finishing,
   finishing.temporary_path = folder != nullptr
                                  ? folder->model_path()
                                  : scratch.emplace(comm, prepared.recipe.output).path();
+  std::optional<graph::Arrays> built;
   if (folder != nullptr && folder->has_model()) {
     log::note("the matrix is factored already, with the --tol and --iterations of the earlier run");
   } else {
-    finish(prepared, phases, finishing);
+    built = finish(prepared, phases, finishing);
   }
   const recipe::Recipe resolved = prepared.recipe;
   prepared = {.blend = {comm}};
-  learn_built(comm, finishing.temporary_path, resolved, files, finishing.checkpoints);
+  learn_built(comm, finishing.temporary_path, std::move(built), resolved, files,
+              finishing.checkpoints);
 }
 
 }  // namespace
@@ -93,7 +94,8 @@ void check_output(parallel::Comm comm, const std::string& output,
   });
 }
 
-void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
+std::optional<graph::Arrays> finish(Prepared& prepared, Phases& phases,
+                                    const Finishing& finishing) {
   const parallel::Comm comm = prepared.blend.comm;
   const recipe::Recipe& recipe = prepared.recipe;
   model::Description& description = prepared.description;
@@ -113,8 +115,9 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
     release(prepared.tables.links);
     release(prepared.tables.given);
   }
-  save_indexes(model, prepared.blend, prepared.axes, description.sources,
-               model::relative_weights(recipe, description.sources));
+  std::optional<graph::Arrays> built =
+      save_indexes(model, prepared.blend, prepared.axes, recipe, description.sources);
+  if (is_final) built.reset();
   phases.end("write");
 
   const methods::Job job{.recipe = recipe,
@@ -159,12 +162,13 @@ void finish(Prepared& prepared, Phases& phases, const Finishing& finishing) {
   description.phases = phases.all();
   model.write_once(model::schema::description, to_json(description));
   model.commit();
-  if (finishing.is_trial) return;
+  if (finishing.is_trial) return built;
   for (const std::string& note : std::span(description.notes).subspan(notes_before))
     log::warn(note);
   phases.log();
   log::note(fmt::format("{}, with k = {}", is_final ? "wrote " + recipe.output : "factored",
                         factors.values.size()));
+  return built;
 }
 
 void finish_trial(Prepared& prepared) {

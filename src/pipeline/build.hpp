@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "graph/arrays.hpp"
 #include "pipeline/prepared.hpp"
 #include "pipeline/procrustes.hpp"
 #include "store/writer.hpp"
@@ -34,8 +36,9 @@ struct Finishing {
   std::string temporary_path = {};
 };
 
-/// Collective. Factors what is prepared, and writes the model. May use up the blend.
-void finish(Prepared& prepared, Phases& phases, const Finishing& finishing);
+/// Collective. Factors what is prepared, and writes the model. May use up the blend. For a model
+/// under a temporary name, it returns this rank's stretch of the graph, to be learned from.
+std::optional<graph::Arrays> finish(Prepared& prepared, Phases& phases, const Finishing& finishing);
 /// Collective. The same for a model that is only to be measured.
 void finish_trial(Prepared& prepared);
 

@@ -95,7 +95,8 @@ double model_bytes(const recipe::Recipe& recipe, const Shape& shape) {
   const double k = std::min({static_cast<double>(recipe.rank), shape.rows, shape.columns});
   // Only assertions have edges and features, and about half of their cells are neighbours'.
   const double index_bytes =
-      4 * vectors + (shape.tokens > 0 ? 0 : 8 * shape.cells + 20 * shape.columns + 8 * shape.rows);
+      4 * vectors +
+      (shape.tokens > 0 ? 0 : 6.5 * shape.cells + 30 * shape.columns + 20 * shape.rows);
   return vectors * k * (recipe.tolerance < 1e-6 ? 8 : 4) + 12 * shape.cells +
          (56 + label) * shape.columns + (26 + label) * shape.rows + index_bytes;
 }

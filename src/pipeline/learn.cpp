@@ -7,6 +7,7 @@
 #include "ingest/stored_frames.hpp"
 #include "input/pipes.hpp"
 #include "learning/learner.hpp"
+#include "model/older/graph.hpp"
 #include "model/schema.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/identity.hpp"
@@ -25,6 +26,20 @@ bool is_of_learning(const std::pair<const std::string, double>& figure) {
   return figure.first.starts_with("learn") || figure.first.starts_with("completeness");
 }
 
+/// Collective. The graph has no edge to a concept that pruning took out of the rows.
+void count_pruned(const learning::Base& base) {
+  const model::Model& model = base.session.model;
+  const auto share = parallel::Partition::even(base.comm, model.description.columns);
+  Index unnamed = 0;
+  base.comm.agree([&] {
+    for (Index j = share.begin(); j < share.end(); ++j)
+      unnamed += model.named_rows[j] < 0 && model::is_feature(model.slots[j]) ? 1 : 0;
+  });
+  if (const Index all = base.comm.sum(unnamed); all > 0)
+    log::note(fmt::format("{} a concept that was pruned, and cannot be learned from",
+                          counted(all, "feature names", "features name")));
+}
+
 /// A model file that is being learned from.
 class LearningRun {
  public:
@@ -41,14 +56,15 @@ class LearningRun {
 
   const query::Session& session() const { return opened_.value(); }
 
-  learning::Learner& learner(parallel::Checkpoints& checkpoints) {
+  learning::Learner& learner(std::optional<graph::Arrays> built,
+                             parallel::Checkpoints& checkpoints) {
     const std::vector<std::string>& relations = session().model.relations;
     require_learnable(recipe, description, relations);
-    base_.emplace(learning::Base{comm_, reader_.value(), description, recipe, relations,
-                                 parallel::Partition::even(comm_, description.rows)});
-    return learner_.emplace(*base_, checkpoints, [this](const std::string& phase) {
-      phases_.end(std::string(learning_phases) + phase);
-    });
+    base_.emplace(learning::Base{comm_, session(), reader_.value(), recipe});
+    count_pruned(*base_);
+    return learner_.emplace(
+        *base_, std::move(built), checkpoints,
+        [this](const std::string& phase) { phases_.end(std::string(learning_phases) + phase); });
   }
 
   /// `origin` is what shapes the learning, besides the model.
@@ -58,8 +74,9 @@ class LearningRun {
     copy_without_word_order(
         reader_.value(), model, recipe, description, [](const std::string& path) {
           return !path.starts_with(model::schema::learned::group) &&
-                 !path.starts_with(ingest::frames_group) && path != model::schema::recipe &&
-                 path != model::schema::description;
+                 !path.starts_with(model::schema::graph::group) &&
+                 !model::older::is_superseded(path) && !path.starts_with(ingest::frames_group) &&
+                 path != model::schema::recipe && path != model::schema::description;
         });
     learner_.value().save(model);
     ingest::save_frames(model, recipe);
@@ -128,8 +145,9 @@ void inherit_files(recipe::Recipe& recipe, const model::Description& description
 }
 
 void learn_afresh(parallel::Comm comm, LearningRun& run, const LearningFiles& files,
-                  const std::string& origin, parallel::Checkpoints& checkpoints) {
-  learning::Learner& learner = run.learner(checkpoints);
+                  const std::string& origin, parallel::Checkpoints& checkpoints,
+                  std::optional<graph::Arrays> built = {}) {
+  learning::Learner& learner = run.learner(std::move(built), checkpoints);
   const std::vector<learning::Judged> judged = files.judged(run.session());
   learner.learn(files.validation(run.session()));
   const Index judged_count = comm.sum(std::ssize(judged));
@@ -155,8 +173,6 @@ void require_learnable(const recipe::Recipe& recipe, const model::Description& d
         "shared");
   if (recipe.learning.completeness == 0)
     fail<UsageError>("--completeness is a share above 0 and up to 1, such as 0.8");
-  // The highest numbers stand for a rule's variables.
-  constexpr Index most_concepts = 4'000'000'000;
   if (description.rows > most_concepts)
     fail("learning takes at most {} concepts; prune the sources with --min-degree",
          with_commas(most_concepts));
@@ -208,14 +224,16 @@ void learn(parallel::Comm comm, const std::string& model, const recipe::Settings
   folder.clear();
 }
 
-void learn_built(parallel::Comm comm, const std::string& model, const recipe::Recipe& recipe,
-                 const LearningFiles& files, parallel::Checkpoints& checkpoints) {
+void learn_built(parallel::Comm comm, const std::string& model, std::optional<graph::Arrays> built,
+                 const recipe::Recipe& recipe, const LearningFiles& files,
+                 parallel::Checkpoints& checkpoints) {
   LearningRun run(comm, model);
   run.recipe = recipe;
-  learn_afresh(comm, run, files, "", checkpoints);
+  learn_afresh(comm, run, files, "", checkpoints, std::move(built));
 }
 
-void carry_learning_over(parallel::Comm comm, const std::string& model, const std::string& earlier,
+void carry_learning_over(parallel::Comm comm, const std::string& model,
+                         std::optional<graph::Arrays> built, const std::string& earlier,
                          const recipe::Recipe& recipe) {
   LearningRun run(comm, model);
   run.recipe = recipe;
@@ -226,7 +244,7 @@ void carry_learning_over(parallel::Comm comm, const std::string& model, const st
     before_arrays.emplace(earlier);
   });
   parallel::Checkpoints none;
-  run.learner(none).carry_over(before_arrays.value());
+  run.learner(std::move(built), none).carry_over(before_arrays.value());
 
   const model::Description& was = before.value().description;
   std::map<std::string, double> figures = was.figures;

@@ -75,19 +75,16 @@ LearningFiles::LearningFiles(parallel::Comm comm, const recipe::Recipe& recipe)
   });
 }
 
-std::vector<learned::Triple> LearningFiles::validation(const query::Session& model) const {
-  const learned::RelationCodes codes{static_cast<learned::Relation>(model.model.relations.size())};
-  std::vector<learned::Triple> triples;
+std::vector<Triple> LearningFiles::validation(const query::Session& model) const {
+  const RelationCodes codes = graph::codes_of(model.model);
+  std::vector<Triple> triples;
   comm_.agree([&] {
     for (const WrittenTriple& written : validation_) {
-      const evaluate::Triple found{model.lexicon.find_quickly(written.start),
-                                   model.lexicon.find_relation(written.relation),
-                                   model.lexicon.find_quickly(written.end)};
-      if (!found.is_whole()) continue;
-      const auto relation = static_cast<learned::Relation>(found.relation);
-      triples.push_back({static_cast<learned::Concept>(found.start),
-                         written.value > 0 ? relation : codes.denial_of(relation),
-                         static_cast<learned::Concept>(found.end)});
+      const evaluate::FoundTriple found{model.lexicon.find_quickly(written.start),
+                                        model.lexicon.find_relation(written.relation),
+                                        model.lexicon.find_quickly(written.end)};
+      if (found.is_whole())
+        triples.push_back(written.value > 0 ? found.numbers() : codes.denial_of(found.numbers()));
     }
   });
   account_for_unknown(comm_, validation_path_, validation_.size(), triples.size());
@@ -102,8 +99,8 @@ std::vector<learning::Judged> LearningFiles::judged(const query::Session& model)
   comm_.agree([&] {
     for (const WrittenTriple& written : judged_) {
       const int relation = model.lexicon.find_relation(written.relation);
-      learned::Wording wording =
-          wording_of(model.lexicon, phrase(written.start), relation, phrase(written.end));
+      predict::Wording wording = wording_of(model, phrase(written.start), relation,
+                                            phrase(written.end), query::Borrowing::where_lacking);
       if (!wording.starts.empty() && !wording.ends.empty())
         usable.push_back({std::move(wording), static_cast<float>(written.value)});
     }

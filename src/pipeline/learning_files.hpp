@@ -15,7 +15,7 @@ class LearningFiles {
   LearningFiles(parallel::Comm comm, const recipe::Recipe& recipe);
 
   /// The triples of --validation, on every rank. One with a negative weight stands for a denial.
-  std::vector<learned::Triple> validation(const query::Session& model) const;
+  std::vector<Triple> validation(const query::Session& model) const;
   /// This rank's share of --judged.
   std::vector<learning::Judged> judged(const query::Session& model) const;
   /// Local. The rows of --judged that have no mark.

@@ -87,13 +87,13 @@ class Tuner {
   /// Each rank ranks its own share of the assertions. The shares go by relation, since a rank must
   /// hold the vectors of all features of a relation that it ranks.
   double reciprocal_ranks(query::Session& session) const {
-    std::vector<evaluate::Triple> all;
+    std::vector<evaluate::FoundTriple> all;
     all.reserve(held_out_.size());
     for (const auto& [start, relation, end] : held_out_) {
       all.push_back({session.lexicon.exact(start), session.lexicon.find_relation(relation),
                      session.lexicon.exact(end), 1});
     }
-    std::ranges::stable_sort(all, {}, &evaluate::Triple::relation);
+    std::ranges::stable_sort(all, {}, &evaluate::FoundTriple::relation);
     const auto share = parallel::Partition::even(comm_, std::ssize(all));
     const auto mine = std::span(all).subspan(share.begin(), share.size());
     double sum = 0;

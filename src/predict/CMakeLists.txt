@@ -1,1 +1,2 @@
-blendspace_module(predict USES graph)
+find_package(tsl-robin-map REQUIRED)
+blendspace_module(predict USES graph PUBLIC tsl::robin_map)

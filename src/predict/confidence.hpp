@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-namespace blendspace::learned {
+namespace blendspace::predict {
 
 /// The score of what a source denies. It is below any other, and its confidence is 0.
 inline constexpr float denied_score = -99;
@@ -20,7 +20,7 @@ struct Verdict {
   /// The summed logarithms of 1 + the number of assertions about each end. A score says how likely
   /// the sources are to assert something, and of a well-known concept they assert more of the
   /// truth.
-  float fame = 0;
+  float log_degrees = 0;
   /// How many of the two ends the model lacks, so that their words had to stand in.
   float stand_ins = 0;
   Standing standing = Standing::missing;
@@ -30,13 +30,13 @@ struct Verdict {
 struct Calibration {
   float slope = 1;
   float offset = 0;
-  float per_fame = 0;
+  float per_log_degree = 0;
   float per_stand_in = 0;
 
   double confidence(const Verdict& verdict) const {
     if (verdict.score <= denied_score) return 0;
-    const double logit =
-        slope * verdict.score + offset + per_fame * verdict.fame + per_stand_in * verdict.stand_ins;
+    const double logit = slope * verdict.score + offset + per_log_degree * verdict.log_degrees +
+                         per_stand_in * verdict.stand_ins;
     return 1 / (1 + std::exp(-logit));
   }
 };
@@ -69,7 +69,4 @@ struct ConfidenceCurve {
   std::vector<Point> points;
 };
 
-/// The curves of all bases, one after another.
-inline constexpr const char* confidence_curves_path = "/learned/confidence";
-
-}  // namespace blendspace::learned
+}  // namespace blendspace::predict

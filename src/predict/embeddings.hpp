@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
-#include "graph/graph.hpp"
+#include "model/mapped.hpp"
+#include "predict/factors.hpp"
 
-namespace blendspace::learned {
+namespace blendspace::predict {
 
 /// A vector of n complex numbers is stored as n real parts and then n imaginary parts.
 
@@ -21,23 +23,29 @@ inline void add_product(const float* a, const float* b, bool conjugates, std::si
   }
 }
 
-/// The predictive factors: a complex vector for each concept, and a diagonal operator for each
-/// relation. An assertion scores Re Σ start ∘ operator ∘ conj(end), as in ComplEx (Trouillon et al.
+/// The factors that learning trains: a vector of complex numbers for each concept and for each
+/// relation. An assertion scores Re Σ start ∘ relation ∘ conj(end), as in ComplEx (Trouillon et al.
 /// 2016). They are all that a slim copy has. Immutable, and mapped from a file.
-class Factors {
+class Embeddings final : public Factors {
  public:
-  explicit Factors(const model::File& file);
+  explicit Embeddings(const model::File& file);
+
+  /// False for a row that no assertion names, whose vector is zero.
+  bool knows(Index item) const override;
+  /// One pass over the vectors serves all questions.
+  std::vector<std::vector<Scored>> best(std::span<const Question> questions) const override;
+  std::vector<float> scores(Concept named, Slot slot,
+                            std::span<const Concept> answers) const override;
+  float cosine(Concept one, Concept other) const override;
 
   /// In floats; a multiple of `simd::lanes`.
   std::size_t width() const { return width_; }
   Concept concepts() const { return static_cast<Concept>(concepts_.size() / width_); }
   const float* vector(Concept concept_id) const { return concepts_.data() + concept_id * width_; }
-  /// False for a row that no assertion names, whose vector is zero.
-  bool has_vector(Concept concept_id) const;
-  /// Fills `out`, so that its product with a concept's vector is the score of the step to it.
-  void aim(Concept from, Step step, float* out) const;
+  /// Fills `out`, so that its product with a concept's vector is the score of the slot's leading to
+  /// it.
+  void aim(Concept from, Slot slot, float* out) const;
   float product(const float* a, const float* b) const;
-  float score(Triple triple) const;
 
   bool is_denied(Triple triple) const {
     return std::binary_search(denials_.begin(), denials_.end(), triple);
@@ -52,7 +60,7 @@ class Factors {
  private:
   std::size_t width_;
   model::Mapped<float> concepts_;
-  model::Mapped<float> operators_;
+  model::Mapped<float> relations_;
   model::Mapped<Triple, std::uint32_t> denials_;
   model::Mapped<std::uint8_t> loops_;
   struct Doubts {
@@ -62,4 +70,4 @@ class Factors {
   std::optional<Doubts> doubts_;
 };
 
-}  // namespace blendspace::learned
+}  // namespace blendspace::predict

@@ -1,60 +1,46 @@
 #pragma once
 
+#include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
-#include "predict/embeddings.hpp"
-#include "predict/evidence.hpp"
-#include "predict/paths.hpp"
+#include "predict/evidence/kind.hpp"
 
-namespace blendspace::learned {
+namespace blendspace::predict {
 
-/// What evidence is drawn from. Immutable.
-struct Knowledge {
-  const Graph& graph;
-  const Rules& rules;
-  const Factors& factors;
-};
-
-/// Gathers the evidence for the answers to one question at a time. For one thread.
+/// Runs every kind of evidence that a model can use, for one question at a time. For one thread.
 class Examiner {
  public:
-  explicit Examiner(Knowledge known);
+  /// The numbers of a kind that does not serve the basis, or that is `left_out`, stay 0.
+  Examiner(const Knowledge& known, Basis basis, std::string_view left_out = {});
 
-  /// Turns to the question of where `step` leads from `named`.
-  void ask(Concept named, Step step);
-  /// Where the path rules lead from there.
-  std::span<const Arrival> arrivals() const { return arrivals_; }
-  /// For each of these distinct answers. Without `with_factors`, their evidence stays 0.
-  std::vector<Evidence> examine(std::span<const Concept> answers, bool with_factors);
-
-  /// Turns to a question that the triple answers, and examines that answer.
-  Evidence examine(Triple triple, bool with_factors);
+  /// Turns to the question of where `slot` leads from `named`.
+  void ask(Concept named, Slot slot);
+  /// Ascending by concept. `by_factors` are the best answers of `Factors::best`.
+  std::vector<Candidate> shortlist(const Question& question, std::span<const Scored> by_factors);
+  /// For each of these distinct answers.
+  std::vector<Evidence> examine(std::span<const Concept> answers);
+  /// Turns to the question that the triple answers with this side open, and examines that answer.
+  Evidence examine(Triple triple, model::Side open);
+  /// The same from the end of the lower degree, which is quicker.
+  Evidence examine(Triple triple);
+  /// For an answer to the present question.
+  void illustrate(const EvidenceKind& kind, Triple triple, ScorePart& part);
 
  private:
-  void add_paths(std::span<const Concept> answers, std::vector<Evidence>& evidence);
-  Evidence::OfNeighbours meet(Concept answer) const;
+  struct Working {
+    const EvidenceKind* kind;
+    std::unique_ptr<Gatherer> gatherer;
+  };
 
-  Knowledge known_;
-  Walker walker_;
-  Neighbours around_named_;
-  Places answer_places_;
+  const graph::Graph& graph_;
+  std::vector<Working> working_;
+  Shortlist shortlist_;
   Concept named_ = no_concept;
-  Step step_ = no_step;
-  std::span<const Arrival> arrivals_;
+  Slot slot_ = no_slot;
 };
 
-/// Calls `visit` with each of the rules whose body `holder` has.
-template <class Visit>
-void for_each_met(const Graph& graph, std::span<const ConstantRule> rules, Concept holder,
-                  Visit visit) {
-  Index number = graph.first_run(holder);
-  const Index end = graph.end_run(holder);
-  for (const ConstantRule& rule : rules) {
-    while (number < end && graph.step_of(number) < rule.step) ++number;
-    if (number == end) return;
-    if (graph.step_of(number) == rule.step && graph.run(number).has(rule.constant)) visit(rule);
-  }
-}
+std::vector<Concept> answers_of(std::span<const Candidate> candidates);
 
-}  // namespace blendspace::learned
+}  // namespace blendspace::predict

@@ -5,24 +5,12 @@
 #include <limits>
 #include <numeric>
 
-namespace blendspace::learned {
+namespace blendspace::predict {
 
 namespace {
 
-/// A path of two steps may pass through a concept of up to this degree.
-constexpr float busiest_middle = 20'000;
-/// For a longer one, the crowd times the larger degree of its two ends may reach this. That bounds
-/// the work of any question. Ends count as at least `least_end_degree`.
-constexpr float path_budget = 400'000;
-constexpr float least_end_degree = 60;
-
-float degree_of(const Graph& graph, Concept concept_id) {
+float degree_of(const graph::Graph& graph, Concept concept_id) {
   return static_cast<float>(graph.degree(concept_id));
-}
-
-bool is_followed(std::size_t length, float crowd, float end_degree) {
-  return length <= 2 ? crowd <= busiest_middle
-                     : crowd * std::max(end_degree, least_end_degree) <= path_budget;
 }
 
 bool is_among(std::span<const Concept> visited, Concept concept_id) {
@@ -33,55 +21,72 @@ struct PathSearch {
   /// `path` has `length` steps so far.
   void extend(std::size_t length) {
     const Concept here = path.visited[length];
-    around_to.for_each_step(here, [&](Step from_there) {
-      path.body[length] = reversed(from_there);
+    around_to.for_each_slot(here, [&](Slot from_there) {
+      path.body[length] = mirror(from_there);
       visit(path);
     });
     if (length + 1 < longest_path) {
-      const float crowd = path.crowd;
-      graph.for_each_run(here, [&](const Run& run) {
-        path.body[length] = run.step;
+      const float branching = path.branching;
+      graph.for_each_run(here, [&](const graph::Run& run) {
+        path.body[length] = run.slot;
+        work += std::ssize(run.ends);
         for (const Concept next : run.ends) {
-          path.crowd = crowd * degree_of(graph, next);
-          if (!is_followed(length + 2, path.crowd, end_degree) || next == to ||
+          path.branching = branching * degree_of(graph, next);
+          if (!limits.allow(length + 2, path.branching, end_degree) || next == to ||
               is_among(std::span(path.visited).first(length + 1), next))
             continue;
           path.visited[length + 1] = next;
           go_on(length + 1);
         }
       });
-      path.crowd = crowd;
+      path.branching = branching;
     }
-    path.body[length] = no_step;
+    path.body[length] = no_slot;
   }
 
   void go_on(std::size_t length) {
     // A concept in the middle of a path has two edges at least.
     constexpr float least_middle_degree = 2;
-    if (is_followed(length + 2, path.crowd * least_middle_degree, end_degree))
+    if (limits.allow(length + 2, path.branching * least_middle_degree, end_degree))
       return extend(length);
-    around_to.for_each_step(path.visited[length], [&](Step from_there) {
-      path.body[length] = reversed(from_there);
+    around_to.for_each_slot(path.visited[length], [&](Slot from_there) {
+      path.body[length] = mirror(from_there);
       visit(path);
     });
-    path.body[length] = no_step;
+    path.body[length] = no_slot;
   }
 
-  const Graph& graph;
+  const graph::Graph& graph;
+  PathLimits limits;
   Concept to;
   float end_degree;
-  const Neighbours& around_to;
+  const graph::Neighbours& around_to;
   const std::function<void(const Path&)>& visit;
   Path path;
+  Index work = 0;
 };
 
 }  // namespace
 
-void Walker::take_rules(std::span<const Body> bodies, Step step) {
+Body reversed(const Body& body) {
+  Body other = body;
+  const std::size_t length = length_of(body);
+  for (std::size_t i = 0; i < length; ++i) other[i] = mirror(body[length - 1 - i]);
+  return other;
+}
+
+Body body_of(std::initializer_list<Slot> slots) {
+  Body body;
+  body.fill(no_slot);
+  std::ranges::copy(slots, body.begin());
+  return body;
+}
+
+void Walker::take_rules(std::span<const Body> bodies, Slot slot) {
   std::vector<std::pair<Body, int>> sorted;
   sorted.reserve(bodies.size());
   for (const Body& body : bodies)
-    sorted.emplace_back(is_forwards(step) ? body : reversed(body), static_cast<int>(sorted.size()));
+    sorted.emplace_back(is_forwards(slot) ? body : reversed(body), static_cast<int>(sorted.size()));
   std::ranges::sort(sorted);
   rule_count_ = bodies.size();
   tree_.assign(1, {});
@@ -98,12 +103,12 @@ void Walker::grow(std::size_t branch, std::span<const std::pair<Body, int>> bodi
   std::vector<std::span<const std::pair<Body, int>>> groups;
   const auto first = static_cast<std::uint32_t>(tree_.size());
   while (!bodies.empty()) {
-    const Step step = bodies.front().first[depth];
+    const Slot slot = bodies.front().first[depth];
     const auto end =
-        std::ranges::find_if(bodies, [&](const auto& body) { return body.first[depth] != step; });
+        std::ranges::find_if(bodies, [&](const auto& body) { return body.first[depth] != slot; });
     groups.emplace_back(bodies.begin(), end);
     bodies = {end, bodies.end()};
-    tree_.push_back({step});
+    tree_.push_back({slot});
   }
   tree_[branch].first = first;
   tree_[branch].end = static_cast<std::uint32_t>(tree_.size());
@@ -120,36 +125,36 @@ std::span<const Arrival> Walker::walk(Concept from) {
 
 void Walker::extend(const Branch& branch, Trail trail) {
   const Concept here = visited_[trail.length];
-  Index run = graph_.first_run(here);
-  const Index end_run = graph_.end_run(here);
+  auto [run, end_run] = graph_.runs_of(here);
   for (std::uint32_t child = branch.first; child < branch.end && run < end_run;) {
-    const Step wanted = tree_[child].step;
-    const Step offered = graph_.step_of(run);
-    if (wanted == offered) take_run(tree_[child], graph_.run(run), trail);
+    const Slot wanted = tree_[child].slot;
+    const Slot offered = graph_.slot_at(run);
+    if (wanted == offered) take_run(tree_[child], graph_.run_at(run), trail);
     child += wanted <= offered ? 1 : 0;
     run += offered <= wanted ? 1 : 0;
   }
 }
 
-void Walker::take_run(const Branch& child, const Run& run, Trail trail) {
+void Walker::take_run(const Branch& child, const graph::Run& run, Trail trail) {
   const std::size_t length = trail.length + 1;
   const float start_degree = degree_of(graph_, visited_[0]);
-  const float flow = 1 / std::sqrt(trail.crowd);
+  work_ += std::ssize(run.ends);
+  const float flow = 1 / std::sqrt(trail.branching);
   for (std::size_t i = 0; i < run.ends.size(); ++i) {
     const Concept next = run.ends[i];
     const float degree = degree_of(graph_, next);
-    const bool arrives = child.rule >= 0 && is_followed(length, trail.crowd, degree);
-    const bool goes_on =
-        child.first < child.end && is_followed(length + 1, trail.crowd * degree, start_degree);
+    const bool arrives = child.rule >= 0 && limits_.allow(length, trail.branching, degree);
+    const bool goes_on = child.first < child.end &&
+                         limits_.allow(length + 1, trail.branching * degree, start_degree);
     if ((!arrives && !goes_on) || is_among(std::span(visited_).first(length), next)) continue;
     const Index edge = run.first_edge + static_cast<Index>(i);
     const float strength = std::min(trail.strength, graph_.strength(edge));
-    const SourceBits sources = trail.sources | graph_.sources(edge);
+    const graph::SourceBits sources = trail.sources | graph_.sources(edge);
     if (arrives)
       paths_.push_back({next, static_cast<std::uint16_t>(child.rule), sources, flow, strength});
     if (!goes_on) continue;
     visited_[length] = next;
-    extend(child, {length, trail.crowd * degree, strength, sources});
+    extend(child, {length, trail.branching * degree, strength, sources});
   }
 }
 
@@ -178,13 +183,20 @@ void Walker::merge_paths() {
   }
 }
 
-void for_each_path(const Graph& graph, Concept from, Concept to, const Neighbours& around_to,
-                   const std::function<void(const Path&)>& visit) {
-  if (from == to) return;
-  PathSearch search{graph,     to,    std::max(degree_of(graph, from), degree_of(graph, to)),
-                    around_to, visit, {.visited = {from}, .crowd = 1}};
-  search.path.body.fill(no_step);
+Index for_each_path(const graph::Graph& graph, PathLimits limits, Concept from, Concept to,
+                    const graph::Neighbours& around_to,
+                    const std::function<void(const Path&)>& visit) {
+  if (from == to) return 0;
+  PathSearch search{graph,
+                    limits,
+                    to,
+                    std::max(degree_of(graph, from), degree_of(graph, to)),
+                    around_to,
+                    visit,
+                    {.visited = {from}, .branching = 1}};
+  search.path.body.fill(no_slot);
   search.extend(0);
+  return search.work;
 }
 
-}  // namespace blendspace::learned
+}  // namespace blendspace::predict

@@ -5,14 +5,16 @@
 #include <vector>
 
 #include "predict/confidence.hpp"
+#include "predict/examiner.hpp"
 #include "predict/ranker.hpp"
-#include "predict/shortlist.hpp"
 
-namespace blendspace::learned {
+namespace blendspace::predict {
 
-/// The fitted parts, which stay the same when the graph changes.
-struct Judgement {
-  static Judgement load(const model::File& file);
+/// What turns evidence into scores and confidences. These stay the same when the graph changes.
+struct Rankers {
+  static Rankers load(const model::File& file);
+  /// Those of a model that has not learned, which give no confidence.
+  static Rankers fixed() { return {Ranker::fixed(Basis::all), Ranker::fixed(Basis::graph)}; }
 
   const Ranker& ranker(Basis basis) const {
     return basis == Basis::graph ? graph_ranker : full_ranker;
@@ -38,7 +40,7 @@ struct StandIn {
   float share;
 };
 
-/// An assertion as it was written. An end that the model has is its own single stand-in.
+/// An assertion as it was written. An end that the model has is its own last stand-in.
 struct Wording {
   std::vector<StandIn> starts;
   Relation relation;
@@ -47,44 +49,44 @@ struct Wording {
   int lacking = 0;
 };
 
-/// Scores assertions and answers questions. Immutable, so that many threads may ask at once.
+/// Scores assertions and answers questions, for any model of assertions. Immutable, so that many
+/// threads may ask at once.
+///
+/// A model that has not learned draws on the named end of a question more than on its answers, so
+/// there a score depends on the side that is `open`. With neither open, it is the mean of the two.
 class Predictor {
  public:
-  /// From a learned model or its slim copy, which has `relations` relations.
-  Predictor(const model::File& file, Relation relations);
-  /// From the parts of a model that is being learned.
-  Predictor(Knowledge known, Judgement judgement);
-
-  /// False for a slim copy, which can only answer on `Basis::factors`.
-  bool has_graph() const { return graph_.has_value(); }
-  Knowledge knowledge() const { return {graph_.value(), rules_.value(), factors_}; }
-  /// Whether any assertion names the concept.
-  bool knows(Index row) const {
-    return row >= 0 && row < factors_.concepts() && factors_.has_vector(static_cast<Concept>(row));
-  }
+  Predictor(const Knowledge& knowledge, Rankers its_rankers)
+      : known(knowledge), rankers(std::move(its_rankers)) {}
 
   /// For each question its whole shortlist, best first. Nothing that a source denies is on it.
   std::vector<std::vector<Scored>> answer(std::vector<Question> questions, Basis basis) const;
-  /// The score that `answer` gives the same triple.
-  float score(Triple triple, Basis basis) const;
+  /// With the same side open, the score that `answer` gives the triple.
+  float score(Triple triple, Basis basis, std::optional<model::Side> open = {}) const;
+  /// The parts add up to that score. `counts` is the score with no other evidence, and each other
+  /// part is its kind's Shapley value: what it adds, averaged over all orders of adding the kinds.
+  std::vector<ScorePart> explain(Triple triple, Basis basis, std::optional<model::Side> open) const;
   /// The odds of the stand-ins that it knows are averaged by their shares. The score is NaN if
   /// there are none.
   Verdict assess(const Wording& wording, Basis basis) const;
+  /// Of a model that has learned.
   double confidence(Triple triple, float score, Basis basis) const;
 
-  const Judgement& judgement() const { return judgement_; }
-  const Factors& factors() const { return factors_; }
+  const Knowledge known;
+  const Rankers rankers;
 
  private:
+  /// The sides from which a triple's score is averaged.
+  std::vector<model::Side> sides_of(Triple triple, std::optional<model::Side> open) const;
+  float factor_score(Triple triple, std::span<const model::Side> sides) const;
   Verdict verdict_on(Triple triple, float score, Basis basis) const;
-  Factors factors_;
-  std::optional<Graph> graph_;
-  std::optional<Rules> rules_;
-  Judgement judgement_;
+  template <class Use>
+  auto with_examiner(Basis basis, Use use) const {
+    return examiners_[static_cast<std::size_t>(basis)].with([&] { return Examiner(known, basis); },
+                                                            use);
+  }
+
+  std::array<Pool<Examiner>, bases.size()> examiners_;
 };
 
-/// Narrows a question to what can be an answer at all: no denial, no concept without assertions,
-/// and the named concept itself only where the relation has loops.
-Question with_possible_answers(Question question, const Factors& factors, const Graph* graph);
-
-}  // namespace blendspace::learned
+}  // namespace blendspace::predict

@@ -6,7 +6,7 @@
 #include "model/array.hpp"
 #include "model/schema.hpp"
 
-namespace blendspace::learned {
+namespace blendspace::predict {
 
 /// How the predictor did with all evidence, on the assertions that were kept from its training.
 /// Every number is a sum.
@@ -41,4 +41,4 @@ struct Quality {
   std::vector<Bin> reliability = {};
 };
 
-}  // namespace blendspace::learned
+}  // namespace blendspace::predict

@@ -6,7 +6,7 @@
 #include "core/simd.hpp"
 #include "model/schema.hpp"
 
-namespace blendspace::learned {
+namespace blendspace::predict {
 
 namespace schema = model::schema::learned;
 
@@ -19,6 +19,19 @@ Ranker Ranker::load(const model::File& file, const std::string& group) {
       std::ranges::max(ranker.inputs) >= evidence_size ||
       ranker.weights.size() < ranker.layout().relation_biases)
     file.fail_damaged(group);
+  return ranker;
+}
+
+Ranker Ranker::fixed(Basis basis) {
+  Ranker ranker;
+  for (const EvidenceKind& kind : evidence_kinds()) {
+    for (std::size_t i = 0; i < kind.width && kind.serves(false, basis); ++i) {
+      if (kind.fixed_weights[i] == 0) continue;
+      ranker.inputs.push_back(kind.first + i);
+      ranker.weights.push_back(kind.fixed_weights[i]);
+      ranker.is_squared.push_back(kind.weighs_squares);
+    }
+  }
   return ranker;
 }
 
@@ -57,13 +70,23 @@ void Ranker::run(Batch& batch) const {
 }
 
 std::vector<float> Ranker::scores(Relation relation, std::span<const Evidence> evidence) const {
+  if (scales.empty()) {
+    std::vector<float> sums(evidence.size(), 0.0F);
+    for (std::size_t t = 0; t < sums.size(); ++t) {
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const float number = evidence[t][inputs[i]];
+        sums[t] += weights[i] * (is_squared[i] ? number * number : number);
+      }
+    }
+    return sums;
+  }
   Batch batch;
   batch.inputs.reserve(evidence.size() * inputs.size());
   for (const Evidence& each : evidence)
     add(
-        relation, [row = row_of(each)](std::size_t position) { return row[position]; }, batch);
+        relation, [&](std::size_t position) { return each[position]; }, batch);
   run(batch);
   return {batch.scores.begin(), batch.scores.end()};
 }
 
-}  // namespace blendspace::learned
+}  // namespace blendspace::predict

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "predict/evidence.hpp"
+#include "predict/evidence/kind.hpp"
 
-namespace blendspace::learned {
+namespace blendspace::predict {
 
 /// A small neural network that turns a triple's evidence into the logarithm of the odds that the
 /// sources would assert it. It has two hidden layers and a direct term, and the first layer has
-/// biases for each relation.
+/// biases for each relation. That of a model which has not learned is a weighted sum.
 struct Ranker {
   static constexpr std::size_t first_width = 96;
   static constexpr std::size_t second_width = 32;
@@ -67,6 +67,8 @@ struct Ranker {
   };
 
   static Ranker load(const model::File& file, const std::string& group);
+  /// With the kinds' fixed weights, and no `scales`.
+  static Ranker fixed(Basis basis);
 
   Layout layout() const { return Layout(inputs.size()); }
   /// Adds a triple, of whose evidence `number(position)` gives the numbers.
@@ -85,10 +87,12 @@ struct Ranker {
   void run(Batch& batch) const;
   std::vector<float> scores(Relation relation, std::span<const Evidence> evidence) const;
 
-  /// Positions in an EvidenceRow.
+  /// Positions in an Evidence.
   std::vector<std::uint32_t> inputs;
   std::vector<Scale> scales;
   std::vector<float> weights;
+  /// Of a fixed ranker, for each input.
+  std::vector<bool> is_squared = {};
 };
 
-}  // namespace blendspace::learned
+}  // namespace blendspace::predict

@@ -6,24 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "graph/graph.hpp"
+#include "graph/features.hpp"
+#include "predict/path_mining.hpp"
 
-namespace blendspace::learned {
+namespace blendspace::predict {
 
-/// Failures that every rule is assumed to have, so that a rare one is not trusted.
-inline constexpr float doubt = 5;
-
-inline constexpr std::size_t longest_path = 5;
-/// The steps of a path from an assertion's start to its end, filled up with `no_step`.
-using Body = std::array<Step, longest_path>;
-
-inline std::size_t length_of(const Body& body) {
-  return std::ranges::find(body, no_step) - body.begin();
-}
-/// The same path from its other end.
-Body reversed(const Body& body);
-
-/// About how many of the concepts that have a step its path rules are tried on.
+/// About how many holders of a slot its stored path rules are tried on.
 inline Index holders_tried(Relation relations) {
   constexpr Index for_all_relations = 25'000;
   return std::clamp<Index>(for_all_relations / relations, 200, 2000);
@@ -31,41 +19,24 @@ inline Index holders_tried(Relation relations) {
 /// A rule with constants is tried on an even sample of at most this many ends of its run.
 inline constexpr std::size_t most_ends_tried = 300;
 
-/// How a path rule did on a sample of the concepts that have its relation: first of starts, and
-/// then of ends.
-struct PathRecord {
-  struct Trial {
-    /// The concepts that the path led to, and how many of them the relation leads to as well.
-    float reached;
-    float right;
-    /// The least-squares slope of being right over the path's flow (paths.hpp).
-    float slope;
-
-    float confidence() const { return right / (reached + doubt); }
-  };
-  std::array<Trial, 2> from;
-
-  float best_confidence() const { return std::max(from[0].confidence(), from[1].confidence()); }
-};
-
-/// Belongs to a run, and says that what has `step` to `constant` tends to be among the run's ends.
+/// Belongs to a run, and says that what has `slot` to `constant` tends to be among the run's ends.
 struct ConstantRule {
-  Step step;
+  Slot slot;
   Concept constant;
   /// The concepts that have that step, and how many of them are in the run.
   std::uint32_t reached;
   std::uint32_t right;
 
   float confidence() const {
-    return static_cast<float>(right) / (static_cast<float>(reached) + doubt);
+    return static_cast<float>(right) / (static_cast<float>(reached) + assumed_failures);
   }
 };
 
-/// What is typical of one step of a stated relation.
+/// What is typical of one slot of a stated relation.
 struct Profile {
-  /// Of the concepts that have `step`, the share that have this one too is `both / holders`.
+  /// Of the concepts that have `slot`, the share that have this one too is `both / holders`.
   struct Hint {
-    std::uint64_t step;
+    std::uint64_t slot;
     std::uint64_t holders;
     std::uint64_t both;
   };
@@ -75,47 +46,69 @@ struct Profile {
   std::uint64_t opposes;
   /// The concepts that have the most of it, filled up with `no_concept`.
   std::array<std::uint64_t, 32> busiest;
-  /// Ascending by step, filled up with `no_step`.
+  /// Ascending by slot, filled up with `no_slot`.
   std::array<Hint, 48> hints;
 };
 
-/// All that was mined from a graph. Immutable, and mapped from a file.
+/// Ascending by body.
+struct PathRules {
+  std::span<const Body> bodies;
+  std::span<const PathRecord> records;
+
+  /// Null if there is no such rule.
+  const PathRecord* find(const Body& body) const;
+};
+
+/// A concept's *analogues* are those that share the most rare edges with it, the likest first.
+struct Analogues {
+  std::span<const Concept> concepts;
+  std::span<const float> likenesses;
+};
+
+/// What has been mined from a graph. Any thread may ask.
 class Rules {
  public:
-  explicit Rules(const model::File& file);
+  /// Those that `learn` stored. Analogues may be missing.
+  explicit Rules(const model::Datasets& stored);
+  /// For a model that has not learned. A slot's profile and path rules are mined when they are
+  /// first needed, from a small sample and from that side alone. It has no constants, and stores no
+  /// analogues.
+  Rules(const graph::Graph& graph, const graph::Features& features);
 
-  std::span<const Body> bodies(Relation relation) const {
-    return part(bodies_, path_starts_, relation);
+  bool are_stored() const { return graph_ == nullptr; }
+  /// Which paths they were mined from, and so apply to.
+  PathLimits limits() const { return are_stored() ? limits_of_learning : limits_on_demand; }
+
+  PathRules paths(Slot slot) const;
+  /// How many holders of the slot there are for each one that its path rules were tried on.
+  double holders_per_trial(Slot slot) const;
+  const Profile& profile(Slot slot) const {
+    return are_stored() ? profiles_[slot] : profile_on_demand(slot);
   }
-  std::span<const PathRecord> records(Relation relation) const {
-    return part(records_, path_starts_, relation);
+  /// Ascending by slot and constant.
+  std::span<const ConstantRule> constants(const graph::Run& run) const {
+    return part(constants_, constant_starts_, run.number);
   }
-  /// Ascending by step and constant.
-  std::span<const ConstantRule> constants(const Run& run) const {
-    return run.number < 0 ? std::span<const ConstantRule>()
-                          : part(constants_, constant_starts_, run.number);
+  Analogues analogues(Concept concept_id) const {
+    return {part(analogues_, analogue_starts_, concept_id),
+            part(likenesses_, analogue_starts_, concept_id)};
   }
-  /// The concepts that share the most rare edges with this one, the likest first.
-  std::span<const Concept> analogues(Concept concept_id) const {
-    return part(analogues_, analogue_starts_, concept_id);
-  }
-  std::span<const float> likenesses(Concept concept_id) const {
-    return part(likenesses_, analogue_starts_, concept_id);
-  }
-  const Profile& profile(Step step) const { return profiles_[step]; }
-  /// Both steps of each relation that joins opposites.
-  const std::vector<Step>& oppositions() const { return oppositions_; }
+  /// Both slots of each relation that joins opposites.
+  const std::vector<Slot>& oppositions() const { return oppositions_; }
 
  private:
   using Starts = model::Mapped<std::uint64_t>;
   template <class Row, class Number>
   static std::span<const Row> part(const model::Mapped<Row, Number>& rows, const Starts& starts,
-                                   std::size_t i) {
+                                   Index i) {
+    if (i < 0 || starts.size() == 0) return {};
     return {rows.data() + starts[i], starts[i + 1] - starts[i]};
   }
+  const MinedPaths& paths_on_demand(Slot slot) const;
+  const Profile& profile_on_demand(Slot slot) const;
 
   Starts path_starts_;
-  model::Mapped<Body, Step> bodies_;
+  model::Mapped<Body, Slot> bodies_;
   model::Mapped<PathRecord, float> records_;
   Starts constant_starts_;
   model::Mapped<ConstantRule, std::uint32_t> constants_;
@@ -123,7 +116,13 @@ class Rules {
   model::Mapped<Concept> analogues_;
   model::Mapped<float> likenesses_;
   model::Mapped<Profile, std::uint64_t> profiles_;
-  std::vector<Step> oppositions_;
+  std::vector<Slot> oppositions_;
+
+  const graph::Graph* graph_ = nullptr;
+  const graph::Features* features_ = nullptr;
+  /// For each slot. The work that finds them is bounded, and so is their number.
+  std::vector<Lazy<MinedPaths>> mined_paths_;
+  std::vector<Lazy<Profile>> mined_profiles_;
 };
 
-}  // namespace blendspace::learned
+}  // namespace blendspace::predict

@@ -1,65 +1,44 @@
 #pragma once
 
-#include <functional>
+#include <array>
 #include <span>
 #include <vector>
 
 #include "core/best.hpp"
-#include "predict/examiner.hpp"
+#include "graph/places.hpp"
+#include "predict/question.hpp"
 
-namespace blendspace::learned {
+namespace blendspace::predict {
 
-/// Where does `step` lead from `named`?
-struct Question {
-  Concept named;
-  Step step;
-  /// Whether a concept may be an answer. It may be called from any thread that asks.
-  std::function<bool(Concept)> allows;
-  /// How many answers each kind of evidence puts forward.
-  Index wanted;
-  /// Whether the factors put any forward, which takes a pass over all of them. Questions that are
-  /// asked together must agree on it.
-  bool scans_factors = true;
-};
-
-/// The default for `Question::wanted`, at which the ranker is trained.
-inline constexpr Index usual_shortlist = 100;
-
-/// This many questions are enough for a pass over the vectors to run at full speed.
-inline constexpr std::size_t questions_together = 64;
-
-/// Each question's best answers by the factors alone, best first. One pass over the vectors serves
-/// all questions.
-std::vector<std::vector<Scored>> best_by_factors(const Factors& factors,
-                                                 std::span<const Question> questions);
-
-/// The steps that a concept is likely to lack an answer for: its own, their reverses where a
-/// relation often holds both ways, and those of its closest analogues. Ascending.
-std::vector<Step> likely_steps(Knowledge known, Concept named);
-
-struct Nominee {
+struct Candidate {
   Concept answer;
   /// Its best position on any list, from 0.
   Index position;
 };
 
-/// Finds the answers that are worth the ranker's time. For one thread.
-class Shortlister {
+/// Joins what the kinds of evidence put forward into the answers that are worth the ranker's time.
+/// For one thread.
+class Shortlist {
  public:
-  explicit Shortlister(Knowledge known) : known_(known), sums_(known.graph.concepts()) {}
+  explicit Shortlist(Concept concepts) : votes_{graph::Sums(concepts), graph::Sums(concepts)} {}
 
-  /// Joins the best answers by factors, by path rules, by analogues and constants, and by how often
-  /// they are an answer. Ascending by concept.
-  std::vector<Nominee> nominate(const Question& question, std::span<const Arrival> arrivals,
-                                std::span<const Scored> by_factors);
+  /// The votes of each strength are added up and make a list. That of the weak ones is half as
+  /// long.
+  enum class Vote { strong, weak };
+  void vote(Vote strength, Concept answer, float amount) {
+    votes_[static_cast<std::size_t>(strength)].add(answer, amount);
+  }
+  /// For an answer that the question allows.
+  void add(Concept answer, Index position) { candidates_.push_back({answer, position}); }
+  /// A list that is right less often takes only every `stride`th position.
+  void add_list(std::span<const Scored> list, Index stride = 1);
+
+  /// Ascending by concept. It leaves the shortlist empty.
+  std::vector<Candidate> take(const Question& question);
 
  private:
-  void add_analogues(const Question& question);
-  void add_constants(const Question& question);
-  std::vector<Scored> best_sums(const Question& question, Index count);
-
-  Knowledge known_;
-  Sums sums_;
+  std::array<graph::Sums, 2> votes_;
+  std::vector<Candidate> candidates_;
 };
 
-}  // namespace blendspace::learned
+}  // namespace blendspace::predict

@@ -38,9 +38,8 @@ void require_utf8(std::string_view text) {
 }
 
 Item Lexicon::exact(std::string_view label, Kind kind) const {
-  if (kind != Kind::concept_label) return model_.find_column(label, model::slot_of(kind));
-  if (const Item row = model_.rows.labels.find(label); row >= 0) return row;
-  return model_.is_transposed() ? model_.find_column(label, model::slot_of(kind)) : no_item;
+  return kind == Kind::concept_label ? model_.find_concept(label)
+                                     : model_.find_column(label, model::slot_of(kind));
 }
 
 Item Lexicon::through_alias(std::string_view key) const {

@@ -6,8 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "query/predict/learned.hpp"
-#include "query/predict/predictor.hpp"
+#include "query/predict/open_predictor.hpp"
 #include "query/space/neighbourhoods.hpp"
 #include "query/text/categories.hpp"
 #include "query/text/corpus.hpp"
@@ -24,15 +23,16 @@ struct OpenModel {
   const model::Model model;
   const Space space{model};
   const Lexicon lexicon{model};
-  const Graph graph{model, lexicon};
-  const Links links{model, lexicon};
+  const graph::Statements statements{model};
+  const graph::OpenGraph graph{model, statements};
+  const graph::Features features{model};
+  const graph::Links links{model};
   const Neighbourhoods neighbourhoods{model, graph};
-  const Predictor predictor{space, graph, links};
-  const Learned learned{space};
+  const OpenPredictor predictor{space, graph, features, links};
   const Corpus corpus{space, lexicon};
   const KeptText kept_text{model};
   const Categories categories{model};
-  const Placer placer{lexicon, graph, corpus, space};
+  const Placer placer{lexicon, features, corpus, space};
 };
 
 /// One thread's use of an open model, for a question or a job. It is cheap to make.
@@ -53,11 +53,12 @@ struct Session {
   const model::Model& model = opened->model;
   const Space& space = opened->space;
   const Lexicon& lexicon = opened->lexicon;
-  const Graph& graph = opened->graph;
-  const Links& links = opened->links;
+  const graph::Statements& statements = opened->statements;
+  const graph::OpenGraph& graph = opened->graph;
+  const graph::Features& features = opened->features;
+  const graph::Links& links = opened->links;
   const Neighbourhoods& neighbourhoods = opened->neighbourhoods;
-  const Predictor& predictor = opened->predictor;
-  const Learned& learned = opened->learned;
+  const OpenPredictor& predictor = opened->predictor;
   const Corpus& corpus = opened->corpus;
   const KeptText& kept_text = opened->kept_text;
   const Categories& categories = opened->categories;

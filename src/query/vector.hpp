@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <cmath>
 #include <limits>
 #include <span>
@@ -13,6 +15,9 @@ namespace blendspace::query {
 using model::Item;
 using model::no_item;
 using Vector = std::vector<float>;
+/// Its values move as it grows.
+template <class T>
+using ItemMap = tsl::robin_pg_map<Item, T>;
 
 /// Marks a candidate that cannot be scored, or that is to be left out.
 inline constexpr float no_score = std::numeric_limits<float>::quiet_NaN();

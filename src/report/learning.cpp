@@ -25,7 +25,7 @@ Json what_was_learned(const query::Session& session) {
       found["rules"].push_back({rule.text, rule.confidence, std::llround(rule.right),
                                 std::llround(rule.reached), rule.is_sampled});
   }
-  const learned::Quality quality = learned::Quality::load(model.file);
+  const predict::Quality quality = predict::Quality::load(model.file);
   for (const auto& [weight, confidences, truths] : quality.reliability) {
     if (weight > 0) found["reliability"].push_back({confidences / weight, truths / weight});
   }

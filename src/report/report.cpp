@@ -81,7 +81,7 @@ void write_model_page(const query::Session& session, const std::string& path) {
   } else {
     data["axes"] = axis_ends(session);
   }
-  if (session.learned.exists()) data["learned"] = what_was_learned(session);
+  if (session.predictor.is_learned()) data["learned"] = what_was_learned(session);
   for (const std::string stored : {model::schema::residuals, model::schema::convergence,
                                    model::schema::explained_variance_ratio, model::schema::shares,
                                    model::schema::losses, model::schema::union_spectrum}) {

@@ -249,8 +249,9 @@ void describe_change(const model::Description& before, Index changed, model::Des
 }
 
 /// The factors of the earlier model are the start, where the method can use them.
-void factor_again(pipeline::Prepared& prepared, pipeline::Phases& phases, const UpdateJob& job,
-                  const store::Reader& model, Index changed, const std::string& temporary_path) {
+std::optional<graph::Arrays> factor_again(pipeline::Prepared& prepared, pipeline::Phases& phases,
+                                          const UpdateJob& job, const store::Reader& model,
+                                          Index changed, const std::string& temporary_path) {
   parallel::Checkpoints none;
   if (methods::method_for(prepared.recipe.method).takes_counts)
     return finish(prepared, phases, {.checkpoints = none, .temporary_path = temporary_path});
@@ -271,12 +272,12 @@ void factor_again(pipeline::Prepared& prepared, pipeline::Phases& phases, const 
   constexpr Index few_records = 24;
   const bool is_raw = prepared.blend.blocks.size() == 1 &&
                       prepared.recipe.sources.front().normalize == recipe::Normalize::none;
-  finish(prepared, phases,
-         {.checkpoints = none,
-          .earlier = &earlier,
-          .warm = true,
-          .changed_little = is_raw && changed <= few_records,
-          .temporary_path = temporary_path});
+  return finish(prepared, phases,
+                {.checkpoints = none,
+                 .earlier = &earlier,
+                 .warm = true,
+                 .changed_little = is_raw && changed <= few_records,
+                 .temporary_path = temporary_path});
 }
 
 }  // namespace
@@ -308,13 +309,16 @@ void update(parallel::Comm comm, const UpdateJob& job) {
   if (job.keeps_axes) keep_weights(stored.description, prepared);
   describe_change(stored.description, editor.changed, prepared.description);
 
-  if (!prepared.recipe.learning.learn)
-    return factor_again(prepared, phases, job, stored.reader(), editor.changed, "");
+  if (!prepared.recipe.learning.learn) {
+    factor_again(prepared, phases, job, stored.reader(), editor.changed, "");
+    return;
+  }
   const store::ScratchName unlearned(comm, prepared.recipe.output);
-  factor_again(prepared, phases, job, stored.reader(), editor.changed, unlearned.path());
+  auto built =
+      factor_again(prepared, phases, job, stored.reader(), editor.changed, unlearned.path());
   const recipe::Recipe resolved = prepared.recipe;
   prepared = {.blend = {comm}};
-  pipeline::carry_learning_over(comm, unlearned.path(), job.model, resolved);
+  pipeline::carry_learning_over(comm, unlearned.path(), std::move(built), job.model, resolved);
 }
 
 void learn_with_symmetric(parallel::Comm comm, const std::string& model,

@@ -5,3 +5,7 @@ blendspace_warnings(generate)
 add_executable(machine_rates machine_rates.cpp)
 target_link_libraries(machine_rates PRIVATE blendspace_linalg)
 blendspace_warnings(machine_rates)
+
+add_executable(evidence evidence.cpp)
+target_link_libraries(evidence PRIVATE blendspace_evaluate)
+blendspace_warnings(evidence)

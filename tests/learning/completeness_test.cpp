@@ -41,12 +41,12 @@ TEST(Completeness, IsTheLevelOfTheBestSupported) {
     const Completeness found(scores, counts, {});
     EXPECT_TRUE(found.is_known());
     EXPECT_NEAR(found.share().mean, share, 0.03);
-    const learned::ConfidenceCurve curve = found.curve(scores, 0);
+    const predict::ConfidenceCurve curve = found.curve(scores, 0);
     for (const float score : {-3.0F, 0.0F, 1.0F, 6.0F}) {
       // Bayes' rule, for a triple that the base lacks.
       const double truth = levelling_off(score);
       EXPECT_NEAR(curve.at(score), (1 - share) * truth / (1 - share * truth), 0.12);
-      EXPECT_NEAR(curve.at(score, learned::Standing::known), truth, 0.12);
+      EXPECT_NEAR(curve.at(score, predict::Standing::known), truth, 0.12);
     }
   }
 }
@@ -57,9 +57,9 @@ TEST(Completeness, IsUnknownWhereTheOddsNeverLevelOff) {
   const Completeness found(scores, counts, {});
   EXPECT_FALSE(found.is_known());
   EXPECT_LE(found.share().low, 0.5);
-  const learned::ConfidenceCurve curve = found.curve(scores, 0);
+  const predict::ConfidenceCurve curve = found.curve(scores, 0);
   EXPECT_LT(curve.at(8), 0.7);
-  EXPECT_LT(curve.at(8, learned::Standing::linked), curve.at(8));
+  EXPECT_LT(curve.at(8, predict::Standing::linked), curve.at(8));
 }
 
 TEST(Completeness, FollowsScoresThatHaveMovedHalfway) {

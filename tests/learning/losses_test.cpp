@@ -82,16 +82,18 @@ class FactorLossTest : public testing::Test {
     double loss = 0;
     for (const auto& [start, relation, end, weight] : group.members) {
       const double own = score(start, relation, end);
-      std::array<double, 3> rivals{};
-      for (const std::uint32_t rival : group.rival_concepts) {
-        if (rival == start || rival == end) continue;
-        rivals[0] += std::exp(score(start, relation, rival) + offsets[rival] - own - offsets[end]);
-        rivals[1] += std::exp(score(rival, relation, end) + offsets[rival] - own - offsets[start]);
+      std::array<double, 3> negatives{};
+      for (const std::uint32_t negative : group.negative_concepts) {
+        if (negative == start || negative == end) continue;
+        negatives[0] +=
+            std::exp(score(start, relation, negative) + offsets[negative] - own - offsets[end]);
+        negatives[1] +=
+            std::exp(score(negative, relation, end) + offsets[negative] - own - offsets[start]);
       }
-      for (const std::uint32_t rival : group.rival_relations)
-        rivals[2] += rival == relation ? 0 : std::exp(score(start, rival, end) - own);
-      for (std::size_t contest = 0; contest < rivals.size(); ++contest) {
-        const double share = 1 / (1 + rivals[contest]);
+      for (const std::uint32_t negative : group.negative_relations)
+        negatives[2] += negative == relation ? 0 : std::exp(score(start, negative, end) - own);
+      for (std::size_t contest = 0; contest < negatives.size(); ++contest) {
+        const double share = 1 / (1 + negatives[contest]);
         loss += std::abs(weight) * (contest == 2 ? settings.relation_weight : 1) *
                 (weight > 0 ? -std::log(share) : std::log1p(1000 * share));
       }
@@ -107,7 +109,7 @@ class FactorLossTest : public testing::Test {
   std::vector<float> concepts = random_numbers(9 * width, 1);
   std::vector<float> operators = random_numbers(3 * width, 2);
   std::vector<float> offsets = random_numbers(9, 3);
-  // It has a denial, a loop, and answers that are among the rivals.
+  // It has a denial, a loop, and answers that are among the negatives.
   Group group{
       {{0, 0, 1, 1}, {1, 2, 4, 0.5F}, {5, 1, 0, -2}, {3, 0, 3, 1}}, {1, 2, 3, 6, 7, 8}, {0, 1, 2}};
 };
@@ -130,21 +132,21 @@ TEST_F(FactorLossTest, HasTheStatedValueAndItsFiniteDifferences) {
 }
 
 TEST(RankerLoss, HasItsFiniteDifferences) {
-  learned::Ranker ranker{{0, 5, 40, 41, 90},
-                         std::vector(5, learned::Ranker::Scale{-1, 1, 0.1F, 2})};
+  predict::Ranker ranker{{0, 5, 40, 41, 90},
+                         std::vector(5, predict::Ranker::Scale{-1, 1, 0.1F, 2})};
   ranker.weights = random_numbers(ranker.layout().bias_of(2), 4, 0.2);
   std::uint64_t seed = 0;
   const auto a_case = [&](Case::Role role, Relation relation, float count) {
-    learned::EvidenceRow row{};
+    predict::Evidence row{};
     std::ranges::copy(random_numbers(row.size(), ++seed), row.begin());
-    return Case(role, relation, count, std::bit_cast<learned::Evidence>(row));
+    return Case(role, relation, count, row);
   };
   using enum Case::Role;
-  const Example question{
-      0,
-      {},
-      2,
-      {a_case(answer, 0, 2), a_case(rival, 0, 1), a_case(rival, 0, 5), a_case(lesson, 1, 0.5F)}};
+  const Example question{0,
+                         {},
+                         2,
+                         {a_case(answer, 0, 2), a_case(negative, 0, 1), a_case(negative, 0, 5),
+                          a_case(lesson, 1, 0.5F)}};
   const Example denial{1, {}, 1, {a_case(lesson, 1, 1)}};
   const std::array examples{&question, &denial};
   RankerLoss loss;
@@ -168,33 +170,34 @@ TEST(RankerLoss, HasItsFiniteDifferences) {
 }
 
 /// Outcomes on a grid, each as true as the curve says, dealt out to the ranks.
-std::vector<Outcome> following(const learned::Calibration& curve) {
+std::vector<Outcome> following(const predict::Calibration& curve) {
   const auto comm = parallel::Comm::world();
   std::vector<Outcome> outcomes;
   for (int i = comm.rank(); i < 1200; i += comm.size()) {
-    const learned::Verdict verdict{static_cast<float>(i % 40) / 4 - 5, static_cast<float>(i % 7),
+    const predict::Verdict verdict{static_cast<float>(i % 40) / 4 - 5, static_cast<float>(i % 7),
                                    static_cast<float>(i % 3)};
     const double logit = curve.slope * verdict.score + curve.offset +
-                         curve.per_fame * verdict.fame + curve.per_stand_in * verdict.stand_ins;
+                         curve.per_log_degree * verdict.log_degrees +
+                         curve.per_stand_in * verdict.stand_ins;
     outcomes.push_back({verdict, static_cast<float>(1 / (1 + std::exp(-logit))), 1});
   }
   return outcomes;
 }
 
 TEST(Calibration, RecoversAPlantedCurve) {
-  const learned::Calibration found =
+  const predict::Calibration found =
       calibrate(parallel::Comm::world(), following({0.8F, 1.5F, -0.6F, 0.4F}));
   EXPECT_NEAR(found.slope, 0.8, 0.01);
   EXPECT_NEAR(found.offset, 1.5, 0.01);
-  EXPECT_NEAR(found.per_fame, -0.6, 0.01);
+  EXPECT_NEAR(found.per_log_degree, -0.6, 0.01);
   EXPECT_NEAR(found.per_stand_in, 0.4, 0.01);
 }
 
 TEST(Calibration, KeepsTheOrderOfScoresUnlessFameMatters) {
-  const learned::Calibration found =
+  const predict::Calibration found =
       calibrate(parallel::Comm::world(), following({0.8F, 0, 0.01F, 0}));
   EXPECT_NEAR(found.slope, 0.8, 0.01);
-  EXPECT_EQ(found.per_fame, 0);
+  EXPECT_EQ(found.per_log_degree, 0);
   EXPECT_GT(calibrate(parallel::Comm::world(), following({-1, 0, 0, 0})).slope, 0);
 }
 

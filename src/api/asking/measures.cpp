@@ -13,7 +13,7 @@ namespace blendspace {
 namespace {
 
 query::Basis basis_of(const query::Session& session, const std::string& evidence) {
-  return session.learned.usable(query::basis_named(evidence));
+  return session.predictor.usable(query::basis_named(evidence));
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ Model::State::State(const std::string& path)
              .has_topics = model.has_topics(),
              .has_documents = opened->corpus.exists(),
              .has_categories = opened->categories.exist(),
-             .is_learned = opened->learned.exists(),
+             .is_learned = opened->predictor.is_learned(),
              .has_text = opened->kept_text.exists(),
              .is_classic = model.recipe.classic};
   for (const model::SourceSummary& source : model.description.sources)
@@ -99,7 +99,7 @@ double Model::confidence(const std::string& start, const std::string& relation,
                          const std::string& end) const {
   query::Session session(state_->opened);
   // This throws for a model that has not learned.
-  session.learned.predictor();
+  session.predictor.learned();
   // Exact labels, so that none is taken for an open slot.
   const PredictQuestion whole{session.model.label(session.require(start)),
                               session.model.relations[session.lexicon.require_relation(relation)],

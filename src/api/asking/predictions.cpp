@@ -8,26 +8,18 @@
 namespace blendspace {
 namespace {
 
-Prediction worded(const model::Model& model, const query::Candidate& found) {
+Prediction worded(const model::Model& model, const query::Predicted& found) {
   return {model.label(found.start),
           found.relation < 0 ? "" : model.relations[found.relation],
           model::readable(model.label(found.end)),
           found.score,
-          found.known_weight != 0,
-          found.known_weight < 0,
+          found.finding != model::Finding::unknown,
+          found.finding == model::Finding::denied,
           found.confidence};
 }
 
-void add_explanation(query::Session& session, const query::Candidate& found, query::Basis basis,
+void add_explanation(query::Session& session, const query::Predicted& found, query::Basis basis,
                      Prediction& prediction) {
-  if (!session.learned.exists()) {
-    for (const auto& [assertion, sources] : query::explain(session, found)) {
-      const Prediction known = worded(session.model, assertion);
-      prediction.support.push_back(
-          {known.start, known.relation, known.end, true, sources, known.score});
-    }
-    return;
-  }
   prediction.evidence = reasons_for(session, found, basis);
   for (const Reason& reason : prediction.evidence) {
     for (const Ground& ground : reason.grounds) {
@@ -44,7 +36,7 @@ Answer<Prediction> Model::ask(const PredictQuestion& question) const {
                                       query::basis_named(question.evidence)};
   return state_->answer([&](query::Session& session) {
     std::vector<Prediction> predictions;
-    for (const query::Candidate& found :
+    for (const query::Predicted& found :
          query::predict(session, {question.start, question.relation, question.end}, options)) {
       Prediction& prediction = predictions.emplace_back(worded(session.model, found));
       if (question.explain) add_explanation(session, found, options.basis, prediction);

@@ -16,6 +16,7 @@
 #include "core/log.hpp"
 #include "curation/align/corroboration.hpp"
 #include "curation/align/cross_validation.hpp"
+#include "model/older/links.hpp"
 #include "parallel/merge.hpp"
 
 namespace blendspace::curation {
@@ -63,8 +64,7 @@ int source_to_align(const query::Session& session, const std::string& name) {
   if (model.description.sources[source].content != model::Content::assertions)
     fail("source {} has no assertions, which `align` needs; name two sources of triples", name);
   if (model.description.sources[source].apart && !session.links.exist())
-    fail("{} has format 1, which did not keep a bridge's links; run `blendspace build` again",
-         model.file.path());
+    model::older::fail_without_links(model.file);
   session.space.require_table(model::Kind::concept_label, source);
   return source;
 }

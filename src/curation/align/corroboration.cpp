@@ -36,9 +36,8 @@ bool neighbours_bear_out_names(parallel::Comm comm, const AlignedSource& left,
       const Index guess = guesses[place - left.owners.begin()];
       if (guess < 0 || !seeds.is_open(place)) continue;
       std::vector<Item> across;
-      for (const query::Edge& edge : right.graph().edges(right.item(guess))) {
-        if (edge.weight > 0) across.push_back(edge.other);
-      }
+      right.for_each_assertion(right.item(guess),
+                               [&](Slot /*slot*/, Item other) { across.push_back(other); });
       std::ranges::sort(across);
       for (const AlignedSource::OwnedEdge& owned : left.owned_edges(place)) {
         if (near[owned.neighbour] < 0 || near[owned.neighbour] == guess) continue;
@@ -46,7 +45,7 @@ bool neighbours_bear_out_names(parallel::Comm comm, const AlignedSource& left,
         agreeing += std::ranges::binary_search(across, other) ? 1 : 0;
         // As in a random graph with the same degrees.
         const double expected_edges = static_cast<double>(across.size()) *
-                                      static_cast<double>(right.graph().edge_count(other)) /
+                                      static_cast<double>(right.graph().stated_degree(other)) /
                                       right_edge_count;
         by_chance += in_chance_units(-std::expm1(-expected_edges));
       }

@@ -47,27 +47,25 @@ void NeighbourhoodComparer::set_left(Index place) {
 std::vector<Scored> NeighbourhoodComparer::propose(Index count,
                                                    const std::function<bool(Index)>& is_free) {
   votes_ = query::ItemMap<float>(4 * widest_proposing_run);
-  for (const auto& [other, left_edge, chance] : mapped_) {
-    if (chance < least_proposing_chance) continue;
-    for (std::span<const query::Edge> edges = right_.graph().edges(other); !edges.empty();) {
-      const model::Slot slot = edges.front().slot;
-      const std::size_t size =
-          std::ranges::upper_bound(edges, slot, {}, &query::Edge::slot) - edges.begin();
-      const float fit =
-          unknown_fit + relations_.fit(owned_edges_[left_edge].slot, model::mirror(slot));
-      for (const query::Edge& edge : edges.first(size <= widest_proposing_run ? size : 0))
-        votes_[edge.other] += chance * fit * owned_edges_[left_edge].share /
-                              std::sqrt(std::sqrt(static_cast<float>(size)));
-      edges = edges.subspan(size);
-    }
+  for (const auto& near : mapped_) {
+    if (near.chance < least_proposing_chance) continue;
+    const AlignedSource::OwnedEdge& owned = owned_edges_[near.left_edge];
+    right_.graph().for_each_stated_run(near.other, [&](const graph::Run& run) {
+      if (run.ends.size() > widest_proposing_run) return;
+      const float fit = unknown_fit + relations_.fit(owned.slot, mirror(run.slot));
+      for (const Item end : run.ends)
+        votes_[end] += near.chance * fit * owned.share /
+                       std::sqrt(std::sqrt(static_cast<float>(run.ends.size())));
+    });
   }
   Best best(count);
   for (const auto& [item, vote] : votes_) {
     // A hub shares something with everything.
     const double score =
         best.admits(vote)
-            ? vote / std::sqrt(std::max(1.0, static_cast<double>(right_.graph().edge_count(item)) /
-                                                 static_cast<double>(owned_edges_.size())))
+            ? vote /
+                  std::sqrt(std::max(1.0, static_cast<double>(right_.graph().stated_degree(item)) /
+                                              static_cast<double>(owned_edges_.size())))
             : 0;
     if (const Index place = score > 0 && best.admits(score) ? right_.place_of(item) : -1;
         place >= 0 && is_free(place))
@@ -78,22 +76,21 @@ std::vector<Scored> NeighbourhoodComparer::propose(Index count,
 
 void NeighbourhoodComparer::set_features(Index right_place, Coverage of_right,
                                          MatchFeatures& features) {
-  const std::span<const query::Edge> edges = right_.graph().edges(right_.item(right_place));
+  const Item right_item = right_.item(right_place);
   hits_.clear();
   float slots = 0;
   float slot_fit = 0;
-  for (std::size_t e = 0; e < edges.size(); ++e) {
-    const query::Edge& edge = edges[e];
-    if (e == 0 || edges[e - 1].slot != edge.slot) {
-      ++slots;
-      if (const auto found = slot_fits_.find(edge.slot); found != slot_fits_.end())
-        slot_fit += found->second;
+  right_.graph().for_each_stated_run(right_item, [&](const graph::Run& run) {
+    ++slots;
+    if (const auto found = slot_fits_.find(run.slot); found != slot_fits_.end())
+      slot_fit += found->second;
+    for (const Item end : run.ends) {
+      const auto first = first_mapped_.find(end);
+      if (first == first_mapped_.end()) continue;
+      for (std::size_t c = first->second; c < mapped_.size() && mapped_[c].other == end; ++c)
+        hits_.emplace_back(c, relations_.fit(owned_edges_[mapped_[c].left_edge].slot, run.slot));
     }
-    const auto first = first_mapped_.find(edge.other);
-    if (first == first_mapped_.end() || edge.weight <= 0) continue;
-    for (std::size_t c = first->second; c < mapped_.size() && mapped_[c].other == edge.other; ++c)
-      hits_.emplace_back(c, relations_.fit(owned_edges_[mapped_[c].left_edge].slot, edge.slot));
-  }
+  });
 
   std::ranges::sort(hits_, std::greater());
   Coverage shared;
@@ -113,7 +110,7 @@ void NeighbourhoodComparer::set_features(Index right_place, Coverage of_right,
   }
 
   const auto left_degree = static_cast<float>(owned_edges_.size());
-  const auto right_degree = static_cast<float>(edges.size());
+  const auto right_degree = static_cast<float>(right_.graph().stated_degree(right_item));
   features.overlap =
       shared.plain / std::sqrt((covered_.plain + plain_damping) * (of_right.plain + plain_damping));
   features.rare_overlap =

@@ -24,22 +24,23 @@ RelationAlignment::RelationAlignment(parallel::Comm comm, const AlignedSource& l
                                      const AlignedSource& right, std::span<const Beliefs> own,
                                      std::span<const Beliefs> near) {
   std::map<std::pair<model::Slot, model::Slot>, Index> counts;
-  std::vector<query::Edge> across;
+  std::vector<std::pair<Item, Slot>> across;
   for (Index place = left.owners.begin(); place < left.owners.end(); ++place) {
     // A relation that both sources name alike starts out as its own counterpart.
     for (const AlignedSource::OwnedEdge& owned : left.owned_edges(place))
       counts.try_emplace({owned.slot, owned.slot}, 0);
     const Belief& match = own[place - left.owners.begin()][0];
     if (match.chance < confident) continue;
-    const std::span<const query::Edge> edges = right.graph().edges(right.item(match.right));
-    across.assign(edges.begin(), edges.end());
-    std::ranges::sort(across, {}, &query::Edge::other);
+    across.clear();
+    right.for_each_assertion(right.item(match.right),
+                             [&](Slot slot, Item other) { across.emplace_back(other, slot); });
+    std::ranges::sort(across);
     for (const AlignedSource::OwnedEdge& owned : left.owned_edges(place)) {
       const Belief& of_neighbour = near[owned.neighbour][0];
       if (of_neighbour.chance < confident) continue;
-      for (const query::Edge& edge :
-           with_key(across, right.item(of_neighbour.right), &query::Edge::other))
-        ++counts[{owned.slot, edge.slot}];
+      for (const auto& [other, slot] :
+           with_key(across, right.item(of_neighbour.right), &std::pair<Item, Slot>::first))
+        ++counts[{owned.slot, slot}];
     }
   }
 

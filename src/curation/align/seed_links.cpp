@@ -32,8 +32,8 @@ SeedLinks::SeedLinks(parallel::Comm comm, const query::Session& session, const A
 }
 
 bool SeedLinks::has_indirect_link(Index left_place) const {
-  for (const query::Links::Link& first : session_.links.of(left_.item(left_place))) {
-    for (const query::Links::Link& second : session_.links.of(first.to)) {
+  for (const graph::Links::Link& first : session_.links.of(left_.item(left_place))) {
+    for (const graph::Links::Link& second : session_.links.of(first.to)) {
       if (right_.place_of(second.to) >= 0) return true;
     }
   }
@@ -43,7 +43,7 @@ bool SeedLinks::has_indirect_link(Index left_place) const {
 std::vector<Index> SeedLinks::across(const AlignedSource& from, const AlignedSource& to,
                                      Index place) const {
   std::vector<Index> places{to.place_of(from.item(place))};
-  for (const query::Links::Link& link : session_.links.of(from.item(place)))
+  for (const graph::Links::Link& link : session_.links.of(from.item(place)))
     places.push_back(to.place_of(link.to));
   std::erase(places, -1);
   return places;
@@ -69,7 +69,7 @@ bool SeedLinks::is_in_fold(Index left_place) const {
 
 bool SeedLinks::may_use(std::string_view first, std::string_view second) const {
   const std::array items{session_.lexicon.exact(first), session_.lexicon.exact(second)};
-  if (std::ranges::count(session_.links.of(items[0]), items[1], &query::Links::Link::to) == 0)
+  if (std::ranges::count(session_.links.of(items[0]), items[1], &graph::Links::Link::to) == 0)
     return false;
   const auto gives_away = [&](Item from, Item to) {
     const Index place = left_.place_of(from);

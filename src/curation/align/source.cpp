@@ -14,7 +14,10 @@ AlignedSource::AlignedSource(parallel::Comm comm, const query::Session& session,
       table_(session.space.table(model::Kind::concept_label, source)),
       items_(table_.items()) {
   if (!session.model.description.sources[source].apart)
-    own_graph_.emplace(session.model, session.lexicon, source);
+    comm.agree([&] {
+      own_graph_.emplace(session.statements.lay_out_graph(source).into_datasets(),
+                         graph::codes_of(session.model));
+    });
   const Index count = std::ssize(items_);
   const auto blocks = parallel::Partition::even(comm, (count + block_size - 1) / block_size);
   owners =
@@ -25,13 +28,10 @@ AlignedSource::AlignedSource(parallel::Comm comm, const query::Session& session,
 }
 
 void AlignedSource::read_edges() {
-  const auto is_inside = [&](const query::Edge& edge) {
-    return edge.weight > 0 && place_of(edge.other) >= 0;
-  };
   for (Index place = owners.begin(); place < owners.end(); ++place) {
-    for (const query::Edge& edge : graph().edges(item(place))) {
-      if (is_inside(edge)) neighbours.push_back(place_of(edge.other));
-    }
+    for_each_assertion(item(place), [&](Slot /*slot*/, Item other) {
+      if (place_of(other) >= 0) neighbours.push_back(place_of(other));
+    });
   }
   std::ranges::sort(neighbours);
   erase_repeats(neighbours);
@@ -41,17 +41,15 @@ void AlignedSource::read_edges() {
   };
   for (Index place = owners.begin(); place < owners.end(); ++place) {
     std::map<Item, float> repeats;
-    for (const query::Edge& edge : graph().edges(item(place)))
-      repeats[edge.other] += is_inside(edge) ? 1 : 0;
-    for (const query::Edge& edge : graph().edges(item(place))) {
-      if (!is_inside(edge)) continue;
+    for_each_assertion(item(place), [&](Slot /*slot*/, Item other) { ++repeats[other]; });
+    for_each_assertion(item(place), [&](Slot slot, Item other) {
+      if (place_of(other) < 0) return;
       const auto neighbour = static_cast<LocalIndex>(
-          std::ranges::lower_bound(neighbours, place_of(edge.other)) - neighbours.begin());
-      owned_edges_.push_back(
-          {edge.slot, neighbour, 1 / repeats[edge.other],
-           inverse_root(graph().edge_count(edge.other)),
-           inverse_root(graph().edges(edge.other, model::mirror(edge.slot)).size())});
-    }
+          std::ranges::lower_bound(neighbours, place_of(other)) - neighbours.begin());
+      owned_edges_.push_back({slot, neighbour, 1 / repeats[other],
+                              inverse_root(graph().stated_degree(other)),
+                              inverse_root(graph().run(other, mirror(slot)).ends.size())});
+    });
     first_edges_.push_back(owned_edges_.size());
   }
 }

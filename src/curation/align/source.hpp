@@ -27,7 +27,14 @@ class AlignedSource {
   Index place_of(Item concept_item) const { return table_.place_of(concept_item); }
   /// Without `SOURCE:`.
   std::string name(Index place) const;
-  const query::Graph& graph() const { return own_graph_ ? *own_graph_ : session_.graph; }
+  const graph::Graph& graph() const { return own_graph_ ? *own_graph_ : *session_.graph; }
+  /// Calls `visit(slot, other)` for each assertion about an item.
+  template <class Visit>
+  void for_each_assertion(Item named, Visit visit) const {
+    graph().for_each_stated_run(named, [&](const graph::Run& run) {
+      for (const Item other : run.ends) visit(run.slot, other);
+    });
+  }
 
   /// An assertion of an owned concept.
   struct OwnedEdge {
@@ -64,7 +71,7 @@ class AlignedSource {
   const query::Table& table_;
   std::span<const Item> items_;
   /// Where the source shares concepts with others, whose assertions must not count.
-  std::optional<query::Graph> own_graph_;
+  std::optional<graph::Graph> own_graph_;
   std::vector<std::size_t> first_edges_{0};
   std::vector<OwnedEdge> owned_edges_;
   std::unique_ptr<parallel::Halo> halo_;

@@ -18,9 +18,6 @@
 namespace blendspace::curation {
 namespace {
 
-using learned::Concept;
-using learned::Triple;
-
 struct Suspect {
   /// Worst first.
   bool operator<(const Suspect& other) const {
@@ -33,17 +30,16 @@ struct Suspect {
   float support;
 };
 
-/// Calls `visit(start, run)` for each run of stated assertions, by step.
+/// Calls `visit(start, run)` for each run of stated assertions, by slot.
 template <class Visit>
-void for_each_stated_run(const learned::Graph& graph, Index first, Index end, Visit visit) {
-  std::vector<std::pair<Concept, learned::Run>> runs;
+void for_each_stated_run(const graph::Graph& graph, Index first, Index end, Visit visit) {
+  std::vector<std::pair<Concept, graph::Run>> runs;
   for (auto start = static_cast<Concept>(first); start < end; ++start) {
-    graph.for_each_run(start, [&](const learned::Run& run) {
-      if (learned::is_forwards(run.step) && learned::relation_of(run.step) < graph.codes.stated)
-        runs.emplace_back(start, run);
+    graph.for_each_stated_run(start, [&](const graph::Run& run) {
+      if (is_forwards(run.slot)) runs.emplace_back(start, run);
     });
   }
-  std::ranges::stable_sort(runs, {}, [](const auto& each) { return each.second.step; });
+  std::ranges::stable_sort(runs, {}, [](const auto& each) { return each.second.slot; });
   for (const auto& [start, run] : runs) visit(start, run);
 }
 
@@ -68,13 +64,13 @@ void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
   if (job.top < 1) fail<UsageError>("--top must be at least 1");
   comm.agree([&] {
     session.model.require_cells("`audit`");
-    session.learned.predictor();
+    session.predictor.learned();
   });
-  const learned::Predictor& predictor = session.learned.predictor();
-  const learned::Graph& graph = predictor.knowledge().graph;
+  const predict::Predictor& predictor = session.predictor.learned();
+  const graph::Graph& graph = predictor.known.graph;
   const Classifier classifier(comm, audit_examples(comm, session));
   say_how_good(classifier, session);
-  Witness witness(predictor.knowledge(), predictor.judgement().graph_ranker);
+  Witness witness(predictor.known, predictor.rankers.graph_ranker);
 
   std::vector<Suspect> suspects;
   const auto keep_worst = [&] {
@@ -87,13 +83,13 @@ void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
       for (const Triple& triple : contradictions_at(session, start)) {
         contradicted.insert(triple);
         suspects.push_back(
-            {triple, learned::denied_score, classifier.score(witness.describe(triple))});
+            {triple, predict::denied_score, classifier.score(witness.describe(triple))});
       }
     }
-    for_each_stated_run(graph, first, end, [&](Concept start, const learned::Run& run) {
-      const std::vector<Witness::Features> described = witness.describe(start, run.step, run.ends);
+    for_each_stated_run(graph, first, end, [&](Concept start, const graph::Run& run) {
+      const std::vector<Witness::Features> described = witness.describe(start, run.slot, run.ends);
       for (std::size_t e = 0; e < run.ends.size(); ++e) {
-        const Triple triple = learned::triple_of(start, run.step, run.ends[e]);
+        const Triple triple = triple_of(start, run.slot, run.ends[e]);
         if (contradicted.contains(triple) || !is_listed_direction(session.model, triple)) continue;
         const float score = classifier.score(described[e]);
         suspects.push_back({triple, score, score});

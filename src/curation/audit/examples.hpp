@@ -12,7 +12,7 @@ namespace blendspace::curation {
 struct AuditExample {
   /// Orders the examples of all ranks.
   std::uint64_t key;
-  learned::Triple triple;
+  Triple triple;
   /// As in `Planting::Example`.
   bool is_real;
   Mistake mistake;

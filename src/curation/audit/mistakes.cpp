@@ -11,9 +11,6 @@
 namespace blendspace::curation {
 namespace {
 
-using learned::Concept;
-using learned::Triple;
-
 /// Of the assertions that are drawn, this share become mistakes, and the rest are real examples.
 constexpr double spoilt_share = 0.4;
 
@@ -34,7 +31,7 @@ struct Drawn {
 
 class Planter {
  public:
-  Planter(const model::Model& model, const learned::Graph& graph) : model_(model), graph_(graph) {}
+  Planter(const model::Model& model, const graph::Graph& graph) : model_(model), graph_(graph) {}
 
   void exchange(const Drawn& one, const Drawn& other) {
     std::array made{one.assertion, other.assertion};
@@ -90,13 +87,13 @@ class Planter {
   }
 
   const model::Model& model_;
-  const learned::Graph& graph_;
+  const graph::Graph& graph_;
   std::set<Triple> made_;
 };
 
 }  // namespace
 
-Planting draw_planting(parallel::Comm comm, const model::Model& model, const learned::Graph& graph,
+Planting draw_planting(parallel::Comm comm, const model::Model& model, const graph::Graph& graph,
                        const learning::Assertions& stated, double share, std::uint64_t seed) {
   std::vector<Drawn> mine;
   comm.agree([&] {

@@ -26,17 +26,17 @@ struct Planting {
   /// By relation.
   std::vector<Example> examples;
   /// The real ones that gave their ends away, ascending.
-  std::vector<learned::Triple> replaced;
+  std::vector<Triple> replaced;
 };
 
 /// Whether a triple stands for its pair, if its relation is symmetric and so has both directions.
-inline bool is_listed_direction(const model::Model& model, learned::Triple triple) {
+inline bool is_listed_direction(const model::Model& model, Triple triple) {
   return triple.start <= triple.end || !model.recipe.is_symmetric(model.relations[triple.relation]);
 }
 
 /// Collective. Makes up about `share` of a mistake for each of the `stated` assertions, which are
 /// this rank's. The result is the same on every rank.
-Planting draw_planting(parallel::Comm comm, const model::Model& model, const learned::Graph& graph,
+Planting draw_planting(parallel::Comm comm, const model::Model& model, const graph::Graph& graph,
                        const learning::Assertions& stated, double share, std::uint64_t seed);
 
 }  // namespace blendspace::curation

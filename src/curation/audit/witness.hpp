@@ -15,19 +15,21 @@ class Witness {
   /// The first is always 1.
   using Features = std::vector<float>;
   /// `ranker` is one that needs no factors.
-  Witness(learned::Knowledge known, const learned::Ranker& ranker)
-      : ranker_(ranker), examiner_(known) {}
+  Witness(const predict::Knowledge& known, const predict::Ranker& ranker)
+      : ranker_(ranker),
+        graph_(known.graph),
+        examiner_(known, predict::Basis::graph, "analogues") {}
 
-  std::vector<Features> describe(learned::Concept named, learned::Step step,
-                                 std::span<const learned::Concept> answers);
-  Features describe(learned::Triple triple);
+  std::vector<Features> describe(Concept named, Slot slot, std::span<const Concept> answers);
+  Features describe(Triple triple);
 
  private:
-  std::vector<Features> features_of(learned::Relation relation,
-                                    std::vector<learned::Evidence> evidence) const;
+  std::vector<Features> features_of(Concept named, Slot slot, std::span<const Concept> answers,
+                                    std::span<const predict::Evidence> evidence) const;
 
-  const learned::Ranker& ranker_;
-  learned::Examiner examiner_;
+  const predict::Ranker& ranker_;
+  const graph::Graph& graph_;
+  predict::Examiner examiner_;
 };
 
 }  // namespace blendspace::curation

@@ -13,7 +13,7 @@ namespace blendspace::learning {
 
 namespace {
 
-using learned::add_product;
+using predict::add_product;
 
 /// A score that takes no part in a softmax.
 constexpr float out_of_contest = -1e30F;
@@ -64,23 +64,23 @@ float add_penalty(Width lanes, const float* vector, std::size_t width, float fac
 
 }  // namespace
 
-double FactorLoss::hold(std::span<const Contest> contests, std::span<const std::uint32_t> rivals,
+double FactorLoss::hold(std::span<const Contest> contests, std::span<const std::uint32_t> negatives,
                         Candidates candidates) {
   const std::size_t width = settings_.width;
-  const std::size_t padded = simd::padded(rivals.size());
-  rival_values_.resize(padded * width);
-  for (std::size_t r = 0; r < rivals.size(); ++r)
-    std::copy_n(candidates.values + rivals[r] * width, width, &rival_values_[r * width]);
-  std::fill(rival_values_.begin() + static_cast<std::ptrdiff_t>(rivals.size() * width),
-            rival_values_.end(), 0.0F);
+  const std::size_t padded = simd::padded(negatives.size());
+  negative_values_.resize(padded * width);
+  for (std::size_t r = 0; r < negatives.size(); ++r)
+    std::copy_n(candidates.values + negatives[r] * width, width, &negative_values_[r * width]);
+  std::fill(negative_values_.begin() + static_cast<std::ptrdiff_t>(negatives.size() * width),
+            negative_values_.end(), 0.0F);
   std::vector<float> offsets(padded, out_of_contest);
-  for (std::size_t r = 0; r < rivals.size(); ++r) offsets[r] = candidates.offsets[rivals[r]];
+  for (std::size_t r = 0; r < negatives.size(); ++r) offsets[r] = candidates.offsets[negatives[r]];
   scores_.resize(contests.size() * padded);
   aim_gradients_.resize(contests.size() * width);
-  rival_gradients_.resize(padded * width);
+  negative_gradients_.resize(padded * width);
   const simd::MatrixView aims(aims_.data(), contests.size(), width);
-  const simd::MatrixView rival_values(rival_values_.data(), padded, width);
-  multiply(aims, rival_values.transposed(), scores_.data());
+  const simd::MatrixView negative_values(negative_values_.data(), padded, width);
+  multiply(aims, negative_values.transposed(), scores_.data());
 
   // Each row of scores becomes the loss's gradient by those scores.
   double loss = 0;
@@ -90,8 +90,9 @@ double FactorLoss::hold(std::span<const Contest> contests, std::span<const std::
       const auto [answer, excused, weight] = contests[c];
       float* scores = &scores_[c * padded];
       for (const std::uint32_t row : {answer, excused}) {
-        const auto found = std::ranges::lower_bound(rivals, row);
-        if (found != rivals.end() && *found == row) scores[found - rivals.begin()] = out_of_contest;
+        const auto found = std::ranges::lower_bound(negatives, row);
+        if (found != negatives.end() && *found == row)
+          scores[found - negatives.begin()] = out_of_contest;
       }
       const float own =
           simd::dot(lanes, &aims_[c * width], candidates.values + answer * width, width) +
@@ -111,8 +112,8 @@ double FactorLoss::hold(std::span<const Contest> contests, std::span<const std::
   });
 
   const simd::MatrixView by_scores(scores_.data(), contests.size(), padded);
-  multiply(by_scores, rival_values, aim_gradients_.data());
-  multiply(by_scores.transposed(), aims, rival_gradients_.data());
+  multiply(by_scores, negative_values, aim_gradients_.data());
+  multiply(by_scores.transposed(), aims, negative_gradients_.data());
   operations_ += 3 * 2 * static_cast<double>(scores_.size() * width);
   simd::dispatch([&](auto lanes) {
     for (std::size_t c = 0; c < contests.size(); ++c) {
@@ -122,14 +123,14 @@ double FactorLoss::hold(std::span<const Contest> contests, std::span<const std::
       simd::add_scaled(lanes, answer_gradients[c], &aims_[c * width], candidates.gradients + answer,
                        width);
     }
-    for (std::size_t r = 0; r < rivals.size(); ++r)
-      simd::add_scaled(lanes, 1.0F, &rival_gradients_[r * width],
-                       candidates.gradients + rivals[r] * width, width);
+    for (std::size_t r = 0; r < negatives.size(); ++r)
+      simd::add_scaled(lanes, 1.0F, &negative_gradients_[r * width],
+                       candidates.gradients + negatives[r] * width, width);
   });
   return loss;
 }
 
-double FactorLoss::add(const Group& group, Candidates concepts, Candidates operators) {
+double FactorLoss::add(const Group& group, Candidates concepts, Candidates relations) {
   const std::size_t width = settings_.width;
   if (group.members.empty()) return 0;
   // Calls `visit(position, start, operator, end, lanes)` for each member.
@@ -140,7 +141,7 @@ double FactorLoss::add(const Group& group, Candidates concepts, Candidates opera
     simd::dispatch([&](auto lanes) {
       for (std::size_t m = 0; m < group.members.size(); ++m) {
         const Group::Member& member = group.members[m];
-        visit(m, row(concepts, member.start), row(operators, member.relation),
+        visit(m, row(concepts, member.start), row(relations, member.relation),
               row(concepts, member.end), lanes);
       }
     });
@@ -155,7 +156,7 @@ double FactorLoss::add(const Group& group, Candidates concepts, Candidates opera
     add_product(start.values, relation.values, false, width, &aims_[2 * m * width]);
     add_product(end.values, relation.values, true, width, &aims_[(2 * m + 1) * width]);
   });
-  double loss = hold(contests, group.rival_concepts, concepts);
+  double loss = hold(contests, group.negative_concepts, concepts);
   for_each_member([&](std::size_t m, Trained start, Trained relation, Trained end, auto /*lanes*/) {
     const float* to_end = &aim_gradients_[2 * m * width];
     const float* to_start = to_end + width;
@@ -175,7 +176,7 @@ double FactorLoss::add(const Group& group, Candidates concepts, Candidates opera
       [&](std::size_t m, Trained start, Trained /*relation*/, Trained end, auto /*lanes*/) {
         add_product(end.values, start.values, true, width, &aims_[m * width]);
       });
-  loss += hold(contests, group.rival_relations, operators);
+  loss += hold(contests, group.negative_relations, relations);
   std::vector<float> pull(width);
   for_each_member([&](std::size_t m, Trained start, Trained relation, Trained end, auto lanes) {
     add_product(&aim_gradients_[m * width], start.values, false, width, end.gradients);

@@ -8,8 +8,8 @@
 
 namespace blendspace::learning {
 
-/// Assertions that are trained together, against the same rivals. Concepts are given as rows of the
-/// vectors that come with the group.
+/// Assertions that are trained together, against the same negatives. Concepts are given as rows of
+/// the vectors that come with the group.
 struct Group {
   struct Member {
     std::uint32_t start;
@@ -20,8 +20,8 @@ struct Group {
   };
   std::vector<Member> members;
   /// Ascending.
-  std::vector<std::uint32_t> rival_concepts;
-  std::vector<std::uint32_t> rival_relations;
+  std::vector<std::uint32_t> negative_concepts;
+  std::vector<std::uint32_t> negative_relations;
 };
 
 /// Vectors side by side, and where their gradients are added up.
@@ -31,8 +31,8 @@ struct Trained {
 };
 
 struct Candidates : Trained {
-  /// For each row, minus the logarithm of its chance to be drawn as a rival. Added to every score
-  /// in a softmax, the answer's too, it makes up for the sampling (Ma and Collins 2018).
+  /// For each row, minus the logarithm of its chance to be drawn as a negative. Added to every
+  /// score in a softmax, the answer's too, it makes up for the sampling (Ma and Collins 2018).
   const float* offsets;
 };
 
@@ -51,28 +51,28 @@ class FactorLoss {
   explicit FactorLoss(Settings settings) : settings_(settings) {}
 
   /// Adds the group's gradients, and returns its loss.
-  double add(const Group& group, Candidates concepts, Candidates operators);
+  double add(const Group& group, Candidates concepts, Candidates relations);
 
   /// The floating-point operations of the matrix products so far.
   double operations() const { return operations_; }
 
  private:
-  /// One softmax: `answer` against the rivals, but for `excused`.
+  /// One softmax: `answer` against the negatives, but for `excused`.
   struct Contest {
     std::uint32_t answer;
     std::uint32_t excused;
     float weight;
   };
-  /// Scores `aims_` against the rivals, and leaves their gradients in `aim_gradients_`.
-  double hold(std::span<const Contest> contests, std::span<const std::uint32_t> rivals,
+  /// Scores `aims_` against the negatives, and leaves their gradients in `aim_gradients_`.
+  double hold(std::span<const Contest> contests, std::span<const std::uint32_t> negatives,
               Candidates candidates);
 
   Settings settings_;
   double operations_ = 0;
   Buffer<float> aims_;
   Buffer<float> aim_gradients_;
-  Buffer<float> rival_values_;
-  Buffer<float> rival_gradients_;
+  Buffer<float> negative_values_;
+  Buffer<float> negative_gradients_;
   Buffer<float> scores_;
 };
 

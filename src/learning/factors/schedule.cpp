@@ -48,7 +48,7 @@ Schedule Schedule::load(const parallel::ArraySource& saved) {
           saved.read<double>(best_path).at(0)};
 }
 
-void train_until_flat(const Base& base, const learned::Graph& graph, const HeldOut& held_out,
+void train_until_flat(const Base& base, const graph::Graph& graph, const HeldOut& held_out,
                       FactorTrainer& trainer, const FactorState& state, Schedule& schedule,
                       const Pause& pause) {
   while (schedule.setbacks < most_setbacks && schedule.pass < base.recipe.learning.passes) {

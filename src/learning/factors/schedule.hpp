@@ -25,7 +25,7 @@ struct Schedule {
 using Pause = std::function<void()>;
 
 /// Collective. Makes passes until the held-out assertions stop gaining, or `--passes` is reached.
-void train_until_flat(const Base& base, const learned::Graph& graph, const HeldOut& held_out,
+void train_until_flat(const Base& base, const graph::Graph& graph, const HeldOut& held_out,
                       FactorTrainer& trainer, const FactorState& state, Schedule& schedule,
                       const Pause& pause);
 

@@ -28,23 +28,24 @@ void start_if_zero(std::span<float> vector, std::uint64_t seed) {
 FactorState::FactorState(const Base& base, std::size_t vector_width)
     : width(vector_width),
       concepts(base.owners.size() * width, 0.0F),
-      operators(base.codes().asserted() * width, 0.0F),
+      relations(base.codes().asserted() * width, 0.0F),
       concept_squares(concepts.size(), 0.0F),
-      operator_squares(operators.size(), 0.0F) {}
+      relation_squares(relations.size(), 0.0F) {}
 
 FactorState FactorState::load(const Base& base, const parallel::ArraySource& saved) {
   namespace schema = model::schema::learned;
   std::optional<FactorState> state;
   base.comm.agree([&] {
     state.emplace(base, saved.width(schema::concepts));
-    const Index relations = base.codes().asserted();
+    const Index count = base.codes().asserted();
     saved.read_into(schema::concepts, Element::float32, base.owners.begin(), base.owners.size(),
                     state->concepts.data());
     saved.read_into(all_squares_path, Element::float32, base.owners.begin(), base.owners.size(),
                     state->concept_squares.data());
-    saved.read_into(schema::operators, Element::float32, 0, relations, state->operators.data());
-    saved.read_into(schema::operator_squares, Element::float32, 0, relations,
-                    state->operator_squares.data());
+    saved.read_into(schema::relation_embeddings, Element::float32, 0, count,
+                    state->relations.data());
+    saved.read_into(schema::relation_squares, Element::float32, 0, count,
+                    state->relation_squares.data());
   });
   return std::move(state).value();
 }
@@ -91,21 +92,21 @@ FactorState FactorState::carry_over(const Base& base, const store::Reader& earli
                   &state.concepts[i * state.width]);
       std::fill_n(&state.concept_squares[i * state.width], state.width, squares[rows[i] - first]);
     }
-    const Buffer<float> operators = earlier.read<float>(schema::operators);
-    const Buffer<float> operator_squares = earlier.read<float>(schema::operator_squares);
-    const std::vector<Index> relations = earlier_relations(base, earlier);
-    for (std::size_t r = 0; r < relations.size(); ++r) {
-      if (relations[r] < 0) continue;
-      std::copy_n(&operators[relations[r] * state.width], state.width,
-                  &state.operators[r * state.width]);
-      std::copy_n(&operator_squares[relations[r] * state.width], state.width,
-                  &state.operator_squares[r * state.width]);
+    const Buffer<float> relations = earlier.read<float>(schema::relation_embeddings);
+    const Buffer<float> relation_squares = earlier.read<float>(schema::relation_squares);
+    const std::vector<Index> numbers = earlier_relations(base, earlier);
+    for (std::size_t r = 0; r < numbers.size(); ++r) {
+      if (numbers[r] < 0) continue;
+      std::copy_n(&relations[numbers[r] * state.width], state.width,
+                  &state.relations[r * state.width]);
+      std::copy_n(&relation_squares[numbers[r] * state.width], state.width,
+                  &state.relation_squares[r * state.width]);
     }
   });
   return state;
 }
 
-void FactorState::fit_to(const Base& base, const learned::Graph& graph) {
+void FactorState::fit_to(const Base& base, const graph::Graph& graph) {
   for (Index i = 0; i < base.owners.size(); ++i) {
     const auto owned = static_cast<Concept>(base.owners.begin() + i);
     const std::span<float> vector = std::span(concepts).subspan(i * width, width);
@@ -116,19 +117,19 @@ void FactorState::fit_to(const Base& base, const learned::Graph& graph) {
     }
   }
   for (Relation r = 0; r < base.codes().asserted(); ++r)
-    start_if_zero(std::span(operators).subspan(r * width, width), mix(~base.seed(), r));
+    start_if_zero(std::span(relations).subspan(r * width, width), mix(~base.seed(), r));
 }
 
 void FactorState::save(parallel::ArraySink& sink) const {
   namespace schema = model::schema::learned;
   const auto columns = static_cast<Index>(width);
   sink.write(schema::concepts, concepts, columns);
-  sink.write_once(schema::operators, operators, columns);
+  sink.write_once(schema::relation_embeddings, relations, columns);
   Buffer<float> mean_squares;
   for (auto row = concept_squares.begin(); row != concept_squares.end(); row += columns)
     mean_squares.push_back(std::accumulate(row, row + columns, 0.0F) / static_cast<float>(width));
   sink.write(schema::concept_squares, mean_squares);
-  sink.write_once(schema::operator_squares, operator_squares, columns);
+  sink.write_once(schema::relation_squares, relation_squares, columns);
 }
 
 void FactorState::save_whole(parallel::ArraySink& sink) const {

@@ -6,8 +6,8 @@
 
 namespace blendspace::learning {
 
-/// The factors while they are trained. A rank has the vectors of its own concepts, and all
-/// operators.
+/// The factors while they are trained. A rank has the vectors of its own concepts, and those
+/// of all relations.
 struct FactorState {
   /// Local. All zeros.
   FactorState(const Base& base, std::size_t vector_width);
@@ -17,7 +17,7 @@ struct FactorState {
   static FactorState carry_over(const Base& base, const store::Reader& earlier);
 
   /// Local. Gives a small random start to what the graph has and this lacks, and clears the rest.
-  void fit_to(const Base& base, const learned::Graph& graph);
+  void fit_to(const Base& base, const graph::Graph& graph);
   /// Collective. What a model keeps, in which a concept has only the mean of its squares.
   void save(parallel::ArraySink& sink) const;
   /// Collective. All of it.
@@ -25,10 +25,10 @@ struct FactorState {
 
   std::size_t width;
   Buffer<float> concepts;
-  std::vector<float> operators;
+  std::vector<float> relations;
   /// Adagrad's sums of squared gradients, one for each number above.
   Buffer<float> concept_squares;
-  std::vector<float> operator_squares;
+  std::vector<float> relation_squares;
 };
 
 /// Local. For each relation of `base`, and then each derived one, its number in an earlier model,

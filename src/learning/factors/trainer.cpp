@@ -18,8 +18,8 @@ constexpr float relation_weight = 0.1F;
 /// easier it is to learn by heart.
 constexpr float penalty_scale = 0.25F;
 
-constexpr Index most_rivals = 1024;
-constexpr Index most_rival_relations = 512;
+constexpr Index most_negatives = 1024;
+constexpr Index most_negative_relations = 512;
 /// Enough assertions for a matrix product to run at full speed.
 constexpr Index group_size = 256;
 /// The groups in a step are a multiple of this, so that 1, 2 and 4 ranks share them evenly.
@@ -30,14 +30,14 @@ constexpr Index usual_steps = 512;
 constexpr Index fewest_steps = 32;
 constexpr float least_square = 1e-20F;
 
-/// Rivals are drawn in proportion to √degree + ½: often enough for hubs to be pushed back, while
-/// rare concepts still get their turn.
-Index tickets_for(std::uint32_t degree) {
+/// Negative samples are drawn in proportion to √degree + ½: often enough for hubs to be pushed
+/// back, while rare concepts still get their turn.
+Index sampling_mass(std::uint32_t degree) {
   constexpr double resolution = 16;
   return degree == 0 ? 0 : std::llround(resolution * (std::sqrt(degree) + 0.5));
 }
 
-Index count_concepts(const Base& base, const learned::Graph& graph) {
+Index count_concepts(const Base& base, const graph::Graph& graph) {
   Index count = 0;
   for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned)
     count += graph.degree(owned) > 0 ? 1 : 0;
@@ -60,17 +60,17 @@ void adagrad(const float* gradient, std::size_t count, float rate, float* __rest
 }
 
 /// All relations, or where there are too many a stretch of them.
-std::vector<Relation> rival_relations(Relation relations, std::uint64_t seed) {
-  std::vector<Relation> rivals(std::min<Index>(relations, most_rival_relations));
+std::vector<Relation> negative_relations(Relation relations, std::uint64_t seed) {
+  std::vector<Relation> negatives(std::min<Index>(relations, most_negative_relations));
   const auto first = static_cast<Relation>(Random(seed).below(relations));
-  for (Relation r = 0; r < rivals.size(); ++r) rivals[r] = (first + r) % relations;
-  std::ranges::sort(rivals);
-  return rivals;
+  for (Relation r = 0; r < negatives.size(); ++r) negatives[r] = (first + r) % relations;
+  std::ranges::sort(negatives);
+  return negatives;
 }
 
 }  // namespace
 
-FactorTrainer::FactorTrainer(const Base& base, const learned::Graph& graph,
+FactorTrainer::FactorTrainer(const Base& base, const graph::Graph& graph,
                              const Assertions& assertions, FactorState& state)
     : base_(base),
       graph_(graph),
@@ -80,74 +80,77 @@ FactorTrainer::FactorTrainer(const Base& base, const learned::Graph& graph,
       groups_(group_multiple *
               std::max<Index>(1, count_ / (group_multiple * group_size * usual_steps))),
       steps_(std::max(fewest_steps, count_ / (groups_ * group_size))),
-      rivals_(count_concepts(base, graph)),
-      loss_(loss_settings(base, static_cast<double>(count_) / static_cast<double>(rivals_),
+      negatives_(count_concepts(base, graph)),
+      loss_(loss_settings(base, static_cast<double>(count_) / static_cast<double>(negatives_),
                           state.width)) {
-  rivals_ = std::min(rivals_, most_rivals);
+  negatives_ = std::min(negatives_, most_negatives);
   state.fit_to(base, graph);
-  tickets_.push_back(0);
+  running_masses_.push_back(0);
   for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned)
-    tickets_.push_back(tickets_.back() + tickets_for(graph.degree(owned)));
-  ticket_owners_ = parallel::Partition::from_local_size(base.comm, tickets_.back());
+    running_masses_.push_back(running_masses_.back() + sampling_mass(graph.degree(owned)));
+  mass_owners_ = parallel::Partition::from_local_size(base.comm, running_masses_.back());
 }
 
 void FactorTrainer::begin_pass(Index number) {
   pass_ = number;
-  Buffer<Dealt> dealt;
+  Buffer<Scheduled> arrived;
   std::vector<int> ranks;
   for (const Assertion& assertion : assertions_) {
     const auto group = static_cast<Index>(hash_of(mix(base_.seed(), number), assertion.triple) %
                                           (steps_ * groups_));
-    dealt.push_back({group, assertion.triple, assertion.strength});
+    arrived.push_back({group, assertion.triple, assertion.strength});
     ranks.push_back(static_cast<int>(group % groups_ * base_.comm.size() / groups_));
   }
-  dealt_ = parallel::Route(base_.comm, ranks).send(dealt);
+  scheduled_ = parallel::Route(base_.comm, ranks).send(arrived);
   // They arrive in the order of their triples, whatever the rank count.
-  std::ranges::stable_sort(dealt_, {}, &Dealt::group);
+  std::ranges::stable_sort(scheduled_, {}, &Scheduled::group);
 }
 
-/// One ticket from each of `rivals_` equal stretches, so each group's rivals ascend.
-Buffer<Concept> FactorTrainer::draw_rivals(std::span<const Index> groups) const {
-  const double stretch = static_cast<double>(ticket_owners_.total()) / static_cast<double>(rivals_);
-  std::vector<Index> tickets;
+/// Stratified sampling: one draw from each of `negatives_` equal stretches of all mass, so each
+/// group's negatives ascend.
+Buffer<Concept> FactorTrainer::draw_negatives(std::span<const Index> groups) const {
+  const double stretch =
+      static_cast<double>(mass_owners_.total()) / static_cast<double>(negatives_);
+  std::vector<Index> draws;
   std::vector<int> owners;
   for (const Index group : groups) {
     Random random(mix(mix(base_.seed(), pass_), group));
-    for (Index r = 0; r < rivals_; ++r) {
-      tickets.push_back(
+    for (Index r = 0; r < negatives_; ++r) {
+      draws.push_back(
           std::min(static_cast<Index>((static_cast<double>(r) + random.uniform()) * stretch),
-                   ticket_owners_.total() - 1));
-      owners.push_back(ticket_owners_.owner(tickets.back()));
+                   mass_owners_.total() - 1));
+      owners.push_back(mass_owners_.owner(draws.back()));
     }
   }
   const parallel::Route route(base_.comm, owners);
-  std::vector<Concept> winners;
-  for (const Index ticket : route.send(tickets)) {
-    const auto after = std::ranges::upper_bound(tickets_, ticket - ticket_owners_.begin());
-    winners.push_back(static_cast<Concept>(base_.owners.begin() + (after - tickets_.begin()) - 1));
+  std::vector<Concept> drawn;
+  for (const Index draw : route.send(draws)) {
+    const auto after = std::ranges::upper_bound(running_masses_, draw - mass_owners_.begin());
+    drawn.push_back(
+        static_cast<Concept>(base_.owners.begin() + (after - running_masses_.begin()) - 1));
   }
-  return route.reply(winners);
+  return route.reply(drawn);
 }
 
 std::vector<float> FactorTrainer::offsets_of(std::span<const Index> concepts) const {
-  const float stretch = static_cast<float>(ticket_owners_.total()) / static_cast<float>(rivals_);
+  const float stretch = static_cast<float>(mass_owners_.total()) / static_cast<float>(negatives_);
   std::vector<float> offsets;
   offsets.reserve(concepts.size());
   for (const Index concept_id : concepts)
     offsets.push_back(std::log(
-        std::max(1.0F, stretch / static_cast<float>(tickets_for(graph_.degree(concept_id))))));
+        std::max(1.0F, stretch / static_cast<float>(sampling_mass(graph_.degree(concept_id))))));
   return offsets;
 }
 
-Group FactorTrainer::group_of(std::span<const Dealt> members, std::span<const Concept> drawn,
+Group FactorTrainer::group_of(std::span<const Scheduled> members, std::span<const Concept> drawn,
                               std::span<const Index> fetched) const {
-  const learned::RelationCodes codes = base_.codes();
+  const RelationCodes codes = base_.codes();
   const auto row_of = [&](Concept concept_id) {
     return static_cast<std::uint32_t>(std::ranges::lower_bound(fetched, concept_id) -
                                       fetched.begin());
   };
-  Group group{.rival_relations =
-                  rival_relations(codes.asserted(), mix(pass_, members.front().group))};
+  Group group{.negative_relations =
+                  negative_relations(codes.asserted(), mix(pass_, members.front().group))};
   for (const auto& [number, triple, strength] : members) {
     const bool denies = codes.is_denial(triple.relation);
     group.members.push_back({row_of(triple.start),
@@ -155,7 +158,7 @@ Group FactorTrainer::group_of(std::span<const Dealt> members, std::span<const Co
                              row_of(triple.end), denies ? -strength : strength});
   }
   for (std::size_t i = 0; i < drawn.size(); ++i) {
-    if (i == 0 || drawn[i] != drawn[i - 1]) group.rival_concepts.push_back(row_of(drawn[i]));
+    if (i == 0 || drawn[i] != drawn[i - 1]) group.negative_concepts.push_back(row_of(drawn[i]));
   }
   return group;
 }
@@ -163,16 +166,16 @@ Group FactorTrainer::group_of(std::span<const Dealt> members, std::span<const Co
 void FactorTrainer::take_step(Index step, float pace) {
   const parallel::Comm comm = base_.comm;
   const std::size_t width = state_.width;
-  const std::span<const Dealt> mine(
-      std::ranges::lower_bound(dealt_, step * groups_, {}, &Dealt::group),
-      std::ranges::lower_bound(dealt_, (step + 1) * groups_, {}, &Dealt::group));
+  const std::span<const Scheduled> mine(
+      std::ranges::lower_bound(scheduled_, step * groups_, {}, &Scheduled::group),
+      std::ranges::lower_bound(scheduled_, (step + 1) * groups_, {}, &Scheduled::group));
   std::vector<Index> groups;
   std::vector<Index> wanted;
-  for (const Dealt& each : mine) {
+  for (const Scheduled& each : mine) {
     if (groups.empty() || groups.back() != each.group) groups.push_back(each.group);
     wanted.insert(wanted.end(), {each.triple.start, each.triple.end});
   }
-  const Buffer<Concept> drawn = draw_rivals(groups);
+  const Buffer<Concept> drawn = draw_negatives(groups);
   wanted.insert(wanted.end(), drawn.begin(), drawn.end());
   std::ranges::sort(wanted);
   erase_repeats(wanted);
@@ -192,23 +195,23 @@ void FactorTrainer::take_step(Index step, float pace) {
 
   gradients_.resize(fetched_.size());
   std::ranges::fill(gradients_, 0.0F);
-  std::vector<float> operator_gradients(state_.operators.size(), 0.0F);
+  std::vector<float> relation_gradients(state_.relations.size(), 0.0F);
   const std::vector<float> offsets = offsets_of(wanted);
-  // Every relation is as likely to be a rival.
+  // Every relation is as likely to be a negative.
   const std::vector<float> no_offsets(base_.codes().asserted(), 0.0F);
   for (std::size_t g = 0; g < groups.size(); ++g) {
-    loss_.add(group_of(with_key(mine, groups[g], &Dealt::group),
-                       std::span(drawn).subspan(g * rivals_, rivals_), wanted),
+    loss_.add(group_of(with_key(mine, groups[g], &Scheduled::group),
+                       std::span(drawn).subspan(g * negatives_, negatives_), wanted),
               {{fetched_.data(), gradients_.data()}, offsets.data()},
-              {{state_.operators.data(), operator_gradients.data()}, no_offsets.data()});
+              {{state_.relations.data(), relation_gradients.data()}, no_offsets.data()});
   }
   parallel::exchange_bytes(comm, width * sizeof(float), gradients_.data(), wanted_from,
                            packed_.data(), asked_by);
   update_concepts(asked, packed_, pace * learning_rate);
-  comm.reduce_in_place(operator_gradients);
+  comm.reduce_in_place(relation_gradients);
   simd::dispatch([&](auto /*lanes*/) {
-    adagrad(operator_gradients.data(), operator_gradients.size(), pace * learning_rate,
-            state_.operator_squares.data(), state_.operators.data());
+    adagrad(relation_gradients.data(), relation_gradients.size(), pace * learning_rate,
+            state_.relation_squares.data(), state_.relations.data());
   });
 }
 

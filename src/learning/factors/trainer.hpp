@@ -8,13 +8,13 @@
 
 namespace blendspace::learning {
 
-/// Trains the factors by Adagrad. A pass deals all assertions into steps, and a step into groups.
-/// For each step a rank fetches the vectors that its groups need, and sends their gradients back to
-/// the owners. What a step holds follows from the seed alone, so the ranks change only the
+/// Trains the factors by Adagrad. A pass partitions all assertions into steps, and a step into
+/// groups. For each step a rank fetches the vectors that its groups need, and sends their gradients
+/// back to the owners. What a step holds follows from the seed alone, so the ranks change only the
 /// rounding. Every member is collective.
 class FactorTrainer {
  public:
-  FactorTrainer(const Base& base, const learned::Graph& graph, const Assertions& assertions,
+  FactorTrainer(const Base& base, const graph::Graph& graph, const Assertions& assertions,
                 FactorState& state);
 
   Index steps() const { return steps_; }
@@ -26,33 +26,33 @@ class FactorTrainer {
   double operations() const { return base_.comm.sum(loss_.operations()); }
 
  private:
-  struct Dealt {
+  struct Scheduled {
     /// Its step times the groups in a step, plus its group.
     Index group;
     Triple triple;
     float strength;
   };
-  Buffer<Concept> draw_rivals(std::span<const Index> groups) const;
+  Buffer<Concept> draw_negatives(std::span<const Index> groups) const;
   std::vector<float> offsets_of(std::span<const Index> concepts) const;
-  Group group_of(std::span<const Dealt> members, std::span<const Concept> drawn,
+  Group group_of(std::span<const Scheduled> members, std::span<const Concept> drawn,
                  std::span<const Index> fetched) const;
   void update_concepts(const Buffer<Index>& asked, const Buffer<float>& gradients, float rate);
 
   const Base& base_;
-  const learned::Graph& graph_;
+  const graph::Graph& graph_;
   const Assertions& assertions_;
   FactorState& state_;
   Index count_;
   Index groups_;
   Index steps_;
-  Index rivals_;
-  /// A concept holds tickets in a lottery for rivals. These are the running sums of this rank's.
-  Buffer<Index> tickets_;
-  parallel::Partition ticket_owners_;
+  Index negatives_;
+  /// The running sums of the sampling masses of this rank's concepts.
+  Buffer<Index> running_masses_;
+  parallel::Partition mass_owners_;
   FactorLoss loss_;
 
   Index pass_ = 0;
-  Buffer<Dealt> dealt_;
+  Buffer<Scheduled> scheduled_;
   Buffer<float> packed_;
   Buffer<float> fetched_;
   Buffer<float> gradients_;

@@ -16,7 +16,7 @@ constexpr std::size_t most_ranked = 1500;
 
 struct Probe {
   Concept named;
-  Step step;
+  Slot slot;
   Concept answer;
 };
 
@@ -25,15 +25,15 @@ std::vector<Probe> probes_of(const std::vector<Triple>& triples) {
   std::vector<Probe> probes;
   for (std::size_t i = 0; i < count; ++i) {
     const auto [start, relation, end] = triples[i * triples.size() / count];
-    probes.insert(probes.end(), {{start, learned::forwards(relation), end},
-                                 {end, learned::backwards(relation), start}});
+    probes.insert(probes.end(),
+                  {{start, forwards(relation), end}, {end, backwards(relation), start}});
   }
   return probes;
 }
 
 }  // namespace
 
-double held_out_mrr(const Base& base, const learned::Graph& graph, const FactorState& state,
+double held_out_mrr(const Base& base, const graph::Graph& graph, const FactorState& state,
                     const HeldOut& held_out) {
   const std::vector<Probe> probes = probes_of(held_out.asserted());
   const std::size_t width = state.width;
@@ -43,9 +43,9 @@ double held_out_mrr(const Base& base, const learned::Graph& graph, const FactorS
   std::vector<float> aims(probes.size() * width, 0.0F);
   for (std::size_t p = 0; p < probes.size(); ++p) {
     if (base.owners.owns(probes[p].named))
-      learned::add_product(vector_of(probes[p].named),
-                           &state.operators[learned::relation_of(probes[p].step) * width],
-                           !learned::is_forwards(probes[p].step), width, &aims[p * width]);
+      predict::add_product(vector_of(probes[p].named),
+                           &state.relations[relation_of(probes[p].slot) * width],
+                           !is_forwards(probes[p].slot), width, &aims[p * width]);
   }
   base.comm.reduce_in_place(aims);
   std::vector<float> to_beat(probes.size(), 0.0F);
@@ -54,7 +54,7 @@ double held_out_mrr(const Base& base, const learned::Graph& graph, const FactorS
     if (base.owners.owns(probes[p].answer))
       to_beat[p] = std::inner_product(&aims[p * width], &aims[p * width] + width,
                                       vector_of(probes[p].answer), 0.0F);
-    excused.push_back(held_out.answers(probes[p].named, probes[p].step));
+    excused.push_back(held_out.answers(probes[p].named, probes[p].slot));
     excused.back().push_back(probes[p].named);
   }
   base.comm.reduce_in_place(to_beat);
@@ -74,7 +74,7 @@ double held_out_mrr(const Base& base, const learned::Graph& graph, const FactorS
             row[each - first] = std::numeric_limits<float>::lowest();
         }
       };
-      const std::span<const Concept> known = graph.run(probes[p].named, probes[p].step).ends;
+      const std::span<const Concept> known = graph.run(probes[p].named, probes[p].slot).ends;
       excuse(
           {std::ranges::lower_bound(known, first), std::ranges::lower_bound(known, first + size)});
       excuse(excused[p]);

@@ -9,39 +9,38 @@ bool is_drawn(std::uint64_t code, Index wanted, Index all) {
 
 }  // namespace
 
-Holders::Holders(const Base& base, const learned::Graph& graph)
+HolderLists::HolderLists(const Base& base, const graph::Graph& graph)
     : base_(base),
       graph_(graph),
-      own_(learned::forwards(graph.codes.all())),
+      own_(model::slot_count(graph.codes.all())),
       holders_(own_.size(), 0),
       edges_(own_.size(), 0) {
   for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned) {
-    graph.for_each_run(owned, [&](const learned::Run& run) {
-      own_[run.step].push_back(static_cast<Concept>(owned));
-      holders_[run.step] += 1;
-      edges_[run.step] += std::ssize(run.ends);
+    graph.for_each_run(owned, [&](const graph::Run& run) {
+      own_[run.slot].push_back(static_cast<Concept>(owned));
+      holders_[run.slot] += 1;
+      edges_[run.slot] += std::ssize(run.ends);
     });
   }
   base.comm.reduce_in_place(holders_);
   base.comm.reduce_in_place(edges_);
 }
 
-std::vector<Concept> Holders::sample(Step step, Index wanted) const {
+std::vector<Concept> HolderLists::sample(Slot slot, Index wanted) const {
   std::vector<Concept> drawn;
-  for (const Concept holder : own_[step]) {
-    if (is_drawn(hash_of(base_.seed(), {holder, step, learned::no_concept}), wanted,
-                 holders_[step]))
+  for (const Concept holder : own_[slot]) {
+    if (is_drawn(hash_of(base_.seed(), {holder, slot, no_concept}), wanted, holders_[slot]))
       drawn.push_back(holder);
   }
   return base_.comm.all_gather(drawn);
 }
 
-std::vector<Triple> Holders::sample_assertions(Relation relation, Index wanted) const {
-  const Step step = learned::forwards(relation);
+std::vector<Triple> HolderLists::sample_assertions(Relation relation, Index wanted) const {
+  const Slot slot = forwards(relation);
   std::vector<Triple> drawn;
-  for (const Concept start : own_[step]) {
-    for (const Concept end : graph_.run(start, step).ends) {
-      if (is_drawn(hash_of(base_.seed(), {start, relation, end}), wanted, edges_[step]))
+  for (const Concept start : own_[slot]) {
+    for (const Concept end : graph_.run(start, slot).ends) {
+      if (is_drawn(hash_of(base_.seed(), {start, relation, end}), wanted, edges_[slot]))
         drawn.push_back({start, relation, end});
     }
   }

@@ -6,23 +6,23 @@
 
 namespace blendspace::learning {
 
-/// The concepts that have each step, of which a rank lists its own. Every member is collective.
-class Holders {
+/// The concepts that have each slot, of which a rank lists its own. Every member is collective.
+class HolderLists {
  public:
-  Holders(const Base& base, const learned::Graph& graph);
+  HolderLists(const Base& base, const graph::Graph& graph);
 
   /// These three are local.
-  Index holders(Step step) const { return holders_[step]; }
-  Index edges(Step step) const { return edges_[step]; }
-  const std::vector<Concept>& own(Step step) const { return own_[step]; }
+  Index holders(Slot slot) const { return holders_[slot]; }
+  Index edges(Slot slot) const { return edges_[slot]; }
+  const std::vector<Concept>& own(Slot slot) const { return own_[slot]; }
 
   /// About `wanted` of them, chosen by the seed, on every rank.
-  std::vector<Concept> sample(Step step, Index wanted) const;
+  std::vector<Concept> sample(Slot slot, Index wanted) const;
   std::vector<Triple> sample_assertions(Relation relation, Index wanted) const;
 
  private:
   const Base& base_;
-  const learned::Graph& graph_;
+  const graph::Graph& graph_;
   std::vector<std::vector<Concept>> own_;
   std::vector<Index> holders_;
   std::vector<Index> edges_;

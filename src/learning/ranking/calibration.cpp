@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "learning/ranking/newton.hpp"
-#include "learning/ranking/questions.hpp"
+#include "parallel/structs.hpp"
 
 namespace blendspace::learning {
 
@@ -29,7 +29,7 @@ std::pair<Terms, double> fit_curve(parallel::Comm comm, std::span<const Outcome>
   return minimise(Terms(Terms::Zero()), [&](const Terms& curve) {
     auto sums = Expansion<all_terms>::of_prior(curve, comm.is_root() ? curve_prior : 0);
     for (const auto& [verdict, truth, weight] : outcomes) {
-      Terms inputs(verdict.score, 1, verdict.fame, verdict.stand_ins);
+      Terms inputs(verdict.score, 1, verdict.log_degrees, verdict.stand_ins);
       inputs.tail(all_terms - used_terms).setZero();
       sums.add_outcome(curve.dot(inputs), inputs, truth, weight);
     }
@@ -40,14 +40,14 @@ std::pair<Terms, double> fit_curve(parallel::Comm comm, std::span<const Outcome>
   });
 }
 
-learned::Calibration rounded(const Terms& curve) {
+predict::Calibration rounded(const Terms& curve) {
   const Eigen::Vector4f terms = curve.cast<float>();
   return {terms[0], terms[1], terms[2], terms[3]};
 }
 
 }  // namespace
 
-learned::Calibration calibrate(parallel::Comm comm, std::span<const Outcome> outcomes) {
+predict::Calibration calibrate(parallel::Comm comm, std::span<const Outcome> outcomes) {
   const auto [plain, plain_loss] = fit_curve(comm, outcomes, plain_terms);
   const auto [full, full_loss] = fit_curve(comm, outcomes, all_terms);
   // The further terms upset the order of the scores, so they must earn their place (Schwarz 1978).
@@ -69,13 +69,13 @@ learned::Calibration calibrate(parallel::Comm comm, std::span<const Outcome> out
   return rounded(curve);
 }
 
-Calibrated calibrate_on(parallel::Comm comm, const learned::Predictor& predictor,
-                        std::span<const Judged> judged, learned::Basis basis) {
+Calibrated calibrate_on(parallel::Comm comm, const predict::Predictor& predictor,
+                        std::span<const Judged> judged, predict::Basis basis) {
   std::vector<Outcome> outcomes;
   for (const auto& [wording, truth] : judged) {
-    const learned::Verdict verdict = predictor.assess(wording, basis);
+    const predict::Verdict verdict = predictor.assess(wording, basis);
     // A denial has confidence 0 whatever the curve.
-    if (verdict.score > learned::denied_score) outcomes.push_back({verdict, truth, 1});
+    if (verdict.score > predict::denied_score) outcomes.push_back({verdict, truth, 1});
   }
   if (const Index scored = comm.sum(std::ssize(outcomes)); scored < fewest_judged)
     fail(
@@ -88,17 +88,17 @@ Calibrated calibrate_on(parallel::Comm comm, const learned::Predictor& predictor
         "model's concepts, which no source denies");
 
   Calibrated found{calibrate(comm, outcomes),
-                   std::vector<learned::Quality::Bin>(learned::Quality::bins)};
+                   std::vector<predict::Quality::Bin>(predict::Quality::bins)};
   for (const auto& [verdict, truth, weight] : outcomes) {
     const double confidence = found.calibration.confidence(verdict);
-    learned::Quality::Bin& bin = found.reliability[learned::Quality::bin_of(confidence)];
+    predict::Quality::Bin& bin = found.reliability[predict::Quality::bin_of(confidence)];
     bin = {bin.weight + weight, bin.confidences + weight * confidence, bin.truths + weight * truth};
   }
-  add_over_ranks(comm, found.reliability);
+  parallel::add_over_ranks(comm, found.reliability);
   return found;
 }
 
-learned::Calibration nearest_logistic(parallel::Comm comm, const learned::ConfidenceCurve& curve,
+predict::Calibration nearest_logistic(parallel::Comm comm, const predict::ConfidenceCurve& curve,
                                       const ScoreHistogram& scores) {
   std::vector<Outcome> outcomes;
   for (std::size_t b = 0; b < ScoreHistogram::size && comm.is_root(); ++b) {

@@ -11,7 +11,7 @@
 namespace blendspace::learning {
 
 struct Outcome {
-  learned::Verdict verdict;
+  predict::Verdict verdict;
   /// From 0 for false to 1 for true.
   float truth;
   float weight;
@@ -19,26 +19,26 @@ struct Outcome {
 
 /// Collective. The logistic curve that fits all ranks' outcomes best (Platt 1999). It rises with
 /// the score.
-learned::Calibration calibrate(parallel::Comm comm, std::span<const Outcome> outcomes);
+predict::Calibration calibrate(parallel::Comm comm, std::span<const Outcome> outcomes);
 
 /// An assertion that the user has judged.
 struct Judged {
-  learned::Wording wording;
+  predict::Wording wording;
   float truth;
 };
 
 struct Calibrated {
-  learned::Calibration calibration;
-  std::vector<learned::Quality::Bin> reliability;
+  predict::Calibration calibration;
+  std::vector<predict::Quality::Bin> reliability;
 };
 
 /// Collective. Calibrates on all ranks' shares of them.
 /// @throws InputError if too few of them can be scored, or those are all true.
-Calibrated calibrate_on(parallel::Comm comm, const learned::Predictor& predictor,
-                        std::span<const Judged> judged, learned::Basis basis);
+Calibrated calibrate_on(parallel::Comm comm, const predict::Predictor& predictor,
+                        std::span<const Judged> judged, predict::Basis basis);
 
 /// Collective. The logistic curve that comes nearest to a curve, on the missing triples.
-learned::Calibration nearest_logistic(parallel::Comm comm, const learned::ConfidenceCurve& curve,
+predict::Calibration nearest_logistic(parallel::Comm comm, const predict::ConfidenceCurve& curve,
                                       const ScoreHistogram& scores);
 
 }  // namespace blendspace::learning

@@ -10,8 +10,8 @@ namespace blendspace::learning {
 
 namespace {
 
-using learned::bases;
-using learned::Basis;
+using predict::bases;
+using predict::Basis;
 
 /// The survey of missing triples asks about this many questions.
 constexpr double surveyed_questions = 4000;
@@ -26,28 +26,28 @@ constexpr Index ranked_by_factors = 1000;
 
 /// Collective. A sample of the questions that `complete` would ask, each with the number that it
 /// stands for. Every rank gets all.
-std::vector<Task> survey_of(const Base& base, learned::Knowledge known, const HeldOut& held_out) {
+std::vector<Task> survey_of(const Base& base, const predict::Knowledge& known,
+                            const HeldOut& held_out) {
   const auto for_each_question = [&](const auto& visit) {
     base.comm.agree([&] {
       for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned) {
         const auto named = static_cast<Concept>(owned);
-        for (const Step step : learned::likely_steps(known, named)) {
-          const auto answers = static_cast<double>(known.graph.run(named, step).ends.size());
-          if (held_out.covers(learned::relation_of(step)))
-            visit(named, step, std::clamp(answers, least_survey_size, most_survey_size));
+        for (const Slot slot : predict::likely_slots(known, named)) {
+          const auto answers = static_cast<double>(known.graph.run(named, slot).ends.size());
+          if (held_out.covers(relation_of(slot)))
+            visit(named, slot, std::clamp(answers, least_survey_size, most_survey_size));
         }
       }
     });
   };
   double sizes = 0;
-  for_each_question([&](Concept /*named*/, Step /*step*/, double size) { sizes += size; });
+  for_each_question([&](Concept /*named*/, Slot /*slot*/, double size) { sizes += size; });
   const double rate = surveyed_questions / base.comm.sum(sizes);
   std::vector<Task> drawn;
-  for_each_question([&](Concept named, Step step, double size) {
-    const std::uint64_t id = hash_of(mix(base.seed()), {named, step, learned::no_concept});
+  for_each_question([&](Concept named, Slot slot, double size) {
+    const std::uint64_t id = hash_of(mix(base.seed()), {named, slot, no_concept});
     const double chance = std::min(1.0, rate * size);
-    if (Random(id).uniform() < chance)
-      drawn.push_back({named, step, learned::no_concept, id, 1 / chance});
+    if (Random(id).uniform() < chance) drawn.push_back({named, slot, no_concept, id, 1 / chance});
   });
   return base.comm.all_gather(drawn);
 }
@@ -64,27 +64,26 @@ double rank_among(std::span<const Scored> scored, Concept answer, Concept concep
 
 class Checker {
  public:
-  Checker(const Base& base, learned::Knowledge known, const HeldOut& held_out,
-          std::span<const learned::Judgement> rankers)
+  Checker(const Base& base, const predict::Knowledge& known, const HeldOut& held_out,
+          std::span<const predict::Rankers> rankers)
       : known_(known),
         held_out_(held_out),
         rankers_(rankers),
         questions_(base, known, held_out),
-        examiner_(known),
-        shortlister_(known) {
+        examiner_(known, Basis::all) {
     for (std::vector<double>& of_basis : reciprocal_ranks)
       of_basis.assign(held_out.asserted().size(), 0);
   }
 
   void ask(std::span<const Task> tasks) {
-    std::vector<learned::Question> questions = questions_.posed(tasks);
+    std::vector<predict::Question> questions = questions_.posed(tasks);
     for (std::size_t t = 0; t < tasks.size(); ++t) {
       if (tasks[t].has_answer()) questions[t].wanted = ranked_by_factors;
     }
-    const auto by_factors = best_by_factors(known_.factors, questions);
+    const auto by_factors = known_.factors.best(questions);
     for (std::size_t t = 0; t < tasks.size(); ++t) {
-      questions[t].wanted = learned::usual_shortlist;
-      examiner_.ask(tasks[t].named, tasks[t].step);
+      questions[t].wanted = predict::usual_shortlist;
+      examiner_.ask(tasks[t].named, tasks[t].slot);
       tasks[t].has_answer() ? rank(tasks[t], questions[t], by_factors[t])
                             : survey(tasks[t], questions[t], by_factors[t]);
     }
@@ -95,47 +94,44 @@ class Checker {
   std::array<ScoreHistogram, bases.size()> histograms;
 
  private:
-  std::vector<learned::Nominee> shortlist(const learned::Question& question,
-                                          std::span<const Scored> by_factors) {
-    return shortlister_.nominate(
-        question, examiner_.arrivals(),
-        by_factors.first(std::min(std::ssize(by_factors), learned::usual_shortlist)));
+  std::vector<predict::Candidate> shortlist(const predict::Question& question,
+                                            std::span<const Scored> by_factors) {
+    return examiner_.shortlist(
+        question, by_factors.first(std::min(std::ssize(by_factors), predict::usual_shortlist)));
   }
 
   /// For each basis.
-  std::array<std::vector<Scored>, bases.size()> scored(Step step, std::span<const Concept> answers,
-                                                       const learned::Judgement& rankers) {
-    const std::vector<learned::Evidence> evidence = examiner_.examine(answers, true);
+  std::array<std::vector<Scored>, bases.size()> scored(const Task& task,
+                                                       std::span<const Concept> answers,
+                                                       const predict::Rankers& rankers) {
+    const std::vector<predict::Evidence> evidence = examiner_.examine(answers);
     std::array<std::vector<Scored>, bases.size()> found;
     for (std::size_t b = 0; b < bases.size(); ++b) {
-      const bool is_ranked = bases[b] != Basis::factors;
       const std::vector<float> scores =
-          is_ranked ? rankers.ranker(bases[b]).scores(learned::relation_of(step), evidence)
-                    : std::vector<float>();
-      for (std::size_t a = 0; a < answers.size(); ++a)
-        found[b].push_back({answers[a], is_ranked ? scores[a] : evidence[a].factors.score});
+          bases[b] == Basis::factors
+              ? known_.factors.scores(task.named, task.slot, answers)
+              : rankers.ranker(bases[b]).scores(relation_of(task.slot), evidence);
+      for (std::size_t a = 0; a < answers.size(); ++a) found[b].push_back({answers[a], scores[a]});
     }
     return found;
   }
 
-  void rank(const Task& task, const learned::Question& question,
+  void rank(const Task& task, const predict::Question& question,
             std::span<const Scored> by_factors) {
-    std::vector<Concept> answers;
-    for (const learned::Nominee& nominee : shortlist(question, by_factors))
-      answers.push_back(nominee.answer);
-    auto lists = scored(task.step, answers, rankers_[held_out_.fold_of(task.triple())]);
+    const std::vector<Concept> answers = answers_of(shortlist(question, by_factors));
+    auto lists = scored(task, answers, rankers_[held_out_.fold_of(task.triple())]);
 
     // It is counted only where the survey could have met it, had it been missing.
     const auto place = std::ranges::find(answers, task.answer) - answers.begin();
     if (place < std::ssize(answers) &&
-        std::ranges::binary_search(learned::likely_steps(known_, task.named), task.step)) {
+        std::ranges::binary_search(predict::likely_slots(known_, task.named), task.slot)) {
       for (std::size_t b = 0; b < bases.size(); ++b)
         histograms[b].at(lists[b][place].score).held_out.add(task.count);
     }
 
-    const std::vector<learned::Nominee> by_graph = shortlist(question, {});
+    const std::vector<predict::Candidate> by_graph = shortlist(question, {});
     std::erase_if(lists[static_cast<std::size_t>(Basis::graph)], [&](const Scored& each) {
-      return !std::ranges::binary_search(by_graph, each.item, {}, &learned::Nominee::answer);
+      return !std::ranges::binary_search(by_graph, each.item, {}, &predict::Candidate::answer);
     });
     lists[static_cast<std::size_t>(Basis::factors)].assign(by_factors.begin(), by_factors.end());
     for (std::size_t b = 0; b < bases.size(); ++b)
@@ -143,9 +139,9 @@ class Checker {
           0.5 / rank_among(lists[b], task.answer, known_.graph.concepts());
   }
 
-  void survey(const Task& task, const learned::Question& question,
+  void survey(const Task& task, const predict::Question& question,
               std::span<const Scored> by_factors) {
-    const learned::Judgement& rankers = rankers_[task.id % rankers_.size()];
+    const predict::Rankers& rankers = rankers_[task.id % rankers_.size()];
     std::vector<Concept> answers;
     std::vector<double> counts;
     for (const auto& [answer, position] : shortlist(question, by_factors)) {
@@ -154,26 +150,25 @@ class Checker {
       answers.push_back(answer);
       counts.push_back(count * task.count);
     }
-    const auto lists = scored(task.step, answers, rankers);
+    const auto lists = scored(task, answers, rankers);
     for (std::size_t b = 0; b < bases.size(); ++b) {
       for (std::size_t a = 0; a < answers.size(); ++a)
         histograms[b].at(lists[b][a].score).missing.add(counts[a]);
     }
   }
 
-  learned::Knowledge known_;
+  predict::Knowledge known_;
   const HeldOut& held_out_;
-  std::span<const learned::Judgement> rankers_;
+  std::span<const predict::Rankers> rankers_;
   HeldOutQuestions questions_;
-  learned::Examiner examiner_;
-  learned::Shortlister shortlister_;
+  predict::Examiner examiner_;
 };
 
 }  // namespace
 
-std::array<Checked, bases.size()> check(const Base& base, learned::Knowledge known,
+std::array<Checked, bases.size()> check(const Base& base, const predict::Knowledge& known,
                                         const HeldOut& held_out,
-                                        std::span<const learned::Judgement> rankers,
+                                        std::span<const predict::Rankers> rankers,
                                         const Pause& pause) {
   const std::vector<Triple>& triples = held_out.asserted();
   std::vector<std::size_t> checked;
@@ -184,8 +179,8 @@ std::array<Checked, bases.size()> check(const Base& base, learned::Knowledge kno
   const double count = static_cast<double>(triples.size()) / static_cast<double>(checked.size());
   for (const std::size_t t : checked) {
     const auto [start, relation, end] = triples[t];
-    tasks.push_back({start, learned::forwards(relation), end, t, count});
-    tasks.push_back({end, learned::backwards(relation), start, t, count});
+    tasks.push_back({start, forwards(relation), end, t, count});
+    tasks.push_back({end, backwards(relation), start, t, count});
   }
   Checker checker(base, known, held_out, rankers);
   share_out(base, "checking", std::move(tasks), pause,
@@ -199,27 +194,28 @@ std::array<Checked, bases.size()> check(const Base& base, learned::Knowledge kno
     for (const std::size_t t : checked) {
       // `evaluate` has no question about a relation that the model lacks.
       if (!held_out.is_measured(triples[t]) ||
-          known.rules.profile(learned::forwards(triples[t].relation)).edges == 0)
+          known.rules.profile(forwards(triples[t].relation)).edges == 0)
         continue;
       measured.push_back(checker.reciprocal_ranks[b][t]);
-      learned::Quality::OfRelation& own = found[b].relations[triples[t].relation];
+      predict::Quality::OfRelation& own = found[b].relations[triples[t].relation];
       own = {own.questions + 2, own.reciprocal_ranks + 2 * measured.back()};
     }
     found[b].mrr = measured.empty() ? Estimate{0, 0, 1} : estimate_mean(measured);
     found[b].scores = std::move(checker.histograms[b]);
-    add_over_ranks(base.comm, found[b].scores.bins);
+    parallel::add_over_ranks(base.comm, found[b].scores.bins);
   }
   return found;
 }
 
-std::array<ScoreHistogram, bases.size()> survey(const Base& base, learned::Knowledge known,
+std::array<ScoreHistogram, bases.size()> survey(const Base& base, const predict::Knowledge& known,
                                                 const HeldOut& held_out,
-                                                const learned::Judgement& rankers,
+                                                const predict::Rankers& rankers,
                                                 const Pause& pause) {
   Checker checker(base, known, held_out, {&rankers, 1});
   share_out(base, "calibrating", survey_of(base, known, held_out), pause,
             [&](std::span<const Task> batch) { checker.ask(batch); });
-  for (ScoreHistogram& scores : checker.histograms) add_over_ranks(base.comm, scores.bins);
+  for (ScoreHistogram& scores : checker.histograms)
+    parallel::add_over_ranks(base.comm, scores.bins);
   return std::move(checker.histograms);
 }
 

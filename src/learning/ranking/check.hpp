@@ -16,22 +16,23 @@ namespace blendspace::learning {
 struct Checked {
   /// As `evaluate --links` measures it.
   Estimate mrr;
-  std::vector<learned::Quality::OfRelation> relations;
+  std::vector<predict::Quality::OfRelation> relations;
   ScoreHistogram scores;
 };
 
 /// Collective. Asks the questions behind the checked folds as `predict` does, and a sample of those
 /// that `complete` would ask. `rankers` has, for each of those folds, the rankers that were fitted
 /// without it. The result has an entry for each basis.
-std::array<Checked, learned::bases.size()> check(const Base& base, learned::Knowledge known,
+std::array<Checked, predict::bases.size()> check(const Base& base, const predict::Knowledge& known,
                                                  const HeldOut& held_out,
-                                                 std::span<const learned::Judgement> rankers,
+                                                 std::span<const predict::Rankers> rankers,
                                                  const Pause& pause);
 
 /// Collective. That sample alone, for each basis.
-std::array<ScoreHistogram, learned::bases.size()> survey(const Base& base, learned::Knowledge known,
+std::array<ScoreHistogram, predict::bases.size()> survey(const Base& base,
+                                                         const predict::Knowledge& known,
                                                          const HeldOut& held_out,
-                                                         const learned::Judgement& rankers,
+                                                         const predict::Rankers& rankers,
                                                          const Pause& pause);
 
 }  // namespace blendspace::learning

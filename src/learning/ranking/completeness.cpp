@@ -157,10 +157,10 @@ double Completeness::truth_at(double odds) const {
   return sum / static_cast<double>(ratios_.size());
 }
 
-learned::ConfidenceCurve Completeness::curve(const ScoreHistogram& scores, double shift) const {
+predict::ConfidenceCurve Completeness::curve(const ScoreHistogram& scores, double shift) const {
   const HeldOutOdds odds =
       HeldOutOdds::fit(scores, level_ratio_ ? std::optional(1 / *level_ratio_) : std::nullopt);
-  learned::ConfidenceCurve curve;
+  predict::ConfidenceCurve curve;
   constexpr std::size_t bins_per_point = 4;
   for (std::size_t b = 0; b < ScoreHistogram::size; b += bins_per_point) {
     const double score = ScoreHistogram::score_of(b);
@@ -180,13 +180,13 @@ learned::ConfidenceCurve Completeness::curve(const ScoreHistogram& scores, doubl
   return curve;
 }
 
-std::vector<learned::Quality::Bin> Completeness::reliability(const ScoreHistogram& scores) const {
-  const learned::ConfidenceCurve fitted = curve(scores, 0);
-  std::vector<learned::Quality::Bin> bins(learned::Quality::bins);
+std::vector<predict::Quality::Bin> Completeness::reliability(const ScoreHistogram& scores) const {
+  const predict::ConfidenceCurve fitted = curve(scores, 0);
+  std::vector<predict::Quality::Bin> bins(predict::Quality::bins);
   std::vector<double> held_out(bins.size(), 0);
   for (std::size_t b = 0; b < ScoreHistogram::size; ++b) {
     const double confidence = fitted.at(static_cast<float>(ScoreHistogram::score_of(b)));
-    const std::size_t place = learned::Quality::bin_of(confidence);
+    const std::size_t place = predict::Quality::bin_of(confidence);
     const double missing =
         scores.bins[b].missing.count + scores.bins[b].held_out.count * validation_share();
     bins[place].weight += missing;
@@ -208,7 +208,7 @@ double Completeness::shift(const ScoreHistogram& before, const ScoreHistogram& a
   constexpr double depth = 2;
   constexpr double least_likely = 0.2;
   constexpr double fewest_sampled = 100;
-  const learned::ConfidenceCurve unshifted = curve(before, 0);
+  const predict::ConfidenceCurve unshifted = curve(before, 0);
   const std::vector<Top> tops = tops_of(before);
   const auto first_unlikely = std::ranges::find_if(tops, [&](const Top& top) {
     const auto [count, squares] = top.sums.missing;

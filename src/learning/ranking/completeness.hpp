@@ -32,10 +32,10 @@ class Completeness {
   bool is_known() const { return is_known_; }
 
   /// The chance of truth by score, for any basis. It is moved up the scores by `shift`.
-  learned::ConfidenceCurve curve(const ScoreHistogram& scores, double shift) const;
+  predict::ConfidenceCurve curve(const ScoreHistogram& scores, double shift) const;
   /// The curve's confidences beside the truths that the held-out assertions among the same scores
   /// imply, which shows how well it fits.
-  std::vector<learned::Quality::Bin> reliability(const ScoreHistogram& scores) const;
+  std::vector<predict::Quality::Bin> reliability(const ScoreHistogram& scores) const;
   /// How far a curve must move, where the scores of the same missing triples were `before` and are
   /// now `after`.
   double shift(const ScoreHistogram& before, const ScoreHistogram& after) const;

@@ -14,14 +14,14 @@ namespace blendspace::learning {
 struct Case {
   enum class Role : std::uint8_t {
     answer,
-    /// Another answer to the same question, which no source has.
-    rival,
-    /// A rival that is false for a reason: a sibling, or an opposite.
-    decoy,
+    /// A negative sample: another answer to the same question, which no source has.
+    negative,
+    /// One that is false for a reason: a sibling, or an opposite.
+    hard_negative,
     /// A false triple that is no answer to the question: a denial, or the wrong relation.
-    lesson
+    false_triple
   };
-  Case(Role its_role, Relation its_relation, float its_count, const learned::Evidence& evidence);
+  Case(Role its_role, Relation its_relation, float its_count, const predict::Evidence& evidence);
 
   float number(std::size_t position) const {
     return std::bit_cast<float>(std::uint32_t{numbers[position]} << 16);
@@ -29,10 +29,10 @@ struct Case {
 
   Role role;
   Relation relation;
-  /// How many triples it stands for, since most rivals are sampled. For the answer, how many it
-  /// would stand for as a rival, which a softmax must know to make up for the sampling.
+  /// How many triples it stands for, since most negatives are sampled. For the answer, how many it
+  /// would stand for as a negative, which a softmax must know to make up for the sampling.
   float count;
-  std::array<std::uint16_t, learned::evidence_size> numbers{};
+  std::array<std::uint16_t, predict::evidence_size> numbers{};
 };
 
 /// A held-out assertion asked from one end, or a held-out denial.
@@ -41,7 +41,7 @@ struct Example {
   std::uint64_t id;
   /// As `HeldOut::fold_of`. A denial is in none, and so fits every ranker.
   std::optional<int> fold;
-  /// All right answers to its question, whose examples share one set of rivals between them.
+  /// All right answers to its question, whose examples share one set of negatives between them.
   float answers;
   /// The answer comes first.
   std::vector<Case> cases;
@@ -50,12 +50,12 @@ struct Example {
   /// What a case counts for when odds are fitted.
   float odds_weight(const Case& each) const {
     if (each.role == Case::Role::answer) return 1;
-    return each.role == Case::Role::lesson ? each.count : each.count / answers;
+    return each.role == Case::Role::false_triple ? each.count : each.count / answers;
   }
 };
 
 /// Collective. This rank's share of the examples.
-std::vector<Example> make_examples(const Base& base, learned::Knowledge known,
+std::vector<Example> make_examples(const Base& base, const predict::Knowledge& known,
                                    const HeldOut& held_out, const Pause& pause);
 
 }  // namespace blendspace::learning

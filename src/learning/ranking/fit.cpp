@@ -7,7 +7,6 @@
 
 #include "core/log.hpp"
 #include "core/simd.hpp"
-#include "learning/mining/mining.hpp"
 #include "learning/ranking/loss.hpp"
 #include "model/schema.hpp"
 
@@ -15,7 +14,7 @@ namespace blendspace::learning {
 
 namespace {
 
-using learned::Ranker;
+using predict::Ranker;
 
 constexpr Index examples_per_step = 32;
 constexpr Index usual_epochs = 6;
@@ -23,22 +22,22 @@ constexpr Index fewest_ranker_steps = 600;
 constexpr float adam_rate = 2e-3F;
 /// The precision of a normal prior on the weights. It counts for less as examples grow.
 constexpr float weight_prior = 40;
-/// A sampled rival can stand for thousands, so one step's gradient is held to this length.
+/// A sampled negative can stand for thousands, so one step's gradient is held to this length.
 constexpr float longest_gradient = 4;
 /// Nearly all triples are false, so scores start low.
 constexpr float starting_score = -8;
 
 /// Takes as inputs the numbers that vary, with their ranges.
 Ranker with_inputs(parallel::Comm comm, const std::vector<Example>& examples,
-                   learned::Basis basis) {
-  std::vector<float> least(learned::evidence_size, std::numeric_limits<float>::max());
-  std::vector<float> most(learned::evidence_size, std::numeric_limits<float>::lowest());
-  std::vector<double> sums(learned::evidence_size, 0.0);
-  std::vector<double> squares(learned::evidence_size, 0.0);
+                   predict::Basis basis) {
+  std::vector<float> least(predict::evidence_size, std::numeric_limits<float>::max());
+  std::vector<float> most(predict::evidence_size, std::numeric_limits<float>::lowest());
+  std::vector<double> sums(predict::evidence_size, 0.0);
+  std::vector<double> squares(predict::evidence_size, 0.0);
   double count = 0;
   for (const Example& example : examples) {
     for (const Case& each : example.cases) {
-      for (std::size_t i = 0; i < learned::evidence_size; ++i) {
+      for (std::size_t i = 0; i < predict::evidence_size; ++i) {
         const float number = each.number(i);
         least[i] = std::min(least[i], number);
         most[i] = std::max(most[i], number);
@@ -54,9 +53,11 @@ Ranker with_inputs(parallel::Comm comm, const std::vector<Example>& examples,
   comm.reduce_in_place(squares);
   count = comm.sum(count);
   Ranker ranker;
-  for (std::uint32_t i = 0; i < learned::evidence_size; ++i) {
-    if (least[i] == most[i] || (basis == learned::Basis::graph && learned::needs_factors(i)))
-      continue;
+  std::vector<bool> serves;
+  for (const predict::EvidenceKind& kind : predict::evidence_kinds())
+    serves.insert(serves.end(), kind.width, kind.serves(true, basis));
+  for (std::uint32_t i = 0; i < predict::evidence_size; ++i) {
+    if (least[i] == most[i] || !serves[i]) continue;
     const double mean = sums[i] / count;
     // A number that is seldom other than 0 must not become huge where it is.
     constexpr double most_deviations = 8;
@@ -131,7 +132,7 @@ void complete_gradient(parallel::Comm comm, const Ranker& ranker, Index fitted,
 
 }  // namespace
 
-Ranker fit_ranker(const Base& base, const std::vector<Example>& examples, learned::Basis basis,
+Ranker fit_ranker(const Base& base, const std::vector<Example>& examples, predict::Basis basis,
                   std::optional<int> left_out, const Pause& pause) {
   const auto is_fitted = [&](const Example& example) {
     return !left_out || example.fold != left_out;
@@ -172,7 +173,8 @@ Ranker fit_ranker(const Base& base, const std::vector<Example>& examples, learne
 
 void save_ranker(parallel::ArraySink& sink, const std::string& group, const Ranker& ranker) {
   sink.write_once(group + model::schema::learned::ranker_inputs, ranker.inputs);
-  write_structs<float>(sink, group + model::schema::learned::ranker_scales, ranker.scales, true);
+  parallel::write_structs<float>(sink, group + model::schema::learned::ranker_scales, ranker.scales,
+                                 true);
   sink.write_once(group + model::schema::learned::ranker_weights, ranker.weights);
 }
 

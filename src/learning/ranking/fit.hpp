@@ -10,11 +10,11 @@ namespace blendspace::learning {
 
 /// Collective. Fits a ranker by Adam, to all examples but those of the fold `left_out`. Each rank
 /// adds the gradients of its own examples, and all end with the same weights.
-learned::Ranker fit_ranker(const Base& base, const std::vector<Example>& examples,
-                           learned::Basis basis, std::optional<int> left_out, const Pause& pause);
+predict::Ranker fit_ranker(const Base& base, const std::vector<Example>& examples,
+                           predict::Basis basis, std::optional<int> left_out, const Pause& pause);
 
 /// Collective.
 void save_ranker(parallel::ArraySink& sink, const std::string& group,
-                 const learned::Ranker& ranker);
+                 const predict::Ranker& ranker);
 
 }  // namespace blendspace::learning

@@ -23,7 +23,7 @@ double add_softmax(const Example& example, const float* scores, float* gradients
   const float peak = *std::max_element(scores, scores + cases.size());
   std::vector<double> parts(cases.size(), 0.0);
   for (std::size_t c = 0; c < cases.size(); ++c) {
-    if (cases[c].role != Case::Role::lesson)
+    if (cases[c].role != Case::Role::false_triple)
       parts[c] = cases[c].count * std::exp(static_cast<double>(scores[c] - peak));
   }
   const double total =
@@ -49,7 +49,7 @@ double add_odds(const Example& example, const float* scores, float* gradients) {
 
 }  // namespace
 
-std::span<const float> RankerLoss::score(const learned::Ranker& ranker,
+std::span<const float> RankerLoss::score(const predict::Ranker& ranker,
                                          std::span<const Example* const> examples) {
   batch_.clear();
   simd::dispatch([&](auto /*lanes*/) {
@@ -76,10 +76,10 @@ double RankerLoss::measure(std::span<const Example* const> examples) {
   return loss;
 }
 
-void RankerLoss::differentiate(const learned::Ranker& ranker, std::vector<float>& gradient) {
-  constexpr std::size_t first_width = learned::Ranker::first_width;
-  constexpr std::size_t second_width = learned::Ranker::second_width;
-  const learned::Ranker::Layout at = ranker.layout();
+void RankerLoss::differentiate(const predict::Ranker& ranker, std::vector<float>& gradient) {
+  constexpr std::size_t first_width = predict::Ranker::first_width;
+  constexpr std::size_t second_width = predict::Ranker::second_width;
+  const predict::Ranker::Layout at = ranker.layout();
   const std::size_t rows = by_score_.size();
   const simd::MatrixView inputs(batch_.inputs.data(), rows, ranker.inputs.size());
   gradient.assign(ranker.weights.size(), 0.0F);

@@ -8,21 +8,21 @@
 
 namespace blendspace::learning {
 
-/// The ranker's loss has two terms. A softmax over each question's answer and rivals puts the
+/// The ranker's loss has two terms. A softmax over each question's answer and negatives puts the
 /// answer first. A logistic term makes every score the logarithm of the odds that the triple is
 /// asserted, so that scores can be compared between questions. For one thread.
 class RankerLoss {
  public:
   /// Scores the examples' cases, in their order.
-  std::span<const float> score(const learned::Ranker& ranker,
+  std::span<const float> score(const predict::Ranker& ranker,
                                std::span<const Example* const> examples);
   /// The summed loss of the examples that were scored last.
   double measure(std::span<const Example* const> examples);
   /// Fills in the gradient of the loss that was measured last.
-  void differentiate(const learned::Ranker& ranker, std::vector<float>& gradient);
+  void differentiate(const predict::Ranker& ranker, std::vector<float>& gradient);
 
  private:
-  learned::Ranker::Batch batch_;
+  predict::Ranker::Batch batch_;
   /// The loss's gradients by the scores, and by the two layers.
   std::vector<float> by_score_;
   Buffer<float> by_second_;

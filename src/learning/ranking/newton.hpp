@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include <Eigen/LU>
+#include <Eigen/Cholesky>
 
 namespace blendspace::learning {
 
@@ -20,7 +20,7 @@ struct Expansion {
   /// Of a normal prior, at this distance from its mean.
   static Expansion of_prior(const Terms& distance, double precision) {
     return {precision * distance.squaredNorm() / 2, precision * distance,
-            precision * Square::Identity()};
+            precision * Square::Identity(distance.size(), distance.size())};
   }
   /// `derivatives` are those of the logit, and `truth` runs from 0 to 1.
   void add_outcome(double logit, const Terms& derivatives, double truth, double weight) {
@@ -32,27 +32,26 @@ struct Expansion {
 
   double loss;
   Terms gradient;
+  /// Only its lower triangle is read.
   Square curvature;
 };
 
-/// The best terms and their loss, by Newton's method with each step halved until it gains.
+/// The best terms and their loss, by Newton's method with each step halved until it gains. It stops
+/// when a step promises less than `negligible_gain`.
 template <class Terms, class Expand>
-std::pair<Terms, double> minimise(Terms terms, const Expand& expand) {
-  constexpr int most_evaluations = 400;
-  constexpr double settled = 1e-6;
+std::pair<Terms, double> minimise(Terms terms, const Expand& expand,
+                                  double negligible_gain = 1e-10) {
+  constexpr int most_trials = 400;
   auto here = expand(terms);
-  double length = 1;
-  for (int i = 0; i < most_evaluations; ++i) {
-    const Terms step = -length * here.curvature.inverse() * here.gradient;
-    if (step.norm() < settled) break;
-    const auto there = expand(Terms(terms + step));
-    if (!(there.loss < here.loss)) {
-      length /= 2;
-      continue;
+  Terms step = here.curvature.ldlt().solve(-here.gradient);
+  for (int trial = 0; trial < most_trials && -here.gradient.dot(step) > negligible_gain; ++trial) {
+    if (auto there = expand(Terms(terms + step)); there.loss < here.loss) {
+      terms += step;
+      here = std::move(there);
+      step = here.curvature.ldlt().solve(-here.gradient);
+    } else {
+      step /= 2;
     }
-    terms += step;
-    here = there;
-    length = std::min(1.0, 2 * length);
   }
   return {terms, here.loss};
 }

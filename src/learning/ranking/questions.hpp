@@ -7,14 +7,14 @@
 
 #include "learning/factors/schedule.hpp"
 #include "model/array.hpp"
-#include "predict/shortlist.hpp"
+#include "predict/knowledge.hpp"
 
 namespace blendspace::learning {
 
 /// A question that is asked while the held-out assertions are missing from the graph.
 struct Task {
   Concept named;
-  Step step;
+  Slot slot;
   /// A held-out one, or `no_concept`.
   Concept answer;
   /// The same on any number of ranks.
@@ -22,20 +22,20 @@ struct Task {
   /// How many it stands for.
   double count = 1;
 
-  bool has_answer() const { return answer != learned::no_concept; }
-  Triple triple() const { return learned::triple_of(named, step, answer); }
+  bool has_answer() const { return answer != no_concept; }
+  Triple triple() const { return triple_of(named, slot, answer); }
 };
 
 class HeldOutQuestions {
  public:
-  HeldOutQuestions(const Base& base, learned::Knowledge known, const HeldOut& held_out);
+  HeldOutQuestions(const Base& base, const predict::Knowledge& known, const HeldOut& held_out);
 
   /// Local. Each allows its task's answer, and what is neither asserted nor held out, on the same
   /// side of any bridge.
-  std::vector<learned::Question> posed(std::span<const Task> tasks) const;
+  std::vector<predict::Question> posed(std::span<const Task> tasks) const;
 
  private:
-  learned::Knowledge known_;
+  predict::Knowledge known_;
   const HeldOut& held_out_;
   model::Array<std::uint16_t> kinds_;
 };
@@ -43,12 +43,5 @@ class HeldOutQuestions {
 /// Collective. Every rank passes all tasks, and `work` gets this rank's in batches.
 void share_out(const Base& base, const std::string& activity, std::vector<Task> tasks,
                const Pause& pause, const std::function<void(std::span<const Task>)>& work);
-
-/// Collective. For structs of doubles alone.
-template <class Sums>
-void add_over_ranks(parallel::Comm comm, std::vector<Sums>& rows) {
-  comm.reduce_in_place(std::span(reinterpret_cast<double*>(rows.data()),
-                                 rows.size() * sizeof(Sums) / sizeof(double)));
-}
 
 }  // namespace blendspace::learning

@@ -3,7 +3,6 @@
 #include "core/strings.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,9 +10,8 @@
 namespace blendspace::query {
 namespace {
 
-/// The concepts that `find` gives for the runs of a phrase's words, each weighted by its length.
-template <class Find>
-std::vector<Scored> parts_of(std::string_view phrase, Find find) {
+/// The concepts that the runs of a phrase's words name, each with its number of words.
+std::vector<Scored> parts_of(const Lexicon& lexicon, std::string_view phrase) {
   constexpr std::size_t most_words = 8;
   static const std::vector<std::string> stopwords = text::default_stopwords("english");
   std::vector<Scored> found;
@@ -21,75 +19,55 @@ std::vector<Scored> parts_of(std::string_view phrase, Find find) {
   for (std::size_t first = 0; first < words.size() && words.size() <= most_words; ++first) {
     for (std::size_t last = first; last < words.size() && last - first + 1 < words.size(); ++last) {
       if (first == last && std::ranges::count(stopwords, words[first]) > 0) continue;
-      const Item part = find(std::string_view(words[first].begin(), words[last].end()));
+      const Item part =
+          lexicon.find_quickly(std::string_view(words[first].begin(), words[last].end()));
       if (part != no_item) found.push_back({part, static_cast<double>(last - first + 1)});
     }
   }
   return found;
 }
 
-/// The phrase and the concepts within it, with weights that add up to 1.
-std::vector<Scored> stand_ins(const Session& session, std::string_view phrase) {
-  const Item whole = session.lexicon.find(phrase);
-  std::vector<Scored> found;
-  if (!session.model.recipe.classic)
-    found = parts_of(phrase, [&](std::string_view part) { return session.lexicon.find(part); });
-  double total = 0;
-  for (const Scored& part : found) total += part.score;
-  // The more is known of the phrase itself, the less its words count.
-  const double known =
-      whole == no_item ? 0 : static_cast<double>(session.graph.edges(whole).size());
-  const double own = found.empty() ? 1 : known / (known + 4);
-  for (Scored& part : found) part.score *= (1 - own) / total;
-  if (whole != no_item) found.push_back({whole, own});
+std::vector<predict::StandIn> stand_ins_of(const Session& session, Phrase phrase,
+                                           Borrowing borrowing) {
+  std::vector<predict::StandIn> found;
+  float total = 0;
+  if (borrowing == Borrowing::always ||
+      (borrowing == Borrowing::where_lacking && phrase.whole == no_item)) {
+    for (const auto& [part, length] : parts_of(session.lexicon, phrase.text)) {
+      found.push_back({static_cast<Concept>(part), static_cast<float>(length)});
+      total += found.back().share;
+    }
+  }
+  if (phrase.whole == no_item) return found;
+  // The more is known of the phrase itself, the less its words count: as much as this many edges.
+  constexpr float words_as_edges = 4;
+  const auto whole = static_cast<Concept>(phrase.whole);
+  found.push_back({whole, found.empty() ? 1
+                                        : total * static_cast<float>(session.graph->degree(whole)) /
+                                              words_as_edges});
   return found;
 }
 
 }  // namespace
 
-learned::Wording wording_of(const Lexicon& lexicon, Phrase start, int relation, Phrase end) {
-  const auto stand_ins_of = [&](const Phrase& phrase) -> std::vector<learned::StandIn> {
-    if (phrase.whole != no_item) return {{static_cast<learned::Concept>(phrase.whole), 1}};
-    std::vector<learned::StandIn> found;
-    for (const auto& [part, weight] :
-         parts_of(phrase.text, [&](std::string_view words) { return lexicon.find_quickly(words); }))
-      found.push_back({static_cast<learned::Concept>(part), static_cast<float>(weight)});
-    return found;
-  };
+predict::Wording wording_of(const Session& session, Phrase start, int relation, Phrase end,
+                            std::optional<Borrowing> borrowing) {
   if (relation < 0) return {};
-  return {stand_ins_of(start), static_cast<learned::Relation>(relation), stand_ins_of(end),
+  const Borrowing how = borrowing.value_or(session.predictor.is_learned() ? Borrowing::where_lacking
+                                           : session.model.recipe.classic ? Borrowing::never
+                                                                          : Borrowing::always);
+  return {stand_ins_of(session, start, how), static_cast<Relation>(relation),
+          stand_ins_of(session, end, how),
           (start.whole == no_item ? 1 : 0) + (end.whole == no_item ? 1 : 0)};
 }
 
-double confidence_in(const Session& session, std::string_view start, int relation,
-                     std::string_view end, Basis basis) {
-  const Lexicon& lexicon = session.lexicon;
-  const learned::Predictor& predictor = session.learned.predictor();
-  return predictor.judgement().confidence(
-      predictor.assess(
-          wording_of(lexicon, {start, lexicon.find(start)}, relation, {end, lexicon.find(end)}),
-          basis),
-      basis);
-}
-
-float score_written(const Session& session, std::string_view start, int relation,
+double rate_written(const Session& session, std::string_view start, int relation,
                     std::string_view end, Basis basis) {
-  if (relation < 0) return no_score;
-  const std::vector<Scored> starts = stand_ins(session, start);
-  const std::vector<Scored> ends = stand_ins(session, end);
-  if (starts.empty() || ends.empty()) return no_score;
-  const auto score = [&](const Scored& a, const Scored& b) {
-    return session.predictor.score(a.item, model::feature_slot(relation, model::Side::end), b.item,
-                                   basis);
-  };
-  if (starts.size() == 1 && ends.size() == 1) return score(starts[0], ends[0]);
-  // A soft maximum: one reading that fits is enough.
-  constexpr double sharpness = 4;
-  double sum = 0;
-  for (const Scored& a : starts) {
-    for (const Scored& b : ends) sum += a.score * b.score * std::exp(sharpness * score(a, b));
-  }
-  return static_cast<float>(std::log(sum) / sharpness);
+  const Lexicon& lexicon = session.lexicon;
+  const predict::Verdict verdict = session.predictor->assess(
+      wording_of(session, {start, lexicon.find(start)}, relation, {end, lexicon.find(end)}), basis);
+  return session.predictor.is_learned() ? session.predictor->rankers.confidence(verdict, basis)
+                                        : verdict.score;
 }
 
 }  // namespace blendspace::query

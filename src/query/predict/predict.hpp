@@ -15,20 +15,21 @@ namespace blendspace::query {
 using Pattern = std::array<std::string, 3>;
 
 /// An assertion or a cell that has been scored.
-struct Candidate {
+struct Predicted {
   Item start;
   /// -1 for a cell of a plain matrix.
   int relation;
   Item end;
   double score;
-  /// The weight that the sources give it: negative for a denial, and 0 if it is new.
-  double known_weight = 0;
+  model::Finding finding = model::Finding::unknown;
+  /// The side that the question left open, if it left one.
+  std::optional<model::Side> open = {};
   /// Of a learned model.
   std::optional<double> confidence = {};
 
-  learned::Triple triple() const {
-    return {static_cast<learned::Concept>(start), static_cast<learned::Relation>(relation),
-            static_cast<learned::Concept>(end)};
+  Triple triple() const {
+    return {static_cast<Concept>(start), static_cast<Relation>(relation),
+            static_cast<Concept>(end)};
   }
 };
 
@@ -40,22 +41,12 @@ struct PredictOptions {
   Basis basis = Basis::all;
 };
 
-std::vector<Candidate> predict(Session& session, const Pattern& pattern,
+std::vector<Predicted> predict(Session& session, const Pattern& pattern,
                                const PredictOptions& options);
 
 /// The concepts that fit a weighted set of features: U Σ Vᵀ f.
 std::vector<Scored> fitting_concepts(Session& session,
                                      std::span<const std::pair<Pattern, double>> features,
                                      const PredictOptions& options);
-
-/// A known assertion that speaks for a prediction, with a weight among the others.
-struct Support {
-  Candidate assertion;
-  std::vector<std::string> sources;
-};
-
-/// For a model that has not learned: the same assertion about similar concepts, and the best path
-/// of assertions between its ends.
-std::vector<Support> explain(Session& session, const Candidate& prediction);
 
 }  // namespace blendspace::query

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/strings.hpp"
 
@@ -11,24 +12,24 @@ namespace blendspace::query {
 
 namespace {
 
-std::string relation_name(const model::Model& model, learned::Relation relation) {
+std::string relation_name(const model::Model& model, Relation relation) {
   constexpr std::array derived_names{"(has the word)", "(ends in the word)", "(is a form of)",
                                      "(is bridged to)"};
-  const learned::RelationCodes codes{static_cast<learned::Relation>(model.relations.size())};
+  const RelationCodes codes = graph::codes_of(model);
   if (codes.is_denial(relation)) return "not " + model.relations[codes.denied_by(relation)];
   return relation < codes.stated ? model.relations[relation]
                                  : derived_names.at(relation - codes.stated);
 }
 
-LearnedRule worded(const model::Model& model, const learned::Rule& rule) {
+LearnedRule worded(const model::Model& model, const predict::Rule& rule) {
   bool has_constants = false;
-  const auto term = [&](learned::Concept concept_id) {
-    const int variable = learned::Rule::variable_number(concept_id);
+  const auto term = [&](Concept concept_id) {
+    const int variable = predict::Rule::variable_number(concept_id);
     has_constants |= variable < 0;
     return variable < 0 ? "'" + model.label(concept_id) + "'"
                         : std::string(1, static_cast<char>('A' + variable));
   };
-  const auto clause = [&](const learned::Triple& triple) {
+  const auto clause = [&](const Triple& triple) {
     return fmt::format("{} {} {}", term(triple.start), relation_name(model, triple.relation),
                        term(triple.end));
   };
@@ -41,45 +42,45 @@ LearnedRule worded(const model::Model& model, const learned::Rule& rule) {
           rule.is_sampled};
 }
 
-Ground ground_of(const Session& session, const learned::Triple& triple) {
+Ground ground_of(const Session& session, const Triple& triple) {
   const model::Model& model = session.model;
-  const learned::RelationCodes codes{static_cast<learned::Relation>(model.relations.size())};
+  const RelationCodes codes = graph::codes_of(model);
   Ground ground{model.label(triple.start), relation_name(model, triple.relation),
                 model.label(triple.end), triple.relation < codes.stated};
-  const learned::Relation stated =
-      codes.is_denial(triple.relation) ? codes.denied_by(triple.relation) : triple.relation;
-  if (stated < codes.stated)
-    ground.sources = session.graph.sources_of(
-        triple.start, model::feature_slot(stated, model::Side::end), triple.end);
+  if (codes.is_derived(triple.relation)) return ground;
+  const bool denies = codes.is_denial(triple.relation);
+  graph::Parties parties = session.statements.parties(
+      {triple.start, denies ? codes.denied_by(triple.relation) : triple.relation, triple.end});
+  ground.sources = std::move(denies ? parties.denying : parties.asserting);
   return ground;
 }
 
 }  // namespace
 
-std::vector<Reason> reasons_for(const Session& session, const Candidate& prediction, Basis basis) {
+std::vector<Reason> reasons_for(const Session& session, const Predicted& prediction, Basis basis) {
   std::vector<Reason> reasons;
-  for (const learned::Part& part : learned::explain(
-           session.learned.predictor(), prediction.triple(), session.learned.usable(basis))) {
+  if (prediction.relation < 0) return reasons;
+  double rest = prediction.score;
+  for (const predict::ScorePart& part : session.predictor->explain(
+           prediction.triple(), session.predictor.usable(basis), prediction.open)) {
     Reason& reason = reasons.emplace_back(Reason{std::string(part.kind), part.contribution});
     if (part.rule) reason.rule = worded(session.model, *part.rule);
-    for (const learned::Triple& assertion : part.assertions)
+    for (const Triple& assertion : part.assertions)
       reason.grounds.push_back(ground_of(session, assertion));
-    // A light denial is not in the learned graph.
-    if (reason.kind == "denial" && reason.grounds.empty() && session.model.has_cells) {
-      learned::Triple denial = prediction.triple();
-      denial.relation =
-          session.learned.predictor().knowledge().graph.codes.denial_of(denial.relation);
-      reason.grounds.push_back(ground_of(session, denial));
-    }
+    rest -= part.contribution;
   }
+  // What is left was borrowed from the concepts within a phrase.
+  constexpr double rounding = 1e-4;
+  if (!prediction.open && !session.predictor.is_learned() && std::abs(rest) > rounding)
+    reasons.push_back({"words", rest});
   return reasons;
 }
 
 std::vector<LearnedRule> best_rules(const Session& session, Index count) {
-  const learned::Predictor& predictor = session.learned.predictor();
+  const predict::Predictor& predictor = session.predictor.learned();
   session.model.require_cells("--rules");
   std::vector<LearnedRule> rules;
-  for (const learned::Rule& rule : learned::best_rules(predictor.knowledge(), count))
+  for (const predict::Rule& rule : predict::best_rules(predictor.known, count))
     rules.push_back(worded(session.model, rule));
   return rules;
 }

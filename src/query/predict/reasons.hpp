@@ -5,15 +5,12 @@
 #include <vector>
 
 #include "blendspace/questions.hpp"
-#include "predict/explanation.hpp"
 #include "query/predict/predict.hpp"
 
 namespace blendspace::query {
 
-/// A learned model's evidence and rules, in words.
-
-/// The contributions add up to the prediction's score.
-std::vector<Reason> reasons_for(const Session& session, const Candidate& prediction, Basis basis);
+/// The evidence in words. The contributions add up to the prediction's score.
+std::vector<Reason> reasons_for(const Session& session, const Predicted& prediction, Basis basis);
 
 /// The `count` most confident path rules, and as many with constants.
 std::vector<LearnedRule> best_rules(const Session& session, Index count);

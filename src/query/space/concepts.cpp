@@ -48,9 +48,10 @@ bool lie_beside(const model::Model& model, std::span<const Scored> parts, Item c
   return is_beside(candidate) && std::ranges::all_of(parts, is_beside, &Scored::item);
 }
 
-double strength_of(std::span<const Edge> edges) {
+/// Derived links have no weight.
+double weight_at(const graph::Graph& graph, Item item) {
   double sum = 0;
-  for (const Edge& edge : edges) sum += std::abs(edge.weight);
+  graph.for_each_edge(item, [&](const graph::Edge& edge) { sum += std::abs(edge.weight); });
   return sum;
 }
 
@@ -66,16 +67,17 @@ std::vector<Scored> most_active(const std::map<Item, double>& activation) {
 
 /// exp(t W) x by its series. It grows with W's eigenvalues, the negative ones too, and a denial
 /// passes on negative activation.
-std::map<Item, double> spread(const Graph& graph, std::vector<Scored> active) {
+std::map<Item, double> spread(const graph::Graph& graph, std::vector<Scored> active) {
   constexpr double time = 2;
   constexpr int steps = 3;
   std::map<Item, double> total;
   for (int step = 1; step <= steps; ++step) {
     std::map<Item, double> next;
     for (const auto& [item, value] : active) {
-      const std::span<const Edge> edges = graph.edges(item);
-      const double share = value * time / step / (strength_of(edges) + model::damping);
-      for (const Edge& edge : edges) next[edge.other] += share * edge.weight;
+      const double share = value * time / step / (weight_at(graph, item) + model::damping);
+      graph.for_each_edge(item, [&](const graph::Edge& edge) {
+        if (edge.weight != 0) next[edge.end] += share * edge.weight;
+      });
     }
     for (const auto& [item, value] : next) total[item] += value;
     active = most_active(next);
@@ -85,7 +87,7 @@ std::map<Item, double> spread(const Graph& graph, std::vector<Scored> active) {
 
 /// Averages each sense's cosine with how much of its activation meets the context's, as a share of
 /// the best sense's. A few axes blur senses, which have a handful of assertions each.
-void add_graph_closeness(const Graph& graph, const std::vector<Scored>& context,
+void add_graph_closeness(const graph::Graph& graph, const std::vector<Scored>& context,
                          std::vector<Scored>& senses) {
   const std::map<Item, double> reached = spread(graph, context);
   std::vector<double> meetings;
@@ -100,6 +102,27 @@ void add_graph_closeness(const Graph& graph, const std::vector<Scored>& context,
   const double most = meetings.empty() ? 0 : std::ranges::max(meetings);
   for (std::size_t s = 0; s < senses.size() && most > 0; ++s)
     senses[s].score = (senses[s].score + meetings[s] / most) / 2;
+}
+
+/// The slot of the heaviest assertion that leads from one item to the other, or `no_slot`.
+Slot heaviest_link(const graph::Graph& graph, Item from, Item to) {
+  graph::Edge heaviest{no_slot};
+  graph.for_each_edge(from, [&](const graph::Edge& edge) {
+    if (edge.end == to && edge.weight > heaviest.weight) heaviest = edge;
+  });
+  return heaviest.slot;
+}
+
+/// Averages each score with the item's place between the worst and the best of a shortlist.
+void add_predictions(const Session& session, const predict::Question& question, const Table& table,
+                     Vector& scores) {
+  const std::vector<Scored> list = session.predictor->answer({question}, Basis::all).front();
+  for (const auto& [item, score] : list) {
+    if (const Index c = table.place_of(item); c >= 0 && score > list.back().score)
+      scores[c] += static_cast<float>((score - list.back().score) /
+                                      (list.front().score - list.back().score));
+  }
+  for (float& score : scores) score /= 2;
 }
 
 }  // namespace
@@ -173,7 +196,7 @@ std::vector<Scored> fitting_senses(Session& session, const NeighbourQuery& quest
   const auto is_row = [&](const Scored& each) { return session.model.is_row(each.item); };
   if (is_best(session, question.ranking) && session.model.has_cells &&
       std::ranges::all_of(parts, is_row) && std::ranges::all_of(scored, is_row))
-    add_graph_closeness(session.graph, parts, scored);
+    add_graph_closeness(*session.graph, parts, scored);
   Best best(question.top);
   for (const auto& [sense, score] : scored) best.offer(sense, score);
   return best.take();
@@ -187,7 +210,7 @@ std::vector<Scored> related(Session& session, const NeighbourQuery& question) {
       (question.source.empty() || !session.model.description.sources[source].apart) &&
       std::ranges::all_of(parts, [&](const Scored& part) {
         return session.model.kind(part.item) == Kind::concept_label &&
-               strength_of(session.graph.edges(part.item)) > 0;
+               weight_at(*session.graph, part.item) > 0;
       });
   if (!in_graph) {
     // Without assertions the associations are A Aᵀ, whose eigenvalues are the squares of Σ.
@@ -201,15 +224,15 @@ std::vector<Scored> related(Session& session, const NeighbourQuery& question) {
       search.direction[l] *= static_cast<float>(std::exp(std::pow(values[l] / values[0], 2)));
     return nearest(session.space, search);
   }
-  std::map<Item, double> activation = spread(session.graph, parts);
+  std::map<Item, double> activation = spread(*session.graph, parts);
   for (const Scored& part : parts) activation.erase(part.item);
   Best best(question.top);
   for (const auto& [item, value] : most_active(activation)) {
     if (!question.source.empty() && session.model.blocks[source].row_scales[item] == 0) continue;
     // The symmetric form of the walk, so that hubs do not collect everything.
     constexpr double hub_damping = 20;
-    best.offer(item, value * std::sqrt(hub_damping /
-                                       (strength_of(session.graph.edges(item)) + hub_damping)));
+    best.offer(item,
+               value * std::sqrt(hub_damping / (weight_at(*session.graph, item) + hub_damping)));
   }
   return best.take();
 }
@@ -221,21 +244,17 @@ std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& 
   for (int i = 0; i < 3; ++i)
     add_scaled(i == 0 ? -1 : 1, unit(session.space.require_vector(items[i])), direction);
   const bool crosses = session.model.own_source(items[0]) != session.model.own_source(items[1]);
-  const Table& table = session.space.require_table(
-      Kind::concept_label, result_source(session, source, items[crosses ? 1 : 2]));
+  const int answers_source = result_source(session, source, items[crosses ? 1 : 2]);
+  const Table& table = session.space.require_table(Kind::concept_label, answers_source);
   Vector scores = table.products(unit(direction));
   const bool ranks_best = is_best(session, ranking);
 
   // Where an assertion links A to B, the same relation from C says more than the offset does.
-  const Edge* link = nullptr;
-  for (const Edge& edge : session.graph.edges(items[0])) {
-    if (edge.other == items[1] && edge.weight > (link != nullptr ? link->weight : 0)) link = &edge;
-  }
-  if (link != nullptr && !session.model.recipe.classic && !session.model.has_topics()) {
-    const Vector predicted = session.predictor.scores(items[2], link->slot, table);
-    const double largest = std::max(1e-9F, std::ranges::max(predicted));
-    for (std::size_t c = 0; c < scores.size(); ++c)
-      scores[c] = static_cast<float>(scores[c] + std::max(-1.0, predicted[c] / largest)) / 2;
+  const Slot link = heaviest_link(*session.graph, items[0], items[1]);
+  if (link != no_slot && !session.model.recipe.classic && !session.model.has_topics() &&
+      session.predictor->known.factors.knows(items[2])) {
+    add_predictions(session, session.predictor.question(items[2], link, answers_source, top), table,
+                    scores);
   } else if (const std::array<Scored, 2> anchors{{{items[1], 1}, {items[2], 1}}};
              ranks_best && lie_beside(session.model, anchors, table.items().front())) {
     // The answer should lie beside C, and be of B's sort.

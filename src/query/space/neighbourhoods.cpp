@@ -20,7 +20,7 @@ constexpr float least_known = 0.25F;
 
 }  // namespace
 
-Neighbourhoods::Neighbourhoods(const model::Model& opened, const Graph& graph)
+Neighbourhoods::Neighbourhoods(const model::Model& opened, const graph::OpenGraph& graph)
     : model_(opened),
       graph_(graph),
       is_slim_(opened.file.has(model::schema::neighbours)),
@@ -82,9 +82,7 @@ std::vector<Item> Neighbourhoods::opposites(Item item) const {
       found.insert(slim_opposites_.row(i)[1]);
   }
   for (const model::Slot slot : opposing_slots_) {
-    for (const Edge& edge : graph_.edges(item, slot)) {
-      if (edge.weight > 0) found.insert(edge.other);
-    }
+    for (const Concept opposite : graph_->run(item, slot).ends) found.insert(opposite);
   }
   return {found.begin(), found.end()};
 }

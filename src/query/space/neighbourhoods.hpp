@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/best.hpp"
+#include "graph/statements.hpp"
 #include "model/model.hpp"
-#include "query/graph.hpp"
 #include "query/vector.hpp"
 
 namespace blendspace::query {
@@ -17,7 +17,7 @@ namespace blendspace::query {
 /// look alike. This compares them exactly.
 class Neighbourhoods {
  public:
-  Neighbourhoods(const model::Model& opened, const Graph& graph);
+  Neighbourhoods(const model::Model& opened, const graph::OpenGraph& graph);
 
   /// False for a model without neighbour columns, such as a classic one.
   bool exist() const { return is_slim_ || !blocks_.empty(); }
@@ -43,7 +43,7 @@ class Neighbourhoods {
   double norm_of(Item item) const;
 
   const model::Model& model_;
-  const Graph& graph_;
+  const graph::OpenGraph& graph_;
   bool is_slim_;
   /// The slots of the relations that join opposites.
   std::vector<model::Slot> opposing_slots_;

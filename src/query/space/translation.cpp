@@ -39,8 +39,8 @@ std::vector<Scored> linked_neighbours(const model::Model& model, Item item) {
   return gains;
 }
 
-std::vector<Scored> translation_gains(const model::Model& model, const Links& links, Item item,
-                                      int to_source) {
+std::vector<Scored> translation_gains(const model::Model& model, const graph::Links& links,
+                                      Item item, int to_source) {
   // Two cosines differ by 2 at most, and mostly by less than 1.
   constexpr double lead = 2;
   constexpr double setback = 1;
@@ -49,15 +49,15 @@ std::vector<Scored> translation_gains(const model::Model& model, const Links& li
   for (const auto& [across, gain] : linked_neighbours(model, item))
     largest = std::max(largest, gains[across] = gain);
   const int own_source = model.own_source(item);
-  const auto is_between = [&](const Links::Link& link) {
+  const auto is_between = [&](const graph::Links::Link& link) {
     return model.own_source(link.from) == own_source && model.own_source(link.to) == to_source;
   };
-  for (const Links::Link& link :
+  for (const graph::Links::Link& link :
        links.are_one_to_one(own_source, to_source) ? links.all() : links.of(item)) {
     if (is_between(link) && link.from != item) gains[link.to] = -setback;
   }
-  for (const Links::Link& pair : links.non_matches_of(item)) gains[pair.to] = -lead;
-  for (const Links::Link& link : links.of(item)) gains[link.to] = largest + lead;
+  for (const graph::Links::Link& pair : links.non_matches_of(item)) gains[pair.to] = -lead;
+  for (const graph::Links::Link& link : links.of(item)) gains[link.to] = largest + lead;
   std::vector<Scored> listed;
   listed.reserve(gains.size());
   for (const auto& [across, gain] : gains) listed.push_back({across, gain});

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "graph/links.hpp"
 #include "model/model.hpp"
-#include "query/links.hpp"
 #include "query/vector.hpp"
 
 namespace blendspace::query {
@@ -15,7 +15,7 @@ std::vector<Scored> linked_neighbours(const model::Model& model, Item item);
 
 /// Those gains, changed so that translations come before their neighbours. What the bridge links to
 /// `item` comes first. Where links are one to one, what it links to another concept comes last.
-std::vector<Scored> translation_gains(const model::Model& model, const Links& links, Item item,
-                                      int to_source);
+std::vector<Scored> translation_gains(const model::Model& model, const graph::Links& links,
+                                      Item item, int to_source);
 
 }  // namespace blendspace::query

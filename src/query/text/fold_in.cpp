@@ -233,7 +233,7 @@ Placement Placer::place(const NewItem& item) const {
     const int number = lexicon_.find_relation(relation);
     const bool usable = named != no_item && model_.is_row(named);
     const Item feature =
-        usable && number >= 0 ? graph_.feature(named, model::feature_slot(number, open)) : no_item;
+        usable && number >= 0 ? features_.find(named, model::feature_slot(number, open)) : no_item;
     const Item near =
         usable ? model_.find_column(model_.label(named), model::slot_of(model::Kind::neighbour))
                : no_item;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "blendspace/questions.hpp"
-#include "query/graph.hpp"
+#include "graph/features.hpp"
 #include "query/space/space.hpp"
 #include "query/text/corpus.hpp"
 
@@ -30,8 +30,13 @@ struct Placement {
 
 class Placer {
  public:
-  Placer(const Lexicon& lexicon, const Graph& graph, const Corpus& corpus, const Space& space)
-      : lexicon_(lexicon), graph_(graph), corpus_(corpus), space_(space), model_(space.model) {}
+  Placer(const Lexicon& lexicon, const graph::Features& features, const Corpus& corpus,
+         const Space& space)
+      : lexicon_(lexicon),
+        features_(features),
+        corpus_(corpus),
+        space_(space),
+        model_(space.model) {}
 
   Bag bag_of(const NewItem& document) const;
   Placement place(const NewItem& item) const;
@@ -55,7 +60,7 @@ class Placer {
   const Centre& centre(bool of_rows) const;
 
   const Lexicon& lexicon_;
-  const Graph& graph_;
+  const graph::Features& features_;
   const Corpus& corpus_;
   const Space& space_;
   const model::Model& model_;

@@ -1,13 +1,12 @@
-#include "query/links.hpp"
+#include "graph/links.hpp"
 
 #include <algorithm>
 #include <map>
-#include <optional>
 
 #include "core/sorted.hpp"
-#include "query/older_links.hpp"
+#include "model/older/links.hpp"
 
-namespace blendspace::query {
+namespace blendspace::graph {
 
 Links::Pairs Links::share(int index, int count) const {
   Pairs pairs;
@@ -18,27 +17,23 @@ Links::Pairs Links::share(int index, int count) const {
       with_weight.emplace(model_.recipe.source_index(bridge.from),
                           model_.recipe.source_index(bridge.to));
   }
-  std::optional<OlderLinks> older;
+  const model::older::ListedLinks listed(model_);
   const auto add = [&](const char* group, bool are_links) {
     const model::schema::Pairs paths(group);
     const model::Strings firsts(model_.file, paths.keys);
     const model::Strings seconds(model_.file, paths.labels);
     for (Index i = firsts.size() * index / count; i < firsts.size() * (index + 1) / count; ++i) {
-      const Item first = lexicon_.exact(firsts[i]);
-      const Item second = lexicon_.exact(seconds[i]);
-      if (first == no_item || second == no_item ||
+      const Item first = model_.find_concept(firsts[i]);
+      const Item second = model_.find_concept(seconds[i]);
+      if (first == model::no_item || second == model::no_item ||
           !with_weight.contains({model_.own_source(first), model_.own_source(second)}))
         continue;
-      const bool is_link = are_links && (!older || older->was_match(first, second));
+      const bool is_link = are_links && listed.is_match(first, second);
       std::vector<Link>& list = is_link ? pairs.links : pairs.non_matches;
       list.insert(list.end(), {{first, second}, {second, first}});
     }
   };
-  if (model_.file.has(model::schema::non_matches)) {
-    add(model::schema::non_matches, false);
-  } else {
-    older.emplace(model_);
-  }
+  if (model_.file.has(model::schema::non_matches)) add(model::schema::non_matches, false);
   add(model::schema::links, true);
   for (std::vector<Link>* list : {&pairs.links, &pairs.non_matches}) {
     std::ranges::sort(*list);
@@ -64,7 +59,7 @@ bool Links::are_one_to_one(int source, int other) const {
   const auto find_many_to_many = [&] {
     struct Tally {
       double links = 0;
-      double with_rivals = 0;
+      double ambiguous = 0;
     };
     std::map<std::pair<int, int>, Tally> tallies;
     for (const Link& link : all()) {
@@ -73,11 +68,11 @@ bool Links::are_one_to_one(int source, int other) const {
       ++tally.links;
       if (std::ranges::count(of(link.from), far_source,
                              [&](const Link& each) { return model_.own_source(each.to); }) > 1)
-        ++tally.with_rivals;
+        ++tally.ambiguous;
     }
     std::set<std::pair<int, int>> pairs;
     for (const auto& [sources, tally] : tallies) {
-      if (tally.with_rivals > tolerated_share * tally.links)
+      if (tally.ambiguous > tolerated_share * tally.links)
         pairs.insert(std::minmax(sources.first, sources.second));
     }
     return pairs;
@@ -85,4 +80,4 @@ bool Links::are_one_to_one(int source, int other) const {
   return !many_to_many_.get(find_many_to_many).contains(std::minmax(source, other));
 }
 
-}  // namespace blendspace::query
+}  // namespace blendspace::graph

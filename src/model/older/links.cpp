@@ -1,20 +1,21 @@
-#include "query/older_links.hpp"
+#include "model/older/links.hpp"
 
 #include <algorithm>
 #include <map>
 
-namespace blendspace::query {
+#include "core/error.hpp"
+
+namespace blendspace::model::older {
 namespace {
 
-using model::Item;
-using Cells = std::map<Item, double>;
+using ColumnCells = std::map<Item, double>;
 
 /// The raw cells, by row, that the blocks of one role have in a concept's column of this kind.
-Cells cells_of(const model::Model& model, Item named, model::Kind kind, model::BlockRole role) {
-  Cells cells;
-  const Item column = model.find_column(model.label(named), model::slot_of(kind));
-  if (column == model::no_item) return cells;
-  for (const model::StoredBlock& block : model.blocks) {
+ColumnCells cells_of(const Model& model, Item named, Kind kind, BlockRole role) {
+  ColumnCells cells;
+  const Item column = model.find_column(model.label(named), slot_of(kind));
+  if (column == no_item) return cells;
+  for (const StoredBlock& block : model.blocks) {
     const Index place = block.summary.role == role ? block.place_of(model.column_of(column)) : -1;
     if (place < 0) continue;
     for (Index i = block.starts[place], end = block.starts[place + 1]; i < end; ++i)
@@ -24,10 +25,10 @@ Cells cells_of(const model::Model& model, Item named, model::Kind kind, model::B
 }
 
 /// A link copies one concept's neighbour column, which lists the concept itself, to the other.
-bool carried_neighbours(const model::Model& model, Item from, Item to) {
-  const Cells own = cells_of(model, from, model::Kind::neighbour, model::BlockRole::neighbours);
+bool carried_neighbours(const Model& model, Item from, Item to) {
+  const ColumnCells own = cells_of(model, from, Kind::neighbour, BlockRole::neighbours);
   if (own.empty()) return true;
-  Cells carried = cells_of(model, to, model::Kind::neighbour, model::BlockRole::bridge);
+  ColumnCells carried = cells_of(model, to, Kind::neighbour, BlockRole::bridge);
   const bool may_have_cancelled =
       std::ranges::any_of(carried, [](const auto& cell) { return cell.second < 0; });
   return carried[from] > 0 &&
@@ -37,28 +38,34 @@ bool carried_neighbours(const model::Model& model, Item from, Item to) {
 
 }  // namespace
 
-OlderLinks::OlderLinks(const model::Model& model) : model_(model) {
-  if (!model.has_cells || model.recipe.bridge_layout != recipe::BridgeLayout::normal) return;
+void fail_without_links(const File& file) {
+  fail("{} has format 1, which did not keep a bridge's links; run `blendspace build` again",
+       file.path());
+}
+
+ListedLinks::ListedLinks(const Model& model)
+    : model_(model),
+      may_have_non_matches_(model.has_cells && !model.file.has(schema::non_matches)) {
+  if (!may_have_non_matches_ || model.recipe.bridge_layout != recipe::BridgeLayout::normal) return;
   in_source_.resize(model.description.rows);
   in_bridge_.resize(model.description.rows);
-  for (const model::StoredBlock& block : model.blocks) {
-    std::vector<bool>& marks =
-        block.summary.role == model::BlockRole::bridge ? in_bridge_ : in_source_;
+  for (const StoredBlock& block : model.blocks) {
+    std::vector<bool>& marks = block.summary.role == BlockRole::bridge ? in_bridge_ : in_source_;
     for (Index i = 0; i < block.rows.size(); ++i) {
       if (block.values[i] > 0) marks[block.rows[i]] = true;
     }
   }
 }
 
-bool OlderLinks::was_match(Item from, Item to) const {
-  if (!model_.has_cells) return true;
+bool ListedLinks::is_match(Item from, Item to) const {
+  if (!may_have_non_matches_) return true;
   if (model_.recipe.bridge_layout == recipe::BridgeLayout::normal)
     return in_bridge_[from] || !in_source_[to];
   if (model_.recipe.bridge_layout == recipe::BridgeLayout::shared)
     return carried_neighbours(model_, from, to) && carried_neighbours(model_, to, from);
   // The transposed layout has the links themselves as cells.
   const auto [row, column] = std::minmax(from, to);
-  return cells_of(model_, column, model::Kind::concept_label, model::BlockRole::bridge)[row] > 0;
+  return cells_of(model_, column, Kind::concept_label, BlockRole::bridge)[row] > 0;
 }
 
-}  // namespace blendspace::query
+}  // namespace blendspace::model::older

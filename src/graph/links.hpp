@@ -5,19 +5,20 @@
 #include <utility>
 #include <vector>
 
-#include "query/lexicon.hpp"
+#include "model/model.hpp"
 
-namespace blendspace::query {
+namespace blendspace::graph {
 
 /// The links of a model's bridges, by their concepts, and their *non-matches*: the pairs that they
 /// say are not the same. A bridge of weight 0 has neither. They are looked up when they are first
 /// needed.
 class Links {
  public:
-  Links(const model::Model& opened, const Lexicon& lexicon)
-      : model_(opened), lexicon_(lexicon), exist_(opened.file.has(model::schema::links)) {}
+  using Item = model::Item;
+  explicit Links(const model::Model& opened)
+      : model_(opened), exist_(opened.file.has(model::schema::links)) {}
 
-  /// False without a bridge, and for a model of format 1, which did not keep its links.
+  /// Whether the model has any stored.
   bool exist() const { return exist_; }
 
   struct Link {
@@ -48,10 +49,9 @@ class Links {
   }
 
   const model::Model& model_;
-  const Lexicon& lexicon_;
   bool exist_;
   Lazy<Pairs> pairs_;
   Lazy<std::set<std::pair<int, int>>> many_to_many_;
 };
 
-}  // namespace blendspace::query
+}  // namespace blendspace::graph

@@ -1,0 +1,104 @@
+#include "predict/reason.hpp"
+
+#include <algorithm>
+
+namespace blendspace::predict {
+
+Rule Rule::of_path(const Rules& rules, Relation relation, const Body& body,
+                   const PathRecord& record) {
+  const std::size_t length = length_of(body);
+  Rule rule{{variable(0), relation, variable(length)}};
+  // Both trials met the same pairs, but each only where its own end has the relation at all. The
+  // one that met more is the nearer to all of them.
+  for (const Slot slot : {forwards(relation), backwards(relation)}) {
+    const PathRecord::Trial& trial = record.from[is_forwards(slot) ? 0 : 1];
+    const double scale = trial.reached > 0 ? rules.holders_per_trial(slot) : 0;
+    if (scale * trial.reached <= rule.reached) continue;
+    rule.reached = scale * trial.reached;
+    rule.right = scale * trial.right;
+    rule.confidence = trial.right / (static_cast<double>(trial.reached) + assumed_failures);
+    rule.is_sampled = scale > 1;
+  }
+  for (std::size_t i = 0; i < length; ++i)
+    rule.body.push_back(triple_of(variable(i), body[i], variable(i + 1)));
+  return rule;
+}
+
+Rule Rule::of_constant(Concept owner, const graph::Run& run, const ConstantRule& rule) {
+  return {triple_of(owner, run.slot, variable(0)),
+          {triple_of(variable(0), rule.slot, rule.constant)},
+          static_cast<double>(rule.reached),
+          static_cast<double>(rule.right),
+          rule.right / (static_cast<double>(rule.reached) + assumed_failures),
+          run.ends.size() > most_ends_tried};
+}
+
+std::vector<Rule> best_rules(const Knowledge& known, Index count) {
+  std::vector<Rule> paths;
+  std::vector<Rule> constants;
+  const auto trim = [&](std::vector<Rule>& rules) {
+    std::ranges::stable_sort(rules, std::greater(), &Rule::confidence);
+    rules.resize(std::min(std::ssize(rules), count));
+  };
+  for (Relation relation = 0; relation < known.graph.codes.stated; ++relation) {
+    const auto [bodies, records] = known.rules.paths(forwards(relation));
+    for (std::size_t i = 0; i < bodies.size(); ++i)
+      paths.push_back(Rule::of_path(known.rules, relation, bodies[i], records[i]));
+    trim(paths);
+  }
+  double floor = 0;
+  for (Concept owner = 0; owner < known.graph.concepts(); ++owner) {
+    known.graph.for_each_run(owner, [&](const graph::Run& run) {
+      for (const ConstantRule& rule : known.rules.constants(run)) {
+        if (rule.confidence() >= floor) constants.push_back(Rule::of_constant(owner, run, rule));
+      }
+    });
+    if (std::ssize(constants) / 2 < count) continue;
+    trim(constants);
+    floor = constants.back().confidence;
+  }
+  trim(constants);
+  paths.insert(paths.end(), constants.begin(), constants.end());
+  std::ranges::stable_sort(paths, std::greater(), &Rule::confidence);
+  return paths;
+}
+
+std::vector<Triple> StrongestCases::take() {
+  constexpr std::size_t most_cases = 3;
+  std::ranges::sort(offered_);
+  std::vector<Triple> kept;
+  for (const auto& [merit, assertion] : offered_) {
+    if (kept.size() < most_cases && std::ranges::count(kept, assertion) == 0)
+      kept.push_back(assertion);
+  }
+  return kept;
+}
+
+std::vector<Triple> nearest_known(const Knowledge& known, Triple triple) {
+  StrongestCases cases;
+  from_both_ends(triple, [&](Concept here, Slot slot, Concept there) {
+    for (const Concept answer : known.graph.run(here, slot).ends) {
+      const float cosine = known.factors.cosine(answer, there);
+      if (answer != there && cosine > 0) cases.offer(triple_of(here, slot, answer), cosine);
+    }
+  });
+  return cases.take();
+}
+
+void for_each_path_of(const Knowledge& known, Triple triple,
+                      const std::function<void(const Path&)>& visit) {
+  graph::Neighbours around_end(known.graph);
+  around_end.centre_on(triple.end);
+  for_each_path(known.graph, known.rules.limits(), triple.start, triple.end, around_end, visit);
+}
+
+std::vector<Triple> assertions_on(const Path& path, Concept end) {
+  std::vector<Triple> assertions;
+  const std::size_t length = length_of(path.body);
+  for (std::size_t i = 0; i < length; ++i)
+    assertions.push_back(
+        triple_of(path.visited[i], path.body[i], i + 1 < length ? path.visited[i + 1] : end));
+  return assertions;
+}
+
+}  // namespace blendspace::predict

@@ -1,0 +1,93 @@
+#include "query/predict/open_predictor.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "model/schema.hpp"
+
+namespace blendspace::query {
+
+Basis basis_named(std::string_view name) {
+  const auto* found = std::ranges::find(predict::basis_names, name);
+  if (found == predict::basis_names.end())
+    fail<UsageError>("--evidence takes all, factors or graph, not '{}'", name);
+  return predict::bases.at(found - predict::basis_names.begin());
+}
+
+std::optional<std::string> doubt_about_confidence(const std::map<std::string, double>& figures) {
+  if (const auto judged = figures.find("learned_judged");
+      judged == figures.end() || judged->second > 0)
+    return {};
+  if (!figures.contains("completeness"))
+    return "this model has no estimate of how complete its sources are, so a confidence is only "
+           "the chance that they would assert a row; run `blendspace learn` on it for the chance "
+           "of "
+           "truth";
+  if (figures.at("completeness_known") != 0) return {};
+  return fmt::format(
+      "the data cannot tell how complete the sources are, so confidences are rough: they allow for "
+      "anything from {:.0f}% of what is true to all. Learn with --judged or --completeness to "
+      "make them firm",
+      100 * figures.at("completeness_low"));
+}
+
+OpenPredictor::OpenPredictor(const Space& space, const graph::OpenGraph& graph,
+                             const graph::Features& features, const graph::Links& links)
+    : blend(space, features),
+      space_(space),
+      graph_(graph),
+      features_(features),
+      links_(links),
+      is_learned_(space.model.file.has(model::schema::learned::group)) {}
+
+const predict::Predictor& OpenPredictor::operator*() const {
+  return predictor_.get([&] {
+    const model::Model& model = space_.model;
+    if (!is_learned_) model.require_cells("a prediction");
+    const predict::Rules& rules = rules_.get([&] {
+      return is_learned_ && model.has_cells ? predict::Rules(graph_.datasets())
+                                            : predict::Rules(*graph_, features_);
+    });
+    if (!is_learned_)
+      return predict::Predictor({model, features_, links_, *graph_, rules, blend, nullptr},
+                                predict::Rankers::fixed());
+    const predict::Embeddings& embeddings =
+        embeddings_.get([&] { return predict::Embeddings(model.file); });
+    predict::Rankers rankers = predict::Rankers::load(model.file);
+    const predict::Ranker& full = rankers.full_ranker;
+    if (model.has_cells && (graph_->concepts() != embeddings.concepts() ||
+                            full.weights.size() != full.layout().bias_of(graph_->codes.stated)))
+      model.file.fail_damaged(model::schema::learned::group);
+    return predict::Predictor({model, features_, links_, *graph_, rules, embeddings, &embeddings},
+                              std::move(rankers));
+  });
+}
+
+const predict::Predictor& OpenPredictor::learned() const {
+  if (!is_learned_)
+    fail("{} has not learned to predict; run `blendspace learn` on it", space_.model.file.path());
+  return **this;
+}
+
+Basis OpenPredictor::usable(Basis asked) const {
+  const model::Model& model = space_.model;
+  const bool is_classic = !is_learned_ && model.recipe.classic;
+  if (asked == Basis::graph) model.require_cells("--evidence graph");
+  if (asked == Basis::graph && is_classic)
+    fail<UsageError>(
+        "a classic model predicts from its factors alone; for --evidence graph, run `blendspace "
+        "learn` on it");
+  return is_classic || !model.has_cells ? Basis::factors : asked;
+}
+
+predict::Question OpenPredictor::question(Item named, Slot slot, int source, Index top) const {
+  const Table* allowed =
+      source == any_source ? nullptr : &space_.require_table(model::Kind::concept_label, source);
+  const model::Description& shape = space_.model.description;
+  return {
+      static_cast<Concept>(named), slot,
+      [allowed](Concept answer) { return allowed == nullptr || allowed->place_of(answer) >= 0; },
+      std::max(predict::usual_shortlist, std::min(top, shape.rows + shape.columns)), source};
+}
+
+}  // namespace blendspace::query
