@@ -193,7 +193,7 @@ def test_contradictions_outlast_the_transposed_layout():
 
 def statements(model):
     """Every dataset that says what the sources have."""
-    wanted = ("blocks/0/contra", "blocks/0/values", "blocks/0/rows", "index/graph", "rows/labels")
+    wanted = ("blocks/0/contra", "blocks/0/values", "blocks/0/rows", "graph/", "rows/labels")
     return {name: x.tolist() for name, x in Stored(model).arrays.items() if name.startswith(wanted)}
 
 

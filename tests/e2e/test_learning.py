@@ -283,7 +283,7 @@ def test_validation_triples_that_the_sources_have_are_withheld_and_then_restored
     likes = [t for t in TRAIN if t[1] == "Likes"][::9]
     info = build(*sources(), *SMALL, "--learn", "--validation", write("v.tsv", likes))
     assert info["learned_held_out"] == len(likes) and info["learned_mrr_all"] < 0.8
-    assert len(Stored()["learned/graph/ends"]) == 2 * (len(TRAIN) + 1)
+    assert len(Stored()["graph/ends"]) == 2 * (len(TRAIN) + 1)
 
 
 def test_what_cannot_be_learned_from_is_refused(model):
@@ -305,7 +305,7 @@ def test_what_cannot_be_learned_from_is_refused(model):
 def test_a_hole_in_what_was_learned_is_found(model):
     shutil.copy(model, "m.h5")
     with h5py.File("m.h5") as file:
-        offset = file["learned/graph/ends"].id.get_offset()
+        offset = file["graph/ends"].id.get_offset()
     with open("m.h5", "r+b") as file:
         file.seek(offset + 64)
         file.write(bytes(512))

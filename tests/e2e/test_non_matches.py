@@ -115,5 +115,5 @@ def test_learning_links_no_non_match():
     degrees = []
     for rows in (links, links + [(*pair, 0) for pair in twins[10:20]], links[:9]):
         build(*sources, *bridge(rows), "--learn", "--dimensions", 8)
-        degrees.append(np.sum(Stored()["learned/graph/degrees"]))
+        degrees.append(np.sum(Stored()["graph/degrees"]))
     assert degrees[0] == degrees[1] == degrees[2] + 2

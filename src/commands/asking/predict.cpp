@@ -96,7 +96,7 @@ Columns<Prediction> predict_columns(const Request& request) {
   if (!request.has("explain")) return columns;
 
   // In a table the evidence says it all, where there is any.
-  const bool has_evidence = about.is_learned;
+  const bool has_evidence = about.is_learned || (!about.is_classic && !about.relations.empty());
   columns.push_back(Column<Prediction>("evidence", &Prediction::evidence, evidence_columns(request),
                                        is_data || has_evidence)
                         .unless_empty(!is_data));

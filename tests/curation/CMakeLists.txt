@@ -1,0 +1,1 @@
+blendspace_test(curation MPI USES curation)

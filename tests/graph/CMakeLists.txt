@@ -1,0 +1,1 @@
+blendspace_test(graph USES graph)

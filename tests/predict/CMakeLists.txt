@@ -1,0 +1,1 @@
+blendspace_test(predict USES query)
