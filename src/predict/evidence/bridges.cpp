@@ -269,7 +269,7 @@ class BridgeGatherer final : public Gatherer {
 EvidenceKind kinds::bridges() {
   return {.name = "bridges",
           .make = make_gatherer<BridgeGatherer>,
-          .fixed_weights = floats_of(BridgeNumbers{.trust = {25, 25}})};
+          .fixed_weights = floats_of(BridgeNumbers{.trust = {50, 50}})};
 }
 
 }  // namespace blendspace::predict
