@@ -8,6 +8,7 @@
 namespace blendspace::predict {
 
 Question with_possible_answers(Question question, const Knowledge& known, Basis basis) {
+  if (known.is_classic()) return question;
   // A slim copy has no graph, and the embeddings alone must answer as they do there.
   const bool sees_graph = !known.is_learned() || basis != Basis::factors;
   const bool may_loop =

@@ -34,7 +34,8 @@ struct Knowledge {
 };
 
 /// Narrows a question to what can be an answer at all: nothing that is denied, for embeddings no
-/// concept without assertions, and the named concept itself only where the relation has loops.
+/// concept without assertions, and the named concept itself only where the relation has loops. The
+/// classic formula rules nothing out.
 Question with_possible_answers(Question question, const Knowledge& known, Basis basis);
 
 /// The slots that a concept is likely to lack an answer for: its own, their mirrors where a stored

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include <Eigen/Cholesky>
 
-namespace blendspace::learning {
+#include "core/softplus.hpp"
 
-/// log(1 + eˣ), which does not overflow.
-inline double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
+namespace blendspace::learning {
 
 /// A logistic loss at one point, with its first and second derivatives.
 template <int Size>

@@ -59,12 +59,13 @@ void fill_slots(Session& session, std::span<const OpenSlot> slots, const Predict
   for (const OpenSlot& open : slots) {
     predict::Question& question = questions.emplace_back(session.predictor.question(
         open.named, open.slot, result_source(session, options.source, open.named), options.top));
-    if (!options.only_new) continue;
+    const graph::Graph& graph = known.graph;
     question.allows =
-        [in_source = question.allows, asserted = known.graph.run(open.named, open.slot),
-         denied = known.graph.run(open.named, known.graph.codes.denial_of_slot(open.slot))](
-            Concept answer) {
-          return in_source(answer) && !asserted.has(answer) && !denied.has(answer);
+        [&, in_source = question.allows, asserted = graph.run(open.named, open.slot),
+         denied = graph.run(open.named, graph.codes.denial_of_slot(open.slot))](Concept answer) {
+          if (options.only_new && (asserted.has(answer) || denied.has(answer))) return false;
+          if (answer == open.named && known.is_classic() && !asserted.has(answer)) return false;
+          return in_source(answer);
         };
   }
   const auto lists = session.predictor->answer(questions, options.basis);
