@@ -60,7 +60,7 @@ void save_column_labels(ArraySink& sink, const Blend& blend, const Axes& axes) {
               });
 }
 
-void save_contradictions(ArraySink& sink, const model::schema::Block& path, const Blend& blend,
+void save_contradictions(ArraySink& sink, const model::schema::BlockPaths& path, const Blend& blend,
                          const Block& block) {
   const Index first_cell = Partition::from_local_size(blend.comm, std::ssize(block.rows)).begin();
   Buffer<Index> cells;
@@ -78,7 +78,7 @@ void save_contradictions(ArraySink& sink, const model::schema::Block& path, cons
   sink.write(path.contradicted_weights, weights, 2);
 }
 
-void save_block(ArraySink& sink, const model::schema::Block& path, const Blend& blend,
+void save_block(ArraySink& sink, const model::schema::BlockPaths& path, const Blend& blend,
                 const Axes& axes, const Block& block) {
   const Buffer<LocalIndex> places = column_places(axes, block);
   write_each<Index>(sink, path.columns, places.size(),
@@ -109,7 +109,7 @@ Index column_at(const ArraySource& source, const std::string& starts, Index cell
 /// Reads columns first..last of a block. A record's `start` is left as a position in `rows`.
 class BlockLoader {
  public:
-  BlockLoader(const ArraySource& source, model::schema::Block path,
+  BlockLoader(const ArraySource& source, model::schema::BlockPaths path,
               const std::vector<std::string>& relations)
       : source_(source), path_(std::move(path)) {
     for (model::Slot slot = 0; slot < model::first_feature_slot; ++slot)
@@ -188,7 +188,7 @@ class BlockLoader {
   }
 
   const ArraySource& source_;
-  model::schema::Block path_;
+  model::schema::BlockPaths path_;
 };
 
 }  // namespace
@@ -218,7 +218,7 @@ void save_blend(ArraySink& sink, const Blend& blend, const Axes& axes,
   }
   sink.write_strings(model::schema::relations, relations);
   for (std::size_t b = 0; b < blend.blocks.size(); ++b) {
-    save_block(sink, model::schema::Block(b), blend, axes, blend.blocks[b]);
+    save_block(sink, model::schema::BlockPaths(b), blend, axes, blend.blocks[b]);
   }
 }
 
@@ -232,7 +232,7 @@ std::vector<std::string> load_relations(const ArraySource& source) {
 
 LooseBlock load_block(parallel::Comm comm, const ArraySource& source, std::size_t block,
                       const std::vector<std::string>& relations) {
-  const model::schema::Block path(block);
+  const model::schema::BlockPaths path(block);
   std::optional<BlockLoader> loader;
   Partition label_owners;
   StringTable owned_labels;

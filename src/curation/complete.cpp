@@ -222,7 +222,7 @@ void complete(parallel::Comm comm, query::Session& session, const CompleteJob& j
     session.model.require_cells("`complete`");
     completion = std::make_unique<Completion>(comm, session, job);
   });
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   if (const auto doubt = query::doubt_about_confidence(model.description.figures))
     log::warn(*doubt);
   parallel::visit_in_order(comm, completion->run(), unlimited, [&](const Find& find) {

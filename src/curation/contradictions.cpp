@@ -12,7 +12,7 @@ void add_sources(const query::Session& session, const Triple& triple, DoubtfulAs
 }
 
 std::vector<Triple> contradictions_at(const query::Session& session, Concept start) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   std::vector<Triple> found;
   session.statements.for_each_testimony(
       start, [&](std::span<const graph::SourceEdge> statements, const model::Testimony& testimony) {

@@ -21,7 +21,7 @@ namespace {
 class KnownDocuments {
  public:
   /// Of the sources for which `counts` holds.
-  KnownDocuments(const model::Model& model,
+  KnownDocuments(const model::StoredModel& model,
                  const std::function<bool(const model::SourceSummary&)>& counts) {
     for (std::size_t s = 0; s < model.description.sources.size() && model.has_cells; ++s) {
       const model::StoredBlock& block = model.blocks[s];

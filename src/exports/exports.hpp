@@ -35,7 +35,7 @@ void write_vectors(query::Session& session, const VectorChoice& choice, FileForm
                    const std::string& path);
 
 /// The weighted matrix that was factored, in Matrix Market's format.
-void write_matrix(const model::Model& model, const std::string& path);
+void write_matrix(const model::StoredModel& model, const std::string& path);
 
 /// A model without cells, whose row factor is contiguous and aligned to a page.
 void write_slim(const query::Session& session, const std::string& path);

@@ -19,7 +19,7 @@ namespace {
 namespace schema = model::schema;
 
 /// Copies the datasets at or below `group`, if there are any.
-void copy(const model::Model& from, const std::string& group, model::SerialWriter& to) {
+void copy(const model::StoredModel& from, const std::string& group, model::SerialWriter& to) {
   if (!from.file.has(group)) return;
   for (const model::Dataset* dataset : from.file.list(group)) {
     // Without the cells, only zeros can say that a document is empty.
@@ -115,7 +115,7 @@ void write_neighbourhoods(const query::Neighbourhoods& neighbourhoods, Index row
 }  // namespace
 
 void write_slim(const query::Session& session, const std::string& path) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   model::SerialWriter slim(path);
   slim.attribute("format_version", model::format_version);
   for (const char* name : {"format", "method", "model_id", "version"})
@@ -147,8 +147,8 @@ void write_slim(const query::Session& session, const std::string& path) {
   const bool asks_columns = session.corpus.exists() || model.is_transposed();
   if (asks_columns) parts.insert(parts.end(), {schema::columns, schema::column_norms});
   for (std::size_t b = 0; b < model.blocks.size(); ++b) {
-    parts.push_back(schema::Block(b).row_scales);
-    if (asks_columns) parts.push_back(schema::Block(b).columns);
+    parts.push_back(schema::BlockPaths(b).row_scales);
+    if (asks_columns) parts.push_back(schema::BlockPaths(b).columns);
   }
   if (model::older::may_hand_on_phrases(model.file, model.recipe, model.description))
     parts.emplace_back(schema::phrases);

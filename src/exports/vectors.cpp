@@ -79,7 +79,7 @@ class ExportedItems {
 
   query::Vector scaled(query::Item item) {
     if (choice_.scale == Scale::unit) return query::unit(position(item));
-    const model::Model& model = session_.model;
+    const model::StoredModel& model = session_.model;
     query::Vector vector =
         choice_.labels != nullptr ? model.factor(item) : copy_of(reader_.factor(item));
     if (choice_.scale == Scale::none || (model.has_topics() && !model.is_row(item))) return vector;
@@ -125,7 +125,7 @@ Vectors chosen_vectors(query::Session& session, const VectorChoice& choice) {
 
 void write_vectors(query::Session& session, const VectorChoice& choice, FileFormat format,
                    const std::string& path) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   ExportedItems chosen(session, choice);
   std::vector<query::Item>& items = chosen.items;
   const std::size_t width = chosen.width();
@@ -160,7 +160,7 @@ void write_vectors(query::Session& session, const VectorChoice& choice, FileForm
   finish({&out});
 }
 
-void write_matrix(const model::Model& model, const std::string& path) {
+void write_matrix(const model::StoredModel& model, const std::string& path) {
   model.require_cells("--format mtx");
   const auto for_each_cell = [&](auto visit) {
     for (Index j = 0; j < model.description.columns; ++j) {

@@ -10,7 +10,7 @@ namespace blendspace::graph {
 
 using model::Feature;
 
-Feature feature_in_row(const model::Model& model, model::Item row) {
+Feature feature_in_row(const model::StoredModel& model, model::Item row) {
   const std::string label = model.label(row);
   const std::vector<std::string> parts = split(label, '\t');
   const auto relation = static_cast<Relation>(
@@ -19,7 +19,7 @@ Feature feature_in_row(const model::Model& model, model::Item row) {
           parts[0].empty() ? backwards(relation) : forwards(relation)};
 }
 
-Features::Features(const model::Model& opened)
+Features::Features(const model::StoredModel& opened)
     : model_(opened),
       is_indexed_(opened.file.has(model::schema::features)),
       starts_(opened.file, model::schema::first_features),

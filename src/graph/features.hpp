@@ -12,7 +12,7 @@ namespace blendspace::graph {
 /// read from the index where the model has one, and are otherwise worked out. Any thread may ask.
 class Features {
  public:
-  explicit Features(const model::Model& opened);
+  explicit Features(const model::StoredModel& opened);
 
   /// Ascending by the concept that they name.
   std::span<const model::Feature> of(Slot slot) const;
@@ -22,7 +22,7 @@ class Features {
  private:
   std::vector<std::vector<model::Feature>> work_out() const;
 
-  const model::Model& model_;
+  const model::StoredModel& model_;
   bool is_indexed_;
   model::Array<Index> starts_;
   model::Array<model::Feature, std::uint64_t> entries_;
@@ -30,6 +30,6 @@ class Features {
 };
 
 /// A feature of a transposed source, which is a row. Its cells are not counted.
-model::Feature feature_in_row(const model::Model& model, model::Item row);
+model::Feature feature_in_row(const model::StoredModel& model, model::Item row);
 
 }  // namespace blendspace::graph

@@ -15,7 +15,7 @@ namespace blendspace::graph {
 class Links {
  public:
   using Item = model::Item;
-  explicit Links(const model::Model& opened)
+  explicit Links(const model::StoredModel& opened)
       : model_(opened), exist_(opened.file.has(model::schema::links)) {}
 
   /// Whether the model has any stored.
@@ -48,7 +48,7 @@ class Links {
     return pairs_.get([&] { return share(0, 1); });
   }
 
-  const model::Model& model_;
+  const model::StoredModel& model_;
   bool exist_;
   Lazy<Pairs> pairs_;
   Lazy<std::set<std::pair<int, int>>> many_to_many_;

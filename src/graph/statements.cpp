@@ -12,10 +12,10 @@
 
 namespace blendspace::graph {
 
-Statements::Statements(const model::Model& opened)
+Statements::Statements(const model::StoredModel& opened)
     : model_(opened), weights_(model::relative_weights(opened.recipe, opened.description.sources)) {
   for (std::size_t s = 0; s < weights_.size(); ++s)
-    contradictions_.emplace_back(opened.file, model::schema::Block(s));
+    contradictions_.emplace_back(opened.file, model::schema::BlockPaths(s));
 }
 
 void Statements::append(model::Item named, std::uint32_t source, Index first, Index end,

@@ -23,7 +23,7 @@ struct Parties {
 /// What each source states, as the matrix's blocks have it. Any thread may ask.
 class Statements {
  public:
-  explicit Statements(const model::Model& opened);
+  explicit Statements(const model::StoredModel& opened);
 
   /// Calls `visit(statements, testimony)` for each triple of the concept that a source has, by
   /// slot and then by its other end.
@@ -45,7 +45,7 @@ class Statements {
   void append(model::Item named, std::uint32_t source, Index first, Index end,
               std::vector<SourceEdge>& all) const;
 
-  const model::Model& model_;
+  const model::StoredModel& model_;
   std::vector<double> weights_;
   std::deque<model::Contradictions> contradictions_;
 };
@@ -54,7 +54,7 @@ class Statements {
 /// worked out from the statements, and that of a slim copy is empty.
 class OpenGraph {
  public:
-  OpenGraph(const model::Model& opened, const Statements& statements)
+  OpenGraph(const model::StoredModel& opened, const Statements& statements)
       : model_(opened), statements_(statements) {}
 
   const Graph& operator*() const;
@@ -63,13 +63,13 @@ class OpenGraph {
   const model::Datasets& datasets() const;
 
  private:
-  const model::Model& model_;
+  const model::StoredModel& model_;
   const Statements& statements_;
   Lazy<model::Datasets> datasets_;
   Lazy<Graph> graph_;
 };
 
-inline RelationCodes codes_of(const model::Model& model) {
+inline RelationCodes codes_of(const model::StoredModel& model) {
   return {static_cast<Relation>(model.relations.size())};
 }
 

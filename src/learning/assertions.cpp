@@ -8,9 +8,9 @@
 
 namespace blendspace::learning {
 
-Assertions assertions_in(const Base& base, const graph::Graph& graph, Index first, Index end,
-                         Index offset, bool wants_derived) {
-  Assertions found;
+WeightedTriples assertions_in(const Base& base, const graph::Graph& graph, Index first, Index end,
+                              Index offset, bool wants_derived) {
+  WeightedTriples found;
   base.comm.agree([&] {
     for (Index here = first; here < end; ++here) {
       graph.for_each_edge(here, [&](const graph::Edge& edge) {
@@ -22,17 +22,19 @@ Assertions assertions_in(const Base& base, const graph::Graph& graph, Index firs
   });
   // An assertion has two edges, of which pruning may have left one, or left one some sources.
   found = send_to_starts(base, found);
-  erase_repeats(found, &Assertion::triple);
+  erase_repeats(found, &WeightedTriple::triple);
   return found;
 }
 
-Assertions send_to_starts(const Base& base, std::span<const Assertion> assertions) {
+WeightedTriples send_to_starts(const Base& base, std::span<const WeightedTriple> assertions) {
   std::vector<int> owners;
   owners.reserve(assertions.size());
-  for (const Assertion& each : assertions) owners.push_back(base.owners.owner(each.triple.start));
-  Assertions arrived = parallel::Route(base.comm, owners).send(assertions);
-  std::ranges::sort(arrived, {},
-                    [](const Assertion& each) { return std::pair(each.triple, -each.strength); });
+  for (const WeightedTriple& each : assertions)
+    owners.push_back(base.owners.owner(each.triple.start));
+  WeightedTriples arrived = parallel::Route(base.comm, owners).send(assertions);
+  std::ranges::sort(arrived, {}, [](const WeightedTriple& each) {
+    return std::pair(each.triple, -each.strength);
+  });
   return arrived;
 }
 

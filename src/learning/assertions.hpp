@@ -33,14 +33,14 @@ struct Base {
 };
 
 /// Its relation may be a derived one, or stand for a denial. The rest is as in a `graph::Edge`.
-struct Assertion {
+struct WeightedTriple {
   Triple triple;
   float strength;
   graph::SourceBits sources;
   float weight = 0;
 };
 /// Those whose start this rank owns, ascending by triple.
-using Assertions = Buffer<Assertion>;
+using WeightedTriples = Buffer<WeightedTriple>;
 
 inline std::uint64_t hash_of(std::uint64_t seed, Triple triple) {
   return mix(mix(seed, triple.relation), std::uint64_t{triple.start} << 32 | triple.end);
@@ -48,11 +48,11 @@ inline std::uint64_t hash_of(std::uint64_t seed, Triple triple) {
 
 /// Collective. Those of a graph's concepts from `first` to `end`, which the model numbers from
 /// `first + offset`.
-Assertions assertions_in(const Base& base, const graph::Graph& graph, Index first, Index end,
-                         Index offset, bool wants_derived);
+WeightedTriples assertions_in(const Base& base, const graph::Graph& graph, Index first, Index end,
+                              Index offset, bool wants_derived);
 
 /// Collective. Sends each to the owner of its start, and sorts them.
-Assertions send_to_starts(const Base& base, std::span<const Assertion> assertions);
+WeightedTriples send_to_starts(const Base& base, std::span<const WeightedTriple> assertions);
 
 /// Local. This rank's share of the model's row labels.
 StringTable owned_labels(const Base& base);

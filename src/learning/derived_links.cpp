@@ -23,11 +23,11 @@ namespace {
 constexpr std::size_t most_linked_words = 8;
 
 /// For each of this rank's concepts, the number of assertions that name it.
-Buffer<std::uint32_t> count_mentions(const Base& base, const Assertions& assertions) {
+Buffer<std::uint32_t> count_mentions(const Base& base, const WeightedTriples& assertions) {
   Buffer<std::uint32_t> mentions(base.owners.size(), 0);
   std::vector<Concept> ends;
   std::vector<int> owners;
-  for (const Assertion& assertion : assertions) {
+  for (const WeightedTriple& assertion : assertions) {
     ++mentions[assertion.triple.start - base.owners.begin()];
     ends.push_back(assertion.triple.end);
     owners.push_back(base.owners.owner(ends.back()));
@@ -65,7 +65,7 @@ std::vector<std::string> stems_of(const text::Analyser& analyser, std::string_vi
 }
 
 void link_words(const Base& base, const StringTable& labels, const Buffer<std::uint32_t>& mentions,
-                std::vector<Assertion>& links) {
+                std::vector<WeightedTriple>& links) {
   StringPairs offered;
   StringTable asked;
   std::vector<Triple> wanted;
@@ -121,10 +121,10 @@ void add_shortcuts(parallel::Comm comm, StringPairs& links) {
 }
 
 /// Collective. For this rank's starts, ascending.
-Assertions link_bridges(const Base& base) {
+WeightedTriples link_bridges(const Base& base) {
   // In one direction for all, so that two rules need not say the same.
   const auto bridged = [&](Index one, Index other) {
-    return Assertion{
+    return WeightedTriple{
         {static_cast<Concept>(std::min(one, other)), base.codes().derived(Derived::bridged_to),
          static_cast<Concept>(std::max(one, other))},
         1,
@@ -132,7 +132,7 @@ Assertions link_bridges(const Base& base) {
   };
   const query::Session& session = base.session;
   StringPairs sides;
-  std::vector<Assertion> non_matches;
+  std::vector<WeightedTriple> non_matches;
   base.comm.agree([&] {
     const graph::Links::Pairs share = session.links.share(base.comm.rank(), base.comm.size());
     for (const auto& [from, to] : share.links) {
@@ -141,35 +141,35 @@ Assertions link_bridges(const Base& base) {
     for (const auto& [from, to] : share.non_matches) non_matches.push_back(bridged(from, to));
   });
   add_shortcuts(base.comm, sides);
-  std::vector<Assertion> links;
+  std::vector<WeightedTriple> links;
   base.comm.agree([&] {
     const query::Lexicon& lexicon = session.lexicon;
     for (std::size_t i = 0; i < sides.size(); ++i)
       links.push_back(bridged(lexicon.exact(sides.keys[i]), lexicon.exact(sides.values[i])));
   });
   // A shortcut must not join what a bridge says is not the same.
-  const Assertions barred = send_to_starts(base, non_matches);
-  Assertions arrived = send_to_starts(base, links);
-  std::erase_if(arrived, [&](const Assertion& link) {
-    return std::ranges::binary_search(barred, link.triple, {}, &Assertion::triple);
+  const WeightedTriples barred = send_to_starts(base, non_matches);
+  WeightedTriples arrived = send_to_starts(base, links);
+  std::erase_if(arrived, [&](const WeightedTriple& link) {
+    return std::ranges::binary_search(barred, link.triple, {}, &WeightedTriple::triple);
   });
   return arrived;
 }
 
 }  // namespace
 
-void add_derived_links(const Base& base, Assertions& assertions) {
+void add_derived_links(const Base& base, WeightedTriples& assertions) {
   StringTable labels;
   base.comm.agree([&] { labels = owned_labels(base); });
-  std::vector<Assertion> links;
+  std::vector<WeightedTriple> links;
   link_words(base, labels, count_mentions(base, assertions), links);
-  const auto take_in = [&](const Assertions& arrived) {
+  const auto take_in = [&](const WeightedTriples& arrived) {
     const auto middle = assertions.insert(assertions.end(), arrived.begin(), arrived.end());
-    std::ranges::inplace_merge(assertions, middle, {}, &Assertion::triple);
+    std::ranges::inplace_merge(assertions, middle, {}, &WeightedTriple::triple);
   };
   take_in(send_to_starts(base, links));
   if (!base.recipe.bridges.empty()) take_in(link_bridges(base));
-  erase_repeats(assertions, &Assertion::triple);
+  erase_repeats(assertions, &WeightedTriple::triple);
 }
 
 }  // namespace blendspace::learning

@@ -19,7 +19,7 @@ void save_doubts(parallel::ArraySink& sink, const Base& base) {
   if (std::ranges::none_of(
           model::relative_weights(base.recipe, base.session.model.description.sources), is_light))
     return;
-  Assertions doubted;
+  WeightedTriples doubted;
   base.comm.agree([&] {
     for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned) {
       base.session.statements.for_each_testimony(
@@ -31,11 +31,11 @@ void save_doubts(parallel::ArraySink& sink, const Base& base) {
     }
   });
   doubted = send_to_starts(base, doubted);
-  erase_repeats(doubted, &Assertion::triple);
+  erase_repeats(doubted, &WeightedTriple::triple);
   if (!base.comm.any(!doubted.empty())) return;
   std::vector<Triple> triples;
   std::vector<float> penalties;
-  for (const Assertion& each : doubted) {
+  for (const WeightedTriple& each : doubted) {
     triples.push_back(each.triple);
     penalties.push_back(each.strength);
   }
@@ -45,9 +45,9 @@ void save_doubts(parallel::ArraySink& sink, const Base& base) {
 
 }  // namespace
 
-void save_graph(parallel::ArraySink& sink, const Base& base, const Assertions& assertions) {
+void save_graph(parallel::ArraySink& sink, const Base& base, const WeightedTriples& assertions) {
   // Each assertion from both its ends, with a slot in place of the relation.
-  Assertions halves;
+  WeightedTriples halves;
   halves.reserve(2 * assertions.size());
   for (const auto& [triple, strength, sources, weight] : assertions) {
     halves.push_back(
@@ -70,12 +70,13 @@ void save_graph(parallel::ArraySink& sink, const Base& base, const Assertions& a
   arrays.write_to(sink);
 }
 
-void save_exceptions(parallel::ArraySink& sink, const Base& base, const Assertions& assertions) {
+void save_exceptions(parallel::ArraySink& sink, const Base& base,
+                     const WeightedTriples& assertions) {
   const RelationCodes codes = base.codes();
   std::vector<std::uint32_t> denials;
   std::vector<double> counts(codes.stated, 0);
   std::vector<double> loops(codes.stated, 0);
-  for (const Assertion& assertion : assertions) {
+  for (const WeightedTriple& assertion : assertions) {
     const auto [start, relation, end] = assertion.triple;
     if (codes.is_denial(relation))
       denials.insert(denials.end(), {start, codes.denied_by(relation), end});

@@ -38,12 +38,12 @@ Triple HeldOut::canonical(Triple triple) const {
 }
 
 template <class Fits>
-std::vector<Triple> HeldOut::slice_of(const Base& base, const Assertions& assertions, double most,
-                                      Fits fits) const {
+std::vector<Triple> HeldOut::slice_of(const Base& base, const WeightedTriples& assertions,
+                                      double most, Fits fits) const {
   const auto count = base.comm.sum<double>(std::ranges::count_if(assertions, fits));
   const double share = std::min(held_out_share, most / std::max(count, 1.0));
   std::vector<Triple> slice;
-  for (const Assertion& assertion : assertions) {
+  for (const WeightedTriple& assertion : assertions) {
     if (fits(assertion) && canonical(assertion.triple) == assertion.triple &&
         Random(hash_of(~seed_, assertion.triple)).uniform() < share)
       slice.push_back(assertion.triple);
@@ -62,11 +62,12 @@ void HeldOut::add(std::span<const Triple> triples) {
   sort_distinct(denied_);
 }
 
-HeldOut::HeldOut(const Base& base, const Assertions& assertions, std::vector<Triple> validation)
+HeldOut::HeldOut(const Base& base, const WeightedTriples& assertions,
+                 std::vector<Triple> validation)
     : codes_(base.codes()), seed_(base.seed()), covered_(codes_.stated, validation.empty()) {
   for (const std::string& relation : base.relations)
     is_symmetric_.push_back(base.recipe.is_symmetric(relation));
-  const auto is_stated = [&](const Assertion& each) {
+  const auto is_stated = [&](const WeightedTriple& each) {
     return each.triple.relation < codes_.stated;
   };
   if (const Index stated = base.comm.sum(std::ranges::count_if(assertions, is_stated));
@@ -77,7 +78,7 @@ HeldOut::HeldOut(const Base& base, const Assertions& assertions, std::vector<Tri
         counted(stated, "assertion"), fewest_assertions);
   const std::vector<Triple> slice = slice_of(base, assertions, most_held_assertions, is_stated);
   add(slice_of(base, assertions, most_held_denials,
-               [&](const Assertion& each) { return codes_.is_denial(each.triple.relation); }));
+               [&](const WeightedTriple& each) { return codes_.is_denial(each.triple.relation); }));
   add(validation.empty() ? slice : validation);
   if (!validation.empty()) {
     for (const Triple triple : asserted_) covered_[triple.relation] = true;
@@ -106,9 +107,9 @@ int HeldOut::fold_of(Triple triple) const {
   return static_cast<int>(hash_of(seed_, canonical(triple)) % folds());
 }
 
-Assertions HeldOut::withhold(Assertions& assertions) const {
-  Assertions withheld;
-  std::erase_if(assertions, [&](const Assertion& assertion) {
+WeightedTriples HeldOut::withhold(WeightedTriples& assertions) const {
+  WeightedTriples withheld;
+  std::erase_if(assertions, [&](const WeightedTriple& assertion) {
     const auto [start, relation, end] = assertion.triple;
     const bool is_held =
         codes_.is_denial(relation)

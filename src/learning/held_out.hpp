@@ -16,10 +16,10 @@ class HeldOut {
   /// a slice of the denials. Validation triples that were cut by pairs are joined by some of the
   /// sources' assertions; see pair_links.hpp.
   /// @throws InputError if there is too little to learn from.
-  HeldOut(const Base& base, const Assertions& assertions, std::vector<Triple> validation);
+  HeldOut(const Base& base, const WeightedTriples& assertions, std::vector<Triple> validation);
 
   /// Local. Takes them out of this rank's assertions, and returns those that were there.
-  Assertions withhold(Assertions& assertions) const;
+  WeightedTriples withhold(WeightedTriples& assertions) const;
   /// Local. Drops those with a concept that the graph, without them, says nothing of.
   /// @throws InputError if too few are left.
   void keep_answerable(const graph::Graph& graph);
@@ -49,7 +49,7 @@ class HeldOut {
   /// The triple, or its mirror if that is the same fact and comes first.
   Triple canonical(Triple triple) const;
   template <class Fits>
-  std::vector<Triple> slice_of(const Base& base, const Assertions& assertions, double most,
+  std::vector<Triple> slice_of(const Base& base, const WeightedTriples& assertions, double most,
                                Fits fits) const;
   void add(std::span<const Triple> triples);
 

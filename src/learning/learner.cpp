@@ -69,7 +69,7 @@ std::vector<std::string> stored_channels(const model::File& file) {
 }
 
 void renumber_sources(std::span<const std::string> from, std::span<const std::string> to,
-                      Assertions& assertions) {
+                      WeightedTriples& assertions) {
   std::array<graph::SourceBits, 1U << graph::source_channels> renumbered{};
   for (std::size_t bits = 0; bits < renumbered.size(); ++bits) {
     for (std::size_t s = 0; s < std::min(from.size(), graph::source_channels); ++s) {
@@ -77,7 +77,7 @@ void renumber_sources(std::span<const std::string> from, std::span<const std::st
         renumbered[bits] |= graph::bit_of_source(std::ranges::find(to, from[s]) - to.begin());
     }
   }
-  for (Assertion& assertion : assertions) assertion.sources = renumbered[assertion.sources];
+  for (WeightedTriple& assertion : assertions) assertion.sources = renumbered[assertion.sources];
 }
 
 }  // namespace
@@ -179,7 +179,7 @@ void Learner::fit_rankers(const HeldOut& held_out) {
 }
 
 void Learner::estimate_confidence(const HeldOut& held_out, Index withheld) {
-  const Index asserted = std::ranges::count_if(assertions_, [&](const Assertion& each) {
+  const Index asserted = std::ranges::count_if(assertions_, [&](const WeightedTriple& each) {
     return each.triple.relation < base_.codes().stated && held_out.covers(each.triple.relation);
   });
   const Completeness& completeness = completeness_.emplace(
@@ -216,7 +216,7 @@ void Learner::take_in_all() {
 void Learner::learn(std::vector<Triple> validation) {
   take_assertions();
   HeldOut held_out(base_, assertions_, std::move(validation));
-  const Assertions withheld = held_out.withhold(assertions_);
+  const WeightedTriples withheld = held_out.withhold(assertions_);
   const bool has_withheld = base_.comm.any(!withheld.empty());
   lay_out_graph();
   base_.comm.agree([&] { held_out.keep_answerable(graph_.value()); });
@@ -249,15 +249,15 @@ void Learner::learn(std::vector<Triple> validation) {
   }
   if (has_withheld) {
     const auto middle = assertions_.insert(assertions_.end(), withheld.begin(), withheld.end());
-    std::ranges::inplace_merge(assertions_, middle, {}, &Assertion::triple);
+    std::ranges::inplace_merge(assertions_, middle, {}, &WeightedTriple::triple);
     take_in_all();
   }
   // Rankers that were resumed without their scores keep the calibration that was saved with them.
   if (held_out_scores_.empty()) return;
-  estimate_confidence(held_out,
-                      base_.comm.sum(std::ranges::count_if(withheld, [&](const Assertion& each) {
-                        return each.triple.relation < base_.codes().stated;
-                      })));
+  estimate_confidence(
+      held_out, base_.comm.sum(std::ranges::count_if(withheld, [&](const WeightedTriple& each) {
+        return each.triple.relation < base_.codes().stated;
+      })));
 }
 
 void Learner::carry_over(const store::Reader& earlier) {
@@ -276,7 +276,7 @@ void Learner::carry_over(const store::Reader& earlier) {
   take_in_all();
 }
 
-void Learner::calibrate(std::span<const Judged> judged) {
+void Learner::calibrate(std::span<const JudgedWording> judged) {
   with_knowledge([&](const predict::Knowledge& known) {
     const predict::Predictor predictor(known, rankers_);
     for (std::size_t b = 0; b < predict::bases.size(); ++b) {

@@ -33,7 +33,7 @@ class Learner {
   /// Keeps the rankers and the calibration of an earlier learned model, and brings its factors and
   /// rules up to date.
   void carry_over(const store::Reader& earlier);
-  void calibrate(std::span<const Judged> judged);
+  void calibrate(std::span<const JudgedWording> judged);
 
   /// Writes the groups /learned and /graph.
   void save(parallel::ArraySink& sink) const;
@@ -65,7 +65,7 @@ class Learner {
   std::optional<graph::Arrays> built_;
   /// The sources' names, in the order in which the rankers know them.
   std::vector<std::string> channels_;
-  Assertions assertions_;
+  WeightedTriples assertions_;
   std::optional<store::Scratch> graph_file_;
   std::optional<graph::Graph> graph_;
   std::optional<store::Scratch> rule_file_;

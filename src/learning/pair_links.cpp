@@ -31,7 +31,7 @@ std::vector<std::uint64_t> sorted_pairs(std::span<const Triple> triples) {
 
 /// Collective. For each triple, whether an assertion or a denial that is not among them joins its
 /// concepts.
-std::vector<bool> are_linked(const Base& base, const Assertions& assertions,
+std::vector<bool> are_linked(const Base& base, const WeightedTriples& assertions,
                              std::span<const Triple> triples) {
   const RelationCodes codes = base.codes();
   const std::vector<std::uint64_t> pairs = sorted_pairs(triples);
@@ -44,7 +44,7 @@ std::vector<bool> are_linked(const Base& base, const Assertions& assertions,
             std::ranges::binary_search(triples, Triple{triple.end, triple.relation, triple.start}));
   };
   std::vector<int> has_link(pairs.size(), 0);
-  for (const Assertion& assertion : assertions) {
+  for (const WeightedTriple& assertion : assertions) {
     const Triple triple = assertion.triple;
     const auto place = place_of(triple);
     if (place < std::ssize(pairs) && pairs[place] == pair_of(triple) &&
@@ -61,7 +61,7 @@ std::vector<bool> are_linked(const Base& base, const Assertions& assertions,
 
 }  // namespace
 
-std::vector<Triple> missing_linked(const Base& base, const Assertions& assertions,
+std::vector<Triple> missing_linked(const Base& base, const WeightedTriples& assertions,
                                    std::span<const Triple> validation,
                                    std::span<const Triple> slice) {
   std::vector<Triple> linked;

@@ -17,7 +17,7 @@ namespace blendspace::learning {
 /// Collective. The linked triples of `slice`, which is an even sample of the assertions, if
 /// `validation` was cut by pairs; otherwise none. Both are ascending, and have one triple for a
 /// fact of a symmetric relation.
-std::vector<Triple> missing_linked(const Base& base, const Assertions& assertions,
+std::vector<Triple> missing_linked(const Base& base, const WeightedTriples& assertions,
                                    std::span<const Triple> validation,
                                    std::span<const Triple> slice);
 

@@ -11,7 +11,7 @@ namespace blendspace::model {
 /// The cells of a stored block that its source both asserts and denies. Any thread may ask.
 class Contradictions {
  public:
-  Contradictions(const File& file, const schema::Block& paths)
+  Contradictions(const File& file, const schema::BlockPaths& paths)
       : exist_(file.has(paths.contradicted_cells)),
         cells_(file, paths.contradicted_cells),
         weights_(file, paths.contradicted_weights) {}

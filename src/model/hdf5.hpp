@@ -17,7 +17,7 @@ class Hdf5Lock {
 
  private:
   static std::recursive_mutex& mutex() {
-    // Never destroyed, since a user's static Model may be closed after it would be.
+    // Never destroyed, since a user's static StoredModel may be closed after it would be.
     static auto* const only = new std::recursive_mutex;
     return *only;
   }

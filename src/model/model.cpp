@@ -10,7 +10,7 @@
 
 namespace blendspace::model {
 
-StoredBlock::StoredBlock(const File& file, const schema::Block& paths, BlockSummary described)
+StoredBlock::StoredBlock(const File& file, const schema::BlockPaths& paths, BlockSummary described)
     : summary(std::move(described)),
       columns(file, paths.columns),
       starts(file, paths.starts),
@@ -24,7 +24,7 @@ Index StoredBlock::place_of(Index column) const {
   return place < columns.size() && columns[place] == column ? place : -1;
 }
 
-Model::Model(const std::string& path)
+StoredModel::StoredModel(const std::string& path)
     : file(path),
       rows{{file, schema::row_labels},
            {file, schema::row_kinds},
@@ -43,8 +43,8 @@ Model::Model(const std::string& path)
   const Strings stored(file, schema::relations);
   for (Index r = 0; r < stored.size(); ++r) relations.emplace_back(stored[r]);
   for (const BlockSummary& block : description.blocks)
-    blocks.emplace_back(file, schema::Block(blocks.size()), block);
-  has_cells = file.has(schema::Block(0).rows);
+    blocks.emplace_back(file, schema::BlockPaths(blocks.size()), block);
+  has_cells = file.has(schema::BlockPaths(0).rows);
   has_norms = file.has(schema::row_norms);
   has_columns = file.has(schema::column_labels);
   has_column_factors = file.has(schema::column_factors);
@@ -59,12 +59,12 @@ Model::Model(const std::string& path)
   }
 }
 
-void Model::require_cells(std::string_view purpose) const {
+void StoredModel::require_cells(std::string_view purpose) const {
   if (!has_cells)
     fail("{} is a slim copy with the vectors alone; {} needs the full model", file.path(), purpose);
 }
 
-std::pair<Index, Index> Model::columns_naming(std::string_view name) const {
+std::pair<Index, Index> StoredModel::columns_naming(std::string_view name) const {
   const Index count = has_columns ? description.columns : 0;
   const Index first =
       bisect(0, count, [&](Index j) { return named_part(columns.labels[j]) < name; });
@@ -73,12 +73,12 @@ std::pair<Index, Index> Model::columns_naming(std::string_view name) const {
   return {first, end};
 }
 
-Item Model::find_concept(std::string_view label) const {
+Item StoredModel::find_concept(std::string_view label) const {
   if (const Item row = rows.labels.find(label); row >= 0) return row;
   return is_transposed() ? find_column(label, slot_of(Kind::concept_label)) : no_item;
 }
 
-Item Model::find_column(std::string_view name, Slot slot) const {
+Item StoredModel::find_column(std::string_view name, Slot slot) const {
   const auto [first, end] = columns_naming(name);
   for (Index j = first; j < end; ++j) {
     if (slots[j] == slot) return column_item(j);
@@ -86,7 +86,7 @@ Item Model::find_column(std::string_view name, Slot slot) const {
   return no_item;
 }
 
-std::vector<float> Model::factor(Item item) const {
+std::vector<float> StoredModel::factor(Item item) const {
   if (is_row(item) || has_column_factors) {
     const float* row = is_row(item) ? rows.factors.row(item) : columns.factors.row(column_of(item));
     return {row, row + rank()};

@@ -29,7 +29,7 @@ struct Axis {
 };
 
 struct StoredBlock {
-  StoredBlock(const File& file, const schema::Block& paths, BlockSummary described);
+  StoredBlock(const File& file, const schema::BlockPaths& paths, BlockSummary described);
 
   /// Where the model's column is among this block's, or -1.
   Index place_of(Index column) const;
@@ -49,12 +49,12 @@ struct StoredBlock {
 };
 
 /// A model file, read as far as it is asked. It is immutable, so any thread may ask.
-class Model {
+class StoredModel {
  public:
   /// @throws InputError if the file is no model, or is damaged. So may every other member.
-  explicit Model(const std::string& path);
-  Model(const Model&) = delete;
-  Model& operator=(const Model&) = delete;
+  explicit StoredModel(const std::string& path);
+  StoredModel(const StoredModel&) = delete;
+  StoredModel& operator=(const StoredModel&) = delete;
 
   std::size_t rank() const { return values.size(); }
   bool has_topics() const { return recipe.has_topics(); }

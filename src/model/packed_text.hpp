@@ -27,7 +27,7 @@ class PackedText {
 
  private:
   const File& file_;
-  schema::KeptText paths_;
+  schema::TextPaths paths_;
   Array<Index> offsets_{file_, paths_.offsets};
   std::string block_;
   Index block_start_ = 0;

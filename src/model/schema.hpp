@@ -94,8 +94,8 @@ struct Pairs {
 };
 
 /// One term of the blend.
-struct Block {
-  explicit Block(std::size_t number) : group("/blocks/" + std::to_string(number)) {}
+struct BlockPaths {
+  explicit BlockPaths(std::size_t number) : group("/blocks/" + std::to_string(number)) {}
   std::string group;
   std::string columns = group + "/columns";
   std::string starts = group + "/starts";
@@ -111,8 +111,8 @@ struct Block {
 inline constexpr const char* kept_text = "/text";
 
 /// A source's documents as they were written; see model/packed_text.hpp.
-struct KeptText {
-  explicit KeptText(std::size_t source) : group(kept_text + ("/" + std::to_string(source))) {}
+struct TextPaths {
+  explicit TextPaths(std::size_t source) : group(kept_text + ("/" + std::to_string(source))) {}
   std::string group;
   std::string ids = group + "/ids";
   std::string offsets = group + "/offsets";

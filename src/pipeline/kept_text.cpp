@@ -20,7 +20,7 @@ void save_kept_text(parallel::ArraySink& sink, std::size_t source, const StringP
       block_offsets.push_back(documents.offsets[d]);
     }
   });
-  const model::schema::KeptText paths(source);
+  const model::schema::TextPaths paths(source);
   sink.write_strings(paths.ids, sorted.keys);
   sink.write_offsets(paths.offsets, documents.offsets);
   sink.write_strings(paths.blocks, blocks);
@@ -30,7 +30,7 @@ void save_kept_text(parallel::ArraySink& sink, std::size_t source, const StringP
 StringPairs load_kept_text(parallel::Comm comm, const model::File& stored, std::size_t source) {
   StringPairs originals;
   comm.agree([&] {
-    if (!stored.has(model::schema::KeptText(source).group)) return;
+    if (!stored.has(model::schema::TextPaths(source).group)) return;
     model::PackedText text(stored, source);
     const model::Strings ids = text.ids();
     const auto share = parallel::Partition::even(comm, ids.size());

@@ -28,7 +28,7 @@ bool is_of_learning(const std::pair<const std::string, double>& figure) {
 
 /// Collective. The graph has no edge to a concept that pruning took out of the rows.
 void count_pruned(const learning::Base& base) {
-  const model::Model& model = base.session.model;
+  const model::StoredModel& model = base.session.model;
   const auto share = parallel::Partition::even(base.comm, model.description.columns);
   Index unnamed = 0;
   base.comm.agree([&] {
@@ -148,7 +148,7 @@ void learn_afresh(parallel::Comm comm, LearningRun& run, const LearningFiles& fi
                   const std::string& origin, parallel::Checkpoints& checkpoints,
                   std::optional<graph::Arrays> built = {}) {
   learning::Learner& learner = run.learner(std::move(built), checkpoints);
-  const std::vector<learning::Judged> judged = files.judged(run.session());
+  const std::vector<learning::JudgedWording> judged = files.judged(run.session());
   learner.learn(files.validation(run.session()));
   const Index judged_count = comm.sum(std::ssize(judged));
   if (judged_count > 0) learner.calibrate(judged);
@@ -237,7 +237,7 @@ void carry_learning_over(parallel::Comm comm, const std::string& model,
                          const recipe::Recipe& recipe) {
   LearningRun run(comm, model);
   run.recipe = recipe;
-  std::optional<model::Model> before;
+  std::optional<model::StoredModel> before;
   std::optional<store::Reader> before_arrays;
   comm.agree([&] {
     before.emplace(earlier);

@@ -91,11 +91,11 @@ std::vector<Triple> LearningFiles::validation(const query::Session& model) const
   return comm_.all_gather(triples);
 }
 
-std::vector<learning::Judged> LearningFiles::judged(const query::Session& model) const {
+std::vector<learning::JudgedWording> LearningFiles::judged(const query::Session& model) const {
   const auto phrase = [&](const std::string& text) {
     return query::Phrase{text, model.lexicon.find_quickly(text)};
   };
-  std::vector<learning::Judged> usable;
+  std::vector<learning::JudgedWording> usable;
   comm_.agree([&] {
     for (const WrittenTriple& written : judged_) {
       const int relation = model.lexicon.find_relation(written.relation);

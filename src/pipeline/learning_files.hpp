@@ -17,7 +17,7 @@ class LearningFiles {
   /// The triples of --validation, on every rank. One with a negative weight stands for a denial.
   std::vector<Triple> validation(const query::Session& model) const;
   /// This rank's share of --judged.
-  std::vector<learning::Judged> judged(const query::Session& model) const;
+  std::vector<learning::JudgedWording> judged(const query::Session& model) const;
   /// Local. The rows of --judged that have no mark.
   Index unmarked() const { return unmarked_; }
 

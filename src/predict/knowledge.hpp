@@ -10,7 +10,7 @@ namespace blendspace::predict {
 
 /// What evidence is drawn from. Immutable.
 struct Knowledge {
-  const model::Model& model;
+  const model::StoredModel& model;
   const graph::Features& features;
   const graph::Links& links;
   /// Empty in a slim copy.

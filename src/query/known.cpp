@@ -21,7 +21,7 @@ struct Stated {
 
 std::vector<KnownAssertion> known_of(Session& session, const std::string& concept_label,
                                      Index top) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   if (model.relations.empty())
     fail("{} has no assertions; build it from triples, or ask `similar`", model.file.path());
   model.require_cells("listing what is known");

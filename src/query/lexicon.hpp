@@ -19,7 +19,7 @@ void require_utf8(std::string_view text);
 /// Finds what a user's words stand for. An exact label always wins; then come other spellings.
 class Lexicon {
  public:
-  explicit Lexicon(const model::Model& opened)
+  explicit Lexicon(const model::StoredModel& opened)
       : spellings(opened),
         model_(opened),
         alias_keys_(opened.file, model::schema::Pairs(model::schema::aliases).keys),
@@ -68,7 +68,7 @@ class Lexicon {
   std::string taken_as(std::string_view text, std::span<const Item> items) const;
   std::string suggestions(std::string_view text, model::Kind kind) const;
 
-  const model::Model& model_;
+  const model::StoredModel& model_;
   Stems stems_{model_, spellings};
 
   model::Strings alias_keys_;

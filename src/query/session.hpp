@@ -20,7 +20,7 @@ namespace blendspace::query {
 struct OpenModel {
   explicit OpenModel(const std::string& path) : model(path) {}
 
-  const model::Model model;
+  const model::StoredModel model;
   const Space space{model};
   const Lexicon lexicon{model};
   const graph::Statements statements{model};
@@ -50,7 +50,7 @@ struct Session {
   std::shared_ptr<const OpenModel> opened;
   Warnings warnings;
 
-  const model::Model& model = opened->model;
+  const model::StoredModel& model = opened->model;
   const Space& space = opened->space;
   const Lexicon& lexicon = opened->lexicon;
   const graph::Statements& statements = opened->statements;

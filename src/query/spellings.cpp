@@ -75,7 +75,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t mo
                                                           : most + 1;
 }
 
-Spellings::Spellings(const model::Model& opened)
+Spellings::Spellings(const model::StoredModel& opened)
     : model_(opened),
       is_stored_(opened.file.has(model::schema::spellings)),
       stored_keys_(opened.file, model::schema::spelling_keys),

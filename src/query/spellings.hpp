@@ -20,7 +20,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t mo
 /// the others have an index. A model that lacks it gets one in memory.
 class Spellings {
  public:
-  explicit Spellings(const model::Model& opened);
+  explicit Spellings(const model::StoredModel& opened);
 
   using Visit = std::function<void(std::string_view key, Item item)>;
   std::vector<Item> with_key(std::string_view key) const;
@@ -44,7 +44,7 @@ class Spellings {
   std::array<List, 2> lists() const;
   MadeIndex make_index() const;
 
-  const model::Model& model_;
+  const model::StoredModel& model_;
   bool is_stored_;
   model::Strings stored_keys_;
   model::Array<Index> stored_rows_;

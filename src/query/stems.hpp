@@ -15,7 +15,7 @@ namespace blendspace::query {
 /// in.
 class Stems {
  public:
-  Stems(const model::Model& opened, const Spellings& spellings)
+  Stems(const model::StoredModel& opened, const Spellings& spellings)
       : model_(opened), spellings_(spellings) {}
 
   /// The shortest concept that has just the stems of the text, or `no_item`.
@@ -35,7 +35,7 @@ class Stems {
   text::Analyser make_analyser() const;
   Item find_terms(const text::Analyser& analyser, const std::string& prefix, Terms terms) const;
 
-  const model::Model& model_;
+  const model::StoredModel& model_;
   const Spellings& spellings_;
   Pool<text::Analyser> analysers_;
 };

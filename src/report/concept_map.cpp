@@ -20,7 +20,7 @@ constexpr Index most_clusters = 32;
 constexpr float room_for_a_dot = 0.12F;
 
 /// For each source, how many cells it has in each row. A slim copy has none to count.
-std::vector<std::vector<float>> cells_by_source(const model::Model& model) {
+std::vector<std::vector<float>> cells_by_source(const model::StoredModel& model) {
   std::vector<std::vector<float>> cells;
   for (std::size_t s = 0; s < model.description.sources.size() && model.has_cells; ++s) {
     std::vector<float>& counts = cells.emplace_back(model.description.rows, 0);
@@ -38,9 +38,9 @@ struct MappedConcept {
 /// The concepts with the most cells, or for want of cells the longest vectors. The sources take
 /// turns, so that a small one is on the map too.
 std::vector<MappedConcept> prominent_concepts(const query::Session& session) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   const std::vector<std::vector<float>> cells = cells_by_source(model);
-  const query::Table& concepts = session.space.table(model::Kind::concept_label);
+  const query::VectorTable& concepts = session.space.table(model::Kind::concept_label);
   std::vector<Best> best(model.description.sources.size(), Best(mapped_concepts));
   for (std::size_t c = 0; c < concepts.size(); ++c) {
     const Item item = concepts.items()[c];

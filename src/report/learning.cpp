@@ -6,7 +6,7 @@ namespace blendspace::report {
 
 Json what_was_learned(const query::Session& session) {
   constexpr Index listed_rules = 8;
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   Json found{{"is_judged", !model.recipe.learning.judged.empty()},
              {"is_estimated", model.description.figures.contains("completeness")},
              {"rules", Json::array()},

@@ -14,7 +14,7 @@ using Json = nlohmann::json;
 
 /// Cut to what a page has room for.
 std::string shortened(const std::string& text);
-inline std::string short_label(const model::Model& model, model::Item item) {
+inline std::string short_label(const model::StoredModel& model, model::Item item) {
   return shortened(model::readable(model.label(item)));
 }
 

@@ -65,7 +65,7 @@ std::string shortened(const std::string& text) {
 }
 
 void write_model_page(const query::Session& session, const std::string& path) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   Json about = Json::parse(model::to_json(model.description));
   for (Json& source : about["sources"]) {
     for (const char* files : {"shards", "removals"}) source["account"].erase(files);

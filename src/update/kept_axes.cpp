@@ -95,7 +95,7 @@ struct OldBlock {
 
 OldBlock read_old_block(parallel::Comm comm, const store::Reader& model, std::size_t block,
                         const OldColumns& columns, const pipeline::Earlier& earlier) {
-  const schema::Block path(block);
+  const schema::BlockPaths path(block);
   OldBlock old;
   comm.agree([&] {
     const auto place_of = [&](Index column) {

@@ -61,7 +61,7 @@ StoredSources::StoredSources(parallel::Comm comm, const std::string& path) : com
     reader_ = std::make_unique<store::Reader>(path);
     const model::File& file = reader_->file();
     model::require_model(file);
-    if (!file.has(model::schema::Block(0).rows))
+    if (!file.has(model::schema::BlockPaths(0).rows))
       fail("{} is a slim copy without cells; update the full model", path);
     recipe = recipe::from_toml(file.text(model::schema::recipe), path);
     description = model::description_from_json(file.text(model::schema::description));

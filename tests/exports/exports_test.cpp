@@ -90,7 +90,7 @@ TEST_F(Export, WritesNothingWhereThereIsNoRotation) {
 
 TEST_F(Export, ASlimCopyHasTheFactorsAndNoCellsOrFolders) {
   write_slim(session, path);
-  const model::Model slim(path);
+  const model::StoredModel slim(path);
   EXPECT_FALSE(slim.has_cells);
   EXPECT_EQ(slim.file.whole<float>("/rows/factors"),
             session.model.file.whole<float>("/rows/factors"));

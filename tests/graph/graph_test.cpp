@@ -78,7 +78,7 @@ INSTANTIATE_TEST_SUITE_P(Formats, StoredGraph,
                                            "format-3/svd.h5", "format-3/learned.h5"));
 
 TEST_P(StoredGraph, HasWhatTheBlocksState) {
-  const model::Model model(fixture(GetParam()));
+  const model::StoredModel model(fixture(GetParam()));
   const Statements statements(model);
   const OpenGraph graph(model, statements);
   Listed expected;
@@ -96,7 +96,7 @@ TEST_P(StoredGraph, HasWhatTheBlocksState) {
 }
 
 TEST_P(StoredGraph, HasAFeatureForEachRun) {
-  const model::Model model(fixture(GetParam()));
+  const model::StoredModel model(fixture(GetParam()));
   const Statements statements(model);
   const OpenGraph graph(model, statements);
   const Features features(model);

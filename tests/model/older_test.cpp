@@ -30,7 +30,7 @@ TEST(Older, EveryStoredFileIsWhole) {
       const File file(entry.path());
       EXPECT_NO_THROW(file.verify()) << entry.path();
       if (file.attribute("format") != "blendspace") continue;
-      EXPECT_GT(Model(entry.path()).rank(), 0) << entry.path();
+      EXPECT_GT(StoredModel(entry.path()).rank(), 0) << entry.path();
       ++models;
     }
   }
@@ -38,7 +38,7 @@ TEST(Older, EveryStoredFileIsWhole) {
 }
 
 TEST(Older, ReadsChunks) {
-  const Model model(fixture("format-1/svd.h5"));
+  const StoredModel model(fixture("format-1/svd.h5"));
   EXPECT_EQ(model.rows.labels.size(), 48);
   EXPECT_NEAR(model.values.at(2), 1.41518855, 1e-8);
 }
@@ -79,16 +79,16 @@ TEST(Older, GivesAnyTextOneLabelWhereNoLimitsAreStored) {
 TEST(Older, HandsOnNoWordingThatWasKeptUnasked) {
   std::vector<std::string> warnings;
   const log::Capture capture(warnings);
-  const Model asked(fixture("format-2/text.h5"));
+  const StoredModel asked(fixture("format-2/text.h5"));
   EXPECT_TRUE(may_hand_on_phrases(asked.file, asked.recipe, asked.description));
   EXPECT_TRUE(warnings.empty());
 
-  const Model unasked(fixture("format-2/word-order.h5"));
+  const StoredModel unasked(fixture("format-2/word-order.h5"));
   EXPECT_FALSE(may_hand_on_phrases(unasked.file, unasked.recipe, unasked.description));
   EXPECT_EQ(warnings.size(), 1);
   EXPECT_TRUE(has_unasked_word_order(unasked.file, unasked.recipe));
 
-  const Model facts(fixture("format-2/svd.h5"));
+  const StoredModel facts(fixture("format-2/svd.h5"));
   EXPECT_FALSE(has_unasked_word_order(facts.file, facts.recipe));
 }
 

@@ -48,7 +48,7 @@ TEST_F(Pipeline, BuildsTheSvdOfAMatrix) {
   // AᵀA is [[25, 20], [20, 25]], whose eigenvalues are 45 and 5.
   const recipe::Recipe recipe = recipe_of("a", "r\tx\t3\ns\tx\t4\ns\ty\t5\n");
   build(comm, recipe);
-  const model::Model built(recipe.output);
+  const model::StoredModel built(recipe.output);
   EXPECT_NEAR(built.values.at(0), std::sqrt(45), 1e-4);
   EXPECT_NEAR(built.values.at(1), std::sqrt(5), 1e-4);
 }
@@ -59,7 +59,7 @@ TEST_F(Pipeline, RotatesAxesThatHaveChangedPlacesBack) {
   second.align_to = first.output;
   build(comm, first);
   build(comm, second);
-  const model::Model built(second.output);
+  const model::StoredModel built(second.output);
   const std::vector<double> rotation = built.file.whole<double>(model::schema::rotation);
   EXPECT_NEAR(rotation.at(0), 0, 1e-4);
   EXPECT_NEAR(std::abs(rotation.at(1)), 1, 1e-4);

@@ -45,7 +45,7 @@ class EachFormat : public ::testing::TestWithParam<const char*> {
 INSTANTIATE_TEST_SUITE_P(Formats, EachFormat, ::testing::Values("format-1", "format-2"));
 
 TEST_P(EachFormat, CosinesAreThoseOfTheStoredFactors) {
-  const model::Model stored(path());
+  const model::StoredModel stored(path());
   const std::vector<double> u = stored.file.whole<double>(model::schema::row_factors);
   const auto product = [&](Index a, Index b) {
     double sum = 0;

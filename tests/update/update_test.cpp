@@ -33,7 +33,7 @@ TEST_F(Update, SolvesTheChangedMatrix) {
   job.added = {folder.write("more.tsv", "u\ty\t4\n")};
   job.removed = {folder.write("less.tsv", "r\tx\t4\n")};
   update(comm, job);
-  const model::Model updated(output);
+  const model::StoredModel updated(output);
   // The column y is now (3, 4).
   EXPECT_NEAR(updated.values.at(0), 5, 1e-4);
   EXPECT_NEAR(updated.values.at(1), 1, 1e-4);
@@ -47,8 +47,8 @@ TEST_F(Update, FoldsARowInOnKeptAxes) {
   job.added = {folder.write("more.tsv", "u\ty\t0.3\n")};
   job.keeps_axes = true;
   update(comm, job);
-  const model::Model before(job.model);
-  const model::Model after(output);
+  const model::StoredModel before(job.model);
+  const model::StoredModel after(output);
   EXPECT_EQ(after.values, before.values);
   EXPECT_EQ(after.factor(after.rows.labels.find("r")), before.factor(before.rows.labels.find("r")));
   // A v / σ, on the second axis.

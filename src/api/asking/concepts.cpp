@@ -76,7 +76,7 @@ Answer<AxisEnds> Model::ask(const AxesQuestion& question) const {
     fail<UsageError>("documents must be at least 0");
   checked_top(question.top);
   return state_->answer([&](query::Session& session) {
-    const model::Model& model = session.model;
+    const model::StoredModel& model = session.model;
     std::vector<AxisEnds> all;
     for (const query::AxisItems& axis : query::axes(session, question))
       all.push_back({axis.value, labelled(model, axis.high), labelled(model, axis.low),

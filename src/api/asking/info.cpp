@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json sources_of(const model::Model& model) {
+Json sources_of(const model::StoredModel& model) {
   const auto stored = [&](const char* path) {
     return model.file.has(path) ? model.file.whole<double>(path) : std::vector<double>();
   };
@@ -48,7 +48,7 @@ Json sources_of(const model::Model& model) {
 }  // namespace
 
 Json info_of(const Model& opened) {
-  const model::Model& model = opened.state().opened->model;
+  const model::StoredModel& model = opened.state().opened->model;
   const model::Description& about = model.description;
   const model::File& file = model.file;
   Json info{{"method", file.attribute("method")},

@@ -22,7 +22,7 @@ void on_warning(std::function<void(const std::string&)> handler) {
 
 Model::State::State(const std::string& path)
     : opened(std::make_shared<const query::OpenModel>(path)) {
-  const model::Model& model = opened->model;
+  const model::StoredModel& model = opened->model;
   summary = {.model_id = model.file.attribute("model_id"),
              .rows = model.description.rows,
              .columns = model.description.columns,
@@ -49,7 +49,7 @@ const ModelSummary& Model::summary() const { return state_->summary; }
 void Model::verify() const { state_->opened->model.file.verify(); }
 
 std::string Model::recipe() const {
-  const model::Model& model = state_->opened->model;
+  const model::StoredModel& model = state_->opened->model;
   model::older::warn_if_recipe_lacks_removals(model.description);
   return model.file.text(model::schema::recipe);
 }

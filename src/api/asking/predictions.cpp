@@ -8,7 +8,7 @@
 namespace blendspace {
 namespace {
 
-Prediction worded(const model::Model& model, const query::Predicted& found) {
+Prediction worded(const model::StoredModel& model, const query::Predicted& found) {
   return {model.label(found.start),
           found.relation < 0 ? "" : model.relations[found.relation],
           model::readable(model.label(found.end)),

@@ -51,7 +51,8 @@ inline Index checked_top(Index top) {
   return top;
 }
 
-inline std::vector<Match> labelled(const model::Model& model, const std::vector<Scored>& found) {
+inline std::vector<Match> labelled(const model::StoredModel& model,
+                                   const std::vector<Scored>& found) {
   std::vector<Match> matches;
   matches.reserve(found.size());
   for (const auto& [item, score] : found)

@@ -59,7 +59,7 @@ struct ListedMatch {
 };
 
 int source_to_align(const query::Session& session, const std::string& name) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   const auto source = static_cast<int>(model.recipe.source_index(name));
   if (model.description.sources[source].content != model::Content::assertions)
     fail("source {} has no assertions, which `align` needs; name two sources of triples", name);

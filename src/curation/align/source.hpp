@@ -68,7 +68,7 @@ class AlignedSource {
   void read_edges();
 
   const query::Session& session_;
-  const query::Table& table_;
+  const query::VectorTable& table_;
   std::span<const Item> items_;
   /// Where the source shares concepts with others, whose assertions must not count.
   std::optional<graph::Graph> own_graph_;

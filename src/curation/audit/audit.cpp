@@ -99,7 +99,7 @@ void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
   });
   keep_worst();
 
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   parallel::visit_in_order(comm, suspects, job.top, [&](const Suspect& suspect) {
     DoubtfulAssertion found{model.label(suspect.triple.start),
                             model.relations[suspect.triple.relation],

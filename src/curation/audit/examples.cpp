@@ -13,8 +13,8 @@
 namespace blendspace::curation {
 namespace {
 
-using learning::Assertion;
-using learning::Assertions;
+using learning::WeightedTriple;
+using learning::WeightedTriples;
 
 /// With more mistakes, the copy would be too unlike the base.
 constexpr double most_planted_share = 0.1;
@@ -23,7 +23,7 @@ constexpr double most_mistakes = 12'000;
 constexpr double wanted_mistakes = 1'000;
 constexpr Index most_plantings = 12;
 
-Assertions planted(const learning::Base& base, Assertions own, const Planting& planting) {
+WeightedTriples planted(const learning::Base& base, WeightedTriples own, const Planting& planting) {
   const auto is_symmetric = [&](Triple triple) {
     return triple.relation < base.relations.size() &&
            base.recipe.is_symmetric(base.relations[triple.relation]);
@@ -31,19 +31,19 @@ Assertions planted(const learning::Base& base, Assertions own, const Planting& p
   const auto swapped = [](Triple triple) {
     return Triple{triple.end, triple.relation, triple.start};
   };
-  std::erase_if(own, [&](const Assertion& each) {
+  std::erase_if(own, [&](const WeightedTriple& each) {
     return std::ranges::binary_search(planting.replaced, each.triple) ||
            (is_symmetric(each.triple) &&
             std::ranges::binary_search(planting.replaced, swapped(each.triple)));
   });
   for (const Planting::Example& example : planting.examples) {
     if (example.is_real) continue;
-    Assertion made = example.assertion;
+    WeightedTriple made = example.assertion;
     if (base.owners.owns(made.triple.start)) own.push_back(made);
     made.triple = swapped(made.triple);
     if (is_symmetric(made.triple) && base.owners.owns(made.triple.start)) own.push_back(made);
   }
-  std::ranges::sort(own, {}, &Assertion::triple);
+  std::ranges::sort(own, {}, &WeightedTriple::triple);
   return own;
 }
 
@@ -57,7 +57,7 @@ void mine_without_analogues(parallel::ArraySink& sink, const learning::Base& bas
 }
 
 void describe(const learning::Base& base, const predict::Predictor& predictor,
-              const Assertions& own, const Planting& planting, std::uint64_t first_key,
+              const WeightedTriples& own, const Planting& planting, std::uint64_t first_key,
               std::vector<AuditExample>& examples) {
   const parallel::Comm comm = base.comm;
   const store::Scratch graph_file(comm, [&](parallel::ArraySink& sink) {
@@ -85,17 +85,17 @@ void describe(const learning::Base& base, const predict::Predictor& predictor,
 }  // namespace
 
 std::vector<AuditExample> audit_examples(parallel::Comm comm, const query::Session& session) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   const predict::Predictor& predictor = session.predictor.learned();
   const graph::Graph& graph = predictor.known.graph;
   std::optional<store::Reader> reader;
   comm.agree([&] { reader.emplace(model.file.path()); });
   const learning::Base base{comm, session, reader.value(), model.recipe};
-  const Assertions own =
+  const WeightedTriples own =
       assertions_in(base, graph, base.owners.begin(), base.owners.end(), 0, true);
-  Assertions stated;
+  WeightedTriples stated;
   comm.agree([&] {
-    std::ranges::copy_if(own, std::back_inserter(stated), [&](const Assertion& each) {
+    std::ranges::copy_if(own, std::back_inserter(stated), [&](const WeightedTriple& each) {
       return each.triple.relation < graph.codes.stated && is_listed_direction(model, each.triple);
     });
   });

@@ -21,7 +21,7 @@ struct Drawn {
                       mistake == Mistake::same_relation ? assertion.triple.relation : 0);
   }
 
-  learning::Assertion assertion;
+  learning::WeightedTriple assertion;
   Mistake mistake;
   bool is_spoilt;
   bool gives_start;
@@ -31,7 +31,8 @@ struct Drawn {
 
 class Planter {
  public:
-  Planter(const model::Model& model, const graph::Graph& graph) : model_(model), graph_(graph) {}
+  Planter(const model::StoredModel& model, const graph::Graph& graph)
+      : model_(model), graph_(graph) {}
 
   void exchange(const Drawn& one, const Drawn& other) {
     std::array made{one.assertion, other.assertion};
@@ -40,7 +41,7 @@ class Planter {
     const bool is_possible = is_new(made[0].triple) && is_new(made[1].triple) &&
                              listed(made[0].triple) != listed(made[1].triple);
     if (one.is_spoilt && is_possible) {
-      for (const learning::Assertion& each : made) add(each, false, one.mistake);
+      for (const learning::WeightedTriple& each : made) add(each, false, one.mistake);
       for (const Drawn& each : {one, other})
         planting.replaced.push_back(listed(each.assertion.triple));
     }
@@ -54,7 +55,7 @@ class Planter {
     if (!drawn.is_spoilt) return add(drawn.assertion, true, Mistake::none);
     if (drawn.mistake != Mistake::any_concepts) return;
     Random random(drawn.order);
-    learning::Assertion made = drawn.assertion;
+    learning::WeightedTriple made = drawn.assertion;
     // A base that is mostly terms or phrases without assertions could keep this drawing for long.
     constexpr int most_draws = 20;
     for (Concept* end : {&made.triple.start, &made.triple.end}) {
@@ -80,24 +81,25 @@ class Planter {
            !graph_.has({triple.start, graph_.codes.denial_of(triple.relation), triple.end}) &&
            !made_.contains(listed(triple));
   }
-  void add(learning::Assertion assertion, bool is_real, Mistake mistake) {
+  void add(learning::WeightedTriple assertion, bool is_real, Mistake mistake) {
     assertion.triple = listed(assertion.triple);
     if (!is_real) made_.insert(assertion.triple);
     planting.examples.push_back({assertion, is_real, mistake});
   }
 
-  const model::Model& model_;
+  const model::StoredModel& model_;
   const graph::Graph& graph_;
   std::set<Triple> made_;
 };
 
 }  // namespace
 
-Planting draw_planting(parallel::Comm comm, const model::Model& model, const graph::Graph& graph,
-                       const learning::Assertions& stated, double share, std::uint64_t seed) {
+Planting draw_planting(parallel::Comm comm, const model::StoredModel& model,
+                       const graph::Graph& graph, const learning::WeightedTriples& stated,
+                       double share, std::uint64_t seed) {
   std::vector<Drawn> mine;
   comm.agree([&] {
-    for (learning::Assertion assertion : stated) {
+    for (learning::WeightedTriple assertion : stated) {
       Triple& triple = assertion.triple;
       Random random(learning::hash_of(seed, triple));
       // No mistake is a loop, so a loop would be known for real at a glance.

@@ -71,7 +71,7 @@ std::vector<Relation> negative_relations(Relation relations, std::uint64_t seed)
 }  // namespace
 
 FactorTrainer::FactorTrainer(const Base& base, const graph::Graph& graph,
-                             const Assertions& assertions, FactorState& state)
+                             const WeightedTriples& assertions, FactorState& state)
     : base_(base),
       graph_(graph),
       assertions_(assertions),
@@ -95,7 +95,7 @@ void FactorTrainer::begin_pass(Index number) {
   pass_ = number;
   Buffer<Scheduled> arrived;
   std::vector<int> ranks;
-  for (const Assertion& assertion : assertions_) {
+  for (const WeightedTriple& assertion : assertions_) {
     const auto group = static_cast<Index>(hash_of(mix(base_.seed(), number), assertion.triple) %
                                           (steps_ * groups_));
     arrived.push_back({group, assertion.triple, assertion.strength});

@@ -14,7 +14,7 @@ namespace blendspace::learning {
 /// rounding. Every member is collective.
 class FactorTrainer {
  public:
-  FactorTrainer(const Base& base, const graph::Graph& graph, const Assertions& assertions,
+  FactorTrainer(const Base& base, const graph::Graph& graph, const WeightedTriples& assertions,
                 FactorState& state);
 
   Index steps() const { return steps_; }
@@ -40,7 +40,7 @@ class FactorTrainer {
 
   const Base& base_;
   const graph::Graph& graph_;
-  const Assertions& assertions_;
+  const WeightedTriples& assertions_;
   FactorState& state_;
   Index count_;
   Index groups_;

@@ -70,7 +70,7 @@ predict::Calibration calibrate(parallel::Comm comm, std::span<const Outcome> out
 }
 
 Calibrated calibrate_on(parallel::Comm comm, const predict::Predictor& predictor,
-                        std::span<const Judged> judged, predict::Basis basis) {
+                        std::span<const JudgedWording> judged, predict::Basis basis) {
   std::vector<Outcome> outcomes;
   for (const auto& [wording, truth] : judged) {
     const predict::Verdict verdict = predictor.assess(wording, basis);

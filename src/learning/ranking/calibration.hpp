@@ -22,7 +22,7 @@ struct Outcome {
 predict::Calibration calibrate(parallel::Comm comm, std::span<const Outcome> outcomes);
 
 /// An assertion that the user has judged.
-struct Judged {
+struct JudgedWording {
   predict::Wording wording;
   float truth;
 };
@@ -35,7 +35,7 @@ struct Calibrated {
 /// Collective. Calibrates on all ranks' shares of them.
 /// @throws InputError if too few of them can be scored, or those are all true.
 Calibrated calibrate_on(parallel::Comm comm, const predict::Predictor& predictor,
-                        std::span<const Judged> judged, predict::Basis basis);
+                        std::span<const JudgedWording> judged, predict::Basis basis);
 
 /// Collective. The logistic curve that comes nearest to a curve, on the missing triples.
 predict::Calibration nearest_logistic(parallel::Comm comm, const predict::ConfidenceCurve& curve,

@@ -11,7 +11,7 @@ namespace {
 using ColumnCells = std::map<Item, double>;
 
 /// The raw cells, by row, that the blocks of one role have in a concept's column of this kind.
-ColumnCells cells_of(const Model& model, Item named, Kind kind, BlockRole role) {
+ColumnCells cells_of(const StoredModel& model, Item named, Kind kind, BlockRole role) {
   ColumnCells cells;
   const Item column = model.find_column(model.label(named), slot_of(kind));
   if (column == no_item) return cells;
@@ -25,7 +25,7 @@ ColumnCells cells_of(const Model& model, Item named, Kind kind, BlockRole role) 
 }
 
 /// A link copies one concept's neighbour column, which lists the concept itself, to the other.
-bool carried_neighbours(const Model& model, Item from, Item to) {
+bool carried_neighbours(const StoredModel& model, Item from, Item to) {
   const ColumnCells own = cells_of(model, from, Kind::neighbour, BlockRole::neighbours);
   if (own.empty()) return true;
   ColumnCells carried = cells_of(model, to, Kind::neighbour, BlockRole::bridge);
@@ -43,7 +43,7 @@ void fail_without_links(const File& file) {
        file.path());
 }
 
-ListedLinks::ListedLinks(const Model& model)
+ListedLinks::ListedLinks(const StoredModel& model)
     : model_(model),
       may_have_non_matches_(model.has_cells && !model.file.has(schema::non_matches)) {
   if (!may_have_non_matches_ || model.recipe.bridge_layout != recipe::BridgeLayout::normal) return;

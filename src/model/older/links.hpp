@@ -14,13 +14,13 @@ namespace blendspace::model::older {
 /// nothing positive across, and the bridge's cells show that.
 class ListedLinks {
  public:
-  explicit ListedLinks(const Model& model);
+  explicit ListedLinks(const StoredModel& model);
 
   /// `from` is of the bridge's first source. True also where the cells cannot tell.
   bool is_match(Item from, Item to) const;
 
  private:
-  const Model& model_;
+  const StoredModel& model_;
   bool may_have_non_matches_;
   /// For the normal layout: the rows with a positive cell in a source, and in a bridge.
   std::vector<bool> in_source_;

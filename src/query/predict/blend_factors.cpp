@@ -22,7 +22,7 @@ constexpr float feature_weight = 0.16F;
 
 /// Calls `visit(place among the features, place among the candidates, product with query)`.
 template <class Visit>
-void for_each_named(const HeldTable& features, const Table& candidates, const Vector& query,
+void for_each_named(const HeldTable& features, const VectorTable& candidates, const Vector& query,
                     Visit visit) {
   if (candidates.size() < features.size()) {
     for (std::size_t c = 0; c < candidates.size(); ++c) {
@@ -115,7 +115,7 @@ Vector BlendFactors::feature_vector(Item named, Slot slot) const {
   return estimate;
 }
 
-Vector BlendFactors::classic_scores(Item named, Slot slot, const Table& candidates) const {
+Vector BlendFactors::classic_scores(Item named, Slot slot, const VectorTable& candidates) const {
   const bool has_column = features_.find(named, slot) != no_item;
   Vector scores = candidates.products(feature_vector(named, slot));
   const std::span<const float> norms = candidates.norms();
@@ -130,7 +130,7 @@ Vector BlendFactors::classic_scores(Item named, Slot slot, const Table& candidat
   return scores;
 }
 
-Vector BlendFactors::scores_in(Item named, Slot slot, const Table& candidates) const {
+Vector BlendFactors::scores_in(Item named, Slot slot, const VectorTable& candidates) const {
   if (classic_) return classic_scores(named, slot, candidates);
   // On one axis every cosine is ±1, so with very few the graph has to decide.
   const auto trust = static_cast<float>(1 - 1 / static_cast<double>(space_.model.rank()));
@@ -154,7 +154,7 @@ std::vector<std::vector<Scored>> BlendFactors::best(
     std::span<const predict::Question> questions) const {
   std::vector<std::vector<Scored>> lists;
   for (const predict::Question& question : questions) {
-    const Table& table = space_.table(model::Kind::concept_label, question.source);
+    const VectorTable& table = space_.table(model::Kind::concept_label, question.source);
     const std::span<const Item> items = table.items();
     const Vector all = scores_in(question.named, question.slot, table);
     Best kept(question.wanted);

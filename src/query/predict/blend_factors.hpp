@@ -44,8 +44,8 @@ class BlendFactors final : public predict::Factors {
 
   std::shared_ptr<const Fit> fit(Slot slot) const;
   void fit_map(Fit& fit) const;
-  Vector classic_scores(Item named, Slot slot, const Table& candidates) const;
-  Vector scores_in(Item named, Slot slot, const Table& candidates) const;
+  Vector classic_scores(Item named, Slot slot, const VectorTable& candidates) const;
+  Vector scores_in(Item named, Slot slot, const VectorTable& candidates) const;
 
   const Space& space_;
   const graph::Features& features_;

@@ -42,7 +42,7 @@ OpenPredictor::OpenPredictor(const Space& space, const graph::OpenGraph& graph,
 
 const predict::Predictor& OpenPredictor::operator*() const {
   return predictor_.get([&] {
-    const model::Model& model = space_.model;
+    const model::StoredModel& model = space_.model;
     if (!is_learned_) model.require_cells("a prediction");
     const predict::Rules& rules = rules_.get([&] {
       return is_learned_ && model.has_cells ? predict::Rules(graph_.datasets())
@@ -70,7 +70,7 @@ const predict::Predictor& OpenPredictor::learned() const {
 }
 
 Basis OpenPredictor::usable(Basis asked) const {
-  const model::Model& model = space_.model;
+  const model::StoredModel& model = space_.model;
   const bool is_classic = !is_learned_ && model.recipe.classic;
   if (asked == Basis::graph) model.require_cells("--evidence graph");
   if (asked == Basis::graph && is_classic)
@@ -81,7 +81,7 @@ Basis OpenPredictor::usable(Basis asked) const {
 }
 
 predict::Question OpenPredictor::question(Item named, Slot slot, int source, Index top) const {
-  const Table* allowed =
+  const VectorTable* allowed =
       source == any_source ? nullptr : &space_.require_table(model::Kind::concept_label, source);
   const model::Description& shape = space_.model.description;
   return {

@@ -123,7 +123,7 @@ std::vector<Item> busiest(const graph::Features& features, Slot slot) {
 /// For a model without relations: cells of U Σ Vᵀ, or for topics P(word | document).
 std::vector<Predicted> predict_cells(Session& session, const Pattern& pattern,
                                      const PredictOptions& options) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   const Kind kind = session.corpus.exists() ? Kind::document : Kind::column;
   const Item row = concept_in(session, pattern[0]);
   const Item column = concept_in(session, pattern[2], kind);
@@ -187,7 +187,7 @@ void keep_usual(Session& session, std::vector<OpenSlot>& slots) {
 }
 
 /// Of a symmetric pair that was found from both its ends, keeps the higher score.
-void drop_mirrors(const model::Model& model, std::vector<Predicted>& found) {
+void drop_mirrors(const model::StoredModel& model, std::vector<Predicted>& found) {
   std::ranges::stable_sort(found, std::greater(), &Predicted::score);
   std::set<std::tuple<Item, int, Item>> pairs;
   std::vector<Predicted> kept;
@@ -290,7 +290,7 @@ std::vector<Scored> fitting_concepts(Session& session,
           pattern[0], pattern[1], pattern[2]);
     add_scaled(weight, vector, sum);
   }
-  const Table& table = session.space.require_table(
+  const VectorTable& table = session.space.require_table(
       Kind::concept_label, result_source(session, options.source, given.at(0).first));
   Vector scores = table.products(sum);
   const std::span<const float> norms = table.norms();

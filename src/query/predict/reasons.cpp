@@ -12,7 +12,7 @@ namespace blendspace::query {
 
 namespace {
 
-std::string relation_name(const model::Model& model, Relation relation) {
+std::string relation_name(const model::StoredModel& model, Relation relation) {
   constexpr std::array derived_names{"(has the word)", "(ends in the word)", "(is a form of)",
                                      "(is bridged to)"};
   const RelationCodes codes = graph::codes_of(model);
@@ -21,7 +21,7 @@ std::string relation_name(const model::Model& model, Relation relation) {
                                  : derived_names.at(relation - codes.stated);
 }
 
-LearnedRule worded(const model::Model& model, const predict::Rule& rule) {
+LearnedRule worded(const model::StoredModel& model, const predict::Rule& rule) {
   bool has_constants = false;
   const auto term = [&](Concept concept_id) {
     const int variable = predict::Rule::variable_number(concept_id);
@@ -43,7 +43,7 @@ LearnedRule worded(const model::Model& model, const predict::Rule& rule) {
 }
 
 Ground ground_of(const Session& session, const Triple& triple) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   const RelationCodes codes = graph::codes_of(model);
   Ground ground{model.label(triple.start), relation_name(model, triple.relation),
                 model.label(triple.end), triple.relation < codes.stated};

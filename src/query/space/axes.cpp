@@ -39,7 +39,7 @@ void add_ends(const Session& session, Index top, std::vector<AxisItems>& all) {
 }
 
 void add_topics(const Session& session, const AxesQuestion& question, std::vector<AxisItems>& all) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   const auto words =
       topic_words(session, std::ssize(all), std::max<Index>(question.top, coherent_words),
                   word_order_named(model, question.ranking));
@@ -56,7 +56,7 @@ void add_topics(const Session& session, const AxesQuestion& question, std::vecto
 
 void add_documents(const Session& session, Index top, std::vector<AxisItems>& all) {
   std::vector<Best> best(all.size(), Best(top));
-  const Table& documents = session.space.table(model::Kind::document);
+  const VectorTable& documents = session.space.table(model::Kind::document);
   const std::span<const float> norms = documents.norms();
   for_each_coordinate(session, model::Kind::document, std::ssize(all),
                       [&](Index l, Item item, float x) {
@@ -68,7 +68,7 @@ void add_documents(const Session& session, Index top, std::vector<AxisItems>& al
 }  // namespace
 
 std::vector<AxisItems> axes(const Session& session, const AxesQuestion& question) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   if (!model.has_topics() && !question.ranking.empty())
     fail<UsageError>("--ranking orders the words of topics, and {} has none; leave it out",
                      model.file.path());

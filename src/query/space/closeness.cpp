@@ -17,7 +17,7 @@ constexpr double overlap_weight = 1;
 
 }  // namespace
 
-Closeness closeness_named(const model::Model& model, const Neighbourhoods& neighbourhoods,
+Closeness closeness_named(const model::StoredModel& model, const Neighbourhoods& neighbourhoods,
                           std::string_view name) {
   if (name.empty())
     return !model.recipe.classic && neighbourhoods.exist() ? Closeness::best : Closeness::cosine;
@@ -56,7 +56,7 @@ void rank_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> par
 }
 
 void rescore_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> parts,
-                  const Table& table, Vector& scores) {
+                  const VectorTable& table, Vector& scores) {
   // An analogy may well ask for an opposite, so none is halved.
   Search search{};
   rank_best(neighbourhoods, parts, search);

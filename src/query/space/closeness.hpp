@@ -15,7 +15,7 @@ enum class Closeness { cosine, best };
 
 /// As --ranking spells it; the model's own default for an empty name.
 /// @throws UsageError for another name, or for one that the model cannot give.
-Closeness closeness_named(const model::Model& model, const Neighbourhoods& neighbourhoods,
+Closeness closeness_named(const model::StoredModel& model, const Neighbourhoods& neighbourhoods,
                           std::string_view name);
 
 /// Makes a search for concepts rank by `best`, around these concepts with their signs.
@@ -23,7 +23,7 @@ void rank_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> par
 
 /// The same for the cosines of a whole table.
 void rescore_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> parts,
-                  const Table& table, Vector& scores);
+                  const VectorTable& table, Vector& scores);
 
 /// The mean of the scores that `best` gives two concepts as each other's neighbours.
 double mutual_closeness(const Neighbourhoods& neighbourhoods, Item a, Item b, double cosine);

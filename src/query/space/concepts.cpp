@@ -40,7 +40,7 @@ bool is_best(const Session& session, const std::string& ranking) {
 }
 
 /// Whether these are concepts of the same source as the candidate.
-bool lie_beside(const model::Model& model, std::span<const Scored> parts, Item candidate) {
+bool lie_beside(const model::StoredModel& model, std::span<const Scored> parts, Item candidate) {
   const auto is_beside = [&](Item item) {
     return model.kind(item) == Kind::concept_label &&
            model.own_source(item) == model.own_source(candidate);
@@ -114,8 +114,8 @@ Slot heaviest_link(const graph::Graph& graph, Item from, Item to) {
 }
 
 /// Averages each score with the item's place between the worst and the best of a shortlist.
-void add_predictions(const Session& session, const predict::Question& question, const Table& table,
-                     Vector& scores) {
+void add_predictions(const Session& session, const predict::Question& question,
+                     const VectorTable& table, Vector& scores) {
   const std::vector<Scored> list = session.predictor->answer({question}, Basis::all).front();
   for (const auto& [item, score] : list) {
     if (const Index c = table.place_of(item); c >= 0 && score > list.back().score)
@@ -245,7 +245,7 @@ std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& 
     add_scaled(i == 0 ? -1 : 1, unit(session.space.require_vector(items[i])), direction);
   const bool crosses = session.model.own_source(items[0]) != session.model.own_source(items[1]);
   const int answers_source = result_source(session, source, items[crosses ? 1 : 2]);
-  const Table& table = session.space.require_table(Kind::concept_label, answers_source);
+  const VectorTable& table = session.space.require_table(Kind::concept_label, answers_source);
   Vector scores = table.products(unit(direction));
   const bool ranks_best = is_best(session, ranking);
 

@@ -29,7 +29,7 @@ double adjust_cosines(const Search& search, std::span<const Item> items, float* 
 }
 
 /// Appends the results of searches that are all among this table's items.
-void search_together(const Table& table, std::span<const Search> searches,
+void search_together(const VectorTable& table, std::span<const Search> searches,
                      std::vector<std::vector<Scored>>& results) {
   Vector directions;
   std::vector<Best> best;
@@ -39,17 +39,18 @@ void search_together(const Table& table, std::span<const Search> searches,
     best.emplace_back(search.top + std::ssize(search.left_out));
     largest_gains.push_back(search.largest_gain);
   }
-  table.multiply(directions, directions.size() / searches.size(), [&](const Table::Slab& slab) {
-    const std::span<const Item> items = table.items().subspan(slab.first, slab.norms.size());
-    for (std::size_t s = 0; s < searches.size(); ++s) {
-      float* scores = slab.products + s * items.size();
-      largest_gains[s] = std::max(largest_gains[s], adjust_cosines(searches[s], items, scores));
-      Best& own = best[s];
-      for (std::size_t i = 0; i < items.size(); ++i) {
-        if (own.admits(scores[i]) && slab.norms[i] > 0) own.offer(items[i], scores[i]);
-      }
-    }
-  });
+  table.multiply(
+      directions, directions.size() / searches.size(), [&](const VectorTable::Slab& slab) {
+        const std::span<const Item> items = table.items().subspan(slab.first, slab.norms.size());
+        for (std::size_t s = 0; s < searches.size(); ++s) {
+          float* scores = slab.products + s * items.size();
+          largest_gains[s] = std::max(largest_gains[s], adjust_cosines(searches[s], items, scores));
+          Best& own = best[s];
+          for (std::size_t i = 0; i < items.size(); ++i) {
+            if (own.admits(scores[i]) && slab.norms[i] > 0) own.offer(items[i], scores[i]);
+          }
+        }
+      });
   for (std::size_t s = 0; s < searches.size(); ++s) {
     std::vector<Scored>& found = results.emplace_back(best[s].take());
     std::erase_if(found, [&](const Scored& each) {

@@ -20,7 +20,7 @@ constexpr float least_known = 0.25F;
 
 }  // namespace
 
-Neighbourhoods::Neighbourhoods(const model::Model& opened, const graph::OpenGraph& graph)
+Neighbourhoods::Neighbourhoods(const model::StoredModel& opened, const graph::OpenGraph& graph)
     : model_(opened),
       graph_(graph),
       is_slim_(opened.file.has(model::schema::neighbours)),

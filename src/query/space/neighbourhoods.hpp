@@ -17,7 +17,7 @@ namespace blendspace::query {
 /// look alike. This compares them exactly.
 class Neighbourhoods {
  public:
-  Neighbourhoods(const model::Model& opened, const graph::OpenGraph& graph);
+  Neighbourhoods(const model::StoredModel& opened, const graph::OpenGraph& graph);
 
   /// False for a model without neighbour columns, such as a classic one.
   bool exist() const { return is_slim_ || !blocks_.empty(); }
@@ -42,7 +42,7 @@ class Neighbourhoods {
   Index place_in(const model::StoredBlock& block, Item item) const;
   double norm_of(Item item) const;
 
-  const model::Model& model_;
+  const model::StoredModel& model_;
   const graph::OpenGraph& graph_;
   bool is_slim_;
   /// The slots of the relations that join opposites.

@@ -37,13 +37,13 @@ Kind kind_named(std::string_view name) {
   fail<UsageError>("--kind takes concept, feature, document or column, not '{}'", name);
 }
 
-Space::Space(const model::Model& opened)
+Space::Space(const model::StoredModel& opened)
     : model(opened),
       values_(opened.values.begin(), opened.values.end()),
       tables_(kind_names.size() * (opened.description.sources.size() + 1)) {}
 
 std::span<const float> Space::Reader::factor(Item item) {
-  const model::Model& opened = space_.model;
+  const model::StoredModel& opened = space_.model;
   const bool is_row = opened.is_row(item);
   if (!is_row && !opened.has_column_factors) return vector_ = opened.factor(item);
   std::optional<model::Cursor<float>>& cursor = is_row ? rows_ : columns_;
@@ -139,15 +139,15 @@ std::vector<Item> Space::items_of(Kind kind, int source) const {
   return found;
 }
 
-const Table& Space::table(Kind kind, int source) const {
+const VectorTable& Space::table(Kind kind, int source) const {
   const std::size_t place =
       static_cast<std::size_t>(kind) * (model.description.sources.size() + 1) +
       (source - any_source);
   return tables_.at(place).get([&] { return StoredTable(*this, items_of(kind, source)); });
 }
 
-const Table& Space::require_table(Kind kind, int source) const {
-  const Table& found = table(kind, source);
+const VectorTable& Space::require_table(Kind kind, int source) const {
+  const VectorTable& found = table(kind, source);
   if (found.size() > 0) return found;
   fail("{} has no {}s{}; `blendspace info` shows what it holds", model.file.path(), kind_name(kind),
        source == any_source ? "" : " from source " + model.description.sources[source].name);

@@ -17,7 +17,7 @@ inline constexpr int any_source = -1;
 /// their topic proportions, whose cosine is the Bhattacharyya coefficient.
 class Space {
  public:
-  explicit Space(const model::Model& opened);
+  explicit Space(const model::StoredModel& opened);
 
   /// Zeros for an item that is not represented: one whose factor is no more than rounding noise.
   Vector vector(Item item) const;
@@ -26,9 +26,9 @@ class Space {
   /// The weighted sum of the items' vectors: an ad-hoc category.
   Vector category(std::span<const Scored> parts) const;
   /// All of one kind. Their vectors are not read until they are multiplied.
-  const Table& table(model::Kind kind, int source = any_source) const;
+  const VectorTable& table(model::Kind kind, int source = any_source) const;
   /// @throws InputError if the table is empty.
-  const Table& require_table(model::Kind kind, int source = any_source) const;
+  const VectorTable& require_table(model::Kind kind, int source = any_source) const;
   /// Whether a source has the item.
   bool is_in(Item item, int source) const;
 
@@ -48,7 +48,7 @@ class Space {
     Vector vector_;
   };
 
-  const model::Model& model;
+  const model::StoredModel& model;
 
  private:
   void place(Item item, const float* factor, float* vector) const;

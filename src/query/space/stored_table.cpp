@@ -15,11 +15,11 @@ namespace {
 constexpr Index run_rows = 1024;
 constexpr std::size_t most_copied_bytes = std::size_t{2} << 30;
 
-const model::Axis& axis_of(const model::Model& model, Item item) {
+const model::Axis& axis_of(const model::StoredModel& model, Item item) {
   return model.is_row(item) ? model.rows : model.columns;
 }
 
-Index position_of(const model::Model& model, Item item) {
+Index position_of(const model::StoredModel& model, Item item) {
   return model.is_row(item) ? item : model.column_of(item);
 }
 

@@ -16,7 +16,7 @@ class Space;
 /// so a lone question needs no more memory than that. Later passes use the factors where they are
 /// mapped. Where that is not possible, they use a copy of the unit vectors unless it would be too
 /// large. All of these ways give the same numbers.
-class StoredTable : public Table {
+class StoredTable : public VectorTable {
  public:
   StoredTable(const Space& space, std::vector<Item> items);
 
@@ -35,7 +35,7 @@ class StoredTable : public Table {
                         const std::function<void(const Slab&)>& visit) const;
 
   const Space& space_;
-  const model::Model& model_;
+  const model::StoredModel& model_;
   std::vector<Item> items_;
   /// Whether the model has the norms that let its factors be multiplied as they are.
   bool has_norms_;

@@ -7,7 +7,7 @@
 
 namespace blendspace::query {
 
-Index Table::place_of(Item item) const {
+Index VectorTable::place_of(Item item) const {
   const std::span<const Item> all = items();
   // Mostly the items are consecutive.
   const Index guess = all.empty() ? -1 : item - all.front();
@@ -16,7 +16,7 @@ Index Table::place_of(Item item) const {
   return found != all.end() && *found == item ? found - all.begin() : -1;
 }
 
-Vector Table::products(const Vector& query) const {
+Vector VectorTable::products(const Vector& query) const {
   Vector result(size());
   multiply(query, query.size(), [&](const Slab& slab) {
     std::copy_n(slab.products, slab.norms.size(), &result[slab.first]);
@@ -24,7 +24,7 @@ Vector Table::products(const Vector& query) const {
   return result;
 }
 
-std::vector<Scored> Table::best(const Vector& scores, Index top) const {
+std::vector<Scored> VectorTable::best(const Vector& scores, Index top) const {
   Best kept(top);
   const std::span<const Item> all = items();
   for (std::size_t i = 0; i < all.size(); ++i) kept.offer(all[i], scores[i]);

@@ -11,9 +11,9 @@
 namespace blendspace::query {
 
 /// Items with a vector each, to be compared with queries.
-class Table {
+class VectorTable {
  public:
-  virtual ~Table() = default;
+  virtual ~VectorTable() = default;
 
   /// Ascending.
   virtual std::span<const Item> items() const = 0;
@@ -44,7 +44,7 @@ void multiply_rows(std::span<const float> queries, std::size_t width, const floa
                    std::size_t row_count, float* out);
 
 /// A table that holds its unit vectors.
-class HeldTable : public Table {
+class HeldTable : public VectorTable {
  public:
   explicit HeldTable(std::size_t width) : width_(width) {}
 

@@ -10,7 +10,8 @@ namespace {
 
 /// Visits the normalised cells that blocks of this role have in a concept's neighbour column.
 template <class Visit>
-void for_each_neighbour(const model::Model& model, Item item, model::BlockRole role, Visit visit) {
+void for_each_neighbour(const model::StoredModel& model, Item item, model::BlockRole role,
+                        Visit visit) {
   const Item column = model.find_column(model.label(item), model::slot_of(model::Kind::neighbour));
   for (const model::StoredBlock& block : model.blocks) {
     const Index place = column != no_item && block.summary.role == role && block.summary.weight > 0
@@ -25,7 +26,7 @@ void for_each_neighbour(const model::Model& model, Item item, model::BlockRole r
 
 }  // namespace
 
-std::vector<Scored> linked_neighbours(const model::Model& model, Item item) {
+std::vector<Scored> linked_neighbours(const model::StoredModel& model, Item item) {
   if (model.recipe.bridge_layout != recipe::BridgeLayout::shared || !model.has_cells) return {};
   std::map<Item, double> overlaps;
   for_each_neighbour(model, item, model::BlockRole::neighbours, [&](Item neighbour, double near) {
@@ -39,7 +40,7 @@ std::vector<Scored> linked_neighbours(const model::Model& model, Item item) {
   return gains;
 }
 
-std::vector<Scored> translation_gains(const model::Model& model, const graph::Links& links,
+std::vector<Scored> translation_gains(const model::StoredModel& model, const graph::Links& links,
                                       Item item, int to_source) {
   // Two cosines differ by 2 at most, and mostly by less than 1.
   constexpr double lead = 2;

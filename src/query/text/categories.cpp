@@ -16,7 +16,7 @@
 
 namespace blendspace::query {
 
-Categories::Categories(const model::Model& opened)
+Categories::Categories(const model::StoredModel& opened)
     : model_(opened),
       exist_(opened.file.has(model::schema::category_ids)),
       term_weights_(opened.file, model::schema::term_weights),

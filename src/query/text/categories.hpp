@@ -22,7 +22,7 @@ struct Classified {
 /// A model's categoriser, and its documents as trees of category weights.
 class Categories {
  public:
-  explicit Categories(const model::Model& opened);
+  explicit Categories(const model::StoredModel& opened);
 
   bool exist() const { return exist_; }
   /// @throws InputError if the model has no categories.
@@ -55,7 +55,7 @@ class Categories {
   template <class Visit>
   void for_each_weight(Index document, Visit visit) const;
 
-  const model::Model& model_;
+  const model::StoredModel& model_;
   bool exist_;
   model::Array<double> term_weights_;
   model::Array<Index> starts_;

@@ -10,7 +10,7 @@
 
 namespace blendspace::query {
 
-Cooccurrences::Cooccurrences(const model::Model& model,
+Cooccurrences::Cooccurrences(const model::StoredModel& model,
                              const std::vector<std::vector<Scored>>& topics, int part, int parts)
     : counts(place(topics.size(), 0, 0) + 1, 0.0) {
   // A topic, and a word's position in it.

@@ -14,7 +14,7 @@ inline constexpr std::size_t coherent_words = 10;
 class Cooccurrences {
  public:
   /// One pass over the documents' cells, or over one of `parts` shares of them.
-  Cooccurrences(const model::Model& model, const std::vector<std::vector<Scored>>& topics,
+  Cooccurrences(const model::StoredModel& model, const std::vector<std::vector<Scored>>& topics,
                 int part = 0, int parts = 1);
 
   /// The mean normalised pointwise mutual information of a topic's pairs of words: 1 if they are

@@ -88,7 +88,7 @@ Bag Corpus::count_terms(std::string_view text, TextReader& reader) const {
 }
 
 Corpus::Inverted Corpus::invert() const {
-  const model::Model& model = space_.model;
+  const model::StoredModel& model = space_.model;
   model.require_cells("keyword ranking");
   const std::span<const Item> all = space_.table(model::Kind::document).items();
   const auto for_each_count = [&](auto visit) {

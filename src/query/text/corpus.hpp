@@ -41,7 +41,7 @@ class Corpus {
   bool exists() const { return source_ >= 0; }
   /// The first source of documents. @throws InputError if there is none.
   int source() const;
-  const Table& documents() const { return space_.require_table(model::Kind::document); }
+  const VectorTable& documents() const { return space_.require_table(model::Kind::document); }
   /// Treats a text as the documents were.
   Bag analyse(std::string_view text) const;
   /// The row of a term as a bag-of-words file spells it, or `no_item`.

@@ -22,7 +22,8 @@ double unexplained_share(const Vector& coordinates, double squares) {
   return squares > 0 ? std::clamp(1 - dot(coordinates, coordinates) / squares, 0.0, 1.0) : 1;
 }
 
-void add_factor(const model::Model& model, double value, Item item, std::vector<double>& sum) {
+void add_factor(const model::StoredModel& model, double value, Item item,
+                std::vector<double>& sum) {
   const Vector factor = model.factor(item);
   for (std::size_t l = 0; l < sum.size(); ++l) sum[l] += value * factor[l];
 }
@@ -42,7 +43,7 @@ double own_scale(Normalize scheme, const std::map<Item, double>& raw, model::Lin
 
 }  // namespace
 
-Vector Placement::direction(const model::Model& model) const {
+Vector Placement::direction(const model::StoredModel& model) const {
   Vector result = coordinates;
   for (float& x : result) x = model.has_topics() ? std::sqrt(x) : x;
   return unit(result);

@@ -25,7 +25,7 @@ struct Placement {
   std::vector<Item> concepts;
 
   /// Where it lies among the vectors of `Space`.
-  Vector direction(const model::Model& model) const;
+  Vector direction(const model::StoredModel& model) const;
 };
 
 class Placer {
@@ -63,7 +63,7 @@ class Placer {
   const graph::Features& features_;
   const Corpus& corpus_;
   const Space& space_;
-  const model::Model& model_;
+  const model::StoredModel& model_;
   /// Over the columns, and over the rows. A model has one of them.
   std::array<Lazy<Centre>, 2> centres_;
   Lazy<std::vector<double>> prior_;

@@ -12,10 +12,10 @@ namespace blendspace::query {
 /// The documents of the sources that were built with --keep-text.
 class KeptText {
  public:
-  explicit KeptText(const model::Model& opened) : model_(opened) {
+  explicit KeptText(const model::StoredModel& opened) : model_(opened) {
     for (std::size_t s = 0; s < opened.description.sources.size(); ++s) {
       if (opened.description.sources[s].content == model::Content::documents &&
-          opened.file.has(model::schema::KeptText(s).group))
+          opened.file.has(model::schema::TextPaths(s).group))
         sources_.push_back(s);
     }
   }
@@ -35,7 +35,7 @@ class KeptText {
   }
 
  private:
-  const model::Model& model_;
+  const model::StoredModel& model_;
   std::vector<std::size_t> sources_;
 };
 

@@ -28,7 +28,7 @@ void scale_to_one(Vector& scores) {
 
 std::vector<Scored> best_documents(const Session& session, Vector scores,
                                    const SearchOptions& options) {
-  const Table& documents = session.corpus.documents();
+  const VectorTable& documents = session.corpus.documents();
   if (!options.category.empty()) {
     const Vector weights =
         session.categories.weights_in(session.categories.require(options.category));
@@ -46,7 +46,7 @@ std::vector<Scored> best_documents(const Session& session, Vector scores,
       scores[documents.place_of(item)] = no_score;
   }
   if (!options.source.empty()) {
-    const Table& own =
+    const VectorTable& own =
         session.space.table(model::Kind::document, session.lexicon.source_named(options.source));
     for (std::size_t d = 0; d < scores.size(); ++d) {
       if (own.place_of(documents.items()[d]) < 0) scores[d] = no_score;
@@ -81,7 +81,7 @@ struct Mix {
 /// The cosine deserves as much trust as the axes hold of the corpus: much where that is small and
 /// narrow, and little where it is large. That share is known where all columns are documents of
 /// unit length. `tests/bench/fit_text.py search` chooses the numbers.
-Mix mix_for(const model::Model& model) {
+Mix mix_for(const model::StoredModel& model) {
   constexpr double latent_factor = 2;
   constexpr double latent_power = 1.5;
   constexpr double least_latent = 0.15;
@@ -109,7 +109,7 @@ Mix mix_for(const model::Model& model) {
 
 /// Keywords and the latent cosine together, with the query moved towards the first results.
 Vector mixed_scores(const Session& session, const Mix& weights, Vector keyword, Vector direction) {
-  const Table& documents = session.corpus.documents();
+  const VectorTable& documents = session.corpus.documents();
   scale_to_one(keyword);
   const auto mix = [&] {
     Vector scores(keyword.size(), 0.0F);
@@ -142,7 +142,7 @@ Ranking ranking_named(std::string_view name) {
 }
 
 std::vector<Scored> search(Session& session, std::string_view text, const SearchOptions& options) {
-  const Table& documents = session.corpus.documents();
+  const VectorTable& documents = session.corpus.documents();
   const Ranking ranking = options.ranking == Ranking::mixed && !session.model.has_cells
                               ? Ranking::latent
                               : options.ranking;
@@ -182,7 +182,7 @@ std::vector<Scored> recommend(Session& session, std::span<const std::string> lik
   if (liked.empty()) fail<UsageError>("name the ids of the documents that the reader liked");
   if (options.ranking == Ranking::keyword)
     fail<UsageError>("recommend takes --ranking latent, conceptual or mixed");
-  const Table& documents = session.corpus.documents();
+  const VectorTable& documents = session.corpus.documents();
   const bool by_category = ranks_by_category(session, options.ranking);
   Vector direction(session.model.rank(), 0.0F);
   Vector profile(by_category ? session.categories.tree().size() : 0, 0.0F);

@@ -26,12 +26,13 @@ double specificity(double probability, double overall) {
   return logarithm * logarithm + trace;
 }
 
-double overall_probability(const model::Model& model, const float* probabilities) {
+double overall_probability(const model::StoredModel& model, const float* probabilities) {
   return std::inner_product(model.values.begin(), model.values.end(), probabilities, 0.0);
 }
 
 /// That of the least specific word, so that "officials said" goes the way of "said".
-double least_specificity(const model::Model& model, const std::vector<Item>& words, Index topic) {
+double least_specificity(const model::StoredModel& model, const std::vector<Item>& words,
+                         Index topic) {
   double least = std::numeric_limits<double>::max();
   for (const Item word : words) {
     const float* probabilities = model.rows.factors.row(word);
@@ -42,7 +43,7 @@ double least_specificity(const model::Model& model, const std::vector<Item>& wor
 }
 
 /// Each topic's share of some words that all come from one topic; empty if none has them.
-std::vector<double> topic_shares(const model::Model& model, const std::vector<Item>& words) {
+std::vector<double> topic_shares(const model::StoredModel& model, const std::vector<Item>& words) {
   std::vector<double> shares = model.values;
   for (const Item word : words) {
     const float* probabilities = model.rows.factors.row(word);
@@ -106,7 +107,7 @@ std::vector<const Collocation*> without_overlaps(const std::vector<const Colloca
 
 }  // namespace
 
-WordOrder word_order_named(const model::Model& model, std::string_view name) {
+WordOrder word_order_named(const model::StoredModel& model, std::string_view name) {
   if (name.empty()) return model.recipe.classic ? WordOrder::probability : WordOrder::relevance;
   return static_cast<WordOrder>(
       recipe::detail::parse_choice("ranking", name, "probability|relevance"));
@@ -114,7 +115,7 @@ WordOrder word_order_named(const model::Model& model, std::string_view name) {
 
 std::vector<std::vector<Scored>> topic_words(const Session& session, Index count, Index top,
                                              WordOrder order) {
-  const model::Model& model = session.model;
+  const model::StoredModel& model = session.model;
   std::vector<Best> best(count, Best(top));
   Space::Reader reader(session.space);
   for (const Item word : session.space.table(model::Kind::concept_label).items()) {

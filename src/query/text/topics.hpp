@@ -14,7 +14,7 @@ namespace blendspace::query {
 enum class WordOrder { probability, relevance };
 
 /// As --ranking spells it; the model's own default for an empty name.
-WordOrder word_order_named(const model::Model& model, std::string_view name);
+WordOrder word_order_named(const model::StoredModel& model, std::string_view name);
 
 /// The first words of each of the first `count` topics. A score is the word's probability there.
 std::vector<std::vector<Scored>> topic_words(const Session& session, Index count, Index top,
