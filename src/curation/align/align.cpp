@@ -14,7 +14,6 @@
 #include "core/error.hpp"
 #include "core/estimate.hpp"
 #include "core/log.hpp"
-#include "curation/align/corroboration.hpp"
 #include "curation/align/cross_validation.hpp"
 #include "model/older/links.hpp"
 #include "parallel/merge.hpp"
@@ -158,7 +157,7 @@ void follow(const MatchSchedule& schedule, const query::Session& session, Matche
     }
   };
   run(schedule.by_neighbours);
-  if (!schedule.with_space.empty()) matcher.use_space({&session});
+  if (!schedule.with_space.empty()) matcher.use_space(session);
   run(schedule.with_space);
 }
 
@@ -197,7 +196,7 @@ void align(parallel::Comm comm, query::Session& session, const AlignJob& job,
   log::note(fmt::format("{} of {} {} links already, {}", with_commas(seeds.count),
                         counted(left.owners.total(), "concept"), seeds.count == 1 ? "has" : "have",
                         seeds.are_one_to_one ? "one to one" : "not one to one"));
-  Matcher matcher(comm, left, right, seeds, {job.spelling, top});
+  Matcher matcher(comm, left, right, seeds, job.spelling, top);
   MatchSchedule schedule;
   // Links that are equal labels would show that spelling is never wrong.
   if (job.spelling && (seeds.count < fewest_links_to_judge_names || seeds.are_shared_labels)) {

@@ -33,7 +33,7 @@ struct MatchFeatures {
   /// The cosine of their embeddings, and how far that is below the left concept's best.
   float embedding = 0;
   float embedding_gap = 0;
-  /// As `SharedSpace::gains`.
+  /// What `similar` adds to their cosine across a bridge.
   float gain = 0;
   /// 1 if the right concept has a link already.
   float is_linked = 0;

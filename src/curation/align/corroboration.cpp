@@ -1,9 +1,8 @@
-#include "curation/align/corroboration.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "curation/align/assignment.hpp"
+#include "curation/align/cross_validation.hpp"
 
 namespace blendspace::curation {
 

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 #include "core/random.hpp"
-#include "core/sorted.hpp"
+#include "curation/choices.hpp"
 #include "pipeline/unlinked.hpp"
 
 namespace blendspace::curation {
@@ -40,8 +39,7 @@ CrossValidation::CrossValidation(parallel::Comm comm, const AlignedSource& left,
       {std::clamp(wanted_share / static_cast<double>(folds), 1.0 / most_folds, widest_fold),
        1 / static_cast<double>(folds), most_held_out / static_cast<double>(seeds.count)});
   for (Index fold = 0; fold < folds; ++fold)
-    trials_.emplace_back(comm, left, right, seeds.without_fold(fold, share),
-                         Matcher::Options{uses_spelling, 1});
+    trials_.emplace_back(comm, left, right, seeds.without_fold(fold, share), uses_spelling, 1);
 }
 
 template <class Visit>
@@ -87,7 +85,7 @@ void CrossValidation::add_spaces(const query::Session& session) {
         },
         path);
     comm_.agree([&] { spaces_.emplace_back(path); });
-    trial.use_space({&spaces_.back()});
+    trial.use_space(spaces_.back());
   }
 }
 

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <deque>
-#include <memory>
+#include <span>
 #include <vector>
 
 #include "curation/align/matcher.hpp"
-#include "curation/choices.hpp"
 #include "store/scratch.hpp"
 
 namespace blendspace::curation {
@@ -52,5 +51,12 @@ class CrossValidation {
   std::deque<Matcher> trials_;
   MatchWeights weights_ = prior_weights();
 };
+
+/// Collective. Whether concepts that are matched by their names alone have matching neighbours
+/// clearly more often than chance would have it. If not, the names may be mere ids. `by_name` has,
+/// for each owned left concept, the right ones with the likest names, best first.
+bool neighbours_bear_out_names(parallel::Comm comm, const AlignedSource& left,
+                               const AlignedSource& right, const SeedLinks& seeds,
+                               std::span<const std::vector<Scored>> by_name);
 
 }  // namespace blendspace::curation

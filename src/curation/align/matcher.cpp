@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <memory>
-#include <optional>
 #include <utility>
 
 #include "core/sorted.hpp"
-#include "curation/align/nearest.hpp"
+#include "query/space/translation.hpp"
 
 namespace blendspace::curation {
 namespace {
@@ -41,9 +39,19 @@ constexpr MatchFeatures prior_feature_weights{.intercept = -6,
                                               .spelling_gap = 3,
                                               .same_spelling = 2};
 
-void sort_by_chance(CandidateMatches& candidates) {
-  for (std::vector<CandidateMatch>& of_left : candidates)
-    std::ranges::stable_sort(of_left, std::greater(), &CandidateMatch::chance);
+/// At length 1. Empty without a space.
+query::Vector embedding_in(const query::Session* space, Item item) {
+  return space != nullptr ? query::unit(space->space.vector(item)) : query::Vector();
+}
+
+/// What `similar` adds to the cosines across a bridge, by right place. None without a space.
+std::vector<Scored> gains_in(const query::Session* space, Item left, const AlignedSource& right) {
+  std::vector<Scored> found;
+  if (space == nullptr) return found;
+  for (const auto& [item, gain] : query::linked_neighbours(space->model, left)) {
+    if (right.place_of(item) >= 0) found.push_back({right.place_of(item), gain});
+  }
+  return found;
 }
 
 }  // namespace
@@ -54,13 +62,13 @@ MatchWeights prior_weights() {
 }
 
 Matcher::Matcher(parallel::Comm comm, const AlignedSource& left, const AlignedSource& right,
-                 const SeedLinks& seeds, const Options& options)
+                 const SeedLinks& seeds, bool uses_spelling, Index kept)
     : comm_(comm),
       left_(left),
       right_(right),
       seeds_(seeds),
-      uses_spelling_(options.uses_spelling),
-      kept_(std::max(options.kept, nearest_count)),
+      uses_spelling_(uses_spelling),
+      kept_(std::max(kept, nearest_count)),
       by_embedding_(left.owners.size()),
       by_name_(left.owners.size()),
       right_profiles_(std::make_unique<Cache<Index, Profile>>(most_profile_bytes)),
@@ -75,13 +83,15 @@ Matcher::Matcher(parallel::Comm comm, const AlignedSource& left, const AlignedSo
   });
 }
 
-void Matcher::use_space(SharedSpace space) {
-  space_ = space;
+void Matcher::use_space(const query::Session& space) {
+  space_ = &space;
   right_profiles_ = std::make_unique<Cache<Index, Profile>>(most_profile_bytes);
   are_profiles_stale_ = true;
   const PairScore in_space{
-      [&](const AlignedSource& source, Index place) { return space.embedding(source, place); },
-      [&](Index place) { return space.gains(left_, place, right_); }};
+      [&](const AlignedSource& source, Index place) {
+        return embedding_in(space_, source.item(place));
+      },
+      [&](Index place) { return gains_in(space_, left_.item(place), right_); }};
   comm_.agree([&] {
     by_embedding_ = nearest_across(left_, right_, in_space, std::max(kept_, proposed_by_embedding),
                                    [&](Index place) { return seeds_.is_free(place); });
@@ -89,7 +99,8 @@ void Matcher::use_space(SharedSpace space) {
 }
 
 Matcher::Profile Matcher::profile_of(const AlignedSource& source, Index place) const {
-  return {space_.embedding(source, place), Trigrams(uses_spelling_ ? source.name(place) : "")};
+  return {embedding_in(space_, source.item(place)),
+          Trigrams(uses_spelling_ ? source.name(place) : "")};
 }
 
 std::vector<Beliefs> Matcher::beliefs() const {
@@ -164,7 +175,7 @@ void Matcher::renew_candidates(Index place, NeighbourhoodComparer& comparer,
                 [&](Index right) { return !is_free(right) || seeds_.is_non_match(place, right); });
 
   std::optional<Profile> own;
-  const std::vector<Scored> gains = space_.gains(left_, place, right_);
+  const std::vector<Scored> gains = gains_in(space_, left_.item(place), right_);
   float best_embedding = -1;
   float best_spelling = 0;
   for (const Index right : places) {
@@ -228,7 +239,8 @@ void Matcher::begin_round(const MatchWeights& weights) {
 void Matcher::end_round(const MatchWeights& weights) {
   if (weights != last_weights_) set_chances(weights);
   assignment_.reset();
-  sort_by_chance(candidates_);
+  for (std::vector<CandidateMatch>& of_left : candidates_)
+    std::ranges::stable_sort(of_left, std::greater(), &CandidateMatch::chance);
 }
 
 void Matcher::set_chances(const MatchWeights& weights) {

@@ -10,9 +10,25 @@
 #include "curation/align/names.hpp"
 #include "curation/align/neighbourhoods.hpp"
 #include "curation/align/seed_links.hpp"
-#include "curation/align/shared_space.hpp"
 
 namespace blendspace::curation {
+
+/// Pairs are scored by the product of their vectors, plus any gain. A left concept's gains ascend
+/// by right place.
+struct PairScore {
+  std::function<query::Vector(const AlignedSource&, Index place)> vector_of;
+  std::function<std::vector<Scored>(Index left_place)> gains_of = [](Index /*place*/) {
+    return std::vector<Scored>();
+  };
+};
+
+/// Local. For each owned left concept, the `count` right concepts that are likest, best first,
+/// among those that `is_free`. Exact: the time is that of all pairs, but the memory only that of
+/// the owned concepts.
+std::vector<std::vector<Scored>> nearest_across(const AlignedSource& left,
+                                                const AlignedSource& right,
+                                                const PairScore& likeness, Index count,
+                                                const std::function<bool(Index)>& is_free);
 
 /// What turns the features of one round into chances.
 struct MatchWeights {
@@ -30,16 +46,14 @@ MatchWeights prior_weights();
 /// that follow are the next round's beliefs. Every member is collective.
 class Matcher {
  public:
-  struct Options {
-    bool uses_spelling;
-    /// It keeps so many candidates for each concept, or more.
-    Index kept;
-  };
+  /// It keeps `kept` candidates for each concept, or more.
   Matcher(parallel::Comm comm, const AlignedSource& left, const AlignedSource& right,
-          const SeedLinks& seeds, const Options& options);
+          const SeedLinks& seeds, bool uses_spelling, Index kept);
 
-  /// Uses this space's embeddings from now on. Until then, there are none.
-  void use_space(SharedSpace space);
+  /// Uses the embeddings of this model's shared space from now on. Until then, there are none. Axes
+  /// that were found with a link give it away, even through the embeddings of its neighbours. So
+  /// held-out links may be judged only in the space of a model that was factored without them.
+  void use_space(const query::Session& space);
   /// Renews the candidates, with their features and availabilities.
   void begin_round(const MatchWeights& weights);
   /// Scores them again if `weights` are others, and sorts the candidates.
@@ -77,7 +91,7 @@ class Matcher {
   /// For each owned left concept, the right ones that are nearest by embedding, and by name.
   std::vector<std::vector<Scored>> by_embedding_;
   std::vector<std::vector<Scored>> by_name_;
-  SharedSpace space_{};
+  const query::Session* space_ = nullptr;
   std::unique_ptr<Cache<Index, Profile>> right_profiles_;
   /// Whether the candidates' features are those of another space.
   bool are_profiles_stale_ = false;

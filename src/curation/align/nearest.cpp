@@ -1,8 +1,6 @@
-#include "curation/align/nearest.hpp"
-
 #include <algorithm>
-#include <span>
 
+#include "curation/align/matcher.hpp"
 #include "curation/blocks.hpp"
 
 namespace blendspace::curation {

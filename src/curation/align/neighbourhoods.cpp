@@ -1,6 +1,5 @@
 #include "curation/align/neighbourhoods.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace blendspace::curation {

@@ -1,10 +1,8 @@
-#include "curation/align/relations.hpp"
-
 #include <cmath>
 #include <map>
-#include <utility>
 
 #include "core/sorted.hpp"
+#include "curation/align/neighbourhoods.hpp"
 
 namespace blendspace::curation {
 namespace {

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <map>
 
-#include "core/sorted.hpp"
 #include "curation/blocks.hpp"
 
 namespace blendspace::curation {

@@ -53,10 +53,10 @@ class AlignedSource {
     return std::span(owned_edges_)
         .subspan(first_edges_[own], first_edges_[own + 1] - first_edges_[own]);
   }
-  /// Collective. Given `width` values for each owned concept, those of each of `neighbours`.
+  /// Collective. Given a value for each owned concept, that of each of `neighbours`.
   template <class T>
-  Buffer<T> of_neighbours(const std::vector<T>& owned, std::size_t width = 1) const {
-    return halo_->fetch(owned.data(), width);
+  Buffer<T> of_neighbours(const std::vector<T>& owned) const {
+    return halo_->fetch(owned.data());
   }
 
   int source;
