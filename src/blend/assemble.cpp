@@ -2,10 +2,9 @@
 
 #include <span>
 #include <utility>
-#include "blend/entries.hpp"
+
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "parallel/sort.hpp"
 
 namespace blendspace::blend {
 namespace {
@@ -135,10 +134,6 @@ class Delivery {
   UnsortedBlock result_;
 };
 
-bool holds_documents(const LooseBlock& block) {
-  return std::ranges::count(block.slots, model::slot_of(model::Kind::document)) > 0;
-}
-
 }  // namespace
 
 std::vector<std::string> unite_relations(Comm comm, std::vector<std::string> mine) {
@@ -188,7 +183,8 @@ Blend assemble(Comm comm, std::vector<std::string> relations, std::vector<LooseB
     UnsortedBlock& entries = delivered.emplace_back(std::move(delivery).finish());
     entries.summary = block.summary;
     entries.keeps_strongest = block.keeps_strongest;
-    entries.zeros_are_placeholders = holds_documents(block);
+    entries.zeros_are_placeholders =
+        std::ranges::count(block.slots, model::slot_of(model::Kind::document)) > 0;
   }
   release(numbered.ids);
   add_blocks(blend, std::move(delivered));

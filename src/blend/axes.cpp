@@ -1,7 +1,5 @@
 #include "blend/axes.hpp"
 
-#include "blend/normalize.hpp"
-
 namespace blendspace::blend {
 namespace {
 

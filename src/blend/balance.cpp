@@ -4,7 +4,6 @@
 
 #include "blend/axes.hpp"
 #include "linalg/petsc.hpp"
-#include "svd/estimate.hpp"
 #include "svd/svd.hpp"
 
 namespace blendspace::blend {

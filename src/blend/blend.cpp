@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/error.hpp"
+
 namespace blendspace::blend {
 
 double SignedWeights::value(bool keeps_strongest) const {
@@ -28,6 +30,23 @@ Buffer<std::uint8_t> rows_of(const Blend& blend, const Block& block) {
   for (const LocalIndex row : block.rows) used[row] = 1;
   blend.combine_rows(used, std::bit_or<std::uint8_t>());
   return used;
+}
+
+void refuse_cell(const Blend& blend, const Block& block, const std::function<bool(double)>& bad,
+                 std::string_view complaint) {
+  const std::size_t cell = std::ranges::find_if(block.values, bad) - block.values.begin();
+  const bool found = cell < block.values.size();
+  if (!blend.comm.any(found)) return;
+  std::vector<Index> row;
+  if (found) row.push_back(blend.touched[block.rows[cell]]);
+  const StringTable label =
+      parallel::Halo(blend.comm, blend.names.owners, row).fetch(blend.names.owned);
+  blend.comm.agree([&] {
+    if (!found) return;
+    const auto column = std::ranges::upper_bound(block.starts, cell) - block.starts.begin() - 1;
+    fail("source {}: the cell in row '{}' and column '{}', {}, {}", block.summary.name, label[0],
+         ColumnLabel(blend, block.keys[column]).str(), block.values[cell], complaint);
+  });
 }
 
 }  // namespace blendspace::blend

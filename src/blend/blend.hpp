@@ -80,6 +80,17 @@ struct Block {
   }
 };
 
+/// Local. Calls `visit(row, value)` for the cells of column j, normalised but without the weight.
+template <class Visit>
+void for_each_normalized(const Block& block, std::size_t j, Visit&& visit) {
+  const double scale = block.column_scales[j];
+  for (std::size_t i = block.starts[j]; i < block.starts[j + 1]; ++i) {
+    const LocalIndex row = block.rows[i];
+    visit(row,
+          transformed(block.summary.transform, block.values[i]) * block.row_scales[row] * scale);
+  }
+}
+
 struct Blend {
   parallel::Comm comm;
   parallel::Dictionary names;
@@ -111,5 +122,42 @@ SignedWeights support_of(const Blend& blend, const Block& block, std::size_t j, 
 
 /// Collective. 1 for each touched name that is a row of the block on any rank.
 Buffer<std::uint8_t> rows_of(const Blend& blend, const Block& block);
+
+/// Local. A column's label as the model file has it, spelt out only on demand.
+class ColumnLabel {
+ public:
+  ColumnLabel(const Blend& blend, ColumnKey key) {
+    const std::string_view name = blend.names.owned[name_of(key)];
+    const model::Slot slot = slot_in(key);
+    const bool feature = model::is_feature(slot);
+    three_slots_ = feature || model::kind_of(slot) == model::Kind::neighbour;
+    if (feature) relation_ = blend.relations[model::relation_of(slot)];
+    (feature && model::open_side(slot) == model::Side::end ? start_ : end_) = name;
+  }
+
+  std::size_t size() const {
+    return start_.size() + relation_.size() + end_.size() + (three_slots_ ? 2 : 0);
+  }
+  void append_to(std::string& text) const {
+    if (three_slots_) text.append(start_).append(1, '\t').append(relation_).append(1, '\t');
+    text.append(end_);
+  }
+  std::string str() const {
+    std::string text;
+    append_to(text);
+    return text;
+  }
+
+ private:
+  std::string_view start_;
+  std::string_view relation_;
+  std::string_view end_;
+  bool three_slots_;
+};
+
+/// Collective. If any raw value of the block is `bad`, throws an InputError on every rank that
+/// names the first such cell and its value, followed by `complaint`.
+void refuse_cell(const Blend& blend, const Block& block, const std::function<bool(double)>& bad,
+                 std::string_view complaint);
 
 }  // namespace blendspace::blend

@@ -1,5 +1,3 @@
-#include "blend/entries.hpp"
-
 #include <hwy/contrib/sort/vqsort.h>
 #include <tsl/robin_map.h>
 
@@ -7,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "blend/assemble.hpp"
 #include "core/error.hpp"
 
 namespace blendspace::blend {

@@ -1,5 +1,3 @@
-#include "blend/indexes.hpp"
-
 #include <algorithm>
 #include <cstdint>
 #include <limits>
@@ -8,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "blend/stored.hpp"
 #include "model/schema.hpp"
 #include "model/testimony.hpp"
 #include "parallel/exchange.hpp"

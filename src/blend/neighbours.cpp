@@ -1,9 +1,8 @@
-#include "blend/neighbours.hpp"
-
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <cmath>
 
+#include "blend/steps.hpp"
 #include "core/sorted.hpp"
 
 namespace blendspace::blend {

@@ -1,8 +1,6 @@
-#include "blend/normalize.hpp"
-
 #include <numeric>
 
-#include "blend/cell_name.hpp"
+#include "blend/steps.hpp"
 #include "model/scaling.hpp"
 
 namespace blendspace::blend {

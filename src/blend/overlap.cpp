@@ -1,7 +1,6 @@
-#include "blend/overlap.hpp"
-
 #include <fmt/core.h>
 
+#include "blend/steps.hpp"
 #include "core/log.hpp"
 
 namespace blendspace::blend {

@@ -1,4 +1,4 @@
-#include "blend/prune.hpp"
+#include "blend/steps.hpp"
 
 namespace blendspace::blend {
 namespace {

@@ -6,7 +6,6 @@
 #include <limits>
 #include <map>
 
-#include "blend/cell_name.hpp"
 #include "core/bisect.hpp"
 #include "model/schema.hpp"
 
@@ -100,10 +99,9 @@ void save_block(ArraySink& sink, const model::schema::BlockPaths& path, const Bl
   sink.write(path.row_scales, row_scales);
 }
 
-/// The first column whose cells start at or after `cell`, found without reading all starts.
-Index column_at(const ArraySource& source, const std::string& starts, Index cell) {
-  return bisect(0, source.rows(starts) - 1,
-                [&](Index j) { return source.read<Index>(starts, j, 1)[0] < cell; });
+/// How many of an ascending array's first `count` entries lie below `cell`, without reading all.
+Index count_below(const ArraySource& source, const std::string& path, Index count, Index cell) {
+  return bisect(0, count, [&](Index i) { return source.read<Index>(path, i, 1)[0] < cell; });
 }
 
 /// Reads columns first..last of a block. A record's `start` is left as a position in `rows`.
@@ -168,13 +166,9 @@ class BlockLoader {
   std::map<Index, SignedWeights> contradictions_among(Index first, Index end) const {
     std::map<Index, SignedWeights> found;
     if (!source_.has(path_.contradicted_cells)) return found;
-    const auto place_of = [&](Index cell) {
-      return bisect(0, source_.rows(path_.contradicted_cells), [&](Index c) {
-        return source_.read<Index>(path_.contradicted_cells, c, 1)[0] < cell;
-      });
-    };
-    const Index begin = place_of(first);
-    const Index count = place_of(end) - begin;
+    const Index all = source_.rows(path_.contradicted_cells);
+    const Index begin = count_below(source_, path_.contradicted_cells, all, first);
+    const Index count = count_below(source_, path_.contradicted_cells, all, end) - begin;
     if (count == 0) return found;
     const auto positions = source_.read<Index>(path_.contradicted_cells, begin, count);
     const auto weights = source_.read<double>(path_.contradicted_weights, begin, count);
@@ -239,12 +233,13 @@ LooseBlock load_block(parallel::Comm comm, const ArraySource& source, std::size_
   comm.agree([&] {
     loader.emplace(source, path, relations);
     const Partition share = Partition::even(comm, source.rows(path.rows));
-    const std::string starts = path.starts;
+    const Index columns = source.rows(path.starts) - 1;
+    const Index first = count_below(source, path.starts, columns, share.begin());
     const bool takes_the_rest = comm.rank() + 1 == comm.size();
     const Index end =
-        takes_the_rest ? source.rows(starts) - 1 : column_at(source, starts, share.end());
+        takes_the_rest ? columns : count_below(source, path.starts, columns, share.end());
     constexpr Index columns_per_piece = 1 << 16;
-    for (Index j = column_at(source, starts, share.begin()); j < end; j += columns_per_piece) {
+    for (Index j = first; j < end; j += columns_per_piece) {
       loader->read(j, std::min(end, j + columns_per_piece));
     }
     label_owners = Partition::even(comm, source.count_strings(model::schema::row_labels));

@@ -1,7 +1,7 @@
-#include "blend/symmetric.hpp"
-
 #include <algorithm>
 #include <map>
+
+#include "blend/steps.hpp"
 
 namespace blendspace::blend {
 

@@ -1,7 +1,5 @@
-#include "blend/transpose.hpp"
-
 #include "blend/assemble.hpp"
-#include "blend/cell_name.hpp"
+#include "blend/steps.hpp"
 
 namespace blendspace::blend {
 namespace {
@@ -11,7 +9,7 @@ LooseBlock loosen(const Blend& blend, const StringTable& touched_labels, const B
   constexpr std::size_t piece_records = 1 << 18;
   LooseBlock cells{
       .summary = block.summary, .labels = touched_labels, .keeps_strongest = block.keeps_strongest};
-  cells.slots.resize(model::first_feature_slot + 2 * blend.relations.size());
+  cells.slots.resize(model::slot_count(blend.relations.size()));
   std::iota(cells.slots.begin(), cells.slots.end(), 0);
   for (std::size_t j = 0; j < block.keys.size(); ++j) {
     if (cells.pieces.empty() || cells.pieces.back().size() >= piece_records)

@@ -1,12 +1,10 @@
-#include "linalg/petsc_matrix.hpp"
-
 #include <Eigen/Core>
-
 #include <cmath>
 #include <limits>
 #include <memory>
 
 #include "core/error.hpp"
+#include "linalg/tall_matrix.hpp"
 
 namespace blendspace::linalg {
 namespace {

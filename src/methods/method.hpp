@@ -1,7 +1,6 @@
 #pragma once
 
 #include "blend/axes.hpp"
-#include "methods/cmf/validation.hpp"
 #include "parallel/arrays.hpp"
 #include "recipe/recipe.hpp"
 #include "svd/svd.hpp"
@@ -9,6 +8,14 @@
 /// The factorisers. Each is one function from a Job to its datasets, and a line in
 /// recipe/methods.def.
 namespace blendspace::methods {
+
+/// A true cell that the factors have not seen: `row` fills the feature that names the row `named`.
+/// It lies on the rank that has the columns of `named`.
+struct HeldOutCell {
+  Index row;
+  Index named;
+  model::Slot slot;
+};
 
 /// A weighted blend whose labels and blocks are already in the model file.
 struct Job {

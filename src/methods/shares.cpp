@@ -1,11 +1,9 @@
-#include "methods/shares.hpp"
-
 #include <array>
 #include <cmath>
 
-#include "blend/normalize.hpp"
 #include "core/buffer.hpp"
 #include "core/simd.hpp"
+#include "methods/svd/method.hpp"
 
 namespace blendspace::methods {
 namespace {

@@ -1,11 +1,16 @@
 #include "parallel/dictionary.hpp"
 
+#include "core/bisect.hpp"
 #include "core/random.hpp"
 #include "parallel/exchange.hpp"
-#include "parallel/sort.hpp"
 
 namespace blendspace::parallel {
 namespace {
+
+/// The first position in a sorted table whose string is not below `text`.
+std::size_t lower_bound(const StringTable& sorted, std::string_view text) {
+  return bisect(0, std::ssize(sorted), [&](Index i) { return sorted[i] < text; });
+}
 
 /// How many of this rank's sorted strings go to each rank, so that all get about as many.
 Counts split_by_sample(Comm comm, const StringTable& sorted) {

@@ -5,6 +5,16 @@
 
 namespace blendspace::parallel {
 
+struct SortedStrings {
+  /// Ascending by bytes, without repeats.
+  StringTable distinct;
+  /// Where each input string is in `distinct`.
+  Buffer<LocalIndex> places;
+};
+
+/// Local.
+SortedStrings sort_distinct(const StringTable& strings);
+
 /// Distinct strings, numbered in the order of their bytes. Each rank holds a range of them.
 struct Dictionary {
   Partition owners;

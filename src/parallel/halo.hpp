@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "parallel/rows.hpp"
+#include "parallel/scatter.hpp"
 
 namespace blendspace::parallel {
 

@@ -10,7 +10,6 @@
 
 #include "core/log.hpp"
 #include "core/temporary.hpp"
-#include "parallel/startup.hpp"
 
 namespace blendspace::parallel {
 

@@ -1,5 +1,3 @@
-#include "parallel/sort.hpp"
-
 #include <endian.h>
 
 #include <boost/sort/pdqsort/pdqsort.hpp>
@@ -7,6 +5,7 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "parallel/dictionary.hpp"
 
 namespace blendspace::parallel {
 namespace {
@@ -75,12 +74,6 @@ SortedStrings sort_distinct(const StringTable& strings) {
     sorted.places[item.string] = static_cast<LocalIndex>(sorted.distinct.size() - 1);
   }
   return sorted;
-}
-
-std::size_t lower_bound(const StringTable& sorted, std::string_view text) {
-  const std::uint64_t* offsets = sorted.offsets.data();
-  const auto below = [&](const std::uint64_t& offset) { return sorted[&offset - offsets] < text; };
-  return std::partition_point(offsets, offsets + sorted.size(), below) - offsets;
 }
 
 }  // namespace blendspace::parallel

@@ -1,5 +1,4 @@
-#include "parallel/startup.hpp"
-
+#include <fmt/ranges.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@
 #include "core/launcher.hpp"
 #include "core/strings.hpp"
 #include "core/threads.hpp"
+#include "parallel/runtime.hpp"
 
 namespace blendspace::parallel {
 namespace {
@@ -32,15 +32,8 @@ bool is_open_mpi() { return library_version().starts_with("Open MPI"); }
 /// Such as "Open MPI v4.1.4".
 std::string library_name() {
   const std::string version = library_version();
-  std::string name;
-  for (const char letter : version.substr(0, version.find_first_of(",\n"))) {
-    if (letter != ' ' && letter != '\t') {
-      name += letter;
-    } else if (!name.ends_with(' ')) {
-      name += ' ';
-    }
-  }
-  return name;
+  const std::string title = version.substr(0, version.find_first_of(",\n"));
+  return fmt::format("{}", fmt::join(words_of(title), " "));
 }
 
 /// Whether Open MPI was built with Slurm's own PMI library, as some sites' are.

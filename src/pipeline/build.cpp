@@ -8,15 +8,13 @@
 #include <utility>
 
 #include "blend/balance.hpp"
-#include "blend/indexes.hpp"
+#include "blend/stored.hpp"
 #include "core/error.hpp"
 #include "core/output_file.hpp"
 #include "ingest/reading_plan.hpp"
 #include "input/pipes.hpp"
 #include "methods/categories/categories.hpp"
-#include "methods/categories/labels.hpp"
-#include "methods/categories/ontology.hpp"
-#include "methods/shares.hpp"
+#include "methods/svd/method.hpp"
 #include "model/schema.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "blend/normalize.hpp"
+#include "blend/steps.hpp"
 #include "blend/stored.hpp"
 #include "ingest/bags.hpp"
 #include "model/schema.hpp"

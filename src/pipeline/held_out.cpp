@@ -1,6 +1,6 @@
 #include "pipeline/held_out.hpp"
 
-#include "blend/prune.hpp"
+#include "blend/steps.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/random.hpp"

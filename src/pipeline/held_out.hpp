@@ -1,6 +1,6 @@
 #pragma once
 
-#include "methods/cmf/validation.hpp"
+#include "methods/method.hpp"
 #include "pipeline/prepared.hpp"
 
 #include <array>

@@ -6,7 +6,7 @@
 #include "ingest/ingest.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/orphans.hpp"
-#include "methods/categories/ontology.hpp"
+#include "methods/categories/categories.hpp"
 #include "pipeline/bridge_files.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/prepared.hpp"

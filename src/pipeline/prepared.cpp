@@ -2,11 +2,7 @@
 
 #include <utility>
 #include "blend/balance.hpp"
-#include "blend/bridges.hpp"
-#include "blend/neighbours.hpp"
-#include "blend/normalize.hpp"
-#include "blend/overlap.hpp"
-#include "blend/prune.hpp"
+#include "blend/steps.hpp"
 #include "core/error.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"

@@ -5,7 +5,6 @@
 #include "blend/balance.hpp"
 #include "core/error.hpp"
 #include "input/pipes.hpp"
-#include "methods/shares.hpp"
 #include "methods/svd/method.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/unused_options.hpp"

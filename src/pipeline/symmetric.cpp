@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "blend/symmetric.hpp"
+#include "blend/steps.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/sorted.hpp"

@@ -1,15 +1,23 @@
 #include "store/writer.hpp"
 
+#include <linux/limits.h>
+#include <sys/xattr.h>
+
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
 #include <exception>
+#include <filesystem>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/strings.hpp"
 #include "parallel/partition.hpp"
 #include "parallel/runtime.hpp"
-#include "store/stripes.hpp"
 
 namespace blendspace::store {
 namespace {
@@ -31,6 +39,49 @@ void remove_pointer_file(const std::filesystem::path& file) {
     const std::string name = entry.path().filename();
     if (name.starts_with(prefix) && name.ends_with(".lock")) remove(entry.path(), ignored);
   }
+}
+
+/// The start of Lustre's `lov_user_md`.
+struct LustreLayout {
+  std::uint32_t magic;
+  std::uint32_t pattern;
+  std::uint64_t object[2];
+  std::uint32_t stripe_size;
+  std::uint16_t stripe_count;
+};
+
+/// 0 unless the file is on Lustre, and has a plain layout such as MPI asks for.
+Index lustre_stripes(const std::filesystem::path& file) {
+  constexpr std::uint32_t version_1 = 0x0BD10BD0;
+  constexpr std::uint32_t version_3 = 0x0BD30BD0;
+  std::vector<char> bytes(XATTR_SIZE_MAX);
+  LustreLayout layout{};
+  if (getxattr(file.c_str(), "lustre.lov", bytes.data(), bytes.size()) < 0) return 0;
+  std::memcpy(&layout, bytes.data(), sizeof layout);
+  return layout.magic == version_1 || layout.magic == version_3 ? layout.stripe_count : 0;
+}
+
+/// Collective. Over how many storage targets of a parallel file system BLENDSPACE_STRIPES asks to
+/// spread a file, or 0.
+Index wanted_stripes(parallel::Comm comm) {
+  const char* variable = std::getenv("BLENDSPACE_STRIPES");
+  const std::string text = comm.broadcast(variable != nullptr ? variable : "");
+  const Index stripes = text.empty() ? 0 : parse_integer(text).value_or(-1);
+  if (stripes < 0)
+    fail<UsageError>("BLENDSPACE_STRIPES is '{}'; give a count such as 16, or unset it", text);
+  return stripes;
+}
+
+/// Local. MPI drops a hint that it has no driver for, so this asks the file system what came of it.
+/// It warns once for each process.
+void warn_unless_striped(const std::filesystem::path& file, Index wanted) {
+  static std::atomic<bool> has_warned = false;
+  if (wanted == 0 || lustre_stripes(file) == wanted || has_warned.exchange(true)) return;
+  log::warn(fmt::format(
+      "BLENDSPACE_STRIPES asks for {0}, but the file did not get them: this MPI has no driver for "
+      "Lustre, or the folder is not on a Lustre with so many targets; on Lustre, run `lfs "
+      "setstripe -c {1} {2}` first, and unset the variable",
+      counted(wanted, "stripe"), wanted, file.parent_path().string()));
 }
 
 Handle file_access(parallel::Comm comm, Index stripes) {

@@ -1,9 +1,10 @@
 #include "svd/checked.hpp"
 
+#include <Eigen/Cholesky>
 #include <cmath>
 
 #include "core/buffer.hpp"
-#include "svd/block/polish.hpp"
+#include "svd/block/gram.hpp"
 
 namespace blendspace::svd {
 namespace {
@@ -49,6 +50,30 @@ std::vector<Triplet> nonzero_triplets(const TallMatrix& matrix, const Spectrum& 
   std::erase_if(triplets,
                 [&](const Triplet& triplet) { return triplet.value <= null_share * largest; });
   return triplets;
+}
+
+/// Gram-Schmidt, so that a vector is never mixed into a larger and more exact one.
+void orthonormalize_in_order(parallel::Comm comm, Panel<float>& panel) {
+  Dense overlaps = linalg::inner_products<float>(comm, {&panel}, panel);
+  // A vacant lane stays a lane of zeros.
+  overlaps.diagonal() = (overlaps.diagonal().array() > 0).select(overlaps.diagonal(), 1);
+  const Dense turn = overlaps.llt().matrixU().solve(Dense::Identity(lanes, lanes));
+  linalg::combine<float>({&panel}, turn, {&panel, 1});
+}
+
+/// Collective. Damps the rounding error in nearly exact short vectors, by one power step. The error
+/// is spread over all eigenvectors, most of which have values far below the wanted ones.
+/// The lanes keep their places, and the largest values must come first.
+void polish(const TallMatrix& matrix, Panels<float>& vectors) {
+  Gram<float> gram(matrix);
+  PanelList<float> done;
+  for (Panel<float>& panel : vectors) {
+    panel = gram.times(gram.placed(panel));
+    if (!done.empty()) linalg::project_out(matrix.comm, done, panel);
+    orthonormalize_in_order(matrix.comm, panel);
+    done.push_back(&panel);
+  }
+  for (Panel<float>& panel : vectors) panel = gram.natural(panel);
 }
 
 /// The filter magnifies float32's rounding, which its estimates cannot see. Mending a near miss

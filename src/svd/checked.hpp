@@ -1,10 +1,40 @@
 #pragma once
 
+#include <memory>
+#include <string>
+
 #include "svd/block/solver.hpp"
-#include "svd/verify.hpp"
+#include "svd/svd.hpp"
 
 /// Solves whose residuals have been measured on the matrix itself.
 namespace blendspace::svd {
+
+/// A lane of a Spectrum, measured in float64 on the vectors as they will be stored.
+struct Triplet {
+  std::size_t lane;
+  double value;
+  double residual;
+  /// The long vector is B times the short one, divided by this.
+  double divisor;
+  /// Its sign under `sign_probe`, of the short vector and of the long one.
+  double short_sign;
+  double long_sign;
+};
+
+/// Collective. The top `rank` triplets by falling value. Cost: one float64 product for each panel.
+std::vector<Triplet> measure(const linalg::TallMatrix& matrix, const Spectrum& spectrum, Index rank,
+                             Element stored, double tolerance);
+
+struct BothSides {
+  SingularVectors over_coordinates;
+  SingularVectors over_lines;
+};
+
+/// Collective. The vectors of `triplets`, with the signs of the short side or of the long one.
+/// Without `wants_long`, `over_lines` cannot be asked for, which saves holding the ghosts' vectors.
+BothSides vectors_of(const std::shared_ptr<const linalg::TallMatrix>& matrix, Spectrum spectrum,
+                     const std::vector<Triplet>& triplets, Element stored, bool signed_by_long,
+                     bool wants_long);
 
 /// Below this tolerance float32 cannot hold the factors.
 inline constexpr double float32_storage_limit = 1e-6;
@@ -33,5 +63,16 @@ VerifiedSolve check_spectrum(const linalg::TallMatrix& matrix, Spectrum spectrum
 ///   3. the same in float64.
 /// If none passes, the result is that of the last. Its iterations are those of all.
 VerifiedSolve solve_and_check(const linalg::TallMatrix& matrix, const BlockRequest& request);
+
+struct Attempt {
+  /// A SLEPc SVD type; `-svd_type` overrules it.
+  std::string type;
+  BlockRequest request;
+  /// Whether the user's PETSc options apply. They are meant for the model's solve alone.
+  bool takes_options = true;
+};
+
+/// Collective. One SVDSolve, with its residuals. Sets `attempt.type` to the type that ran.
+VerifiedSolve run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt);
 
 }  // namespace blendspace::svd

@@ -1,5 +1,3 @@
-#include "svd/estimate.hpp"
-
 #include <cmath>
 #include <numeric>
 
@@ -7,9 +5,10 @@
 #include "core/listener.hpp"
 #include "core/random.hpp"
 #include "linalg/dense.hpp"
-#include "linalg/petsc_matrix.hpp"
+#include "linalg/tall_matrix.hpp"
 #include "parallel/halo.hpp"
 #include "svd/block/solver.hpp"
+#include "svd/svd.hpp"
 
 namespace blendspace::svd {
 namespace {

@@ -1,6 +1,6 @@
-#include "svd/low_rank.hpp"
-
 #include <Eigen/Eigenvalues>
+
+#include "svd/svd.hpp"
 
 namespace blendspace::svd {
 namespace {

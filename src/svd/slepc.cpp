@@ -1,5 +1,3 @@
-#include "svd/slepc.hpp"
-
 #include <limits>
 
 #include "core/error.hpp"
@@ -7,6 +5,7 @@
 #include "core/random.hpp"
 #include "core/simd.hpp"
 #include "svd/block/slepc_type.hpp"
+#include "svd/checked.hpp"
 
 namespace blendspace::svd {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "svd/block/slepc_type.hpp"
-#include "svd/slepc.hpp"
+#include "svd/checked.hpp"
 
 namespace blendspace::svd {
 namespace {
@@ -87,11 +87,13 @@ void add_notes(Svd& svd, const SvdRequest& request, double next_value) {
   }
 }
 
-[[noreturn]] void fail_to_converge(const Attempt& attempt, Index iterations) {
+VerifiedSolve run_to_the_end(const TallMatrix& matrix, Attempt& attempt) {
+  VerifiedSolve checked = run_slepc(matrix, attempt);
+  if (checked.spectrum.outcome != Spectrum::Outcome::out_of_iterations) return checked;
   fail<NotConverged>(
       "the {} solver did not reach --tol {} in {} iterations; raise --iterations, loosen --tol, or "
       "choose another --solver",
-      attempt.type, attempt.request.tolerance, iterations);
+      attempt.type, attempt.request.tolerance, checked.spectrum.iterations);
 }
 
 Svd solve_tall(const std::shared_ptr<const TallMatrix>& matrix, bool tall,
@@ -101,11 +103,9 @@ Svd solve_tall(const std::shared_ptr<const TallMatrix>& matrix, bool tall,
   Svd svd;
   double worst = 0;
   for (Attempt& attempt : attempts_for(*matrix, request, start.empty() ? nullptr : &start)) {
-    VerifiedSolve checked = run_slepc(*matrix, attempt);
+    VerifiedSolve checked = run_to_the_end(*matrix, attempt);
     auto& [spectrum, triplets, stored, was_projected] = checked;
     svd.iterations += spectrum.iterations;
-    if (spectrum.outcome == Spectrum::Outcome::out_of_iterations)
-      fail_to_converge(attempt, spectrum.iterations);
     if (triplets.empty()) fail(all_constant);
     worst = checked.worst_residual();
     if (worst > request.tolerance) continue;
@@ -173,9 +173,7 @@ std::vector<double> singular_values(linalg::ColumnMatrix columns, const SvdReque
   if (matrix->unit == 0) return {};
   Attempt attempt = attempts_for(*matrix, request, nullptr).front();
   attempt.takes_options = false;
-  const VerifiedSolve checked = run_slepc(*matrix, attempt);
-  if (checked.spectrum.outcome == Spectrum::Outcome::out_of_iterations)
-    fail_to_converge(attempt, checked.spectrum.iterations);
+  const VerifiedSolve checked = run_to_the_end(*matrix, attempt);
   std::vector<double> values;
   for (const Triplet& triplet : checked.triplets) values.push_back(triplet.value * matrix->unit);
   return values;

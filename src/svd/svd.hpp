@@ -78,4 +78,26 @@ Svd solve_svd(linalg::ColumnMatrix matrix, const SvdRequest& request);
 /// Collective. The values alone, for less work. Empty if A is all zeros.
 std::vector<double> singular_values(linalg::ColumnMatrix matrix, const SvdRequest& request);
 
+/// Collective. The largest singular value, from below and to about a percent; 0 for a matrix of
+/// zeros. It takes a fixed number of Lanczos steps from a start that depends on the seed alone, and
+/// so is the same on any number of ranks. Cost: 16 passes over the cells, or more if they are few.
+double estimate_largest_value(linalg::ColumnMatrix matrix, std::uint64_t seed);
+
+/// Collective. Likewise the `count` largest, which must be few, in descending order; fewer if the
+/// others are 0. Cost: seven steps of the block method.
+std::vector<double> estimate_largest_values(linalg::ColumnMatrix matrix, Index count,
+                                            std::uint64_t seed);
+
+/// P diag(scales) Qᵀ, where P and Q are each some sets of vectors side by side.
+struct LowRank {
+  parallel::Comm comm;
+  std::vector<RowVectors> left;
+  std::vector<RowVectors> right;
+  std::vector<double> scales;
+};
+
+/// Collective. The top triplets, from the two small Gram matrices. The vectors are produced from
+/// `matrix`, which must outlive the result.
+Svd svd_of(const LowRank& matrix, Index rank);
+
 }  // namespace blendspace::svd

@@ -1,9 +1,8 @@
-#include "svd/verify.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/simd.hpp"
+#include "svd/checked.hpp"
 
 namespace blendspace::svd {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "methods/svd/placement.hpp"
+#include "methods/svd/method.hpp"
 #include "pipeline/procrustes.hpp"
 #include "store/reader.hpp"
 

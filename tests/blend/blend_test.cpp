@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "blend/balance.hpp"
-#include "blend/indexes.hpp"
 #include "blend/stored.hpp"
 #include "core/random.hpp"
 #include "model/array.hpp"

@@ -4,11 +4,8 @@
 #include <map>
 
 #include "blend/balance.hpp"
-#include "blend/bridges.hpp"
-#include "blend/cell_name.hpp"
-#include "blend/neighbours.hpp"
-#include "blend/prune.hpp"
-#include "blend/symmetric.hpp"
+#include "blend/blend.hpp"
+#include "blend/steps.hpp"
 #include "core/error.hpp"
 #include "recipe/settings.hpp"
 #include "support/blends.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "blend/assemble.hpp"
-#include "blend/normalize.hpp"
+#include "blend/steps.hpp"
 
 namespace blendspace::blend {
 

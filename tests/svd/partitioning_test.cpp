@@ -1,7 +1,7 @@
 #include "svd/block/partitioning.hpp"
 #include "support/matrices.hpp"
 #include "svd/block/gram.hpp"
-#include "svd/estimate.hpp"
+#include "svd/svd.hpp"
 
 #include <gtest/gtest.h>
 

@@ -11,8 +11,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "methods/categories/examples.hpp"
-#include "methods/categories/ridge.hpp"
+#include "methods/categories/training.hpp"
 #include "model/schema.hpp"
 
 namespace blendspace::methods {

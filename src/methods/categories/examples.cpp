@@ -1,16 +1,15 @@
-#include "methods/categories/examples.hpp"
-
-#include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/strings.hpp"
-#include "parallel/halo.hpp"
-#include "parallel/join.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
 #include <string>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/strings.hpp"
+#include "methods/categories/training.hpp"
+#include "parallel/halo.hpp"
+#include "parallel/join.hpp"
 
 namespace blendspace::methods {
 namespace {

@@ -1,12 +1,10 @@
-#include "methods/categories/labels.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "methods/categories/ontology.hpp"
+#include "methods/categories/categories.hpp"
 #include "parallel/join.hpp"
 
 namespace blendspace::methods {

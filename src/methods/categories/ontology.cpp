@@ -1,13 +1,3 @@
-#include "methods/categories/ontology.hpp"
-
-#include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/strings.hpp"
-#include "input/format.hpp"
-#include "input/shard_reader.hpp"
-#include "input/table.hpp"
-#include "text/labels.hpp"
-
 #include <algorithm>
 #include <array>
 #include <map>
@@ -16,6 +6,15 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/strings.hpp"
+#include "input/format.hpp"
+#include "input/shard_reader.hpp"
+#include "input/table.hpp"
+#include "methods/categories/categories.hpp"
+#include "text/labels.hpp"
 
 namespace blendspace::methods {
 namespace {

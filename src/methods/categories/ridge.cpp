@@ -1,5 +1,3 @@
-#include "methods/categories/ridge.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,6 +5,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "methods/categories/training.hpp"
 
 namespace blendspace::methods {
 

@@ -10,10 +10,10 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/simd.hpp"
-#include "methods/cmf/newton.hpp"
+#include "methods/cmf/objective.hpp"
 #include "methods/svd/method.hpp"
 #include "model/schema.hpp"
-#include "svd/low_rank.hpp"
+#include "svd/svd.hpp"
 
 namespace blendspace::methods {
 namespace {

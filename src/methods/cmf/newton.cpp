@@ -1,6 +1,6 @@
-#include "methods/cmf/newton.hpp"
-
 #include <limits>
+
+#include "methods/cmf/objective.hpp"
 
 namespace blendspace::methods {
 namespace {

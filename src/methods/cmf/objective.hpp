@@ -1,13 +1,17 @@
 #pragma once
 
-#include "methods/cmf/problem.hpp"
-#include "methods/cmf/rows.hpp"
-#include "parallel/halo.hpp"
-
+#include <Eigen/Core>
 #include <array>
+#include <span>
 #include <vector>
 
+#include "methods/cmf/problem.hpp"
+#include "parallel/halo.hpp"
+
 namespace blendspace::methods {
+
+/// Vectors side by side, with zeros up to whole lanes.
+using RowMatrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 /// The factor of the rows, or that of the columns.
 enum class Half { rows, columns };
@@ -65,5 +69,12 @@ class Objective {
   /// For each cell, beyond what it would have if it were not stored.
   Buffer<float> curvatures_;
 };
+
+/// Collective. Fits the maps, and takes a damped Newton step in each factor. Given the objective
+/// before, returns it after; it never rises.
+double improve(Objective& objective, double before);
+
+/// Collective. The mean reciprocal rank of the cells' rows among a fixed set of negative samples.
+double sampled_mrr(const Objective& objective, std::span<const HeldOutCell> held_out);
 
 }  // namespace blendspace::methods

@@ -1,16 +1,13 @@
 #include "methods/cmf/problem.hpp"
 
-#include "blend/cell_name.hpp"
-#include "blend/normalize.hpp"
-#include "core/error.hpp"
-#include "methods/method.hpp"
-#include "parallel/halo.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <numeric>
 #include <set>
 #include <tuple>
+
+#include "core/error.hpp"
+#include "parallel/halo.hpp"
 
 namespace blendspace::methods {
 namespace {
@@ -135,7 +132,7 @@ Problem collective_problem(const Job& job) {
                             job.axes.columns, touched.rows},
                   .regularization = job.recipe.collective.regularization.value_or(0),
                   .tie = blend.relations.empty() ? 0 : job.recipe.collective.tie.value_or(0),
-                  .slot_count = model::first_feature_slot + 2 * blend.relations.size()};
+                  .slot_count = model::slot_count(blend.relations.size())};
   std::vector<Membership> of_rows(touched.rows.size(), 0);
   for (std::size_t b = 0; b < blend.blocks.size(); ++b) {
     problem.losses.push_back(loss_of(job, b));

@@ -1,17 +1,13 @@
 #pragma once
 
-#include "core/softplus.hpp"
-#include "linalg/column_matrix.hpp"
-#include "model/layout.hpp"
-#include "recipe/method_options.hpp"
-
 #include <cmath>
 #include <cstdint>
 #include <vector>
 
-namespace blendspace::methods {
+#include "core/softplus.hpp"
+#include "methods/method.hpp"
 
-struct Job;
+namespace blendspace::methods {
 
 /// How one block's stored cells are judged. The factors' product plus `offset` is the cell's value,
 /// its log-odds or the logarithm of its mean.

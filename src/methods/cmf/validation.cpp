@@ -1,9 +1,6 @@
-#include "methods/cmf/validation.hpp"
-
 #include <algorithm>
 #include <map>
 #include <utility>
-#include <vector>
 
 #include "core/random.hpp"
 #include "core/sorted.hpp"

@@ -1,8 +1,8 @@
 #include "methods/svd/method.hpp"
 
+#include <Eigen/Core>
 #include <array>
 
-#include "linalg/dense.hpp"
 #include "model/layout.hpp"
 #include "model/schema.hpp"
 #include "parallel/halo.hpp"

@@ -1,5 +1,3 @@
-#include "methods/svd/placement.hpp"
-
 #include <cmath>
 
 #include "core/simd.hpp"

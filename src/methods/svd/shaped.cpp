@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "methods/svd/method.hpp"
-#include "svd/low_rank.hpp"
+#include "svd/svd.hpp"
 
 namespace blendspace::methods {
 namespace {

@@ -1,11 +1,10 @@
+#include <algorithm>
+#include <memory>
+#include <utility>
+
 #include "core/log.hpp"
 #include "methods/topics/expectation.hpp"
 #include "methods/topics/topics.hpp"
-
-#include <algorithm>
-#include <functional>
-#include <memory>
-#include <utility>
 
 namespace blendspace::methods {
 namespace {

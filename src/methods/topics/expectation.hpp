@@ -1,13 +1,11 @@
 #pragma once
 
-#include "core/simd.hpp"
-#include "linalg/column_matrix.hpp"
-#include "methods/topics/prior.hpp"
-#include "parallel/arrays.hpp"
-#include "parallel/halo.hpp"
-
 #include <cstdint>
 #include <vector>
+
+#include "core/simd.hpp"
+#include "methods/topics/topics.hpp"
+#include "parallel/halo.hpp"
 
 namespace blendspace::methods {
 

@@ -1,16 +1,13 @@
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <utility>
+
 #include "core/log.hpp"
 #include "methods/topics/sampler.hpp"
 #include "methods/topics/tokens.hpp"
 #include "methods/topics/topics.hpp"
 #include "parallel/exchange.hpp"
-
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <functional>
-#include <memory>
-#include <utility>
-#include <vector>
 
 namespace blendspace::methods {
 namespace {

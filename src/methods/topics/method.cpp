@@ -1,12 +1,8 @@
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <functional>
 #include <numeric>
 #include <utility>
-#include <vector>
 
-#include "blend/cell_name.hpp"
 #include "core/error.hpp"
 #include "methods/method.hpp"
 #include "methods/topics/topics.hpp"

@@ -1,9 +1,8 @@
-#include "methods/topics/prior.hpp"
-
-#include <unsupported/Eigen/SpecialFunctions>
-
 #include <algorithm>
 #include <cmath>
+#include <unsupported/Eigen/SpecialFunctions>
+
+#include "methods/topics/topics.hpp"
 
 namespace blendspace::methods {
 namespace {

@@ -1,6 +1,5 @@
 #include "methods/topics/sampler.hpp"
 
-#include <algorithm>
 #include <cstring>
 #include <utility>
 

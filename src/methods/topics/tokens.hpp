@@ -1,10 +1,9 @@
 #pragma once
 
-#include "linalg/column_matrix.hpp"
-#include "methods/topics/sparse_counts.hpp"
-
 #include <functional>
 #include <vector>
+
+#include "linalg/column_matrix.hpp"
 
 namespace blendspace::methods {
 

@@ -1,8 +1,7 @@
-#include "svd/block/bisection.hpp"
-
 #include <cmath>
 
 #include "core/random.hpp"
+#include "svd/block/partitioning.hpp"
 
 namespace blendspace::svd {
 namespace {

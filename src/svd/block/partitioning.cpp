@@ -4,7 +4,6 @@
 
 #include "core/ranked_bits.hpp"
 #include "parallel/runtime.hpp"
-#include "svd/block/bisection.hpp"
 
 namespace blendspace::svd {
 namespace {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "svd/block/lines.hpp"
 
 namespace blendspace::svd {
@@ -25,5 +27,34 @@ IndexMap natural_map(const TallMatrix& matrix);
 /// Cost for each level: some passes over the cells, and one exchange of them.
 template <class T>
 IndexMap partition_lines(const TallMatrix& matrix, SparseLines<T>& lines);
+
+/// 0 for the first half, and 1 for the second.
+using HalfIndex = std::uint8_t;
+/// The leading lines that a coordinate has on each side. It only guides choices, so it need not be
+/// wide.
+using Uses = std::array<LocalIndex, 2>;
+
+struct Bisection {
+  /// For each of this rank's lines.
+  Buffer<HalfIndex> sides;
+  /// About what each costs in a product, in cells, with its followers. Theirs are 0.
+  Buffer<LocalIndex> loads;
+  /// For each coordinate that is at home on this rank.
+  Buffer<Uses> uses;
+};
+
+/// Collective. Cuts all ranks' lines into two sets that share few coordinates, with `first_share`
+/// of the load in the first. The cells are at positions in `touched`, which has numbers under
+/// `homes`.
+///
+/// Followers go with their leaders. It starts from the lines' order. In each round, every line asks
+/// its coordinates where their other lines are, and those that are drawn most to the second side go
+/// there. This is the Social Hash Partitioner (Kabiljo and others, 2017), with some rounds before
+/// it in which hubs draw harder.
+///
+/// Cost for each round: one pass over the cells, and four bytes for a ghost there and back.
+template <class T>
+Bisection bisect(parallel::Comm comm, const parallel::Partition& homes,
+                 const Buffer<Index>& touched, const SparseLines<T>& lines, double first_share);
 
 }  // namespace blendspace::svd

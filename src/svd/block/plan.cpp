@@ -1,7 +1,7 @@
-#include "svd/block/plan.hpp"
-
 #include <algorithm>
 #include <cmath>
+
+#include "svd/block/state.hpp"
 
 namespace blendspace::svd {
 namespace {

@@ -1,6 +1,5 @@
-#include "svd/block/projection.hpp"
-
 #include "svd/block/gram.hpp"
+#include "svd/block/solver.hpp"
 
 namespace blendspace::svd {
 namespace {

@@ -5,7 +5,7 @@
 #include "svd/checked.hpp"
 
 /// The block method as the SLEPc SVD type "block". It solves the matrix that SVDSetOperators gave,
-/// and needs nothing but SLEPc's own calls. Only block_type.cpp reads SLEPc's private header.
+/// and needs nothing but SLEPc's own calls. Only slepc_type.cpp reads SLEPc's private header.
 namespace blendspace::svd {
 
 inline constexpr const char* block_type = "block";

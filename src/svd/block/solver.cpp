@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "core/random.hpp"
-#include "svd/block/projection.hpp"
 #include "svd/block/state.hpp"
 
 namespace blendspace::svd {

@@ -43,6 +43,15 @@ struct BlockRequest {
 /// on a Chebyshev polynomial of the Gram operator. docs/solver.md describes the method.
 Spectrum solve_block(const linalg::TallMatrix& matrix, const BlockRequest& request);
 
+/// Two solves that need no iteration, in float64.
+
+/// Collective. For so few coordinates that every rank can hold the Gram matrix.
+Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank);
+
+/// Collective. The best triplets whose short vectors lie in the span of `vectors`, which need not
+/// be independent. With an old factor and the changed cells as the span, this is Brand's update.
+Spectrum solve_in_span(const linalg::TallMatrix& matrix, const Panels<float>& vectors, Index rank);
+
 /// Local. The most panels that the basis has, for `rank` values of `coordinates`.
 Index basis_panels(Index rank, Index coordinates);
 

@@ -1,10 +1,35 @@
 #pragma once
 
 #include "parallel/arrays.hpp"
-#include "svd/block/plan.hpp"
+#include "svd/block/lanczos.hpp"
 
-/// The block solver's state as a checkpoint holds it, for any number of ranks.
+/// The block solver's plan, which chooses the filter from a few plain steps, and its state as a
+/// checkpoint holds it, for any number of ranks.
 namespace blendspace::svd {
+
+struct Workload {
+  Index rank;
+  Index coordinates;
+  Index cells;
+};
+
+struct FilterPlan {
+  /// The filter that would cost least, if precision were no limit.
+  ChebyshevFilter filter;
+  /// An estimate of the smallest eigenvalue that is wanted.
+  double last_wanted = 0;
+};
+
+/// Local. `survey` comes from plain steps on a random panel, and so is a quadrature of the
+/// spectrum.
+FilterPlan make_plan(const Ritz& survey, const Workload& work);
+
+/// Local. The plan's degree, or as much of it as keeps the polynomial at `largest` within `range`
+/// times its value at the last wanted eigenvalue.
+int safe_degree(const FilterPlan& plan, double largest, double range);
+
+/// Local. The steps to take between looks at the Ritz values, for these to cost a small share.
+Index steps_between_checks(const Workload& work, Index basis_size, int degree);
 
 /// How far a solve has come, beside its vectors.
 struct SolverState {

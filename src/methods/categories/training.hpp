@@ -1,10 +1,11 @@
 #pragma once
 
+#include <vector>
+
 #include "methods/method.hpp"
 #include "model/category_fit.hpp"
 #include "model/category_tree.hpp"
-
-#include <vector>
+#include "svd/block/gram.hpp"
 
 namespace blendspace::methods {
 
@@ -27,5 +28,11 @@ struct Examples {
 /// lacks is left out, with a note.
 /// @throws InputError if the user asked for categories, and no document is left to train on.
 Examples examples_of(const Job& job, const model::CategoryTree& tree, const StringPairs& training);
+
+/// Collective. Solves (BᵀB + `penalty`) x = `right` for each lane by conjugate gradients, to a
+/// relative residual of `tolerance`. The panels are in the order of `gram`.
+/// @throws NotConverged
+linalg::Panel<float> solve_ridge(svd::Gram<float>& gram, double penalty, linalg::Panel<float> right,
+                                 double tolerance);
 
 }  // namespace blendspace::methods
