@@ -106,13 +106,13 @@ Request with_fields(Request request, const std::vector<std::string>& fields) {
   return request;
 }
 
-commands::Headings batch_headings(const Request& request) {
-  commands::Headings headings = request.command().headings(request);
+commands::ColumnNames batch_headings(const Request& request) {
+  commands::ColumnNames headings = request.command().headings(request);
   headings.insert(headings.begin(), "query");
   return headings;
 }
 
-void add_results(const Request& common, const commands::Headings& headings,
+void add_results(const Request& common, const commands::ColumnNames& headings,
                  const std::vector<std::string>& query, Results results, BatchPart& part) {
   const std::string words = join(query, " ");
   const std::string asked = text::is_utf8(words) ? text::clean_label(words) : "?";
@@ -134,7 +134,7 @@ void add_results(const Request& common, const commands::Headings& headings,
 }  // namespace
 
 BatchPart answer_lines(const Request& common, std::span<const std::string> lines) {
-  const commands::Headings headings = batch_headings(common);
+  const commands::ColumnNames headings = batch_headings(common);
   std::vector<Request> requests;
   // For each line, whether it makes no request, and why.
   std::vector<Results> refusals;

@@ -11,11 +11,11 @@
 namespace blendspace::cli {
 namespace {
 
+using commands::ColumnNames;
 using commands::Form;
-using commands::Headings;
 using commands::plain;
 using commands::Value;
-using Cells = std::vector<std::string>;
+using PrintedRow = std::vector<std::string>;
 
 /// JSON has the warnings at its end, so they must be held until then.
 constexpr Index most_repeated_warnings = 10'000;
@@ -31,9 +31,9 @@ std::string field_of(const Value& value) {
 }
 
 void add_lines(std::span<const Value> rows, std::size_t indent, bool terminal,
-               std::vector<Cells>& lines) {
+               std::vector<PrintedRow>& lines) {
   for (const Value& row : rows) {
-    Cells& line = lines.emplace_back(indent);
+    PrintedRow& line = lines.emplace_back(indent);
     for (const Value& value : row) {
       if (!is_table(value)) line.push_back(terminal ? plain(value) : field_of(value));
     }
@@ -51,7 +51,7 @@ std::string quoted_if_needed(const std::string& field) {
 }
 
 /// `inner` is one object of the row's list, or null.
-std::string line_of(const Value& row, const Value& inner, const Headings& columns) {
+std::string line_of(const Value& row, const Value& inner, const ColumnNames& columns) {
   std::vector<std::string> fields;
   for (const std::string& column : columns) {
     const std::size_t dot = column.find('.');
@@ -67,22 +67,22 @@ std::size_t characters(const std::string& text) {
 }
 
 std::string tabulated(std::span<const Value> rows, bool terminal) {
-  std::vector<Cells> lines;
+  std::vector<PrintedRow> lines;
   if (terminal && !rows.empty()) {
-    Cells& header = lines.emplace_back();
+    PrintedRow& header = lines.emplace_back();
     for (const auto& member : rows.front().items()) {
       if (!is_table(member.value())) header.push_back(member.key());
     }
   }
   add_lines(rows, 0, terminal, lines);
   std::vector<std::size_t> widths;
-  for (const Cells& line : lines) {
+  for (const PrintedRow& line : lines) {
     widths.resize(std::max(widths.size(), line.size()));
     for (std::size_t i = 0; i + 1 < line.size(); ++i)
       widths[i] = std::max(widths[i], characters(line[i]));
   }
   std::string text;
-  for (const Cells& line : lines) {
+  for (const PrintedRow& line : lines) {
     for (std::size_t i = 0; i < line.size(); ++i) {
       text += line[i];
       if (i + 1 < line.size())
@@ -107,13 +107,13 @@ void print_now(const std::string& text, std::FILE* out) {
     fail("cannot write to standard output: {}", std::strerror(errno));
 }
 
-std::string header_line(const Headings& columns) {
+std::string header_line(const ColumnNames& columns) {
   std::string line = join(columns, "\t") + "\n";
   std::ranges::replace(line, '.', '_');
   return line;
 }
 
-std::string table_of(std::span<const Value> rows, const Headings& columns, Form form) {
+std::string table_of(std::span<const Value> rows, const ColumnNames& columns, Form form) {
   if (form != Form::header) return tabulated(rows, form == Form::terminal);
   std::string text;
   for (const Value& row : rows) {
@@ -127,7 +127,7 @@ std::string table_of(std::span<const Value> rows, const Headings& columns, Form 
   return text;
 }
 
-void Printer::print_start(const Headings& headings) {
+void Printer::print_start(const ColumnNames& headings) {
   has_started_ = true;
   if (request_.is_for_data())
     fmt::print(out_, R"({{"query":{},"results":[)", unbroken(request_.words));

@@ -13,12 +13,12 @@ namespace blendspace::cli {
 void print_now(const std::string& text, std::FILE* out = stdout);
 
 /// `support.score` is headed `support_score`.
-std::string header_line(const commands::Headings& columns);
+std::string header_line(const commands::ColumnNames& columns);
 
 /// Under a header there is a line for each row, or for each object in its list, with just these
 /// columns. Otherwise such objects follow on lines of their own, one column in. A terminal's rows
 /// are aligned under their keys, and the others are TSV with the fields of text/fields.hpp.
-std::string table_of(std::span<const commands::Value> rows, const commands::Headings& columns,
+std::string table_of(std::span<const commands::Value> rows, const commands::ColumnNames& columns,
                      commands::Form form);
 
 /// Prints a reply as it comes, in the request's form. Only a terminal's rows wait for the end, so
@@ -33,7 +33,7 @@ class Printer {
 
  private:
   /// It waits for the first row, so that a command that fails before that prints nothing.
-  void print_start(const commands::Headings& headings);
+  void print_start(const commands::ColumnNames& headings);
 
   const commands::Request& request_;
   std::FILE* out_;

@@ -46,8 +46,8 @@ Results results_of(Answer<Result> answer, const Columns<Result>& columns) {
 }
 
 template <class Result>
-Headings headings_of(const Columns<Result>& columns) {
-  Headings headings;
+ColumnNames headings_of(const Columns<Result>& columns) {
+  ColumnNames headings;
   for (const Column<Result>& column : columns) {
     if (!column.is_shown) continue;
     if (column.inner.empty()) headings.push_back(column.name);
@@ -85,7 +85,7 @@ struct Column {
 
   std::string name;
   std::function<Value(const Result&)> get;
-  Headings inner;
+  ColumnNames inner;
   bool is_shown;
   bool omits_empty = false;
 

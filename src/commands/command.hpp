@@ -120,7 +120,7 @@ struct Command {
 
   /// A question has these too, so that many can be asked in a batch. See question.hpp.
   std::function<Results(const Request&)> ask = {};
-  std::function<Headings(const Request&)> headings = {};
+  std::function<ColumnNames(const Request&)> headings = {};
   /// Optional, where that is faster than one by one. One that fails gets an `error`.
   std::function<std::vector<Results>(std::span<const Request>)> ask_together = {};
 

@@ -13,7 +13,7 @@ namespace blendspace::commands {
 using Value = nlohmann::ordered_json;
 
 /// The names of a list's columns. `support.score` is a member of the objects in the list `support`.
-using Headings = std::vector<std::string>;
+using ColumnNames = std::vector<std::string>;
 
 /// The answer to one question.
 struct Results {
@@ -31,7 +31,7 @@ struct Reply : Results {
   /// A list whose rows all have the same members.
   void set_table(std::vector<Value> table);
 
-  Headings headings;
+  ColumnNames headings;
   Value record;
   std::string text;
   /// A caller may take the rows, warnings and text away as they come, so that nobody need hold a

@@ -13,7 +13,7 @@
 namespace blendspace::commands {
 
 /// How a caller writes an argument's name, for messages.
-using Spelling = std::string (*)(const std::string& name);
+using Speller = std::string (*)(const std::string& name);
 inline std::string as_flag(const std::string& name) { return "--" + name; }
 
 /// Who gets the answer: a program, as from --json; a table under --header; a pipe; or a person.
@@ -22,7 +22,7 @@ enum class Form { data, header, pipe, terminal };
 /// One call of a command. Its values have the types that the command describes.
 class Request {
  public:
-  explicit Request(const Command& command, Spelling spelling = as_flag)
+  explicit Request(const Command& command, Speller spelling = as_flag)
       : command_(&command), spelling_(spelling) {}
 
   /// Replaces the argument's values. Text is parsed, and empty text sets a flag.
@@ -71,7 +71,7 @@ class Request {
   Scalar typed(const Argument& argument, const Scalar& value) const;
 
   const Command* command_;
-  Spelling spelling_;
+  Speller spelling_;
   /// No list in it is empty.
   std::map<std::string, std::vector<Scalar>> given_;
 };

@@ -17,7 +17,7 @@ const Command sample{.name = "sample",
                                    arg::real("share", ""), arg::text("in", "SOURCE", "", "all"),
                                    arg::list("not", "WORD", "")}};
 
-Request with(const std::string& name, std::vector<Scalar> values, Spelling spelling = as_flag) {
+Request with(const std::string& name, std::vector<Scalar> values, Speller spelling = as_flag) {
   Request request(sample, spelling);
   request.set(*sample.argument(name), std::move(values));
   return request;
@@ -89,7 +89,7 @@ TEST(Columns, GiveRowsAndHeadingsFromOneDescription) {
       {"confidence", &Prediction::confidence},
       Column<Prediction>("support", &Prediction::support, Columns<Ground>{{"to", &Ground::end}})
           .unless_empty()};
-  EXPECT_EQ(headings_of(columns), (Headings{"start", "confidence", "support.to"}));
+  EXPECT_EQ(headings_of(columns), (ColumnNames{"start", "confidence", "support.to"}));
   EXPECT_EQ(row_of(Prediction{"a"}, columns).dump(), R"({"start":"a"})");
   const Prediction full{.start = "a", .confidence = 0.5, .support = {{"x", "R", "y"}}};
   EXPECT_EQ(row_of(full, columns).dump(),
@@ -167,7 +167,7 @@ TEST(Question, NeedsOnlyAFunctionOfTheModelAndItsColumns) {
   Reply answer;
   run(request, answer);
   EXPECT_TRUE(echo.is_served);
-  EXPECT_EQ(answer.headings, (Headings{"label", "score"}));
+  EXPECT_EQ(answer.headings, (ColumnNames{"label", "score"}));
   EXPECT_EQ(
       document_of(request.words, answer).dump(),
       R"({"query":["item9x0"],"results":[{"label":"item9x0","score":1.0}],"warnings":["a caution"]})");

@@ -9,27 +9,27 @@
 namespace blendspace {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
-Json sources_of(const model::StoredModel& model) {
+OrderedJson sources_of(const model::StoredModel& model) {
   const auto stored = [&](const char* path) {
     return model.file.has(path) ? model.file.whole<double>(path) : std::vector<double>();
   };
   const std::vector<double> shares = stored(model::schema::shares);
   const std::vector<double> losses = stored(model::schema::losses);
   const double whole_loss = std::accumulate(losses.begin(), losses.end(), 0.0);
-  Json sources = Json::array();
+  OrderedJson sources = OrderedJson::array();
   for (const model::SourceSummary& source : model.description.sources) {
     const model::ReadAccount& read = source.account;
-    Json row{{"name", source.name},
-             {"assertions", read.used},
-             {"weight", source.weight},
-             {"labels", source.labels},
-             {"lines", read.lines},
-             {"filtered", read.filtered},
-             {"refused", read.refused},
-             {"shards", read.shards.size()},
-             {"shared_labels", source.shared_labels}};
+    OrderedJson row{{"name", source.name},
+                    {"assertions", read.used},
+                    {"weight", source.weight},
+                    {"labels", source.labels},
+                    {"lines", read.lines},
+                    {"filtered", read.filtered},
+                    {"refused", read.refused},
+                    {"shards", read.shards.size()},
+                    {"shared_labels", source.shared_labels}};
     std::vector<double> of_axes(model.rank(), 0.0);
     double loss = 0;
     for (std::size_t b = 0; b < model.blocks.size(); ++b) {
@@ -47,24 +47,24 @@ Json sources_of(const model::StoredModel& model) {
 
 }  // namespace
 
-Json info_of(const Model& opened) {
+OrderedJson info_of(const Model& opened) {
   const model::StoredModel& model = opened.state().opened->model;
   const model::Description& about = model.description;
   const model::File& file = model.file;
-  Json info{{"method", file.attribute("method")},
-            {"rank", model.rank()},
-            {"rows", about.rows},
-            {"columns", about.columns},
-            {"nonzeros", about.nonzeros},
-            {"singular_values", model.values},
-            {"max_residual", nullptr},
-            {"solver", about.solver},
-            {"iterations", about.iterations},
-            {"resumed_at", about.resumed_at},
-            {"ranks", about.ranks},
-            {"model_id", file.attribute("model_id")},
-            {"version", file.attribute("version")},
-            {"learned", file.has(model::schema::learned::group)}};
+  OrderedJson info{{"method", file.attribute("method")},
+                   {"rank", model.rank()},
+                   {"rows", about.rows},
+                   {"columns", about.columns},
+                   {"nonzeros", about.nonzeros},
+                   {"singular_values", model.values},
+                   {"max_residual", nullptr},
+                   {"solver", about.solver},
+                   {"iterations", about.iterations},
+                   {"resumed_at", about.resumed_at},
+                   {"ranks", about.ranks},
+                   {"model_id", file.attribute("model_id")},
+                   {"version", file.attribute("version")},
+                   {"learned", file.has(model::schema::learned::group)}};
   if (file.has(model::schema::residuals))
     info["max_residual"] = std::ranges::max(file.whole<double>(model::schema::residuals));
   for (const auto& [name, value] : about.figures) info[name] = value;
@@ -75,7 +75,7 @@ Json info_of(const Model& opened) {
   if (file.has(model::schema::losses))
     info["block_losses"] = file.whole<double>(model::schema::losses);
   info["sources"] = sources_of(model);
-  const Json described = Json::parse(to_json(about));
+  const OrderedJson described = OrderedJson::parse(to_json(about));
   for (const char* key : {"blocks", "phases", "notes"}) info[key] = described[key];
   if (const auto doubt = query::doubt_about_confidence(about.figures))
     info["notes"].push_back(*doubt);
@@ -84,7 +84,7 @@ Json info_of(const Model& opened) {
 }
 
 std::string Model::info_json() const {
-  return info_of(*this).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return info_of(*this).dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
 }
 
 }  // namespace blendspace

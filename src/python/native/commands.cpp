@@ -12,7 +12,7 @@ namespace {
 
 using commands::Value;
 /// By the arguments' own names.
-using Given = std::map<std::string, std::vector<commands::Scalar>>;
+using KeywordValues = std::map<std::string, std::vector<commands::Scalar>>;
 
 std::string keyword_of(std::string name) {
   std::ranges::replace(name, '-', '_');
@@ -49,7 +49,7 @@ py::object object_of(const Value& value) {
 }
 
 /// A list for each column, with NaN where a row lacks it. Without rows, `headings` names them.
-py::dict columns_of(const std::vector<Value>& rows, const commands::Headings& headings) {
+py::dict columns_of(const std::vector<Value>& rows, const commands::ColumnNames& headings) {
   py::dict columns;
   if (rows.empty()) {
     for (const std::string& name : headings)
@@ -126,7 +126,7 @@ void ask_each(commands::Request request, const std::vector<Words>& queries,
 }
 
 py::tuple run_command(const std::string& name, std::shared_ptr<Model> model, std::string model_path,
-                      Words words, const Given& given,
+                      Words words, const KeywordValues& given,
                       const std::optional<std::vector<Words>>& queries,
                       std::optional<int> communicator, const py::object& watcher) {
   commands::Request request(commands::command_named(name), as_keyword);
