@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "commands/asking/new_items.hpp"
 #include "commands/columns.hpp"
 #include "core/log.hpp"
@@ -30,14 +32,20 @@ void write_vectors(const Request& request, const NewItems& found) {
     refuse_to_replace(path, input::files_behind(inputs));
     file = std::make_unique<exports::PlacementFile>(path, model.summary().model_id, size);
   });
+  const std::size_t bytes = size.rank * sizeof(float);
   found.for_each(
       [&](const NewItem& item) {
         const PlacedItem placed = model.ask(InferQuestion{item, 0}).results.front();
-        return Value::array({placed.label, placed.vector, placed.unexplained});
+        // As bytes, since the first rank would be slow to unpack every number.
+        const auto* first = reinterpret_cast<const std::uint8_t*>(placed.vector.data());
+        return Value::array(
+            {placed.label, placed.unexplained, Value::binary(std::vector(first, first + bytes))});
       },
       [&](const Value& made) {
-        file->add(
-            {made[0].get<std::string>(), made[1].get<std::vector<float>>(), made[2].get<double>()});
+        PlacedItem placed{made[0].get<std::string>(), std::vector<float>(size.rank),
+                          made[1].get<double>()};
+        std::memcpy(placed.vector.data(), made[2].get_binary().data(), bytes);
+        file->add(placed);
       });
   ranks.on_first([&] { file->commit(); });
   log::note(fmt::format("wrote {} vectors to {}", with_commas(size.items), path));
