@@ -97,8 +97,14 @@ void in_threads(std::size_t count, const std::function<void(std::size_t)>& work)
   for (std::future<void>& helper : helpers) helper.get();
 }
 
-Index rank_by_shortlists(const query::Session& session, std::vector<Asked> questions,
-                         query::Basis basis) {
+}  // namespace
+
+Ranked rank_triples(const query::Session& session, std::span<const FoundTriple> test,
+                    std::span<const FoundTriple> known, query::Basis basis) {
+  session.model.require_cells("a filtered rank, which must know the assertions,");
+  Ranked ranked{std::vector(test.size(), TripleRanks{missed, missed})};
+  std::vector<Asked> questions = questions_of(test, known, ranked.ranks);
+  basis = session.predictor.usable(basis);
   // The factors alone are quick, so their list is long enough to settle any figure.
   constexpr Index listed_by_factors = 1000;
   const predict::Predictor& predictor = *session.predictor;
@@ -130,17 +136,7 @@ Index rank_by_shortlists(const query::Session& session, std::vector<Asked> quest
       rank_on_list(questions[batch * together + i], lists[i], predictor,
                    candidates[batch * together + i]);
   });
-  return candidates.empty() ? 0 : std::ranges::max(candidates);
-}
-
-}  // namespace
-
-Ranked rank_triples(const query::Session& session, std::span<const FoundTriple> test,
-                    std::span<const FoundTriple> known, query::Basis basis) {
-  session.model.require_cells("a filtered rank, which must know the assertions,");
-  Ranked ranked{std::vector(test.size(), TripleRanks{missed, missed})};
-  ranked.candidates = rank_by_shortlists(session, questions_of(test, known, ranked.ranks),
-                                         session.predictor.usable(basis));
+  ranked.candidates = candidates.empty() ? 0 : std::ranges::max(candidates);
   return ranked;
 }
 

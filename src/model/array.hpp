@@ -32,9 +32,14 @@ class Array {
     return static_cast<const Row*>(pages().rows(first, count));
   }
 
-  /// The first position from `low` whose value is not below `value`, in an ascending array.
-  Index lower_bound(Row value, Index low = 0) const {
-    return bisect(low, size(), [&](Index i) { return (*this)[i] < value; });
+  /// The first position whose value is not below `value`, in an ascending array.
+  Index lower_bound(Row value) const {
+    return bisect(0, size(), [&](Index i) { return (*this)[i] < value; });
+  }
+  /// In an ascending array; -1 if it is not there.
+  Index find(Row value) const {
+    const Index place = lower_bound(value);
+    return place < size() && (*this)[place] == value ? place : -1;
   }
 
   const Pages& pages() const {

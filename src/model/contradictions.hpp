@@ -18,9 +18,8 @@ class Contradictions {
 
   /// What the source says in the cell at this position, which holds `value`.
   Statement statement(Index cell, double value) const {
-    if (!exist_) return statement_of(value);
-    const Index place = cells_.lower_bound(cell);
-    if (place == cells_.size() || cells_[place] != cell) return statement_of(value);
+    const Index place = exist_ ? cells_.find(cell) : -1;
+    if (place < 0) return statement_of(value);
     const Weights weights = weights_[place];
     return statement_of(value, std::min(weights.asserted, weights.denied));
   }

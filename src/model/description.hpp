@@ -105,6 +105,11 @@ struct Phase {
 };
 
 struct Description {
+  /// 0 if it has none of this name.
+  double figure(const std::string& name) const {
+    return figures.contains(name) ? figures.at(name) : 0;
+  }
+
   Index rows = 0;
   Index columns = 0;
   Index nonzeros = 0;

@@ -19,11 +19,6 @@ StoredBlock::StoredBlock(const File& file, const schema::BlockPaths& paths, Bloc
       column_scales(file, paths.column_scales),
       row_scales(file, paths.row_scales) {}
 
-Index StoredBlock::place_of(Index column) const {
-  const Index place = columns.lower_bound(column);
-  return place < columns.size() && columns[place] == column ? place : -1;
-}
-
 StoredModel::StoredModel(const std::string& path)
     : file(path),
       rows{{file, schema::row_labels},
@@ -88,7 +83,7 @@ Item StoredModel::find_column(std::string_view name, Slot slot) const {
 
 std::vector<float> StoredModel::factor(Item item) const {
   if (is_row(item) || has_column_factors) {
-    const float* row = is_row(item) ? rows.factors.row(item) : columns.factors.row(column_of(item));
+    const float* row = axis_of(item).factors.row(position_of(item));
     return {row, row + rank()};
   }
   if (recipe.method != recipe::Method::svd || recipe.balance == recipe::Balance::spectrum ||

@@ -32,7 +32,7 @@ struct StoredBlock {
   StoredBlock(const File& file, const schema::BlockPaths& paths, BlockSummary described);
 
   /// Where the model's column is among this block's, or -1.
-  Index place_of(Index column) const;
+  Index place_of(Index column) const { return columns.find(column); }
   /// What a raw value adds to the matrix.
   double weighted(Index row, Index place, double raw) const {
     return summary.weight * row_scales[row] * column_scales[place] *
@@ -67,8 +67,10 @@ class StoredModel {
   bool is_row(Item item) const { return item < description.rows; }
   Item column_item(Index column) const { return description.rows + column; }
   Index column_of(Item item) const { return item - description.rows; }
+  const Axis& axis_of(Item item) const { return is_row(item) ? rows : columns; }
+  Index position_of(Item item) const { return is_row(item) ? item : column_of(item); }
   std::string label(Item item) const {
-    return std::string(is_row(item) ? rows.labels[item] : columns.labels[column_of(item)]);
+    return std::string(axis_of(item).labels[position_of(item)]);
   }
   Kind kind(Item item) const { return kind_in(kind_code(item)); }
   /// The source that keeps the item apart, or -1.
@@ -111,9 +113,7 @@ class StoredModel {
   bool has_norms = false;
 
  private:
-  std::uint16_t kind_code(Item item) const {
-    return is_row(item) ? rows.kinds[item] : columns.kinds[column_of(item)];
-  }
+  std::uint16_t kind_code(Item item) const { return axis_of(item).kinds[position_of(item)]; }
 };
 
 }  // namespace blendspace::model

@@ -54,11 +54,12 @@ void validate(const recipe::Recipe& recipe) {
   }
   // A token's topic is stored in 16 bits.
   constexpr Index most_topics = 65535;
-  if (methods::method_for(recipe.method).takes_counts && recipe.rank > most_topics)
+  const bool takes_counts = methods::method_for(recipe.method).takes_counts;
+  if (takes_counts && recipe.rank > most_topics)
     fail<UsageError>("a topic model has at most {} topics; lower -k", most_topics);
   if (recipe.topics.temper < 0.1)
     fail<UsageError>("--temper takes a number from 0.1 to 1, such as 0.85");
-  if (methods::method_for(recipe.method).takes_counts && !recipe.align_to.empty())
+  if (takes_counts && !recipe.align_to.empty())
     fail<UsageError>("topics cannot be rotated; leave out --align-to");
   if (recipe.depth && !recipe.has_ontology_file())
     fail<UsageError>("--depth needs the levels of an --ontology FILE");
@@ -77,7 +78,6 @@ void validate(const recipe::Recipe& recipe) {
     }
     if (bridge.path.empty()) fail<UsageError>("add --bridge {}=PATH", bridge.name());
   }
-  methods::method_for(recipe.method);
 }
 
 double default_neighbours(const recipe::Recipe& recipe) {

@@ -110,11 +110,6 @@ class LearningRun {
   std::optional<learning::Learner> learner_;
 };
 
-double figure_of(const model::Description& description, const char* name) {
-  const auto found = description.figures.find(name);
-  return found != description.figures.end() ? found->second : 0;
-}
-
 void tell_completeness(const std::map<std::string, double>& figures,
                        const recipe::Learning& options) {
   if (const std::optional<std::string> doubt = query::doubt_about_confidence(figures))
@@ -133,8 +128,8 @@ void inherit_files(recipe::Recipe& recipe, const model::Description& description
                    const recipe::Settings& settings) {
   std::string& validation = recipe.collective.validation;
   if (!validation.empty() && !settings.contains("validation")) {
-    const bool is_stale = figure_of(description, "learning_changed_share") > 0 &&
-                          recipe.method != recipe::Method::cmf;
+    const bool is_stale =
+        description.figure("learning_changed_share") > 0 && recipe.method != recipe::Method::cmf;
     log::note(is_stale ? fmt::format("the model was updated since it was validated on {}, so that "
                                      "is not used; give --validation to use it",
                                      std::exchange(validation, ""))
@@ -250,7 +245,7 @@ void carry_learning_over(parallel::Comm comm, const std::string& model,
   std::map<std::string, double> figures = was.figures;
   std::erase_if(figures, std::not_fn(is_of_learning));
   double& changed = figures["learning_changed_share"];
-  changed += figure_of(run.description, "changed_share") - figure_of(was, "changed_share");
+  changed += run.description.figure("changed_share") - was.figure("changed_share");
   const auto same_source = [](const recipe::Source& a, const recipe::Source& b) {
     return a.name == b.name && a.weight == b.weight;
   };
@@ -263,7 +258,7 @@ void carry_learning_over(parallel::Comm comm, const std::string& model,
     cause = "the sources or their weights have changed";
   if (before.value().recipe.symmetric != recipe.symmetric)
     cause = "the symmetric relations have changed";
-  if (cause.empty() && figure_of(was, "learning_due") != 0) cause = "much has changed";
+  if (cause.empty() && was.figure("learning_due") != 0) cause = "much has changed";
   figures["learning_due"] = cause.empty() ? 0 : 1;
   run.write(before.value().file.attribute("model_id"), figures);
   if (cause.empty())

@@ -43,10 +43,7 @@ void load_side_tables(parallel::Comm comm, const store::Reader& saved, Prepared&
   prepared.tables.categories = load_pairs(comm, saved, model::schema::training_categories);
   prepared.tables.links = load_pairs(comm, saved, model::schema::links);
   prepared.tables.non_matches = load_pairs(comm, saved, model::schema::non_matches);
-  GivenAndPhrases loaded =
-      load_given_and_phrases(comm, saved, prepared.recipe, prepared.description);
-  prepared.tables.given = std::move(loaded.given);
-  prepared.tables.phrases = std::move(loaded.phrases);
+  load_given_and_phrases(comm, saved, prepared.recipe, prepared.description, prepared.tables);
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ bool must_drop_word_order(parallel::Comm comm, const store::Reader& stored,
 /// Collective. Finds what needs the order of words, while that is still known.
 void use_word_order(parallel::Comm comm, const parallel::ArraySource& stored,
                     const recipe::Recipe& recipe, const model::Description& description,
-                    std::vector<Records>& texts, GivenAndPhrases& loaded) {
+                    std::vector<Records>& texts, SideTables& loaded) {
   std::vector<Records*> corpora;
   std::deque<Records> assertions;
   std::vector<const Records*> knowledge;
@@ -84,11 +84,11 @@ StringPairs load_phrases(parallel::Comm comm, const store::Reader& stored) {
   return phrases;
 }
 
-GivenAndPhrases load_given_and_phrases(parallel::Comm comm, const store::Reader& stored,
-                                       const recipe::Recipe& recipe,
-                                       const model::Description& description) {
+void load_given_and_phrases(parallel::Comm comm, const store::Reader& stored,
+                            const recipe::Recipe& recipe, const model::Description& description,
+                            SideTables& loaded) {
   const bool drops_order = must_drop_word_order(comm, stored, recipe);
-  GivenAndPhrases loaded{.phrases = load_phrases(comm, stored)};
+  loaded.phrases = load_phrases(comm, stored);
   std::vector<Records> texts(recipe.sources.size());
   for (std::size_t s = 0; s < recipe.sources.size(); ++s) {
     bool is_stored = false;
@@ -99,7 +99,6 @@ GivenAndPhrases load_given_and_phrases(parallel::Comm comm, const store::Reader&
     loaded.given.emplace_back(comm, s, std::move(records), recipe.sources[s].reading);
   }
   if (drops_order) use_word_order(comm, stored, recipe, description, texts, loaded);
-  return loaded;
 }
 
 void copy_without_word_order(const store::Reader& from, parallel::ArraySink& to,
@@ -114,7 +113,8 @@ void copy_without_word_order(const store::Reader& from, parallel::ArraySink& to,
              return path.starts_with(group + "/");
            });
   });
-  const GivenAndPhrases loaded = load_given_and_phrases(to.comm(), from, recipe, description);
+  SideTables loaded;
+  load_given_and_phrases(to.comm(), from, recipe, description, loaded);
   for (const GivenRecords& given : loaded.given) given.save(to);
   save_phrases(to, loaded.phrases);
 }

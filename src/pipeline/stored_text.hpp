@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/given.hpp"
+#include "pipeline/prepared.hpp"
 #include "store/reader.hpp"
 
 /// What a model or a checkpoint holds of its texts, beside the cells. What is loaded here has the
@@ -17,15 +17,10 @@ void save_phrases(parallel::ArraySink& sink, const StringPairs& phrases);
 /// Collective. An even share of them, or none if they lack their counts of documents.
 StringPairs load_phrases(parallel::Comm comm, const store::Reader& stored);
 
-struct GivenAndPhrases {
-  std::vector<GivenRecords> given;
-  StringPairs phrases;
-};
-
-/// Collective. Ready to be saved again.
-GivenAndPhrases load_given_and_phrases(parallel::Comm comm, const store::Reader& stored,
-                                       const recipe::Recipe& recipe,
-                                       const model::Description& description);
+/// Collective. Fills those two of the tables, ready to be saved again.
+void load_given_and_phrases(parallel::Comm comm, const store::Reader& stored,
+                            const recipe::Recipe& recipe, const model::Description& description,
+                            SideTables& loaded);
 
 /// Collective. As `store::copy_datasets`, for a model.
 void copy_without_word_order(const store::Reader& from, parallel::ArraySink& to,

@@ -237,9 +237,8 @@ void describe_change(const model::Description& before, Index changed, model::Des
   double records = 0;
   for (const model::SourceSummary& source : now.sources)
     records += static_cast<double>(source.account.used);
-  const auto earlier = before.figures.find("changed_share");
-  const double share = static_cast<double>(changed) / std::max(1.0, records) +
-                       (earlier != before.figures.end() ? earlier->second : 0);
+  const double share =
+      static_cast<double>(changed) / std::max(1.0, records) + before.figure("changed_share");
   now.figures["changed_share"] = share;
   // An update that solves equals a rebuild. Only one that keeps the axes can make one due.
   now.figures["rebuild_due"] = 0;
@@ -253,31 +252,26 @@ std::optional<graph::Arrays> factor_again(pipeline::Prepared& prepared, pipeline
                                           const UpdateJob& job, const store::Reader& model,
                                           Index changed, const std::string& temporary_path) {
   parallel::Checkpoints none;
+  pipeline::Finishing finishing{.checkpoints = none, .temporary_path = temporary_path};
   if (methods::method_for(prepared.recipe.method).takes_counts)
-    return finish(prepared, phases, {.checkpoints = none, .temporary_path = temporary_path});
+    return finish(prepared, phases, finishing);
   const pipeline::Earlier earlier = load_earlier(prepared, job.model);
+  finishing.earlier = &earlier;
   if (job.keeps_axes) {
     const methods::OldSpace old = compare_with_old(prepared, model, earlier);
     phases.end("compare");
-    const auto place = [&](const methods::Job& factoring) {
+    finishing.place = [&](const methods::Job& factoring) {
       return place_on_kept_axes(factoring, old, earlier);
     };
-    return finish(prepared, phases,
-                  {.checkpoints = none,
-                   .earlier = &earlier,
-                   .place = place,
-                   .temporary_path = temporary_path});
+    return finish(prepared, phases, finishing);
   }
   // Brand's update adds two directions for each record, and has room for 48.
   constexpr Index few_records = 24;
   const bool is_raw = prepared.blend.blocks.size() == 1 &&
                       prepared.recipe.sources.front().normalize == recipe::Normalize::none;
-  return finish(prepared, phases,
-                {.checkpoints = none,
-                 .earlier = &earlier,
-                 .warm = true,
-                 .changed_little = is_raw && changed <= few_records,
-                 .temporary_path = temporary_path});
+  finishing.warm = true;
+  finishing.changed_little = is_raw && changed <= few_records;
+  return finish(prepared, phases, finishing);
 }
 
 }  // namespace

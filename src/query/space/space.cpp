@@ -47,8 +47,8 @@ std::span<const float> Space::Reader::factor(Item item) {
   const bool is_row = opened.is_row(item);
   if (!is_row && !opened.has_column_factors) return vector_ = opened.factor(item);
   std::optional<model::Cursor<float>>& cursor = is_row ? rows_ : columns_;
-  if (!cursor) cursor.emplace((is_row ? opened.rows : opened.columns).factors.pages().dataset());
-  return {cursor->row(is_row ? item : opened.column_of(item)), opened.rank()};
+  if (!cursor) cursor.emplace(opened.axis_of(item).factors.pages().dataset());
+  return {cursor->row(opened.position_of(item)), opened.rank()};
 }
 
 std::span<const float> Space::Reader::vector(Item item) {

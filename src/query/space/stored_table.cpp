@@ -15,14 +15,6 @@ namespace {
 constexpr Index run_rows = 1024;
 constexpr std::size_t most_copied_bytes = std::size_t{2} << 30;
 
-const model::Axis& axis_of(const model::StoredModel& model, Item item) {
-  return model.is_row(item) ? model.rows : model.columns;
-}
-
-Index position_of(const model::StoredModel& model, Item item) {
-  return model.is_row(item) ? item : model.column_of(item);
-}
-
 }  // namespace
 
 StoredTable::StoredTable(const Space& space, std::vector<Item> items)
@@ -38,10 +30,10 @@ void StoredTable::for_each_run(Visit visit) const {
     const bool is_row = model_.is_row(*first);
     // Whole pieces, so that none is read twice.
     const Index piece = is_row || model_.has_column_factors
-                            ? axis_of(model_, *first).factors.pages().dataset().piece_rows
+                            ? model_.axis_of(*first).factors.pages().dataset().piece_rows
                             : 1;
     const Index length = std::max<Index>(1, run_rows / piece) * piece;
-    const Item stop = *first + length - position_of(model_, *first) % length;
+    const Item stop = *first + length - model_.position_of(*first) % length;
     const auto end = std::lower_bound(first, items_.end(),
                                       is_row ? std::min(stop, model_.description.rows) : stop);
     visit(first - items_.begin(), std::span(first, end));
@@ -66,7 +58,7 @@ std::span<const float> StoredTable::norms() const {
       for (const Item item : items_)
         all.push_back(is_centred && is_empty_document(model_, item)
                           ? 0
-                          : axis_of(model_, item).norms[position_of(model_, item)]);
+                          : model_.axis_of(item).norms[model_.position_of(item)]);
     } else {
       multiply(Vector(model_.rank(), 0.0F), model_.rank(), [&](const Slab& slab) {
         all.insert(all.end(), slab.norms.begin(), slab.norms.end());
@@ -92,8 +84,8 @@ void StoredTable::multiply_factors(std::span<const float> queries, bool is_first
   Vector inverses;
   for_each_run([&](std::size_t place, std::span<const Item> run) {
     check_in();
-    const model::Array<float>& factors = axis_of(model_, run.front()).factors;
-    const Index first = position_of(model_, run.front());
+    const model::Array<float>& factors = model_.axis_of(run.front()).factors;
+    const Index first = model_.position_of(run.front());
     const std::size_t spanned = run.back() - run.front() + 1;
     if (is_first_pass) {
       rows.resize(spanned * width);
