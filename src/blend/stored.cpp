@@ -6,7 +6,7 @@
 #include <limits>
 #include <map>
 
-#include "core/bisect.hpp"
+#include "core/sorted.hpp"
 #include "model/schema.hpp"
 
 namespace blendspace::blend {

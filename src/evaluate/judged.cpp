@@ -1,5 +1,3 @@
-#include "evaluate/judged.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
+#include "evaluate/triples.hpp"
 #include "input/table.hpp"
 #include "text/labels.hpp"
 

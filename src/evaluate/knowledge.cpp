@@ -14,13 +14,12 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "evaluate/judged.hpp"
 #include "evaluate/remarks.hpp"
+#include "evaluate/triples.hpp"
 #include "input/table.hpp"
 #include "model/schema.hpp"
 #include "query/predict/phrases.hpp"
 #include "query/space/closeness.hpp"
-#include "query/space/translation.hpp"
 
 namespace blendspace::evaluate {
 namespace {

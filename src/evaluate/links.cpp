@@ -5,8 +5,6 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "evaluate/mirrors.hpp"
-#include "evaluate/ranks.hpp"
 #include "evaluate/remarks.hpp"
 
 namespace blendspace::evaluate {

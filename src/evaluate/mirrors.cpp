@@ -1,8 +1,8 @@
-#include "evaluate/mirrors.hpp"
-
 #include <algorithm>
 #include <map>
 #include <vector>
+
+#include "evaluate/links.hpp"
 
 namespace blendspace::evaluate {
 

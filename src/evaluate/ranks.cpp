@@ -1,5 +1,3 @@
-#include "evaluate/ranks.hpp"
-
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -10,6 +8,7 @@
 #include "core/log.hpp"
 #include "core/memory.hpp"
 #include "core/threads.hpp"
+#include "evaluate/links.hpp"
 #include "evaluate/measures.hpp"
 
 namespace blendspace::evaluate {

@@ -1,11 +1,10 @@
-#include "evaluate/retrieval.hpp"
-
 #include <map>
 #include <set>
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
 #include "evaluate/remarks.hpp"
+#include "evaluate/text.hpp"
 #include "input/shard_reader.hpp"
 #include "input/table.hpp"
 #include "text/labels.hpp"

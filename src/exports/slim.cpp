@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <filesystem>
 #include <limits>
 #include <string>
 #include <vector>
@@ -10,8 +11,7 @@
 #include "exports/exports.hpp"
 #include "model/older/gaps.hpp"
 #include "model/serial_writer.hpp"
-#include "model/without_paths.hpp"
-#include "query/text/empty_documents.hpp"
+#include "query/space/space.hpp"
 
 namespace blendspace::exports {
 namespace {
@@ -112,6 +112,55 @@ void write_neighbourhoods(const query::Neighbourhoods& neighbourhoods, Index row
       .append(neighbourhoods.counts().data(), rows);
 }
 
+std::string last_part(const std::string& path) {
+  const std::filesystem::path normal = std::filesystem::path(path).lexically_normal();
+  return (normal.has_filename() ? normal : normal.parent_path()).filename();
+}
+
+void drop_folders(std::vector<std::string>& paths) {
+  for (std::string& path : paths) path = last_part(path);
+}
+
+template <class Owner>
+void drop_folders(const recipe::Options<Owner>& options, Owner& owner) {
+  for (const recipe::Option<Owner>& option : options) {
+    const std::string value = option.get(owner);
+    // The file may be gone by now, so only its spelling can tell it from a word.
+    const bool is_file = option.type == recipe::ValueType::path ||
+                         (option.type == recipe::ValueType::path_or_word && value.starts_with('/'));
+    if (is_file && !value.empty()) option.set(owner, last_part(value));
+  }
+}
+
+/// What is handed on says how a model was made, but not where its maker keeps files. Its shards
+/// have their sizes, hashes and formats alone.
+model::Description without_paths(model::Description description) {
+  for (model::SourceSummary& source : description.sources) {
+    for (std::vector<model::Shard>* shards : {&source.account.shards, &source.account.removals}) {
+      for (model::Shard& shard : *shards) shard.path = shard.name = "";
+    }
+  }
+  return description;
+}
+
+/// For a stored recipe, whose paths are absolute. Each file has its own name, without its folders.
+recipe::Recipe without_paths(recipe::Recipe stored) {
+  // PETSc's options may name files anywhere within them.
+  stored.file = stored.output = stored.checkpoint = stored.petsc = "";
+  drop_folders(recipe::build_options(), stored);
+  for (recipe::Source& source : stored.sources) {
+    drop_folders(recipe::source_options(), source);
+    drop_folders(source.reading.paths);
+    drop_folders(source.reading.skipped);
+    for (recipe::Change& change : source.changes) {
+      drop_folders(recipe::file_options(), change.files);
+      drop_folders(change.files.paths);
+    }
+  }
+  for (recipe::Bridge& bridge : stored.bridges) drop_folders(recipe::bridge_options(), bridge);
+  return stored;
+}
+
 }  // namespace
 
 void write_slim(const query::Session& session, const std::string& path) {
@@ -154,8 +203,8 @@ void write_slim(const query::Session& session, const std::string& path) {
     parts.emplace_back(schema::phrases);
   for (const std::string& part : parts) copy(model, part, slim);
   copy_aliases_and_links(session, slim);
-  write_text(schema::description, to_json(model::without_paths(model.description)), slim);
-  write_text(schema::recipe, to_toml(model::without_paths(model.recipe)), slim);
+  write_text(schema::description, to_json(without_paths(model.description)), slim);
+  write_text(schema::recipe, to_toml(without_paths(model.recipe)), slim);
   if (!model.recipe.classic && session.neighbourhoods.exist())
     write_neighbourhoods(session.neighbourhoods, model.description.rows, slim);
   slim.commit();

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <utility>
 
-#include "core/bisect.hpp"
 #include "core/buffer.hpp"
+#include "core/sorted.hpp"
 #include "model/file.hpp"
 
 namespace blendspace::model {

@@ -1,5 +1,6 @@
 #include "model/dataset.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include <utility>
 
 #include "core/buffer.hpp"
+#include "core/error.hpp"
 
 namespace blendspace::model {
 namespace {
@@ -45,6 +47,18 @@ bool have_same_bits(Element stored, Element wanted) {
 }
 
 }  // namespace
+
+void Origin::fail_damaged(const std::string& part) const {
+  fail<Damaged>("{} is truncated or damaged: {} cannot be read; copy the file again, or rebuild it",
+                path, part);
+}
+
+Origin::State Origin::state() const {
+  constexpr Index nanoseconds = 1'000'000'000;
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) return {};
+  return {status.st_size, status.st_mtim.tv_sec * nanoseconds + status.st_mtim.tv_nsec};
+}
 
 Dataset::Dataset(const Origin& origin, std::string its_path)
     : path(std::move(its_path)), origin_(origin) {

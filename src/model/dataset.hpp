@@ -4,11 +4,29 @@
 #include <vector>
 
 #include "core/element.hpp"
+#include "core/index.hpp"
 #include "model/checksums.hpp"
+#include "model/hdf5.hpp"
 #include "model/older/chunks.hpp"
-#include "model/origin.hpp"
 
 namespace blendspace::model {
+
+/// The open file that datasets come from.
+struct Origin {
+  [[noreturn]] void fail_damaged(const std::string& part) const;
+  /// Its size and the time of its last change now, under whatever name.
+  struct State {
+    Index bytes = -1;
+    Index changed_at = 0;
+  };
+  State state() const;
+
+  std::string path;
+  Handle file;
+  int descriptor = -1;
+  /// When it was opened.
+  Index bytes = 0;
+};
 
 /// One array of a file, which gives out only rows that have passed their checksums. Any thread may
 /// call any member, and each throws Damaged for rows that do not pass, or do not exist.

@@ -1,5 +1,3 @@
-#include "model/driver.hpp"
-
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +7,8 @@
 #include <cstring>
 #include <limits>
 #include <new>
+
+#include "model/hdf5.hpp"
 
 namespace blendspace::model {
 namespace {

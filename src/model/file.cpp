@@ -15,7 +15,7 @@
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
-#include "model/driver.hpp"
+#include "model/hdf5.hpp"
 #include "model/layout.hpp"
 #include "model/schema.hpp"
 

@@ -1,7 +1,7 @@
 #include "parallel/dictionary.hpp"
 
-#include "core/bisect.hpp"
 #include "core/random.hpp"
+#include "core/sorted.hpp"
 #include "parallel/exchange.hpp"
 
 namespace blendspace::parallel {

@@ -1,5 +1,3 @@
-#include "pipeline/bridge_files.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "core/log.hpp"
 #include "ingest/ingest.hpp"
 #include "parallel/join.hpp"
+#include "pipeline/prepared.hpp"
 
 namespace blendspace::pipeline {
 namespace {

@@ -3,9 +3,11 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "graph/arrays.hpp"
+#include "parallel/comm.hpp"
 #include "pipeline/prepared.hpp"
 #include "pipeline/procrustes.hpp"
 #include "store/writer.hpp"
@@ -41,5 +43,13 @@ struct Finishing {
 std::optional<graph::Arrays> finish(Prepared& prepared, Phases& phases, const Finishing& finishing);
 /// Collective. The same for a model that is only to be measured.
 void finish_trial(Prepared& prepared);
+
+using LinkFilter = std::function<bool(std::string_view first, std::string_view second)>;
+
+/// Collective. Factors a bridged model's blend again with only the links that `keeps`, and writes
+/// the result to `output`. It has the same rows, and serves to judge the axes on links that they
+/// have not seen.
+void factor_with_fewer_links(parallel::Comm comm, const std::string& model, const LinkFilter& keeps,
+                             const std::string& output);
 
 }  // namespace blendspace::pipeline

@@ -1,5 +1,3 @@
-#include "pipeline/dry_run.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,7 +9,6 @@
 #include "core/memory.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
-#include "pipeline/unused_options.hpp"
 
 namespace blendspace::pipeline {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "blend/axes.hpp"
+#include "blendspace/measures.hpp"
 #include "model/description.hpp"
 #include "parallel/comm.hpp"
 #include "recipe/recipe.hpp"
@@ -38,5 +39,8 @@ void require_rank_within_limit(const recipe::Recipe& recipe, const Shape& shape)
 /// --memory-per-rank.
 void require_room(parallel::Comm comm, const recipe::Recipe& recipe,
                   const model::Description& description, const blend::BlockList& blocks);
+
+/// Local. What a build would need on at least so many ranks, and a Slurm header that provides it.
+BuildEstimate dry_run(const recipe::Recipe& recipe, int launched_ranks);
 
 }  // namespace blendspace::pipeline

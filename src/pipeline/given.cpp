@@ -7,8 +7,8 @@
 #include "blend/stored.hpp"
 #include "ingest/bags.hpp"
 #include "model/schema.hpp"
-#include "pipeline/kept_text.hpp"
 #include "pipeline/pairs.hpp"
+#include "pipeline/stored_text.hpp"
 
 namespace blendspace::pipeline {
 namespace {

@@ -1,9 +1,8 @@
-#include "pipeline/kept_text.hpp"
-
 #include "model/packed_text.hpp"
 #include "model/schema.hpp"
 #include "parallel/partition.hpp"
 #include "pipeline/pairs.hpp"
+#include "pipeline/stored_text.hpp"
 
 namespace blendspace::pipeline {
 

@@ -1,11 +1,10 @@
-#include "pipeline/learning_files.hpp"
-
 #include <algorithm>
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/log.hpp"
-#include "evaluate/judged.hpp"
+#include "evaluate/triples.hpp"
+#include "pipeline/learn.hpp"
 #include "query/predict/phrases.hpp"
 
 namespace blendspace::pipeline {

@@ -1,16 +1,15 @@
 #include <algorithm>
 #include <numeric>
-
 #include <utility>
+
 #include "core/strings.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/orphans.hpp"
 #include "methods/categories/categories.hpp"
-#include "pipeline/bridge_files.hpp"
+#include "pipeline/defaults.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/prepared.hpp"
-#include "pipeline/unused_options.hpp"
 
 namespace blendspace::pipeline {
 namespace {

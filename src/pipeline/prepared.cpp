@@ -6,7 +6,6 @@
 #include "core/error.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/estimate.hpp"
-#include "pipeline/symmetric.hpp"
 
 namespace blendspace::pipeline {
 namespace {

@@ -11,6 +11,7 @@
 #include "pipeline/phases.hpp"
 #include "recipe/recipe.hpp"
 #include "store/checkpoint_folder.hpp"
+#include "store/reader.hpp"
 
 namespace blendspace::pipeline {
 
@@ -62,8 +63,26 @@ std::vector<ingest::Records> read_given(parallel::Comm comm, const recipe::Recip
 Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe,
                     std::vector<ingest::Records> given, bool for_updates);
 
+/// Collective. Reads the recipe's bridges, and returns a block for each. A pair is a cell in the
+/// row of its first concept and the column of its second: positive for a link, and negative for a
+/// non-match. The pairs are added to `tables` too. One that is marked both ways is a non-match.
+std::vector<blend::LooseBlock> load_bridges(parallel::Comm comm, const recipe::Recipe& recipe,
+                                            const std::vector<ingest::Records>& sources,
+                                            SideTables& tables);
+
 /// Collective. Aligns the sources and prunes them; nothing is derived or normalised yet.
 Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded);
+
+/// Local. Spells the recipe's symmetric relations as `relations` does, and sorts them.
+/// @throws UsageError for a name that stands for none of these.
+void resolve_symmetric(recipe::Recipe& recipe, const std::vector<std::string>& relations);
+
+/// Local. Whether an update has removed records, and with them perhaps their mirrors.
+bool has_removals(const recipe::Recipe& recipe);
+
+/// Collective. Resolves the symmetric relations, and adds their mirrors to the sources' blocks.
+/// Points out those that the sources call symmetric and the recipe does not.
+void apply_symmetric(Prepared& prepared);
 
 /// Collective. Adds neighbour columns and bridges, and then calls `normalize_blocks`.
 void derive_blocks(Prepared& prepared);
@@ -76,5 +95,16 @@ Prepared prepare_blocks(parallel::Comm comm, const recipe::Recipe& recipe,
 /// Collective. That, and the balance.
 Prepared prepare(parallel::Comm comm, const recipe::Recipe& recipe,
                  std::vector<ingest::Records> given, Phases& phases);
+
+/// Collective. The labels, blocks, aliases and recipe, as a model or a checkpoint holds them.
+void save_prepared(parallel::ArraySink& sink, const Prepared& prepared);
+
+/// Collective. What a checkpoint needs besides, to be resumed.
+void save_for_resume(parallel::ArraySink& sink, const Prepared& prepared);
+
+/// Collective. Gives back what `save_for_resume` saved, on any number of ranks.
+/// @throws InputError if the recipe or its inputs are not those of the checkpoint.
+Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader& saved,
+                const std::string& saved_identity, Phases& phases);
 
 }  // namespace blendspace::pipeline

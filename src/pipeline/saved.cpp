@@ -1,5 +1,3 @@
-#include "pipeline/saved.hpp"
-
 #include "blend/balance.hpp"
 #include "blend/stored.hpp"
 #include "core/error.hpp"
@@ -9,8 +7,8 @@
 #include "model/schema.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/prepared.hpp"
 #include "pipeline/stored_text.hpp"
-#include "pipeline/symmetric.hpp"
 #include "recipe/settings.hpp"
 
 namespace blendspace::pipeline {

@@ -4,12 +4,21 @@
 #include <string>
 #include <vector>
 
+#include "model/file.hpp"
+#include "parallel/arrays.hpp"
 #include "pipeline/prepared.hpp"
 #include "store/reader.hpp"
 
 /// What a model or a checkpoint holds of its texts, beside the cells. What is loaded here has the
 /// order of words only where --keep-text asked for it, whatever the file has.
 namespace blendspace::pipeline {
+
+/// Collective. A source's documents as they were written, laid out as model/packed_text.hpp says.
+/// `originals` pairs ids with documents, on any ranks and in any order.
+void save_kept_text(parallel::ArraySink& sink, std::size_t source, const StringPairs& originals);
+
+/// Collective. An even share of them; none if the source kept none.
+StringPairs load_kept_text(parallel::Comm comm, const model::File& stored, std::size_t source);
 
 /// Collective. `phrases` are as ingest/phrases.hpp has them.
 void save_phrases(parallel::ArraySink& sink, const StringPairs& phrases);

@@ -1,5 +1,3 @@
-#include "pipeline/sweep.hpp"
-
 #include <cmath>
 
 #include "blend/balance.hpp"
@@ -7,7 +5,7 @@
 #include "input/pipes.hpp"
 #include "methods/svd/method.hpp"
 #include "pipeline/defaults.hpp"
-#include "pipeline/unused_options.hpp"
+#include "pipeline/tune.hpp"
 
 namespace blendspace::pipeline {
 namespace {

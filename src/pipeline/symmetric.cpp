@@ -1,5 +1,3 @@
-#include "pipeline/symmetric.hpp"
-
 #include <algorithm>
 #include <set>
 
@@ -9,6 +7,7 @@
 #include "core/sorted.hpp"
 #include "core/strings.hpp"
 #include "input/relation_rules.hpp"
+#include "pipeline/prepared.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::pipeline {

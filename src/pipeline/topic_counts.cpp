@@ -1,5 +1,3 @@
-#include "pipeline/topic_counts.hpp"
-
 #include <fmt/format.h>
 
 #include "core/error.hpp"
@@ -9,7 +7,7 @@
 #include "evaluate/text.hpp"
 #include "parallel/join.hpp"
 #include "pipeline/build.hpp"
-#include "query/text/coherence.hpp"
+#include "pipeline/tune.hpp"
 #include "query/text/topics.hpp"
 #include "store/scratch.hpp"
 

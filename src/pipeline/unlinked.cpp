@@ -1,5 +1,3 @@
-#include "pipeline/unlinked.hpp"
-
 #include <algorithm>
 #include <memory>
 #include <utility>

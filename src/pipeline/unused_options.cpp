@@ -1,5 +1,3 @@
-#include "pipeline/unused_options.hpp"
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -8,6 +6,7 @@
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "input/format.hpp"
+#include "pipeline/defaults.hpp"
 
 namespace blendspace::pipeline {
 namespace {

@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "model/older/gaps.hpp"
-#include "query/space/axes.hpp"
-#include "query/text/excerpts.hpp"
+#include "query/space/concepts.hpp"
+#include "query/text/search.hpp"
 #include "report/layout.hpp"
 #include "report/parts.hpp"
 

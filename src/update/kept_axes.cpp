@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "blend/stored.hpp"
-#include "core/bisect.hpp"
 #include "core/error.hpp"
 #include "core/ranked_bits.hpp"
+#include "core/sorted.hpp"
 #include "model/schema.hpp"
 
 namespace blendspace::updating {

@@ -17,11 +17,9 @@
 #include "pipeline/defaults.hpp"
 #include "pipeline/learn.hpp"
 #include "pipeline/stored_text.hpp"
-#include "pipeline/unused_options.hpp"
 #include "store/scratch.hpp"
 #include "update/kept_axes.hpp"
 #include "update/stored_sources.hpp"
-#include "update/update_recipe.hpp"
 
 namespace blendspace::updating {
 namespace {

@@ -1,12 +1,11 @@
-#include "update/update_recipe.hpp"
-
-#include "core/error.hpp"
-#include "input/relation_rules.hpp"
-#include "pipeline/symmetric.hpp"
-
 #include <algorithm>
 #include <set>
 #include <string>
+
+#include "core/error.hpp"
+#include "input/relation_rules.hpp"
+#include "pipeline/prepared.hpp"
+#include "update/update.hpp"
 
 namespace blendspace::updating {
 namespace {

@@ -6,7 +6,7 @@
 #include "model/model.hpp"
 #include "pipeline/build.hpp"
 #include "support/shared_folder.hpp"
-#include "update/update_recipe.hpp"
+#include "update/update.hpp"
 
 namespace blendspace::updating {
 namespace {

@@ -1,6 +1,5 @@
 #include "query/space/concepts.hpp"
 #include "api/asking/state.hpp"
-#include "query/space/axes.hpp"
 
 namespace blendspace {
 namespace {

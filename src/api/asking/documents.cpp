@@ -3,10 +3,9 @@
 
 #include "api/asking/state.hpp"
 #include "evaluate/new_items.hpp"
-#include "evaluate/retrieval.hpp"
+#include "evaluate/text.hpp"
 #include "query/space/concepts.hpp"
 #include "query/space/nearest.hpp"
-#include "query/text/excerpts.hpp"
 #include "query/text/search.hpp"
 
 namespace blendspace {

@@ -6,7 +6,6 @@
 #include "evaluate/knowledge.hpp"
 #include "evaluate/links.hpp"
 #include "evaluate/new_items.hpp"
-#include "evaluate/retrieval.hpp"
 #include "evaluate/text.hpp"
 
 namespace blendspace {

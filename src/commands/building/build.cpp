@@ -1,7 +1,7 @@
 #include "pipeline/build.hpp"
 #include "commands/building/building.hpp"
 #include "core/log.hpp"
-#include "pipeline/dry_run.hpp"
+#include "pipeline/estimate.hpp"
 
 namespace blendspace {
 namespace commands {

@@ -3,7 +3,7 @@
 
 #include "commands/building/building.hpp"
 #include "pipeline/build.hpp"
-#include "pipeline/sweep.hpp"
+#include "pipeline/tune.hpp"
 #include "report/report.hpp"
 
 namespace blendspace {

@@ -6,7 +6,7 @@
 
 #include "core/random.hpp"
 #include "curation/choices.hpp"
-#include "pipeline/unlinked.hpp"
+#include "pipeline/build.hpp"
 
 namespace blendspace::curation {
 namespace {

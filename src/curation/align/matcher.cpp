@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/sorted.hpp"
-#include "query/space/translation.hpp"
+#include "query/space/closeness.hpp"
 
 namespace blendspace::curation {
 namespace {

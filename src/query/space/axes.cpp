@@ -1,12 +1,10 @@
-#include "query/space/axes.hpp"
-
 #include <algorithm>
 #include <span>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/listener.hpp"
-#include "query/text/coherence.hpp"
+#include "query/space/concepts.hpp"
 #include "query/text/topics.hpp"
 
 namespace blendspace::query {

@@ -14,7 +14,6 @@
 #include "model/scaling.hpp"
 #include "model/schema.hpp"
 #include "query/space/closeness.hpp"
-#include "query/space/translation.hpp"
 
 namespace blendspace::query {
 namespace {

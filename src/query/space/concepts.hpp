@@ -1,14 +1,16 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "blendspace/questions.hpp"
 #include "query/session.hpp"
 #include "query/space/nearest.hpp"
 
-/// Questions about how concepts lie to each other.
+/// Questions about how concepts lie to each other, and along the axes.
 namespace blendspace::query {
 
 struct NeighbourQuery {
@@ -43,5 +45,19 @@ std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& 
 
 /// The source that results come from: the one named, or else that which keeps `item` apart.
 int result_source(const Session& session, const std::string& name, Item item);
+
+struct AxisItems {
+  double value;
+  /// The concepts at either end; a topic has its top words as `high`.
+  std::vector<Scored> high;
+  std::vector<Scored> low;
+  std::vector<Scored> documents;
+  /// Of a topic's top ten words.
+  std::optional<double> coherence;
+  std::vector<Match> phrases;
+};
+
+/// Reads the factors once, in slabs.
+std::vector<AxisItems> axes(const Session& session, const AxesQuestion& question);
 
 }  // namespace blendspace::query

@@ -13,7 +13,6 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "query/text/empty_documents.hpp"
 
 namespace blendspace::query {
 namespace {

@@ -6,7 +6,6 @@
 #include "query/space/space.hpp"
 
 #include "core/listener.hpp"
-#include "query/text/empty_documents.hpp"
 
 namespace blendspace::query {
 namespace {

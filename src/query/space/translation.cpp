@@ -1,9 +1,9 @@
-#include "query/space/translation.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <vector>
+
+#include "query/space/closeness.hpp"
 
 namespace blendspace::query {
 namespace {

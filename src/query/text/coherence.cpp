@@ -1,5 +1,3 @@
-#include "query/text/coherence.hpp"
-
 #include <tsl/robin_map.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <utility>
 
 #include "core/listener.hpp"
+#include "query/text/topics.hpp"
 
 namespace blendspace::query {
 

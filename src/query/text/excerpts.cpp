@@ -1,11 +1,10 @@
-#include "query/text/excerpts.hpp"
-
 #include <algorithm>
 #include <map>
 #include <unordered_map>
 
 #include "core/error.hpp"
 #include "core/listener.hpp"
+#include "query/text/search.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::query {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "blendspace/questions.hpp"
 #include "query/session.hpp"
 
 namespace blendspace::query {
@@ -30,5 +31,10 @@ std::vector<Scored> search(Session& session, std::string_view text, const Search
 /// Documents like those that a reader liked, which are left out.
 std::vector<Scored> recommend(Session& session, std::span<const std::string> liked,
                               const SearchOptions& options);
+
+/// For each document its title, and the passage that has the most words of `wanted`; for want of
+/// any, its beginning. One whose text was not kept has neither.
+std::vector<Excerpt> excerpts(const Session& session, std::span<const std::string> labels,
+                              std::string_view wanted);
 
 }  // namespace blendspace::query
