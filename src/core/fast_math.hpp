@@ -3,8 +3,6 @@
 #include <bit>
 #include <cstdint>
 
-#include <cstdint>
-
 /// float32 functions without branches or calls, so that loops over them vectorise. Their relative
 /// error is below 1e-5.
 namespace blendspace::simd {

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "core/error.hpp"
-#include "core/hash.hpp"
-#include "core/index.hpp"
-#include "core/random.hpp"
-#include "core/string_table.hpp"
-
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <limits>
 #include <string_view>
 #include <utility>
+
+#include "core/error.hpp"
+#include "core/hash.hpp"
+#include "core/index.hpp"
+#include "core/random.hpp"
+#include "core/string_table.hpp"
 
 namespace blendspace {
 

@@ -8,7 +8,6 @@
 #include "core/strings.hpp"
 #include "evaluate/triples.hpp"
 #include "input/table.hpp"
-#include "text/labels.hpp"
 
 namespace blendspace::evaluate {
 

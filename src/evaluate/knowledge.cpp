@@ -4,11 +4,7 @@
 #include <cmath>
 #include <filesystem>
 #include <map>
-#include <set>
-#include <span>
-#include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 

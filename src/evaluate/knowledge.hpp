@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "evaluate/measures.hpp"
 #include "query/session.hpp"

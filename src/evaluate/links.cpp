@@ -1,7 +1,6 @@
 #include "evaluate/links.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "core/error.hpp"

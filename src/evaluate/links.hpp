@@ -1,9 +1,7 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "evaluate/measures.hpp"

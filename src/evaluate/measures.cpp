@@ -4,8 +4,6 @@
 #include <array>
 #include <cmath>
 #include <numeric>
-#include <span>
-#include <vector>
 
 namespace blendspace::evaluate {
 namespace {

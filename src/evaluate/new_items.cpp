@@ -7,11 +7,9 @@
 #include <string_view>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "core/error.hpp"
 #include "core/interner.hpp"
-#include "core/log.hpp"
 #include "core/strings.hpp"
 #include "input/lines.hpp"
 #include "input/relation_rules.hpp"

@@ -9,7 +9,6 @@
 #include "core/memory.hpp"
 #include "core/threads.hpp"
 #include "evaluate/links.hpp"
-#include "evaluate/measures.hpp"
 
 namespace blendspace::evaluate {
 

@@ -1,6 +1,5 @@
 #include "evaluate/triples.hpp"
 
-#include <algorithm>
 #include <unordered_map>
 
 #include "core/error.hpp"

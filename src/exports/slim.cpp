@@ -3,10 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
-#include <string>
-#include <vector>
 
-#include "core/log.hpp"
 #include "core/string_table.hpp"
 #include "exports/exports.hpp"
 #include "model/older/gaps.hpp"

@@ -3,9 +3,7 @@
 
 #include <map>
 #include <span>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/error.hpp"
 #include "core/log.hpp"

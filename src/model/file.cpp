@@ -8,10 +8,6 @@
 #include <cstdint>
 #include <cstring>
 #include <filesystem>
-#include <memory>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "core/error.hpp"
 #include "core/strings.hpp"

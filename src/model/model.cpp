@@ -1,12 +1,6 @@
 #include "model/model.hpp"
 
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 #include "core/error.hpp"
-#include "model/schema.hpp"
 
 namespace blendspace::model {
 

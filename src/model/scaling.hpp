@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+
 #include "recipe/recipe.hpp"
 
 namespace blendspace::model {

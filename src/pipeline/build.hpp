@@ -10,7 +10,6 @@
 #include "parallel/comm.hpp"
 #include "pipeline/prepared.hpp"
 #include "pipeline/procrustes.hpp"
-#include "store/writer.hpp"
 
 namespace blendspace::pipeline {
 

@@ -1,23 +1,20 @@
 #include "pipeline/held_out.hpp"
 
+#include <algorithm>
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string_view>
+#include <utility>
+
 #include "blend/steps.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/random.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/reading_plan.hpp"
-#include "input/lines.hpp"
 #include "input/relation_rules.hpp"
 #include "text/labels.hpp"
-
-#include <algorithm>
-#include <cstdint>
-#include <set>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 namespace blendspace::pipeline {
 namespace {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "methods/method.hpp"
-#include "pipeline/prepared.hpp"
-
 #include <array>
 #include <string>
 #include <vector>
+
+#include "methods/method.hpp"
+#include "pipeline/prepared.hpp"
 
 /// Assertions that a model is judged on. There are few by construction, and every rank has all.
 namespace blendspace::pipeline {

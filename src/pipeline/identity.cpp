@@ -10,7 +10,6 @@
 #include "core/strings.hpp"
 #include "core/version.hpp"
 #include "ingest/ingest.hpp"
-#include "input/pipes.hpp"
 #include "model/layout.hpp"
 
 namespace blendspace::pipeline {

@@ -3,7 +3,6 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/log.hpp"
-#include "evaluate/triples.hpp"
 #include "pipeline/learn.hpp"
 #include "query/predict/phrases.hpp"
 

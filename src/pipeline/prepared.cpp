@@ -1,7 +1,7 @@
 #include "pipeline/prepared.hpp"
 
 #include <utility>
-#include "blend/balance.hpp"
+
 #include "blend/steps.hpp"
 #include "core/error.hpp"
 #include "pipeline/defaults.hpp"

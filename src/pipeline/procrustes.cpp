@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "model/model.hpp"
 #include "model/schema.hpp"
 #include "store/reader.hpp"
 

@@ -1,14 +1,3 @@
-#include "core/error.hpp"
-#include "core/interner.hpp"
-#include "core/random.hpp"
-#include "ingest/reading_plan.hpp"
-#include "ingest/terms.hpp"
-#include "input/relation_rules.hpp"
-#include "pipeline/defaults.hpp"
-#include "pipeline/estimate.hpp"
-
-#include "text/labels.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -17,6 +6,15 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/error.hpp"
+#include "core/random.hpp"
+#include "ingest/reading_plan.hpp"
+#include "ingest/terms.hpp"
+#include "input/relation_rules.hpp"
+#include "pipeline/defaults.hpp"
+#include "pipeline/estimate.hpp"
+#include "text/labels.hpp"
 
 namespace blendspace::pipeline {
 namespace {

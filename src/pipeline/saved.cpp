@@ -1,4 +1,3 @@
-#include "blend/balance.hpp"
 #include "blend/stored.hpp"
 #include "core/error.hpp"
 #include "ingest/ingest.hpp"

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <string>
-#include <vector>
 
 #include "model/file.hpp"
 #include "parallel/arrays.hpp"

@@ -6,9 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
 #include "blend/balance.hpp"
 #include "core/error.hpp"

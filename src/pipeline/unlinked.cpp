@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "blend/stored.hpp"
 #include "core/log.hpp"

@@ -4,10 +4,7 @@
 
 #include <algorithm>
 #include <map>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "core/error.hpp"
 #include "core/printable.hpp"

@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "query/predict/open_predictor.hpp"
 #include "query/space/neighbourhoods.hpp"

@@ -7,7 +7,6 @@
 #include <span>
 #include <vector>
 
-#include "core/best.hpp"
 #include "model/model.hpp"
 
 namespace blendspace::query {

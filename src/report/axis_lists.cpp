@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "model/older/gaps.hpp"
 #include "query/space/concepts.hpp"
 #include "query/text/search.hpp"

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <set>
-#include <string>
 
 #include "core/error.hpp"
 #include "input/relation_rules.hpp"

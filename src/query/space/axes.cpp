@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <span>
-#include <vector>
 
 #include "core/error.hpp"
 #include "core/listener.hpp"

@@ -1,14 +1,10 @@
 #include "query/space/concepts.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <set>
-#include <span>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "core/error.hpp"
 #include "model/scaling.hpp"

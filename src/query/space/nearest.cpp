@@ -1,8 +1,6 @@
 #include "query/space/nearest.hpp"
 
 #include <algorithm>
-#include <span>
-#include <vector>
 
 namespace blendspace::query {
 namespace {

@@ -7,10 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
-#include <span>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "core/error.hpp"
 

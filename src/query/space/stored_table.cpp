@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "query/space/space.hpp"
-
 #include "core/listener.hpp"
+#include "query/space/space.hpp"
 
 namespace blendspace::query {
 namespace {

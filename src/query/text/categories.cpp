@@ -2,16 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <numeric>
 #include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "core/error.hpp"
 #include "model/older/gaps.hpp"
-#include "model/schema.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::query {

@@ -3,10 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "core/error.hpp"
 

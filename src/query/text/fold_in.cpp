@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "core/error.hpp"
 #include "model/scaling.hpp"

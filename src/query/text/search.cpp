@@ -3,15 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <span>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
-#include "query/text/fold_in.hpp"
 #include "recipe/option.hpp"
 
 namespace blendspace::query {
