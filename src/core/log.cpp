@@ -10,7 +10,6 @@
 #include <exception>
 #include <utility>
 
-#include "core/listener.hpp"
 #include "core/printable.hpp"
 
 namespace blendspace {
@@ -37,8 +36,16 @@ struct Console {
 } console;
 
 thread_local std::vector<std::string>* captured = nullptr;
+thread_local Listener* listening = nullptr;
 
 }  // namespace
+
+Listener::Listener() : outer_(std::exchange(listening, this)) {}
+Listener::~Listener() { listening = outer_; }
+
+void check_in() {
+  if (listening != nullptr && std::uncaught_exceptions() == 0) listening->check_in();
+}
 
 void log::quiet(bool on) { console.quiet = on; }
 bool log::silence(bool on) { return console.silent.exchange(on); }
@@ -61,8 +68,7 @@ void log::warn(std::string_view message) {
   if (!console.silent) console.warning_handler(std::string(message));
 }
 void log::note(std::string_view message) {
-  if (Listener* listener = Listener::current())
-    return console.silent ? void() : listener->note(message);
+  if (listening != nullptr) return console.silent ? void() : listening->note(message);
   if (!console.quiet) console.line("", message);
 }
 
@@ -70,8 +76,8 @@ Progress::~Progress() { console.erase_bar(); }
 
 void Progress::update(double done, double total, std::string_view detail) {
   const double share = total > 0 ? std::clamp(done / total, 0.0, 1.0) : 0.0;
-  if (Listener* listener = Listener::current()) {
-    if (!console.silent) listener->progress(task_, share);
+  if (listening != nullptr) {
+    if (!console.silent) listening->progress(task_, share);
     return check_in();
   }
   const double now = watch_.seconds();

@@ -6,12 +6,10 @@
 #include <map>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "evaluate/remarks.hpp"
-#include "evaluate/triples.hpp"
 #include "input/table.hpp"
 #include "model/schema.hpp"
 #include "query/predict/phrases.hpp"
@@ -199,7 +197,7 @@ Figures translations(Session& session, const std::string& path) {
         candidates.add(static_cast<Item>(candidates.size()), direction);
       });
   if (answers.empty()) fail("{} has no pairs; check the path", path);
-  RankTally tally;
+  std::vector<double> ranks;
   for (const auto& [word, right] : answers) {
     const Vector direction = direction_of(session, on_side(word, from));
     Vector scores = direction.empty() ? Vector(candidates.size()) : candidates.products(direction);
@@ -216,14 +214,22 @@ Figures translations(Session& session, const std::string& path) {
     float best = query::no_score;
     for (const std::size_t c : right)
       best = std::fmax(best, std::exchange(scores[c], query::no_score));
-    std::isnan(best) ? tally.miss() : tally.add(tie_aware_rank(scores, best));
+    if (!std::isnan(best)) ranks.push_back(tie_aware_rank(scores, best));
   }
 
-  Figures figures = tally.figures();
+  const auto queries = static_cast<double>(answers.size());
+  const auto answered = static_cast<double>(ranks.size());
+  Figures figures;
+  for (const RankMeasure& measure : rank_measures) {
+    double sum = 0;
+    for (const double rank : ranks) sum += measure.of(rank);
+    figures.emplace_back(measure.name, sum / queries);
+  }
+  figures.insert(figures.end(), {{"coverage", answered / queries}, {"queries", queries}});
   const auto ranked = static_cast<double>(
       std::ranges::count_if(candidates.norms(), [](float norm) { return norm > 0; }));
   figures.insert(figures.end(), {{"left_out", 0}, {"candidates", ranked}});
-  remark(session, tally.queries - tally.answered, tally.queries,
+  remark(session, queries - answered, queries,
          "words, or all their translations, are not represented, and count as misses");
   remark(session, static_cast<double>(candidates.size()) - ranked,
          static_cast<double>(candidates.size()),

@@ -1,7 +1,6 @@
 #include "evaluate/measures.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <set>
 #include <span>
@@ -67,29 +68,14 @@ class LabelTally {
   std::map<std::string, Counts> labels_;
 };
 
-/// Counts ranks; a query without an answer is a miss.
-struct RankTally {
-  void add(double rank) {
-    ++queries;
-    ++answered;
-    reciprocal += 1 / rank;
-    hits1 += rank <= 1 ? 1 : 0;
-    hits10 += rank <= 10 ? 1 : 0;
-  }
-  void miss() { ++queries; }
-  Figures figures() const {
-    return {{"mrr", reciprocal / queries},
-            {"hits1", hits1 / queries},
-            {"hits10", hits10 / queries},
-            {"coverage", answered / queries},
-            {"queries", queries}};
-  }
-
-  double queries = 0;
-  double answered = 0;
-  double reciprocal = 0;
-  double hits1 = 0;
-  double hits10 = 0;
+/// What a rank counts for in each figure. A miss counts for nothing.
+struct RankMeasure {
+  const char* name;
+  double (*of)(double rank);
 };
+inline constexpr std::array rank_measures{
+    RankMeasure{"mrr", [](double rank) { return 1 / rank; }},
+    RankMeasure{"hits1", [](double rank) { return rank <= 1 ? 1.0 : 0.0; }},
+    RankMeasure{"hits10", [](double rank) { return rank <= 10 ? 1.0 : 0.0; }}};
 
 }  // namespace blendspace::evaluate

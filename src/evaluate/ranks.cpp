@@ -8,7 +8,7 @@
 #include "core/log.hpp"
 #include "core/memory.hpp"
 #include "core/threads.hpp"
-#include "evaluate/links.hpp"
+#include "evaluate/knowledge.hpp"
 
 namespace blendspace::evaluate {
 

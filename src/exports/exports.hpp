@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "blendspace/blendspace.hpp"
+#include "blendspace/questions.hpp"
+#include "model/serial_writer.hpp"
 #include "query/session.hpp"
 
 /// Files for other tools. Each gets its name only when it is whole.
@@ -39,5 +42,28 @@ void write_matrix(const model::StoredModel& model, const std::string& path);
 
 /// A model without cells, whose row factor is contiguous and aligned to a page.
 void write_slim(const query::Session& session, const std::string& path);
+
+/// The file of `infer -o`, written an item at a time.
+class PlacementFile {
+ public:
+  struct Size {
+    Index items;
+    /// Of all their labels together.
+    Index label_bytes;
+    Index rank;
+  };
+  PlacementFile(const std::string& path, const std::string& model_id, const Size& size);
+
+  void add(const PlacedItem& item);
+  void commit() { file_.commit(); }
+
+ private:
+  model::SerialWriter file_;
+  model::SerialWriter::Rows& vectors_;
+  model::SerialWriter::Rows& label_bytes_;
+  model::SerialWriter::Rows& label_offsets_;
+  model::SerialWriter::Rows& unexplained_;
+  std::uint64_t next_offset_ = 0;
+};
 
 }  // namespace blendspace::exports

@@ -1,4 +1,4 @@
-#include "exports/placements.hpp"
+#include "exports/exports.hpp"
 
 namespace blendspace::exports {
 

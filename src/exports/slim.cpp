@@ -1,13 +1,11 @@
 #include <algorithm>
 #include <bit>
-#include <cstdint>
 #include <filesystem>
 #include <limits>
 
 #include "core/string_table.hpp"
 #include "exports/exports.hpp"
 #include "model/older/gaps.hpp"
-#include "model/serial_writer.hpp"
 #include "query/space/space.hpp"
 
 namespace blendspace::exports {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/sorted.hpp"
-#include "model/older/links.hpp"
+#include "model/older/gaps.hpp"
 
 namespace blendspace::graph {
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/listener.hpp"
 #include "core/log.hpp"
 #include "core/sorted.hpp"
 #include "graph/features.hpp"

@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "core/error.hpp"
-#include "core/listener.hpp"
 #include "core/log.hpp"
 
 namespace blendspace::http {

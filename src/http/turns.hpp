@@ -6,7 +6,7 @@
 #include <deque>
 #include <mutex>
 
-#include "core/listener.hpp"
+#include "core/log.hpp"
 #include "http/limits.hpp"
 
 namespace blendspace::http {

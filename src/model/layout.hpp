@@ -48,14 +48,8 @@ constexpr Kind kind_of(Slot slot) {
   return is_feature(slot) ? Kind::feature : static_cast<Kind>(slot);
 }
 
-/// The three slots joined by tabs, the open one empty. A neighbour column has no relation either.
-inline std::string feature_label(std::string_view named, std::string_view relation, Side open) {
-  std::string label(open == Side::end ? named : "");
-  label.append("\t").append(relation).append("\t").append(open == Side::start ? named : "");
-  return label;
-}
-
-/// A label as people write it: a feature as `_ IsA animal`.
+/// A label as people write it: a feature as `_ IsA animal`. It is stored as its three slots joined
+/// by tabs, the open one empty. A neighbour column has no relation either.
 inline std::string readable(std::string label) {
   if (label.starts_with("\t\t")) return "_ _ " + label.substr(2);
   if (label.starts_with('\t')) label.insert(0, "_");

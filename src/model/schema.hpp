@@ -67,7 +67,6 @@ inline constexpr const char* rotation = "/alignment/rotation";
 inline constexpr const char* rotation_to_first = "/alignment/to_first";
 inline constexpr const char* aligned_model_id = "/alignment/model_id";
 
-inline constexpr const char* topics = "/topics";
 inline constexpr const char* topic_prior = "/topics/alpha";
 
 inline constexpr const char* categories = "/categories";

@@ -5,7 +5,7 @@
 #include <new>
 
 #include "core/error.hpp"
-#include "core/listener.hpp"
+#include "core/log.hpp"
 
 namespace blendspace::parallel {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/log.hpp"
 #include "ingest/ingest.hpp"
 #include "parallel/join.hpp"
 #include "pipeline/prepared.hpp"

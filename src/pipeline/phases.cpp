@@ -1,9 +1,9 @@
-#include "pipeline/phases.hpp"
-
 #include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <algorithm>
+
+#include "pipeline/prepared.hpp"
 
 namespace blendspace::pipeline {
 namespace {

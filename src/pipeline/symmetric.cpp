@@ -3,7 +3,6 @@
 
 #include "blend/steps.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "core/sorted.hpp"
 #include "core/strings.hpp"
 #include "input/relation_rules.hpp"

@@ -11,7 +11,6 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "evaluate/knowledge.hpp"
-#include "evaluate/links.hpp"
 #include "input/pipes.hpp"
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"

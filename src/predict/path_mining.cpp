@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/hash.hpp"
-#include "core/listener.hpp"
+#include "core/log.hpp"
 
 namespace blendspace::predict {
 namespace {

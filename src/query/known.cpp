@@ -1,9 +1,8 @@
-#include "query/known.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/error.hpp"
+#include "query/space/concepts.hpp"
 
 namespace blendspace::query {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "model/schema.hpp"
 #include "query/space/space.hpp"
-#include "query/stems.hpp"
+#include "query/spellings.hpp"
 
 namespace blendspace::query {
 

@@ -10,7 +10,6 @@
 #include "query/text/categories.hpp"
 #include "query/text/corpus.hpp"
 #include "query/text/fold_in.hpp"
-#include "query/text/kept_text.hpp"
 
 namespace blendspace::query {
 

@@ -1,8 +1,7 @@
-#include "query/stems.hpp"
-
 #include <algorithm>
 
 #include "core/best.hpp"
+#include "query/spellings.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::query {

@@ -2,7 +2,7 @@
 #include <map>
 #include <numeric>
 
-#include "core/listener.hpp"
+#include "core/log.hpp"
 #include "query/space/closeness.hpp"
 #include "report/layout.hpp"
 #include "report/parts.hpp"

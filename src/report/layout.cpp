@@ -5,7 +5,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/listener.hpp"
+#include "core/log.hpp"
 
 namespace blendspace::report {
 namespace {

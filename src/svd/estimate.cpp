@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "core/buffer.hpp"
-#include "core/listener.hpp"
+#include "core/log.hpp"
 #include "core/random.hpp"
 #include "linalg/dense.hpp"
 #include "linalg/tall_matrix.hpp"

@@ -5,7 +5,6 @@
 
 #include "core/error.hpp"
 #include "exports/exports.hpp"
-#include "exports/placements.hpp"
 #include "support/files.hpp"
 
 namespace blendspace::exports {

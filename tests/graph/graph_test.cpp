@@ -104,9 +104,10 @@ TEST_P(StoredGraph, HasAFeatureForEachRun) {
     graph->for_each_stated_run(from, [&](const graph::Run& run) {
       const model::Item feature = features.find(from, run.slot);
       ASSERT_NE(feature, model::no_item);
-      EXPECT_EQ(model.label(feature),
-                model::feature_label(model.label(from), model.relations[relation_of(run.slot)],
-                                     model::open_side(run.slot)));
+      const std::string relation = "\t" + model.relations[relation_of(run.slot)] + "\t";
+      EXPECT_EQ(model.label(feature), model::open_side(run.slot) == model::Side::start
+                                          ? relation + model.label(from)
+                                          : model.label(from) + relation);
     });
   }
 }

@@ -96,7 +96,6 @@ TEST_F(WrittenFile, UnpacksDocumentsFromAnyBlockInAnyOrder) {
 }
 
 TEST(Layout, SpellsFeaturesAsTheManualDoes) {
-  EXPECT_EQ(feature_label("animal", "IsA", Side::start), "\tIsA\tanimal");
   EXPECT_EQ(readable("dog\tIsA\t"), "dog IsA _");
   EXPECT_EQ(named_part("\t\tdog"), "dog");
   EXPECT_EQ(feature_slot(3, Side::end), 6 + 2 * 3 + 1);

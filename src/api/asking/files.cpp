@@ -3,7 +3,6 @@
 #include "api/asking/state.hpp"
 #include "core/output_file.hpp"
 #include "exports/exports.hpp"
-#include "exports/placements.hpp"
 #include "report/report.hpp"
 
 namespace blendspace {

@@ -4,7 +4,6 @@
 
 #include "api/asking/state.hpp"
 #include "evaluate/knowledge.hpp"
-#include "evaluate/links.hpp"
 #include "evaluate/new_items.hpp"
 #include "evaluate/text.hpp"
 

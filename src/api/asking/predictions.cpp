@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "api/asking/state.hpp"
-#include "query/known.hpp"
 #include "query/predict/reasons.hpp"
+#include "query/space/concepts.hpp"
 
 namespace blendspace {
 namespace {

@@ -4,7 +4,7 @@
 #include "commands/columns.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
-#include "exports/placements.hpp"
+#include "exports/exports.hpp"
 #include "input/shard_reader.hpp"
 #include "recipe/settings.hpp"
 

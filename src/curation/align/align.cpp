@@ -15,7 +15,7 @@
 #include "core/estimate.hpp"
 #include "core/log.hpp"
 #include "curation/align/cross_validation.hpp"
-#include "model/older/links.hpp"
+#include "model/older/gaps.hpp"
 #include "parallel/merge.hpp"
 
 namespace blendspace::curation {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "model/category_fit.hpp"
 #include "model/description.hpp"
 #include "model/file.hpp"
+#include "model/model.hpp"
 #include "recipe/recipe.hpp"
 
 /// What older models and checkpoints did not store: what stands in for it, or what the user is told
@@ -38,5 +40,26 @@ bool has_unasked_word_order(const File& file, const recipe::Recipe& recipe);
 /// Whether a file of a checkpoint has this identity. A state of format 1 does not say, and is taken
 /// to belong to the matrix beside it.
 bool has_identity(const File& checkpoint, const std::string& identity);
+
+/// Format 1 did not keep a bridge's links.
+[[noreturn]] void fail_without_links(const File& file);
+
+/// A model without `schema::non_matches` lists every pair of its bridges as a link, even one that
+/// was marked as no match. The marks are not stored, but a pair without a positive weight carried
+/// nothing positive across, and the bridge's cells show that.
+class ListedLinks {
+ public:
+  explicit ListedLinks(const StoredModel& model);
+
+  /// `from` is of the bridge's first source. True also where the cells cannot tell.
+  bool is_match(Item from, Item to) const;
+
+ private:
+  const StoredModel& model_;
+  bool may_have_non_matches_;
+  /// For the normal layout: the rows with a positive cell in a source, and in a bridge.
+  std::vector<bool> in_source_;
+  std::vector<bool> in_bridge_;
+};
 
 }  // namespace blendspace::model::older

@@ -1,9 +1,8 @@
-#include "model/older/links.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include "core/error.hpp"
+#include "model/older/gaps.hpp"
 
 namespace blendspace::model::older {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <pybind11/stl.h>
 
-#include "core/listener.hpp"
 #include "core/log.hpp"
 #include "core/printable.hpp"
 

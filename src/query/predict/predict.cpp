@@ -15,7 +15,6 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/listener.hpp"
 #include "core/log.hpp"
 #include "predict/likeness.hpp"
 #include "query/predict/phrases.hpp"

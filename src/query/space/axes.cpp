@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "core/listener.hpp"
+#include "core/log.hpp"
 #include "query/space/concepts.hpp"
 #include "query/text/topics.hpp"
 

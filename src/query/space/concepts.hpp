@@ -10,7 +10,7 @@
 #include "query/session.hpp"
 #include "query/space/nearest.hpp"
 
-/// Questions about how concepts lie to each other, and along the axes.
+/// Questions about what is known of concepts, and how they lie to each other and along the axes.
 namespace blendspace::query {
 
 struct NeighbourQuery {
@@ -45,6 +45,10 @@ std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& 
 
 /// The source that results come from: the one named, or else that which keeps `item` apart.
 int result_source(const Session& session, const std::string& name, Item item);
+
+/// The `top` heaviest assertions and denials that have the concept at either end. Of equally heavy
+/// ones, those that start at it come first.
+std::vector<KnownAssertion> known_of(Session& session, const std::string& concept_label, Index top);
 
 struct AxisItems {
   double value;

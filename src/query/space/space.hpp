@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/model.hpp"
-#include "query/space/stored_table.hpp"
+#include "query/space/table.hpp"
 #include "query/vector.hpp"
 
 namespace blendspace::query {

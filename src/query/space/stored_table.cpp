@@ -1,10 +1,9 @@
-#include "query/space/stored_table.hpp"
-
 #include <algorithm>
 #include <utility>
 
-#include "core/listener.hpp"
+#include "core/log.hpp"
 #include "query/space/space.hpp"
+#include "query/space/table.hpp"
 
 namespace blendspace::query {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/listener.hpp"
+#include "core/log.hpp"
 #include "query/text/topics.hpp"
 
 namespace blendspace::query {

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "core/error.hpp"
-#include "core/listener.hpp"
+#include "core/log.hpp"
 #include "query/text/search.hpp"
 #include "text/labels.hpp"
 

@@ -5,7 +5,7 @@
 #include <limits>
 #include <numeric>
 
-#include "core/listener.hpp"
+#include "core/log.hpp"
 #include "core/strings.hpp"
 
 namespace blendspace::query {

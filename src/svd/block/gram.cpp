@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "core/listener.hpp"
+#include "core/log.hpp"
 #include "core/random.hpp"
 
 namespace blendspace::svd {
