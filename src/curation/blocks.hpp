@@ -17,7 +17,7 @@ inline int owner_of(parallel::Comm comm, Index concept_id) {
 }
 
 /// Collective. Calls `work(first, end)` for each of this rank's blocks, and shows the progress. The
-/// blocks are dealt in turn, since concepts that take long often lie together.
+/// blocks are assigned round robin, since concepts that take long often lie together.
 template <class Work>
 void for_each_block(parallel::Comm comm, const std::string& task, Index concepts, Work work) {
   // The ranks meet this often, so that one's failure soon ends them all.

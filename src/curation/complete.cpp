@@ -1,4 +1,4 @@
-#include "curation/complete.hpp"
+#include "curation/curation.hpp"
 
 #include <algorithm>
 #include <limits>

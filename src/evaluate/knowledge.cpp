@@ -12,7 +12,7 @@
 #include "evaluate/remarks.hpp"
 #include "input/table.hpp"
 #include "model/schema.hpp"
-#include "query/predict/phrases.hpp"
+#include "query/predict/predict.hpp"
 #include "query/space/closeness.hpp"
 
 namespace blendspace::evaluate {

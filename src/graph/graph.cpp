@@ -1,7 +1,5 @@
 #include "graph/graph.hpp"
 
-#include <algorithm>
-
 namespace blendspace::graph {
 namespace {
 
@@ -52,8 +50,14 @@ Index Graph::stated_degree(Index concept_id) const {
 }
 
 model::Finding Graph::finding(Triple triple) const {
-  if (has(triple)) return model::Finding::asserted;
-  return has(codes.denial_of(triple)) ? model::Finding::denied : model::Finding::unknown;
+  // Pruning may have left only one of its two edges.
+  const auto has_either = [&](Relation relation) {
+    return run(triple.start, forwards(relation)).has(triple.end) ||
+           run(triple.end, backwards(relation)).has(triple.start);
+  };
+  if (has_either(triple.relation)) return model::Finding::asserted;
+  return has_either(codes.denial_of(triple.relation)) ? model::Finding::denied
+                                                      : model::Finding::unknown;
 }
 
 }  // namespace blendspace::graph

@@ -57,4 +57,17 @@ WeightedTriples send_to_starts(const Base& base, std::span<const WeightedTriple>
 /// Local. This rank's share of the model's row labels.
 StringTable owned_labels(const Base& base);
 
+/// Collective. Adds the links that labels and bridges imply: from a phrase to its words, from a
+/// concept to the commonest one that has the same stems, and across each bridge. Rules find out
+/// for themselves what these are worth.
+void add_derived_links(const Base& base, WeightedTriples& assertions);
+
+/// Collective. Writes what graph::Graph reads. Each rank lays out its own concepts' edges.
+void save_graph(parallel::ArraySink& sink, const Base& base, const WeightedTriples& assertions);
+
+/// Collective. Writes what the embeddings need of the graph when they are used alone: the denials,
+/// and which relations have loops.
+void save_exceptions(parallel::ArraySink& sink, const Base& base,
+                     const WeightedTriples& assertions);
+
 }  // namespace blendspace::learning

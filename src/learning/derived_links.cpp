@@ -1,4 +1,4 @@
-#include "learning/derived_links.hpp"
+#include "learning/assertions.hpp"
 
 #include <fmt/core.h>
 

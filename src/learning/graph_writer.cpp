@@ -1,4 +1,4 @@
-#include "learning/graph_writer.hpp"
+#include "learning/assertions.hpp"
 
 #include <algorithm>
 

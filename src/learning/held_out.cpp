@@ -1,12 +1,10 @@
 #include "learning/held_out.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/sorted.hpp"
-#include "learning/pair_links.hpp"
 
 namespace blendspace::learning {
 

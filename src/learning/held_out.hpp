@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "learning/assertions.hpp"
@@ -65,5 +66,19 @@ class HeldOut {
   /// Each asserted triple from both ends, as concept, step and answer, ascending.
   std::vector<std::array<std::uint32_t, 3>> answers_;
 };
+
+/// A triple is *linked* if another assertion joins its two concepts, as its inverse does. Where the
+/// data was cut by pairs, as `split` cuts it, no validation triple is linked in the sources. A
+/// ranker that saw only those would learn that a linked triple is false.
+///
+/// Such a cut shows in the file: its triples are linked to each other, as often as the sources'
+/// are. A file that has no linked triples of either kind is taken at its word, with a warning.
+///
+/// Collective. The linked triples of `slice`, which is an even sample of the assertions, if
+/// `validation` was cut by pairs; otherwise none. Both are ascending, and have one triple for a
+/// fact of a symmetric relation.
+std::vector<Triple> missing_linked(const Base& base, const WeightedTriples& assertions,
+                                   std::span<const Triple> validation,
+                                   std::span<const Triple> slice);
 
 }  // namespace blendspace::learning

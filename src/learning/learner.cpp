@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <map>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/simd.hpp"
-#include "learning/derived_links.hpp"
-#include "learning/graph_writer.hpp"
+#include "learning/assertions.hpp"
 #include "learning/mining/mining.hpp"
-#include "learning/ranking/fit.hpp"
+#include "learning/ranking/loss.hpp"
 #include "model/array.hpp"
 #include "model/schema.hpp"
 

@@ -1,4 +1,4 @@
-#include "learning/pair_links.hpp"
+#include "learning/held_out.hpp"
 
 #include <algorithm>
 #include <cmath>

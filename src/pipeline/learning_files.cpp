@@ -4,7 +4,7 @@
 #include "core/hash.hpp"
 #include "core/log.hpp"
 #include "pipeline/learn.hpp"
-#include "query/predict/phrases.hpp"
+#include "query/predict/predict.hpp"
 
 namespace blendspace::pipeline {
 

@@ -1,6 +1,5 @@
 #include "predict/embeddings.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/product.hpp"

@@ -53,7 +53,6 @@ class Embeddings final : public Factors {
   /// What a denial by sources that are too light to rule the triple out adds to its score: 0 or
   /// less.
   float doubt(Triple triple) const;
-  bool has_doubts() const { return doubts_.has_value(); }
   /// Whether the relation links concepts to themselves often enough for that to be an answer.
   bool has_loops(Relation relation) const { return loops_[relation] != 0; }
 

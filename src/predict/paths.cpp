@@ -1,6 +1,5 @@
 #include "predict/paths.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>

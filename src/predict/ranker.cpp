@@ -1,7 +1,5 @@
 #include "predict/ranker.hpp"
 
-#include <algorithm>
-
 #include "core/product.hpp"
 #include "core/simd.hpp"
 #include "model/schema.hpp"

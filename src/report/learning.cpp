@@ -1,5 +1,5 @@
 #include "predict/quality.hpp"
-#include "query/predict/reasons.hpp"
+#include "query/predict/predict.hpp"
 #include "report/parts.hpp"
 
 namespace blendspace::report {

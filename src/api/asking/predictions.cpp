@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "api/asking/state.hpp"
-#include "query/predict/reasons.hpp"
+#include "query/predict/predict.hpp"
 #include "query/space/concepts.hpp"
 
 namespace blendspace {

@@ -1,9 +1,8 @@
+#include "curation/curation.hpp"
 #include "commands/building/building.hpp"
 #include "commands/columns.hpp"
 #include "core/strings.hpp"
 #include "curation/align/align.hpp"
-#include "curation/audit/audit.hpp"
-#include "curation/complete.hpp"
 #include "recipe/option.hpp"
 
 namespace blendspace {

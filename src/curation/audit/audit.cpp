@@ -1,4 +1,4 @@
-#include "curation/audit/audit.hpp"
+#include "curation/curation.hpp"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,6 @@
 #include "core/log.hpp"
 #include "curation/audit/classifier.hpp"
 #include "curation/blocks.hpp"
-#include "curation/contradictions.hpp"
 #include "parallel/merge.hpp"
 
 namespace blendspace::curation {
@@ -43,6 +42,19 @@ void for_each_stated_run(const graph::Graph& graph, Index first, Index end, Visi
   for (const auto& [start, run] : runs) visit(start, run);
 }
 
+/// The triples with this start that are both asserted and denied, by one source or by several.
+std::vector<Triple> contradictions_at(const query::Session& session, Concept start) {
+  std::vector<Triple> found;
+  session.statements.for_each_testimony(start, [&](std::span<const graph::SourceEdge> stated,
+                                                   const model::Testimony& testimony) {
+    const Triple triple = triple_of(start, stated[0].slot, static_cast<Concept>(stated[0].other));
+    if (testimony.is_contradiction() && is_forwards(stated[0].slot) &&
+        is_listed_direction(session.model, triple))
+      found.push_back(triple);
+  });
+  return found;
+}
+
 void say_how_good(const Classifier& classifier, query::Session& session) {
   if (classifier.beats_chance)
     return log::note(fmt::format(
@@ -70,7 +82,7 @@ void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
   const graph::Graph& graph = predictor.known.graph;
   const Classifier classifier(comm, audit_examples(comm, session));
   say_how_good(classifier, session);
-  Witness witness(predictor.known, predictor.rankers.graph_ranker);
+  TripleDescriber describer(predictor.known, predictor.rankers.graph_ranker);
 
   std::vector<Suspect> suspects;
   const auto keep_worst = [&] {
@@ -83,11 +95,12 @@ void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
       for (const Triple& triple : contradictions_at(session, start)) {
         contradicted.insert(triple);
         suspects.push_back(
-            {triple, predict::denied_score, classifier.score(witness.describe(triple))});
+            {triple, predict::denied_score, classifier.score(describer.describe(triple))});
       }
     }
     for_each_stated_run(graph, first, end, [&](Concept start, const graph::Run& run) {
-      const std::vector<Witness::Features> described = witness.describe(start, run.slot, run.ends);
+      const std::vector<TripleDescriber::Features> described =
+          describer.describe(start, run.slot, run.ends);
       for (std::size_t e = 0; e < run.ends.size(); ++e) {
         const Triple triple = triple_of(start, run.slot, run.ends[e]);
         if (contradicted.contains(triple) || !is_listed_direction(session.model, triple)) continue;
@@ -104,7 +117,9 @@ void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
     DoubtfulAssertion found{model.label(suspect.triple.start),
                             model.relations[suspect.triple.relation],
                             model.label(suspect.triple.end), suspect.score};
-    add_sources(session, suspect.triple, found);
+    graph::Parties parties = session.statements.parties(suspect.triple);
+    found.sources = std::move(parties.asserting);
+    found.denied_by = std::move(parties.denying);
     take(found);
   });
 }

@@ -142,7 +142,7 @@ Classifier::Classifier(parallel::Comm comm, std::span<const AuditExample> exampl
   of_all = separation_of(comm, all);
 }
 
-float Classifier::score(const Witness::Features& features) const {
+float Classifier::score(const TripleDescriber::Features& features) const {
   if (!beats_chance) return 0;
   std::vector<double> log_odds;
   log_odds.reserve(weights_.size());

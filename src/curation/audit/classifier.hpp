@@ -14,7 +14,7 @@ class Classifier {
   Classifier(parallel::Comm comm, std::span<const AuditExample> examples);
 
   /// Local. The log-odds of being real, against a mistake of any kind; 0 unless `beats_chance`.
-  float score(const Witness::Features& features) const;
+  float score(const TripleDescriber::Features& features) const;
 
   /// On examples that it was not fitted on.
   struct Separation {

@@ -6,7 +6,7 @@
 
 #include "core/log.hpp"
 #include "curation/blocks.hpp"
-#include "learning/graph_writer.hpp"
+#include "learning/assertions.hpp"
 #include "learning/mining/mining.hpp"
 #include "store/scratch.hpp"
 
@@ -47,7 +47,7 @@ WeightedTriples planted(const learning::Base& base, WeightedTriples own, const P
   return own;
 }
 
-/// All that a Witness reads of the rules.
+/// All that a TripleDescriber reads of the rules.
 void mine_without_analogues(parallel::ArraySink& sink, const learning::Base& base,
                             const graph::Graph& graph) {
   const log::Silence silence;
@@ -70,14 +70,15 @@ void describe(const learning::Base& base, const predict::Predictor& predictor,
   std::optional<predict::Rules> rules;
   comm.agree([&] { rules.emplace(rule_file.reader().file()); });
 
-  Witness witness(base.knowledge(graph.value(), rules.value(), *predictor.known.embeddings),
-                  predictor.rankers.graph_ranker);
+  TripleDescriber describer(
+      base.knowledge(graph.value(), rules.value(), *predictor.known.embeddings),
+      predictor.rankers.graph_ranker);
   for_each_block(comm, "learning what wrong assertions look like", std::ssize(planting.examples),
                  [&](Index first, Index end) {
                    for (Index i = first; i < end; ++i) {
                      const auto& [assertion, is_real, mistake] = planting.examples[i];
                      examples.push_back({first_key + i, assertion.triple, is_real, mistake,
-                                         witness.describe(assertion.triple)});
+                                         describer.describe(assertion.triple)});
                    }
                  });
 }

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "curation/audit/describer.hpp"
 #include "curation/audit/mistakes.hpp"
-#include "curation/audit/witness.hpp"
 #include "query/session.hpp"
 
 namespace blendspace::curation {
@@ -16,7 +16,7 @@ struct AuditExample {
   /// As in `Planting::Example`.
   bool is_real;
   Mistake mistake;
-  Witness::Features features;
+  TripleDescriber::Features features;
 };
 
 /// Collective. This rank's share of some real assertions and some made-up ones.

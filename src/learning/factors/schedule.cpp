@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "core/log.hpp"
-#include "learning/factors/validation.hpp"
 
 namespace blendspace::learning {
 

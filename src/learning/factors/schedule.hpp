@@ -35,4 +35,10 @@ inline constexpr Index passes_for_more = 2;
 /// Collective. Makes the schedule's closing passes.
 void close_training(FactorTrainer& trainer, Schedule& schedule, const Pause& pause);
 
+/// Collective. The filtered mean reciprocal rank that the factors give an even sample of the
+/// held-out assertions, from both ends. Each rank counts the better negatives among its own
+/// concepts.
+double held_out_mrr(const Base& base, const graph::Graph& graph, const FactorState& state,
+                    const HeldOut& held_out);
+
 }  // namespace blendspace::learning

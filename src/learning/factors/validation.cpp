@@ -1,4 +1,4 @@
-#include "learning/factors/validation.hpp"
+#include "learning/factors/schedule.hpp"
 
 #include <algorithm>
 #include <limits>

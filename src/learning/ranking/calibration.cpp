@@ -1,7 +1,6 @@
 #include "learning/ranking/calibration.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "core/error.hpp"

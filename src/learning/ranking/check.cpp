@@ -1,7 +1,6 @@
 #include "learning/ranking/check.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/log.hpp"
 #include "learning/ranking/questions.hpp"

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "learning/ranking/held_out_odds.hpp"
-
 namespace blendspace::learning {
 
 namespace {

@@ -1,4 +1,3 @@
-#include "learning/ranking/fit.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "learning/ranking/held_out_odds.hpp"
+#include "learning/ranking/score_histogram.hpp"
 
 #include <cmath>
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "learning/ranking/examples.hpp"
@@ -28,5 +29,14 @@ class RankerLoss {
   Buffer<float> by_second_;
   Buffer<float> by_first_;
 };
+
+/// Collective. Fits a ranker by Adam, to all examples but those of the fold `left_out`. Each rank
+/// adds the gradients of its own examples, and all end with the same weights.
+predict::Ranker fit_ranker(const Base& base, const std::vector<Example>& examples,
+                           predict::Basis basis, std::optional<int> left_out, const Pause& pause);
+
+/// Collective.
+void save_ranker(parallel::ArraySink& sink, const std::string& group,
+                 const predict::Ranker& ranker);
 
 }  // namespace blendspace::learning

@@ -4,10 +4,8 @@
 #include <lapacke.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "core/error.hpp"

@@ -1,4 +1,4 @@
-#include "query/predict/phrases.hpp"
+#include "query/predict/predict.hpp"
 
 #include "core/strings.hpp"
 
@@ -65,7 +65,8 @@ double rate_written(const Session& session, std::string_view start, int relation
                     std::string_view end, Basis basis) {
   const Lexicon& lexicon = session.lexicon;
   const predict::Verdict verdict = session.predictor->assess(
-      wording_of(session, {start, lexicon.find(start)}, relation, {end, lexicon.find(end)}), basis);
+      wording_of(session, {start, lexicon.find(start)}, relation, {end, lexicon.find(end)}),
+      session.predictor.usable(basis));
   return session.predictor.is_learned() ? session.predictor->rankers.confidence(verdict, basis)
                                         : verdict.score;
 }

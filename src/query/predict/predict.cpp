@@ -7,17 +7,11 @@
 #include <functional>
 #include <map>
 #include <set>
-#include <span>
-#include <string>
-#include <string_view>
 #include <tuple>
-#include <utility>
-#include <vector>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "predict/likeness.hpp"
-#include "query/predict/phrases.hpp"
 #include "query/space/concepts.hpp"
 
 namespace blendspace::query {

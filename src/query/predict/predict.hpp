@@ -4,9 +4,11 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "blendspace/questions.hpp"
 #include "query/session.hpp"
 
 namespace blendspace::query {
@@ -48,5 +50,29 @@ std::vector<Predicted> predict(Session& session, const Pattern& pattern,
 std::vector<Scored> fitting_concepts(Session& session,
                                      std::span<const std::pair<Pattern, double>> features,
                                      const PredictOptions& options);
+
+/// The evidence in words. The contributions add up to the prediction's score.
+std::vector<Reason> reasons_for(const Session& session, const Predicted& prediction, Basis basis);
+
+/// The `count` most confident path rules, and as many with constants.
+std::vector<LearnedRule> best_rules(const Session& session, Index count);
+
+/// One end of an assertion as it is written, with its concept or `no_item`.
+struct Phrase {
+  std::string_view text;
+  Item whole;
+};
+
+/// When the known concepts within a phrase stand in for it, so that `beer mug` borrows from `mug`.
+/// A learned graph links its own phrases to their words, so it needs that only for other phrases.
+enum class Borrowing { never, where_lacking, always };
+
+/// Without a `borrowing`, as the model's own predictor needs it.
+predict::Wording wording_of(const Session& session, Phrase start, int relation, Phrase end,
+                            std::optional<Borrowing> borrowing = {});
+
+/// Of an assertion as it is written: a learned model's confidence, any other's score, or NaN.
+double rate_written(const Session& session, std::string_view start, int relation,
+                    std::string_view end, Basis basis);
 
 }  // namespace blendspace::query

@@ -1,4 +1,4 @@
-#include "query/predict/reasons.hpp"
+#include "query/predict/predict.hpp"
 
 #include <fmt/core.h>
 

@@ -1,22 +1,22 @@
-#include "curation/audit/witness.hpp"
+#include "curation/audit/describer.hpp"
 
 #include <algorithm>
 
 namespace blendspace::curation {
 
-std::vector<Witness::Features> Witness::describe(Concept named, Slot slot,
-                                                 std::span<const Concept> answers) {
+std::vector<TripleDescriber::Features> TripleDescriber::describe(Concept named, Slot slot,
+                                                                 std::span<const Concept> answers) {
   examiner_.ask(named, slot);
   return features_of(named, slot, answers, examiner_.examine(answers));
 }
 
-Witness::Features Witness::describe(Triple triple) {
+TripleDescriber::Features TripleDescriber::describe(Triple triple) {
   return features_of(triple.start, forwards(triple.relation), std::array{triple.end},
                      std::vector{examiner_.examine(triple)})
       .front();
 }
 
-std::vector<Witness::Features> Witness::features_of(
+std::vector<TripleDescriber::Features> TripleDescriber::features_of(
     Concept named, Slot slot, std::span<const Concept> answers,
     std::span<const predict::Evidence> evidence) const {
   std::vector<predict::Evidence> counts_alone(evidence.begin(), evidence.end());

@@ -10,12 +10,12 @@ namespace blendspace::curation {
 
 /// Describes stored triples by the rest of the graph. The factors were trained on them, and a
 /// concept's analogues were chosen by them, so neither has a say. For one thread.
-class Witness {
+class TripleDescriber {
  public:
   /// The first is always 1.
   using Features = std::vector<float>;
   /// `ranker` is one that needs no factors.
-  Witness(const predict::Knowledge& known, const predict::Ranker& ranker)
+  TripleDescriber(const predict::Knowledge& known, const predict::Ranker& ranker)
       : ranker_(ranker),
         graph_(known.graph),
         examiner_(known, predict::Basis::graph, "analogues") {}
