@@ -9,12 +9,11 @@ namespace blendspace::input {
 namespace {
 
 const std::vector<const Format*>& all_formats() {
-  using namespace formats;
-  // The more particular a format's marks, the earlier it stands.
   static const std::vector all{
-      &wordnet,   &matrix_market, &rdf_xml,  &sparql_json, &json_lines, &conceptnet, &obo,
-      &gaf,       &turtle,        &ntriples, &uci,         &lda_c,      &openke,     &graph_export,
-      &documents, &cells,         &table,    &edges,       &triples,    &files,      &lines};
+#define FORMAT(name) &formats::name,
+#include "input/formats/formats.def"
+#undef FORMAT
+  };
   return all;
 }
 

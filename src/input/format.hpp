@@ -140,9 +140,9 @@ const Format& format_of(const Opening& opening);
 const Format& format_named(std::string_view name);
 
 namespace formats {
-extern const Format wordnet, matrix_market, json_lines, conceptnet, turtle, ntriples, uci, lda_c,
-    openke, documents, cells, table, triples, lines, files, rdf_xml, sparql_json, obo, gaf,
-    graph_export, edges;
+#define FORMAT(name) extern const Format name;
+#include "input/formats/formats.def"
+#undef FORMAT
 /// For bridges alone; see links.hpp.
 extern const Format links;
 }  // namespace formats
