@@ -17,10 +17,10 @@ from common import BUILD, DATA, blendspace, in_scratch_folder
 
 TRIPLES_ASKED = 1500
 # Rules of one step help on every graph but this one, whose test was cut so that they mislead. It
-# counts ten times, so that the others' gain is not at its cost.
-COUNTS = {"fb15k-237": 10}
+# counts five times, so that the others' gain is not at its cost.
+COUNTS = {"fb15k-237": 5}
 # A step must gain more than this, which keeps the weights from following the noise.
-LEAST_GAIN = 0.005
+LEAST_GAIN = 0.003
 # The numbers that get a weight, by kind: their positions in it, for the start's side and the end's.
 FITTED = {
     "counts": {"answers": (0, 17)},

@@ -14,6 +14,7 @@
 #include "blend/balance.hpp"
 #include "blend/stored.hpp"
 #include "core/random.hpp"
+#include "graph/graph.hpp"
 #include "model/array.hpp"
 #include "model/schema.hpp"
 #include "recipe/settings.hpp"
@@ -79,22 +80,22 @@ TEST(Blend, TheIndexHasEachAssertionFromBothEnds) {
   const Blend blend = blend_of(sources);
   const testing::SharedFolder folder;
   store::Writer writer(blend.comm, folder.path() / "m.h5");
-  save_indexes(writer, blend, make_axes(blend, all_blocks(blend)),
-               std::vector<model::SourceSummary>(2), std::vector{1.0, 1.0});
+  recipe::Recipe recipe;
+  recipe.sources.resize(2);
+  save_indexes(writer, blend, make_axes(blend, all_blocks(blend)), recipe,
+               std::vector<model::SourceSummary>(2));
   writer.commit();
 
   const model::File file(folder.path() / "m.h5");
-  const model::Array<Index> starts(file, model::schema::first_edges);
-  const model::Array<model::Edge, std::uint64_t> edges(file, model::schema::edges);
+  const graph::Graph graph(file, {static_cast<Relation>(blend.relations.size())});
   decltype(expected) found;
   std::set<std::pair<model::Slot, Index>> features;
   for (Index row = 0; row < concepts; ++row) {
-    EXPECT_TRUE(
-        std::ranges::is_sorted(edges.span(starts[row], starts[row + 1]), {}, &model::Edge::key));
-    for (const model::Edge& edge : edges.span(starts[row], starts[row + 1])) {
-      found[{row, edge.slot, edge.other}] = edge.weight;
+    graph.for_each_edge(row, [&](const graph::Edge& edge) {
+      EXPECT_TRUE(graph.run(row, edge.slot).has(edge.end));
+      found[{row, edge.slot, edge.end}] = edge.weight;
       features.emplace(edge.slot, row);
-    }
+    });
   }
   EXPECT_EQ(found, expected);
 

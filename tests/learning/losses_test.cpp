@@ -146,8 +146,8 @@ TEST(RankerLoss, HasItsFiniteDifferences) {
                          {},
                          2,
                          {a_case(answer, 0, 2), a_case(negative, 0, 1), a_case(negative, 0, 5),
-                          a_case(lesson, 1, 0.5F)}};
-  const Example denial{1, {}, 1, {a_case(lesson, 1, 1)}};
+                          a_case(false_triple, 1, 0.5F)}};
+  const Example denial{1, {}, 1, {a_case(false_triple, 1, 1)}};
   const std::array examples{&question, &denial};
   RankerLoss loss;
   const auto measured = [&] {

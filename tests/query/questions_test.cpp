@@ -42,7 +42,8 @@ class EachFormat : public ::testing::TestWithParam<const char*> {
   std::string path() const { return fixture(std::string(GetParam()) + "/svd.h5"); }
 };
 
-INSTANTIATE_TEST_SUITE_P(Formats, EachFormat, ::testing::Values("format-1", "format-2"));
+INSTANTIATE_TEST_SUITE_P(Formats, EachFormat,
+                         ::testing::Values("format-1", "format-2", "format-3"));
 
 TEST_P(EachFormat, CosinesAreThoseOfTheStoredFactors) {
   const model::StoredModel stored(path());
@@ -97,10 +98,10 @@ TEST_P(EachFormat, EdgesAreTheSourcesAssertions) {
       model::feature_slot(session.lexicon.require_relation("IsA"), model::Side::end);
   const Index dog = session.lexicon.exact("dog");
   const Index pet = session.lexicon.exact("pet");
-  EXPECT_EQ(session.graph.weight(dog, is_a, pet), 1);
-  EXPECT_EQ(session.graph.weight(pet, model::mirror(is_a), dog), 1);
-  EXPECT_EQ(session.graph.weight(pet, is_a, dog), 0);
-  EXPECT_EQ(session.model.label(session.graph.feature(dog, is_a)), "dog\tIsA\t");
+  EXPECT_TRUE(session.graph->run(dog, is_a).has(pet));
+  EXPECT_TRUE(session.graph->run(pet, mirror(is_a)).has(dog));
+  EXPECT_FALSE(session.graph->run(pet, is_a).has(dog));
+  EXPECT_EQ(session.model.label(session.features.find(dog, is_a)), "dog\tIsA\t");
 }
 
 TEST_P(EachFormat, AnAnswerCarriesItsOwnWarnings) {

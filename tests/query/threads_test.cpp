@@ -68,7 +68,7 @@ void expect_threads_to_agree(const std::string& name, const std::vector<Question
 
 TEST(Threads, AgreeOnKnowledge) {
   const std::string test = testing::project_root() / "jobs/samples/common-sense.tsv";
-  for (const char* name : {"format-1/svd.h5", "format-2/svd.h5"}) {
+  for (const char* name : {"format-1/svd.h5", "format-3/svd.h5"}) {
     expect_threads_to_agree(
         name,
         {asking(SimilarQuestion{{"Dogs", "cat"}}),

@@ -152,7 +152,7 @@ class AnalogueGatherer final : public Gatherer {
 }  // namespace
 
 EvidenceKind kinds::analogues() {
-  constexpr AnalogueNumbers of_end{.share = 0.16F, .voters = 0.2F};
+  constexpr AnalogueNumbers of_end{.share = 0.122F, .voters = 0.1F};
   return {.name = "analogues",
           .make = make_gatherer<AnalogueGatherer>,
           .fixed_weights = floats_of(std::array{of_end, of_end}),

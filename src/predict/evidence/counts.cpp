@@ -104,7 +104,7 @@ class CountGatherer final : public Gatherer {
 }  // namespace
 
 EvidenceKind kinds::counts() {
-  constexpr CountNumbers::OfEnd of_end{.answers = 0.175F};
+  constexpr CountNumbers::OfEnd of_end{.answers = 0.35F};
   return {.name = "counts",
           .make = make_gatherer<CountGatherer>,
           .fixed_weights = floats_of(CountNumbers{{of_end, of_end}}),

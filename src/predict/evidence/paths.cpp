@@ -107,7 +107,7 @@ class PathGatherer final : public Gatherer {
 }  // namespace
 
 EvidenceKind kinds::paths() {
-  constexpr PathNumbers::OfTrials of_trials{.best_confidences = {0.12F}, .best_estimate = 0.06F};
+  constexpr PathNumbers::OfTrials of_trials{.best_confidences = {0.16F}, .best_estimate = 0.06F};
   return {.name = "paths",
           .make = make_gatherer<PathGatherer>,
           .fixed_weights = floats_of(PathNumbers{{of_trials, of_trials}}),
