@@ -323,8 +323,9 @@ def test_a_model_without_learning_mentions_it_on_a_terminal_alone():
     assert "blendspace learn" in refused("info", "m.h5", "--rules")
 
 
-def test_a_stored_learned_model_answers_as_it_did():
-    path = ROOT / "tests/fixtures/format-2/learned.h5"
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_stored_learned_model_answers_as_it_did(version):
+    path = ROOT / f"tests/fixtures/format-{version}/learned.h5"
     for triple, score in json.loads(path.with_name("learned-answers.json").read_text()):
         assert results("predict", path, *triple)[0]["score"] == pytest.approx(score, abs=1e-3)
 
