@@ -9,7 +9,7 @@
 #include "core/log.hpp"
 #include "core/output_file.hpp"
 #include "exports/exports.hpp"
-#include "text/escape.hpp"
+#include "text/fields.hpp"
 
 namespace blendspace::exports {
 namespace {

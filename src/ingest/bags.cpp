@@ -1,4 +1,4 @@
-#include "ingest/bags.hpp"
+#include "ingest/terms.hpp"
 
 #include <algorithm>
 

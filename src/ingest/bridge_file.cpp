@@ -7,7 +7,7 @@
 #include "ingest/ingest.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/source_reader.hpp"
-#include "input/links.hpp"
+#include "input/format.hpp"
 #include "parallel/join.hpp"
 #include "text/fields.hpp"
 

@@ -1,4 +1,4 @@
-#include "ingest/chunk_channel.hpp"
+#include "ingest/reading_plan.hpp"
 
 #include <cstring>
 #include <thread>

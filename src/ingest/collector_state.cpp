@@ -1,6 +1,6 @@
 #include "ingest/collector.hpp"
 
-#include "ingest/bags.hpp"
+#include "ingest/terms.hpp"
 
 namespace blendspace::ingest {
 namespace {

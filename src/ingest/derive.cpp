@@ -1,16 +1,57 @@
 #include <algorithm>
 
 #include "core/log.hpp"
-#include "ingest/implied_links.hpp"
+#include "core/sorted.hpp"
+#include "core/strings.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/names.hpp"
 #include "ingest/namesakes.hpp"
-#include "ingest/phrases.hpp"
 #include "ingest/terms.hpp"
 #include "parallel/join.hpp"
 
 namespace blendspace::ingest {
 namespace {
+
+/// Collective. Adds `phrase HasWord word` for each word of each label that has several, stop words
+/// apart.
+void link_words(parallel::Comm comm, Records& records, const std::vector<std::string>& stopwords) {
+  StringPairs pairs;
+  for (std::size_t i = 0; i < records.labels.size(); ++i) {
+    const std::vector<std::string_view> words = words_of(records.labels[i]);
+    for (const std::string_view word : words) {
+      if (words.size() > 1 && std::ranges::count(stopwords, word) == 0)
+        pairs.push_back(records.labels[i], word);
+    }
+  }
+  assert_once(comm, pairs, "HasWord", records);
+}
+
+/// Collective. Repeats each assertion of `records` for every sense of its start, and of its end.
+void spread_over_senses(parallel::Comm comm, const StringPairs& senses, Records& records) {
+  const StringTable lists = parallel::join_by_key(
+      comm, senses, records.labels, [](std::string_view /*word*/, Values values) {
+        std::vector<std::string> distinct(values.begin(), values.end());
+        erase_repeats(distinct);
+        return join(distinct, "\t");
+      });
+  std::vector<LocalIndex> starts{static_cast<LocalIndex>(lists.size())};
+  for (std::size_t i = 0; i < lists.size(); ++i) {
+    for (const std::string& sense :
+         lists[i].empty() ? std::vector<std::string>() : split(lists[i], '\t'))
+      records.add_label(sense);
+    starts.push_back(records.labels.size());
+  }
+  Records spread;
+  for (const Buffer<Record>& piece : records.pieces) {
+    for (const Record& r : piece) {
+      for (LocalIndex sense = starts[r.start]; sense < starts[r.start + 1]; ++sense)
+        spread.add({sense, r.relation, r.end, r.weight});
+      for (LocalIndex sense = starts[r.end]; sense < starts[r.end + 1]; ++sense)
+        spread.add({r.start, r.relation, sense, r.weight});
+    }
+  }
+  std::ranges::move(spread.pieces, std::back_inserter(records.pieces));
+}
 
 using model::Content;
 using recipe::Senses;
@@ -86,7 +127,7 @@ void derive_senses(parallel::Comm comm, const recipe::Recipe& recipe,
     const Senses rule = recipe.sources[s].reading.senses;
     if (sources[s].content != Content::assertions || !comm.any(sources[s].senses.size() > 0))
       continue;
-    if (rule == Senses::bridge) link_senses(comm, sources[s]);
+    if (rule == Senses::bridge) assert_once(comm, sources[s].senses, "HasSense", sources[s]);
     for (Records& other : sources) {
       if (rule == Senses::spread && &other != &sources[s] && other.content == Content::assertions &&
           !other.is_final)

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "core/strings.hpp"
-#include "ingest/implied_links.hpp"
 #include "ingest/namesakes.hpp"
 #include "ingest/source_reader.hpp"
 #include "input/pipes.hpp"
@@ -54,8 +53,10 @@ void add_listed_names(parallel::Comm comm, const recipe::Reading& reading, Recor
   const Records pairs = read_pairs(comm, reading.names, reading.max_bad_lines);
   if (pairs.account.used == 0) fail("{} has no pairs; check the path", reading.names);
   pairs.for_each([&](const Record& pair) {
-    records.names.push_back(qualified_spelling(pairs.labels[pair.start], "", reading),
-                            listed_name(spelling_of(pairs.labels[pair.end], reading)));
+    // A name that the user has listed ranks with those of the home language.
+    records.names.push_back(
+        qualified_spelling(pairs.labels[pair.start], "", reading),
+        fmt::format("{}{}\t", char{home}, spelling_of(pairs.labels[pair.end], reading)));
   });
 }
 
@@ -72,8 +73,6 @@ std::string name_candidate(std::string_view name, std::string_view language,
                                                        : foreign;
   return fmt::format("{}{}\t{}", preference, name, text::clean_label(tag));
 }
-
-std::string listed_name(std::string_view name) { return fmt::format("{}{}\t", char{home}, name); }
 
 std::string_view name_in(std::string_view candidate) { return text_of(candidate.substr(1)); }
 
@@ -121,6 +120,19 @@ void gather_names(parallel::Comm comm, const recipe::Reading& reading, Records& 
   if (reading.names.empty()) return;
   follow_label_nodes(comm, records, reading);
   add_listed_names(comm, reading, records);
+}
+
+void assert_once(parallel::Comm comm, const StringPairs& pairs, std::string_view relation,
+                 Records& records) {
+  const auto number = static_cast<LocalIndex>(records.relations.size());
+  records.relations.push_back(relation);
+  parallel::for_each_key(comm, pairs, [&](std::string_view key, Values values) {
+    const LocalIndex start = records.add_label(key);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (i == 0 || values[i] != values[i - 1])
+        records.add({start, number, records.add_label(values[i]), 1});
+    }
+  });
 }
 
 bool apply_names(parallel::Comm comm, Records& records) {

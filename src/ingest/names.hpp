@@ -16,9 +16,6 @@ namespace blendspace::ingest {
 std::string name_candidate(std::string_view name, std::string_view language,
                            const recipe::Reading& reading);
 
-/// A candidate that ranks with those of the home language, for a name that the user has listed.
-std::string listed_name(std::string_view name);
-
 /// A dump has an id's name in hundreds of languages. These keep its few best candidates, and mark
 /// the last as *cut* if others went: once that one is removed, the next is not known.
 void keep_best_names(StringPairs& names);
@@ -34,6 +31,10 @@ void follow_label_nodes(parallel::Comm comm, Records& records, const recipe::Rea
 
 /// Collective. That, and the names of the file that --names gives.
 void gather_names(parallel::Comm comm, const recipe::Reading& reading, Records& records);
+
+/// Collective. Asserts `key relation value` once for each distinct pair.
+void assert_once(parallel::Comm comm, const StringPairs& pairs, std::string_view relation,
+                 Records& records);
 
 /// Collective. An id with a name of its own becomes that name. Ids that share one become
 /// `name (id)`, each with the assertion `HasName name`. Either way the id stays as an alias.

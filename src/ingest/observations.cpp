@@ -1,4 +1,4 @@
-#include "ingest/observations.hpp"
+#include "ingest/collector.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "ingest/orphans.hpp"
+#include "ingest/changes.hpp"
 
 #include <fmt/format.h>
 

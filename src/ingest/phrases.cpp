@@ -1,4 +1,3 @@
-#include "ingest/phrases.hpp"
 
 #include <fmt/format.h>
 
@@ -12,7 +11,7 @@
 #include "core/interner.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
-#include "ingest/bags.hpp"
+#include "ingest/terms.hpp"
 #include "parallel/exchange.hpp"
 #include "parallel/join.hpp"
 #include "parallel/partition.hpp"

@@ -1,4 +1,4 @@
-#include "ingest/read_report.hpp"
+#include "ingest/source_reader.hpp"
 
 #include <algorithm>
 #include <array>

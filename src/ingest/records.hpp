@@ -37,14 +37,14 @@ struct Records {
   StringPairs texts;
   /// With --keep-text, documents as they were written: a title, a line break and the text.
   StringPairs originals;
-  /// Derived, as ingest/phrases.hpp has them.
+  /// Derived, as ingest/terms.hpp has them.
   StringPairs phrases;
-  /// What stands in for the order of words, where texts are bags (ingest/bags.hpp): the concepts of
-  /// several words that were sought in them, as stems; and documents, each with the stems of one
+  /// What stands in for the order of words, where texts are bags (ingest/terms.hpp): the concepts
+  /// of several words that were sought in them, as stems; and documents, each with the stems of one
   /// that it has, a tab and how often.
   StringPairs sought_concepts;
   StringPairs found_concepts;
-  /// As ingest/orphans.hpp has them.
+  /// As ingest/changes.hpp has them.
   StringPairs orphans;
   /// Ids, each with a candidate for its name (ingest/names.hpp).
   StringPairs names;

@@ -1,4 +1,4 @@
-#include "ingest/removal.hpp"
+#include "ingest/changes.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,11 +13,9 @@
 #include "core/interner.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
+#include "ingest/collector.hpp"
 #include "ingest/names.hpp"
 #include "ingest/namesakes.hpp"
-#include "ingest/observations.hpp"
-#include "ingest/orphans.hpp"
-#include "ingest/synonyms.hpp"
 #include "input/relation_rules.hpp"
 #include "parallel/join.hpp"
 

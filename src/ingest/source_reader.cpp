@@ -10,8 +10,6 @@
 #include "core/strings.hpp"
 #include "core/version.hpp"
 #include "ingest/names.hpp"
-#include "ingest/read_report.hpp"
-#include "ingest/share_reader.hpp"
 
 namespace blendspace::ingest {
 namespace {

@@ -1,4 +1,4 @@
-#include "ingest/stored_frames.hpp"
+#include "ingest/ingest.hpp"
 
 #include <map>
 

@@ -1,4 +1,4 @@
-#include "ingest/synonyms.hpp"
+#include "ingest/changes.hpp"
 
 #include <fmt/format.h>
 

@@ -9,7 +9,6 @@
 
 #include "core/random.hpp"
 #include "core/strings.hpp"
-#include "ingest/bags.hpp"
 #include "input/lines.hpp"
 #include "parallel/join.hpp"
 #include "text/labels.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -94,5 +95,43 @@ class TermCounter {
 /// @throws InputError if a bag has all the words of a concept that was not sought in it.
 void count_terms(parallel::Comm comm, const std::vector<Records*>& corpora,
                  const std::vector<const Records*>& knowledge);
+
+// Without --keep-text, a text reaches a file only as a *bag*: its words in sorted order, which
+// says how often each came, and not where.
+
+/// For one of `Records::texts`. In a bag, the last word too has a tab after it.
+inline bool is_bag(std::string_view words) { return words.ends_with('\t'); }
+
+/// Local. Turns each of `Records::texts` into a bag.
+void sort_words(StringTable& texts);
+
+enum class Among { bags, all_texts };
+
+/// Collective. For each phrase, the number of texts that have all its stems, in whatever order.
+/// Every rank passes the same phrases, as stems between spaces.
+std::vector<Index> count_holders(parallel::Comm comm, const std::vector<Records*>& corpora,
+                                 std::span<const std::string> phrases, Among among);
+
+/// What is known of a phrase. As `text`, it is the value for the phrase's stems between spaces.
+struct PhraseCounts {
+  static PhraseCounts parse(std::string_view text);
+  std::string text() const;
+
+  Index occurrences = 0;
+  /// The commonest.
+  std::string spelling;
+  /// The documents that have it, without those that copy it as part of a passage.
+  Index documents = 0;
+  /// The documents that have all its words, in whatever order.
+  Index holders = 0;
+};
+
+/// Collective. The runs of two or three words that come together far more often than chance would
+/// have it, and in several documents, such as "interest rate". Each is on one rank. The result
+/// does not depend on the rank count.
+///
+/// A bag shows no phrase. The corpora's `phrases` stand in for them, as an earlier model found
+/// them, and stay as long as enough documents surely have them.
+StringPairs find_phrases(parallel::Comm comm, const std::vector<Records*>& corpora);
 
 }  // namespace blendspace::ingest

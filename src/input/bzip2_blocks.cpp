@@ -1,4 +1,4 @@
-#include "input/units.hpp"
+#include "input/stream.hpp"
 
 #include <algorithm>
 #include <bitset>

@@ -1,4 +1,4 @@
-#include "input/decoders.hpp"
+#include "input/stream.hpp"
 
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>

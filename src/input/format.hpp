@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -143,7 +144,7 @@ namespace formats {
 #define FORMAT(name) extern const Format name;
 #include "input/formats/formats.def"
 #undef FORMAT
-/// For bridges alone; see links.hpp.
+/// For bridges alone; see `link_kind`.
 extern const Format links;
 }  // namespace formats
 
@@ -153,5 +154,26 @@ std::string xml_root(const Head& head);
 /// Names a format that no reader takes, with a way to convert it, before one can misread it.
 /// @throws InputError
 void refuse_foreign_format(const Head& head);
+
+// Bridge files. `formats::links` reads each row as an assertion whose relation is one of these
+// kinds, and whose weight is negative for a non-match. What a row without a mark means depends on
+// all the other rows, which one share of a file does not see.
+
+namespace link_kind {
+inline constexpr std::string_view marked = "marked";
+/// Its mark's field is empty.
+inline constexpr std::string_view blank = "blank";
+/// It has just two fields, in a file without a header.
+inline constexpr std::string_view bare = "bare";
+/// Another column than that of the marks says no.
+inline constexpr std::string_view negated = "negated";
+/// From a statement such as owl:sameAs, whose ends may stand either way round.
+inline constexpr std::string_view stated = "stated";
+/// Its line starts with `# `, as a comment does, and as a label may.
+inline constexpr std::string_view commented = "commented";
+}  // namespace link_kind
+
+/// The `curie_map` in the comments that head an SSSOM file: each prefix with its IRI.
+std::map<std::string, std::string, std::less<>> curie_map(const Head& head);
 
 }  // namespace blendspace::input

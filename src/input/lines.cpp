@@ -7,7 +7,7 @@
 
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "input/decoders.hpp"
+#include "input/stream.hpp"
 
 namespace blendspace::input {
 namespace {

@@ -9,7 +9,7 @@
 #include "core/buffer.hpp"
 #include "core/error.hpp"
 #include "input/frame.hpp"
-#include "input/units.hpp"
+#include "input/stream.hpp"
 
 namespace blendspace::input {
 

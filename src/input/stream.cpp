@@ -12,10 +12,8 @@
 
 #include "core/error.hpp"
 #include "core/strings.hpp"
-#include "input/decoders.hpp"
 #include "input/frame.hpp"
 #include "input/pipes.hpp"
-#include "input/units.hpp"
 
 namespace blendspace::input {
 namespace {

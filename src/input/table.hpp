@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "input/fields.hpp"
-#include "input/values.hpp"
 
 namespace blendspace::input {
 

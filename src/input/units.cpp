@@ -1,10 +1,9 @@
-#include "input/units.hpp"
 
 #include <algorithm>
 #include <vector>
 
 #include "core/error.hpp"
-#include "input/decoders.hpp"
+#include "input/stream.hpp"
 
 namespace blendspace::input {
 namespace {

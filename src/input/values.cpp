@@ -1,4 +1,4 @@
-#include "input/values.hpp"
+#include "input/fields.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 
 #include "blend/steps.hpp"
 #include "blend/stored.hpp"
-#include "ingest/bags.hpp"
+#include "ingest/terms.hpp"
 #include "model/schema.hpp"
 #include "pipeline/pairs.hpp"
 #include "pipeline/stored_text.hpp"

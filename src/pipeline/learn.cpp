@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "ingest/stored_frames.hpp"
+#include "ingest/ingest.hpp"
 #include "input/pipes.hpp"
 #include "learning/learner.hpp"
 #include "model/older/graph.hpp"

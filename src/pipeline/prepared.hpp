@@ -45,7 +45,7 @@ struct SideTables {
   StringPairs aliases;
   /// The documents that train a categoriser, each with its categories between tabs.
   StringPairs categories;
-  /// Of a topic model's corpus, as ingest/phrases.hpp has them.
+  /// Of a topic model's corpus, as ingest/terms.hpp has them.
   StringPairs phrases;
   /// The links of all bridges, and the pairs that they mark as no match.
   StringPairs links;

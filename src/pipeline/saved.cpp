@@ -1,7 +1,6 @@
 #include "blend/stored.hpp"
 #include "core/error.hpp"
 #include "ingest/ingest.hpp"
-#include "ingest/stored_frames.hpp"
 #include "model/array.hpp"
 #include "model/schema.hpp"
 #include "pipeline/defaults.hpp"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "ingest/phrases.hpp"
 #include "ingest/terms.hpp"
 #include "model/older/gaps.hpp"
 #include "model/packed_text.hpp"

@@ -19,7 +19,7 @@ void save_kept_text(parallel::ArraySink& sink, std::size_t source, const StringP
 /// Collective. An even share of them; none if the source kept none.
 StringPairs load_kept_text(parallel::Comm comm, const model::File& stored, std::size_t source);
 
-/// Collective. `phrases` are as ingest/phrases.hpp has them.
+/// Collective. `phrases` are as ingest/terms.hpp has them.
 void save_phrases(parallel::ArraySink& sink, const StringPairs& phrases);
 
 /// Collective. An even share of them, or none if they lack their counts of documents.

@@ -1,4 +1,4 @@
-#include "recipe/method_options.hpp"
+#include "recipe/recipe.hpp"
 
 #include <algorithm>
 #include <array>

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "ingest/ingest.hpp"
 #include "ingest/records.hpp"
-#include "ingest/stored_frames.hpp"
 #include "recipe/recipe.hpp"
 #include "store/reader.hpp"
 

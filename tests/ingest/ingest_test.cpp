@@ -7,7 +7,6 @@
 #include "ingest/changes.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/reading_plan.hpp"
-#include "ingest/stored_frames.hpp"
 #include "parallel/partition.hpp"
 #include "store/reader.hpp"
 #include "store/writer.hpp"

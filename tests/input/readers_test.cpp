@@ -10,8 +10,8 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
-#include "input/formats/rdf_reader.hpp"
-#include "input/values.hpp"
+#include "input/fields.hpp"
+#include "input/formats/rdf.hpp"
 #include "recorder.hpp"
 #include "support/files.hpp"
 

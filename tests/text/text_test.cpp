@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "text/analyser.hpp"
-#include "text/escape.hpp"
+#include "text/fields.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::text {

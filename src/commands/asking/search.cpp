@@ -2,7 +2,6 @@
 #include "commands/question.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "text/escape.hpp"
 #include "text/fields.hpp"
 
 namespace blendspace::commands {

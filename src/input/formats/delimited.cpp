@@ -2,7 +2,7 @@
 #include <set>
 
 #include "core/strings.hpp"
-#include "input/formats/edge_parser.hpp"
+#include "input/formats/table_parser.hpp"
 #include "model/category_tree.hpp"
 
 namespace blendspace::input {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "core/strings.hpp"
-#include "input/formats/edge_parser.hpp"
-#include "input/formats/rdf_terms.hpp"
+#include "input/formats/rdf.hpp"
+#include "input/formats/table_parser.hpp"
 #include "input/verdict.hpp"
 #include "text/labels.hpp"
 

@@ -1,10 +1,10 @@
-#include "input/formats/edge_parser.hpp"
+#include "input/formats/table_parser.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "core/strings.hpp"
-#include "input/formats/rdf_terms.hpp"
+#include "input/formats/rdf.hpp"
 #include "input/verdict.hpp"
 
 namespace blendspace::input {

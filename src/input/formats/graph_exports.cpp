@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/strings.hpp"
-#include "input/formats/edge_parser.hpp"
+#include "input/formats/table_parser.hpp"
 #include "input/verdict.hpp"
 
 namespace blendspace::input {

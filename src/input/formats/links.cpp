@@ -1,4 +1,3 @@
-#include "input/links.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "input/formats/negative_assertions.hpp"
+#include "input/formats/rdf.hpp"
 
 namespace blendspace::input {
 namespace {

@@ -6,8 +6,8 @@
 #include "core/log.hpp"
 #include "core/string_table.hpp"
 #include "core/strings.hpp"
+#include "input/fields.hpp"
 #include "input/format.hpp"
-#include "input/values.hpp"
 #include "text/labels.hpp"
 
 /// Formats whose rows and columns are numbers: Matrix Market, and bags of words.

@@ -3,9 +3,7 @@
 #include "core/hash.hpp"
 #include "core/strings.hpp"
 #include "input/format.hpp"
-#include "input/formats/negative_assertions.hpp"
-#include "input/formats/rdf_reader.hpp"
-#include "input/formats/rdf_terms.hpp"
+#include "input/formats/rdf.hpp"
 
 namespace blendspace::input {
 namespace {

@@ -1,11 +1,10 @@
-#include "input/formats/rdf_reader.hpp"
 
 #include <serd/serd.h>
 
 #include <array>
 
 #include "core/strings.hpp"
-#include "input/formats/rdf_terms.hpp"
+#include "input/formats/rdf.hpp"
 #include "input/lines.hpp"
 #include "text/labels.hpp"
 

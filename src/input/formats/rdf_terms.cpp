@@ -1,4 +1,4 @@
-#include "input/formats/rdf_terms.hpp"
+#include "input/formats/rdf.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -9,8 +9,7 @@
 #include "core/hash.hpp"
 #include "core/strings.hpp"
 #include "input/format.hpp"
-#include "input/formats/negative_assertions.hpp"
-#include "input/formats/rdf_terms.hpp"
+#include "input/formats/rdf.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::input {

@@ -5,7 +5,7 @@
 
 #include "core/strings.hpp"
 #include "input/format.hpp"
-#include "input/formats/rdf_terms.hpp"
+#include "input/formats/rdf.hpp"
 #include "input/verdict.hpp"
 
 namespace blendspace::input {

@@ -6,8 +6,7 @@
 
 #include "core/log.hpp"
 #include "core/strings.hpp"
-#include "input/formats/edge_parser.hpp"
-#include "input/formats/rdf_terms.hpp"
+#include "input/formats/rdf.hpp"
 #include "input/formats/table_parser.hpp"
 #include "input/verdict.hpp"
 #include "text/labels.hpp"
