@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "core/interner.hpp"
 #include "core/strings.hpp"
-#include "text/analyser.hpp"
 
 namespace blendspace::ingest {
 namespace {

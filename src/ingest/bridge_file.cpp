@@ -1,11 +1,9 @@
-#include <algorithm>
 #include <array>
 #include <filesystem>
 
 #include "core/log.hpp"
-#include "core/strings.hpp"
 #include "ingest/ingest.hpp"
-#include "ingest/namesakes.hpp"
+#include "ingest/names.hpp"
 #include "ingest/source_reader.hpp"
 #include "input/format.hpp"
 #include "parallel/join.hpp"

@@ -8,6 +8,8 @@
 #include "recipe/reading.hpp"
 #include "recipe/recipe.hpp"
 
+/// The steps of an update. A build of a recipe that records them takes the same steps, and so ends
+/// with the same records.
 namespace blendspace::ingest {
 
 struct Removed {
@@ -25,9 +27,6 @@ struct Removed {
 Removed remove(parallel::Comm comm, Records& records, Records removal,
                const recipe::Reading& reading, std::string_view prefix,
                std::span<const std::string> symmetric);
-
-/// The steps of an update. A build of a recipe that records them takes the same steps, and so ends
-/// with the same records.
 
 /// Collective. Adds the change's files to `records`, which are as they were given.
 /// Returns how many records they hold.
@@ -64,11 +63,7 @@ void spell_as_relations(parallel::Comm comm, const recipe::Reading& reading, Str
 
 // An *orphan* is a label whose last record has been removed. Its names and aliases go with it.
 // That waits until all changes are made, since a record may go and come back with another weight.
-
-/// Local. For each label of a record that is removed.
-inline void note_possible_orphan(Records& records, std::string_view label) {
-  records.orphans.push_back(label, "");
-}
+// Until then, `Records::orphans` has each label of a removed record, with an empty value.
 
 /// Collective. `records` are as they were given, without unused labels. Of an id that loses its
 /// names, `records.orphans` keeps a hash, so that a later update can warn if it comes back bare.

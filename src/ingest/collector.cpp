@@ -1,12 +1,10 @@
 #include "ingest/collector.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "core/strings.hpp"
 #include "ingest/names.hpp"
-#include "ingest/namesakes.hpp"
 #include "input/lines.hpp"
 #include "model/category_tree.hpp"
 #include "text/labels.hpp"
@@ -16,6 +14,7 @@ namespace {
 
 using input::BadLine;
 
+constexpr std::size_t longest_label = 64 << 10;
 constexpr char before_qualifier = '\xFF';
 /// Makes a table's row a label of its own, whatever its name.
 constexpr char before_place = '\xFE';
@@ -232,11 +231,6 @@ void Collector::observation(std::string_view name, Index line,
   records_.account.used += std::ssize(variables);
   observations.labels.push_back(row);
   observations.places.push_back(spelling_of(*std::ranges::min_element(variables), reading_), place);
-}
-
-void Collector::document(std::string_view id, std::string_view text,
-                         std::span<const std::string> categories) {
-  titled_document(id, "", text, categories);
 }
 
 void Collector::titled_document(std::string_view id, std::string_view title, std::string_view text,

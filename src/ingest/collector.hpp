@@ -34,8 +34,6 @@ Index number_repeats(parallel::Comm comm, Records& records, const ObservedRows& 
 /// `name` for `name (2)`.
 std::string_view without_repeat_number(std::string_view label);
 
-inline constexpr std::size_t longest_label = 64 << 10;
-
 /// What one rank's reading has met, beside the records.
 struct ReadCounts {
   std::array<Index, input::filter_count> filtered{};
@@ -66,7 +64,9 @@ class Collector : public input::Sink {
   void position(std::string_view row, std::string_view column) override;
   void implied_cell(std::string_view row, std::string_view column, double value) override;
   void document(std::string_view id, std::string_view text,
-                std::span<const std::string> categories) override;
+                std::span<const std::string> categories) override {
+    titled_document(id, "", text, categories);
+  }
   void titled_document(std::string_view id, std::string_view title, std::string_view text,
                        std::span<const std::string> categories) override;
   void sense(std::string_view word, std::string_view sense, std::string_view alias) override;

@@ -1,7 +1,5 @@
 #include "ingest/collector.hpp"
 
-#include "ingest/terms.hpp"
-
 namespace blendspace::ingest {
 namespace {
 

@@ -5,7 +5,6 @@
 #include "core/strings.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/names.hpp"
-#include "ingest/namesakes.hpp"
 #include "ingest/terms.hpp"
 #include "parallel/join.hpp"
 

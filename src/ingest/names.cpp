@@ -6,7 +6,6 @@
 #include <set>
 
 #include "core/strings.hpp"
-#include "ingest/namesakes.hpp"
 #include "ingest/source_reader.hpp"
 #include "input/pipes.hpp"
 #include "parallel/join.hpp"

@@ -1,4 +1,4 @@
-#include "ingest/namesakes.hpp"
+#include "ingest/names.hpp"
 
 #include <algorithm>
 #include <map>

@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include "core/strings.hpp"
 #include "parallel/join.hpp"
 
 namespace blendspace::ingest {

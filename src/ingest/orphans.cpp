@@ -6,9 +6,7 @@
 
 #include "core/hash.hpp"
 #include "core/log.hpp"
-#include "core/strings.hpp"
 #include "ingest/names.hpp"
-#include "ingest/namesakes.hpp"
 #include "parallel/join.hpp"
 
 namespace blendspace::ingest {

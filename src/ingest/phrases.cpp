@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,14 +7,12 @@
 #include <unordered_set>
 
 #include "core/hash.hpp"
-#include "core/interner.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
 #include "ingest/terms.hpp"
 #include "parallel/exchange.hpp"
 #include "parallel/join.hpp"
 #include "parallel/partition.hpp"
-#include "text/analyser.hpp"
 
 namespace blendspace::ingest {
 namespace {

@@ -1,6 +1,5 @@
 #include "ingest/source_reader.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "core/log.hpp"

@@ -4,18 +4,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <map>
 #include <set>
 
-#include "core/error.hpp"
 #include "core/interner.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
 #include "ingest/collector.hpp"
 #include "ingest/names.hpp"
-#include "ingest/namesakes.hpp"
 #include "input/relation_rules.hpp"
 #include "parallel/join.hpp"
 
@@ -23,8 +20,6 @@ namespace blendspace::ingest {
 namespace {
 
 using model::Content;
-/// No label has a line break, so this one matches nothing.
-std::string unmatched(std::string_view label) { return fmt::format("\r{}", label); }
 
 /// TextRows or documents, each on one rank, with a hash of what they hold as the key.
 StringPairs by_contents(parallel::Comm comm, const Records& records, LocalIndex Record::*item,
@@ -84,10 +79,11 @@ void identify_by_contents(parallel::Comm comm, const Records& records, Records& 
   const auto renamed = [&](const StringTable& ids) {
     const StringTable found = parallel::first_values(comm, twins, ids);
     StringTable result;
+    // No label has a line break, so one with it matches nothing.
     for (std::size_t i = 0; i < ids.size(); ++i)
       result.push_back(!found[i].empty() ? std::string(found[i])
                        : is_named        ? std::string(ids[i])
-                                         : unmatched(ids[i]));
+                                         : fmt::format("\r{}", ids[i]));
     return result;
   };
   removal.texts.keys = renamed(removal.texts.keys);
@@ -223,7 +219,7 @@ void remove_records(parallel::Comm comm, Records& records, Records& removal,
       if (unwanted.find(key) == Interner::vacant) return false;
       gone.push_back(key);
       for (const LocalIndex label : {record.start, record.end})
-        note_possible_orphan(records, records.labels[label]);
+        records.orphans.push_back(records.labels[label], "");
       return true;
     });
   }

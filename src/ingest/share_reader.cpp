@@ -2,7 +2,6 @@
 #include <thread>
 
 #include "core/log.hpp"
-#include "ingest/reading_plan.hpp"
 #include "ingest/source_reader.hpp"
 #include "parallel/nonblocking.hpp"
 

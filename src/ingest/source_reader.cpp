@@ -1,6 +1,5 @@
 #include "ingest/source_reader.hpp"
 
-#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <set>

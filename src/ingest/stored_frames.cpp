@@ -1,5 +1,7 @@
 #include "ingest/ingest.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include "core/hash.hpp"

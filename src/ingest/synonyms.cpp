@@ -7,7 +7,6 @@
 #include <set>
 
 #include "ingest/names.hpp"
-#include "ingest/namesakes.hpp"
 #include "parallel/join.hpp"
 #include "text/labels.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bitset>
-#include <vector>
 
 namespace blendspace::input {
 namespace {

@@ -161,10 +161,10 @@ std::vector<std::string_view> zstd_signatures() {
 
 const std::vector<Compression>& compressions() {
   static const std::vector<Compression> all{
-      {"gzip", {"\x1F\x8B"}, {".gz", ".bgz"}, make<Gzip>, {"\x1F\x8B\x08"}},
-      {"bzip2", {"BZh"}, {".bz2"}, make<Bzip2>, {"BZh"}},
-      {"xz", {"\xFD\x37zXZ"}, {".xz"}, make<Xz>, {"\xFD\x37zXZ"}, true},
-      {"zstd", zstd_signatures(), {".zst", ".zstd"}, make<Zstd>, {"\x28\xB5\x2F\xFD"}}};
+      {"gzip", {"\x1F\x8B"}, {".gz", ".bgz"}, make<Gzip>, "\x1F\x8B\x08"},
+      {"bzip2", {"BZh"}, {".bz2"}, make<Bzip2>, "BZh"},
+      {"xz", {"\xFD\x37zXZ"}, {".xz"}, make<Xz>, "\xFD\x37zXZ", true},
+      {"zstd", zstd_signatures(), {".zst", ".zstd"}, make<Zstd>, "\x28\xB5\x2F\xFD"}};
   return all;
 }
 

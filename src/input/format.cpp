@@ -62,7 +62,8 @@ const Format& format_of(const Opening& opening) {
   }
   std::vector<std::string> names;
   for (const Format* format : all_formats()) {
-    if (frame != nullptr && !format->takes_frames()) continue;
+    if (frame != nullptr && std::ranges::count(words_of(format->heeded), "separator") == 0)
+      continue;
     const bool chosen = wanted == "auto"
                             ? format->recognises != nullptr && format->recognises(opening)
                             : std::ranges::count(words_of(format->names), wanted) > 0;

@@ -13,7 +13,7 @@
 #include "model/description.hpp"
 #include "recipe/reading.hpp"
 
-/// A format is a file in formats/ and a line in format.cpp.
+/// A format is a file in formats/ and a line in formats/formats.def.
 namespace blendspace::input {
 
 /// The relation of edges that have none.
@@ -125,7 +125,6 @@ struct Format {
   /// Which of the `file_options` it takes, beside --format and --max-bad-lines.
   std::string_view heeded = {};
 
-  bool takes_frames() const { return heeded.find("separator") != std::string_view::npos; }
   std::string name() const { return std::string(names.substr(0, names.find(' '))); }
 };
 

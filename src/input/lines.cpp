@@ -5,9 +5,7 @@
 #include <filesystem>
 #include <limits>
 
-#include "core/log.hpp"
 #include "core/strings.hpp"
-#include "input/stream.hpp"
 
 namespace blendspace::input {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,7 +29,7 @@ struct Compression {
   std::vector<std::string_view> extensions;
   std::unique_ptr<Decoder> (*make_decoder)();
   /// What any of its members starts with.
-  std::vector<std::string_view> member_signatures;
+  std::string_view member_signature;
   /// Whether its specification lets zeros stand between members, and not just after the last.
   bool pads_between_members = false;
 };

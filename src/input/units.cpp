@@ -1,6 +1,4 @@
-
 #include <algorithm>
-#include <vector>
 
 #include "core/error.hpp"
 #include "input/stream.hpp"
@@ -83,9 +81,7 @@ class Members : public Units {
       piece.resize(std::min<std::size_t>(read_size, end - first) + longest_signature);
       const std::string_view bytes(piece.data(),
                                    open_raw(path_, first)->read(piece.data(), piece.size()));
-      std::size_t found = read_size;
-      for (const std::string_view signature : compression_.member_signatures)
-        found = std::min(found, bytes.find(signature));
+      const std::size_t found = bytes.find(compression_.member_signature);
       if (found < read_size) return first + static_cast<Index>(found);
     }
     return end;

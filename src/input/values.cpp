@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/strings.hpp"
-#include "input/lines.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::input {

@@ -1,4 +1,4 @@
-#include "input/verdict.hpp"
+#include "input/table.hpp"
 
 #include <algorithm>
 #include <array>

@@ -11,7 +11,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/random.hpp"
-#include "ingest/namesakes.hpp"
+#include "ingest/names.hpp"
 #include "ingest/reading_plan.hpp"
 #include "input/relation_rules.hpp"
 #include "text/labels.hpp"

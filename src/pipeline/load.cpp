@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "core/strings.hpp"
+#include "ingest/changes.hpp"
 #include "ingest/ingest.hpp"
-#include "ingest/namesakes.hpp"
-#include "ingest/orphans.hpp"
+#include "ingest/names.hpp"
 #include "methods/categories/categories.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/identity.hpp"

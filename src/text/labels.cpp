@@ -12,7 +12,6 @@
 #include <cctype>
 #include <charconv>
 #include <cstdint>
-#include <optional>
 
 #include "core/printable.hpp"
 #include "core/strings.hpp"

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/strings.hpp"
 #include "input/formats/table_parser.hpp"
 #include "model/category_tree.hpp"
 

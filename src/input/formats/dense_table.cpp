@@ -34,12 +34,6 @@ Numbers numbers_from(const Fields& row, std::size_t first) {
   return numbers;
 }
 
-Numbers column_of(const TextRows& rows, std::size_t column) {
-  Fields fields;
-  for (const Fields& row : rows) fields.push_back(row[column]);
-  return numbers_from(fields, 0);
-}
-
 bool is_monotone(const Numbers& numbers) {
   return numbers.size() > 1 &&
          (std::ranges::adjacent_find(numbers, std::greater_equal()) == numbers.end() ||
@@ -66,7 +60,7 @@ bool stands_apart(const Numbers& first, const TextRows& below, std::size_t first
   std::size_t outside = 0;
   std::size_t fractional = 0;
   for (std::size_t j = 0; j < first.size(); ++j) {
-    const Numbers column = column_of(below, first_column + j);
+    const Numbers column = numbers_in_column(below, first_column + j);
     if (column.empty()) return false;
     const auto [low, high] = std::ranges::minmax(column);
     // Three times the range, so that chance hardly ever does it to a row of data.
@@ -193,7 +187,7 @@ TableShape::TableShape(const Opening& opening, const TextRows& rows) {
   if (has_header) refuse_ids(path, names);
   if (has_row_names || reading.first_column != recipe::FirstColumn::automatic) return;
   if (!has_header && first->size() == width) below.insert(below.begin(), *first);
-  const Numbers first_column = column_of(below, 0);
+  const Numbers first_column = numbers_in_column(below, 0);
   if (has_header && heads_ids(names[0]) == Naming::perhaps && are_distinct_integers(first_column))
     fail(
         "{}: the first column, '{}', could name the rows or be a variable; say which with "

@@ -1,11 +1,9 @@
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "core/strings.hpp"
 #include "input/formats/rdf.hpp"
 #include "input/formats/table_parser.hpp"
-#include "input/verdict.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::input {

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/strings.hpp"
 #include "input/formats/rdf.hpp"
-#include "input/verdict.hpp"
 
 namespace blendspace::input {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "core/strings.hpp"
 #include "input/formats/table_parser.hpp"
-#include "input/verdict.hpp"
 
 namespace blendspace::input {
 namespace {

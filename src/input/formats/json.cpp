@@ -5,8 +5,7 @@
 
 #include "core/strings.hpp"
 #include "input/format.hpp"
-#include "input/relation_rules.hpp"
-#include "input/verdict.hpp"
+#include "input/table.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::input {

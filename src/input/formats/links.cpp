@@ -1,10 +1,9 @@
-
 #include <algorithm>
 
 #include "core/strings.hpp"
 #include "input/format.hpp"
 #include "input/formats/table_parser.hpp"
-#include "input/verdict.hpp"
+#include "input/table.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::input {

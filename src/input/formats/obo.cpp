@@ -4,7 +4,6 @@
 #include "core/strings.hpp"
 #include "input/format.hpp"
 #include "input/table.hpp"
-#include "text/labels.hpp"
 
 /// The formats of the Gene Ontology and its kin: OBO for terms, and GAF for annotations.
 namespace blendspace::input {

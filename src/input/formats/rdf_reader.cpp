@@ -1,4 +1,3 @@
-
 #include <serd/serd.h>
 
 #include <array>

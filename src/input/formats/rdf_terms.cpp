@@ -48,8 +48,7 @@ std::string_view without_brackets(std::string_view iri) {
   return iri.starts_with('<') && iri.ends_with('>') ? iri.substr(1, iri.size() - 2) : iri;
 }
 
-}  // namespace
-
+/// Of a string without its quotes. Python's escapes include those of Turtle.
 void undo_escapes(std::string_view rest, std::string& out) {
   out.clear();
   while (!rest.empty()) {
@@ -61,6 +60,8 @@ void undo_escapes(std::string_view rest, std::string& out) {
     if (next == '"' && rest.starts_with('"')) rest.remove_prefix(1);
   }
 }
+
+}  // namespace
 
 Term kgtk_term(std::string_view written, std::string& unescaped) {
   const std::size_t mark = written.starts_with('\'') ? written.rfind("'@") : 0;

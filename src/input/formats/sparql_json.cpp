@@ -6,7 +6,7 @@
 #include "core/strings.hpp"
 #include "input/format.hpp"
 #include "input/formats/rdf.hpp"
-#include "input/verdict.hpp"
+#include "input/table.hpp"
 
 namespace blendspace::input {
 namespace {

@@ -36,6 +36,16 @@ std::vector<std::string> column_below(const TextRows& rows, std::size_t column) 
   return values;
 }
 
+std::vector<double> numbers_in_column(const TextRows& rows, std::size_t column) {
+  std::vector<double> numbers;
+  for (const auto& row : rows) {
+    const auto number = column < row.size() ? parse_number(row[column]) : std::nullopt;
+    if (!number) return {};
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
 bool recurs_below(const TextRows& rows, const std::string& word) {
   return std::any_of(rows.begin() + 1, rows.end(),
                      [&](const auto& row) { return std::ranges::count(row, word) > 0; });

@@ -66,6 +66,9 @@ TextRows first_rows(const Head& head);
 /// What the rows below the first have in a column; empty where they are too short.
 std::vector<std::string> column_below(const TextRows& rows, std::size_t column);
 
+/// None unless all rows have a plain number there.
+std::vector<double> numbers_in_column(const TextRows& rows, std::size_t column);
+
 bool recurs_below(const TextRows& rows, const std::string& word);
 
 /// How many columns have a word in the first row, and numbers in all of several rows below it.

@@ -4,11 +4,10 @@
 #include <cmath>
 #include <set>
 
-#include "core/log.hpp"
 #include "core/strings.hpp"
 #include "input/formats/rdf.hpp"
 #include "input/formats/table_parser.hpp"
-#include "input/verdict.hpp"
+#include "input/table.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::input {
@@ -46,16 +45,6 @@ bool may_be_header(const TextRows& rows) {
       is_in_place ? "If the columns are start, relation and end, in that order, say which with "
                     "--first-row header or --first-row data; if not, name those with --columns"
                   : "Name the columns of the start, the relation and the end with --columns");
-}
-
-std::vector<double> numbers_in_column(const TextRows& rows, std::size_t column) {
-  std::vector<double> numbers;
-  for (const auto& row : rows) {
-    const auto number = column < row.size() ? parse_number(row[column]) : std::nullopt;
-    if (!number) return {};
-    numbers.push_back(*number);
-  }
-  return numbers;
 }
 
 /// The middle of a triple repeats. That of a weighted edge or of a cell hardly does.

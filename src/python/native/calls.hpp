@@ -39,6 +39,8 @@ std::unique_lock<std::timed_mutex> lock_mpi();
 
 /// Adds `commands` and `run`, by which the package reaches every command.
 void bind_commands(py::module_& module);
+/// Adds what _tables.py needs to hand NumPy's columns to the readers.
+void bind_frames(py::module_& module);
 /// Adds `factor` and `self_communicator`. Only where models can be built.
 void bind_factoring(py::module_& module);
 

@@ -1,14 +1,10 @@
-#include "python/native/frames.hpp"
-
-#include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
 #include "input/table.hpp"
+#include "python/native/calls.hpp"
 
 namespace blendspace::python {
 namespace {
-
-namespace py = pybind11;
 
 struct HeldFrame {
   std::shared_ptr<const input::Frame> frame;

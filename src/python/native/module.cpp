@@ -4,7 +4,6 @@
 #include "commands/ranks.hpp"
 #include "core/log.hpp"
 #include "python/native/calls.hpp"
-#include "python/native/frames.hpp"
 
 /// The C++ half of the package. _native.pyi describes it.
 namespace blendspace::python {
