@@ -1,4 +1,4 @@
-#include "cli/arguments.hpp"
+#include "cli/cli.hpp"
 
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "commands/command.hpp"
 #include "core/strings.hpp"
 #include "recipe/recipe.hpp"
 

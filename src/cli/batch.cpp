@@ -1,4 +1,4 @@
-#include "cli/batch.hpp"
+#include "cli/cli.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -10,8 +10,6 @@
 #include <fstream>
 #include <iostream>
 
-#include "cli/arguments.hpp"
-#include "cli/printer.hpp"
 #include "commands/question.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"

@@ -1,8 +1,7 @@
-#include "cli/help.hpp"
+#include "cli/cli.hpp"
 
 #include <fmt/core.h>
 
-#include "cli/arguments.hpp"
 #include "core/strings.hpp"
 #include "core/version.hpp"
 
@@ -48,9 +47,8 @@ std::string roff(std::string_view text) {
 std::string overview(std::span<const Command> all) {
   std::string text = fmt::format(
       "blendspace: {}\n\nUsage: blendspace COMMAND [ARGUMENTS]\n\nCommands:\n", purpose);
-  for (const Command& command : all) {
+  for (const Command& command : all)
     text += wrapped("  " + command.name, split(command.summary, '\n').front(), 14);
-  }
   return text + fmt::format(R"(
 Examples:
   mpirun -n 2 blendspace build cn=conceptnet/ wn=/usr/share/wordnet -k 100 -o model.h5
@@ -85,9 +83,8 @@ std::string man_page(std::span<const Command> all) {
   for (const Command& command : all) {
     page +=
         fmt::format(".SS {} {}\n{}\n", command.name, roff(command.usage), roff(command.summary));
-    for (const Argument& flag : all_flags(command)) {
+    for (const Argument& flag : all_flags(command))
       page += fmt::format(".TP\n.B {}\n{}\n", roff(spelling(flag)), roff(flag.help));
-    }
     page += ".PP\n.nf\n";
     for (const std::string& example : command.examples) page += roff(example) + "\n";
     page += ".fi\n";

@@ -1,4 +1,4 @@
-#include "cli/printer.hpp"
+#include "cli/cli.hpp"
 
 #include <algorithm>
 #include <cerrno>

@@ -1,13 +1,8 @@
-#include "cli/program.hpp"
+#include "cli/cli.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "cli/arguments.hpp"
-#include "cli/batch.hpp"
-#include "cli/help.hpp"
-#include "cli/printer.hpp"
-#include "commands/blas.hpp"
 #include "core/launcher.hpp"
 #include "core/log.hpp"
 #include "core/printable.hpp"
@@ -49,23 +44,6 @@ void carry_out(const Command& command, const CommandLine& line, const commands::
 
 class Program {
  public:
-  int run(std::span<const Command> all, const std::vector<std::string>& words) {
-    try {
-      dispatch(all, words);
-      print_now("");
-      return 0;
-    } catch (const std::exception& caught) {
-      return report(as_error(caught));
-    }
-  }
-
- private:
-  bool speaks() const { return ranks_ ? ranks_->rank() == 0 : is_first_launched(); }
-
-  void print(const std::string& text) const {
-    if (speaks()) std::fputs(text.c_str(), stdout);
-  }
-
   void dispatch(std::span<const Command> all, const std::vector<std::string>& words) {
     if (words.empty()) {
       if (speaks()) fmt::print(stderr, "{}\n", overview(all));
@@ -113,6 +91,13 @@ class Program {
     return error.exit_code();
   }
 
+ private:
+  bool speaks() const { return ranks_ ? ranks_->rank() == 0 : is_first_launched(); }
+
+  void print(const std::string& text) const {
+    if (speaks()) std::fputs(text.c_str(), stdout);
+  }
+
   /// Whether the command line has been accepted.
   bool has_begun_ = false;
   std::unique_ptr<commands::Ranks> ranks_;
@@ -121,7 +106,14 @@ class Program {
 }  // namespace
 
 int run_program(std::span<const Command> all, const std::vector<std::string>& words) {
-  return Program().run(all, words);
+  Program program;
+  try {
+    program.dispatch(all, words);
+    print_now("");
+    return 0;
+  } catch (const std::exception& caught) {
+    return program.report(as_error(caught));
+  }
 }
 
 }  // namespace blendspace::cli

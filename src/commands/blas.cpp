@@ -1,4 +1,4 @@
-#include "commands/blas.hpp"
+#include "commands/ranks.hpp"
 
 #include <cblas.h>
 
@@ -7,7 +7,6 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/memory.hpp"
 #include "core/strings.hpp"

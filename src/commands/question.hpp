@@ -1,13 +1,116 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include "commands/columns.hpp"
 #include "commands/request.hpp"
 
 namespace blendspace::commands {
+
+template <class Result>
+struct Column;
+
+/// The one description of a list: the keys of its JSON, the columns of its table and its DataFrame.
+template <class Result>
+using Columns = std::vector<Column<Result>>;
+
+template <class Result>
+Value row_of(const Result& result, const Columns<Result>& columns) {
+  Value row = Value::object();
+  // To grow, an object would copy its members.
+  row.get_ref<Value::object_t&>().reserve(columns.size());
+  for (const Column<Result>& column : columns) {
+    if (!column.is_shown) continue;
+    Value cell = column.get(result);
+    if (!cell.is_discarded() && !(column.omits_empty && cell.empty()))
+      row[column.name] = std::move(cell);
+  }
+  return row;
+}
+
+template <class Result>
+std::vector<Value> rows_of(const std::vector<Result>& results, const Columns<Result>& columns) {
+  std::vector<Value> rows;
+  rows.reserve(results.size());
+  for (const Result& result : results) rows.push_back(row_of(result, columns));
+  return rows;
+}
+
+template <class Result>
+Results results_of(Answer<Result> answer, const Columns<Result>& columns) {
+  return {rows_of(answer.results, columns), std::move(answer.warnings), std::move(answer.error)};
+}
+
+template <class Result>
+ColumnNames headings_of(const Columns<Result>& columns) {
+  ColumnNames headings;
+  for (const Column<Result>& column : columns) {
+    if (!column.is_shown) continue;
+    if (column.inner.empty()) headings.push_back(column.name);
+    for (const std::string& inner : column.inner) headings.push_back(column.name + "." + inner);
+  }
+  return headings;
+}
+
+template <class Result>
+struct Column {
+  /// `read` is a member or a function of a result. A row lacks the column where that gives an
+  /// empty optional.
+  template <class Read>
+  Column(const char* key, Read read, bool shown = true)
+      : name(key),
+        get([read](const Result& result) { return cell_of(std::invoke(read, result)); }),
+        is_shown(shown) {}
+
+  /// A list within each row, with columns of its own.
+  template <class Read, class Inner>
+  Column(const char* key, Read read, Columns<Inner> columns, bool shown = true)
+      : name(key), inner(headings_of(columns)), is_shown(shown) {
+    get = [read, own = std::move(columns)](const Result& result) {
+      Value list = Value::array();
+      list.get_ref<Value::array_t&>() = rows_of(std::invoke(read, result), own);
+      return list;
+    };
+  }
+
+  /// The same, but a row lacks it where its list is empty.
+  Column unless_empty(bool applies = true) && {
+    omits_empty = applies;
+    return std::move(*this);
+  }
+
+  std::string name;
+  std::function<Value(const Result&)> get;
+  ColumnNames inner;
+  bool is_shown;
+  bool omits_empty = false;
+
+ private:
+  template <class T>
+  static Value cell_of(const T& value) {
+    return Value(value);
+  }
+  template <class T>
+  static Value cell_of(const std::optional<T>& value) {
+    return value ? Value(*value) : Value(Value::value_t::discarded);
+  }
+};
+
+/// The start, relation and end of a result, and then `more`.
+template <class Result>
+Columns<Result> triple_and(Columns<Result> more) {
+  more.insert(more.begin(),
+              {{"start", &Result::start}, {"relation", &Result::relation}, {"end", &Result::end}});
+  return more;
+}
+
+inline Columns<Match> scores_by(const char* key) {
+  return {{key, &Match::label}, {"score", &Match::score}};
+}
 
 /// Runs a question by itself.
 void answer(const Request& request, Reply& reply);

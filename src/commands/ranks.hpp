@@ -50,4 +50,13 @@ std::unique_ptr<Ranks> start_ranks();
 /// are those of a communicator as Fortran numbers it, or else all. Null likewise.
 std::unique_ptr<Ranks> borrow_ranks(std::optional<int> communicator);
 
+/// OpenBLAS within the limits of the process. It does not report running out of them.
+
+/// Has it map the memory that it works in, while there is room. It keeps that for later calls.
+/// @throws InputError if there is none.
+void claim_blas_buffer();
+
+/// Gives it a thread for each processor, or as many as its variables and the limits allow.
+void start_blas_threads();
+
 }  // namespace blendspace::commands

@@ -1,5 +1,5 @@
 #include "core/version.hpp"
-#include "http/routes.hpp"
+#include "http/http.hpp"
 
 namespace blendspace::http {
 namespace {

@@ -1,7 +1,6 @@
-#include "http/parameters.hpp"
+#include "http/http.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -14,7 +13,6 @@ namespace blendspace::http {
 namespace {
 
 using nlohmann::json;
-constexpr int bad_request = 400;
 
 /// The library's own parser sorts the parameters and drops repeats, and `dog bark dog` has both.
 std::string decoded(std::string_view text) {
@@ -25,8 +23,7 @@ std::string decoded(std::string_view text) {
       const std::string_view digits = text.substr(i + 1, 2);
       if (std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr !=
           digits.data() + 2)
-        throw Refusal(
-            bad_request,
+        throw UsageError(
             "a % in the address is not followed by two hexadecimal digits; write it as %25");
       i += 2;
     }
@@ -40,15 +37,12 @@ void add(const std::string& name, std::string value, Parameters& given) {
   std::size_t count = 0;
   for (const auto& each : given) count += each.second.size();
   if (count > most_values)
-    throw Refusal(
-        bad_request,
-        fmt::format("there are more than {} values, which is the limit; send fewer", most_values));
+    fail<UsageError>("there are more than {} values, which is the limit; send fewer", most_values);
 }
 
 void add_json_value(const std::string& name, const json& value, Parameters& given) {
   if (value.is_object())
-    throw Refusal(bad_request,
-                  fmt::format("'{}' is an object; give a string, a number, true or a list", name));
+    fail<UsageError>("'{}' is an object; give a string, a number, true or a list", name);
   if (value.is_array()) {
     for (const json& each : value) add_json_value(name, each, given);
   } else if (!value.is_null()) {
@@ -79,8 +73,7 @@ void add_from_json(std::string_view body, Parameters& given) {
   // The lists of `feature` are the deepest that mean anything.
   constexpr int deepest = 3;
   const auto within_depth = [](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
-    if (depth > deepest)
-      throw Refusal(bad_request, "the JSON is nested too deeply; give a flat object");
+    if (depth > deepest) throw UsageError("the JSON is nested too deeply; give a flat object");
     return true;
   };
   json object;
@@ -88,12 +81,10 @@ void add_from_json(std::string_view body, Parameters& given) {
     object = json::parse(body, within_depth);
   } catch (const json::exception& error) {
     const std::string_view cause = error.what();
-    throw Refusal(bad_request,
-                  fmt::format("the body is not valid JSON:{}", cause.substr(cause.find(']') + 1)));
+    fail<UsageError>("the body is not valid JSON:{}", cause.substr(cause.find(']') + 1));
   }
   if (!object.is_object())
-    throw Refusal(bad_request,
-                  R"(the body must be a JSON object, such as {"arg": ["dog"], "top": 5})");
+    throw UsageError(R"(the body must be a JSON object, such as {"arg": ["dog"], "top": 5})");
   for (const auto& member : object.items()) add_json_value(member.key(), member.value(), given);
 }
 

@@ -1,4 +1,4 @@
-#include "http/routes.hpp"
+#include "http/http.hpp"
 
 #include "core/log.hpp"
 #include "core/strings.hpp"

@@ -1,7 +1,6 @@
-#include "http/serve.hpp"
+#include "http/http.hpp"
 
 #include <fcntl.h>
-#include <httplib.h>
 #include <malloc.h>
 
 #include <atomic>
@@ -13,8 +12,6 @@
 #include "core/strings.hpp"
 #include "core/threads.hpp"
 #include "http/connections.hpp"
-#include "http/parameters.hpp"
-#include "http/routes.hpp"
 #include "http/turns.hpp"
 #include "report/report.hpp"
 

@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "core/log.hpp"
-#include "http/limits.hpp"
+#include "http/http.hpp"
 
 namespace blendspace::http {
 

@@ -4,10 +4,10 @@
 
 #include <csignal>
 
-#include "cli/program.hpp"
+#include "cli/cli.hpp"
 #include "core/error.hpp"
 #include "core/temporary.hpp"
-#include "http/serve.hpp"
+#include "http/http.hpp"
 
 namespace blendspace {
 namespace {

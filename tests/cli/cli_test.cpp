@@ -2,10 +2,7 @@
 
 #include <cstdio>
 
-#include "cli/arguments.hpp"
-#include "cli/batch.hpp"
-#include "cli/help.hpp"
-#include "cli/printer.hpp"
+#include "cli/cli.hpp"
 #include "core/strings.hpp"
 #include "query/fixtures.hpp"
 

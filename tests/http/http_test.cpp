@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "http/routes.hpp"
+#include "http/http.hpp"
 #include "query/fixtures.hpp"
 
 namespace blendspace::http {
@@ -38,10 +38,10 @@ TEST(Parameters, KeepTheirOrderAndRepeats) {
 }
 
 TEST(Parameters, AreRefusedIfMalformedOrTooMany) {
-  EXPECT_THROW(of_target("/?arg=100%"), Refusal);
+  EXPECT_THROW(of_target("/?arg=100%"), UsageError);
   for (const char* body : {"{", "[]", R"({"arg": {"a": 1}})", R"({"arg": [[[["a"]]]]})"})
-    EXPECT_THROW(of_body(body), Refusal) << body;
-  EXPECT_THROW(of_body(Value{{"arg", std::vector(most_values + 1, 1)}}.dump()), Refusal);
+    EXPECT_THROW(of_body(body), UsageError) << body;
+  EXPECT_THROW(of_body(Value{{"arg", std::vector(most_values + 1, 1)}}.dump()), UsageError);
 }
 
 TEST(Host, MustBeAnAddressOrAnAllowedName) {

@@ -1,4 +1,3 @@
-#include "api/asking/info.hpp"
 
 #include <nlohmann/json.hpp>
 

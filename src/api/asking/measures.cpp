@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <optional>
-#include <string>
 
 #include "api/asking/state.hpp"
 #include "evaluate/knowledge.hpp"

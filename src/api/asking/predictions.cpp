@@ -1,5 +1,3 @@
-#include <utility>
-#include <vector>
 
 #include "api/asking/state.hpp"
 #include "query/predict/predict.hpp"

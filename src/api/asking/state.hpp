@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <memory>
 #include <string>
 #include <utility>
@@ -59,5 +61,8 @@ inline std::vector<Match> labelled(const model::StoredModel& model,
     matches.push_back({model::readable(model.label(item)), score});
   return matches;
 }
+
+/// What `Model::info_json` has as text.
+nlohmann::ordered_json info_of(const Model& opened);
 
 }  // namespace blendspace

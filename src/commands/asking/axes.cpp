@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include "commands/asking/search.hpp"
-#include "commands/question.hpp"
+#include "commands/asking/asking.hpp"
 #include "core/strings.hpp"
 
 namespace blendspace::commands {

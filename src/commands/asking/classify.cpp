@@ -1,5 +1,4 @@
-#include "commands/asking/new_items.hpp"
-#include "commands/columns.hpp"
+#include "commands/asking/asking.hpp"
 
 namespace blendspace::commands {
 namespace {

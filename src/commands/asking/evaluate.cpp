@@ -1,5 +1,4 @@
-#include "commands/asking/new_items.hpp"
-#include "commands/question.hpp"
+#include "commands/asking/asking.hpp"
 #include "core/log.hpp"
 
 namespace blendspace::commands {

@@ -1,7 +1,6 @@
 #include <cstring>
 
-#include "commands/asking/new_items.hpp"
-#include "commands/columns.hpp"
+#include "commands/asking/asking.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
 #include "exports/exports.hpp"

@@ -1,10 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "api/asking/info.hpp"
-#include "commands/columns.hpp"
-#include "commands/request.hpp"
-#include "core/log.hpp"
+#include "api/asking/state.hpp"
+#include "commands/question.hpp"
 #include "core/printable.hpp"
 
 namespace blendspace::commands {

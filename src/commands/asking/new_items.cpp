@@ -1,4 +1,4 @@
-#include "commands/asking/new_items.hpp"
+#include "commands/asking/asking.hpp"
 
 #include <algorithm>
 #include <limits>

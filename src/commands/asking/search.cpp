@@ -1,5 +1,4 @@
-#include "commands/asking/search.hpp"
-#include "commands/question.hpp"
+#include "commands/asking/asking.hpp"
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "text/fields.hpp"

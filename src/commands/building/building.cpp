@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/asking/info.hpp"
+#include "api/asking/state.hpp"
 
 namespace blendspace::commands {
 namespace {

@@ -1,6 +1,6 @@
 #include "curation/curation.hpp"
 #include "commands/building/building.hpp"
-#include "commands/columns.hpp"
+#include "commands/question.hpp"
 #include "core/strings.hpp"
 #include "curation/align/align.hpp"
 #include "recipe/option.hpp"
@@ -9,12 +9,13 @@ namespace blendspace {
 namespace commands {
 namespace {
 
-template <class Work>
-std::vector<std::string> on_model(MPI_Comm comm, const std::string& path, Work work) {
+template <class Work, class Job, class Take>
+std::vector<std::string> on_model(MPI_Comm comm, const std::string& path, Work work, const Job& job,
+                                  const Take& take) {
   return on_all_ranks(comm, [&](parallel::Comm ranks) {
     std::unique_ptr<query::Session> session;
     ranks.agree([&] { session = std::make_unique<query::Session>(path); });
-    work(ranks, *session);
+    work(ranks, *session, job, take);
     return session->warnings;
   });
 }
@@ -133,24 +134,18 @@ Command align_command() {
 std::vector<std::string> complete(MPI_Comm comm, const std::string& model, const CompleteJob& job,
                                   const std::function<void(const MissingAssertion&)>& take) {
   commands::check_confidence(job.min_confidence);
-  return commands::on_model(comm, model, [&](parallel::Comm ranks, query::Session& session) {
-    curation::complete(ranks, session, job, take);
-  });
+  return commands::on_model(comm, model, curation::complete, job, take);
 }
 
 std::vector<std::string> audit(MPI_Comm comm, const std::string& model, const AuditJob& job,
                                const std::function<void(const DoubtfulAssertion&)>& take) {
-  return commands::on_model(comm, model, [&](parallel::Comm ranks, query::Session& session) {
-    curation::audit(ranks, session, job, take);
-  });
+  return commands::on_model(comm, model, curation::audit, job, take);
 }
 
 std::vector<std::string> align(MPI_Comm comm, const std::string& model, const AlignJob& job,
                                const std::function<void(const Correspondence&)>& take) {
   commands::check_confidence(job.min_confidence);
-  return commands::on_model(comm, model, [&](parallel::Comm ranks, query::Session& session) {
-    curation::align(ranks, session, job, take);
-  });
+  return commands::on_model(comm, model, curation::align, job, take);
 }
 
 }  // namespace blendspace

@@ -1,6 +1,4 @@
-#include <cstdint>
 
-#include "commands/blas.hpp"
 #include "commands/ranks.hpp"
 #include "parallel/runtime.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "commands/blas.hpp"
+#include "commands/ranks.hpp"
 #include "core/log.hpp"
 #include "parallel/runtime.hpp"
 #include "python/native/calls.hpp"

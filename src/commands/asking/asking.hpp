@@ -1,8 +1,19 @@
 #pragma once
 
-#include "commands/request.hpp"
+#include "commands/question.hpp"
 
+/// What the commands that read or list documents share.
 namespace blendspace::commands {
+
+struct FoundDocument : Excerpt {
+  double score = 0;
+};
+
+/// Where the model keeps text, each gets its title and a snippet around the words of `wanted`.
+std::vector<FoundDocument> with_excerpts(const Model& model, const std::vector<Match>& found,
+                                         const std::string& wanted);
+
+Columns<FoundDocument> document_columns(const Request& request);
 
 /// With those that say how files of new rows or documents are read.
 std::vector<Argument> with_reading_arguments(std::vector<Argument> arguments);
