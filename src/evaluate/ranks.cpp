@@ -7,6 +7,7 @@
 
 #include "core/log.hpp"
 #include "core/memory.hpp"
+#include "core/sorted.hpp"
 #include "core/threads.hpp"
 #include "evaluate/knowledge.hpp"
 
@@ -51,6 +52,7 @@ std::vector<Asked> questions_of(std::span<const FoundTriple> test,
   std::vector<Asked> questions;
   for (auto& entry : by_key) {
     std::ranges::sort(entry.second.right);
+    erase_repeats(entry.second.right);
     if (!entry.second.targets.empty()) questions.push_back(std::move(entry.second));
   }
   return questions;
