@@ -9,9 +9,8 @@ const Options<Reading>& reading_options() {
   using R = Reading;
   static const Options<R> options{
       text(&R::format, "format", "FORMAT",
-           "overrule the format chosen by name and first lines: triples, edges, cells, table, "
-           "documents, jsonl, conceptnet, ntriples, turtle, rdfxml, obo, gaf, wordnet, mtx, lines, "
-           "files, ldac or uci"),
+           "overrule the format chosen by name and first lines, as with triples, edges, cells, "
+           "table, documents, jsonl, ntriples, turtle or lines; any other word lists them all"),
       list(&R::columns, "columns", "the columns or JSON fields to read"),
       list(&R::languages, "language", "keep only these languages"),
       list(&R::relations, "relations", "keep only these relations"),
