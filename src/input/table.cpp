@@ -412,7 +412,7 @@ bool Table::parse(std::string_view line) {
   return header_.empty() || !std::ranges::equal(*fields_, header_);
 }
 
-void Table::take(const Frame& frame, Index row) {
+bool Table::take(const Frame& frame, Index row) {
   frame_ = &frame;
   row_ = row;
   digits_.resize(frame.columns.size());
@@ -421,6 +421,11 @@ void Table::take(const Frame& frame, Index row) {
     if (schema_[r].required && !schema_[r].numeric && positions_[r] < width())
       frame.require_exact(row, positions_[r]);
   }
+  // Files that were read without their headers and then joined leave those among the rows.
+  bool is_header = width() == header_.size() && schema_.size() > 1 && positions_[1] < width() &&
+                   schema_[1].is_named(header_[positions_[1]]);
+  for (std::size_t j = 0; is_header && j < width(); ++j) is_header = field_at(j) == header_[j];
+  return !is_header;
 }
 
 double Table::number(std::size_t role, double otherwise) const {
@@ -443,8 +448,7 @@ void Table::for_each_row(const std::string& path, const std::function<void(Index
   const Frame* frame = frame_at(path);
   if (frame == nullptr) return for_each_line(path, visit_line, line_rules());
   frame->for_each_row([&](Index row) {
-    take(*frame, row);
-    checked_visit(row + 1);
+    if (take(*frame, row)) checked_visit(row + 1);
   });
 }
 

@@ -107,7 +107,7 @@ class Table {
   /// @throws BadLine if it has too few fields or too many.
   bool parse(std::string_view line);
   /// In place of `parse`.
-  void take(const Frame& frame, Index row);
+  bool take(const Frame& frame, Index row);
   /// Calls `visit` with the number of each line that is a row, after parsing it. It may throw
   /// BadLine.
   void for_each_row(const std::string& path, const std::function<void(Index)>& visit);

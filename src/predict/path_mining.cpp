@@ -116,7 +116,13 @@ MinedPaths mine_on_demand(const graph::Graph& graph, Slot slot,
     for (std::size_t e = 0; e < count; ++e)
       miner.search(triple_of(holder, slot, ends[(number + e * ends.size() / count) % ends.size()]));
   });
-  const std::vector<Body> bodies = PathMiner::commonest(miner.take_found());
+  std::vector<Body> bodies = PathMiner::commonest(miner.take_found());
+  // A path through a denial mostly shows that two concepts are alike. Only a ranker can weigh that.
+  std::erase_if(bodies, [&](const Body& body) {
+    return std::ranges::any_of(body, [&](Slot step) {
+      return step != no_slot && graph.codes.is_denial(relation_of(step));
+    });
+  });
   miner.begin_trial(bodies, slot);
   MinedPaths mined;
   mined.holders_tried =

@@ -1,9 +1,4 @@
-"""How many of a concept's ten nearest dots on the report's map are among its ten nearest concepts.
-
-map.py [RELEASE]
-
-With the program of release 1, it measures that one's map too, on the two axes that it opens with.
-"""
+"""How many of a concept's ten nearest dots on the report's map are among its ten nearest concepts."""
 
 import json
 import re
@@ -19,7 +14,7 @@ sys.path.append(str(ROOT / "tests/e2e"))
 from harness import Stored
 
 # The proportions of the drawing.
-NOW, THEN = (1120, 740), (1058, 496)
+DRAWING = (1120, 740)
 
 
 def ten_nearest(distances, own):
@@ -27,15 +22,16 @@ def ten_nearest(distances, own):
     return np.argpartition(distances, 10)[:, :10]
 
 
-def measure(program):
+def main():
+    program = BUILD / "blendspace"
     subprocess.run([program, "build", DATA / "conceptnet4-en", "-o", "m.h5", "-q"], check=True)
     subprocess.run([program, "report", "m.h5", "-o", "page.html", "-q"], check=True)
     drawn = json.loads(
         re.search('application/json">(.*?)</script>', Path("page.html").read_text())[1]
     )["map"]
-    points = drawn["points"] if "points" in drawn else drawn
-    places = np.array([p["at"][1:3] if "at" in p else (p["x"], p["y"]) for p in points], float)
-    places *= (NOW if "points" in drawn else THEN) / np.ptp(places, axis=0)
+    points = drawn["points"]
+    places = np.array([(p["x"], p["y"]) for p in points], float)
+    places *= DRAWING / np.ptp(places, axis=0)
     model = Stored()
     row_of = {label: row for row, label in enumerate(model.rows)}
     rows = np.array([row_of[p["label"]] for p in points])
@@ -57,12 +53,6 @@ def measure(program):
     for name, lists in nearest.items():
         share = np.mean([np.isin(a, b).mean() for a, b in zip(dots, lists, strict=True)])
         print(f"  {name}: {share:.3f}; {np.isin(lists, rows).mean():.3f} of those are on the map")
-
-
-def main():
-    for program in [BUILD / "blendspace", *sys.argv[1:]]:
-        print(program, flush=True)
-        measure(program)
 
 
 if __name__ == "__main__":

@@ -19,8 +19,7 @@ class TableParser : public Parser {
     if (table.could_be_row(line)) sink.filtered(FilterReason::comment);
   }
   void parse_row(const Frame& frame, Index row, Sink& sink) final {
-    table.take(frame, row);
-    read_row(sink);
+    if (table.take(frame, row)) read_row(sink);
   }
 
  protected:

@@ -133,7 +133,7 @@ double FactorLoss::hold(std::span<const Contest> contests, std::span<const std::
 double FactorLoss::add(const Group& group, Candidates concepts, Candidates relations) {
   const std::size_t width = settings_.width;
   if (group.members.empty()) return 0;
-  // Calls `visit(position, start, operator, end, lanes)` for each member.
+  // Calls `visit(position, start, relation, end, lanes)` for each member.
   const auto for_each_member = [&](auto visit) {
     const auto row = [&](Trained all, std::uint32_t number) {
       return Trained{all.values + number * width, all.gradients + number * width};
@@ -166,7 +166,7 @@ double FactorLoss::add(const Group& group, Candidates concepts, Candidates relat
     add_product(end.values, to_start, true, width, relation.gradients);
   });
 
-  // The operator is sought with end ∘ conj(start).
+  // The relation is sought with end ∘ conj(start).
   contests.clear();
   for (const Group::Member& member : group.members)
     contests.push_back(
