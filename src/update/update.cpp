@@ -293,7 +293,7 @@ void update(parallel::Comm comm, const UpdateJob& job) {
   for (const recipe::Recipe* recipe : {&stored.recipe, &std::as_const(plan.recipe)})
     std::ranges::copy(recipe::input_paths(*recipe), std::back_inserter(inputs));
   pipeline::check_output(comm, plan.recipe.output, inputs);
-  if (!job.removed.empty() && stored.reader().has(ingest::frames_group))
+  if (!job.removed.empty() && stored.reader().has(std::string(ingest::frames_group)))
     log::warn(
         "the model keeps the tables that it was given from memory, such as a bridge, and they may "
         "name what is removed; build it again without those rows, or hand on a slim copy");

@@ -432,3 +432,12 @@ def test_parquet_files():
     ids = arrow.table({"start": [2**53 + 1, None], "relation": ["r", "r"], "end": [1, 2]})
     parquet.write_table(ids, "ids.parquet")
     assert list(assertions_of("ids.parquet", max_bad_lines=1)) == [("9007199254740993", "r", "1")]
+
+
+def test_a_removal_tells_of_the_frames_that_stay():
+    left = pd.DataFrame(random_triples(1, 200, 30))
+    pairs = pd.DataFrame([(f"c{i}", f"c{i}") for i in range(10)], columns=["left", "right"])
+    blendspace.build({"a": left, "b": left}, "m.h5", rank=4, bridge={"a:b": pairs})
+    gone = write("gone.tsv", [tuple(left.iloc[0, :3])])
+    assert "from memory" in run("update", "m.h5", "--remove", f"a={gone}", "-o", "n.h5").stderr
+    assert "from memory" not in run("update", "m.h5", f"a={gone}", "-o", "o.h5").stderr
