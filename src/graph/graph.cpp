@@ -19,7 +19,8 @@ Graph::Graph(const model::Datasets& stored, RelationCodes relation_codes)
       sources_(stored, paths::sources, later),
       degrees_(stored, paths::degrees, later),
       source_shares_(stored, paths::source_shares, later),
-      is_checked_(std::make_unique<std::atomic<bool>[]>(degrees_.size() / stretch + 1)) {
+      is_checked_(std::make_unique<std::atomic<bool>[]>(degrees_.size() / stretch + 1)),
+      has_degrees_(std::make_unique<std::atomic<bool>[]>(degrees_.size() / stretch + 1)) {
   if (first_runs_.size() != degrees_.size() + 1 || first_edges_.size() != slots_.size() + 1)
     stored.file().fail_damaged(paths::group);
 }
@@ -39,6 +40,12 @@ void Graph::check(Index stretch_number) const {
   sources_.check(first_edge, end_edge);
   // Two threads may check one stretch, which does no harm.
   is_checked_[stretch_number].store(true, std::memory_order_release);
+}
+
+void Graph::check_degrees(Index stretch_number) const {
+  const Index first = stretch_number * stretch;
+  degrees_.check(first, std::min<Index>(concepts(), first + stretch));
+  has_degrees_[stretch_number].store(true, std::memory_order_release);
 }
 
 Index Graph::stated_degree(Index concept_id) const {

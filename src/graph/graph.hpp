@@ -32,7 +32,8 @@ class Graph {
   Index edges() const { return std::ssize(ends_); }
   /// The number of a concept's edges, of any kind.
   std::uint32_t degree(Concept concept_id) const {
-    degrees_.check(concept_id, Index{concept_id} + 1);
+    if (!has_degrees_[concept_id / stretch].load(std::memory_order_acquire))
+      check_degrees(concept_id / stretch);
     return degrees_[concept_id];
   }
   /// The number of the sources' assertions that name it.
@@ -110,6 +111,8 @@ class Graph {
   /// So many concepts are checked together.
   static constexpr Index stretch = 256;
   void check(Index stretch_number) const;
+  /// Apart, since a walk asks for the degrees of many concepts that it does not visit.
+  void check_degrees(Index stretch_number) const;
 
   model::Mapped<std::uint64_t> first_runs_;
   model::Mapped<Slot> slots_;
@@ -121,6 +124,7 @@ class Graph {
   model::Mapped<std::uint32_t> degrees_;
   model::Mapped<SourceShares, std::uint8_t> source_shares_;
   std::unique_ptr<std::atomic<bool>[]> is_checked_;
+  std::unique_ptr<std::atomic<bool>[]> has_degrees_;
 };
 
 }  // namespace blendspace::graph
