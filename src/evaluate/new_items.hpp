@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "query/session.hpp"
 #include "query/text/fold_in.hpp"
 #include "recipe/reading.hpp"
 

@@ -1,5 +1,7 @@
 #include "learning/held_out.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 

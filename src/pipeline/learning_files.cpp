@@ -3,6 +3,8 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/log.hpp"
+#include "core/random.hpp"
+#include "parallel/partition.hpp"
 #include "pipeline/learn.hpp"
 #include "query/predict/predict.hpp"
 

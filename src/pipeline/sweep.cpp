@@ -5,6 +5,7 @@
 #include "input/pipes.hpp"
 #include "methods/svd/method.hpp"
 #include "pipeline/defaults.hpp"
+#include "pipeline/prepared.hpp"
 #include "pipeline/tune.hpp"
 
 namespace blendspace::pipeline {
