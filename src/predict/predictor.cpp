@@ -111,7 +111,8 @@ float Predictor::score(Triple triple, Basis basis, std::optional<model::Side> op
 }
 
 Verdict Predictor::verdict_on(Triple triple, float score, Basis basis) const {
-  if (basis == Basis::factors) return {score};
+  // The rest bears only on a confidence.
+  if (basis == Basis::factors || !known.is_learned()) return {score};
   const graph::Graph& graph = known.graph;
   return {.score = score,
           .log_degrees = static_cast<float>(std::log1p(graph.stated_degree(triple.start)) +
