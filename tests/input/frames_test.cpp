@@ -64,12 +64,14 @@ TEST(Frames, OneColumnThatIsLeftIsTheOneThatIsMissing) {
   EXPECT_EQ(read_frame(frame_of(columns, {"a", "b", "c"})), (Seen{{"pet", "IsA", "dog", 1}}));
 }
 
-TEST(Frames, NoRowIsTakenForAHeaderACommentOrAQuotation) {
+TEST(Frames, NoRowIsTakenForACommentOrAQuotationAndOnlyARepeatForTheHeader) {
   const std::vector<FrameColumn> columns{texts({"start", "# a"}), texts({"relation", "'=r"}),
                                          texts({"end", "\"b\tc\""})};
   const Seen expected{{"start", "relation", "end", 1}, {"# a", "'=r", "\"b\tc\"", 1}};
   EXPECT_EQ(read_frame(frame_of(columns)), expected);
-  EXPECT_EQ(read_frame(frame_of(columns, {"start", "relation", "end"})), expected);
+  EXPECT_EQ(read_frame(frame_of(columns, {"head", "relation", "tail"})), expected);
+  // Files that were joined without their headers being read leave those among the rows.
+  EXPECT_EQ(read_frame(frame_of(columns, {"start", "relation", "end"})), Seen{expected.back()});
 }
 
 TEST(Frames, ATablesNumbersAreExact) {
