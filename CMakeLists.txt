@@ -26,7 +26,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 blendspace_add_folders(src
-  NEED_MPI blend curation ingest learning linalg methods parallel pipeline plugin store svd update)
+  NEED_MPI blend curation indexing ingest learning linalg methods parallel pipeline plugin store svd update)
 include(cmake/Install.cmake)
 if(BLENDSPACE_TESTS)
   enable_testing()

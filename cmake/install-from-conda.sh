@@ -12,7 +12,7 @@ if [[ ${CONDA_PREFIX:-} != "$prefix" ]]; then
   [[ -d $prefix/conda-meta ]] ||
     micromamba create -y -q -p "$prefix" --override-channels -c conda-forge \
       c-compiler cxx-compiler cmake ninja make perl pkg-config "$mpi" 'slepc=*=real*' "hdf5=*=mpi_$mpi*" \
-      openblas libboost-devel 'eigen=3.4' fmt nlohmann_json icu simdjson tomlplusplus tsl_robin_map libhwy \
+      openblas libboost-devel 'eigen=3.4' fmt nlohmann_json icu simdjson tomlplusplus tsl_robin_map libhwy libfaiss \
       xxhash isa-l bzip2 liblzma-devel zstd zlib cpp-httplib \
       python pip scikit-build-core pybind11 numpy pandas scipy
   micromamba install -y -q -p "$prefix" --override-channels -c conda-forge raptor2 libxml2-devel ||

@@ -10,7 +10,7 @@ common="g++ cmake make ninja-build pkg-config libopenblas-dev liblapacke-dev
   libxxhash-dev nlohmann-json3-dev robin-map-dev libcpp-httplib-dev pybind11-dev python3-dev"
 declare -A groups=(
   [build]="$common openmpi-bin libopenmpi-dev libpetsc-real-dev libslepc-real-dev
-    libhdf5-openmpi-dev libeigen3-dev libhwy-dev wordnet-base"
+    libhdf5-openmpi-dev libeigen3-dev libhwy-dev libfaiss-dev wordnet-base"
   [asking]="$common libhdf5-dev"
   [python]="python3-numpy python3-scipy python3-pandas"
   [test]="python3-pytest python3-h5py python3-sklearn curl

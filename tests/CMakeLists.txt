@@ -51,4 +51,4 @@ function(blendspace_test name)
 endfunction()
 
 blendspace_add_folders(${CMAKE_CURRENT_SOURCE_DIR}
-                       NEED_MPI bench blend curation e2e ingest learning linalg methods parallel pipeline plugin svd update)
+                       NEED_MPI bench blend curation e2e indexing ingest learning linalg methods parallel pipeline plugin svd update)

@@ -9,6 +9,13 @@
 
 namespace blendspace {
 
+/// With a folder, a job saves its progress there `every` so many seconds, and on USR1 or TERM saves
+/// it and throws. The same job then resumes from there, on any number of ranks.
+struct Checkpointing {
+  std::string folder = {};
+  double every = 600;
+};
+
 /// The flags of `complete`. Without `top`, it lists 1,000 unless `per_concept` or `min_confidence`
 /// is given.
 struct CompleteJob {
@@ -17,6 +24,7 @@ struct CompleteJob {
   std::optional<std::int64_t> per_concept = {};
   bool unlinked = false;
   std::optional<double> min_confidence = {};
+  Checkpointing checkpoint = {};
 };
 
 struct MissingAssertion {
@@ -29,6 +37,7 @@ struct MissingAssertion {
 
 struct AuditJob {
   std::int64_t top = 100;
+  Checkpointing checkpoint = {};
 };
 
 struct DoubtfulAssertion {
@@ -50,6 +59,7 @@ struct AlignJob {
   bool spelling = false;
   std::optional<std::int64_t> top = {};
   std::optional<double> min_confidence = {};
+  Checkpointing checkpoint = {};
 };
 
 /// Its labels have no `SOURCE:`.

@@ -141,6 +141,8 @@ struct BuildEstimate {
   std::int64_t available_memory = 0;
   std::int64_t suggested_ranks_per_node = 1;
   std::int64_t suggested_nodes = 1;
+  /// On `ranks` ranks, within a factor of about two.
+  std::int64_t seconds = 0;
 };
 
 }  // namespace blendspace

@@ -21,6 +21,9 @@ class Best {
   explicit Best(Index top) : top_(top) {}
 
   bool admits(double score) const { return score >= floor_; }
+  double floor() const { return floor_; }
+  /// How many `take` would give.
+  Index size() const { return std::min(top_, std::ssize(kept_)); }
 
   void offer(Index item, double score) {
     if (!admits(score)) return;

@@ -15,6 +15,12 @@ constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
   return mix(mix(a + 0x9e3779b97f4a7c15ULL) + b);
 }
 
+/// The `i`th of the positions below `count`, in a scattered order. A prime stride meets each once.
+constexpr std::uint64_t scattered(std::uint64_t i, std::uint64_t count) {
+  constexpr std::uint64_t stride = 1'000'003;
+  return i * (count % stride == 0 ? 1 : stride) % count;
+}
+
 /// A seeded stream. Seed one per global row, `Random(mix(seed, row))`, and the numbers do not
 /// depend on the rank count.
 class Random {

@@ -32,6 +32,13 @@ auto with_key(const Range& sorted, const Value& value, Key key = {}) {
                    std::ranges::upper_bound(sorted, value, {}, key));
 }
 
+/// Calls `visit` with `most` evenly spaced elements, or with all if there are no more.
+template <class Range, class Visit>
+void for_each_spaced(const Range& all, std::size_t most, Visit visit) {
+  const std::size_t count = std::min(most, all.size());
+  for (std::size_t i = 0; i < count; ++i) visit(all[count == most ? i * all.size() / count : i]);
+}
+
 /// Keeps the first element of each key.
 template <class Container, class Key = std::identity>
 void erase_repeats(Container& sorted, Key key = {}) {

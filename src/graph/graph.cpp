@@ -1,5 +1,7 @@
 #include "graph/graph.hpp"
 
+#include "core/sorted.hpp"
+
 namespace blendspace::graph {
 namespace {
 
@@ -46,6 +48,11 @@ void Graph::check_degrees(Index stretch_number) const {
   const Index first = stretch_number * stretch;
   degrees_.check(first, std::min<Index>(concepts(), first + stretch));
   has_degrees_[stretch_number].store(true, std::memory_order_release);
+}
+
+Concept Graph::concept_from_edge(Index edge) const {
+  return static_cast<Concept>(
+      bisect(0, concepts(), [&](Index concept_id) { return edges_before(concept_id) < edge; }));
 }
 
 Index Graph::stated_degree(Index concept_id) const {

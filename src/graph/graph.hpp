@@ -10,6 +10,9 @@
 
 namespace blendspace::graph {
 
+/// A concept with more edges is a *hub*. No question goes through all of a hub's edges.
+inline constexpr std::uint32_t most_followed_edges = 20'000;
+
 /// The edges that leave one concept by one slot.
 struct Run {
   Slot slot = no_slot;
@@ -19,7 +22,14 @@ struct Run {
   /// Ascending.
   std::span<const Concept> ends;
 
-  bool has(Index end) const { return std::ranges::binary_search(ends, end); }
+  /// Without branches, which could not be foreseen.
+  bool has(Index end) const {
+    if (ends.empty()) return false;
+    const Concept* low = ends.data();
+    for (std::size_t size = ends.size(); size > 1; size -= size / 2)
+      low = low[size / 2] <= end ? low + size / 2 : low;
+    return *low == end;
+  }
 };
 
 /// Every assertion, as an edge from each of its two concepts. It is immutable, so any thread may
@@ -36,6 +46,14 @@ class Graph {
       check_degrees(concept_id / stretch);
     return degrees_[concept_id];
   }
+  bool is_hub(Concept concept_id) const { return degree(concept_id) > most_followed_edges; }
+  /// The edges of all concepts before this one, which may be the count of them.
+  Index edges_before(Index concept_id) const {
+    return concept_id < concepts() ? static_cast<Index>(first_edges_[runs_of(concept_id).first])
+                                   : edges();
+  }
+  /// The first concept with at least so many edges before it, or the count of them.
+  Concept concept_from_edge(Index edge) const;
   /// The number of the sources' assertions that name it.
   Index stated_degree(Index concept_id) const;
   bool is_stated(Index concept_id) const {
@@ -52,6 +70,13 @@ class Graph {
     if (from < 0 || from >= concepts()) return {};
     if (!is_checked_[from / stretch].load(std::memory_order_acquire)) check(from / stretch);
     return {static_cast<Index>(first_runs_[from]), static_cast<Index>(first_runs_[from + 1])};
+  }
+  /// These two have the processor fetch what `runs_of` reads, and then the runs themselves.
+  void prefetch(Concept from) const { __builtin_prefetch(&first_runs_[from]); }
+  void prefetch_runs(Concept from) const {
+    const Index first = runs_of(from).first;
+    __builtin_prefetch(slots_.data() + first);
+    __builtin_prefetch(first_edges_.data() + first);
   }
   Slot slot_at(Index run) const { return slots_[run]; }
   Run run_at(Index number) const {

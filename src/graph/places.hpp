@@ -10,18 +10,23 @@
 
 namespace blendspace::graph {
 
+/// One for each concept. Only the pages that are touched take memory.
+using ZeroedNumbers = std::unique_ptr<std::uint32_t[], void (*)(void*)>;
+inline ZeroedNumbers zeroed_numbers(Concept concepts) {
+  ZeroedNumbers numbers(
+      static_cast<std::uint32_t*>(std::calloc(concepts + std::size_t{1}, sizeof(std::uint32_t))),
+      std::free);
+  if (!numbers) throw std::bad_alloc();
+  return numbers;
+}
+
 /// Numbers the concepts that one question meets, from 0 in the order met. It is a plain array for
-/// speed, of which only the pages that are touched take memory.
+/// speed.
 class Places {
  public:
   static constexpr std::uint32_t none = ~std::uint32_t{0};
 
-  explicit Places(Concept concepts)
-      : numbers_(static_cast<std::uint32_t*>(
-                     std::calloc(concepts + std::size_t{1}, sizeof(std::uint32_t))),
-                 std::free) {
-    if (!numbers_) throw std::bad_alloc();
-  }
+  explicit Places(Concept concepts) : numbers_(zeroed_numbers(concepts)) {}
 
   /// `none` for a concept that has not been added.
   std::uint32_t find(Concept concept_id) const { return numbers_[concept_id] - 1; }
@@ -40,7 +45,7 @@ class Places {
 
  private:
   /// 1 more than the place, so that fresh memory means `none`.
-  std::unique_ptr<std::uint32_t[], void (*)(void*)> numbers_;
+  ZeroedNumbers numbers_;
   std::vector<Concept> met_;
 };
 
@@ -68,7 +73,7 @@ class Sums {
   std::vector<float> sums_;
 };
 
-/// A concept's edges, found by where they lead.
+/// A concept's edges, found by where they lead. Those of a hub are looked up from their other ends.
 class Neighbours {
  public:
   explicit Neighbours(const Graph& graph) : graph_(graph), places_(graph.concepts()) {}
@@ -77,6 +82,8 @@ class Neighbours {
     places_.clear();
     latest_.clear();
     edges_.clear();
+    hub_ = graph_.is_hub(centre) ? centre : no_concept;
+    if (hub_ != no_concept) return;
     graph_.for_each_run(centre, [&](const Run& run) {
       for (const Concept end : run.ends) {
         const std::uint32_t place = places_.add(end);
@@ -86,13 +93,18 @@ class Neighbours {
       }
     });
   }
-  bool has(Concept other) const { return places_.find(other) != Places::none; }
+
   /// Calls `visit` with each slot that leads from the centre to `other`.
   template <class Visit>
   void for_each_slot(Concept other, Visit visit) const {
-    if (!has(other)) return;
-    for (std::uint32_t at = latest_[places_.find(other)]; at != Places::none;
-         at = edges_[at].earlier)
+    if (hub_ != no_concept) {
+      return graph_.for_each_run(other, [&](const Run& run) {
+        if (run.has(hub_)) visit(mirror(run.slot));
+      });
+    }
+    const std::uint32_t place = places_.find(other);
+    if (place == Places::none) return;
+    for (std::uint32_t at = latest_[place]; at != Places::none; at = edges_[at].earlier)
       visit(edges_[at].slot);
   }
 
@@ -103,6 +115,7 @@ class Neighbours {
     std::uint32_t earlier;
   };
   const Graph& graph_;
+  Concept hub_ = no_concept;
   Places places_;
   std::vector<std::uint32_t> latest_;
   std::vector<Link> edges_;

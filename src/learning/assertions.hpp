@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,7 +14,13 @@
 
 namespace blendspace::learning {
 
-/// The model that is learned from.
+/// Collective, and called often during long work: the moment at which a checkpoint may be saved.
+using Pause = std::function<void()>;
+
+/// Collective. Ranges of a model's concepts with about as many edges and vectors to hold.
+parallel::Partition partition_by_load(parallel::Comm comm, const query::Session& session);
+
+/// The model that is learned from. Making one is collective.
 struct Base {
   parallel::Comm comm;
   const query::Session& session;
@@ -21,14 +28,16 @@ struct Base {
   const recipe::Recipe& recipe;
   const std::vector<std::string>& relations = session.model.relations;
   /// Which rank holds each concept's assertions and vector.
-  parallel::Partition owners = parallel::Partition::even(comm, session.model.description.rows);
+  parallel::Partition owners = partition_by_load(comm, session);
 
   RelationCodes codes() const { return graph::codes_of(session.model); }
   std::uint64_t seed() const { return static_cast<std::uint64_t>(recipe.seed); }
-  /// With another graph, other rules and other embeddings than the model's own.
+  /// With another graph, other rules and other vectors than the model's own.
   predict::Knowledge knowledge(const graph::Graph& graph, const predict::Rules& rules,
-                               const predict::Embeddings& embeddings) const {
-    return {session.model, session.features, session.links, graph, rules, embeddings, &embeddings};
+                               const predict::Embeddings& embeddings,
+                               const predict::BlendAxes* axes = nullptr) const {
+    return {session.model, session.features, session.links, graph,
+            rules,         embeddings,       &embeddings,   axes};
   }
 };
 
@@ -47,9 +56,12 @@ inline std::uint64_t hash_of(std::uint64_t seed, Triple triple) {
 }
 
 /// Collective. Those of a graph's concepts from `first` to `end`, which the model numbers from
-/// `first + offset`.
+/// `first + offset`, without derived links.
 WeightedTriples assertions_in(const Base& base, const graph::Graph& graph, Index first, Index end,
-                              Index offset, bool wants_derived);
+                              Index offset);
+
+/// Local. This rank's, from a graph that `save_graph` wrote, with the derived links.
+WeightedTriples own_assertions(const Base& base, const graph::Graph& graph);
 
 /// Collective. Sends each to the owner of its start, and sorts them.
 WeightedTriples send_to_starts(const Base& base, std::span<const WeightedTriple> assertions);

@@ -1,6 +1,9 @@
 #include "learning/held_out.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -11,14 +14,21 @@ namespace blendspace::learning {
 namespace {
 
 constexpr double held_out_share = 0.1;
-constexpr double most_held_assertions = 12'000;
+/// Of a larger base, this many are held out. Past the second size, they grow with its root.
+constexpr double usual_held_assertions = 12'000;
+constexpr double growing_from = 2'000'000;
+/// Of each relation, as far as `held_out_share` allows.
+constexpr double fewest_held_of_relation = 20;
 constexpr double most_held_denials = 2'000;
 /// Fewer held-out triples than this cannot even set a ranker's offset.
 constexpr Index fewest_held_out = 15;
 constexpr Index fewest_assertions = 200;
-/// With fewer, one fold in eight is too little to tell an MRR or a completeness by.
-constexpr std::size_t fewest_checked_once = 4000;
-constexpr int folds_checked_once = 8;
+/// A fold must have so many to tell an MRR or a completeness by. If that is more than a fifth, the
+/// rest would be too few to fit on, and all are cross-validated.
+constexpr Index fewest_checked = 500;
+constexpr Index fewest_folds_checked_once = 5;
+constexpr Index most_folds_checked_once = 8;
+
 constexpr int folds_cross_validated = 3;
 
 void sort_distinct(std::vector<Triple>& triples) {
@@ -28,6 +38,11 @@ void sort_distinct(std::vector<Triple>& triples) {
 
 }  // namespace
 
+double usually_held_out(double assertions) {
+  return std::min(held_out_share * assertions,
+                  usual_held_assertions * std::sqrt(std::max(1.0, assertions / growing_from)));
+}
+
 Triple HeldOut::canonical(Triple triple) const {
   const auto [start, relation, end] = triple;
   const bool is_mirrored =
@@ -35,15 +50,14 @@ Triple HeldOut::canonical(Triple triple) const {
   return is_mirrored && end < start ? Triple{end, relation, start} : triple;
 }
 
-template <class Fits>
+template <class ShareOf>
 std::vector<Triple> HeldOut::slice_of(const Base& base, const WeightedTriples& assertions,
-                                      double most, Fits fits) const {
-  const auto count = base.comm.sum<double>(std::ranges::count_if(assertions, fits));
-  const double share = std::min(held_out_share, most / std::max(count, 1.0));
+                                      ShareOf share_of) const {
   std::vector<Triple> slice;
   for (const WeightedTriple& assertion : assertions) {
-    if (fits(assertion) && canonical(assertion.triple) == assertion.triple &&
-        Random(hash_of(~seed_, assertion.triple)).uniform() < share)
+    if (Random(hash_of(~seed_, assertion.triple)).uniform() < share_of(assertion.triple.relation) &&
+        canonical(assertion.triple) == assertion.triple)
+
       slice.push_back(assertion.triple);
   }
   return base.comm.all_gather(slice);
@@ -65,18 +79,27 @@ HeldOut::HeldOut(const Base& base, const WeightedTriples& assertions,
     : codes_(base.codes()), seed_(base.seed()), covered_(codes_.stated, validation.empty()) {
   for (const std::string& relation : base.relations)
     is_symmetric_.push_back(base.recipe.is_symmetric(relation));
-  const auto is_stated = [&](const WeightedTriple& each) {
-    return each.triple.relation < codes_.stated;
-  };
-  if (const Index stated = base.comm.sum(std::ranges::count_if(assertions, is_stated));
-      stated < fewest_assertions)
+  std::vector<double> counts(codes_.all(), 0);
+  for (const WeightedTriple& each : assertions) ++counts[each.triple.relation];
+  base.comm.reduce_in_place(counts);
+  const double stated = std::accumulate(counts.begin(), counts.begin() + codes_.stated, 0.0);
+  const double denials = std::accumulate(counts.begin() + codes_.asserted(), counts.end(), 0.0);
+  if (stated < fewest_assertions)
+
     fail(
         "the sources have {}, which is too few to learn from; give at least {}, or use `predict` "
         "on a model without learning",
-        counted(stated, "assertion"), fewest_assertions);
-  const std::vector<Triple> slice = slice_of(base, assertions, most_held_assertions, is_stated);
-  add(slice_of(base, assertions, most_held_denials,
-               [&](const WeightedTriple& each) { return codes_.is_denial(each.triple.relation); }));
+        counted(std::llround(stated), "assertion"), fewest_assertions);
+  const auto share_for = [](double wanted, double all) {
+    return std::min(held_out_share, wanted / std::max(all, 1.0));
+  };
+  const double share = share_for(usually_held_out(stated), stated);
+  const std::vector<Triple> slice = slice_of(
+      base, assertions, [&](Relation relation) { return relation < codes_.stated ? share : 0; });
+  add(slice_of(base, assertions, [&](Relation relation) {
+    return codes_.is_denial(relation) ? share_for(most_held_denials, denials) : 0;
+  }));
+
   add(validation.empty() ? slice : validation);
   if (!validation.empty()) {
     for (const Triple triple : asserted_) covered_[triple.relation] = true;
@@ -89,20 +112,26 @@ HeldOut::HeldOut(const Base& base, const WeightedTriples& assertions,
     add(joined_);
   }
   drawn_ = std::ssize(asserted_);
+  if (!validation.empty()) return;
+  const auto share_if_rare = [&](Relation relation) {
+    return relation < codes_.stated ? share_for(fewest_held_of_relation, counts[relation]) : 0;
+  };
+  std::ranges::set_difference(slice_of(base, assertions, share_if_rare), slice,
+                              std::back_inserter(extra_));
+  add(extra_);
+}
+
+bool HeldOut::is_extra(Triple triple) const {
+  return std::ranges::binary_search(extra_, canonical(triple));
 }
 
 bool HeldOut::is_measured(Triple triple) const {
   return canonical(triple) == triple && !std::ranges::binary_search(joined_, triple);
 }
 
-bool HeldOut::is_cross_validated() const { return asserted_.size() < fewest_checked_once; }
-
-int HeldOut::folds() const {
-  return is_cross_validated() ? folds_cross_validated : folds_checked_once;
-}
-
-int HeldOut::fold_of(Triple triple) const {
-  return static_cast<int>(hash_of(seed_, canonical(triple)) % folds());
+std::optional<int> HeldOut::fold_of(Triple triple) const {
+  if (is_extra(triple)) return {};
+  return static_cast<int>(hash_of(seed_, canonical(triple)) % folds_);
 }
 
 WeightedTriples HeldOut::withhold(WeightedTriples& assertions) const {
@@ -144,6 +173,12 @@ void HeldOut::keep_answerable(const graph::Graph& graph) {
     answers_.push_back({end, backwards(relation), start});
   }
   std::ranges::sort(answers_);
+  const Index filled =
+      std::ranges::count_if(asserted_, [&](Triple each) { return !is_extra(each); }) /
+      fewest_checked;
+  is_cross_validated_ = filled < fewest_folds_checked_once;
+  folds_ = is_cross_validated_ ? folds_cross_validated
+                               : static_cast<int>(std::min(filled, most_folds_checked_once));
 }
 
 std::vector<Concept> HeldOut::answers(Concept named, Slot slot) const {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,8 +10,12 @@
 
 namespace blendspace::learning {
 
-/// The triples that learning is judged on, which must be missing from its evidence. There are few
-/// by construction, and every rank has all. One of a symmetric relation comes with its mirror.
+/// How many of so many assertions are held out, without a validation file.
+double usually_held_out(double assertions);
+
+/// The triples that learning is judged on, which must be missing from its evidence. Their number
+/// grows only with the root of the assertions', and every rank has all. One of a symmetric relation
+/// comes with its mirror.
 class HeldOut {
  public:
   /// Collective. Takes the validation triples, or without any a seeded slice of the assertions, and
@@ -35,23 +40,27 @@ class HeldOut {
   Index drawn() const { return drawn_; }
   /// Whether the relation's assertions had a chance to be drawn. A validation file may lack some.
   bool covers(Relation relation) const { return covered_[relation]; }
+  /// Whether it was drawn only so that the ranker meets its rare relation. Such triples are no fair
+  /// sample, so they are in no fold and no count.
+  bool is_extra(Triple triple) const;
   /// Whether it counts in the figures: a mirror does not, nor what joined a validation file.
   bool is_measured(Triple triple) const;
 
   /// A ranker is checked on a *fold* of the triples that it was not fitted to. Where there are
   /// many, one fold is enough and the rest fit the ranker. Where there are few, each fold is
   /// checked on a ranker of its own, and the model's ranker is fitted to all.
-  int fold_of(Triple triple) const;
-  int checked_folds() const { return is_cross_validated() ? folds() : 1; }
-  bool is_cross_validated() const;
+  std::optional<int> fold_of(Triple triple) const;
+  int checked_folds() const { return is_cross_validated() ? folds_ : 1; }
+  bool is_cross_validated() const { return is_cross_validated_; }
 
  private:
-  int folds() const;
   /// The triple, or its mirror if that is the same fact and comes first.
   Triple canonical(Triple triple) const;
-  template <class Fits>
-  std::vector<Triple> slice_of(const Base& base, const WeightedTriples& assertions, double most,
-                               Fits fits) const;
+  /// `share_of` gives the chance that an assertion is drawn. One that is drawn at some chance is
+  /// drawn at any higher one.
+  template <class ShareOf>
+  std::vector<Triple> slice_of(const Base& base, const WeightedTriples& assertions,
+                               ShareOf share_of) const;
   void add(std::span<const Triple> triples);
 
   RelationCodes codes_;
@@ -60,9 +69,12 @@ class HeldOut {
   std::vector<bool> covered_;
   std::vector<Triple> asserted_;
   std::vector<Triple> denied_;
-  /// Ascending.
+  /// Both ascend.
   std::vector<Triple> joined_;
+  std::vector<Triple> extra_;
   Index drawn_ = 0;
+  bool is_cross_validated_ = false;
+  int folds_ = 1;
   /// Each asserted triple from both ends, as concept, step and answer, ascending.
   std::vector<std::array<std::uint32_t, 3>> answers_;
 };

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <iterator>
 
+#include "ann/inverted_file.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "core/simd.hpp"
+#include "indexing/indexing.hpp"
 #include "learning/assertions.hpp"
+#include "learning/factors/around.hpp"
 #include "learning/mining/mining.hpp"
 #include "learning/ranking/loss.hpp"
 #include "model/array.hpp"
@@ -21,15 +24,10 @@ namespace schema = model::schema::learned;
 constexpr const char* mrrs_path = "/held_out_mrrs";
 constexpr const char* scores_path = "/held_out_scores";
 
-/// In floats. By default a vector has 128 complex numbers, and fewer where so many would make the
-/// file huge: in such graphs most concepts have too few assertions to fill them anyway.
-std::size_t vector_width(const Base& base) {
-  constexpr Index usual_dimensions = 128;
-  constexpr Index fewest_dimensions = 32;
-  constexpr Index usual_numbers = 32'000'000;
-  const Index fitting =
-      std::clamp(usual_numbers / base.owners.total(), fewest_dimensions, usual_dimensions);
-  return simd::padded(2 * base.recipe.learning.dimensions.value_or(fitting));
+bool is_of_rules(const std::string& path) {
+  return std::ranges::any_of(
+      std::array{"/learned/paths/", "/learned/constants/", "/learned/analogues/", schema::profiles},
+      [&](const char* part) { return path.starts_with(part); });
 }
 
 /// Renumbers a ranker's biases for relations. A new relation has none.
@@ -97,11 +95,10 @@ void Learner::take_assertions() {
     const Index offset = built_->first_concept;
     const graph::Graph stretch(std::exchange(built_, std::nullopt).value().into_datasets(),
                                base_.codes());
-    assertions_ = assertions_in(base_, stretch, 0, stretch.concepts(), offset, false);
+    assertions_ = assertions_in(base_, stretch, 0, stretch.concepts(), offset);
   } else {
-    base_.comm.agree([&] { *base_.session.graph; });
-    assertions_ = assertions_in(base_, *base_.session.graph, base_.owners.begin(),
-                                base_.owners.end(), 0, false);
+    assertions_ =
+        assertions_in(base_, *base_.session.graph, base_.owners.begin(), base_.owners.end(), 0);
   }
   std::vector<std::string> in_graph;
   base_.comm.agree([&] { in_graph = stored_channels(base_.file.file()); });
@@ -115,37 +112,108 @@ void Learner::take_assertions() {
 }
 
 void Learner::lay_out_graph() {
-  graph_.reset();
-  graph_file_.emplace(base_.comm, base_.recipe.output,
-                      [&](parallel::ArraySink& sink) { save_graph(sink, base_, assertions_); });
-  base_.comm.agree([&] { graph_.emplace(graph_file_->reader().file(), base_.codes()); });
+  graph_file_ = std::make_unique<store::Scratch>(
+      base_.comm, base_.recipe.output,
+      [&](parallel::ArraySink& sink) { save_graph(sink, base_, assertions_); });
+  base_.comm.agree([&] {
+    graph_ = std::make_unique<graph::Graph>(graph_file_->reader().file(), base_.codes());
+  });
   end_phase_("graph");
 }
 
-void Learner::mine_rules() {
-  rule_file_.emplace(base_.comm, base_.recipe.output, [&](parallel::ArraySink& sink) {
-    mine_paths(sink, base_, graph_.value(), pause_);
-    mine_constants(sink, base_, graph_.value());
+void Learner::use_own_axes() {
+  if (base_.recipe.method == recipe::Method::svd)
+    base_.comm.agree([&] { axes_.emplace(base_.file.file()); });
+  axes_file_.reset();
+}
+
+/// The model's own axes were found with the held-out assertions, and even in noise they would point
+/// those out. So the blend is factored again without them.
+void Learner::use_axes_without(const HeldOut& held_out, const BlendWithout& blend_without) {
+  if (base_.recipe.method != recipe::Method::svd) return;
+  std::vector<Triple> triples;
+  std::ranges::merge(held_out.asserted(), held_out.denied(), std::back_inserter(triples));
+  blend_without(triples, axes_file_.emplace(base_.comm, base_.recipe.output).path());
+  base_.comm.agree([&] { axes_.emplace(model::File(axes_file_.value().path())); });
+  if (axes_.value().rows() != base_.owners.total()) {
+    log::note(
+        "pruning left some concept only held-out assertions, so the blend is not used as evidence");
+    axes_.reset();
+  }
+  end_phase_("blend");
+}
+
+void Learner::train_factors(Index passes) {
+  factors_.value().fit_to(base_, *graph_);
+  FactorTrainer& trainer =
+      trainer_.emplace(Training::of(base_, *graph_, assertions_), factors_.value());
+  const Stopwatch watch;
+  const Index first_pass = schedule_.pass;
+  while (schedule_.pass < passes) {
+    make_pass(trainer, schedule_, schedule_.pass, passes, pause_);
+    log::note(fmt::format("factors, pass {}: {} to go", schedule_.pass, passes - schedule_.pass));
     pause_();
-    mine_analogues(sink, base_, graph_.value());
-    pause_();
-    mine_profiles(sink, base_, graph_.value());
-  });
+  }
+  if (schedule_.pass > first_pass) {
+    speed_ = {base_.comm.sum<double>(assertions_.size()) *
+                  static_cast<double>(schedule_.pass - first_pass) / watch.seconds(),
+              trainer.operations() / watch.seconds()};
+    log::note(fmt::format("factors: {} assertions a second, at {:.0f} GFLOP/s a rank",
+                          with_commas(std::llround(speed_.assertions)),
+                          speed_.operations / base_.comm.size() / 1e9));
+  }
+  trainer_.reset();
+  end_phase_("factors");
+}
+
+void Learner::close_training() {
+  factors_.value().fit_to(base_, *graph_);
+  trainer_.emplace(Training::of(base_, *graph_, assertions_), factors_.value());
+  const Index all = std::max(schedule_.closing_passes,
+                             closing_passes_for(base_.comm.sum<double>(assertions_.size())));
+  for (; schedule_.closing_passes > 0; --schedule_.closing_passes)
+    make_pass(trainer_.value(), schedule_, all - schedule_.closing_passes, all, pause_);
+  trainer_.reset();
+  end_phase_("factors");
+}
+
+void Learner::lay_out_factors() {
+  const FactorState& state = factors_.value();
+  factor_file_.reset();
+  factor_file_ = std::make_unique<store::Scratch>(
+      base_.comm, base_.recipe.output, [&](parallel::ArraySink& sink) {
+        state.save(sink);
+        save_exceptions(sink, base_, assertions_);
+        if (!ann::is_worth_indexing(base_.owners.total(), static_cast<Index>(state.width))) return;
+        indexing::write_inverted_file(
+            sink, schema::nearest, base_.owners, state.width, base_.seed(),
+            [&](Index owned, std::span<float> vector) {
+              std::copy_n(&state.concepts[(owned - base_.owners.begin()) * state.width],
+                          state.width, vector.begin());
+            });
+      });
+  end_phase_("index");
+}
+
+std::unique_ptr<store::Scratch> Learner::mine_rules(const GraphChange* change) {
+  const Mining mining{base_, *graph_, change, pause_};
+  auto file = std::make_unique<store::Scratch>(
+      base_.comm, base_.recipe.output, [&](parallel::ArraySink& sink) {
+        for (const auto mine : {mine_paths, mine_constants, mine_analogues, mine_profiles})
+          mine(sink, mining);
+      });
   end_phase_("rules");
+  return file;
 }
 
 void Learner::with_knowledge(const std::function<void(const predict::Knowledge&)>& work) {
-  const store::Scratch factor_file(base_.comm, base_.recipe.output, [&](parallel::ArraySink& sink) {
-    factors_.value().save(sink);
-    save_exceptions(sink, base_, assertions_);
-  });
   std::optional<predict::Embeddings> factors;
-  std::optional<predict::Rules> rules;
+  std::optional<predict::Rules> mined;
   base_.comm.agree([&] {
-    factors.emplace(factor_file.reader().file());
-    rules.emplace(rule_file_.value().reader().file());
+    factors.emplace(factor_file_->reader().file());
+    mined.emplace(rules().file());
   });
-  work(base_.knowledge(graph_.value(), rules.value(), factors.value()));
+  work(base_.knowledge(*graph_, mined.value(), factors.value(), axes_ ? &*axes_ : nullptr));
 }
 
 void Learner::fit_rankers(const HeldOut& held_out) {
@@ -153,8 +221,10 @@ void Learner::fit_rankers(const HeldOut& held_out) {
     std::vector<Example> examples = make_examples(base_, known, held_out, pause_);
     end_phase_("evidence");
     const auto fit_without = [&](std::optional<int> fold) {
-      return predict::Rankers{fit_ranker(base_, examples, predict::Basis::all, fold, pause_),
-                              fit_ranker(base_, examples, predict::Basis::graph, fold, pause_)};
+      predict::Rankers rankers{fit_ranker(base_, examples, predict::Basis::all, fold, pause_)};
+      rankers.graph_ranker =
+          fit_ranker(base_, examples, predict::Basis::graph, fold, pause_, &rankers.full_ranker);
+      return rankers;
     };
     std::vector<predict::Rankers> of_folds(held_out.checked_folds());
     for (int fold = 0; fold < held_out.checked_folds(); ++fold) of_folds[fold] = fit_without(fold);
@@ -203,75 +273,98 @@ void Learner::estimate_confidence(const HeldOut& held_out, Index withheld) {
   end_phase_("checks");
 }
 
-void Learner::take_in_all() {
+void Learner::take_in(const WeightedTriples& withheld) {
+  const auto middle = assertions_.insert(assertions_.end(), withheld.begin(), withheld.end());
+  std::ranges::inplace_merge(assertions_, middle, {}, &WeightedTriple::triple);
+  const std::unique_ptr<graph::Graph> earlier_graph = std::move(graph_);
+  const std::unique_ptr<store::Scratch> earlier_file = std::move(graph_file_);
   lay_out_graph();
-  FactorTrainer trainer(base_, graph_.value(), assertions_, factors_.value());
-  close_training(trainer, schedule_, pause_);
-  end_phase_("factors");
-  mine_rules();
+  close_training();
+  lay_out_factors();
+  std::optional<predict::Rules> earlier_rules;
+  std::optional<GraphChange> change;
+  if (held_out_rule_file_) {
+    base_.comm.agree([&] { earlier_rules.emplace(held_out_rule_file_->reader().file()); });
+    change = GraphChange::between(base_, *earlier_graph, earlier_rules.value(), *graph_);
+  }
+  rule_file_ = mine_rules(change ? &*change : nullptr);
 }
 
-void Learner::learn(std::vector<Triple> validation) {
+void Learner::learn(std::vector<Triple> validation, const BlendWithout& blend_without) {
   take_assertions();
   HeldOut held_out(base_, assertions_, std::move(validation));
   const WeightedTriples withheld = held_out.withhold(assertions_);
   const bool has_withheld = base_.comm.any(!withheld.empty());
   lay_out_graph();
-  base_.comm.agree([&] { held_out.keep_answerable(graph_.value()); });
+  base_.comm.agree([&] { held_out.keep_answerable(*graph_); });
   held_out_count_ = std::ssize(held_out.asserted());
+  const auto count = base_.comm.sum<double>(assertions_.size());
 
   const parallel::ArraySource* saved = checkpoints_.saved();
-  if (saved != nullptr && base_.comm.any(is_state(*saved))) {
-    resume(*saved);
+  if (saved != nullptr && base_.comm.any(is_state(*saved)))
+    resume(dynamic_cast<const store::Reader&>(*saved));
+  const bool is_fitted = !held_out_mrrs_.empty();
+  if (has_withheld && !is_fitted) {
+    use_axes_without(held_out, blend_without);
   } else {
-    factors_.emplace(base_, vector_width(base_));
-    schedule_.closing_passes = has_withheld ? passes_for_more : 0;
+    use_own_axes();
   }
-  if (held_out_mrrs_.empty()) {
-    const Stopwatch watch;
-    const Index first_pass = schedule_.pass;
-    FactorTrainer trainer(base_, graph_.value(), assertions_, factors_.value());
-    train_until_flat(base_, graph_.value(), held_out, trainer, factors_.value(), schedule_, pause_);
-    if (schedule_.pass > first_pass) {
-      speed_ = {static_cast<double>(base_.comm.sum(std::ssize(assertions_)) *
-                                    (schedule_.pass - first_pass)) /
-                    watch.seconds(),
-                trainer.operations() / watch.seconds()};
-      log::note(fmt::format("factors: {} assertions a second, at {:.0f} GFLOP/s a rank",
-                            with_commas(std::llround(speed_.assertions)),
-                            speed_.operations / base_.comm.size() / 1e9));
-    }
-    end_phase_("factors");
-    mine_rules();
-    fit_rankers(held_out);
+  if (!factors_) {
+    factors_.emplace(base_.owners.size(), base_.codes(),
+                     vector_width(base_.recipe.learning, base_.owners.total()));
+    if (axes_) base_.comm.agree([&] { factors_.value().start_from(base_, *axes_); });
+    schedule_.closing_passes = has_withheld ? closing_passes_for(count) : 0;
   }
+  if (!is_fitted) train_factors(base_.recipe.learning.passes.value_or(passes_for(count)));
+  if (!is_fitted || !has_withheld) {
+    lay_out_factors();
+
+    if (!held_out_rule_file_) held_out_rule_file_ = mine_rules(nullptr);
+  }
+  if (!is_fitted) fit_rankers(held_out);
   if (has_withheld) {
-    const auto middle = assertions_.insert(assertions_.end(), withheld.begin(), withheld.end());
-    std::ranges::inplace_merge(assertions_, middle, {}, &WeightedTriple::triple);
-    take_in_all();
+    use_own_axes();
+    take_in(withheld);
   }
   // Rankers that were resumed without their scores keep the calibration that was saved with them.
   if (held_out_scores_.empty()) return;
   estimate_confidence(
       held_out, base_.comm.sum(std::ranges::count_if(withheld, [&](const WeightedTriple& each) {
-        return each.triple.relation < base_.codes().stated;
+        return each.triple.relation < base_.codes().stated && !held_out.is_extra(each.triple);
       })));
 }
 
-void Learner::carry_over(const store::Reader& earlier) {
+void Learner::carry_over(const query::Session& earlier) {
+  std::optional<store::Reader> arrays;
   base_.comm.agree([&] {
-    channels_ = stored_channels(earlier.file());
-    std::vector<Index> numbers = earlier_relations(base_, earlier);
+    const model::File& file = arrays.emplace(earlier.model.file.path()).file();
+    channels_ = stored_channels(file);
+    std::vector<Index> numbers = earlier_relations(base_, *arrays);
     numbers.resize(base_.relations.size());
-    rankers_ = predict::Rankers::load(earlier.file());
-    quality_ = for_relations(predict::Quality::load(earlier.file()), numbers);
+    rankers_ = earlier.predictor.learned().rankers;
+    quality_ = for_relations(predict::Quality::load(file), numbers);
     rankers_.full_ranker = for_relations(rankers_.full_ranker, numbers);
     rankers_.graph_ranker = for_relations(rankers_.graph_ranker, numbers);
   });
   take_assertions();
-  factors_ = FactorState::carry_over(base_, earlier);
-  schedule_.closing_passes = passes_for_more;
-  take_in_all();
+  lay_out_graph();
+  const Buffer<Index> rows = rows_in(base_, arrays.value());
+  factors_ = FactorState::carry_over(base_, arrays.value(), rows);
+  std::optional<GraphChange> change;
+  if (const predict::Knowledge& known = earlier.predictor.learned().known;
+      earlier.model.relations == base_.relations)
+    change = GraphChange::between(base_, known.graph, known.rules, *graph_, rows);
+  if (change) {
+    log::note("little has changed, so it trains and mines only around that");
+    factors_.value().fit_to(base_, *graph_);
+    train_around(base_, *change, assertions_, factors_.value());
+    end_phase_("factors");
+  } else {
+    schedule_.closing_passes = closing_passes_for(base_.comm.sum<double>(assertions_.size()));
+    close_training();
+  }
+  lay_out_factors();
+  rule_file_ = mine_rules(change ? &*change : nullptr);
 }
 
 void Learner::calibrate(std::span<const JudgedWording> judged) {
@@ -300,8 +393,10 @@ void Learner::save_rankers(parallel::ArraySink& sink) const {
 }
 
 void Learner::save_state(parallel::ArraySink& sink) const {
-  factors_.value().save_whole(sink);
+  if (trainer_) trainer_->put_back();
+  factors_.value().save(sink);
   schedule_.save(sink);
+  if (held_out_rule_file_) copy_datasets(held_out_rule_file_->reader(), sink, is_of_rules);
   if (held_out_mrrs_.empty()) return;
   save_rankers(sink);
   parallel::write_structs<double>(sink, mrrs_path, held_out_mrrs_, true);
@@ -311,12 +406,16 @@ void Learner::save_state(parallel::ArraySink& sink) const {
   parallel::write_structs<double>(sink, scores_path, bins, true);
 }
 
-void Learner::resume(const parallel::ArraySource& saved) {
+void Learner::resume(const store::Reader& saved) {
   factors_ = FactorState::load(base_, saved);
+  if (base_.comm.any(saved.has(schema::profiles)))
+    held_out_rule_file_ = std::make_unique<store::Scratch>(
+        base_.comm, base_.recipe.output,
+        [&](parallel::ArraySink& sink) { copy_datasets(saved, sink, is_of_rules); });
   base_.comm.agree([&] {
     schedule_ = Schedule::load(saved);
     if (!saved.has(mrrs_path)) return;
-    const model::File& file = dynamic_cast<const store::Reader&>(saved).file();
+    const model::File& file = saved.file();
     rankers_ = predict::Rankers::load(file);
     quality_ = predict::Quality::load(file);
     if (!saved.has(scores_path)) {
@@ -334,11 +433,9 @@ void Learner::resume(const parallel::ArraySource& saved) {
 }
 
 void Learner::save(parallel::ArraySink& sink) const {
-  factors_.value().save(sink);
-  save_exceptions(sink, base_, assertions_);
-  for (const auto* scratch : {&graph_file_, &rule_file_})
-    copy_datasets(scratch->value().reader(), sink,
-                  [](const std::string& /*path*/) { return true; });
+  for (const store::Reader* part : {&factor_file_->reader(), &graph_file_->reader(), &rules()})
+    copy_datasets(*part, sink, [](const std::string& /*path*/) { return true; });
+
   save_rankers(sink);
   StringTable names;
   for (const std::string& name : base_.comm.is_root() ? channels_ : std::vector<std::string>())

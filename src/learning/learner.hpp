@@ -2,11 +2,14 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "learning/factors/schedule.hpp"
+#include "learning/mining/mining.hpp"
 #include "learning/ranking/calibration.hpp"
 #include "learning/ranking/check.hpp"
 #include "learning/ranking/completeness.hpp"
@@ -14,14 +17,17 @@
 
 namespace blendspace::learning {
 
-/// Learns to predict from a model's assertions. It holds some out, trains factors and mines rules
-/// on the rest, fits rankers to find the held-out ones, and then takes those in too. Every member
-/// is collective.
+/// Learns to predict from a model's assertions. It holds some out, blends the rest, trains factors
+/// and mines rules on it, fits rankers to find the held-out ones, and then takes those in too.
+/// Every member is collective.
 class Learner {
  public:
-  /// Told when a part of the work ends: "graph", "factors", "rules", "evidence", "ranker" or
-  /// "checks".
+  /// Told when a part of the work ends: "graph", "blend", "factors", "index", "rules", "evidence",
+  /// "ranker" or "checks".
   using EndPhase = std::function<void(const std::string&)>;
+  /// Writes the first axes of the model's blend to a file, as they are without the ascending
+  /// triples. Each of these stands for its denial too.
+  using BlendWithout = std::function<void(std::span<const Triple>, const std::string& path)>;
 
   /// `built` is this rank's stretch of the graph, if the model has just been built. Its temporary
   /// files lie beside `base.recipe.output`.
@@ -29,10 +35,10 @@ class Learner {
           EndPhase end_phase);
 
   /// `validation` may be empty. It goes on from the checkpoint, if there is one.
-  void learn(std::vector<Triple> validation);
+  void learn(std::vector<Triple> validation, const BlendWithout& blend_without);
   /// Keeps the rankers and the calibration of an earlier learned model, and brings its factors and
   /// rules up to date.
-  void carry_over(const store::Reader& earlier);
+  void carry_over(const query::Session& earlier);
   void calibrate(std::span<const JudgedWording> judged);
 
   /// Writes the groups /learned and /graph.
@@ -47,13 +53,23 @@ class Learner {
   /// Gives each source the bit of its position in `channels_`.
   void take_assertions();
   void lay_out_graph();
-  void mine_rules();
-  /// Calls `work` with the graph, the rules and the factors as they stand.
+  void use_own_axes();
+  void use_axes_without(const HeldOut& held_out, const BlendWithout& blend_without);
+  void train_factors(Index passes);
+  void close_training();
+  /// Writes the factors as they stand to `factor_file_`, with their index.
+  void lay_out_factors();
+  std::unique_ptr<store::Scratch> mine_rules(const GraphChange* change);
+  /// Calls `work` with the graph, the rules and the factors as they were last laid out.
   void with_knowledge(const std::function<void(const predict::Knowledge&)>& work);
   void fit_rankers(const HeldOut& held_out);
-  void take_in_all();
+  void take_in(const WeightedTriples& withheld);
+
   void estimate_confidence(const HeldOut& held_out, Index withheld);
-  void resume(const parallel::ArraySource& saved);
+  const store::Reader& rules() const {
+    return (rule_file_ ? rule_file_ : held_out_rule_file_)->reader();
+  }
+  void resume(const store::Reader& saved);
   void save_rankers(parallel::ArraySink& sink) const;
   void save_state(parallel::ArraySink& sink) const;
 
@@ -66,10 +82,17 @@ class Learner {
   /// The sources' names, in the order in which the rankers know them.
   std::vector<std::string> channels_;
   WeightedTriples assertions_;
-  std::optional<store::Scratch> graph_file_;
-  std::optional<graph::Graph> graph_;
-  std::optional<store::Scratch> rule_file_;
+  std::unique_ptr<store::Scratch> graph_file_;
+  std::unique_ptr<graph::Graph> graph_;
+  /// Mined without the held-out assertions, which a checkpoint keeps, and with them.
+  std::unique_ptr<store::Scratch> held_out_rule_file_;
+  std::unique_ptr<store::Scratch> rule_file_;
+  std::optional<store::ScratchName> axes_file_;
+  std::optional<predict::BlendAxes> axes_;
   std::optional<FactorState> factors_;
+  std::unique_ptr<store::Scratch> factor_file_;
+  std::optional<FactorTrainer> trainer_;
+
   Schedule schedule_;
   predict::Rankers rankers_;
   predict::Quality quality_;

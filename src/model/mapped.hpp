@@ -71,6 +71,11 @@ class Mapped {
     if (unchecked_ != nullptr) unchecked_->rows(first, end - first);
   }
 
+  /// Checks them, and gives them. For a dataset with one `Row` in each row.
+  std::span<const Row> checked(Index first, Index end) const {
+    check(first, end);
+    return {rows_ + first, rows_ + end};
+  }
   std::size_t size() const { return size_; }
   const Row* data() const { return rows_; }
   const Row* begin() const { return data(); }

@@ -49,6 +49,8 @@ inline constexpr const char* spellings = "/index/spellings";
 inline constexpr const char* spelling_keys = "/index/spellings/keys";
 inline constexpr const char* spelling_rows = "/index/spellings/rows";
 
+/// An ann::InvertedFile of the concepts' vectors, for `similar`.
+inline constexpr const char* nearest_rows = "/index/nearest";
 /// What a slim copy keeps of the neighbour columns.
 inline constexpr const char* neighbours = "/index/neighbours";
 inline constexpr const char* first_neighbours = "/index/neighbours/starts";
@@ -150,6 +152,8 @@ inline constexpr const char* group = "/learned";
 
 inline constexpr const char* concepts = "/learned/concepts";
 inline constexpr const char* relation_embeddings = "/learned/operators";
+/// An ann::InvertedFile of the concepts' embeddings, where there are many.
+inline constexpr const char* nearest = "/learned/nearest";
 inline constexpr const char* denials = "/learned/denials";
 inline constexpr const char* doubts = "/learned/doubts";
 inline constexpr const char* doubted_triples = "/learned/doubts/triples";

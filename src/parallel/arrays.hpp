@@ -93,6 +93,25 @@ class GroupSink : public ArraySink {
   std::string group_;
 };
 
+/// Gives one array to a sink of its own, and all others to another.
+class DivertingSink : public ArraySink {
+ public:
+  DivertingSink(ArraySink& usual, std::string diverted_path, ArraySink& other)
+      : ArraySink(usual.comm()),
+        usual_(usual),
+        other_(other),
+        diverted_path_(std::move(diverted_path)) {}
+  void stream(const std::string& path, Element element, Index local_rows, Index width,
+              const Producer& produce) override {
+    (path == diverted_path_ ? other_ : usual_).stream(path, element, local_rows, width, produce);
+  }
+
+ private:
+  ArraySink& usual_;
+  ArraySink& other_;
+  std::string diverted_path_;
+};
+
 /// Gives back what a GroupSink took.
 class GroupSource : public ArraySource {
  public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/string_table.hpp"
@@ -84,6 +85,14 @@ class Route {
     return exchange(comm_, grouped.data(), outgoing_, incoming_);
   }
   StringTable send(const StringTable& items) const;
+  /// For items of `width` numbers each.
+  template <class T>
+  Buffer<T> send_rows(const T* rows, std::size_t width) const {
+    Buffer<T> grouped(order_.size() * width);
+    for (std::size_t i = 0; i < order_.size(); ++i)
+      std::copy_n(rows + order_[i] * width, width, &grouped[i * width]);
+    return exchange(comm_, grouped.data(), outgoing_, incoming_, width);
+  }
 
   /// Takes an answer for each item that arrived; gives one for each sent, in the original order.
   template <class Range>
@@ -101,5 +110,14 @@ class Route {
   Counts incoming_;
   Buffer<std::size_t> order_;
 };
+
+/// Collective. Sends each item to `rank_of(item)`. Those that arrive are grouped by sender.
+template <class Range, class RankOf>
+auto send_to(Comm comm, const Range& items, RankOf rank_of) {
+  std::vector<int> ranks;
+  ranks.reserve(items.size());
+  for (const auto& item : items) ranks.push_back(rank_of(item));
+  return Route(comm, ranks).send(items);
+}
 
 }  // namespace blendspace::parallel

@@ -20,6 +20,7 @@
 #include "pipeline/held_out.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/learn.hpp"
+#include "pipeline/row_index.hpp"
 #include "recipe/settings.hpp"
 #include "store/checkpoint_folder.hpp"
 #include "store/scratch.hpp"
@@ -63,6 +64,9 @@ void finish_and_learn(Prepared prepared, Phases& phases, Finishing finishing,
   finishing.temporary_path = folder != nullptr
                                  ? folder->model_path()
                                  : scratch.emplace(comm, prepared.recipe.output).path();
+  // A checkpoint must hold the whole model.
+  std::optional<store::Writer> output;
+  if (folder == nullptr) finishing.output = &output.emplace(comm, prepared.recipe.output);
   std::optional<graph::Arrays> built;
   if (folder != nullptr && folder->has_model()) {
     log::note("the matrix is factored already, with the --tol and --iterations of the earlier run");
@@ -72,7 +76,7 @@ void finish_and_learn(Prepared prepared, Phases& phases, Finishing finishing,
   const recipe::Recipe resolved = prepared.recipe;
   prepared = {.blend = {comm}};
   learn_built(comm, finishing.temporary_path, std::move(built), resolved, files,
-              finishing.checkpoints);
+              finishing.checkpoints, finishing.output);
 }
 
 }  // namespace
@@ -115,10 +119,15 @@ std::optional<graph::Arrays> finish(Prepared& prepared, Phases& phases,
   if (is_final) built.reset();
   phases.end("write");
 
+  store::Writer& for_columns = finishing.output != nullptr ? *finishing.output : model;
+  parallel::DivertingSink sink(model, model::schema::column_factors, for_columns);
+  const auto seconds_writing = [&] {
+    return model.seconds() + (&for_columns != &model ? for_columns.seconds() : 0);
+  };
   const methods::Job job{.recipe = recipe,
                          .blend = prepared.blend,
                          .axes = prepared.axes,
-                         .model = model,
+                         .model = sink,
                          .checkpoints = finishing.checkpoints,
                          .description = description,
                          .start = finishing.warm ? &earlier->rows : nullptr,
@@ -133,10 +142,10 @@ std::optional<graph::Arrays> finish(Prepared& prepared, Phases& phases,
     write_categories(job, *tree, prepared.tables.categories);
     phases.end("train");
   }
-  const double written_before = model.seconds();
+  const double written_before = seconds_writing();
   const methods::Factorization factors =
       finishing.place ? finishing.place(job) : methods::method_for(recipe.method).run(job);
-  phases.end("factor", model.seconds() - written_before);
+  phases.end("factor", seconds_writing() - written_before);
 
   if (factors.has_shares && !finishing.is_trial) {
     const methods::Shares shares = block_shares(prepared.blend, prepared.axes, factors);
@@ -200,11 +209,14 @@ void build(parallel::Comm comm, const recipe::Recipe& recipe) {
   if (!recipe.align_to.empty()) earlier = load_earlier(prepared, recipe.align_to);
 
   parallel::Checkpoints none;
-  const Finishing finishing{folder ? *folder : none, earlier ? &*earlier : nullptr};
+  Finishing finishing{folder ? *folder : none, earlier ? &*earlier : nullptr};
   if (files) {
     finish_and_learn(std::move(prepared), phases, finishing, folder ? &*folder : nullptr, *files);
   } else {
-    finish(prepared, phases, finishing);
+    with_index_if_wanted(comm, prepared.recipe, [&](const std::string& temporary_path) {
+      finishing.temporary_path = temporary_path;
+      finish(prepared, phases, finishing);
+    });
   }
   if (folder) folder->clear();
 }

@@ -10,6 +10,7 @@
 #include "parallel/comm.hpp"
 #include "pipeline/prepared.hpp"
 #include "pipeline/procrustes.hpp"
+#include "store/writer.hpp"
 
 namespace blendspace::pipeline {
 
@@ -35,6 +36,9 @@ struct Finishing {
   bool is_trial = false;
   /// Where to write, if the model is not yet the recipe's output.
   std::string temporary_path = {};
+  /// If it is set, that output takes the columns' factor, which is most of a model and need not be
+  /// written twice.
+  store::Writer* output = nullptr;
 };
 
 /// Collective. Factors what is prepared, and writes the model. May use up the blend. For a model
@@ -42,13 +46,5 @@ struct Finishing {
 std::optional<graph::Arrays> finish(Prepared& prepared, Phases& phases, const Finishing& finishing);
 /// Collective. The same for a model that is only to be measured.
 void finish_trial(Prepared& prepared);
-
-using LinkFilter = std::function<bool(std::string_view first, std::string_view second)>;
-
-/// Collective. Factors a bridged model's blend again with only the links that `keeps`, and writes
-/// the result to `output`. It has the same rows, and serves to judge the axes on links that they
-/// have not seen.
-void factor_with_fewer_links(parallel::Comm comm, const std::string& model, const LinkFilter& keeps,
-                             const std::string& output);
 
 }  // namespace blendspace::pipeline

@@ -101,10 +101,10 @@ double model_bytes(const recipe::Recipe& recipe, const Shape& shape) {
          (56 + label) * shape.columns + (26 + label) * shape.rows + index_bytes;
 }
 
-Index ranks_to_fit(const recipe::Recipe& recipe, const Shape& shape, double bytes) {
+Index ranks_to_fit(const std::function<double(Index)>& memory_on, double bytes) {
   constexpr Index most_ranks = 100'000;
   for (Index ranks = 1; ranks <= most_ranks; ranks += 1 + ranks / 16) {
-    if (memory_per_rank(recipe, shape, ranks) <= bytes) return ranks;
+    if (memory_on(ranks) <= bytes) return ranks;
   }
   return 0;
 }
@@ -131,7 +131,8 @@ void require_room(parallel::Comm comm, const recipe::Recipe& recipe,
   // The estimate is good to about this, and a build that may fit deserves its try.
   constexpr double slack = 1.3;
   if (need <= slack * room) return;
-  const Index ranks = ranks_to_fit(recipe, shape, room);
+  const Index ranks =
+      ranks_to_fit([&](Index count) { return memory_per_rank(recipe, shape, count); }, room);
   fail("this build needs about {} a rank, and has {}; {}lower -k, or prune with --min-degree",
        in_bytes(need), in_bytes(room),
        ranks > 0 ? fmt::format("use {} ranks with that much memory each, ", ranks) : "");

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <functional>
+
 #include "blend/axes.hpp"
 #include "blendspace/measures.hpp"
 #include "model/description.hpp"
 #include "parallel/comm.hpp"
+#include "pipeline/job_cost.hpp"
 #include "recipe/recipe.hpp"
+#include "recipe/settings.hpp"
 
 namespace blendspace::pipeline {
 
@@ -29,7 +33,7 @@ double memory_per_rank(const recipe::Recipe& recipe, const Shape& shape, Index r
 double model_bytes(const recipe::Recipe& recipe, const Shape& shape);
 
 /// Local. The fewest ranks that keep within `bytes` each, or 0 if no number does.
-Index ranks_to_fit(const recipe::Recipe& recipe, const Shape& shape, double bytes);
+Index ranks_to_fit(const std::function<double(Index ranks)>& memory_on, double bytes);
 
 /// Local. Refuses more axes than the limit, which is for those that a matrix of this shape can
 /// have.
@@ -42,5 +46,8 @@ void require_room(parallel::Comm comm, const recipe::Recipe& recipe,
 
 /// Local. What a build would need on at least so many ranks, and a Slurm header that provides it.
 BuildEstimate dry_run(const recipe::Recipe& recipe, int launched_ranks);
+/// Local. The same for a job on a model. `settings` are those that `learn` is given.
+BuildEstimate dry_run(GraphJob job, const std::string& model, const recipe::Settings& settings,
+                      int launched_ranks);
 
 }  // namespace blendspace::pipeline

@@ -98,6 +98,20 @@ std::string learning_identity(parallel::Comm comm, const recipe::Recipe& recipe)
   return text;
 }
 
+void claim_for(store::CheckpointFolder& folder, const model::File& model,
+               const std::string& options) {
+  const std::string identity =
+      fmt::format("the model: {}\n{}", model.attribute("model_id"), options);
+  if (folder.matrix() == nullptr) {
+    folder.save_matrix(identity, [](parallel::ArraySink& /*sink*/) {});
+  } else if (folder.identity() != identity) {
+    fail(
+        "{} has changed since the checkpoint in {} was made; restore it, or remove that folder to "
+        "start again",
+        first_difference(folder.identity(), identity), folder.path());
+  }
+}
+
 void write_identity(store::Writer& model, const std::string& method, const std::string& origin) {
   model.attribute("format", model::format_name);
   model.attribute("format_version", model::format_version);

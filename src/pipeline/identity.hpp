@@ -5,6 +5,7 @@
 #include "model/description.hpp"
 #include "parallel/comm.hpp"
 #include "recipe/recipe.hpp"
+#include "store/checkpoint_folder.hpp"
 #include "store/writer.hpp"
 
 namespace blendspace::pipeline {
@@ -26,5 +27,11 @@ void write_identity(store::Writer& model, const std::string& method, const std::
 
 /// Collective. The same for reading the sources, but for their shards.
 std::string reading_identity(parallel::Comm comm, const recipe::Recipe& recipe);
+
+/// Collective. Binds a checkpoint folder to a job on a finished model, which `options` describes,
+/// with a line for each.
+/// @throws InputError if the folder holds another job's state.
+void claim_for(store::CheckpointFolder& folder, const model::File& model,
+               const std::string& options);
 
 }  // namespace blendspace::pipeline

@@ -10,7 +10,9 @@
 #include "model/older/graph.hpp"
 #include "model/schema.hpp"
 #include "pipeline/build.hpp"
+#include "pipeline/factor_again.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/row_index.hpp"
 #include "pipeline/stored_text.hpp"
 #include "store/checkpoint_folder.hpp"
 
@@ -70,11 +72,16 @@ class LearningRun {
   /// `origin` is what shapes the learning, besides the model.
   void write(const std::string& origin, const std::map<std::string, double>& figures) {
     const model::File& from = reader_.value().file();
-    store::Writer model(comm_, recipe.output);
+    std::optional<store::Writer> own_output;
+    store::Writer& model =
+        begun_output != nullptr ? *begun_output : own_output.emplace(comm_, recipe.output);
+    write_row_index(model, session());
+    phases_.end(std::string(learning_phases) + "index");
     copy_without_word_order(
         reader_.value(), model, recipe, description, [](const std::string& path) {
           return !path.starts_with(model::schema::learned::group) &&
                  !path.starts_with(model::schema::graph::group) &&
+                 !path.starts_with(model::schema::nearest_rows) &&
                  !model::older::is_superseded(path) && !path.starts_with(ingest::frames_group) &&
                  path != model::schema::recipe && path != model::schema::description;
         });
@@ -99,6 +106,7 @@ class LearningRun {
 
   recipe::Recipe recipe;
   model::Description description;
+  store::Writer* begun_output = nullptr;
 
  private:
   parallel::Comm comm_;
@@ -144,7 +152,10 @@ void learn_afresh(parallel::Comm comm, LearningRun& run, const LearningFiles& fi
                   std::optional<graph::Arrays> built = {}) {
   learning::Learner& learner = run.learner(std::move(built), checkpoints);
   const std::vector<learning::JudgedWording> judged = files.judged(run.session());
-  learner.learn(files.validation(run.session()));
+  learner.learn(files.validation(run.session()), [&](std::span<const Triple> held_out,
+                                                     const std::string& path) {
+    factor_without_triples(comm, run.session().model, held_out, predict::BlendAxes::most, path);
+  });
   const Index judged_count = comm.sum(std::ssize(judged));
   if (judged_count > 0) learner.calibrate(judged);
   std::map<std::string, double> figures = learner.figures();
@@ -205,25 +216,18 @@ void learn(parallel::Comm comm, const std::string& model, const recipe::Settings
     return learn_afresh(comm, run, files, origin, none);
   }
   store::CheckpointFolder folder(comm, recipe.checkpoint, recipe.checkpoint_every, recipe.output);
-  const std::string identity =
-      fmt::format("the model: {}\n{}", run.session().model.file.attribute("model_id"), origin);
-  if (folder.matrix() == nullptr) {
-    folder.save_matrix(identity, [](parallel::ArraySink& /*sink*/) {});
-  } else if (folder.identity() != identity) {
-    fail(
-        "{} has changed since the checkpoint in {} was made; restore it, or remove that folder to "
-        "start again",
-        first_difference(folder.identity(), identity), recipe.checkpoint);
-  }
+  claim_for(folder, run.session().model.file, origin);
+
   learn_afresh(comm, run, files, origin, folder);
   folder.clear();
 }
 
 void learn_built(parallel::Comm comm, const std::string& model, std::optional<graph::Arrays> built,
                  const recipe::Recipe& recipe, const LearningFiles& files,
-                 parallel::Checkpoints& checkpoints) {
+                 parallel::Checkpoints& checkpoints, store::Writer* begun_output) {
   LearningRun run(comm, model);
   run.recipe = recipe;
+  run.begun_output = begun_output;
   learn_afresh(comm, run, files, "", checkpoints, std::move(built));
 }
 
@@ -232,16 +236,14 @@ void carry_learning_over(parallel::Comm comm, const std::string& model,
                          const recipe::Recipe& recipe) {
   LearningRun run(comm, model);
   run.recipe = recipe;
-  std::optional<model::StoredModel> before;
-  std::optional<store::Reader> before_arrays;
-  comm.agree([&] {
-    before.emplace(earlier);
-    before_arrays.emplace(earlier);
-  });
+  std::optional<query::Session> opened;
+  comm.agree([&] { opened.emplace(earlier); });
+  const model::StoredModel& before = opened.value().model;
   parallel::Checkpoints none;
-  run.learner(std::move(built), none).carry_over(before_arrays.value());
+  run.learner(std::move(built), none).carry_over(opened.value());
 
-  const model::Description& was = before.value().description;
+  const model::Description& was = before.description;
+
   std::map<std::string, double> figures = was.figures;
   std::erase_if(figures, std::not_fn(is_of_learning));
   double& changed = figures["learning_changed_share"];
@@ -252,15 +254,14 @@ void carry_learning_over(parallel::Comm comm, const std::string& model,
   std::string cause;
   if (changed > tolerated_change)
     cause = fmt::format("{:.0f}% of the records have changed", 100 * changed);
-  if (!std::ranges::includes(before.value().relations, run.session().model.relations))
+  if (!std::ranges::includes(before.relations, run.session().model.relations))
     cause = "a relation has been added";
-  if (!std::ranges::equal(before.value().recipe.sources, recipe.sources, same_source))
+  if (!std::ranges::equal(before.recipe.sources, recipe.sources, same_source))
     cause = "the sources or their weights have changed";
-  if (before.value().recipe.symmetric != recipe.symmetric)
-    cause = "the symmetric relations have changed";
+  if (before.recipe.symmetric != recipe.symmetric) cause = "the symmetric relations have changed";
   if (cause.empty() && was.figure("learning_due") != 0) cause = "much has changed";
   figures["learning_due"] = cause.empty() ? 0 : 1;
-  run.write(before.value().file.attribute("model_id"), figures);
+  run.write(before.file.attribute("model_id"), figures);
   if (cause.empty())
     return log::note(
         fmt::format("the factors and rules are up to date; learn again when {:.0f}% of the records "

@@ -8,6 +8,7 @@
 #include "learning/ranking/calibration.hpp"
 #include "parallel/arrays.hpp"
 #include "recipe/settings.hpp"
+#include "store/writer.hpp"
 
 namespace blendspace::pipeline {
 
@@ -43,10 +44,11 @@ const std::vector<std::string>& learn_options();
 /// Does what `blendspace learn` does. Options that `settings` lacks stay as the model has them.
 void learn(parallel::Comm comm, const std::string& model, const recipe::Settings& settings);
 
-/// For a model that has just been built under a temporary name. `built` is what `finish` returned.
+/// For a model that has just been built under a temporary name. `built` is what `finish` returned,
+/// and `begun_output` is null or the one that it was given.
 void learn_built(parallel::Comm comm, const std::string& model, std::optional<graph::Arrays> built,
                  const recipe::Recipe& recipe, const LearningFiles& files,
-                 parallel::Checkpoints& checkpoints);
+                 parallel::Checkpoints& checkpoints, store::Writer* begun_output);
 
 /// For a model that has just been updated, under a temporary name, from the learned model
 /// `earlier`.

@@ -1,9 +1,11 @@
 #include "predict/embeddings.hpp"
 
 #include <cmath>
+#include <limits>
 
 #include "core/product.hpp"
 #include "core/simd.hpp"
+#include "core/sorted.hpp"
 #include "model/schema.hpp"
 
 namespace blendspace::predict {
@@ -12,24 +14,31 @@ namespace schema = model::schema::learned;
 
 Embeddings::Embeddings(const model::File& file)
     : width_(file.width(schema::concepts)),
-      concepts_(file, schema::concepts),
+      concepts_(file, schema::concepts, model::Checking::by_the_reader),
       relations_(file, schema::relation_embeddings),
-      denials_(file, schema::denials),
+      denials_(file, schema::denials, model::Checking::by_the_reader),
       loops_(file, schema::loops) {
   if (width_ % simd::lanes != 0 ||
       file.width(schema::relation_embeddings) != file.width(schema::concepts))
     file.fail_damaged(schema::concepts);
+  if (file.has(schema::nearest) && index_.emplace(file, schema::nearest).width() != width_)
+    file.fail_damaged(schema::nearest);
   if (!file.has(schema::doubts)) return;
-  doubts_ = Doubts{{file, schema::doubted_triples}, {file, schema::doubt_penalties}};
+  doubts_ = Doubts{{file, schema::doubted_triples, model::Checking::by_the_reader},
+                   {file, schema::doubt_penalties, model::Checking::by_the_reader}};
   if (doubts_->triples.size() != doubts_->penalties.size()) file.fail_damaged(schema::doubts);
+}
+
+Index Embeddings::find(const Triples& sorted, Triple triple) {
+  const auto at = [&](Index i) { return sorted.checked(i, i + 1).front(); };
+  const Index place = bisect(0, std::ssize(sorted), [&](Index i) { return at(i) < triple; });
+  return place < std::ssize(sorted) && at(place) == triple ? place : -1;
 }
 
 float Embeddings::doubt(Triple triple) const {
   if (!doubts_) return 0;
-  const auto& triples = doubts_->triples;
-  const auto* found = std::lower_bound(triples.begin(), triples.end(), triple);
-  return found != triples.end() && *found == triple ? doubts_->penalties[found - triples.begin()]
-                                                    : 0;
+  const Index place = find(doubts_->triples, triple);
+  return place < 0 ? 0 : doubts_->penalties.checked(place, place + 1).front();
 }
 
 bool Embeddings::knows(Index item) const {
@@ -68,6 +77,26 @@ std::vector<float> Embeddings::scores(Concept named, Slot slot,
 }
 
 std::vector<std::vector<Scored>> Embeddings::best(std::span<const Question> questions) const {
+  if (!index_) return best_by_scan(questions);
+  std::vector<std::vector<Scored>> found;
+  found.reserve(questions.size());
+  for (const Question& question : questions) found.push_back(best_in_index(question));
+  return found;
+}
+
+std::vector<Scored> Embeddings::best_in_index(const Question& question) const {
+  constexpr Index compared_per_answer = 60;
+  std::vector<float> aimed(width_);
+  aim(question.named, question.slot, aimed.data());
+  Best exact(question.wanted);
+  for (const Scored& near : index_.value().search(
+           {aimed, question.wanted, compared_per_answer * question.wanted, question.allows}))
+    exact.offer(near.item, product(aimed.data(), vector(static_cast<Concept>(near.item))));
+  return exact.take();
+}
+
+std::vector<std::vector<Scored>> Embeddings::best_by_scan(
+    std::span<const Question> questions) const {
   // The scores of one slab stay in the second-level cache.
   constexpr Concept slab = 1024;
   // For fewer questions a matrix product would mostly multiply zeros.
@@ -80,22 +109,36 @@ std::vector<std::vector<Scored>> Embeddings::best(std::span<const Question> ques
     lists.emplace_back(question.wanted);
   }
   Buffer<float> scores(questions.size() * slab);
+  // Those of the lists, side by side, so that most rows are passed over with one vector comparison.
+  std::vector<float> floors(count, std::numeric_limits<float>::lowest());
+  std::vector<Concept> promising;
   for (Index first = 0; first < concepts() && count > 0; first += slab) {
     const std::size_t size = std::min<Index>(slab, concepts() - first);
+    concepts_.check(first, first + static_cast<Index>(size));
     if (count >= fewest_multiplied)
       multiply({vector(first), size, width_},
                simd::MatrixView(aimed.data(), count, width_).transposed(), scores.data());
-    for (std::size_t i = 0; i < size; ++i) {
+    promising.clear();
+    simd::dispatch([&](auto lanes) {
+      for (std::size_t i = 0; i < size; ++i) {
+        float* row = &scores[i * count];
+        for (std::size_t q = 0; q < count && count < fewest_multiplied; ++q)
+          row[q] = simd::dot(lanes, &aimed[q * width_], &concepts_[(first + i) * width_], width_);
+        int admitted = 0;
+        for (std::size_t q = 0; q < count; ++q) admitted += row[q] >= floors[q] ? 1 : 0;
+        if (admitted > 0) promising.push_back(static_cast<Concept>(first + i));
+      }
+    });
+    for (const Concept answer : promising) {
+      const float* row = &scores[(answer - first) * count];
       for (std::size_t q = 0; q < count; ++q) {
-        const float score = count >= fewest_multiplied
-                                ? scores[i * count + q]
-                                : product(&aimed[q * width_], vector(first + i));
-        const auto answer = static_cast<Concept>(first + i);
-        if (lists[q].admits(score) && knows(answer) && questions[q].allows(answer))
-          lists[q].offer(answer, score);
+        if (row[q] < floors[q] || !knows(answer) || !questions[q].allows(answer)) continue;
+        lists[q].offer(answer, row[q]);
+        floors[q] = static_cast<float>(lists[q].floor());
       }
     }
   }
+
   std::vector<std::vector<Scored>> found;
   found.reserve(lists.size());
   for (Best& each : lists) found.push_back(each.take());

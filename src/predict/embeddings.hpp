@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "ann/inverted_file.hpp"
 #include "model/mapped.hpp"
 #include "predict/factors.hpp"
 
@@ -25,14 +26,16 @@ inline void add_product(const float* a, const float* b, bool conjugates, std::si
 
 /// The factors that learning trains: a vector of complex numbers for each concept and for each
 /// relation. An assertion scores Re Σ start ∘ relation ∘ conj(end), as in ComplEx (Trouillon et al.
-/// 2016). They are all that a slim copy has. Immutable, and mapped from a file.
+/// 2016). They are all that a slim copy has. Immutable, and mapped from a file, of which it checks
+/// what it reads.
 class Embeddings final : public Factors {
  public:
   explicit Embeddings(const model::File& file);
 
   /// False for a row that no assertion names, whose vector is zero.
   bool knows(Index item) const override;
-  /// One pass over the vectors serves all questions.
+  /// From the index, if the model has one. Otherwise one pass over the vectors serves all
+  /// questions.
   std::vector<std::vector<Scored>> best(std::span<const Question> questions) const override;
   std::vector<float> scores(Concept named, Slot slot,
                             std::span<const Concept> answers) const override;
@@ -41,15 +44,17 @@ class Embeddings final : public Factors {
   /// In floats; a multiple of `simd::lanes`.
   std::size_t width() const { return width_; }
   Concept concepts() const { return static_cast<Concept>(concepts_.size() / width_); }
-  const float* vector(Concept concept_id) const { return concepts_.data() + concept_id * width_; }
+  const float* vector(Concept concept_id) const {
+    concepts_.check(concept_id, Index{concept_id} + 1);
+    return concepts_.data() + concept_id * width_;
+  }
   /// Fills `out`, so that its product with a concept's vector is the score of the slot's leading to
   /// it.
   void aim(Concept from, Slot slot, float* out) const;
   float product(const float* a, const float* b) const;
 
-  bool is_denied(Triple triple) const {
-    return std::binary_search(denials_.begin(), denials_.end(), triple);
-  }
+  bool is_denied(Triple triple) const { return denials_.size() > 0 && find(denials_, triple) >= 0; }
+
   /// What a denial by sources that are too light to rule the triple out adds to its score: 0 or
   /// less.
   float doubt(Triple triple) const;
@@ -57,16 +62,23 @@ class Embeddings final : public Factors {
   bool has_loops(Relation relation) const { return loops_[relation] != 0; }
 
  private:
+  using Triples = model::Mapped<Triple, std::uint32_t>;
+  /// -1 if it is not among them.
+  static Index find(const Triples& sorted, Triple triple);
+  std::vector<Scored> best_in_index(const Question& question) const;
+  std::vector<std::vector<Scored>> best_by_scan(std::span<const Question> questions) const;
+
   std::size_t width_;
   model::Mapped<float> concepts_;
   model::Mapped<float> relations_;
-  model::Mapped<Triple, std::uint32_t> denials_;
+  Triples denials_;
   model::Mapped<std::uint8_t> loops_;
   struct Doubts {
-    model::Mapped<Triple, std::uint32_t> triples;
+    Triples triples;
     model::Mapped<float> penalties;
   };
   std::optional<Doubts> doubts_;
+  std::optional<ann::InvertedFile> index_;
 };
 
 }  // namespace blendspace::predict

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "graph/links.hpp"
+#include "predict/blend_axes.hpp"
 #include "predict/embeddings.hpp"
 #include "predict/rules.hpp"
 
@@ -19,6 +20,8 @@ struct Knowledge {
   const Factors& factors;
   /// The same as `factors` if the model has learned, and otherwise null.
   const Embeddings* embeddings;
+  /// Null unless it has learned from an SVD.
+  const BlendAxes* axes = nullptr;
 
   bool is_learned() const { return embeddings != nullptr; }
   bool has_graph() const { return graph.concepts() > 0; }

@@ -8,8 +8,7 @@ namespace {
 /// A concept has this many analogues for each of its edges, up to a limit.
 constexpr Index analogues_per_edge = 8;
 constexpr Index most_analogues = 40;
-/// An edge that more concepts share than this says too little about any of them.
-constexpr std::size_t commonest_shared_edge = 600;
+
 /// This bounds the work for a hub.
 constexpr std::size_t most_shares_counted = 200'000;
 
@@ -19,7 +18,7 @@ void LikenessFinder::add_up_shared_edges(Concept own, std::size_t commonest, Con
   std::size_t work = 0;
   graph_.for_each_run(own, [&](const graph::Run& run) {
     for (const Concept neighbour : run.ends) {
-      if (work > most_shares_counted) return;
+      if (++work > most_shares_counted) return;
       const std::span<const Concept> sharing = graph_.run(neighbour, mirror(run.slot)).ends;
       if (sharing.size() > commonest || neighbour == avoided) continue;
       work += sharing.size();
@@ -29,9 +28,9 @@ void LikenessFinder::add_up_shared_edges(Concept own, std::size_t commonest, Con
   });
 }
 
-std::vector<Scored> LikenessFinder::analogues_of(Concept own, Slot having) {
+std::vector<Scored> LikenessFinder::analogues_of(Concept own, Slot having, std::size_t commonest) {
   Best best(std::min(most_analogues, analogues_per_edge * std::max<Index>(1, graph_.degree(own))));
-  for_each_alike(own, commonest_shared_edge, no_concept, [&](Concept other, float likeness) {
+  for_each_alike(own, commonest, no_concept, [&](Concept other, float likeness) {
     if (best.admits(likeness) && (having == no_slot || !graph_.run(other, having).ends.empty()))
       best.offer(other, likeness);
   });

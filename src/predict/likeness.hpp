@@ -8,6 +8,9 @@
 
 namespace blendspace::predict {
 
+/// An edge that more concepts share than this says too little about any of them.
+inline constexpr std::size_t commonest_shared_edge = 600;
+
 /// Finds the concepts that share edges with one. Their *likeness* is a cosine over edges, in which
 /// one that n concepts share counts 1 / log(1 + n). For one thread.
 class LikenessFinder {
@@ -29,7 +32,8 @@ class LikenessFinder {
   }
 
   /// The likest first. With a slot, only concepts that have it.
-  std::vector<Scored> analogues_of(Concept own, Slot having = no_slot);
+  std::vector<Scored> analogues_of(Concept own, Slot having = no_slot,
+                                   std::size_t commonest = commonest_shared_edge);
 
  private:
   void add_up_shared_edges(Concept own, std::size_t commonest, Concept avoided);

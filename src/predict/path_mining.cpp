@@ -6,6 +6,7 @@
 
 #include "core/hash.hpp"
 #include "core/log.hpp"
+#include "core/random.hpp"
 
 namespace blendspace::predict {
 namespace {
@@ -32,7 +33,7 @@ void PathMiner::search(Triple assertion) {
   const Body itself = body_of({forwards(assertion.relation)});
   ++searched_;
   around_.centre_on(to);
-  work_ += graph_.degree(to);
+  work_ += graph_.is_hub(to) ? 0 : graph_.degree(to);
   work_ += for_each_path(graph_, limits_, from, to, around_, [&](const Path& path) {
     const Body body = from_start ? path.body : reversed(path.body);
     if (body == itself) return;
@@ -68,20 +69,24 @@ std::vector<Body> PathMiner::commonest(std::vector<Found> found) {
 }
 
 void PathMiner::begin_trial(std::span<const Body> bodies, Slot slot) {
-  walker_.take_rules(bodies, slot);
+  tree_ = RuleTree(bodies, slot);
   sums.assign(bodies.size(), {});
   slot_ = slot;
 }
 
 void PathMiner::try_on(Concept holder) {
-  const std::span<const Concept> answers = graph_.run(holder, slot_).ends;
-  work_ += std::ssize(answers);
-  for (const Concept answer : answers) answers_.add(answer);
-  for (const Arrival& arrival : walker_.walk(holder)) {
+  const graph::Run answers = graph_.run(holder, slot_);
+  const bool is_hub = graph_.is_hub(holder);
+  if (!is_hub) {
+    work_ += std::ssize(answers.ends);
+    for (const Concept answer : answers.ends) answers_.add(answer);
+  }
+  for (const Arrival& arrival : walker_.walk(tree_, holder)) {
     TrialSums& of_rule = sums[arrival.rule];
     of_rule.reached += 1;
     of_rule.squared_flow += arrival.flow * arrival.flow;
-    if (answers_.find(arrival.end) == graph::Places::none) continue;
+    if (is_hub ? !answers.has(arrival.end) : answers_.find(arrival.end) == graph::Places::none)
+      continue;
     of_rule.right += 1;
     of_rule.right_flow += arrival.flow;
   }
@@ -97,14 +102,14 @@ PathRecord::Trial PathMiner::TrialSums::trial() const {
 MinedPaths mine_on_demand(const graph::Graph& graph, Slot slot,
                           std::span<const model::Feature> holders) {
   PathMiner miner(graph, limits_on_demand);
-  // Calls `visit` with holders in a scattered order, which a prime stride gives, and counts them.
+  // Calls `visit` with holders in a scattered order, and counts them.
+
   const auto sample = [&](std::size_t most_holders, Index most_work, const auto& visit) {
-    constexpr std::size_t stride = 1'000'003;
     const Index before = miner.work();
     std::size_t i = 0;
     for (; i < std::min(most_holders, holders.size()) && miner.work() - before < most_work; ++i) {
       check_in();
-      visit(static_cast<Concept>(holders[i * stride % holders.size()].named), i);
+      visit(static_cast<Concept>(holders[scattered(i, holders.size())].named), i);
     }
     return static_cast<Index>(i);
   };

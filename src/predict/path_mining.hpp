@@ -61,6 +61,10 @@ class PathMiner {
     double right = 0;
     double right_flow = 0;
     double squared_flow = 0;
+    void operator+=(const TrialSums& more) {
+      *this = {reached + more.reached, right + more.right, right_flow + more.right_flow,
+               squared_flow + more.squared_flow};
+    }
   };
   void begin_trial(std::span<const Body> bodies, Slot slot);
   void try_on(Concept holder);
@@ -84,6 +88,7 @@ class PathMiner {
   Walker walker_;
   graph::Neighbours around_;
   graph::Places answers_{graph_.concepts()};
+  RuleTree tree_{{}, no_slot};
   tsl::robin_map<Body, Count, BodyHash> counts_;
   Index searched_ = 0;
   Index work_ = 0;

@@ -46,15 +46,15 @@ std::vector<std::vector<Scored>> Predictor::answer(std::vector<Question> questio
                                                    Basis basis) const {
   for (Question& question : questions)
     question = with_possible_answers(std::move(question), known, basis);
-  std::vector<std::vector<Scored>> lists =
-      basis == Basis::graph || std::ranges::none_of(questions, &Question::scans_factors)
-          ? std::vector<std::vector<Scored>>(questions.size())
-          : known.factors.best(questions);
+  std::vector<std::vector<Scored>> lists = basis == Basis::graph
+
+                                               ? std::vector<std::vector<Scored>>(questions.size())
+                                               : known.factors.best(questions);
   for (std::size_t q = 0; q < questions.size(); ++q) {
     const Question& question = questions[q];
     if (basis != Basis::factors) {
       lists[q] = with_examiner(basis, [&](Examiner& examiner) {
-        examiner.ask(question.named, question.slot);
+        examiner.ask(question.named, question.slot, question.most_work);
         const std::vector<Concept> answers = answers_of(examiner.shortlist(question, lists[q]));
         const std::vector<float> scores =
             rankers.ranker(basis).scores(relation_of(question.slot), examiner.examine(answers));

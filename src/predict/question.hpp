@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <string_view>
 
 #include "graph/triple.hpp"
@@ -23,9 +24,8 @@ struct Question {
   Index wanted = usual_shortlist;
   /// The source that has all which it allows, or -1.
   int source = -1;
-  /// Whether the factors put any forward, which takes a pass over all of them. Questions that are
-  /// asked together must agree on it.
-  bool scans_factors = true;
+  /// Lowers the limit on the work for its paths, for a glance whose scores may be rough.
+  std::optional<Index> most_work = {};
 };
 
 /// What a prediction may use.

@@ -71,6 +71,12 @@ struct Ranker {
   static Ranker fixed(Basis basis);
 
   Layout layout() const { return Layout(inputs.size()); }
+  /// Whether any of the kind's numbers is an input.
+  bool reads(const EvidenceKind& kind) const {
+    return std::ranges::any_of(inputs, [&](std::size_t input) {
+      return input >= kind.first && input < kind.first + kind.width;
+    });
+  }
   /// Adds a triple, of whose evidence `number(position)` gives the numbers.
   template <class Number>
   void add(Relation relation, Number number, Batch& batch) const {

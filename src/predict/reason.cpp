@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/sorted.hpp"
+
 namespace blendspace::predict {
 
 Rule Rule::of_path(const Rules& rules, Relation relation, const Body& body,
@@ -75,21 +77,39 @@ std::vector<Triple> StrongestCases::take() {
 }
 
 std::vector<Triple> nearest_known(const Knowledge& known, Triple triple) {
+  return nearest_known(
+      known, triple, [&](Concept one, Concept other) { return known.factors.cosine(one, other); });
+}
+
+std::vector<Triple> nearest_known(const Knowledge& known, Triple triple,
+                                  const std::function<float(Concept, Concept)>& cosine) {
+  constexpr std::size_t most_compared = 1000;
   StrongestCases cases;
   from_both_ends(triple, [&](Concept here, Slot slot, Concept there) {
-    for (const Concept answer : known.graph.run(here, slot).ends) {
-      const float cosine = known.factors.cosine(answer, there);
-      if (answer != there && cosine > 0) cases.offer(triple_of(here, slot, answer), cosine);
-    }
+    for_each_spaced(known.graph.run(here, slot).ends, most_compared, [&](Concept answer) {
+      if (const float nearness = cosine(answer, there); answer != there && nearness > 0)
+        cases.offer(triple_of(here, slot, answer), nearness);
+    });
   });
   return cases.take();
 }
 
 void for_each_path_of(const Knowledge& known, Triple triple,
                       const std::function<void(const Path&)>& visit) {
-  graph::Neighbours around_end(known.graph);
-  around_end.centre_on(triple.end);
-  for_each_path(known.graph, known.rules.limits(), triple.start, triple.end, around_end, visit);
+  const graph::Graph& graph = known.graph;
+  graph::Neighbours around(graph);
+  if (graph.degree(triple.start) <= graph.degree(triple.end)) {
+    around.centre_on(triple.end);
+    for_each_path(graph, known.rules.limits(), triple.start, triple.end, around, visit);
+    return;
+  }
+  around.centre_on(triple.start);
+  for_each_path(graph, known.rules.limits(), triple.end, triple.start, around, [&](Path path) {
+    path.body = reversed(path.body);
+    path.visited[0] = triple.start;
+    std::reverse(path.visited.data() + 1, path.visited.data() + length_of(path.body));
+    visit(path);
+  });
 }
 
 std::vector<Triple> assertions_on(const Path& path, Concept end) {

@@ -68,6 +68,9 @@ void from_both_ends(Triple triple, Visit visit) {
 
 /// The known answers on either side that the factors put nearest to this one.
 std::vector<Triple> nearest_known(const Knowledge& known, Triple triple);
+/// The same by other vectors.
+std::vector<Triple> nearest_known(const Knowledge& known, Triple triple,
+                                  const std::function<float(Concept, Concept)>& cosine);
 
 /// Calls `visit` for each path between the triple's ends.
 void for_each_path_of(const Knowledge& known, Triple triple,

@@ -7,25 +7,31 @@ namespace blendspace::predict {
 
 namespace schema = model::schema::learned;
 
+namespace {
+
+constexpr model::Checking unread = model::Checking::by_the_reader;
+
+}  // namespace
+
 const PathRecord* PathRules::find(const Body& body) const {
   const auto found = std::ranges::lower_bound(bodies, body);
   return found != bodies.end() && *found == body ? &records[found - bodies.begin()] : nullptr;
 }
 
 Rules::Rules(const model::Datasets& stored)
-    : path_starts_(stored, schema::path_starts),
-      bodies_(stored, schema::path_bodies),
-      records_(stored, schema::path_records),
-      constant_starts_(stored, schema::constant_starts),
-      constants_(stored, schema::constant_rules),
+    : path_starts_(stored, schema::path_starts, unread),
+      bodies_(stored, schema::path_bodies, unread),
+      records_(stored, schema::path_records, unread),
+      constant_starts_(stored, schema::constant_starts, unread),
+      constants_(stored, schema::constant_rules, unread),
       profiles_(stored, schema::profiles) {
   for (Slot slot = 0; slot < profiles_.size(); ++slot) {
     if (profiles_[slot].opposes != 0) oppositions_.push_back(slot);
   }
   if (!stored.has(schema::analogues)) return;
-  analogue_starts_ = {stored, schema::analogue_starts};
-  analogues_ = {stored, schema::analogues};
-  likenesses_ = {stored, schema::likenesses};
+  analogue_starts_ = {stored, schema::analogue_starts, unread};
+  analogues_ = {stored, schema::analogues, unread};
+  likenesses_ = {stored, schema::likenesses, unread};
 }
 
 Rules::Rules(const graph::Graph& graph, const graph::Features& features)

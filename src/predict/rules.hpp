@@ -68,7 +68,7 @@ struct Analogues {
 /// What has been mined from a graph. Any thread may ask.
 class Rules {
  public:
-  /// Those that `learn` stored. Analogues may be missing.
+  /// Those that `learn` stored, which are checked as they are read. Analogues may be missing.
   explicit Rules(const model::Datasets& stored);
   /// For a model that has not learned. A slot's profile and path rules are mined when they are
   /// first needed, from a small sample and from that side alone. It has no constants, and stores no
@@ -102,7 +102,8 @@ class Rules {
   static std::span<const Row> part(const model::Mapped<Row, Number>& rows, const Starts& starts,
                                    Index i) {
     if (i < 0 || starts.size() == 0) return {};
-    return {rows.data() + starts[i], starts[i + 1] - starts[i]};
+    const std::span<const std::uint64_t> bounds = starts.checked(i, i + 2);
+    return rows.checked(static_cast<Index>(bounds[0]), static_cast<Index>(bounds[1]));
   }
   const MinedPaths& paths_on_demand(Slot slot) const;
   const Profile& profile_on_demand(Slot slot) const;

@@ -80,8 +80,10 @@ const Options<Learning>& learning_options() {
       integer(&Learning::dimensions, "dimensions", 1,
               "learn: the complex numbers in a concept's vector, rounded up to eights; 128 for all "
               "but huge graphs"),
-      unset_by_default(integer(&Learning::passes, "passes", 1,
-                               "learn: the most passes over the assertions, 40 unless given")),
+      integer(&Learning::passes, "passes", 1,
+              "learn: the passes over the assertions; by default 30 for a small base, and 3 for a "
+              "large one"),
+
       real(&Learning::penalty, "penalty", Range::non_negative,
            "learn: the penalty on the vectors' size; by default larger for a sparser graph"),
       list(
@@ -112,6 +114,9 @@ const Options<Recipe>& build_options() {
         choice(&R::bridge_layout, "bridge-layout", "auto|transposed|normal|shared",
                "how bridged sources are laid out"),
         choice(&R::store, "store", "all|rows", "rows leaves out the column factor"),
+        unset_by_default(flag(&R::index, "index",
+                              "store an index of near vectors for `similar`, as learning does; a "
+                              "small model needs none")),
         path(&R::align_to, "align-to", "MODEL", "store the rotation onto an earlier model's axes"),
         path(&R::checkpoint, "checkpoint", "DIR", "save progress here, and resume from it"),
         real(&R::checkpoint_every, "checkpoint-every", Range::non_negative,

@@ -51,7 +51,7 @@ struct Learning {
   std::string judged;
   std::optional<double> completeness;
   std::optional<Index> dimensions;
-  Index passes = 40;
+  std::optional<Index> passes;
   std::optional<double> penalty;
   std::vector<std::string> opposites;
 };
@@ -126,6 +126,7 @@ struct Recipe {
   std::string ontology;
   std::optional<Index> depth;
   std::string train;
+  bool index = false;
   /// The relations that hold both ways.
   std::vector<std::string> symmetric;
   Topics topics;

@@ -35,6 +35,7 @@ class CheckpointFolder : public parallel::Checkpoints, public parallel::ReadingC
   std::string model_path();
   bool has_model() const;
 
+  std::string path() const { return folder_; }
   /// That of the saved matrix.
   const std::string& identity() const { return identity_; }
 

@@ -16,6 +16,7 @@
 #include "pipeline/build.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/learn.hpp"
+#include "pipeline/row_index.hpp"
 #include "pipeline/stored_text.hpp"
 #include "store/scratch.hpp"
 #include "update/kept_axes.hpp"
@@ -306,8 +307,9 @@ void update(parallel::Comm comm, const UpdateJob& job) {
   describe_change(stored.description, editor.changed, prepared.description);
 
   if (!prepared.recipe.learning.learn) {
-    factor_again(prepared, phases, job, stored.reader(), editor.changed, "");
-    return;
+    return pipeline::with_index_if_wanted(comm, prepared.recipe, [&](const std::string& path) {
+      factor_again(prepared, phases, job, stored.reader(), editor.changed, path);
+    });
   }
   const store::ScratchName unlearned(comm, prepared.recipe.output);
   auto built =

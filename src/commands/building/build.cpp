@@ -1,47 +1,10 @@
 #include "pipeline/build.hpp"
 #include "commands/building/building.hpp"
-#include "core/log.hpp"
 #include "pipeline/estimate.hpp"
 
 namespace blendspace {
 namespace commands {
 namespace {
-
-Value dry_run_record(const BuildEstimate& need) {
-  return {{"records", need.records},
-          {"rows", need.rows},
-          {"columns", need.columns},
-          {"nonzeros", need.nonzeros},
-          {"ranks", need.ranks},
-          {"memory_per_rank", need.memory_per_rank},
-          {"suggested_ranks", need.suggested_ranks},
-          {"suggested_memory_per_rank", need.suggested_memory_per_rank},
-          {"suggested_ranks_per_node", need.suggested_ranks_per_node},
-          {"suggested_nodes", need.suggested_nodes},
-          {"available_memory", need.available_memory},
-          {"disk", need.disk},
-          {"index_bits", need.index_bits},
-          {"sbatch", need.sbatch}};
-}
-
-std::string dry_run_text(const BuildEstimate& need) {
-  const auto size = [](Index bytes) { return in_bytes(static_cast<double>(bytes)); };
-  const std::string suggestion =
-      need.suggested_ranks == need.ranks
-          ? ""
-          : fmt::format(", or {} on {} ranks", size(need.suggested_memory_per_rank),
-                        need.suggested_ranks);
-  return fmt::format(
-      "# Estimated from a sample: {} records, {} rows by {} columns, {} cells\n"
-      "# Memory per rank: {} on {}{}\n"
-      "# This machine allows {}. On machines like it: {} of {}\n"
-      "# Disk: {}. Indices: {}-bit{}\n{}",
-      with_commas(need.records), with_commas(need.rows), with_commas(need.columns),
-      with_commas(need.nonzeros), size(need.memory_per_rank), need.ranks, suggestion,
-      size(need.available_memory), counted(need.suggested_nodes, "node"),
-      counted(need.suggested_ranks_per_node, "rank"), size(need.disk), need.index_bits,
-      need.index_bits == 64 ? ", so build Blendspace with the preset index64" : "", need.sbatch);
-}
 
 std::string build_on(MPI_Comm comm, const Request& request) {
   const recipe::Recipe recipe = recipe_of(request);
@@ -52,11 +15,8 @@ std::string build_on(MPI_Comm comm, const Request& request) {
 void run_build(const Request& request, Reply& reply) {
   if (!request.has("dry-run"))
     return describe_output(build_on(comm_of(request), request), request, reply);
-  request.ranks->on_first([&] {
-    const BuildEstimate need = pipeline::dry_run(recipe_of(request), request.ranks->size());
-    reply.record = dry_run_record(need);
-    reply.text = dry_run_text(need);
-  });
+  reply_with_estimate(
+      request, [&](int ranks) { return pipeline::dry_run(recipe_of(request), ranks); }, reply);
 }
 
 }  // namespace
@@ -78,9 +38,8 @@ Command build_command() {
                     "blendspace build en=en.tsv fr=fr.tsv --bridge en:fr=dictionary.tsv -o both.h5",
                     "blendspace build documents.jsonl --method lda -k 50 --keep-text -o topics.h5",
                     "srun --mpi=pmix blendspace build --recipe big.toml --checkpoint state/"},
-       .arguments = {arg::flag(
-           "dry-run",
-           "estimate shape, memory and disk from a sample, and print an #SBATCH header")},
+       .arguments = {dry_run_flag()},
+
        .has_table = false,
        .run = run_build},
       [](const std::string& /*key*/) { return true; });

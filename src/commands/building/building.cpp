@@ -63,7 +63,7 @@ std::function<bool(const std::string&)> shared_keys_but(std::vector<std::string>
 recipe::Settings settings_of(const Request& request) {
   recipe::Settings settings;
   for (const Argument& argument : request.command().arguments) {
-    if (auto values = request.texts(argument.name); !values.empty())
+    if (auto values = request.texts(argument.name); !values.empty() && argument.name != "dry-run")
       settings[argument.name] = std::move(values);
   }
   return settings;

@@ -30,6 +30,11 @@ Request request_of(const std::string& command, std::vector<std::string> words,
 /// Collective. Replies to a program with what `info` says of a model that has been written.
 void describe_output(const std::string& path, const Request& request, Reply& reply);
 
+Argument dry_run_flag();
+/// Collective. Replies with what `estimate` gives for the ranks that have been launched.
+void reply_with_estimate(const Request& request,
+                         const std::function<BuildEstimate(int ranks)>& estimate, Reply& reply);
+
 inline MPI_Comm comm_of(const Request& request) {
   return MPI_Comm_f2c(request.ranks->communicator());
 }

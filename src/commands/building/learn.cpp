@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "commands/building/building.hpp"
+#include "pipeline/estimate.hpp"
 #include "pipeline/learn.hpp"
 #include "update/update.hpp"
 
@@ -15,6 +16,15 @@ void learn_on(MPI_Comm comm, const std::string& model, const Request& request) {
 }
 
 void run_learn(const Request& request, Reply& reply) {
+  if (request.has("dry-run"))
+    return reply_with_estimate(
+        request,
+        [&](int ranks) {
+          return pipeline::dry_run(pipeline::GraphJob::learn, request.model_path,
+                                   settings_of(request), ranks);
+        },
+        reply);
+
   learn_on(comm_of(request), request.model_path, request);
   describe_output(request.text("output"), request, reply);
 }
@@ -36,6 +46,7 @@ Command learn_command() {
        .examples =
            {"mpirun -n 2 blendspace learn model.h5 -o learned.h5",
             "blendspace learn model.h5 --validation valid.tsv --judged checked.tsv -o learned.h5"},
+       .arguments = {dry_run_flag()},
        .has_table = false,
        .run = run_learn},
       serves_learning);

@@ -44,8 +44,7 @@ bool neighbours_bear_out_names(parallel::Comm comm, const AlignedSource& left,
         agreeing += std::ranges::binary_search(across, other) ? 1 : 0;
         // As in a random graph with the same degrees.
         const double expected_edges = static_cast<double>(across.size()) *
-                                      static_cast<double>(right.graph().stated_degree(other)) /
-                                      right_edge_count;
+                                      static_cast<double>(right.degree(other)) / right_edge_count;
         by_chance += in_chance_units(-std::expm1(-expected_edges));
       }
     }

@@ -6,7 +6,7 @@
 
 #include "core/random.hpp"
 #include "curation/choices.hpp"
-#include "pipeline/build.hpp"
+#include "pipeline/factor_again.hpp"
 
 namespace blendspace::curation {
 namespace {
@@ -23,6 +23,9 @@ constexpr double most_held_out = 2000;
 /// How far a weight is expected to lie from the usual one.
 constexpr double weight_spread = 2;
 
+constexpr const char* next_weights_path = "/next_weights";
+std::string trial_group(std::size_t trial) { return "/trials/" + std::to_string(trial); }
+
 }  // namespace
 
 CrossValidation::CrossValidation(parallel::Comm comm, const AlignedSource& left,
@@ -38,6 +41,7 @@ CrossValidation::CrossValidation(parallel::Comm comm, const AlignedSource& left,
   const double share = std::min(
       {std::clamp(wanted_share / static_cast<double>(folds), 1.0 / most_folds, widest_fold),
        1 / static_cast<double>(folds), most_held_out / static_cast<double>(seeds.count)});
+  is_large_ = affordable == 0;
   for (Index fold = 0; fold < folds; ++fold)
     trials_.emplace_back(comm, left, right, seeds.without_fold(fold, share), uses_spelling, 1);
 }
@@ -92,7 +96,8 @@ void CrossValidation::add_spaces(const query::Session& session) {
 /// How many concepts have no partner cannot be known from the links. So this takes a step of EM
 /// towards the share that the chances themselves suggest (Saerens, Latinne and Decaestecker 2002).
 void CrossValidation::update_unmatched_odds() {
-  constexpr double most_odds = 100;
+  // Concepts that are only harder than the linked ones look unmatched too, and would drive it on.
+  constexpr double most_odds = 5;
   constexpr double least_odds = 0.05;
   // For the other concepts and then the held-out ones: the chances that a candidate is right, and
   // that none is.
@@ -116,6 +121,20 @@ void CrossValidation::update_unmatched_odds() {
   // Even if all have partners, those that are not among their candidates stay unmatched.
   const double missed = 1 - SeedLinks::hidden_share * (1 + odds(2)) / odds(2);
   weights_.unmatched_odds = std::clamp(odds(0) / odds(2), std::max(least_odds, missed), most_odds);
+}
+
+void CrossValidation::save(parallel::ArraySink& sink) const {
+  save_weights(sink, next_weights_path, {&weights_, 1});
+  for (std::size_t t = 0; t < trials_.size(); ++t) {
+    parallel::GroupSink group(sink, trial_group(t));
+    trials_[t].save(group);
+  }
+}
+
+void CrossValidation::restore(const parallel::ArraySource& saved) {
+  comm_.agree([&] { weights_ = load_weights(saved, next_weights_path).at(0); });
+  for (std::size_t t = 0; t < trials_.size(); ++t)
+    trials_[t].restore(parallel::GroupSource(saved, trial_group(t)));
 }
 
 double CrossValidation::matched() const {

@@ -21,6 +21,13 @@ class CrossValidation {
   MatchWeights round();
   /// From now on, each trial also looks at the space that `session` would have without its fold.
   void add_spaces(const query::Session& session);
+  /// Between rounds, and without the spaces.
+  void save(parallel::ArraySink& sink) const;
+  void restore(const parallel::ArraySource& saved);
+  /// Whether the sources are so large that there is one trial, and little time for more rounds.
+  bool is_large() const { return is_large_; }
+  /// Local. That trial's candidates, which it then lacks.
+  CandidateMatches take_candidates() { return trials_.front().take_candidates(); }
   /// How many concepts the trials believe to have matched, in all.
   double matched() const;
 
@@ -49,6 +56,7 @@ class CrossValidation {
   std::deque<store::ScratchName> space_files_;
   std::deque<query::Session> spaces_;
   std::deque<Matcher> trials_;
+  bool is_large_ = false;
   MatchWeights weights_ = prior_weights();
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/sorted.hpp"
+#include "parallel/structs.hpp"
 #include "query/space/closeness.hpp"
 
 namespace blendspace::curation {
@@ -16,6 +17,9 @@ constexpr Index proposed_by_neighbours = 20;
 constexpr Index proposed_by_embedding = 40;
 constexpr Index nearest_count = 10;
 constexpr float least_belief = 0.03F;
+
+constexpr const char* starts_path = "/starts";
+constexpr const char* candidates_path = "/candidates";
 
 /// Round numbers, near those that `tests/bench/curation.py fit-align dbp15k` prints.
 constexpr MatchFeatures prior_feature_weights{.intercept = -6,
@@ -61,6 +65,26 @@ MatchWeights prior_weights() {
   return {{numbers.begin(), numbers.end()}};
 }
 
+void save_weights(parallel::ArraySink& sink, const std::string& path,
+                  std::span<const MatchWeights> rounds) {
+  std::vector<double> numbers;
+  for (const MatchWeights& round : rounds) {
+    numbers.insert(numbers.end(), round.of_features.begin(), round.of_features.end());
+    numbers.push_back(round.unmatched_odds);
+  }
+  sink.write_once(path, numbers, match_feature_count + 1);
+}
+
+std::vector<MatchWeights> load_weights(const parallel::ArraySource& saved,
+                                       const std::string& path) {
+  std::vector<MatchWeights> rounds;
+  for (Index round = 0; round < saved.rows(path); ++round) {
+    const Buffer<double> numbers = saved.read<double>(path, round, 1);
+    rounds.push_back({{numbers.begin(), numbers.end() - 1}, numbers.back()});
+  }
+  return rounds;
+}
+
 Matcher::Matcher(parallel::Comm comm, const AlignedSource& left, const AlignedSource& right,
                  const SeedLinks& seeds, bool uses_spelling, Index kept)
     : comm_(comm),
@@ -72,15 +96,13 @@ Matcher::Matcher(parallel::Comm comm, const AlignedSource& left, const AlignedSo
       by_embedding_(left.owners.size()),
       by_name_(left.owners.size()),
       right_profiles_(std::make_unique<Cache<Index, Profile>>(most_profile_bytes)),
-      candidates_(left.owners.size()) {
+      candidates_(left.owners.size()),
+      freedoms_(graph::zeroed_numbers(static_cast<Concept>(right.owners.total()))) {
   if (!uses_spelling_) return;
   const PairScore of_names{[](const AlignedSource& source, Index place) {
     return Trigrams(source.name(place)).sketch();
   }};
-  comm.agree([&] {
-    by_name_ = nearest_across(left, right, of_names, nearest_count,
-                              [&](Index place) { return seeds.is_free(place); });
-  });
+  by_name_ = nearest_across(comm, left, right, seeds, of_names, nearest_count);
 }
 
 void Matcher::use_space(const query::Session& space) {
@@ -92,10 +114,8 @@ void Matcher::use_space(const query::Session& space) {
         return embedding_in(space_, source.item(place));
       },
       [&](Index place) { return gains_in(space_, left_.item(place), right_); }};
-  comm_.agree([&] {
-    by_embedding_ = nearest_across(left_, right_, in_space, std::max(kept_, proposed_by_embedding),
-                                   [&](Index place) { return seeds_.is_free(place); });
-  });
+  by_embedding_ = nearest_across(comm_, left_, right_, seeds_, in_space,
+                                 std::max(kept_, proposed_by_embedding));
 }
 
 Matcher::Profile Matcher::profile_of(const AlignedSource& source, Index place) const {
@@ -154,8 +174,12 @@ std::vector<NeighbourhoodComparer::Coverage> Matcher::right_coverage(
 }
 
 /// The likeliest of the last round stay, with the features that cannot have changed.
-void Matcher::renew_candidates(Index place, NeighbourhoodComparer& comparer,
-                               const std::function<bool(Index)>& is_free) {
+void Matcher::renew_candidates(Index place, NeighbourhoodComparer& comparer) {
+  const auto is_free = [&](Index right) {
+    std::uint32_t& kept = freedoms_[right];
+    if (kept == 0) kept = seeds_.is_free(right) ? 1 : 2;
+    return kept == 1;
+  };
   const Index a = place - left_.owners.begin();
   const std::vector<CandidateMatch> earlier = std::exchange(candidates_[a], {});
   if (!seeds_.is_open(place)) return;
@@ -174,16 +198,20 @@ void Matcher::renew_candidates(Index place, NeighbourhoodComparer& comparer,
   std::erase_if(places,
                 [&](Index right) { return !is_free(right) || seeds_.is_non_match(place, right); });
 
+  candidates_[a].reserve(places.size());
+  const bool has_profiles = space_ != nullptr || uses_spelling_;
   std::optional<Profile> own;
   const std::vector<Scored> gains = gains_in(space_, left_.item(place), right_);
   float best_embedding = -1;
   float best_spelling = 0;
   for (const Index right : places) {
     MatchFeatures& features = candidates_[a].emplace_back(CandidateMatch{right}).features;
-    if (const auto known = std::ranges::find(earlier, right, &CandidateMatch::right);
-        known != earlier.end() && !are_profiles_stale_) {
+    const auto known = has_profiles && !are_profiles_stale_
+                           ? std::ranges::find(earlier, right, &CandidateMatch::right)
+                           : earlier.end();
+    if (known != earlier.end()) {
       features = known->features;
-    } else {
+    } else if (has_profiles) {
       if (!own) own = profile_of(left_, place);
       const std::shared_ptr<const Profile> theirs =
           right_profiles_->get(right, [&] { return profile_of(right_, right); });
@@ -194,6 +222,7 @@ void Matcher::renew_candidates(Index place, NeighbourhoodComparer& comparer,
       features.spelling = own->name.likeness(theirs->name);
       features.same_spelling = features.spelling == 1 ? 1 : 0;
     }
+    comparer.set_features(right, features);
     features.is_linked = !seeds_.are_one_to_one && seeds_.is_linked(right) ? 1 : 0;
     best_embedding = std::max(best_embedding, features.embedding);
     best_spelling = std::max(best_spelling, features.spelling);
@@ -211,13 +240,8 @@ void Matcher::begin_round(const MatchWeights& weights) {
   const std::vector<NeighbourhoodComparer::Coverage> matched = right_coverage(own);
   NeighbourhoodComparer comparer(left_, right_, relations, near);
   comm_.agree([&] {
-    query::ItemMap<bool> known_free;
-    const auto is_free = [&](Index place) {
-      const auto [known, is_new] = known_free.try_emplace(place);
-      return is_new ? known.value() = seeds_.is_free(place) : known->second;
-    };
     for (Index place = left_.owners.begin(); place < left_.owners.end(); ++place)
-      renew_candidates(place, comparer, is_free);
+      renew_candidates(place, comparer);
   });
 
   are_profiles_stale_ = false;
@@ -225,14 +249,11 @@ void Matcher::begin_round(const MatchWeights& weights) {
   const Assignment& assignment = assignment_.emplace(comm_, right_.owners, candidates_);
   const std::vector<NeighbourhoodComparer::Coverage> of_candidates =
       assignment.of_candidates(matched);
-  comm_.agree([&] {
-    auto next = of_candidates.begin();
-    for (std::size_t a = 0; a < candidates_.size(); ++a) {
-      if (!candidates_[a].empty()) comparer.set_left(left_.owners.begin() + static_cast<Index>(a));
-      for (CandidateMatch& candidate : candidates_[a])
-        comparer.set_features(candidate.right, *next++, candidate.features);
-    }
-  });
+  for (auto next = of_candidates.begin(); std::vector<CandidateMatch> & of_left : candidates_) {
+    for (CandidateMatch& candidate : of_left)
+      NeighbourhoodComparer::finish_features(*next++, candidate.features);
+  }
+
   set_chances(weights);
 }
 
@@ -249,6 +270,29 @@ void Matcher::set_chances(const MatchWeights& weights) {
     unmatched_odds.push_back(seeds_.is_held_out(place) ? 1 : weights.unmatched_odds);
   assignment_.value().set_chances(weights.of_features, unmatched_odds, seeds_.are_one_to_one);
   last_weights_ = weights;
+}
+
+void Matcher::save(parallel::ArraySink& sink) const {
+  std::vector<std::uint64_t> starts{0};
+  std::vector<CandidateMatch> all;
+  for (const std::vector<CandidateMatch>& of_left : candidates_) {
+    all.insert(all.end(), of_left.begin(), of_left.end());
+    starts.push_back(all.size());
+  }
+  sink.write_offsets(starts_path, starts);
+  parallel::write_structs<std::uint32_t>(sink, candidates_path, all);
+}
+
+void Matcher::restore(const parallel::ArraySource& saved) {
+  comm_.agree([&] {
+    const Buffer<Index> starts =
+        saved.read<Index>(starts_path, left_.owners.begin(), left_.owners.size() + 1);
+    const Buffer<CandidateMatch> all = parallel::read_structs<std::uint32_t, CandidateMatch>(
+        saved, candidates_path, starts.front(), starts.back() - starts.front());
+    for (std::size_t a = 0; a < candidates_.size(); ++a)
+      candidates_[a].assign(all.begin() + (starts[a] - starts[0]),
+                            all.begin() + (starts[a + 1] - starts[0]));
+  });
 }
 
 void Matcher::keep_best_matches() {

@@ -10,6 +10,7 @@
 #include "curation/align/names.hpp"
 #include "curation/align/neighbourhoods.hpp"
 #include "curation/align/seed_links.hpp"
+#include "parallel/arrays.hpp"
 
 namespace blendspace::curation {
 
@@ -22,13 +23,11 @@ struct PairScore {
   };
 };
 
-/// Local. For each owned left concept, the `count` right concepts that are likest, best first,
-/// among those that `is_free`. Exact: the time is that of all pairs, but the memory only that of
-/// the owned concepts.
-std::vector<std::vector<Scored>> nearest_across(const AlignedSource& left,
-                                                const AlignedSource& right,
-                                                const PairScore& likeness, Index count,
-                                                const std::function<bool(Index)>& is_free);
+/// Collective. For each owned left concept that is open, the `count` free right concepts that are
+/// likest, best first. Small sources are compared pair by pair, and large ones through an index.
+std::vector<std::vector<Scored>> nearest_across(parallel::Comm comm, const AlignedSource& left,
+                                                const AlignedSource& right, const SeedLinks& seeds,
+                                                const PairScore& likeness, Index count);
 
 /// What turns the features of one round into chances.
 struct MatchWeights {
@@ -40,6 +39,12 @@ struct MatchWeights {
 };
 /// Where a fit starts, and all that there is without links to fit on.
 MatchWeights prior_weights();
+
+/// Collective, for those that every rank has.
+void save_weights(parallel::ArraySink& sink, const std::string& path,
+                  std::span<const MatchWeights> rounds);
+/// Local.
+std::vector<MatchWeights> load_weights(const parallel::ArraySource& saved, const std::string& path);
 
 /// Finds matches in rounds, by bootstrapping from the seed links. In each, what the neighbours of a
 /// left concept are believed to match proposes candidates and gives their features, and the chances
@@ -61,6 +66,14 @@ class Matcher {
   /// Leaves each concept one candidate at most, and if the links are one to one, no two the same.
   void keep_best_matches();
 
+  /// Between rounds.
+  void save(parallel::ArraySink& sink) const;
+  void restore(const parallel::ArraySource& saved);
+
+  /// Both are local. One matcher may go on from what another believes.
+  CandidateMatches take_candidates() { return std::move(candidates_); }
+  void start_from(CandidateMatches candidates) { candidates_ = std::move(candidates); }
+
   /// Likeliest first.
   const CandidateMatches& candidates() const { return candidates_; }
   const SeedLinks& seeds() const { return seeds_; }
@@ -78,8 +91,7 @@ class Matcher {
   Profile profile_of(const AlignedSource& source, Index place) const;
   std::vector<Beliefs> beliefs() const;
   std::vector<NeighbourhoodComparer::Coverage> right_coverage(std::span<const Beliefs> own) const;
-  void renew_candidates(Index place, NeighbourhoodComparer& comparer,
-                        const std::function<bool(Index)>& is_free);
+  void renew_candidates(Index place, NeighbourhoodComparer& comparer);
   void set_chances(const MatchWeights& weights);
 
   parallel::Comm comm_;
@@ -96,6 +108,8 @@ class Matcher {
   /// Whether the candidates' features are those of another space.
   bool are_profiles_stale_ = false;
   CandidateMatches candidates_;
+  /// For each right place that has been met, 1 if it is free and otherwise 2.
+  graph::ZeroedNumbers freedoms_;
   /// Both are those of the round that has begun.
   std::optional<Assignment> assignment_;
   MatchWeights last_weights_;

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/fast_math.hpp"
+
 namespace blendspace::curation {
 namespace {
 
@@ -15,6 +17,9 @@ constexpr float unknown_fit = 0.2F;
 constexpr float plain_damping = 0.5F;
 constexpr float rare_damping = 0.05F;
 
+/// Of 1 + a sum, which rounding may have left below 0.
+float log_of_more(float sum) { return sum > 0 ? simd::log(1 + sum) : 0; }
+
 }  // namespace
 
 void NeighbourhoodComparer::set_left(Index place) {
@@ -22,9 +27,11 @@ void NeighbourhoodComparer::set_left(Index place) {
   covered_ = {};
   slot_count_ = 0;
   mapped_.clear();
-  // Clearing would take as long as the largest concept so far had made them.
-  first_mapped_ = {};
-  slot_fits_ = {};
+  others_.clear();
+  first_mapped_.clear();
+  for (const Slot slot : fitting_slots_) slot_fits_[slot] = 0;
+  fitting_slots_.clear();
+
   for (std::size_t t = 0; t < owned_edges_.size(); ++t) {
     const AlignedSource::OwnedEdge& owned = owned_edges_[t];
     float whole = 0;
@@ -36,58 +43,70 @@ void NeighbourhoodComparer::set_left(Index place) {
     covered_.rare += std::min(1.0F, whole) * owned.share * owned.rarity;
     if (t > 0 && owned_edges_[t - 1].slot == owned.slot) continue;
     ++slot_count_;
-    for (const auto& [slot, fit] : relations_.of(owned.slot))
+    for (const auto& [slot, fit] : relations_.of(owned.slot)) {
       slot_fits_[slot] = std::max(slot_fits_[slot], fit);
+      fitting_slots_.push_back(slot);
+    }
   }
-  std::ranges::stable_sort(mapped_, {}, &MappedEdge::other);
-  for (std::size_t c = 0; c < mapped_.size(); ++c) first_mapped_.try_emplace(mapped_[c].other, c);
+  std::ranges::sort(mapped_, {},
+                    [](const MappedEdge& each) { return std::pair(each.other, each.left_edge); });
+  for (std::size_t c = 0; c < mapped_.size(); ++c) {
+    if (others_.add(static_cast<Concept>(mapped_[c].other)) == first_mapped_.size())
+      first_mapped_.push_back(c);
+  }
 }
 
 std::vector<Scored> NeighbourhoodComparer::propose(Index count,
                                                    const std::function<bool(Index)>& is_free) {
-  votes_ = query::ItemMap<float>(4 * widest_proposing_run);
   for (const auto& near : mapped_) {
     if (near.chance < least_proposing_chance) continue;
     const AlignedSource::OwnedEdge& owned = owned_edges_[near.left_edge];
     right_.graph().for_each_stated_run(near.other, [&](const graph::Run& run) {
       if (run.ends.size() > widest_proposing_run) return;
       const float fit = unknown_fit + relations_.fit(owned.slot, mirror(run.slot));
-      for (const Item end : run.ends)
-        votes_[end] += near.chance * fit * owned.share /
-                       std::sqrt(std::sqrt(static_cast<float>(run.ends.size())));
+      const float vote = near.chance * fit * owned.share /
+                         std::sqrt(std::sqrt(static_cast<float>(run.ends.size())));
+      for (const Concept end : run.ends) votes_.add(end, vote);
     });
   }
   Best best(count);
-  for (const auto& [item, vote] : votes_) {
+  votes_.drain([&](Concept item, float vote) {
     // A hub shares something with everything.
     const double score =
         best.admits(vote)
-            ? vote /
-                  std::sqrt(std::max(1.0, static_cast<double>(right_.graph().stated_degree(item)) /
-                                              static_cast<double>(owned_edges_.size())))
+            ? vote / std::sqrt(std::max(1.0, static_cast<double>(right_.degree(item)) /
+                                                 static_cast<double>(owned_edges_.size())))
             : 0;
     if (const Index place = score > 0 && best.admits(score) ? right_.place_of(item) : -1;
         place >= 0 && is_free(place))
       best.offer(place, score);
-  }
+  });
   return best.take();
 }
 
-void NeighbourhoodComparer::set_features(Index right_place, Coverage of_right,
-                                         MatchFeatures& features) {
+void NeighbourhoodComparer::set_features(Index right_place, MatchFeatures& features) {
   const Item right_item = right_.item(right_place);
   hits_.clear();
   float slots = 0;
   float slot_fit = 0;
   right_.graph().for_each_stated_run(right_item, [&](const graph::Run& run) {
     ++slots;
-    if (const auto found = slot_fits_.find(run.slot); found != slot_fits_.end())
-      slot_fit += found->second;
-    for (const Item end : run.ends) {
-      const auto first = first_mapped_.find(end);
-      if (first == first_mapped_.end()) continue;
-      for (std::size_t c = first->second; c < mapped_.size() && mapped_[c].other == end; ++c)
+    slot_fit += slot_fits_[run.slot];
+    const auto hit = [&](std::size_t place) {
+      for (std::size_t c = first_mapped_[place];
+           c < mapped_.size() && mapped_[c].other == others_.met()[place]; ++c)
         hits_.emplace_back(c, relations_.fit(owned_edges_[mapped_[c].left_edge].slot, run.slot));
+    };
+    // A hub's edges are not gone through for the sake of a few.
+    constexpr std::size_t steps_of_search = 8;
+    if (run.ends.size() > steps_of_search * first_mapped_.size()) {
+      for (std::size_t place = 0; place < first_mapped_.size(); ++place) {
+        if (run.has(others_.met()[place])) hit(place);
+      }
+      return;
+    }
+    for (const Concept end : run.ends) {
+      if (const std::uint32_t place = others_.find(end); place != graph::Places::none) hit(place);
     }
   });
 
@@ -109,21 +128,25 @@ void NeighbourhoodComparer::set_features(Index right_place, Coverage of_right,
   }
 
   const auto left_degree = static_cast<float>(owned_edges_.size());
-  const auto right_degree = static_cast<float>(right_.graph().stated_degree(right_item));
-  features.overlap =
-      shared.plain / std::sqrt((covered_.plain + plain_damping) * (of_right.plain + plain_damping));
-  features.rare_overlap =
-      shared.rare / std::sqrt((covered_.rare + rare_damping) * (of_right.rare + rare_damping));
-  features.rare_overlap_root = std::sqrt(features.rare_overlap);
-  features.shared = std::log1p(shared.plain);
-  features.alike = std::log1p(alike);
-  features.exclusive = std::log1p(exclusive);
-  features.sole = std::log1p(sole);
-  features.left_only = std::log1p(std::max(0.0F, covered_.plain - shared.plain));
-  features.right_only = std::log1p(std::max(0.0F, of_right.plain - shared.plain));
+  const auto right_degree = static_cast<float>(right_.degree(right_item));
+  features.overlap = shared.plain / std::sqrt(covered_.plain + plain_damping);
+  features.rare_overlap = shared.rare / std::sqrt(covered_.rare + rare_damping);
+  features.shared = log_of_more(shared.plain);
+  features.alike = log_of_more(alike);
+  features.exclusive = log_of_more(exclusive);
+  features.sole = log_of_more(sole);
+  features.left_only = log_of_more(covered_.plain - shared.plain);
+  features.right_only = -shared.plain;
   features.relations = slot_fit / std::max({1.0F, slots, slot_count_});
-  features.degree_gap = std::abs(std::log1p(left_degree) - std::log1p(right_degree));
-  features.right_degree = std::log1p(right_degree);
+  features.right_degree = log_of_more(right_degree);
+  features.degree_gap = std::abs(log_of_more(left_degree) - features.right_degree);
+}
+
+void NeighbourhoodComparer::finish_features(Coverage of_right, MatchFeatures& features) {
+  features.overlap /= std::sqrt(of_right.plain + plain_damping);
+  features.rare_overlap /= std::sqrt(of_right.rare + rare_damping);
+  features.rare_overlap_root = std::sqrt(features.rare_overlap);
+  features.right_only = log_of_more(of_right.plain + features.right_only);
 }
 
 }  // namespace blendspace::curation

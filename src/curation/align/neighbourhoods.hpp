@@ -46,7 +46,13 @@ class NeighbourhoodComparer {
   /// `near` has the beliefs of the left concepts' neighbours.
   NeighbourhoodComparer(const AlignedSource& left, const AlignedSource& right,
                         const RelationAlignment& relations, std::span<const Beliefs> near)
-      : left_(left), right_(right), relations_(relations), near_(near) {}
+      : left_(left),
+        right_(right),
+        relations_(relations),
+        near_(near),
+        others_(right.graph().concepts()),
+        slot_fits_(model::slot_count(right.graph().codes.stated), 0.0F),
+        votes_(right.graph().concepts()) {}
 
   void set_left(Index place);
   /// The places of the `count` right concepts that share the most with it, among those that
@@ -59,8 +65,10 @@ class NeighbourhoodComparer {
     float plain = 0;
     float rare = 0;
   };
-  /// Sets the features that come from the two graphs.
-  void set_features(Index right_place, Coverage of_right, MatchFeatures& features);
+  /// Sets the features that come from the two graphs, but for what `finish_features` adds.
+  void set_features(Index right_place, MatchFeatures& features);
+  /// Given the coverage of the right concept, which its owner has.
+  static void finish_features(Coverage of_right, MatchFeatures& features);
 
  private:
   /// One of its assertions, with the other end replaced by what that may match.
@@ -81,10 +89,13 @@ class NeighbourhoodComparer {
   float slot_count_ = 0;
   /// By `other`, and where each of those starts.
   std::vector<MappedEdge> mapped_;
-  query::ItemMap<std::size_t> first_mapped_;
-  /// For each right slot, how well it corresponds to any of the concept's.
-  query::ItemMap<float> slot_fits_;
-  query::ItemMap<float> votes_;
+  graph::Places others_;
+  std::vector<std::size_t> first_mapped_;
+  /// For each right slot, how well it corresponds to any of the concept's, and those that do.
+  std::vector<float> slot_fits_;
+  std::vector<Slot> fitting_slots_;
+  graph::Sums votes_;
+
   /// For each of `mapped_`, the best fit of the relations by which the right concept has it.
   std::vector<std::pair<std::size_t, float>> hits_;
 };

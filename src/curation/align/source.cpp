@@ -3,8 +3,6 @@
 #include <cmath>
 #include <map>
 
-#include "curation/blocks.hpp"
-
 namespace blendspace::curation {
 
 AlignedSource::AlignedSource(parallel::Comm comm, const query::Session& session, int its_source)
@@ -17,6 +15,10 @@ AlignedSource::AlignedSource(parallel::Comm comm, const query::Session& session,
       own_graph_.emplace(session.statements.lay_out_graph(source).into_datasets(),
                          graph::codes_of(session.model));
     });
+  comm.agree([&] {
+    graph_ = own_graph_ ? &*own_graph_ : &*session.graph;
+    degrees_ = graph::zeroed_numbers(graph_->concepts());
+  });
   const Index count = std::ssize(items_);
   const auto blocks = parallel::Partition::even(comm, (count + block_size - 1) / block_size);
   owners =
@@ -45,8 +47,7 @@ void AlignedSource::read_edges() {
       if (place_of(other) < 0) return;
       const auto neighbour = static_cast<LocalIndex>(
           std::ranges::lower_bound(neighbours, place_of(other)) - neighbours.begin());
-      owned_edges_.push_back({slot, neighbour, 1 / repeats[other],
-                              inverse_root(graph().stated_degree(other)),
+      owned_edges_.push_back({slot, neighbour, 1 / repeats[other], inverse_root(degree(other)),
                               inverse_root(graph().run(other, mirror(slot)).ends.size())});
     });
     first_edges_.push_back(owned_edges_.size());

@@ -9,12 +9,17 @@
 #include <vector>
 
 #include "core/sorted.hpp"
+#include "graph/places.hpp"
 #include "parallel/halo.hpp"
 #include "query/session.hpp"
 
 namespace blendspace::curation {
 
 using query::Item;
+
+/// Ranks own whole blocks of so many concepts, so that even the rounding of their scores is the
+/// same for any number of ranks.
+inline constexpr Index block_size = 128;
 
 /// One of the two sources that are aligned. A concept's *place* is its position among the source's
 /// concepts, and each rank owns a range of places.
@@ -27,7 +32,12 @@ class AlignedSource {
   Index place_of(Item concept_item) const { return table_.place_of(concept_item); }
   /// Without `SOURCE:`.
   std::string name(Index place) const;
-  const graph::Graph& graph() const { return own_graph_ ? *own_graph_ : *session_.graph; }
+  const graph::Graph& graph() const { return *graph_; }
+  /// The number of an item's assertions, which is kept once it is known.
+  std::uint32_t degree(Item named) const {
+    std::uint32_t& kept = degrees_[named];
+    return kept != 0 ? kept : kept = static_cast<std::uint32_t>(graph().stated_degree(named));
+  }
   /// Calls `visit(slot, other)` for each assertion about an item.
   template <class Visit>
   void for_each_assertion(Item named, Visit visit) const {
@@ -72,6 +82,8 @@ class AlignedSource {
   std::span<const Item> items_;
   /// Where the source shares concepts with others, whose assertions must not count.
   std::optional<graph::Graph> own_graph_;
+  const graph::Graph* graph_ = nullptr;
+  graph::ZeroedNumbers degrees_ = graph::zeroed_numbers(0);
   std::vector<std::size_t> first_edges_{0};
   std::vector<OwnedEdge> owned_edges_;
   std::unique_ptr<parallel::Halo> halo_;
@@ -80,22 +92,22 @@ class AlignedSource {
 /// Collective. A halo for any places that a rank needs, in any order and with repeats.
 class GhostPlaces {
  public:
-  GhostPlaces(parallel::Comm comm, const parallel::Partition& owners, std::vector<Index> places)
-      : places_(sorted(std::move(places))), halo(comm, owners, places_) {}
+  GhostPlaces(parallel::Comm comm, const parallel::Partition& owners, std::span<const Index> places)
+      : positions_(static_cast<Concept>(owners.total())), halo(comm, owners, distinct(places)) {}
 
-  std::size_t size() const { return places_.size(); }
+  std::size_t size() const { return positions_.met().size(); }
   /// Where the halo has a wanted place.
   std::size_t position_of(Index place) const {
-    return std::ranges::lower_bound(places_, place) - places_.begin();
+    return positions_.find(static_cast<Concept>(place));
   }
 
  private:
-  static std::vector<Index> sorted(std::vector<Index> places) {
-    std::ranges::sort(places);
-    erase_repeats(places);
-    return places;
+  std::vector<Index> distinct(std::span<const Index> places) {
+    for (const Index place : places) positions_.add(static_cast<Concept>(place));
+    return {positions_.met().begin(), positions_.met().end()};
   }
-  std::vector<Index> places_;
+
+  graph::Places positions_;
 
  public:
   const parallel::Halo halo;

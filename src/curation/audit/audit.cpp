@@ -3,16 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/sorted.hpp"
 #include "curation/audit/classifier.hpp"
-#include "curation/blocks.hpp"
+#include "curation/resumable.hpp"
+#include "graph/blocks.hpp"
+#include "parallel/exchange.hpp"
 #include "parallel/merge.hpp"
+#include "parallel/share_out.hpp"
+#include "parallel/structs.hpp"
 
 namespace blendspace::curation {
 namespace {
@@ -29,17 +34,22 @@ struct Suspect {
   float support;
 };
 
-/// Calls `visit(start, run)` for each run of stated assertions, by slot.
+constexpr const char* done_path = "/done";
+constexpr const char* suspects_path = "/suspects";
+
+/// Calls `visit(start, slot, ends)` for the assertions whose forward edges lie in a block.
 template <class Visit>
-void for_each_stated_run(const graph::Graph& graph, Index first, Index end, Visit visit) {
-  std::vector<std::pair<Concept, graph::Run>> runs;
-  for (auto start = static_cast<Concept>(first); start < end; ++start) {
+void for_each_stated_run(const graph::Graph& graph, const graph::Blocks::Block& block,
+                         Visit visit) {
+  // The edges of the concept before may reach into it.
+  for (Concept start = std::max<Concept>(block.first, 1) - 1; start < block.end; ++start) {
     graph.for_each_stated_run(start, [&](const graph::Run& run) {
-      if (is_forwards(run.slot)) runs.emplace_back(start, run);
+      const Index first = std::max(block.first_edge, run.first_edge);
+      const Index end = std::min(block.end_edge, run.first_edge + std::ssize(run.ends));
+      if (is_forwards(run.slot) && first < end)
+        visit(start, run.slot, run.ends.subspan(first - run.first_edge, end - first));
     });
   }
-  std::ranges::stable_sort(runs, {}, [](const auto& each) { return each.second.slot; });
-  for (const auto& [start, run] : runs) visit(start, run);
 }
 
 /// The triples with this start that are both asserted and denied, by one source or by several.
@@ -69,6 +79,94 @@ void say_how_good(const Classifier& classifier, query::Session& session) {
       counted(classifier.of_exchanges.made_up, "made-up assertion"), classifier.of_exchanges.auc));
 }
 
+/// Every member is collective.
+class Auditor {
+ public:
+  Auditor(parallel::Comm comm, query::Session& session, Index top)
+      : comm_(comm), session_(session), predictor_(session.predictor.learned()), top_(top) {}
+
+  /// Sorted, and no triple on two ranks.
+  std::vector<Suspect> run(Resumable& checkpoints) {
+    const auto pause = [&](Index done) {
+      done_ = done;
+      checkpoints.offer(done, [&](parallel::ArraySink& sink) { save(sink); });
+    };
+    if (const parallel::ArraySource* saved = checkpoints.saved()) resume(*saved);
+    if (!classifier_) {
+      const std::vector<AuditExample> examples = audit_examples(comm_, session_, [&] { pause(0); });
+      classifier_.emplace(comm_, examples);
+    }
+    say_how_good(classifier_.value(), session_);
+    const graph::Blocks blocks(predictor_.known.graph);
+    parallel::share_out(
+        comm_, "auditing", blocks.count(), [&](Index unit) { judge(blocks[unit]); }, pause, done_);
+    // A contradiction is met twice, and so is what a resumed run has done again.
+    const Buffer<Suspect> arrived =
+        parallel::send_to(comm_, suspects_, [&](const Suspect& suspect) {
+          return parallel::rank_of_unit(comm_, Index{suspect.triple.start} + suspect.triple.end);
+        });
+    suspects_.assign(arrived.begin(), arrived.end());
+    keep_worst();
+    return std::move(suspects_);
+  }
+
+ private:
+  /// Local, as is the next.
+  void judge(const graph::Blocks::Block& block) {
+    const Classifier& classifier = classifier_.value();
+    for (Concept start = block.first; start < block.end; ++start) {
+      for (const Triple& triple : contradictions_at(session_, start))
+        suspects_.push_back(
+            {triple, predict::denied_score, classifier.score(describer_.describe(triple))});
+    }
+    for_each_stated_run(predictor_.known.graph, block,
+                        [&](Concept start, Slot slot, std::span<const Concept> ends) {
+                          const std::vector<TripleDescriber::Features> described =
+                              describer_.describe(start, slot, ends);
+                          for (std::size_t e = 0; e < ends.size(); ++e) {
+                            const Triple triple = triple_of(start, slot, ends[e]);
+                            const float score = classifier.score(described[e]);
+                            if (is_listed_direction(session_.model, triple))
+                              suspects_.push_back({triple, score, score});
+                          }
+                        });
+    if (std::ssize(suspects_) / 2 > top_) keep_worst();
+  }
+
+  void keep_worst() {
+    std::ranges::sort(suspects_, {},
+                      [](const Suspect& each) { return std::pair(each.triple, each.score); });
+    erase_repeats(suspects_, &Suspect::triple);
+    std::sort(suspects_.begin(), suspects_.end());
+    suspects_.resize(std::min(std::ssize(suspects_), top_));
+  }
+
+  void save(parallel::ArraySink& sink) const {
+    if (!classifier_) return;
+    classifier_->save(sink);
+    sink.write_once(done_path, std::array{done_});
+    parallel::write_structs<std::uint32_t>(sink, suspects_path, suspects_);
+  }
+
+  void resume(const parallel::ArraySource& saved) {
+    if (!comm_.any(saved.has(done_path))) return;
+    comm_.agree([&] {
+      classifier_.emplace(saved);
+      done_ = saved.read<Index>(done_path).at(0);
+    });
+    suspects_ = parallel::read_share<std::uint32_t, Suspect>(comm_, saved, suspects_path);
+  }
+
+  parallel::Comm comm_;
+  query::Session& session_;
+  const predict::Predictor& predictor_;
+  Index top_;
+  TripleDescriber describer_{predictor_.known, predictor_.rankers.graph_ranker};
+  std::optional<Classifier> classifier_;
+  Index done_ = 0;
+  std::vector<Suspect> suspects_;
+};
+
 }  // namespace
 
 void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
@@ -78,39 +176,9 @@ void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
     session.model.require_cells("`audit`");
     session.predictor.learned();
   });
-  const predict::Predictor& predictor = session.predictor.learned();
-  const graph::Graph& graph = predictor.known.graph;
-  const Classifier classifier(comm, audit_examples(comm, session));
-  say_how_good(classifier, session);
-  TripleDescriber describer(predictor.known, predictor.rankers.graph_ranker);
-
-  std::vector<Suspect> suspects;
-  const auto keep_worst = [&] {
-    std::sort(suspects.begin(), suspects.end());
-    suspects.resize(std::min(std::ssize(suspects), job.top));
-  };
-  for_each_block(comm, "auditing", graph.concepts(), [&](Index first, Index end) {
-    std::set<Triple> contradicted;
-    for (auto start = static_cast<Concept>(first); start < end; ++start) {
-      for (const Triple& triple : contradictions_at(session, start)) {
-        contradicted.insert(triple);
-        suspects.push_back(
-            {triple, predict::denied_score, classifier.score(describer.describe(triple))});
-      }
-    }
-    for_each_stated_run(graph, first, end, [&](Concept start, const graph::Run& run) {
-      const std::vector<TripleDescriber::Features> described =
-          describer.describe(start, run.slot, run.ends);
-      for (std::size_t e = 0; e < run.ends.size(); ++e) {
-        const Triple triple = triple_of(start, run.slot, run.ends[e]);
-        if (contradicted.contains(triple) || !is_listed_direction(session.model, triple)) continue;
-        const float score = classifier.score(described[e]);
-        suspects.push_back({triple, score, score});
-      }
-    });
-    if (std::ssize(suspects) / 2 > job.top) keep_worst();
-  });
-  keep_worst();
+  Resumable checkpoints(comm, session, job.checkpoint,
+                        fmt::format("the command: audit\n--top: {}\n", job.top));
+  const std::vector<Suspect> suspects = Auditor(comm, session, job.top).run(checkpoints);
 
   const model::StoredModel& model = session.model;
   parallel::visit_in_order(comm, suspects, job.top, [&](const Suspect& suspect) {
@@ -122,6 +190,7 @@ void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
     found.denied_by = std::move(parties.denying);
     take(found);
   });
+  checkpoints.clear();
 }
 
 }  // namespace blendspace::curation

@@ -7,9 +7,13 @@
 
 #include "core/sorted.hpp"
 #include "curation/choices.hpp"
+#include "parallel/structs.hpp"
 
 namespace blendspace::curation {
 namespace {
+
+constexpr const char* separations_path = "/classifier/separations";
+constexpr const char* weights_path = "/classifier/weights";
 
 constexpr std::size_t folds = 3;
 constexpr Index fewest_of_a_kind = 20;
@@ -140,6 +144,28 @@ Classifier::Classifier(parallel::Comm comm, std::span<const AuditExample> exampl
   for (std::size_t e = 0; e < examples.size(); ++e)
     all.push_back({against_any(held_out[e]), examples[e].is_real});
   of_all = separation_of(comm, all);
+}
+
+Classifier::Classifier(const parallel::ArraySource& saved) {
+  const Buffer<Separation> both =
+      parallel::read_structs<std::uint64_t, Separation>(saved, separations_path, 0, 2);
+  of_all = both[0];
+  of_exchanges = both[1];
+  for (Index kind = 0; saved.has(weights_path) && kind < saved.rows(weights_path); ++kind) {
+    const Buffer<double> weights = saved.read<double>(weights_path, kind, 1);
+    weights_.emplace_back(weights.begin(), weights.end());
+  }
+  beats_chance = !weights_.empty();
+}
+
+void Classifier::save(parallel::ArraySink& sink) const {
+  parallel::write_structs<std::uint64_t>(sink, separations_path, std::array{of_all, of_exchanges},
+                                         true);
+  if (!beats_chance) return;
+  std::vector<double> all;
+  for (const std::vector<double>& weights : weights_)
+    all.insert(all.end(), weights.begin(), weights.end());
+  sink.write_once(weights_path, all, std::ssize(weights_.front()));
 }
 
 float Classifier::score(const TripleDescriber::Features& features) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "curation/audit/examples.hpp"
+#include "parallel/arrays.hpp"
 
 namespace blendspace::curation {
 
@@ -12,6 +13,11 @@ class Classifier {
  public:
   /// Collective. Fits and cross-validates it, on each rank's share of the examples.
   Classifier(parallel::Comm comm, std::span<const AuditExample> examples);
+
+  /// Local. What `save` wrote.
+  explicit Classifier(const parallel::ArraySource& saved);
+  /// Collective.
+  void save(parallel::ArraySink& sink) const;
 
   /// Local. The log-odds of being real, against a mistake of any kind; 0 unless `beats_chance`.
   float score(const TripleDescriber::Features& features) const;

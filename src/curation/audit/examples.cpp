@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "core/log.hpp"
-#include "curation/blocks.hpp"
 #include "learning/assertions.hpp"
 #include "learning/mining/mining.hpp"
+#include "parallel/share_out.hpp"
 #include "store/scratch.hpp"
 
 namespace blendspace::curation {
@@ -36,6 +36,7 @@ WeightedTriples planted(const learning::Base& base, WeightedTriples own, const P
            (is_symmetric(each.triple) &&
             std::ranges::binary_search(planting.replaced, swapped(each.triple)));
   });
+  const std::ptrdiff_t kept = std::ssize(own);
   for (const Planting::Example& example : planting.examples) {
     if (example.is_real) continue;
     WeightedTriple made = example.assertion;
@@ -43,59 +44,72 @@ WeightedTriples planted(const learning::Base& base, WeightedTriples own, const P
     made.triple = swapped(made.triple);
     if (is_symmetric(made.triple) && base.owners.owns(made.triple.start)) own.push_back(made);
   }
-  std::ranges::sort(own, {}, &WeightedTriple::triple);
+  std::ranges::sort(own.begin() + kept, own.end(), {}, &WeightedTriple::triple);
+  std::ranges::inplace_merge(own, own.begin() + kept, {}, &WeightedTriple::triple);
   return own;
 }
 
-/// All that a TripleDescriber reads of the rules.
+/// All that a TripleDescriber reads of the rules. Where few are planted, the concepts that they do
+/// not touch keep their constants.
 void mine_without_analogues(parallel::ArraySink& sink, const learning::Base& base,
-                            const graph::Graph& graph) {
+                            const predict::Knowledge& known, const graph::Graph& graph,
+                            const learning::Pause& pause) {
+  const std::optional<learning::GraphChange> change =
+      learning::GraphChange::between(base, known.graph, known.rules, graph);
   const log::Silence silence;
-  learning::mine_paths(sink, base, graph, [] {});
-  learning::mine_constants(sink, base, graph);
-  learning::mine_profiles(sink, base, graph);
+  learning::mine_paths(sink, {base, graph, nullptr, pause});
+  const learning::Mining around{base, graph, change ? &*change : nullptr, pause};
+  learning::mine_constants(sink, around);
+  learning::mine_profiles(sink, around);
 }
 
 void describe(const learning::Base& base, const predict::Predictor& predictor,
               const WeightedTriples& own, const Planting& planting, std::uint64_t first_key,
-              std::vector<AuditExample>& examples) {
+              const learning::Pause& pause, std::vector<AuditExample>& examples) {
   const parallel::Comm comm = base.comm;
   const store::Scratch graph_file(comm, [&](parallel::ArraySink& sink) {
     learning::save_graph(sink, base, planted(base, own, planting));
   });
   std::optional<graph::Graph> graph;
   comm.agree([&] { graph.emplace(graph_file.reader().file(), base.codes()); });
-  const store::Scratch rule_file(
-      comm, [&](parallel::ArraySink& sink) { mine_without_analogues(sink, base, graph.value()); });
+  const store::Scratch rule_file(comm, [&](parallel::ArraySink& sink) {
+    mine_without_analogues(sink, base, predictor.known, graph.value(), pause);
+  });
   std::optional<predict::Rules> rules;
   comm.agree([&] { rules.emplace(rule_file.reader().file()); });
 
   TripleDescriber describer(
       base.knowledge(graph.value(), rules.value(), *predictor.known.embeddings),
       predictor.rankers.graph_ranker);
-  for_each_block(comm, "learning what wrong assertions look like", std::ssize(planting.examples),
-                 [&](Index first, Index end) {
-                   for (Index i = first; i < end; ++i) {
-                     const auto& [assertion, is_real, mistake] = planting.examples[i];
-                     examples.push_back({first_key + i, assertion.triple, is_real, mistake,
-                                         describer.describe(assertion.triple)});
-                   }
-                 });
+  constexpr Index together = 128;
+  const Index count = std::ssize(planting.examples);
+  const auto describe_some = [&](Index unit) {
+    for (Index i = unit * together; i < std::min(count, (unit + 1) * together); ++i) {
+      const auto& [assertion, is_real, mistake] = planting.examples[i];
+      examples.push_back({first_key + i, assertion.triple, is_real, mistake,
+                          describer.describe(assertion.triple)});
+    }
+  };
+  parallel::share_out(comm, "learning what wrong assertions look like",
+                      (count + together - 1) / together, describe_some,
+                      [&](Index /*done*/) { pause(); });
 }
 
 }  // namespace
 
-std::vector<AuditExample> audit_examples(parallel::Comm comm, const query::Session& session) {
+std::vector<AuditExample> audit_examples(parallel::Comm comm, const query::Session& session,
+                                         const std::function<void()>& pause) {
   const model::StoredModel& model = session.model;
   const predict::Predictor& predictor = session.predictor.learned();
   const graph::Graph& graph = predictor.known.graph;
   std::optional<store::Reader> reader;
   comm.agree([&] { reader.emplace(model.file.path()); });
   const learning::Base base{comm, session, reader.value(), model.recipe};
-  const WeightedTriples own =
-      assertions_in(base, graph, base.owners.begin(), base.owners.end(), 0, true);
+  WeightedTriples own;
   WeightedTriples stated;
   comm.agree([&] {
+    own = own_assertions(base, graph);
+
     std::ranges::copy_if(own, std::back_inserter(stated), [&](const WeightedTriple& each) {
       return each.triple.relation < graph.codes.stated && is_listed_direction(model, each.triple);
     });
@@ -107,11 +121,10 @@ std::vector<AuditExample> audit_examples(parallel::Comm comm, const query::Sessi
 
   std::vector<AuditExample> examples;
   std::uint64_t first_key = 0;
-  Progress progress("planting mistakes");
+  log::note("planting mistakes in a copy of the graph");
   for (Index p = 0; p < plantings; ++p) {
-    progress.update(static_cast<double>(p), static_cast<double>(plantings));
     const Planting planting = draw_planting(comm, model, graph, stated, share, mix(base.seed(), p));
-    describe(base, predictor, own, planting, first_key, examples);
+    describe(base, predictor, own, planting, first_key, pause, examples);
     first_key += planting.examples.size();
   }
   return examples;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "curation/audit/describer.hpp"
@@ -24,6 +25,7 @@ struct AuditExample {
 /// Rules favour the assertions that they were mined from, wrong ones too. So the made-up ones are
 /// planted in a copy of the graph, the rules are mined again, and both sorts are described by
 /// those. A small base is planted several times.
-std::vector<AuditExample> audit_examples(parallel::Comm comm, const query::Session& session);
+std::vector<AuditExample> audit_examples(parallel::Comm comm, const query::Session& session,
+                                         const std::function<void()>& pause);
 
 }  // namespace blendspace::curation

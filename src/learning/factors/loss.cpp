@@ -22,26 +22,25 @@ constexpr float least_exponent = -30;
 /// A denial is to have less of a softmax than one in this many.
 constexpr float denial_rarity = 1000;
 
-/// Adds the offsets, and replaces each score by the exponential of its excess over the returned
-/// peak, which is at least `floor`. `count` is a multiple of the lanes.
+/// Replaces each score by the exponential of its excess over the returned peak, which is at least
+/// `floor`, and returns their sum too. `count` is a multiple of the lanes.
 template <class Width>
-std::pair<float, float> exponentiate(Width /*lanes*/, float* scores, const float* offsets,
-                                     std::size_t count, float floor) {
-  std::array<float, simd::lanes> peaks{};
-  peaks.fill(floor);
-  for (std::size_t first = 0; first < count; first += simd::lanes) {
-#pragma GCC unroll 1
-    for (std::size_t lane = 0; lane < simd::lanes; ++lane) {
-      const float score = scores[first + lane] + offsets[first + lane];
-      peaks[lane] = score > peaks[lane] ? score : peaks[lane];
-    }
+std::pair<float, float> exponentiate(Width /*lanes*/, float* scores, std::size_t count,
+                                     float floor) {
+  using Lanes = simd::Lanes<float, Width::value>;
+  Lanes peaks = Lanes::load(scores);
+  for (std::size_t first = simd::lanes; first < count; first += simd::lanes) {
+    const Lanes more = Lanes::load(scores + first);
+    for (int p = 0; p < Lanes::parts; ++p)
+      peaks.part[p] = more.part[p] > peaks.part[p] ? more.part[p] : peaks.part[p];
   }
-  const float peak = std::ranges::max(peaks);
+  std::array<float, simd::lanes> of_lanes{};
+  peaks.store(of_lanes.data());
+  const float peak = std::max(floor, std::ranges::max(of_lanes));
   for (std::size_t i = 0; i < count; ++i) {
-    const float excess = scores[i] + offsets[i] - peak;
+    const float excess = scores[i] - peak;
     scores[i] = simd::exp(excess > least_exponent ? excess : least_exponent);
   }
-  using Lanes = simd::Lanes<float, Width::value>;
   Lanes sums{};
   for (std::size_t first = 0; first < count; first += simd::lanes)
     sums += Lanes::load(scores + first);
@@ -64,55 +63,51 @@ float add_penalty(Width lanes, const float* vector, std::size_t width, float fac
 
 }  // namespace
 
-double FactorLoss::hold(std::span<const Contest> contests, std::span<const std::uint32_t> negatives,
-                        Candidates candidates) {
+double FactorLoss::hold(std::span<const Contest> contests, Candidates candidates) {
   const std::size_t width = settings_.width;
-  const std::size_t padded = simd::padded(negatives.size());
-  negative_values_.resize(padded * width);
-  for (std::size_t r = 0; r < negatives.size(); ++r)
-    std::copy_n(candidates.values + negatives[r] * width, width, &negative_values_[r * width]);
-  std::fill(negative_values_.begin() + static_cast<std::ptrdiff_t>(negatives.size() * width),
-            negative_values_.end(), 0.0F);
-  std::vector<float> offsets(padded, out_of_contest);
-  for (std::size_t r = 0; r < negatives.size(); ++r) offsets[r] = candidates.offsets[negatives[r]];
-  scores_.resize(contests.size() * padded);
+  const std::size_t count = candidates.negatives;
+  const std::size_t first = candidates.first_negative;
+  const std::size_t padded = simd::padded(count);
+  scores_.resize(contests.size() * count);
+  powers_.resize(padded);
   aim_gradients_.resize(contests.size() * width);
-  negative_gradients_.resize(padded * width);
+  negative_gradients_.resize(count * width);
   const simd::MatrixView aims(aims_.data(), contests.size(), width);
-  const simd::MatrixView negative_values(negative_values_.data(), padded, width);
-  multiply(aims, negative_values.transposed(), scores_.data());
+  const simd::MatrixView negatives(candidates.values + first * width, count, width);
+  multiply(aims, negatives.transposed(), scores_.data());
 
   // Each row of scores becomes the loss's gradient by those scores.
   double loss = 0;
   std::vector<float> answer_gradients(contests.size());
   simd::dispatch([&](auto lanes) {
+    float* powers = powers_.data();
     for (std::size_t c = 0; c < contests.size(); ++c) {
       const auto [answer, excused, weight] = contests[c];
-      float* scores = &scores_[c * padded];
-      for (const std::uint32_t row : {answer, excused}) {
-        const auto found = std::ranges::lower_bound(negatives, row);
-        if (found != negatives.end() && *found == row)
-          scores[found - negatives.begin()] = out_of_contest;
+      float* scores = &scores_[c * count];
+      std::transform(scores, scores + count, candidates.offsets + first, powers, std::plus());
+      std::fill(powers + count, powers + padded, out_of_contest);
+      for (const std::size_t row : {answer, excused}) {
+        if (row >= first && row < first + count) powers[row - first] = out_of_contest;
       }
       const float own =
           simd::dot(lanes, &aims_[c * width], candidates.values + answer * width, width) +
           candidates.offsets[answer];
-      const auto [peak, others] = exponentiate(lanes, scores, offsets.data(), padded, own);
-      const float total = others + std::exp(own - peak);
-      const float share = std::exp(own - peak) / total;
+      const auto [peak, others] = exponentiate(lanes, powers, padded, own);
+      const float total = others + simd::exp(own - peak);
+      const float share = simd::exp(own - peak) / total;
       // The gradient of the loss by the logarithm of that share.
       const float pull =
           weight > 0 ? -weight : -weight * denial_rarity * share / (1 + denial_rarity * share);
-      loss += weight > 0 ? weight * (std::log(total) + peak - own)
+      loss += weight > 0 ? weight * (simd::log(total) + peak - own)
                          : -weight * std::log1p(denial_rarity * share);
       answer_gradients[c] = pull * (1 - share);
-      const float factor = -pull / total;
-      for (std::size_t r = 0; r < padded; ++r) scores[r] *= factor;
+      std::transform(powers, powers + count, scores,
+                     [factor = -pull / total](float power) { return factor * power; });
     }
   });
 
-  const simd::MatrixView by_scores(scores_.data(), contests.size(), padded);
-  multiply(by_scores, negative_values, aim_gradients_.data());
+  const simd::MatrixView by_scores(scores_.data(), contests.size(), count);
+  multiply(by_scores, negatives, aim_gradients_.data());
   multiply(by_scores.transposed(), aims, negative_gradients_.data());
   operations_ += 3 * 2 * static_cast<double>(scores_.size() * width);
   simd::dispatch([&](auto lanes) {
@@ -123,9 +118,8 @@ double FactorLoss::hold(std::span<const Contest> contests, std::span<const std::
       simd::add_scaled(lanes, answer_gradients[c], &aims_[c * width], candidates.gradients + answer,
                        width);
     }
-    for (std::size_t r = 0; r < negatives.size(); ++r)
-      simd::add_scaled(lanes, 1.0F, &negative_gradients_[r * width],
-                       candidates.gradients + negatives[r] * width, width);
+    simd::add_scaled(lanes, 1.0F, negative_gradients_.data(), candidates.gradients + first * width,
+                     count * width);
   });
   return loss;
 }
@@ -156,7 +150,8 @@ double FactorLoss::add(const Group& group, Candidates concepts, Candidates relat
     add_product(start.values, relation.values, false, width, &aims_[2 * m * width]);
     add_product(end.values, relation.values, true, width, &aims_[(2 * m + 1) * width]);
   });
-  double loss = hold(contests, group.negative_concepts, concepts);
+
+  double loss = hold(contests, concepts);
   for_each_member([&](std::size_t m, Trained start, Trained relation, Trained end, auto /*lanes*/) {
     const float* to_end = &aim_gradients_[2 * m * width];
     const float* to_start = to_end + width;
@@ -176,7 +171,7 @@ double FactorLoss::add(const Group& group, Candidates concepts, Candidates relat
       [&](std::size_t m, Trained start, Trained /*relation*/, Trained end, auto /*lanes*/) {
         add_product(end.values, start.values, true, width, &aims_[m * width]);
       });
-  loss += hold(contests, group.negative_relations, relations);
+  loss += hold(contests, relations);
   std::vector<float> pull(width);
   for_each_member([&](std::size_t m, Trained start, Trained relation, Trained end, auto lanes) {
     add_product(&aim_gradients_[m * width], start.values, false, width, end.gradients);

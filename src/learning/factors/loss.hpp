@@ -19,9 +19,6 @@ struct Group {
     float weight;
   };
   std::vector<Member> members;
-  /// Ascending.
-  std::vector<std::uint32_t> negative_concepts;
-  std::vector<std::uint32_t> negative_relations;
 };
 
 /// Vectors side by side, and where their gradients are added up.
@@ -34,11 +31,14 @@ struct Candidates : Trained {
   /// For each row, minus the logarithm of its chance to be drawn as a negative. Added to every
   /// score in a softmax, the answer's too, it makes up for the sampling (Ma and Collins 2018).
   const float* offsets;
+  /// The negatives are these consecutive rows.
+  std::uint32_t first_negative;
+  std::uint32_t negatives;
 };
 
 /// The loss of the predictive factors. An assertion must win three softmaxes: against other ends,
 /// other starts, and other relations (Chen et al. 2021). A denial must lose them. The penalty is
-/// the cubed moduli of the three vectors (Lacroix et al. 2018). Nearly all of the work is three
+/// the cubed moduli of the three vectors (Lacroix et al. 2018). /// Nearly all of the work is three
 /// matrix products.
 class FactorLoss {
  public:
@@ -64,16 +64,17 @@ class FactorLoss {
     float weight;
   };
   /// Scores `aims_` against the negatives, and leaves their gradients in `aim_gradients_`.
-  double hold(std::span<const Contest> contests, std::span<const std::uint32_t> negatives,
-              Candidates candidates);
+  double hold(std::span<const Contest> contests, Candidates candidates);
 
   Settings settings_;
   double operations_ = 0;
   Buffer<float> aims_;
   Buffer<float> aim_gradients_;
-  Buffer<float> negative_values_;
-  Buffer<float> negative_gradients_;
+
   Buffer<float> scores_;
+  /// Of one softmax, filled up to whole lanes.
+  Buffer<float> powers_;
+  Buffer<float> negative_gradients_;
 };
 
 }  // namespace blendspace::learning

@@ -1,74 +1,74 @@
 #include "learning/factors/schedule.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "core/log.hpp"
+#include "core/simd.hpp"
 
 namespace blendspace::learning {
-
 namespace {
 
+/// The third number is not used.
 constexpr const char* counts_path = "/schedule/counts";
-constexpr const char* best_path = "/schedule/best_mrr";
-
-/// A pass that raises the mean reciprocal rank by less than this share is a setback.
-constexpr double least_gain = 0.008;
-/// The first passes only leave the random start behind.
-constexpr Index passes_before_judging = 3;
-constexpr Index most_setbacks = 3;
-constexpr float slowing = 0.4F;
-
-void make_pass(FactorTrainer& trainer, Schedule& schedule, float pace, const Pause& pause) {
-  trainer.begin_pass(schedule.pass);
-  Progress progress(fmt::format("pass {}", schedule.pass + 1));
-  while (schedule.step < trainer.steps()) {
-    trainer.take_step(schedule.step++, pace);
-    progress.update(static_cast<double>(schedule.step), static_cast<double>(trainer.steps()));
-    pause();
-  }
-  ++schedule.pass;
-  schedule.step = 0;
-}
 
 }  // namespace
 
 void Schedule::save(parallel::ArraySink& sink) const {
-  sink.write_once(counts_path, std::array{pass, step, setbacks, closing_passes});
-  sink.write_once(best_path, std::array{best_mrr});
+  sink.write_once(counts_path, std::array<Index, 4>{pass, step, 0, closing_passes});
 }
 
 Schedule Schedule::load(const parallel::ArraySource& saved) {
   const Buffer<Index> counts = saved.read<Index>(counts_path);
-  return {counts.at(0), counts.at(1), counts.at(2), counts.at(3),
-          saved.read<double>(best_path).at(0)};
+  return {counts.at(0), counts.at(1), counts.at(3)};
 }
 
-void train_until_flat(const Base& base, const graph::Graph& graph, const HeldOut& held_out,
-                      FactorTrainer& trainer, const FactorState& state, Schedule& schedule,
-                      const Pause& pause) {
-  while (schedule.setbacks < most_setbacks && schedule.pass < base.recipe.learning.passes) {
-    make_pass(trainer, schedule, std::pow(slowing, static_cast<float>(schedule.setbacks)), pause);
-    const double mrr = held_out_mrr(base, graph, state, held_out);
-    if (schedule.pass > passes_before_judging && mrr <= schedule.best_mrr * (1 + least_gain))
-      ++schedule.setbacks;
-    schedule.best_mrr = std::max(schedule.best_mrr, mrr);
-    log::note(fmt::format("factors, pass {}: held-out MRR {:.4f}", schedule.pass, mrr));
+std::size_t vector_width(const recipe::Learning& options, Index concepts) {
+  constexpr Index usual_dimensions = 128;
+  constexpr Index fewest_dimensions = 32;
+  constexpr Index usual_numbers = 32'000'000;
+  const Index fitting =
+      std::clamp(usual_numbers / std::max<Index>(1, concepts), fewest_dimensions, usual_dimensions);
+  return simd::padded(2 * options.dimensions.value_or(fitting));
+}
+
+Index passes_for(double assertions) {
+  constexpr double usual = 12;
+  // A base below the first size gets more, which cost little. Past the second it gets fewer.
+  constexpr double small = 30'000;
+  constexpr double large = 300'000;
+  constexpr double falling_power = 1.0 / 3;
+  constexpr Index fewest = 3;
+  constexpr Index most = 30;
+  const double passes = usual * std::max(1.0, small / assertions) *
+                        std::pow(std::min(1.0, large / assertions), falling_power);
+  return std::clamp<Index>(std::llround(passes), fewest, most);
+}
+
+Index closing_passes_for(double assertions) {
+  constexpr Index passes_for_two = 8;
+  return passes_for(assertions) >= passes_for_two ? 2 : 1;
+}
+
+void make_pass(FactorTrainer& trainer, Schedule& schedule, Index done, Index all,
+               const Pause& pause) {
+  // The rate is full until this share of the steps are left.
+  constexpr double slowing_share = 0.4;
+  const auto steps = static_cast<double>(trainer.steps());
+  schedule.step = std::min(schedule.step, trainer.steps() - 1);
+  trainer.begin_pass(schedule.pass, schedule.step);
+  Progress progress(fmt::format("training the factors, pass {} of {}", done + 1, all));
+  while (schedule.step < trainer.steps()) {
+    const double left =
+        1 - (static_cast<double>(done) + static_cast<double>(schedule.step) / steps) /
+                static_cast<double>(all);
+    trainer.take_step(schedule.step++, static_cast<float>(std::min(1.0, left / slowing_share)));
+    progress.update(static_cast<double>(schedule.step), steps);
+    if (schedule.step < trainer.steps()) pause();
   }
-  if (schedule.setbacks < most_setbacks)
-    log::note(
-        fmt::format("the factors were still gaining at --passes {}", base.recipe.learning.passes));
-}
-
-void close_training(FactorTrainer& trainer, Schedule& schedule, const Pause& pause) {
-  for (; schedule.closing_passes > 0; --schedule.closing_passes)
-    make_pass(
-        trainer, schedule,
-        std::pow(slowing, static_cast<float>(2 * (passes_for_more - schedule.closing_passes))),
-        pause);
+  trainer.end_pass();
+  ++schedule.pass;
+  schedule.step = 0;
 }
 
 }  // namespace blendspace::learning

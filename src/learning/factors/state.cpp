@@ -1,8 +1,8 @@
 #include "learning/factors/state.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "core/product.hpp"
 #include "model/array.hpp"
 #include "model/schema.hpp"
 #include "parallel/dictionary.hpp"
@@ -12,10 +12,11 @@ namespace blendspace::learning {
 
 namespace {
 
-constexpr const char* all_squares_path = "/all_concept_squares";
-
 /// Vectors start this small, so that the first gradients decide where they point.
 constexpr float starting_size = 1e-3F;
+/// A start from the blend steers those gradients. A larger one would stay in the vectors, and leave
+/// concepts that a few axes cannot tell apart too much alike.
+constexpr float size_from_blend = 5e-3F;
 
 void start_if_zero(std::span<float> vector, std::uint64_t seed) {
   if (std::ranges::any_of(vector, [](float x) { return x != 0; })) return;
@@ -25,23 +26,23 @@ void start_if_zero(std::span<float> vector, std::uint64_t seed) {
 
 }  // namespace
 
-FactorState::FactorState(const Base& base, std::size_t vector_width)
+FactorState::FactorState(Index concept_count, RelationCodes codes, std::size_t vector_width)
     : width(vector_width),
-      concepts(base.owners.size() * width, 0.0F),
-      relations(base.codes().asserted() * width, 0.0F),
-      concept_squares(concepts.size(), 0.0F),
+      concepts(concept_count * width, 0.0F),
+      relations(codes.asserted() * width, 0.0F),
+      concept_squares(concept_count, 0.0F),
       relation_squares(relations.size(), 0.0F) {}
 
 FactorState FactorState::load(const Base& base, const parallel::ArraySource& saved) {
   namespace schema = model::schema::learned;
   std::optional<FactorState> state;
   base.comm.agree([&] {
-    state.emplace(base, saved.width(schema::concepts));
+    state.emplace(base.owners.size(), base.codes(), saved.width(schema::concepts));
     const Index count = base.codes().asserted();
     saved.read_into(schema::concepts, Element::float32, base.owners.begin(), base.owners.size(),
                     state->concepts.data());
-    saved.read_into(all_squares_path, Element::float32, base.owners.begin(), base.owners.size(),
-                    state->concept_squares.data());
+    saved.read_into(schema::concept_squares, Element::float32, base.owners.begin(),
+                    base.owners.size(), state->concept_squares.data());
     saved.read_into(schema::relation_embeddings, Element::float32, 0, count,
                     state->relations.data());
     saved.read_into(schema::relation_squares, Element::float32, 0, count,
@@ -60,20 +61,26 @@ std::vector<Index> earlier_relations(const Base& base, const store::Reader& earl
   return numbers;
 }
 
-FactorState FactorState::carry_over(const Base& base, const store::Reader& earlier) {
-  namespace schema = model::schema::learned;
-  std::optional<FactorState> opened;
-  parallel::Dictionary earlier_rows;
+Buffer<Index> rows_in(const Base& base, const store::Reader& earlier) {
+  parallel::Dictionary rows;
   StringTable labels;
   base.comm.agree([&] {
-    opened.emplace(base, earlier.width(schema::concepts));
-    earlier_rows.owners = parallel::Partition::even(base.comm, earlier.rows(schema::concepts));
-    earlier_rows.owned = earlier.read_strings(
-        model::schema::row_labels, earlier_rows.owners.begin(), earlier_rows.owners.size());
+    rows.owners =
+        parallel::Partition::even(base.comm, earlier.count_strings(model::schema::row_labels));
+    rows.owned =
+        earlier.read_strings(model::schema::row_labels, rows.owners.begin(), rows.owners.size());
     labels = owned_labels(base);
   });
-  FactorState state = std::move(opened).value();
-  const Buffer<Index> rows = parallel::look_up(base.comm, earlier_rows, labels);
+  return parallel::look_up(base.comm, rows, labels);
+}
+
+FactorState FactorState::carry_over(const Base& base, const store::Reader& earlier,
+                                    std::span<const Index> rows) {
+  namespace schema = model::schema::learned;
+  std::size_t width = 0;
+  base.comm.agree([&] { width = earlier.width(schema::concepts); });
+  FactorState state(base.owners.size(), base.codes(), width);
+
   base.comm.agree([&] {
     // Both models sort their labels alike, so these rows are read in order.
     constexpr Index slab = 4096;
@@ -84,13 +91,13 @@ FactorState FactorState::carry_over(const Base& base, const store::Reader& earli
       if (rows[i] < 0) continue;
       if (rows[i] >= first + slab) {
         first = rows[i] / slab * slab;
-        const Index count = std::min(slab, earlier_rows.owners.total() - first);
+        const Index count = std::min(slab, earlier.rows(schema::concepts) - first);
         vectors = earlier.read<float>(schema::concepts, first, count);
         squares = earlier.read<float>(schema::concept_squares, first, count);
       }
       std::copy_n(&vectors[(rows[i] - first) * state.width], state.width,
                   &state.concepts[i * state.width]);
-      std::fill_n(&state.concept_squares[i * state.width], state.width, squares[rows[i] - first]);
+      state.concept_squares[i] = squares[rows[i] - first];
     }
     const Buffer<float> relations = earlier.read<float>(schema::relation_embeddings);
     const Buffer<float> relation_squares = earlier.read<float>(schema::relation_squares);
@@ -104,6 +111,24 @@ FactorState FactorState::carry_over(const Base& base, const store::Reader& earli
     }
   });
   return state;
+}
+
+void FactorState::start_from(const Base& base, const predict::BlendAxes& axes) {
+  constexpr std::size_t count = predict::BlendAxes::most;
+
+  std::vector<float> projection(count * width);
+  Random random(mix(base.seed()));
+  for (float& number : projection)
+    number = random.below(2) == 0 ? size_from_blend : -size_from_blend;
+  constexpr Index slab = 1024;
+  std::vector<predict::BlendAxes::Direction> directions;
+  for (Index first = 0; first < base.owners.size(); first += slab) {
+    directions.clear();
+    for (Index i = first; i < std::min(first + slab, base.owners.size()); ++i)
+      directions.push_back(axes.of(static_cast<Concept>(base.owners.begin() + i)));
+    multiply(simd::MatrixView(directions.front().data(), directions.size(), count),
+             {projection.data(), count, width}, &concepts[first * width]);
+  }
 }
 
 void FactorState::fit_to(const Base& base, const graph::Graph& graph) {
@@ -125,16 +150,9 @@ void FactorState::save(parallel::ArraySink& sink) const {
   const auto columns = static_cast<Index>(width);
   sink.write(schema::concepts, concepts, columns);
   sink.write_once(schema::relation_embeddings, relations, columns);
-  Buffer<float> mean_squares;
-  for (auto row = concept_squares.begin(); row != concept_squares.end(); row += columns)
-    mean_squares.push_back(std::accumulate(row, row + columns, 0.0F) / static_cast<float>(width));
-  sink.write(schema::concept_squares, mean_squares);
-  sink.write_once(schema::relation_squares, relation_squares, columns);
-}
+  sink.write(schema::concept_squares, concept_squares);
 
-void FactorState::save_whole(parallel::ArraySink& sink) const {
-  save(sink);
-  sink.write(all_squares_path, concept_squares, static_cast<Index>(width));
+  sink.write_once(schema::relation_squares, relation_squares, columns);
 }
 
 }  // namespace blendspace::learning

@@ -4,235 +4,259 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/fast_math.hpp"
 #include "core/simd.hpp"
 #include "core/sorted.hpp"
 #include "parallel/exchange.hpp"
 
 namespace blendspace::learning {
-
 namespace {
 
-constexpr float learning_rate = 0.2F;
+// These were chosen on validation parts. For the same time, more passes gain more than more
+// negatives do.
+constexpr float learning_rate = 0.5F;
 constexpr float relation_weight = 0.1F;
+constexpr Index most_negatives = 256;
+constexpr Relation most_negative_relations = 128;
 /// The penalty is this over the root of the assertions for each concept: the sparser a graph, the
 /// easier it is to learn by heart.
 constexpr float penalty_scale = 0.25F;
 
-constexpr Index most_negatives = 1024;
-constexpr Index most_negative_relations = 512;
 /// Enough assertions for a matrix product to run at full speed.
-constexpr Index group_size = 256;
-/// The groups in a step are a multiple of this, so that 1, 2 and 4 ranks share them evenly.
-constexpr Index group_multiple = 4;
-/// A large graph has more groups in a step, for more ranks to share, and a small one smaller
-/// groups.
-constexpr Index usual_steps = 512;
+constexpr Index group_size = 384;
+/// A group takes at most so many times the usual number, or the lane of a hub would keep all others
+/// waiting. Which ones it leaves out changes with each pass.
+constexpr Index largest_group = 2;
+/// A small graph gets smaller groups.
 constexpr Index fewest_steps = 32;
 constexpr float least_square = 1e-20F;
 
-/// Negative samples are drawn in proportion to √degree + ½: often enough for hubs to be pushed
-/// back, while rare concepts still get their turn.
-Index sampling_mass(std::uint32_t degree) {
-  constexpr double resolution = 16;
-  return degree == 0 ? 0 : std::llround(resolution * (std::sqrt(degree) + 0.5));
-}
+/// A multiple of four, so that 1, 2 and 4 ranks share them evenly. A large graph has more, for more
+/// ranks to share, as long as a lane has enough to do in a round and enough negatives to draw from.
+Index lanes_for(Index assertions, Index concepts) {
+  constexpr Index multiple = 4;
+  constexpr double fewest_in_round = 4096;
+  constexpr Index fewest_concepts = 1024;
+  const auto busy =
+      static_cast<Index>(std::sqrt(static_cast<double>(assertions) / (2 * fewest_in_round)));
 
-Index count_concepts(const Base& base, const graph::Graph& graph) {
-  Index count = 0;
-  for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned)
-    count += graph.degree(owned) > 0 ? 1 : 0;
-  return base.comm.sum(count);
-}
-
-FactorLoss::Settings loss_settings(const Base& base, double assertions_per_concept,
-                                   std::size_t width) {
-  const double penalty =
-      base.recipe.learning.penalty.value_or(penalty_scale / std::sqrt(assertions_per_concept));
-  return {width, static_cast<float>(penalty), relation_weight};
-}
-
-void adagrad(const float* gradient, std::size_t count, float rate, float* __restrict squares,
-             float* __restrict values) {
-  for (std::size_t i = 0; i < count; ++i) {
-    squares[i] += gradient[i] * gradient[i];
-    values[i] -= rate * gradient[i] / std::sqrt(squares[i] + least_square);
-  }
-}
-
-/// All relations, or where there are too many a stretch of them.
-std::vector<Relation> negative_relations(Relation relations, std::uint64_t seed) {
-  std::vector<Relation> negatives(std::min<Index>(relations, most_negative_relations));
-  const auto first = static_cast<Relation>(Random(seed).below(relations));
-  for (Relation r = 0; r < negatives.size(); ++r) negatives[r] = (first + r) % relations;
-  std::ranges::sort(negatives);
-  return negatives;
+  return multiple * std::max<Index>(1, std::min(busy, concepts / fewest_concepts) / multiple);
 }
 
 }  // namespace
 
-FactorTrainer::FactorTrainer(const Base& base, const graph::Graph& graph,
-                             const WeightedTriples& assertions, FactorState& state)
-    : base_(base),
-      graph_(graph),
-      assertions_(assertions),
+Index negatives_for(double assertions) {
+  constexpr double fewest = 128;
+  constexpr double scored_in_pass = 3e8;
+  constexpr Index multiple = 64;
+  return std::llround(std::clamp(scored_in_pass / assertions, fewest, double{most_negatives}) /
+                      multiple) *
+         multiple;
+}
+
+Training Training::of(const Base& base, const graph::Graph& graph,
+                      const WeightedTriples& assertions) {
+  const auto count = base.comm.sum<double>(assertions.size());
+  const Index negatives = negatives_for(count);
+  // Often enough for hubs to be pushed back, while rare concepts still get their turn. Fewer
+  // negatives must be likelier answers.
+  const float power = negatives < most_negatives ? 0.75F : 0.5F;
+  std::vector<float> masses;
+  for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned) {
+    const auto degree = static_cast<float>(graph.degree(owned));
+    masses.push_back(degree == 0 ? 0 : std::pow(degree, power) + 0.5F);
+  }
+
+  const auto concepts = base.comm.sum<double>(masses.size() - std::ranges::count(masses, 0));
+  const double penalty =
+      base.recipe.learning.penalty.value_or(penalty_scale / std::sqrt(count / concepts));
+  return {base.comm,
+          base.owners,
+          base.codes(),
+          base.seed(),
+          assertions,
+          std::move(masses),
+          static_cast<float>(penalty),
+          negatives};
+}
+
+FactorTrainer::FactorTrainer(Training training, FactorState& state)
+    : training_(std::move(training)),
       state_(state),
-      count_(base.comm.sum(std::ssize(assertions))),
-      groups_(group_multiple *
-              std::max<Index>(1, count_ / (group_multiple * group_size * usual_steps))),
-      steps_(std::max(fewest_steps, count_ / (groups_ * group_size))),
-      negatives_(count_concepts(base, graph)),
-      loss_(loss_settings(base, static_cast<double>(count_) / static_cast<double>(negatives_),
-                          state.width)) {
-  negatives_ = std::min(negatives_, most_negatives);
-  state.fit_to(base, graph);
-  running_masses_.push_back(0);
-  for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned)
-    running_masses_.push_back(running_masses_.back() + sampling_mass(graph.degree(owned)));
-  mass_owners_ = parallel::Partition::from_local_size(base.comm, running_masses_.back());
+      count_(training_.comm.sum(std::ssize(training_.assertions))),
+      tournament_(lanes_for(count_, training_.owners.total()), 0),
+      steps_per_round_(
+          std::max(fewest_steps / tournament_.rounds() + 1,
+                   count_ / (tournament_.rounds() * tournament_.lanes() * group_size))),
+      rows_((training_.owners.total() + tournament_.partitions() - 1) / tournament_.partitions()),
+      loss_({state.width, training_.penalty, relation_weight}),
+      used_(static_cast<Concept>(2 * rows_)) {}
+
+void FactorTrainer::begin_pass(Index number, Index step) {
+  pass_seed_ = mix(training_.seed, number);
+  tournament_ = Tournament(tournament_.lanes(), pass_seed_);
+  partitions_.emplace(training_.comm, training_.owners, state_, training_.masses, tournament_,
+                      step / steps_per_round_);
+  schedule();
+  seat_lanes();
 }
 
-void FactorTrainer::begin_pass(Index number) {
-  pass_ = number;
-  Buffer<Scheduled> arrived;
-  std::vector<int> ranks;
-  for (const WeightedTriple& assertion : assertions_) {
-    const auto group = static_cast<Index>(hash_of(mix(base_.seed(), number), assertion.triple) %
-                                          (steps_ * groups_));
-    arrived.push_back({group, assertion.triple, assertion.strength});
-    ranks.push_back(static_cast<int>(group % groups_ * base_.comm.size() / groups_));
+void FactorTrainer::schedule() {
+  const Index lanes = tournament_.lanes();
+  scheduled_.clear();
+  scheduled_.reserve(training_.assertions.size());
+  for (const WeightedTriple& assertion : training_.assertions) {
+    const auto [start, relation, end] = assertion.triple;
+    Random random(hash_of(pass_seed_, assertion.triple));
+    const Index of_start = tournament_.partition_of(start);
+    const Index of_end = tournament_.partition_of(end);
+    const Index round = tournament_.round_of(of_start, of_end, random.next());
+    const Index lane = tournament_.lane_of(of_start, round);
+    const Index first = tournament_.partitions_in(lane, round)[0];
+    const auto row_of = [&](Concept concept_id, Index partition) {
+      return static_cast<Concept>(tournament_.row_of(concept_id) +
+                                  (partition == first ? 0 : rows_));
+    };
+    const auto step = round * steps_per_round_ + static_cast<Index>(random.below(steps_per_round_));
+    scheduled_.push_back({step * lanes + lane,
+                          {row_of(start, of_start), relation, row_of(end, of_end)},
+                          assertion.strength});
   }
-  scheduled_ = parallel::Route(base_.comm, ranks).send(arrived);
-  // They arrive in the order of their triples, whatever the rank count.
-  std::ranges::stable_sort(scheduled_, {}, &Scheduled::group);
+  const Buffer<Scheduled> arrived = parallel::send_to(
+      training_.comm, scheduled_,
+      [&](const Scheduled& each) { return partitions_.value().rank_of(each.group % lanes); });
+  // They arrive in the same order whatever the rank count, which a counting sort keeps.
+  std::vector<Index> next(steps() * lanes + 1, 0);
+  for (const Scheduled& each : arrived) ++next[each.group + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  scheduled_.resize(arrived.size());
+  for (const Scheduled& each : arrived) scheduled_[next[each.group]++] = each;
 }
 
-/// Stratified sampling: one draw from each of `negatives_` equal stretches of all mass, so each
-/// group's negatives ascend.
-Buffer<Concept> FactorTrainer::draw_negatives(std::span<const Index> groups) const {
-  const double stretch =
-      static_cast<double>(mass_owners_.total()) / static_cast<double>(negatives_);
-  std::vector<Index> draws;
-  std::vector<int> owners;
-  for (const Index group : groups) {
-    Random random(mix(mix(base_.seed(), pass_), group));
-    for (Index r = 0; r < negatives_; ++r) {
-      draws.push_back(
-          std::min(static_cast<Index>((static_cast<double>(r) + random.uniform()) * stretch),
-                   mass_owners_.total() - 1));
-      owners.push_back(mass_owners_.owner(draws.back()));
+void FactorTrainer::seat_lanes() {
+  HeldPartitions& partitions = partitions_.value();
+  lanes_.clear();
+  for (Index number = 0; number < tournament_.lanes(); ++number) {
+    if (partitions.rank_of(number) != training_.comm.rank()) continue;
+    const auto [first, second] = tournament_.partitions_in(number, partitions.round());
+    Lane& lane =
+        lanes_.emplace_back(Lane{number, {&partitions[first], &partitions[second]}, {}, 0});
+    lane.running_masses.reserve(2 * rows_);
+    double sum = 0;
+    for (const HeldPartitions::Held* held : lane.held) {
+      for (const HeldPartitions::Row& row : held->rows) {
+        lane.running_masses.push_back(sum += row.mass);
+        lane.negatives += row.mass > 0 ? 1 : 0;
+      }
     }
+    lane.negatives = std::min(lane.negatives, training_.negatives);
   }
-  const parallel::Route route(base_.comm, owners);
-  std::vector<Concept> drawn;
-  for (const Index draw : route.send(draws)) {
-    const auto after = std::ranges::upper_bound(running_masses_, draw - mass_owners_.begin());
-    drawn.push_back(
-        static_cast<Concept>(base_.owners.begin() + (after - running_masses_.begin()) - 1));
-  }
-  return route.reply(drawn);
-}
-
-std::vector<float> FactorTrainer::offsets_of(std::span<const Index> concepts) const {
-  const float stretch = static_cast<float>(mass_owners_.total()) / static_cast<float>(negatives_);
-  std::vector<float> offsets;
-  offsets.reserve(concepts.size());
-  for (const Index concept_id : concepts)
-    offsets.push_back(std::log(
-        std::max(1.0F, stretch / static_cast<float>(sampling_mass(graph_.degree(concept_id))))));
-  return offsets;
-}
-
-Group FactorTrainer::group_of(std::span<const Scheduled> members, std::span<const Concept> drawn,
-                              std::span<const Index> fetched) const {
-  const RelationCodes codes = base_.codes();
-  const auto row_of = [&](Concept concept_id) {
-    return static_cast<std::uint32_t>(std::ranges::lower_bound(fetched, concept_id) -
-                                      fetched.begin());
-  };
-  Group group{.negative_relations =
-                  negative_relations(codes.asserted(), mix(pass_, members.front().group))};
-  for (const auto& [number, triple, strength] : members) {
-    const bool denies = codes.is_denial(triple.relation);
-    group.members.push_back({row_of(triple.start),
-                             denies ? codes.denied_by(triple.relation) : triple.relation,
-                             row_of(triple.end), denies ? -strength : strength});
-  }
-  for (std::size_t i = 0; i < drawn.size(); ++i) {
-    if (i == 0 || drawn[i] != drawn[i - 1]) group.negative_concepts.push_back(row_of(drawn[i]));
-  }
-  return group;
 }
 
 void FactorTrainer::take_step(Index step, float pace) {
-  const parallel::Comm comm = base_.comm;
-  const std::size_t width = state_.width;
-  const std::span<const Scheduled> mine(
-      std::ranges::lower_bound(scheduled_, step * groups_, {}, &Scheduled::group),
-      std::ranges::lower_bound(scheduled_, (step + 1) * groups_, {}, &Scheduled::group));
-  std::vector<Index> groups;
-  std::vector<Index> wanted;
-  for (const Scheduled& each : mine) {
-    if (groups.empty() || groups.back() != each.group) groups.push_back(each.group);
-    wanted.insert(wanted.end(), {each.triple.start, each.triple.end});
+  if (step / steps_per_round_ > partitions_.value().round()) {
+    partitions_.value().next_round();
+    seat_lanes();
   }
-  const Buffer<Concept> drawn = draw_negatives(groups);
-  wanted.insert(wanted.end(), drawn.begin(), drawn.end());
-  std::ranges::sort(wanted);
-  erase_repeats(wanted);
+  const float rate = pace * learning_rate;
 
-  // As a Halo does, but in buffers that last, since fresh pages would cost a tenth of a step.
-  parallel::Counts wanted_from(comm.size(), 0);
-  for (const Index concept_id : wanted) ++wanted_from[base_.owners.owner(concept_id)];
-  const parallel::Counts asked_by = parallel::incoming_counts(comm, wanted_from);
-  const Buffer<Index> asked = parallel::exchange(comm, wanted.data(), wanted_from, asked_by);
-  packed_.resize(asked.size() * width);
-  for (std::size_t i = 0; i < asked.size(); ++i)
-    std::copy_n(&state_.concepts[(asked[i] - base_.owners.begin()) * width], width,
-                &packed_[i * width]);
-  fetched_.resize(wanted.size() * width);
-  parallel::exchange_bytes(comm, width * sizeof(float), packed_.data(), asked_by, fetched_.data(),
-                           wanted_from);
-
-  gradients_.resize(fetched_.size());
-  std::ranges::fill(gradients_, 0.0F);
-  std::vector<float> relation_gradients(state_.relations.size(), 0.0F);
-  const std::vector<float> offsets = offsets_of(wanted);
-  // Every relation is as likely to be a negative.
-  const std::vector<float> no_offsets(base_.codes().asserted(), 0.0F);
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    loss_.add(group_of(with_key(mine, groups[g], &Scheduled::group),
-                       std::span(drawn).subspan(g * negatives_, negatives_), wanted),
-              {{fetched_.data(), gradients_.data()}, offsets.data()},
-              {{state_.relations.data(), relation_gradients.data()}, no_offsets.data()});
+  relation_gradients_.assign(state_.relations.size(), 0.0F);
+  for (const Lane& lane : lanes_) {
+    const auto members =
+        with_key(scheduled_, step * tournament_.lanes() + lane.number, &Scheduled::group);
+    if (!members.empty()) train(lane, members, rate);
   }
-  parallel::exchange_bytes(comm, width * sizeof(float), gradients_.data(), wanted_from,
-                           packed_.data(), asked_by);
-  update_concepts(asked, packed_, pace * learning_rate);
-  comm.reduce_in_place(relation_gradients);
+  if (!training_.moves_relations) return;
+  training_.comm.reduce_in_place(relation_gradients_);
   simd::dispatch([&](auto /*lanes*/) {
-    adagrad(relation_gradients.data(), relation_gradients.size(), pace * learning_rate,
-            state_.relation_squares.data(), state_.relations.data());
+    float* __restrict squares = state_.relation_squares.data();
+    float* __restrict values = state_.relations.data();
+    for (std::size_t i = 0; i < relation_gradients_.size(); ++i) {
+      squares[i] += relation_gradients_[i] * relation_gradients_[i];
+      values[i] -= rate * relation_gradients_[i] / std::sqrt(squares[i] + least_square);
+    }
   });
 }
 
-/// Several ranks may send a gradient for one concept.
-void FactorTrainer::update_concepts(const Buffer<Index>& asked, const Buffer<float>& gradients,
-                                    float rate) {
+void FactorTrainer::train(const Lane& lane, std::span<const Scheduled> members, float rate) {
   const std::size_t width = state_.width;
-  std::vector<std::size_t> order(asked.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return asked[i]; });
-  std::vector<float> sum(width);
+  const RelationCodes codes = training_.codes;
+  Random random(mix(pass_seed_, members.front().group));
+
+  // Stratified sampling: one draw from each of as many equal stretches of the lane's mass.
+  const double stretch = lane.running_masses.back() / static_cast<double>(lane.negatives);
+  auto drawn = lane.running_masses.begin();
+  for (Index n = 0; n < lane.negatives; ++n) {
+    const double draw = (static_cast<double>(n) + random.uniform()) * stretch;
+    drawn = std::upper_bound(drawn, lane.running_masses.end(), draw);
+    if (drawn == lane.running_masses.end()) break;
+    used_.add(static_cast<Concept>(drawn - lane.running_masses.begin()));
+  }
+  const auto negatives = static_cast<std::uint32_t>(used_.met().size());
+
+  Group group;
+  const Index usual = std::max(group_size, count_ / (steps() * tournament_.lanes()));
+  const double kept =
+      static_cast<double>(largest_group * usual) / static_cast<double>(members.size());
+  for (const auto& [number, triple, strength] : members) {
+    if (kept < 1 && random.uniform() >= kept) continue;
+    const bool denies = codes.is_denial(triple.relation);
+    group.members.push_back({used_.add(triple.start),
+                             denies ? codes.denied_by(triple.relation) : triple.relation,
+                             used_.add(triple.end), denies ? -strength : strength});
+  }
+
+  const std::vector<Concept>& rows = used_.met();
+  const auto place_of = [&](Concept row) {
+    HeldPartitions::Held& held = *lane.held[row < rows_ ? 0 : 1];
+    const Index own = row < rows_ ? row : row - rows_;
+    return std::pair(&held.vectors[own * width], &held.rows[own]);
+  };
+  vectors_.resize(rows.size() * width);
+  gradients_.resize(vectors_.size());
+  std::ranges::fill(gradients_, 0.0F);
+  offsets_.resize(rows.size());
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    constexpr std::size_t ahead = 6;
+    const auto [later_vector, later_row] = place_of(rows[std::min(r + ahead, rows.size() - 1)]);
+    __builtin_prefetch(later_row);
+    for (std::size_t at = 0; at < width; at += simd::lanes) __builtin_prefetch(later_vector + at);
+    const auto [vector, row] = place_of(rows[r]);
+    std::copy_n(vector, width, &vectors_[r * width]);
+    offsets_[r] = simd::log(std::max(1.0F, static_cast<float>(stretch) / row->mass));
+  }
+
+  // Every relation is as likely to be a negative. Where there are many, a stretch of them are.
+  const std::vector<float> no_offsets(codes.asserted(), 0.0F);
+  const Relation rivals = std::min<Relation>(codes.asserted(), most_negative_relations);
+  const auto first_rival =
+      std::min(static_cast<Relation>(random.below(codes.asserted())) / rivals * rivals,
+               codes.asserted() - rivals);
+  loss_.add(group, {{vectors_.data(), gradients_.data()}, offsets_.data(), 0, negatives},
+            {{state_.relations.data(), relation_gradients_.data()},
+             no_offsets.data(),
+             first_rival,
+             rivals});
+
   simd::dispatch([&](auto lanes) {
-    for (std::size_t next = 0; next < order.size();) {
-      const Index concept_id = asked[order[next]];
-      std::copy_n(&gradients[order[next++] * width], width, sum.data());
-      for (; next < order.size() && asked[order[next]] == concept_id; ++next)
-        simd::add_scaled(lanes, 1.0F, &gradients[order[next] * width], sum.data(), width);
-      const std::size_t first = (concept_id - base_.owners.begin()) * width;
-      adagrad(sum.data(), width, rate, &state_.concept_squares[first], &state_.concepts[first]);
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      const float* gradient = &gradients_[r * width];
+      const auto [vector, row] = place_of(rows[r]);
+      row->squares += simd::dot(lanes, gradient, gradient, width) / static_cast<float>(width);
+      simd::add_scaled(lanes, -rate / std::sqrt(row->squares + least_square), gradient, vector,
+                       width);
     }
   });
+  used_.clear();
+}
+
+void FactorTrainer::put_back() const {
+  if (partitions_) partitions_->put_back(state_);
+}
+
+void FactorTrainer::end_pass() {
+  put_back();
+  partitions_.reset();
 }
 
 }  // namespace blendspace::learning

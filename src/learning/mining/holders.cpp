@@ -9,42 +9,46 @@ bool is_drawn(std::uint64_t code, Index wanted, Index all) {
 
 }  // namespace
 
-HolderLists::HolderLists(const Base& base, const graph::Graph& graph)
+Holders::Holders(const Base& base, const graph::Graph& graph)
     : base_(base),
       graph_(graph),
-      own_(model::slot_count(graph.codes.all())),
-      holders_(own_.size(), 0),
-      edges_(own_.size(), 0) {
-  for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned) {
-    graph.for_each_run(owned, [&](const graph::Run& run) {
-      own_[run.slot].push_back(static_cast<Concept>(owned));
-      holders_[run.slot] += 1;
-      edges_[run.slot] += std::ssize(run.ends);
-    });
-  }
+      holders_(model::slot_count(graph.codes.all()), 0),
+      edges_(holders_.size(), 0) {
+  base.comm.agree([&] {
+    for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned) {
+      graph.for_each_run(owned, [&](const graph::Run& run) {
+        holders_[run.slot] += 1;
+        edges_[run.slot] += std::ssize(run.ends);
+      });
+    }
+  });
   base.comm.reduce_in_place(holders_);
   base.comm.reduce_in_place(edges_);
 }
 
-std::vector<Concept> HolderLists::sample(Slot slot, Index wanted) const {
-  std::vector<Concept> drawn;
-  for (const Concept holder : own_[slot]) {
-    if (is_drawn(hash_of(base_.seed(), {holder, slot, no_concept}), wanted, holders_[slot]))
+std::vector<Holders::Holder> Holders::sample(Index wanted) const {
+  std::vector<Holder> drawn;
+  for_each_own([&](const Holder& holder) {
+    if (is_drawn(hash_of(base_.seed(), {holder.concept_id, holder.slot, no_concept}), wanted,
+                 holders_[holder.slot]))
       drawn.push_back(holder);
-  }
-  return base_.comm.all_gather(drawn);
+  });
+  return drawn;
 }
 
-std::vector<Triple> HolderLists::sample_assertions(Relation relation, Index wanted) const {
-  const Slot slot = forwards(relation);
+std::vector<Triple> Holders::sample_assertions(Index wanted) const {
   std::vector<Triple> drawn;
-  for (const Concept start : own_[slot]) {
-    for (const Concept end : graph_.run(start, slot).ends) {
-      if (is_drawn(hash_of(base_.seed(), {start, relation, end}), wanted, edges_[slot]))
-        drawn.push_back({start, relation, end});
-    }
+  for (Index start = base_.owners.begin(); start < base_.owners.end(); ++start) {
+    graph_.for_each_stated_run(start, [&](const graph::Run& run) {
+      if (!is_forwards(run.slot)) return;
+      for (const Concept end : run.ends) {
+        const Triple triple = triple_of(static_cast<Concept>(start), run.slot, end);
+        if (is_drawn(hash_of(base_.seed(), triple), wanted, edges_[run.slot]))
+          drawn.push_back(triple);
+      }
+    });
   }
-  return base_.comm.all_gather(drawn);
+  return drawn;
 }
 
 }  // namespace blendspace::learning

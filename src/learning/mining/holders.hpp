@@ -6,24 +6,38 @@
 
 namespace blendspace::learning {
 
-/// The concepts that have each slot, of which a rank lists its own. Every member is collective.
-class HolderLists {
+/// How many concepts have each slot, and seeded samples of them. Making it is collective.
+class Holders {
  public:
-  HolderLists(const Base& base, const graph::Graph& graph);
+  Holders(const Base& base, const graph::Graph& graph);
 
-  /// These three are local.
   Index holders(Slot slot) const { return holders_[slot]; }
   Index edges(Slot slot) const { return edges_[slot]; }
-  const std::vector<Concept>& own(Slot slot) const { return own_[slot]; }
 
-  /// About `wanted` of them, chosen by the seed, on every rank.
-  std::vector<Concept> sample(Slot slot, Index wanted) const;
-  std::vector<Triple> sample_assertions(Relation relation, Index wanted) const;
+  struct Holder {
+    Slot slot;
+    Concept concept_id;
+    /// Its edges by that slot.
+    std::uint32_t edges;
+  };
+  /// Calls `visit(holder)` for each stated run of this rank's concepts.
+  template <class Visit>
+  void for_each_own(Visit visit) const {
+    for (Index owned = base_.owners.begin(); owned < base_.owners.end(); ++owned) {
+      graph_.for_each_stated_run(owned, [&](const graph::Run& run) {
+        visit(Holder{run.slot, static_cast<Concept>(owned),
+                     static_cast<std::uint32_t>(run.ends.size())});
+      });
+    }
+  }
+  /// This rank's part of about `wanted` for each stated slot.
+  std::vector<Holder> sample(Index wanted) const;
+  /// Likewise for each stated relation.
+  std::vector<Triple> sample_assertions(Index wanted) const;
 
  private:
   const Base& base_;
   const graph::Graph& graph_;
-  std::vector<std::vector<Concept>> own_;
   std::vector<Index> holders_;
   std::vector<Index> edges_;
 };

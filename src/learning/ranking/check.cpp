@@ -12,42 +12,59 @@ namespace {
 using predict::bases;
 using predict::Basis;
 
-/// The survey of missing triples asks about this many questions.
-constexpr double surveyed_questions = 4000;
+/// The survey of missing triples asks about this many questions. In a small base they cost little,
+/// and all held-out triples are checked to match.
+constexpr double surveyed_questions = 2500;
+constexpr double surveyed_questions_if_small = 4000;
+/// They are drawn from about so many concepts that are taken evenly, and as many by degree.
+constexpr double surveyed_concepts = 10'000;
 /// A question that has many answers lacks many, so it is drawn by their number, held to this range.
 constexpr double least_survey_size = 0.5;
 constexpr double most_survey_size = 30;
 /// The first candidates of a surveyed question are all scored, and later ones with a chance of this
 /// over their position.
 constexpr double surveyed_candidates = 12;
-/// As in `evaluate`, the factors' own list is long enough to settle any figure.
-constexpr Index ranked_by_factors = 1000;
+/// Answers further down the factors' own list could not move a figure's third digit.
+constexpr Index ranked_by_factors = 250;
 
 /// Collective. A sample of the questions that `complete` would ask, each with the number that it
 /// stands for. Every rank gets all.
 std::vector<Task> survey_of(const Base& base, const predict::Knowledge& known,
                             const HeldOut& held_out) {
-  const auto for_each_question = [&](const auto& visit) {
-    base.comm.agree([&] {
-      for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned) {
-        const auto named = static_cast<Concept>(owned);
-        for (const Slot slot : predict::likely_slots(known, named)) {
-          const auto answers = static_cast<double>(known.graph.run(named, slot).ends.size());
-          if (held_out.covers(relation_of(slot)))
-            visit(named, slot, std::clamp(answers, least_survey_size, most_survey_size));
-        }
-      }
-    });
+  struct Open {
+    Task task;
+    double size;
   };
+  const graph::Graph& graph = known.graph;
+  std::vector<Open> open;
   double sizes = 0;
-  for_each_question([&](Concept /*named*/, Slot /*slot*/, double size) { sizes += size; });
-  const double rate = surveyed_questions / base.comm.sum(sizes);
-  std::vector<Task> drawn;
-  for_each_question([&](Concept named, Slot slot, double size) {
-    const std::uint64_t id = hash_of(mix(base.seed()), {named, slot, no_concept});
-    const double chance = std::min(1.0, rate * size);
-    if (Random(id).uniform() < chance) drawn.push_back({named, slot, no_concept, id, 1 / chance});
+  base.comm.agree([&] {
+    for (Index owned = base.owners.begin(); owned < base.owners.end(); ++owned) {
+      const auto named = static_cast<Concept>(owned);
+      const double chance = std::min(
+          1.0, surveyed_concepts * (1.0 / graph.concepts() +
+                                    graph.degree(named) / static_cast<double>(graph.edges())));
+      if (Random(mix(~base.seed(), named)).uniform() >= chance) continue;
+      for (const Slot slot : predict::likely_slots(known, named)) {
+        if (!held_out.covers(relation_of(slot))) continue;
+        const auto answers = static_cast<double>(graph.run(named, slot).ends.size());
+        open.push_back({{named, slot, no_concept,
+                         hash_of(mix(base.seed()), {named, slot, no_concept}), 1 / chance},
+                        std::clamp(answers, least_survey_size, most_survey_size) / chance});
+        sizes += open.back().size;
+      }
+    }
   });
+  const double rate =
+      (held_out.is_cross_validated() ? surveyed_questions_if_small : surveyed_questions) /
+      base.comm.sum(sizes);
+  std::vector<Task> drawn;
+  for (auto [task, size] : open) {
+    const double chance = std::min(1.0, rate * size);
+    task.count /= chance;
+    if (Random(task.id).uniform() < chance) drawn.push_back(task);
+  }
+
   return base.comm.all_gather(drawn);
 }
 
@@ -118,7 +135,7 @@ class Checker {
   void rank(const Task& task, const predict::Question& question,
             std::span<const Scored> by_factors) {
     const std::vector<Concept> answers = answers_of(shortlist(question, by_factors));
-    auto lists = scored(task, answers, rankers_[held_out_.fold_of(task.triple())]);
+    auto lists = scored(task, answers, rankers_[held_out_.fold_of(task.triple()).value()]);
 
     // It is counted only where the survey could have met it, had it been missing.
     const auto place = std::ranges::find(answers, task.answer) - answers.begin();
@@ -171,11 +188,15 @@ std::array<Checked, bases.size()> check(const Base& base, const predict::Knowled
                                         const Pause& pause) {
   const std::vector<Triple>& triples = held_out.asserted();
   std::vector<std::size_t> checked;
+  double fairly_drawn = 0;
   for (std::size_t t = 0; t < triples.size(); ++t) {
-    if (held_out.fold_of(triples[t]) < held_out.checked_folds()) checked.push_back(t);
+    const std::optional<int> fold = held_out.fold_of(triples[t]);
+    fairly_drawn += fold ? 1 : 0;
+    if (fold && *fold < held_out.checked_folds()) checked.push_back(t);
   }
+
   std::vector<Task> tasks = survey_of(base, known, held_out);
-  const double count = static_cast<double>(triples.size()) / static_cast<double>(checked.size());
+  const double count = fairly_drawn / static_cast<double>(checked.size());
   for (const std::size_t t : checked) {
     const auto [start, relation, end] = triples[t];
     tasks.push_back({start, forwards(relation), end, t, count});

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/estimate.hpp"
-#include "learning/factors/schedule.hpp"
+#include "learning/held_out.hpp"
 #include "learning/ranking/score_histogram.hpp"
 #include "predict/predictor.hpp"
 #include "predict/quality.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/sorted.hpp"
 #include "learning/ranking/questions.hpp"
 
 namespace blendspace::learning {
@@ -132,9 +133,13 @@ class ExampleMaker {
         found.push_back(answer);
     };
     const auto meet = [&](Concept a, Slot from_a, Concept b, Slot from_b) {
-      const graph::Run of_b = graph.run(b, from_b);
-      return std::ranges::count_if(graph.run(a, from_a).ends,
-                                   [&](Concept third) { return of_b.has(third); });
+      graph::Run narrow = graph.run(a, from_a);
+      graph::Run wide = graph.run(b, from_b);
+      if (narrow.ends.size() > wide.ends.size()) std::swap(narrow, wide);
+      Index met = 0;
+      for_each_spaced(narrow.ends, predict::widest_nominating_run,
+                      [&](Concept third) { met += wide.has(third) ? 1 : 0; });
+      return met;
     };
     if (is_hierarchy(known_.rules, relation)) {
       for (const Concept analogue : known_.rules.analogues(question.named).concepts) {
@@ -146,9 +151,12 @@ class ExampleMaker {
     const std::size_t limit = found.size() + most_hard_negatives_of_a_kind;
     for (const Slot opposition : known_.rules.oppositions()) {
       if (relation_of(opposition) == relation) continue;
-      for (const Concept answer : graph.run(question.named, question.slot).ends) {
-        for (const Concept opposite : graph.run(answer, opposition).ends) offer(opposite, limit);
-      }
+      for_each_spaced(graph.run(question.named, question.slot).ends, predict::widest_nominating_run,
+                      [&](Concept answer) {
+                        for_each_spaced(graph.run(answer, opposition).ends,
+                                        predict::widest_nominating_run,
+                                        [&](Concept opposite) { offer(opposite, limit); });
+                      });
     }
     return found;
   }

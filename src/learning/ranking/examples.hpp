@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "learning/factors/schedule.hpp"
+#include "learning/held_out.hpp"
 #include "predict/examiner.hpp"
 
 namespace blendspace::learning {
@@ -39,7 +39,7 @@ struct Case {
 struct Example {
   /// The same on any number of ranks.
   std::uint64_t id;
-  /// As `HeldOut::fold_of`. A denial is in none, and so fits every ranker.
+  /// As `HeldOut::fold_of`. A denial is in none too. Such an example fits every ranker.
   std::optional<int> fold;
   /// All right answers to its question, whose examples share one set of negatives between them.
   float answers;

@@ -76,6 +76,32 @@ double RankerLoss::measure(std::span<const Example* const> examples) {
   return loss;
 }
 
+void RankerLoss::sample(std::span<const Example* const> examples, float kept, std::uint64_t seed) {
+  const std::size_t all = by_score_.size();
+  std::size_t row = 0;
+  std::size_t taken = 0;
+  const auto move_up = [&](Buffer<float>& layer, std::size_t width) {
+    std::copy_n(&layer[row * width], width, &layer[taken * width]);
+  };
+  for (const Example* example : examples) {
+    const std::size_t end = row + example->cases.size();
+    float sure = 0;
+    for (std::size_t r = row; r < end; ++r) sure += std::abs(by_score_[r]) / kept;
+    for (Random random(mix(seed, example->id)); row < end; ++row) {
+      const float size = std::abs(by_score_[row]);
+      if (size <= sure * random.uniform()) continue;
+      if (taken < row) {
+        move_up(batch_.inputs, batch_.inputs.size() / all);
+        move_up(batch_.first, predict::Ranker::first_width);
+        move_up(batch_.second, predict::Ranker::second_width);
+      }
+      batch_.relations[taken] = batch_.relations[row];
+      by_score_[taken++] = std::copysign(std::max(size, sure), by_score_[row]);
+    }
+  }
+  by_score_.resize(taken);
+}
+
 void RankerLoss::differentiate(const predict::Ranker& ranker, std::vector<float>& gradient) {
   constexpr std::size_t first_width = predict::Ranker::first_width;
   constexpr std::size_t second_width = predict::Ranker::second_width;
@@ -87,7 +113,7 @@ void RankerLoss::differentiate(const predict::Ranker& ranker, std::vector<float>
   multiply({by_score_.data(), 1, rows}, inputs, &gradient[at.direct]);
   gradient[at.last_bias] += std::accumulate(by_score_.begin(), by_score_.end(), 0.0F);
 
-  by_second_.resize(batch_.second.size());
+  by_second_.resize(rows * second_width);
   simd::dispatch([&](auto lanes) {
     const float* last = &ranker.weights[at.last];
     for (std::size_t row = 0; row < by_score_.size(); ++row) {
@@ -103,7 +129,7 @@ void RankerLoss::differentiate(const predict::Ranker& ranker, std::vector<float>
   const simd::MatrixView by_second(by_second_.data(), rows, second_width);
   multiply(by_second.transposed(), {batch_.first.data(), rows, first_width}, &gradient[at.second]);
 
-  by_first_.resize(batch_.first.size());
+  by_first_.resize(rows * first_width);
   multiply(by_second, {&ranker.weights[at.second], second_width, first_width}, by_first_.data());
   simd::dispatch([&](auto lanes) {
     for (std::size_t row = 0; row < by_score_.size(); ++row) {

@@ -19,6 +19,9 @@ class RankerLoss {
                                std::span<const Example* const> examples);
   /// The summed loss of the examples that were scored last.
   double measure(std::span<const Example* const> examples);
+  /// Keeps an importance sample of about `kept` cases of each example for the gradient, whose
+  /// expectation stays the same. Most negatives hardly add to it.
+  void sample(std::span<const Example* const> examples, float kept, std::uint64_t seed);
   /// Fills in the gradient of the loss that was measured last.
   void differentiate(const predict::Ranker& ranker, std::vector<float>& gradient);
 
@@ -31,9 +34,11 @@ class RankerLoss {
 };
 
 /// Collective. Fits a ranker by Adam, to all examples but those of the fold `left_out`. Each rank
-/// adds the gradients of its own examples, and all end with the same weights.
+/// adds the gradients of its own examples, and all end with the same weights. From a `start`, which
+/// has these inputs and more, it takes fewer steps.
 predict::Ranker fit_ranker(const Base& base, const std::vector<Example>& examples,
-                           predict::Basis basis, std::optional<int> left_out, const Pause& pause);
+                           predict::Basis basis, std::optional<int> left_out, const Pause& pause,
+                           const predict::Ranker* start = nullptr);
 
 /// Collective.
 void save_ranker(parallel::ArraySink& sink, const std::string& group,

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/log.hpp"
 #include "model/schema.hpp"
+#include "parallel/share_out.hpp"
 
 namespace blendspace::learning {
 
@@ -30,25 +30,17 @@ std::vector<predict::Question> HeldOutQuestions::posed(std::span<const Task> tas
 
 void share_out(const Base& base, const std::string& activity, std::vector<Task> tasks,
                const Pause& pause, const std::function<void(std::span<const Task>)>& work) {
-  using predict::questions_together;
-  // Questions with one slot share their tree of rules, and neighbouring ones cost about the same.
-  std::ranges::stable_sort(tasks, {}, &Task::slot);
-  const auto ranks = static_cast<std::size_t>(base.comm.size());
-  Progress progress(activity);
-  constexpr std::size_t batches_between_pauses = 8;
-  const std::size_t round = ranks * questions_together * batches_between_pauses;
-  for (std::size_t first = 0; first < tasks.size(); first += round) {
-    std::vector<Task> mine;
-    for (std::size_t t = first + base.comm.rank(); t < std::min(tasks.size(), first + round);
-         t += ranks)
-      mine.push_back(tasks[t]);
-    base.comm.agree([&] {
-      for (std::size_t t = 0; t < mine.size(); t += questions_together)
-        work(std::span(mine).subspan(t, std::min(questions_together, mine.size() - t)));
-    });
-    progress.update(static_cast<double>(first), static_cast<double>(tasks.size()));
-    pause();
-  }
+  // Tasks with one question share its walks.
+  std::ranges::stable_sort(tasks, {},
+                           [](const Task& task) { return std::pair(task.slot, task.named); });
+  constexpr auto together = static_cast<Index>(predict::questions_together);
+  parallel::share_out(
+      base.comm, activity, (std::ssize(tasks) + together - 1) / together,
+      [&](Index unit) {
+        work(std::span(tasks).subspan(unit * together,
+                                      std::min(together, std::ssize(tasks) - unit * together)));
+      },
+      [&](Index /*done*/) { pause(); });
 }
 
 }  // namespace blendspace::learning

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "learning/factors/schedule.hpp"
+#include "learning/held_out.hpp"
 #include "model/array.hpp"
 #include "predict/knowledge.hpp"
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "core/random.hpp"
 #include "predict/evidence/kind.hpp"
 
 namespace blendspace::predict {
@@ -211,11 +212,9 @@ class BridgeGatherer final : public Gatherer {
   /// drawn from `count` by `concept_at`.
   template <class ConceptAt, class Visit>
   void sample_links(int source, std::size_t count, ConceptAt concept_at, Visit visit) const {
-    // A prime stride meets each once.
-    constexpr std::size_t stride = 1'000'003;
     for (std::size_t i = 0, taken = 0;
          i < std::min(count, most_remembered) && taken < most_sampled_holders; ++i) {
-      const auto own = static_cast<Concept>(concept_at(i * stride % count));
+      const auto own = static_cast<Concept>(concept_at(scattered(i, count)));
       if (source_of(own) != source) continue;
       const std::vector<Concept> partners = partners_of(own);
       taken += partners.empty() ? 0 : 1;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 
 #include "predict/evidence/kind.hpp"
 
@@ -43,8 +44,10 @@ class CountGatherer final : public Gatherer {
       position += busiest_stride;
     }
     // No other kind would find what is asserted already, or the named concept itself.
+    constexpr Index looked_at_per_wanted = 20;
     const std::span<const Concept> asserted = known_.graph.run(named_, slot_).ends;
-    for (Index i = 0, taken = 0; i < std::ssize(asserted) && taken < question.wanted; ++i) {
+    const Index looked_at = std::min(std::ssize(asserted), looked_at_per_wanted * question.wanted);
+    for (Index i = 0, taken = 0; i < looked_at && taken < question.wanted; ++i) {
       if (question.allows(asserted[i])) shortlist.add(asserted[i], taken++);
     }
     if (question.allows(named_)) shortlist.add(named_, 0);
@@ -52,11 +55,17 @@ class CountGatherer final : public Gatherer {
 
   void gather(std::span<const Examined> answers, EvidenceColumns out) override {
     const float relation_size = log_count(known_.rules.profile(slot_).edges);
+    // Of the named concept, for an answer that is new and for one that is known.
+    std::array<std::optional<CountNumbers::OfEnd>, 2> of_named;
+    const std::size_t here = named_side();
     for (std::size_t a = 0; a < answers.size(); ++a) {
       const auto& [answer, ends, own] = answers[a];
-      out.set(a, CountNumbers{{count(ends[0], own), count(ends[1], own)},
-                              relation_size,
-                              answer == named_ ? 1.0F : 0.0F});
+      CountNumbers found{.relation_size = relation_size, .is_loop = answer == named_ ? 1.0F : 0.0F};
+      std::optional<CountNumbers::OfEnd>& named = of_named[own];
+      if (!named) named = count(ends[here], own);
+      found.ends[here] = *named;
+      found.ends[1 - here] = count(ends[1 - here], own);
+      out.set(a, found);
     }
   }
 

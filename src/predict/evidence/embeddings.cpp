@@ -2,6 +2,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "core/simd.hpp"
+#include "core/sorted.hpp"
 #include "predict/evidence/kind.hpp"
 
 namespace blendspace::predict {
@@ -27,15 +29,18 @@ class EmbeddingGatherer final : public Gatherer {
   using Gatherer::Gatherer;
 
   void gather(std::span<const Examined> answers, EvidenceColumns out) override {
+    const std::size_t here = named_side();
+    take_up(named_, known_.graph.run(named_, slot_), ends_[here]);
     for (std::size_t a = 0; a < answers.size(); ++a) {
-      const auto& [start, end] = answers[a].ends;
-      EmbeddingNumbers found{.length = {length(start.concept_id), length(end.concept_id)}};
-      compare_with_known(end, start.concept_id, 1, found);
-      compare_with_known(start, end.concept_id, 0, found);
-      // The last comparison left the start aimed at the end.
-      found.score = vectors_.product(aimed_.data(), vectors_.vector(end.concept_id));
-      found.cosine =
-          product(start.concept_id, end.concept_id) / (found.length[0] * found.length[1]);
+      take_up(answers[a].answer, answers[a].ends[1 - here].run, ends_[1 - here]);
+      EmbeddingNumbers found{.length = {ends_[0].own.length, ends_[1].own.length}};
+      simd::dispatch([&](auto lanes) {
+        compare_with_known(lanes, 0, found);
+        compare_with_known(lanes, 1, found);
+        found.score = simd::dot(lanes, ends_[0].aimed.data(), ends_[1].own.vector, width_);
+        found.cosine = simd::dot(lanes, ends_[0].own.vector, ends_[1].own.vector, width_) /
+                       (found.length[0] * found.length[1]);
+      });
       out.set(a, found);
     }
   }
@@ -45,26 +50,50 @@ class EmbeddingGatherer final : public Gatherer {
   }
 
  private:
-  float product(Concept one, Concept other) const {
-    return vectors_.product(vectors_.vector(one), vectors_.vector(other));
-  }
-  float length(Concept concept_id) const {
+  struct Embedded {
+    Concept concept_id;
+    const float* vector;
+    float length = 0;
+    /// Of a known answer.
+    float score = 0;
+  };
+  struct End {
+    Embedded own;
+    std::vector<float> aimed;
+    /// An even sample of its answers.
+    std::vector<Embedded> known;
+  };
+
+  void take_up(Concept concept_id, const graph::Run& run, End& end) const {
+    constexpr std::size_t most_compared = 10;
     constexpr float tiny = 1e-12F;
-    return std::sqrt(product(concept_id, concept_id) + tiny);
+    end.own = {concept_id, vectors_.vector(concept_id)};
+    end.known.clear();
+    for_each_spaced(run.ends, most_compared, [&](Concept answer) {
+      __builtin_prefetch(end.known.emplace_back(Embedded{answer, vectors_.vector(answer)}).vector);
+    });
+    end.aimed.resize(width_);
+    vectors_.aim(concept_id, run.slot, end.aimed.data());
+    simd::dispatch([&](auto lanes) {
+      const auto measure = [&](Embedded& each) {
+        each.length = std::sqrt(simd::dot(lanes, each.vector, each.vector, width_) + tiny);
+        each.score = simd::dot(lanes, each.vector, end.aimed.data(), width_);
+      };
+      measure(end.own);
+      std::ranges::for_each(end.known, measure);
+    });
   }
 
-  /// Compares the concept there with an even sample of the answers that the concept here has.
-  void compare_with_known(const TripleEnd& here, Concept there, std::size_t side,
-                          EmbeddingNumbers& found) {
-    constexpr std::size_t most_compared = 10;
-    vectors_.aim(here.concept_id, here.run.slot, aimed_.data());
-    const std::size_t count = std::min(most_compared, here.run.ends.size());
+  /// Compares the other end with the known answers of the end on this side.
+  template <class Width>
+  void compare_with_known(Width lanes, std::size_t side, EmbeddingNumbers& found) const {
+    const Embedded& there = ends_[1 - side].own;
     float compared = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      const Concept answer = here.run.ends[i * here.run.ends.size() / count];
-      if (answer == there) continue;
-      const float cosine = product(answer, there) / (length(answer) * found.length[1 - side]);
-      found.known_score[side] += vectors_.product(vectors_.vector(answer), aimed_.data());
+    for (const Embedded& answer : ends_[side].known) {
+      if (answer.concept_id == there.concept_id) continue;
+      const float cosine =
+          simd::dot(lanes, answer.vector, there.vector, width_) / (answer.length * there.length);
+      found.known_score[side] += answer.score;
       found.nearest_known[side] = std::max(found.nearest_known[side], cosine);
       found.mean_known[side] += cosine;
       ++compared;
@@ -74,7 +103,9 @@ class EmbeddingGatherer final : public Gatherer {
   }
 
   const Embeddings& vectors_ = *known_.embeddings;
-  std::vector<float> aimed_ = std::vector<float>(vectors_.width());
+  std::size_t width_ = vectors_.width();
+  /// The start first.
+  std::array<End, 2> ends_{};
 };
 
 }  // namespace

@@ -17,7 +17,8 @@
 ///
 /// Each number is 0 where there is no such evidence, and is on a logarithmic scale if it can be
 /// large. An array of two has the start's side first. An assertion does not count as its own
-/// evidence. With stored rules, a triple has the same evidence from whichever end it is asked.
+/// evidence. With stored rules, a triple has the same evidence from whichever end it is asked,
+/// short of the limits on work.
 namespace blendspace::predict {
 
 namespace widths {
@@ -67,7 +68,9 @@ class Gatherer {
   explicit Gatherer(const Knowledge& known) : known_(known) {}
   virtual ~Gatherer() = default;
 
-  void ask(Concept named, Slot slot) {
+  /// `most_work` is as in a `Question`.
+  void ask(Concept named, Slot slot, std::optional<Index> most_work) {
+    most_work_ = most_work;
     named_ = named;
     slot_ = slot;
     prepare();
@@ -88,6 +91,7 @@ class Gatherer {
   const Knowledge known_;
   Concept named_ = no_concept;
   Slot slot_ = no_slot;
+  std::optional<Index> most_work_;
 };
 
 struct EvidenceKind {
@@ -122,6 +126,10 @@ struct EvidenceKind {
 
 /// In the order of kinds.def.
 std::span<const EvidenceKind> evidence_kinds();
+/// The first that explanations call so.
+inline const EvidenceKind& evidence_kind(std::string_view name) {
+  return *std::ranges::find(evidence_kinds(), name, &EvidenceKind::name);
+}
 
 namespace kinds {
 #define EVIDENCE(name, width) EvidenceKind name();

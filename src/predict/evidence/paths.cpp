@@ -89,17 +89,17 @@ class PathGatherer final : public Gatherer {
 
  private:
   void prepare() override {
-    if (slot_ != slot_of_rules_) {
-      rules_ = known_.rules.paths(slot_);
-      walker_.take_rules(rules_.bodies, slot_);
-      slot_of_rules_ = slot_;
-    }
-    arrivals_ = walker_.walk(named_);
+    rules_ = known_.rules.paths(slot_);
+    arrivals_ = walker_.walk(*trees_.get(slot_, [&] { return RuleTree(rules_.bodies, slot_); }),
+                             named_, most_work_);
   }
+
+  static constexpr std::size_t most_tree_bytes = 32 << 20;
+  Cache<Slot, RuleTree> trees_{most_tree_bytes};
 
   Walker walker_{known_.graph, known_.rules.limits()};
   graph::Places places_{known_.graph.concepts()};
-  Slot slot_of_rules_ = no_slot;
+
   PathRules rules_;
   std::span<const Arrival> arrivals_;
 };

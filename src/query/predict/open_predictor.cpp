@@ -58,8 +58,12 @@ const predict::Predictor& OpenPredictor::operator*() const {
     if (model.has_cells && (graph_->concepts() != embeddings.concepts() ||
                             full.weights.size() != full.layout().bias_of(graph_->codes.stated)))
       model.file.fail_damaged(model::schema::learned::group);
-    return predict::Predictor({model, features_, links_, *graph_, rules, embeddings, &embeddings},
-                              std::move(rankers));
+    const predict::BlendAxes* axes = nullptr;
+    if (model.has_cells && full.reads(predict::evidence_kind("blend")))
+      axes = &axes_.get([&] { return predict::BlendAxes(model.file); });
+    return predict::Predictor(
+        {model, features_, links_, *graph_, rules, embeddings, &embeddings, axes},
+        std::move(rankers));
   });
 }
 
@@ -81,13 +85,16 @@ Basis OpenPredictor::usable(Basis asked) const {
 }
 
 predict::Question OpenPredictor::question(Item named, Slot slot, int source, Index top) const {
-  const VectorTable* allowed =
-      source == any_source ? nullptr : &space_.require_table(model::Kind::concept_label, source);
+  if (source != any_source) space_.require_first(model::Kind::concept_label, source);
+
   const model::Description& shape = space_.model.description;
-  return {
-      static_cast<Concept>(named), slot,
-      [allowed](Concept answer) { return allowed == nullptr || allowed->place_of(answer) >= 0; },
-      std::max(predict::usual_shortlist, std::min(top, shape.rows + shape.columns)), source};
+  return {static_cast<Concept>(named), slot,
+          [this, source](Concept answer) {
+            return source == any_source ||
+                   (space_.model.kind(answer) == model::Kind::concept_label &&
+                    space_.is_in(answer, source));
+          },
+          std::max(predict::usual_shortlist, std::min(top, shape.rows + shape.columns)), source};
 }
 
 }  // namespace blendspace::query

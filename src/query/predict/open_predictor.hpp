@@ -50,6 +50,7 @@ class OpenPredictor {
   const graph::Links& links_;
   bool is_learned_;
   Lazy<predict::Embeddings> embeddings_;
+  Lazy<predict::BlendAxes> axes_;
   Lazy<predict::Rules> rules_;
   Lazy<predict::Predictor> predictor_;
 };

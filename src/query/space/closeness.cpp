@@ -50,7 +50,7 @@ void rank_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> par
       std::ranges::copy(neighbourhoods.opposites(item), std::inserter(opposites, opposites.end()));
   }
   search.halved.assign(opposites.begin(), opposites.end());
-  search.degree_weights = neighbourhoods.degree_weights();
+  search.weighing = &neighbourhoods;
   search.largest_gain = overlap_weight;
 }
 
@@ -63,8 +63,9 @@ void rescore_best(const Neighbourhoods& neighbourhoods, std::span<const Scored> 
     if (const Index c = table.place_of(item); c >= 0) scores[c] += static_cast<float>(gain);
   }
   const std::span<const Item> items = table.items();
+  const std::span<const float> degree_weights = neighbourhoods.degree_weights();
   for (std::size_t c = 0; c < scores.size(); ++c)
-    scores[c] *= search.degree_weights[items[c]] / static_cast<float>(1 + search.largest_gain);
+    scores[c] *= degree_weights[items[c]] / static_cast<float>(1 + search.largest_gain);
 }
 
 double mutual_closeness(const Neighbourhoods& neighbourhoods, Item a, Item b, double cosine) {

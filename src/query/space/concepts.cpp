@@ -132,7 +132,7 @@ Search similar(Session& session, const NeighbourQuery& question) {
       question.kind.empty() ? session.model.kind(parts[0].item) : kind_named(question.kind);
   const int source = result_source(session, question.source, parts[0].item);
   Search search{kind, source, session.space.category(parts), {}, question.top};
-  const Item candidate = session.space.require_table(kind, source).items().front();
+  const Item candidate = session.space.require_first(kind, source);
   for (const Scored& part : parts) search.left_out.push_back(part.item);
   const bool ranks_best = is_best(session, question.ranking);
   const int candidates_source = session.model.own_source(candidate);

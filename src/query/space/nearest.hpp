@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "query/space/neighbourhoods.hpp"
 #include "query/space/space.hpp"
 
 namespace blendspace::query {
@@ -16,15 +17,17 @@ struct Search {
   Index top;
   /// Added to the cosines of these items, which ascend.
   std::vector<Scored> gains;
-  /// For each row, a number that its sum is multiplied by. Empty if there is none.
-  std::span<const float> degree_weights;
+  /// If set, each sum is multiplied by the degree weight that this gives.
+  const Neighbourhoods* weighing = nullptr;
+
   /// The sums of these items, which ascend, count half.
   std::vector<Item> halved;
   /// Scores are divided by 1 + this, or by 1 + the largest of `gains` if that is more.
   double largest_gain = 0;
 };
 
-/// Exact. Searches among the same items share a matrix product, so many cost little more than one.
+/// Concepts come from the model's index, if it has one. Any other search is exact, and those among
+/// the same items share a matrix product, so many cost little more than one.
 std::vector<std::vector<Scored>> nearest(const Space& space, std::span<const Search> searches);
 
 inline std::vector<Scored> nearest(const Space& space, const Search& search) {

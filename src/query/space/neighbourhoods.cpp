@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <set>
 
+#include "core/sorted.hpp"
+
 namespace blendspace::query {
 namespace {
 
@@ -17,6 +19,11 @@ constexpr float most_shared = 20'000;
 constexpr float well_known = 20;
 /// So that a concept whose only source has a tiny weight still has a score.
 constexpr float least_known = 0.25F;
+constexpr double most_overlap_work = 1'000'000;
+
+float weight_of_count(float count) {
+  return std::sqrt(std::log1p(std::clamp(count, least_known, well_known)) / std::log1p(well_known));
+}
 
 }  // namespace
 
@@ -27,7 +34,8 @@ Neighbourhoods::Neighbourhoods(const model::StoredModel& opened, const graph::Op
       slim_starts_(opened.file, model::schema::first_neighbours),
       slim_rows_(opened.file, model::schema::neighbour_rows),
       slim_values_(opened.file, model::schema::neighbour_values),
-      slim_opposites_(opened.file, model::schema::opposites) {
+      slim_opposites_(opened.file, model::schema::opposites),
+      slim_counts_(opened.file, model::schema::neighbour_counts) {
   for (std::uint32_t r = 0; r < opened.relations.size(); ++r) {
     const model::Slot slot = model::feature_slot(r, model::Side::start);
     if (opened.recipe.learning.joins_opposites(opened.relations[r]))
@@ -87,17 +95,36 @@ std::vector<Item> Neighbourhoods::opposites(Item item) const {
   return {found.begin(), found.end()};
 }
 
+double Neighbourhoods::share_of(const recipe::Source& source) const {
+  return source.weight /
+         std::ranges::max_element(model_.recipe.sources, {}, &recipe::Source::weight)->weight;
+}
+
+float Neighbourhoods::count_of(Item item) const {
+  if (is_slim_) return slim_counts_[item];
+  // The cells of a source without neighbour columns can only be counted for all rows at once.
+  if (std::ranges::count(model_.recipe.sources, 0, &recipe::Source::neighbours) > 0)
+    return counts()[item];
+  float count = 0;
+  for (const model::StoredBlock* block : blocks_) {
+    const Index place = place_in(*block, item);
+    const Index others = place < 0 ? 0 : block->starts[place + 1] - block->starts[place] - 1;
+    count += static_cast<float>(share_of(model_.recipe.owner_of(block->summary.name)) *
+                                static_cast<double>(std::max<Index>(others, 0)));
+  }
+  return count;
+}
+
+float Neighbourhoods::degree_weight(Item item) const { return weight_of_count(count_of(item)); }
+
 std::span<const float> Neighbourhoods::counts() const {
   return counts_.get([&] {
     if (is_slim_) return model_.file.whole<float>(model::schema::neighbour_counts);
-    const auto weight_of = [&](const model::StoredBlock* block) {
-      return model_.recipe.owner_of(block->summary.name).weight;
-    };
     const std::vector<recipe::Source>& sources = model_.recipe.sources;
-    const double heaviest = std::ranges::max_element(sources, {}, &recipe::Source::weight)->weight;
+
     Vector all(model_.description.rows, 0.0F);
     for (const model::StoredBlock* block : blocks_) {
-      const double share = weight_of(block) / heaviest;
+      const double share = share_of(model_.recipe.owner_of(block->summary.name));
       model::Cursor<Index> named_rows(model_.named_rows.pages().dataset());
       for (Index place = 0; place < block->columns.size(); ++place) {
         const Index others = block->starts[place + 1] - block->starts[place] - 1;
@@ -110,7 +137,7 @@ std::span<const float> Neighbourhoods::counts() const {
       if (sources[s].neighbours != 0) continue;
       model::Cursor<Index> rows(model_.blocks[s].rows.pages().dataset());
       for (Index i = 0; i < model_.blocks[s].rows.size(); ++i)
-        all.at(*rows.row(i)) += static_cast<float>(sources[s].weight / heaviest);
+        all.at(*rows.row(i)) += static_cast<float>(share_of(sources[s]));
     }
     return all;
   });
@@ -119,10 +146,8 @@ std::span<const float> Neighbourhoods::counts() const {
 std::span<const float> Neighbourhoods::degree_weights() const {
   return degree_weights_.get([&] {
     Vector all(counts().size());
-    std::ranges::transform(counts(), all.begin(), [](float count) {
-      return std::sqrt(std::log1p(std::clamp(count, least_known, well_known)) /
-                       std::log1p(well_known));
-    });
+    std::ranges::transform(counts(), all.begin(), weight_of_count);
+
     return all;
   });
 }
@@ -141,8 +166,20 @@ double Neighbourhoods::norm_of(Item item) const {
 std::vector<Scored> Neighbourhoods::overlaps(Item item) const {
   // The columns are a symmetric matrix, so a neighbour's own column lists all who have it.
   tsl::robin_pg_map<Item, double> products;
-  for (const auto& [shared, value] : of(item)) {
-    if (counts()[shared] > most_shared) continue;
+  struct Shared {
+    Scored cell;
+    float count;
+  };
+  std::vector<Shared> rarest_first;
+  for_each_spaced(of(item), static_cast<std::size_t>(most_shared), [&](const Scored& cell) {
+    rarest_first.push_back({cell, count_of(cell.item)});
+  });
+  std::ranges::stable_sort(rarest_first, {}, &Shared::count);
+  double work = 0;
+  for (const auto& [cell, count] : rarest_first) {
+    if (count > most_shared || (work += count) > most_overlap_work) break;
+    const auto [shared, value] = cell;
+
     for (const auto& [other, its_value] : of(shared)) products[other] += value * its_value;
   }
   std::vector<Scored> found;
@@ -159,7 +196,7 @@ double Neighbourhoods::overlap(Item a, Item b) const {
   double product = 0;
   for (const auto& [shared, value] : of(a)) {
     const auto found = std::ranges::lower_bound(of_b, shared, {}, &Scored::item);
-    if (found != of_b.end() && found->item == shared && counts()[shared] <= most_shared)
+    if (found != of_b.end() && found->item == shared && count_of(shared) <= most_shared)
       product += value * found->score;
   }
   return product > 0 ? std::min(1.0, product / (norm_of(a) * norm_of(b))) : 0;

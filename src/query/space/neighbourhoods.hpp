@@ -28,12 +28,14 @@ class Neighbourhoods {
   std::span<const float> counts() const;
   /// For each row, how well known it is: up to 1, by the root of the logarithm of that count.
   std::span<const float> degree_weights() const;
+  /// The same for one row, without reading the others.
+  float degree_weight(Item item) const;
 
   /// The neighbours that are asserted to be its opposites, ascending.
   std::vector<Item> opposites(Item item) const;
 
   /// The cosine of each other concept's neighbourhood with this one's, where it is positive.
-  /// Ascending.
+  /// Ascending. For a hub, it follows as many of the rarest neighbours as a bound on work allows.
   std::vector<Scored> overlaps(Item item) const;
   double overlap(Item a, Item b) const;
 
@@ -41,6 +43,9 @@ class Neighbourhoods {
   /// Where a row's column is among a block's, or -1.
   Index place_in(const model::StoredBlock& block, Item item) const;
   double norm_of(Item item) const;
+  float count_of(Item item) const;
+  /// The weight of a source beside the heaviest.
+  double share_of(const recipe::Source& source) const;
 
   const model::StoredModel& model_;
   const graph::OpenGraph& graph_;
@@ -52,6 +57,7 @@ class Neighbourhoods {
   model::Array<Index> slim_rows_;
   model::Array<float> slim_values_;
   model::Array<Index> slim_opposites_;
+  model::Array<float> slim_counts_;
   Lazy<Vector> counts_;
   Lazy<Vector> degree_weights_;
   /// 0 until it is known. Threads that work one out together store the same number.

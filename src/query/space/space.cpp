@@ -10,6 +10,8 @@
 #include <string>
 
 #include "core/error.hpp"
+#include "core/simd.hpp"
+#include "model/schema.hpp"
 
 namespace blendspace::query {
 namespace {
@@ -36,7 +38,8 @@ Kind kind_named(std::string_view name) {
 Space::Space(const model::StoredModel& opened)
     : model(opened),
       values_(opened.values.begin(), opened.values.end()),
-      tables_(kind_names.size() * (opened.description.sources.size() + 1)) {}
+      tables_(kind_names.size() * (opened.description.sources.size() + 1)),
+      is_indexed_(opened.file.has(model::schema::nearest_rows)) {}
 
 std::span<const float> Space::Reader::factor(Item item) {
   const model::StoredModel& opened = space_.model;
@@ -140,6 +143,24 @@ const VectorTable& Space::table(Kind kind, int source) const {
       static_cast<std::size_t>(kind) * (model.description.sources.size() + 1) +
       (source - any_source);
   return tables_.at(place).get([&] { return StoredTable(*this, items_of(kind, source)); });
+}
+
+Item Space::require_first(Kind kind, int source) const {
+  for (Item row = 0; is_indexed_ && kind == Kind::concept_label && row < model.description.rows;
+       ++row) {
+    if (model.kind(row) == kind && is_in(row, source)) return row;
+  }
+  return require_table(kind, source).items().front();
+}
+
+const ann::InvertedFile* Space::index() const {
+  if (!is_indexed_) return nullptr;
+  return &index_.get([&] {
+    ann::InvertedFile opened(model.file, model::schema::nearest_rows);
+    if (opened.width() != simd::padded(model.rank()))
+      model.file.fail_damaged(model::schema::nearest_rows);
+    return opened;
+  });
 }
 
 const VectorTable& Space::require_table(Kind kind, int source) const {

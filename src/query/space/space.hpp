@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ann/inverted_file.hpp"
 #include "model/model.hpp"
 #include "query/space/table.hpp"
 #include "query/vector.hpp"
@@ -30,6 +31,11 @@ class Space {
   const VectorTable& table(model::Kind kind, int source = any_source) const;
   /// @throws InputError if the table is empty.
   const VectorTable& require_table(model::Kind kind, int source = any_source) const;
+  /// The first of that table, which is not read for this.
+  Item require_first(model::Kind kind, int source) const;
+  /// Of the concepts' unit vectors, times their degree weights where `similar` uses those. Null if
+  /// the model has none.
+  const ann::InvertedFile* index() const;
   /// Whether a source has the item.
   bool is_in(Item item, int source) const;
 
@@ -58,6 +64,8 @@ class Space {
   Vector values_;
   /// For each kind: that of all sources, and then one for each.
   std::vector<Lazy<StoredTable>> tables_;
+  bool is_indexed_;
+  Lazy<ann::InvertedFile> index_;
 };
 
 /// Whether the item is a document without a term. Its factor is then the prior of the topics, or

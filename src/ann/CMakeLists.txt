@@ -1,0 +1,1 @@
+blendspace_module(ann USES model)

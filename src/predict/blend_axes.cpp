@@ -1,0 +1,36 @@
+#include "predict/blend_axes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/simd.hpp"
+#include "model/layout.hpp"
+#include "model/schema.hpp"
+
+namespace blendspace::predict {
+
+BlendAxes::BlendAxes(const model::File& file)
+    : file_(file), factors_(file_, model::schema::row_factors) {
+  const std::vector<double> values = file.whole<double>(model::schema::singular_values);
+  if (std::ssize(values) != file.width(model::schema::row_factors))
+    file.fail_damaged(model::schema::row_factors);
+  for (std::size_t l = 0; l < std::min(most, values.size()); ++l)
+    values_.push_back(static_cast<float>(values[l] / values.front()));
+}
+
+BlendAxes::Direction BlendAxes::of(Concept concept_id) const {
+  Direction direction{};
+  const float* factor = factors_.row(concept_id);
+  std::transform(values_.begin(), values_.end(), factor, direction.begin(), std::multiplies());
+  const float length = std::sqrt(cosine_of(direction, direction));
+  const float scale = length > model::representation_floor ? 1 / length : 0;
+  for (float& number : direction) number *= scale;
+  return direction;
+}
+
+float cosine_of(const BlendAxes::Direction& one, const BlendAxes::Direction& other) {
+  constexpr int any_processor = 16;
+  return simd::dot(simd::Width<any_processor>(), one.data(), other.data(), BlendAxes::most);
+}
+
+}  // namespace blendspace::predict
