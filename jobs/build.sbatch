@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds a model from a recipe. On Slurm's warning signal, shortly before the time limit, it saves a
-# checkpoint and goes back in the queue. `blendspace build --dry-run` prints a fitting header.
+# checkpoint and goes back in the queue. submit.sh sizes the job.
 #
 #   sbatch build.sbatch [SETTING=VALUE...] RECIPE MODEL [BUILD ARGUMENTS...]
 #

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What sweep.sh and chain.sh share.
+# What submit.sh, sweep.sh and chain.sh share.
 
 # Sets `options` to the leading arguments that are meant for sbatch, and `rest` to the others. The
 # options end at `--`, or else at the recipe: the first word that ends in .toml or is a file.
