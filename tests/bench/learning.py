@@ -5,7 +5,6 @@ learning.py blend                          conceptnet4-links, with WordNet besid
 learning.py judged                         accuracy and calibration on conceptnet100k
 learning.py sense                          ratings, and the first answers to everyday questions
 learning.py ranks SET 1,4                  quality and memory by the number of ranks
-learning.py genes                          a graph of 900,000 concepts
 learning.py speed SET                      assertions a second, beside a NumPy trainer
 learning.py choose SET OPTION A,B,...      an option's values, on the validation part alone
 """
@@ -77,18 +76,13 @@ def ranks(name, counts):
         show_links(name, ("all", "factors"))
 
 
-def genes():
-    learn(DATA / "human-genes/triples.tsv.gz", "-k", 32)
-    print(blendspace("predict", "m.h5", "gene:7157", "InvolvedIn", "_", "--new", "--top", 3))
-
-
 def choose(name, option, values):
     for value in values.split(","):
         print(f"--{option} {value}: ", end="")
         learn(part(name, "train"), "--validation", part(name, "valid"), f"--{option}", value)
 
 
-def numpy_rate(path, dimensions=128, batch=1024, rivals=1024, steps=40):
+def numpy_rate(path, dimensions=128, batch=1024, rivals=256, steps=40):
     """The same loss but for its small term over relations, with four times our sharing of rivals."""
     import numpy as np
 
@@ -150,9 +144,7 @@ def speed(name):
 
 
 if __name__ == "__main__":
-    tasks = {
-        task.__name__: task for task in (links, blend, judged, sense, ranks, genes, speed, choose)
-    }
+    tasks = {task.__name__: task for task in (links, blend, judged, sense, ranks, speed, choose)}
     if len(sys.argv) < 2 or sys.argv[1] not in tasks:
         sys.exit(__doc__)
     in_scratch_folder(lambda: tasks[sys.argv[1]](*sys.argv[2:]))
