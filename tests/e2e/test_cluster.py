@@ -118,6 +118,22 @@ def test_a_whole_base_job_writes_its_list(cluster):
     assert not list(Path().glob("never*"))
 
 
+def test_jobs_are_sized_by_their_dry_runs(cluster):
+    write(
+        "r.toml", f'version = 1\nrank = 4\n[source.a]\npath = "{ROOT}/jobs/samples/everyday.tsv"\n'
+    )
+    for words in (
+        ["build", "r.toml", "m.h5"],
+        ["learn", "l.h5", "m.h5"],
+        ["complete", "c.json", "l.h5", "--json"],
+    ):
+        job = cluster(*SETTINGS, JOBS / "submit.sh", "--mem-per-cpu=1M", "--", *words)
+        assert "TimeLimit=00:1" in cluster("scontrol", "show", "job", job.split()[-1])
+        wait_until_idle(cluster)
+    assert json.loads(Path("c.json").read_text())["results"] == ask("complete", "l.h5")["results"]
+    assert not list(Path().glob("c.json.*"))
+
+
 @pytest.mark.parametrize("interface", ["none", "pmi2"])
 def test_srun_without_pmix_is_refused(cluster, interface):
     words = [PROGRAM, "build", SENSE, "-k", 3, "-o", "m.h5"]

@@ -94,3 +94,12 @@ def noise(seed=1, concepts=300, relations=5, count=1500, community=None):
     ends = starts // size * size + random.integers(size, size=count)
     drawn = zip(starts, random.integers(relations, size=count), ends, strict=True)
     return sorted({(f"e{a}", f"r{r}", f"e{b}") for a, r, b in drawn if a != b})
+
+
+def communities(concepts, relations=5, degree=3, seed=1):
+    """Each concept is linked at random to others of its twenty."""
+    random = np.random.default_rng(seed)
+    starts = np.repeat(np.arange(concepts), degree)
+    ends = np.minimum(starts // 20 * 20 + random.integers(20, size=len(starts)), concepts - 1)
+    drawn = set(zip(starts, random.integers(relations, size=len(starts)), ends, strict=True))
+    return [(f"e{s}", f"r{r}", f"e{e}") for s, r, e in sorted(drawn) if s != e]

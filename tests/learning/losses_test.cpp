@@ -64,6 +64,8 @@ TEST(Product, EqualsPlainSumsForAnyShapeAndStride) {
 class FactorLossTest : public testing::Test {
  protected:
   static constexpr std::size_t width = 16;
+  static constexpr std::uint32_t first_negative = 2;
+  static constexpr std::uint32_t negative_count = 6;
   static constexpr FactorLoss::Settings settings{width, 0.05F, 0.3F};
 
   /// The loss as the manual states it, in complex numbers of double precision.
@@ -83,14 +85,15 @@ class FactorLossTest : public testing::Test {
     for (const auto& [start, relation, end, weight] : group.members) {
       const double own = score(start, relation, end);
       std::array<double, 3> negatives{};
-      for (const std::uint32_t negative : group.negative_concepts) {
+      for (std::uint32_t negative = first_negative; negative < first_negative + negative_count;
+           ++negative) {
         if (negative == start || negative == end) continue;
         negatives[0] +=
             std::exp(score(start, relation, negative) + offsets[negative] - own - offsets[end]);
         negatives[1] +=
             std::exp(score(negative, relation, end) + offsets[negative] - own - offsets[start]);
       }
-      for (const std::uint32_t negative : group.negative_relations)
+      for (std::uint32_t negative = 0; negative < 3; ++negative)
         negatives[2] += negative == relation ? 0 : std::exp(score(start, negative, end) - own);
       for (std::size_t contest = 0; contest < negatives.size(); ++contest) {
         const double share = 1 / (1 + negatives[contest]);
@@ -110,8 +113,7 @@ class FactorLossTest : public testing::Test {
   std::vector<float> operators = random_numbers(3 * width, 2);
   std::vector<float> offsets = random_numbers(9, 3);
   // It has a denial, a loop, and answers that are among the negatives.
-  Group group{
-      {{0, 0, 1, 1}, {1, 2, 4, 0.5F}, {5, 1, 0, -2}, {3, 0, 3, 1}}, {1, 2, 3, 6, 7, 8}, {0, 1, 2}};
+  Group group{{{0, 0, 1, 1}, {1, 2, 4, 0.5F}, {5, 1, 0, -2}, {3, 0, 3, 1}}};
 };
 
 TEST_F(FactorLossTest, HasTheStatedValueAndItsFiniteDifferences) {
@@ -119,9 +121,10 @@ TEST_F(FactorLossTest, HasTheStatedValueAndItsFiniteDifferences) {
   std::vector<float> by_operators(operators.size(), 0.0F);
   const std::vector<float> none(3, 0.0F);
 
-  const double loss =
-      FactorLoss(settings).add(group, {{concepts.data(), by_concepts.data()}, offsets.data()},
-                               {{operators.data(), by_operators.data()}, none.data()});
+  const double loss = FactorLoss(settings).add(
+      group,
+      {{concepts.data(), by_concepts.data()}, offsets.data(), first_negative, negative_count},
+      {{operators.data(), by_operators.data()}, none.data(), 0, 3});
 
   EXPECT_NEAR(loss, plain_loss(), 1e-3);
   const auto plain = [&] { return plain_loss(); };

@@ -24,7 +24,7 @@ TEST(Walker, FindsWhatABruteForceSearchFinds) {
   const graph::Graph graph = testing::graph_of(triples, 30, 2);
   const std::vector bodies{body_of({forwards(0), backwards(1)})};
   Walker walker(graph, limits_of_learning);
-  walker.take_rules(bodies, forwards(1));
+  const RuleTree tree(bodies, forwards(1));
   for (Concept from = 0; from < 30; ++from) {
     std::map<Concept, double> expected;
     for (const Triple first : triples) {
@@ -36,10 +36,47 @@ TEST(Walker, FindsWhatABruteForceSearchFinds) {
           expected[second.start] += 1 / std::sqrt(graph.degree(middle));
       }
     }
-    const std::span<const Arrival> arrivals = walker.walk(from);
+    const std::span<const Arrival> arrivals = walker.walk(tree, from);
     EXPECT_EQ(arrivals.size(), expected.size());
     for (const Arrival& arrival : arrivals) EXPECT_NEAR(arrival.flow, expected[arrival.end], 1e-5);
   }
+}
+
+TEST(Walker, BoundsItsWorkAndKeepsThePathsOfMostFlow) {
+  // 0 leads to one quiet middle, which comes last, and to 300 that each lead to 1,000 ends.
+  std::vector<Triple> triples{{0, 0, 2000}, {2000, 1, 2001}};
+  for (Concept middle = 1; middle <= 300; ++middle) {
+    triples.push_back({0, 0, middle});
+    for (Concept end = 400; end < 1400; ++end) triples.push_back({middle, 1, end});
+  }
+  const graph::Graph graph = testing::graph_of(triples, 2002, 2);
+  Walker walker(graph, limits_of_learning);
+  const std::span<const Arrival> arrivals =
+      walker.walk(RuleTree(std::vector{body_of({forwards(0), forwards(1)})}, forwards(0)), 0);
+  EXPECT_LT(walker.work(), limits_of_learning.most_work + 2000);
+  EXPECT_EQ(std::ranges::count(arrivals, 2001, &Arrival::end), 1);
+  EXPECT_EQ(arrivals.size(), 1001);
+}
+
+TEST(Walker, SamplesAHubAndAPathToItIsFoundFromTheOtherEnd) {
+  constexpr Concept members = 3 * graph::most_followed_edges;
+  std::vector<Triple> triples;
+  for (Concept member = 1; member <= members; ++member) {
+    triples.push_back({member, 0, 0});
+    triples.push_back({member, 1, members + member});
+  }
+  const graph::Graph graph = testing::graph_of(triples, 2 * members + 1, 2);
+  Walker walker(graph, limits_of_learning);
+  const RuleTree tree(std::vector{body_of({backwards(0), forwards(1)})}, forwards(0));
+  EXPECT_EQ(walker.walk(tree, 0).size(), 2000);
+
+  graph::Neighbours around_hub(graph);
+  around_hub.centre_on(0);
+  std::vector<Body> found;
+  const Index work = for_each_path(graph, limits_of_learning, members + 7, 0, around_hub,
+                                   [&](const Path& path) { found.push_back(path.body); });
+  EXPECT_EQ(found, std::vector{body_of({backwards(1), forwards(0)})});
+  EXPECT_LT(work, 100);
 }
 
 TEST(MiningOnDemand, CountsAPlantedRule) {

@@ -1,0 +1,1 @@
+blendspace_test(indexing MPI USES indexing store)
