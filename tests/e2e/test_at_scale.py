@@ -152,7 +152,8 @@ def test_a_small_update_moves_only_what_it_touches(ranks):
         ]
         for name in ("m.h5", "u.h5")
     )
-    assert sum(a == b for a, b in zip(old, new, strict=True)) >= 98
+    others = [a == b for a, b in zip(old, new, strict=True) if not {a, b} & touched]
+    assert sum(others) >= 0.98 * len(others) > 70
 
 
 def test_the_blend_is_evidence_and_does_not_give_noise_away():
