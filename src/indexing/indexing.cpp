@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "core/random.hpp"
 #include "core/simd.hpp"
+#include "core/sorted.hpp"
 #include "indexing/k_means.hpp"
 #include "parallel/exchange.hpp"
 #include "parallel/structs.hpp"
@@ -179,8 +180,9 @@ std::vector<std::vector<std::size_t>> send_to_parts(parallel::Comm comm, Coded& 
 std::vector<std::vector<std::size_t>> cells_of(const Coded& coded, Members part,
                                                std::uint64_t seed) {
   const std::size_t count = (part.size() + cell_size - 1) / cell_size;
-  std::vector<std::size_t> drawn(std::min(part.size(), count * sampled_per_cell));
-  for (std::size_t d = 0; d < drawn.size(); ++d) drawn[d] = part[d * part.size() / drawn.size()];
+  std::vector<std::size_t> drawn;
+  for_each_spaced(part, count * sampled_per_cell,
+                  [&](std::size_t member) { drawn.push_back(member); });
   return grouped(part,
                  coded.nearest(Clusters(coded.decoded(drawn), coded.width, count, seed), part));
 }

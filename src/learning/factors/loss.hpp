@@ -38,7 +38,7 @@ struct Candidates : Trained {
 
 /// The loss of the predictive factors. An assertion must win three softmaxes: against other ends,
 /// other starts, and other relations (Chen et al. 2021). A denial must lose them. The penalty is
-/// the cubed moduli of the three vectors (Lacroix et al. 2018). /// Nearly all of the work is three
+/// the cubed moduli of the three vectors (Lacroix et al. 2018). Nearly all of the work is three
 /// matrix products.
 class FactorLoss {
  public:
