@@ -101,6 +101,10 @@ class BLENDSPACE_API Model {
   Model& operator=(Model&&) noexcept;
   ~Model();
 
+  /// The same model, for which these hold too when it is asked for predictions, for similar
+  /// concepts, or to evaluate links. They may name new concepts. This model sees nothing of them.
+  Model given(const GivenFiles& files) const;
+
   std::string method() const;
   std::vector<double> singular_values() const;
   /// Where a concept or a document lies: its row of U Σ or V Σ, or the square roots of its topic
@@ -172,6 +176,8 @@ class BLENDSPACE_API Model {
   const State& state() const { return *state_; }
 
  private:
+  explicit Model(std::unique_ptr<State> state);
+
   std::unique_ptr<State> state_;
 };
 

@@ -25,6 +25,10 @@ struct Evaluation {
   std::map<std::string, Figures> by_relation = {};
   /// What was left out, and what else one must know to read the figures rightly.
   std::vector<std::string> warnings = {};
+  /// Of a `LinksTest` too: by the end that is asked for, and by the number of assertions about the
+  /// triple's less known concept.
+  std::vector<std::pair<std::string, Figures>> by_direction = {};
+  std::vector<std::pair<std::string, Figures>> by_degree = {};
 };
 
 struct SimilarityTest {
@@ -120,6 +124,8 @@ struct SplitCounts {
   /// Those that the draw held out, and that stay in training all the same: to keep a concept known,
   /// or because their pair has a denial.
   std::int64_t kept_back = 0;
+  /// With --cold.
+  std::int64_t given = 0;
 };
 
 /// What a build would need, judged from a sample. Memory and disk are in bytes.

@@ -21,6 +21,12 @@ struct Answer {
   std::optional<std::string> error = {};
 };
 
+/// The files of --given and --given-text. Either may be empty.
+struct GivenFiles {
+  std::string assertions = {};
+  std::string descriptions = {};
+};
+
 /// A concept or a document, with a score that orders the answers.
 struct Match {
   std::string label;

@@ -41,8 +41,10 @@ struct Argument {
   bool is_per_source = false;
   /// Whether it is for those alone who can reach the model's file anyway.
   bool is_local = false;
+  /// Whether a request to the server may give this file's rows in its body.
+  bool takes_rows = false;
 
-  bool is_served() const { return type != Type::file && !is_local; }
+  bool is_served() const { return takes_rows || (type != Type::file && !is_local); }
   /// The words of `values` if it is like "a|b|c", and otherwise none.
   std::vector<std::string> choices() const;
 };
@@ -86,6 +88,12 @@ inline Argument list(std::string name, std::string values, std::string help) {
 
 inline Argument file(std::string name, std::string help, std::string values = "FILE") {
   return {std::move(name), Argument::Type::file, std::move(values), std::move(help)};
+}
+
+inline Argument rows(std::string name, std::string help) {
+  Argument argument = file(std::move(name), std::move(help));
+  argument.takes_rows = true;
+  return argument;
 }
 
 inline Argument local(Argument argument) {

@@ -124,6 +124,12 @@ inline const Argument evidence_argument =
     arg::text("evidence", "all|factors|graph",
               "what a prediction may use; factors is the stored vectors alone", "all");
 
+/// `Request::model` takes these two up.
+inline const Argument given_argument =
+    arg::rows("given", "assertions that hold for this command alone, and may name new concepts");
+inline const Argument given_text_argument =
+    arg::rows("given-text", "descriptions, as rows of label and text, that hold likewise");
+
 inline Columns<Match> labels_and_scores(const Request& /*request*/) { return scores_by("label"); }
 
 /// Completes a command that gives a list from a model and some words. It gains --top, --batch and

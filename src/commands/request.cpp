@@ -71,7 +71,14 @@ void Request::allow_words(std::size_t most) const {
 
 const Model& Request::model() const {
   if (!opened) opened = std::make_shared<const Model>(model_path);
-  return *opened;
+  if (!has("given") && !has("given-text")) return *opened;
+  for (const char* name : {"given", "given-text"}) {
+    if (texts(name).size() > 1)
+      fail<UsageError>("{} was given twice; give a folder or a quoted glob", spelled(name));
+  }
+  if (!with_given_)
+    with_given_ = std::make_shared<const Model>(opened->given({text("given"), text("given-text")}));
+  return *with_given_;
 }
 
 }  // namespace blendspace::commands

@@ -9,6 +9,7 @@
 #include "blendspace/blendspace.hpp"
 #include "commands/command.hpp"
 #include "commands/ranks.hpp"
+#include "input/frame.hpp"
 
 namespace blendspace::commands {
 
@@ -44,7 +45,8 @@ class Request {
   std::string spelled(const std::string& name) const { return spelling_(name); }
 
   const Command& command() const { return *command_; }
-  /// Opens `model_path` at the first call, unless the caller has given `opened`.
+  /// Opens `model_path` at the first call, unless the caller has given `opened`. With --given or
+  /// --given-text, the result knows those too.
   const Model& model() const;
   bool is_for_data() const { return form == Form::data; }
   bool has_header() const { return form == Form::header; }
@@ -53,6 +55,8 @@ class Request {
 
   std::string model_path;
   mutable std::shared_ptr<const Model> opened;
+  /// The tables in memory that its arguments name.
+  std::vector<std::shared_ptr<const input::Frame>> frames;
   /// The arguments that have no name, after the model.
   std::vector<std::string> words;
   Form form = Form::data;
@@ -72,6 +76,7 @@ class Request {
 
   const Command* command_;
   Speller spelling_;
+  mutable std::shared_ptr<const Model> with_given_;
   /// No list in it is empty.
   std::map<std::string, std::vector<Scalar>> given_;
 };

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <bit>
 #include <map>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "evaluate/knowledge.hpp"
@@ -9,35 +11,44 @@ namespace blendspace::evaluate {
 
 namespace {
 
+/// Some of the test triples, each asked with these sides open.
+struct Part {
+  std::span<const std::size_t> triples;
+  std::vector<model::Side> sides{model::Side::start, model::Side::end};
+};
+
 /// A triple's two questions are far from independent, so the triple is the unit of an interval.
-std::vector<double> by_triple(const RankMeasure& measure, const Ranked& ranked,
-                              std::span<const std::size_t> triples) {
+template <class Measure>
+std::vector<double> by_triple(Measure measure, const Ranked& ranked, const Part& part) {
   std::vector<double> values;
-  values.reserve(triples.size());
-  for (const std::size_t t : triples)
-    values.push_back((measure.of(ranked.ranks[t][0]) + measure.of(ranked.ranks[t][1])) / 2);
+  values.reserve(part.triples.size());
+  for (const std::size_t t : part.triples) {
+    double sum = 0;
+    for (const model::Side open : part.sides)
+      sum += measure(ranked.ranks[t][static_cast<int>(open)]);
+    values.push_back(sum / static_cast<double>(part.sides.size()));
+  }
   return values;
 }
 
-double count_misses(const Ranked& ranked, std::span<const std::size_t> triples) {
-  Index misses = 0;
-  for (const std::size_t t : triples)
-    misses += std::ranges::count_if(ranked.ranks[t], [](double rank) { return std::isinf(rank); });
-  return static_cast<double>(misses);
+double count_misses(const Ranked& ranked, const Part& part) {
+  const std::vector<double> shares =
+      by_triple([](double rank) { return std::isinf(rank) ? 1.0 : 0.0; }, ranked, part);
+  return std::accumulate(shares.begin(), shares.end(), 0.0) *
+         static_cast<double>(part.sides.size());
 }
 
-Figures figures_of(const Ranked& ranked, const std::optional<Ranked>& against,
-                   std::span<const std::size_t> triples) {
+Figures figures_of(const Ranked& ranked, const std::optional<Ranked>& against, const Part& part) {
   Figures figures;
   Figures more;
   for (const RankMeasure& measure : rank_measures) {
     const std::string name = measure.name;
-    std::vector<double> values = by_triple(measure, ranked, triples);
+    std::vector<double> values = by_triple(measure.of, ranked, part);
     const Estimate own = estimate_mean(values);
     figures.emplace_back(name, own.mean);
     more.insert(more.end(), {{name + "_low", own.low}, {name + "_high", own.high}});
     if (!against) continue;
-    const std::vector<double> others = by_triple(measure, *against, triples);
+    const std::vector<double> others = by_triple(measure.of, *against, part);
     std::ranges::transform(values, others, values.begin(), std::minus());
     const Estimate gain = estimate_mean(values, -1);
     more.insert(more.end(), {{name + "_against", estimate_mean(others).mean},
@@ -45,11 +56,30 @@ Figures figures_of(const Ranked& ranked, const std::optional<Ranked>& against,
                              {name + "_difference_low", gain.low},
                              {name + "_difference_high", gain.high}});
   }
-  const double queries = 2 * static_cast<double>(triples.size());
+  const auto queries = static_cast<double>(part.sides.size() * part.triples.size());
   figures.insert(figures.end(),
-                 {{"coverage", 1 - count_misses(ranked, triples) / queries}, {"queries", queries}});
+                 {{"coverage", 1 - count_misses(ranked, part) / queries}, {"queries", queries}});
   figures.insert(figures.end(), more.begin(), more.end());
   return figures;
+}
+
+/// Sorts the triples by the assertions about the end that has fewer: 0, 1, 2 to 3, 4 to 7 and so
+/// on.
+std::map<int, std::vector<std::size_t>> by_lesser_degree(const graph::Graph& graph,
+                                                         std::span<const FoundTriple> test,
+                                                         std::span<const std::size_t> triples) {
+  std::map<int, std::vector<std::size_t>> groups;
+  for (const std::size_t t : triples) {
+    const Index lesser =
+        std::min(graph.stated_degree(test[t].start), graph.stated_degree(test[t].end));
+    groups[std::bit_width(static_cast<std::uint64_t>(lesser))].push_back(t);
+  }
+  return groups;
+}
+
+std::string degree_range(int bits) {
+  return bits <= 1 ? std::to_string(bits)
+                   : fmt::format("{}-{}", Index{1} << (bits - 1), (Index{1} << bits) - 1);
 }
 
 /// A relation is taken for the inverse of another if it runs against this share of its triples.
@@ -91,7 +121,7 @@ Index count_mirrored(const query::Session& session, std::span<const FoundTriple>
   for (std::size_t t = 0; t < test.size(); ++t) {
     if (test[t].value <= 0 || !test[t].is_whole() || test[t].start == test[t].end) continue;
     tested[test[t].relation] += 1;
-    against[t] = relations_against(*session.graph, test[t].numbers());
+    against[t] = relations_against(session.known_graph(), test[t].numbers());
     for (const int inverse : against[t]) met[{test[t].relation, inverse}] += 1;
   }
   std::erase_if(met, [&](const auto& entry) {
@@ -111,7 +141,7 @@ Index count_mirrored(const query::Session& session, std::span<const FoundTriple>
 double remark_on_model(query::Session& session, const std::vector<FoundTriple>& test,
                        const Ranked& ranked, std::span<const std::size_t> triples) {
   const auto count = static_cast<double>(triples.size());
-  remark(session, count_misses(ranked, triples), 2 * count,
+  remark(session, count_misses(ranked, {triples}), 2 * count,
          "questions, two for each triple, have a concept or relation that the model lacks, and "
          "count as misses");
   const auto held =
@@ -151,7 +181,7 @@ Evaluation links(query::Session& session, const LinkTest& link_test) {
       session.warnings.push_back("--against: " + warning);
   }
 
-  Evaluation figures{figures_of(ranked, against, true_triples)};
+  Evaluation figures{figures_of(ranked, against, {true_triples})};
   const auto rows = static_cast<double>(test.size());
   figures.figures.insert(
       figures.figures.end(),
@@ -161,7 +191,12 @@ Evaluation links(query::Session& session, const LinkTest& link_test) {
        {"candidates", static_cast<double>(ranked.candidates)},
        {"mirrored", mirrored}});
   for (const auto& [relation, triples] : by_relation)
-    figures.by_relation[relation] = figures_of(ranked, against, triples);
+    figures.by_relation[relation] = figures_of(ranked, against, {triples});
+  figures.by_direction = {
+      {"start", figures_of(ranked, against, {true_triples, {model::Side::start}})},
+      {"end", figures_of(ranked, against, {true_triples, {model::Side::end}})}};
+  for (const auto& [bits, triples] : by_lesser_degree(session.known_graph(), test, true_triples))
+    figures.by_degree.emplace_back(degree_range(bits), figures_of(ranked, against, {triples}));
   return figures;
 }
 

@@ -59,14 +59,14 @@ std::vector<Asked> questions_of(std::span<const FoundTriple> test,
 }
 
 void rank_on_list(const Asked& asked, const std::vector<Scored>& list,
-                  const predict::Predictor& predictor, Index candidates) {
+                  const predict::Predictor& predictor, Index candidates, query::Basis basis) {
   query::Vector others;
   for (const auto& [item, score] : list) {
     if (!std::ranges::binary_search(asked.right, item)) others.push_back(static_cast<float>(score));
   }
   const predict::Knowledge& known = predictor.known;
   for (const auto& [answer, rank] : asked.targets) {
-    if (!known.factors.knows(answer)) continue;
+    if (!known.knows(answer, basis)) continue;
     if (const auto listed = std::ranges::find(list, answer, &Scored::item); listed != list.end()) {
       *rank = tie_aware_rank(others, static_cast<float>(listed->score));
     } else if (!known.is_classic() ||
@@ -110,11 +110,11 @@ Ranked rank_triples(const query::Session& session, std::span<const FoundTriple> 
   const predict::Predictor& predictor = *session.predictor;
   const graph::Graph& graph = predictor.known.graph;
   std::erase_if(questions,
-                [&](const Asked& asked) { return !predictor.known.factors.knows(asked.named); });
+                [&](const Asked& asked) { return !predictor.known.knows(asked.named, basis); });
   std::vector<predict::Question> posed;
   std::vector<Index> candidates;
   for (const Asked& asked : questions) {
-    const int source = session.model.own_source(asked.named);
+    const int source = session.source_of(asked.named);
     predict::Question question = session.predictor.question(asked.named, asked.slot, source, 0);
     question.wanted = (basis == query::Basis::factors ? listed_by_factors : question.wanted) +
                       std::ssize(asked.right);
@@ -124,8 +124,11 @@ Ranked rank_triples(const query::Session& session, std::span<const FoundTriple> 
              (!asserted.has(answer) || std::ranges::binary_search(asked.right, answer));
     };
     posed.push_back(question);
+    const bool is_apart = session.is_new(asked.named) && session.given->stands_apart(asked.slot);
     candidates.push_back(
-        std::ssize(session.space.table(model::Kind::concept_label, source).items()));
+        graph.concepts() - graph.stored_concepts() +
+        (is_apart ? 0
+                  : std::ssize(session.space.table(model::Kind::concept_label, source).items())));
   }
   constexpr std::size_t together = predict::questions_together;
   in_threads((posed.size() + together - 1) / together, [&](std::size_t batch) {
@@ -134,7 +137,7 @@ Ranked rank_triples(const query::Session& session, std::span<const FoundTriple> 
     const auto lists = predictor.answer({part.begin(), part.end()}, basis);
     for (std::size_t i = 0; i < lists.size(); ++i)
       rank_on_list(questions[batch * together + i], lists[i], predictor,
-                   candidates[batch * together + i]);
+                   candidates[batch * together + i], basis);
   });
   ranked.candidates = candidates.empty() ? 0 : std::ranges::max(candidates);
   return ranked;

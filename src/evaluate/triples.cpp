@@ -31,7 +31,7 @@ std::vector<FoundTriple> look_up(const query::Session& session,
   std::unordered_map<std::string_view, query::Item> found;
   const auto find = [&](std::string_view text) {
     const auto [known, is_new] = found.try_emplace(text);
-    return is_new ? known->second = session.lexicon.find(text) : known->second;
+    return is_new ? known->second = session.find(text) : known->second;
   };
   std::vector<FoundTriple> triples;
   triples.reserve(written.size());
@@ -41,7 +41,8 @@ std::vector<FoundTriple> look_up(const query::Session& session,
 }
 
 bool is_held(const query::Session& session, const FoundTriple& triple) {
-  return triple.is_whole() && session.graph->finding(triple.numbers()) != model::Finding::unknown;
+  return triple.is_whole() &&
+         session.known_graph().finding(triple.numbers()) != model::Finding::unknown;
 }
 
 }  // namespace blendspace::evaluate

@@ -27,9 +27,39 @@ Graph::Graph(const model::Datasets& stored, RelationCodes relation_codes)
     stored.file().fail_damaged(paths::group);
 }
 
+Graph Graph::with(const Extension& extension) const {
+  Graph extended = *this;
+  extended.extension_ = &extension;
+  return extended;
+}
+
+Run Graph::extended_run(Index number) const {
+  const Arrays& arrays = extension_->arrays;
+  const Index own = number - stored_runs();
+  const std::uint64_t first = arrays.first_edges[own];
+  return {arrays.slots[own],
+          number,
+          edges() + static_cast<Index>(first),
+          {arrays.ends.data() + first, arrays.first_edges[own + 1] - first}};
+}
+
+const float* Graph::weights_of(const Run& run) const {
+  if (run.first_edge >= edges()) return &extension_->arrays.weights[run.first_edge - edges()];
+  return weights_.checked(run.first_edge, run.first_edge + std::ssize(run.ends)).data();
+}
+
+SourceShares Graph::source_shares(Concept concept_id) const {
+  const Index place = extended_place(concept_id);
+  if (place < 0) return source_shares_.checked(concept_id, Index{concept_id} + 1).front();
+  SourceShares shares{};
+  std::copy_n(&extension_->arrays.source_shares[place * shares.size()], shares.size(),
+              shares.begin());
+  return shares;
+}
+
 void Graph::check(Index stretch_number) const {
   const Index first = stretch_number * stretch;
-  const Index end = std::min<Index>(concepts(), first + stretch);
+  const Index end = std::min<Index>(stored_concepts(), first + stretch);
   first_runs_.check(first, end + 1);
   const auto first_run = static_cast<Index>(first_runs_[first]);
   const auto end_run = static_cast<Index>(first_runs_[end]);
@@ -46,21 +76,25 @@ void Graph::check(Index stretch_number) const {
 
 void Graph::check_degrees(Index stretch_number) const {
   const Index first = stretch_number * stretch;
-  degrees_.check(first, std::min<Index>(concepts(), first + stretch));
+  degrees_.check(first, std::min<Index>(stored_concepts(), first + stretch));
   has_degrees_[stretch_number].store(true, std::memory_order_release);
 }
 
 Concept Graph::concept_from_edge(Index edge) const {
-  return static_cast<Concept>(
-      bisect(0, concepts(), [&](Index concept_id) { return edges_before(concept_id) < edge; }));
+  return static_cast<Concept>(bisect(
+      0, stored_concepts(), [&](Index concept_id) { return edges_before(concept_id) < edge; }));
 }
 
 Index Graph::stated_degree(Index concept_id) const {
   const auto [first, end] = runs_of(concept_id);
   if (first == end) return 0;
-  const Slot* stop =
-      std::lower_bound(slots_.data() + first, slots_.data() + end, model::slot_count(codes.stated));
-  return static_cast<Index>(first_edges_[stop - slots_.data()] - first_edges_[first]);
+  const Slot* slots = slots_from(first);
+  const Index stated =
+      std::lower_bound(slots, slots + (end - first), model::slot_count(codes.stated)) - slots;
+  const std::uint64_t* first_edges = first < stored_runs()
+                                         ? first_edges_.data() + first
+                                         : &extension_->arrays.first_edges[first - stored_runs()];
+  return static_cast<Index>(first_edges[stated] - first_edges[0]);
 }
 
 model::Finding Graph::finding(Triple triple) const {

@@ -37,6 +37,18 @@ constexpr Triple triple_of(Concept from, Slot slot, Concept to) {
                            : Triple{to, relation_of(slot), from};
 }
 
+/// A triple as the answer to the question that leaves one side open.
+struct Posed {
+  constexpr Posed(Triple triple, model::Side open)
+      : named(open == model::Side::end ? triple.start : triple.end),
+        slot(feature_slot(triple.relation, open)),
+        answer(open == model::Side::end ? triple.end : triple.start) {}
+
+  Concept named;
+  Slot slot;
+  Concept answer;
+};
+
 /// Links that follow from labels and bridges, and that no source states. `learn` adds them.
 enum class Derived : Relation { has_word, ends_in_word, form_of, bridged_to, count };
 

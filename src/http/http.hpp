@@ -44,14 +44,17 @@ class Refusal : public std::runtime_error {
 
 /// Each name of a request, `arg` among them, with all its values in order.
 using Parameters = std::map<std::string, std::vector<std::string>>;
+/// The tables that a request's body has in place of files, by their arguments.
+using Tables = std::map<std::string, input::Frame>;
 
 /// Adds the `arg` and flags of a request's target, in their order and with their repeats.
 /// @throws UsageError
 void add_from_target(std::string_view target, Parameters& given);
 
 /// Adds those of a JSON object, whose members are strings, numbers, truth values or lists of such.
+/// One that stands for a file of the command is a list of rows, each a list or an object.
 /// @throws UsageError
-void add_from_json(std::string_view body, Parameters& given);
+Tables add_from_json(std::string_view body, const commands::Command& command, Parameters& given);
 
 /// Whether a Host header names this machine in a way that no other site's page can bring about.
 bool is_allowed_host(std::string_view header, const Listening& settings);
@@ -62,7 +65,8 @@ bool is_allowed_host(std::string_view header, const Listening& settings);
 const commands::Command& served_command(const std::string& name);
 
 /// @throws UsageError for a parameter that is not served, or a value that does not fit.
-commands::Request request_of(const commands::Command& command, const Parameters& given);
+commands::Request request_of(const commands::Command& command, const Parameters& given,
+                             Tables tables = {});
 
 /// The command's JSON. It and the errors call the model by its name, not by its path.
 std::string answer_from(ServedModel& served, commands::Request request);

@@ -44,7 +44,11 @@ Value operations_of(const commands::Command& command) {
   if (const std::size_t space = command.usage.find(' '); space != std::string::npos)
     add("arg", command.usage.substr(space + 1), list_of({{"type", "string"}}));
   for (const Argument& each : command.arguments) {
-    if (each.is_served()) add(each.name, each.help, schema_of(each));
+    if (each.takes_rows) {
+      (properties[each.name] = list_of(Value::object()))["description"] = each.help;
+    } else if (each.is_served()) {
+      add(each.name, each.help, schema_of(each));
+    }
   }
   const Value body{{"content", in_json({{"type", "object"}, {"properties", properties}})}};
   return {{"get",

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <set>
 
 #include "core/strings.hpp"
 
@@ -50,6 +51,46 @@ void add_json_value(const std::string& name, const json& value, Parameters& give
   }
 }
 
+/// A row's values by their keys, or for a list by their positions.
+std::map<std::string, std::string> fields_of(const std::string& name, const json& row) {
+  std::map<std::string, std::string> fields;
+  for (const auto& field : row.items()) {
+    if (field.value().is_structured())
+      fail<UsageError>("a row of '{}' has a list within it; give strings and numbers", name);
+    if (!field.value().is_null())
+      fields[row.is_structured() ? field.key() : "0"] =
+          field.value().is_string() ? field.value().get<std::string>() : field.value().dump();
+  }
+  return fields;
+}
+
+input::Frame table_of(const std::string& name, const json& rows) {
+  const bool has_keys = rows.is_array() && !rows.empty() && rows.front().is_object();
+  const auto is_like_first = [&](const json& row) { return row.is_object() == has_keys; };
+  if (!rows.is_array() || rows.empty() || !std::ranges::all_of(rows, is_like_first))
+    fail<UsageError>(
+        "'{}' takes a list of rows, which are all lists or all objects; no request can name a file",
+        name);
+  std::vector<std::map<std::string, std::string>> all;
+  std::set<std::string> keys;
+  for (const json& row : rows) {
+    for (const auto& field : all.emplace_back(fields_of(name, row))) keys.insert(field.first);
+  }
+  constexpr std::size_t widest_row = 9;
+  if (keys.empty() || keys.size() > widest_row)
+    fail<UsageError>("a row of '{}' has from 1 to {} values", name, widest_row);
+  input::Frame frame{.name = name, .total_rows = std::ssize(all)};
+  for (const std::string& key : keys) {
+    StringTable column;
+    for (auto& fields : all) column.push_back(fields[key]);
+    frame.columns.emplace_back(std::move(column));
+    if (has_keys) frame.headings.push_back(key);
+  }
+  frame.hash = frame.hash_of_rows();
+  frame.head = frame.texts(frame.head_rows());
+  return frame;
+}
+
 bool is_address(const std::string& name) {
   std::array<unsigned char, sizeof(in6_addr)> bytes{};
   return inet_pton(AF_INET, name.c_str(), bytes.data()) == 1 ||
@@ -69,7 +110,7 @@ void add_from_target(std::string_view target, Parameters& given) {
   }
 }
 
-void add_from_json(std::string_view body, Parameters& given) {
+Tables add_from_json(std::string_view body, const commands::Command& command, Parameters& given) {
   // The lists of `feature` are the deepest that mean anything.
   constexpr int deepest = 3;
   const auto within_depth = [](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
@@ -85,7 +126,18 @@ void add_from_json(std::string_view body, Parameters& given) {
   }
   if (!object.is_object())
     throw UsageError(R"(the body must be a JSON object, such as {"arg": ["dog"], "top": 5})");
-  for (const auto& member : object.items()) add_json_value(member.key(), member.value(), given);
+  Tables tables;
+  for (const auto& member : object.items()) {
+    std::string name = member.key();
+    std::ranges::replace(name, '_', '-');
+    const commands::Argument* argument = command.argument(name);
+    if (argument == nullptr || !argument->takes_rows) {
+      add_json_value(member.key(), member.value(), given);
+    } else if (!member.value().is_null()) {
+      tables.emplace(name, table_of(name, member.value()));
+    }
+  }
+  return tables;
 }
 
 bool is_allowed_host(std::string_view header, const Listening& settings) {

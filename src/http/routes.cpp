@@ -15,6 +15,9 @@ constexpr const char* overwritten =
 std::string as_parameter(const std::string& name) { return "'" + name + "'"; }
 
 [[noreturn]] void refuse_parameter(const commands::Command& command, const std::string& name) {
+  if (const commands::Argument* argument = command.argument(name);
+      argument != nullptr && argument->takes_rows)
+    fail<UsageError>("no request can name a file; POST the rows of '{}' in a JSON body", name);
   if (command.argument(name) != nullptr || name == "batch")
     fail<UsageError>("'{}' is not served, and no request can name a file; use the program for it",
                      name);
@@ -48,13 +51,19 @@ const commands::Command& served_command(const std::string& name) {
       404, fmt::format("'{}' is no command of this server; it has {}", name, join(names, ", ")));
 }
 
-commands::Request request_of(const commands::Command& command, const Parameters& given) {
+commands::Request request_of(const commands::Command& command, const Parameters& given,
+                             Tables tables) {
   commands::Request request(command, as_parameter);
+  for (auto& [name, table] : tables) {
+    request.frames.push_back(input::hold(std::move(table)));
+    request.set(*command.argument(name), {request.frames.back()->path()});
+  }
   for (const auto& [name, values] : given) {
     if (name == "arg") request.words = values;
     if (name == "arg" || name == "json") continue;
     const commands::Argument* argument = command.argument(name);
-    if (argument == nullptr || !argument->is_served()) refuse_parameter(command, name);
+    if (argument == nullptr || !argument->is_served() || argument->takes_rows)
+      refuse_parameter(command, name);
     request.set(*argument, {values.begin(), values.end()});
   }
   for (const char* count : {"top", "documents"}) {

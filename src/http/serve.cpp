@@ -106,8 +106,8 @@ class Answerer {
       const commands::Command& command = served_command(request.path.substr(sizeof "/v1"));
       Parameters given;
       add_from_target(request.target, given);
-      if (!body.empty()) add_from_json(body, given);
-      commands::Request asked = request_of(command, given);
+      Tables tables = body.empty() ? Tables() : add_from_json(body, command, given);
+      commands::Request asked = request_of(command, given, std::move(tables));
       const Turn turn(turns_, settings_.time_limit);
       response.set_content(answer_from(served_, std::move(asked)), json_type);
     } catch (const Refusal& refusal) {

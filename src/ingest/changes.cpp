@@ -97,11 +97,17 @@ Index add_files(parallel::Comm comm, const recipe::Source& source, const recipe:
         "another NAME, or set --format",
         source.name);
   const Index count = added.account.used;
-  if (count == 0 &&
-      !comm.any(added.names.size() + added.label_nodes.size() + added.literal_forms.size() > 0))
+  if (count == 0 && !comm.any(std::ranges::any_of(pair_tables, [&](const auto& table) {
+        return (added.*table.second).size() > 0;
+      })))
     log::warn(
         fmt::format("{} adds nothing to source {}", join(change.files.paths, ", "), source.name));
-  warn_of_known_files(source.name, records.account, added.account);
+  if (change.files.has_details_alone()) {
+    // The account is of assertions, and a detail that comes twice counts once.
+    added.account = {.shards = std::move(added.account.shards)};
+  } else {
+    warn_of_known_files(source.name, records.account, added.account);
+  }
   append(records, std::move(added));
   if (!source.reading.names.empty()) keep_best_names(comm, records.names);
   return count;
@@ -132,7 +138,8 @@ Removed remove_files(parallel::Comm comm, const recipe::Source& source,
   if (removed.found == 0) return removed;
   // A matrix keeps a row whose last cell has gone, as it would in a file without that cell.
   append(records, std::move(shape));
-  records.account.used = std::max<Index>(0, records.account.used - removed.found);
+  if (!change.files.has_details_alone())
+    records.account.used = std::max<Index>(0, records.account.used - removed.found);
   records.account.removals.insert(records.account.removals.end(), shards.begin(), shards.end());
   log::note(fmt::format("{}: removed {}", source.name, counted(removed.found, "record")));
   return removed;

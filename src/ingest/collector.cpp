@@ -6,7 +6,10 @@
 #include "core/strings.hpp"
 #include "ingest/names.hpp"
 #include "input/lines.hpp"
+#include "input/quantities.hpp"
+#include "model/attribute.hpp"
 #include "model/category_tree.hpp"
+#include "text/description.hpp"
 #include "text/labels.hpp"
 
 namespace blendspace::ingest {
@@ -145,6 +148,32 @@ void Collector::alias(std::string_view id, std::string_view name) {
   records_.aliases.push_back(spelling_of(name, reading_), spelling_of(id, reading_));
 }
 
+void Collector::count_detail(input::FilterReason kind) {
+  if (!reading_.has_details_alone()) return filtered(kind);
+  ++records_.account.used;
+}
+
+void Collector::description(const input::Term& about, const input::Term& text) {
+  if (!text::is_utf8(text.text))
+    throw BadLine("the text is not valid UTF-8; save the file as UTF-8");
+  if (!reading_.languages.empty() && !wants_language(text.language))
+    return filtered(input::FilterReason::language);
+  if (!analyser_) {
+    const model::Analysis analysis = analysis_of(reading_);
+    analyser_.emplace(analysis.stem, analysis.stopwords, analysis.keeps_signs);
+  }
+  records_.descriptions.push_back(
+      spelt(about), text::description_bag(analyser_.value(), text.text, reading_.keep_text));
+  count_detail(input::FilterReason::description);
+}
+
+void Collector::attribute(const input::Term& about, std::string_view name, input::Quantity value) {
+  require_label(name);
+  records_.attributes.push_back(
+      spelt(about), model::Attribute{text::clean_label(name), value.number, value.is_date}.text());
+  count_detail(input::FilterReason::attribute);
+}
+
 void Collector::prune_names() {
   constexpr std::size_t least_worth_pruning = 20'000;
   if (records_.names.size() > 2 * names_after_pruning_ + least_worth_pruning) {
@@ -167,9 +196,14 @@ void Collector::take(const input::Term& start, std::string_view relation, input:
   }
   if (use.use == Use::name || use.use == Use::literal_form)
     return take_name(start, use, end, has_terms);
+  if (use.use == Use::description) return description(start, end);
   if (!use.asserts())
     return filtered(use.use == Use::unwanted_address ? input::FilterReason::external_url
                                                      : input::FilterReason::relation);
+  if (reading_.literals == recipe::Literals::typed && input::is_quantity(end) && weight > 0) {
+    const std::optional<input::Quantity> value = input::quantity_of(end);
+    return value ? attribute(start, use.relation, *value) : filtered(input::FilterReason::literal);
+  }
   if (!std::isfinite(weight * use.factor))
     throw BadLine("the weight is too large for a number; correct it");
   if (use.use == Use::address) end.kind = input::Term::Kind::address;

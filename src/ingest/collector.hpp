@@ -72,6 +72,8 @@ class Collector : public input::Sink {
   void sense(std::string_view word, std::string_view sense, std::string_view alias) override;
   void name(std::string_view id, std::string_view name) override;
   void alias(std::string_view id, std::string_view name) override;
+  void description(const input::Term& about, const input::Term& text) override;
+  void attribute(const input::Term& about, std::string_view name, input::Quantity value) override;
   void filtered(input::FilterReason why) override;
 
   Index records_met() const { return records_.account.used + records_.account.filtered; }
@@ -99,6 +101,8 @@ class Collector : public input::Sink {
   void take_name(const input::Term& id, const input::RelationRule& rule, const input::Term& name,
                  bool has_terms);
   void prune_names();
+  /// Among assertions, a detail is none, and so counts as left out.
+  void count_detail(input::FilterReason kind);
   LocalIndex label(std::string_view written, std::string_view qualifier = {});
   LocalIndex label(const input::Term& term);
   void label_later(const input::Term& term, LocalIndex& place);
@@ -111,6 +115,8 @@ class Collector : public input::Sink {
   const recipe::Reading& reading_;
   input::RelationRules relation_rules_;
   std::optional<WordFinder> words_;
+  /// Of descriptions, once one is met.
+  std::optional<text::Analyser> analyser_;
   bool keeps_positions_;
   std::string file_;
   std::string scope_;

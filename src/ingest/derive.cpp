@@ -3,6 +3,7 @@
 #include "core/log.hpp"
 #include "core/sorted.hpp"
 #include "core/strings.hpp"
+#include "ingest/details.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/names.hpp"
 #include "ingest/terms.hpp"
@@ -73,6 +74,8 @@ void tell_namesakes_apart(parallel::Comm comm, const recipe::Recipe& recipe,
     const bool is_apart = recipe.is_bridged(recipe.sources[s].name);
     labels.insert(labels.end(), {{&sources[s].labels, s, folds, is_apart},
                                  {&sources[s].names.keys, s, folds, is_apart}});
+    for (const auto table : detail_tables)
+      labels.push_back({&(sources[s].*table).keys, s, folds, is_apart});
     if (!sources[s].is_final) relations.push_back({&sources[s].relations, s, folds});
   }
   resolve_relations(comm, relations);
@@ -161,6 +164,7 @@ void derive(parallel::Comm comm, const recipe::Recipe& recipe, std::vector<Recor
     if (source.reading.senses != Senses::merge) gather_senses(comm, records);
     gather_names(comm, source.reading, records);
   });
+  share_out_details(comm, recipe, sources);
   tell_namesakes_apart(comm, recipe, sources);
   for_each_labelled([&](const recipe::Source& source, Records& records) {
     // Some formats have names without being asked for them.

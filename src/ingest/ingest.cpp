@@ -7,6 +7,7 @@
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "ingest/changes.hpp"
+#include "ingest/details.hpp"
 #include "ingest/source_reader.hpp"
 
 namespace blendspace::ingest {
@@ -32,6 +33,17 @@ void warn_of_copies(const recipe::Source& source, const model::ReadAccount& acco
   }
 }
 
+void add_details(parallel::Comm comm, const recipe::Source& source, Records& records) {
+  if (records.content != model::Content::assertions) return;
+  for (const recipe::Change& step : detail_files(comm, source))
+    add_files(comm, source, step, records);
+  if (!source.reading.descriptions.empty() && !comm.any(records.descriptions.size() > 0))
+    fail(
+        "--descriptions {} describes nothing in source {}; give a file of labels and texts, or a "
+        "predicate that the source has and --literals does not drop",
+        source.reading.descriptions, source.name);
+}
+
 void replay_changes(parallel::Comm comm, const recipe::Source& source,
                     std::span<const std::string> symmetric, Records& records) {
   for (const recipe::Change& change : source.changes) {
@@ -54,6 +66,11 @@ std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& rec
   std::deque<SourceReader> readers;
   std::size_t corpus_shards = 0;
   for (const std::size_t s : positions) {
+    if (recipe.sources[s].reading.has_details_alone())
+      fail<UsageError>("a file of {0} is no source by itself; give it with --{0} FILE",
+                       recipe.sources[s].reading.format);
+    for (const recipe::Change& step : detail_files(comm, recipe.sources[s]))
+      list_shards(comm, step.files);
     const SourceReader& reader =
         readers.emplace_back(comm, recipe.sources[s].name, recipe.sources[s].reading);
     if (reader.content() == model::Content::documents) corpus_shards += reader.shard_count();
@@ -80,6 +97,7 @@ std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& rec
     records.account.relation_map_hash = relation_map_hash(comm, source.reading);
     require_records(source, records.account);
     warn_of_copies(source, records.account);
+    add_details(comm, source, records);
     replay_changes(comm, source, recipe.symmetric, records);
   }
   return read;
@@ -89,9 +107,13 @@ std::vector<model::Shard> identify_shards(parallel::Comm comm, const recipe::Rea
   return identify(comm, list_shards(comm, reading));
 }
 
-model::ReadAccount identify_source(parallel::Comm comm, const recipe::Source& source) {
+model::ReadAccount identify_source(parallel::Comm comm, const recipe::Source& source,
+                                   model::Content content) {
   model::ReadAccount account{.shards = identify_shards(comm, source.reading)};
-  for (const recipe::Change& change : source.changes)
+  std::vector<recipe::Change> steps = source.changes;
+  if (content == model::Content::assertions)
+    std::ranges::copy(detail_files(comm, source), std::back_inserter(steps));
+  for (const recipe::Change& change : steps)
     std::ranges::copy(identify_shards(comm, change.reading(source.reading)),
                       std::back_inserter(change.removes ? account.removals : account.shards));
   return account;

@@ -43,7 +43,8 @@ Records read_bridge(parallel::Comm comm, const std::string& path, BridgeSide fro
 std::vector<model::Shard> identify_shards(parallel::Comm comm, const recipe::Reading& reading);
 
 /// Collective. The same for a source: `shards` and `removals` as reading it would give them.
-model::ReadAccount identify_source(parallel::Comm comm, const recipe::Source& source);
+model::ReadAccount identify_source(parallel::Comm comm, const recipe::Source& source,
+                                   model::Content content);
 
 /// Collective. As `ReadAccount::relation_map_hash`.
 std::string relation_map_hash(parallel::Comm comm, const recipe::Reading& reading);

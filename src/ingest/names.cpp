@@ -44,6 +44,17 @@ std::string shared_by(Values ids) {
                                                 : "whole id";
 }
 
+/// Collective. A key that is not among the ids stays.
+void rename_keys(parallel::Comm comm, const StringTable& ids, const StringTable& labels,
+                 StringTable& keys) {
+  if (!comm.any(!keys.empty())) return;
+  const StringTable found = parallel::first_values(comm, {ids, labels}, keys);
+  StringTable renamed;
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    renamed.push_back(found[i].empty() ? keys[i] : found[i]);
+  keys = std::move(renamed);
+}
+
 void add_listed_names(parallel::Comm comm, const recipe::Reading& reading, Records& records) {
   std::error_code ignored;
   if (!comm.any(std::filesystem::is_regular_file(reading.names, ignored) ||
@@ -135,6 +146,8 @@ void assert_once(parallel::Comm comm, const StringPairs& pairs, std::string_view
 }
 
 bool apply_names(parallel::Comm comm, Records& records) {
+  // A concept that is only described has a name too.
+  records.labels.append(records.descriptions.keys);
   const StringTable ids = std::exchange(records.labels, {});
   const StringTable chosen = parallel::join_by_key(
       comm, std::exchange(records.names, {}), ids, [](std::string_view /*id*/, Values candidates) {
@@ -164,6 +177,8 @@ bool apply_names(parallel::Comm comm, Records& records) {
     if (brief != ids[i]) records.aliases.push_back(brief, records.labels[i]);
     if (is_shared) namesakes.push_back(records.labels[i], chosen[i]);
   }
+  for (const auto table : detail_tables)
+    rename_keys(comm, ids, records.labels, (records.*table).keys);
   if (records.content == model::Content::assertions)
     assert_once(comm, namesakes, "HasName", records);
   return comm.any(holders.size() > 0);

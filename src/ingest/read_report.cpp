@@ -26,7 +26,9 @@ constexpr std::array<std::string_view, input::filter_count - 1> filter_reasons{
     "that say neither that two things are the same nor that they differ",
     "obsolete terms",
     "with tags that are not read",
-    "that are parts of a negative assertion"};
+    "that are parts of a negative assertion",
+    "that give descriptions",
+    "that give attributes (--literals keep makes a concept of each number and date)"};
 
 void log_counts(const std::string& source, const model::ReadAccount& account,
                 const ReadCounts& tally) {

@@ -51,6 +51,10 @@ struct Records {
   /// SKOS-XL names in two steps: ids with their label nodes, and those with their candidates.
   StringPairs label_nodes;
   StringPairs literal_forms;
+  /// Concepts, each with a description as a bag (text/description.hpp), and each with an attribute
+  /// (model/attribute.hpp).
+  StringPairs descriptions;
+  StringPairs attributes;
   /// These are the same on every rank.
   model::ReadAccount account;
   model::Analysis analysis;
@@ -78,7 +82,7 @@ struct Records {
 };
 
 /// The tables of pairs that `Records` has, each under the name that a model stores it by.
-inline constexpr std::array<std::pair<const char*, StringPairs Records::*>, 9> pair_tables{
+inline constexpr std::array<std::pair<const char*, StringPairs Records::*>, 11> pair_tables{
     {{"aliases", &Records::aliases},
      {"categories", &Records::categories},
      {"senses", &Records::senses},
@@ -87,7 +91,10 @@ inline constexpr std::array<std::pair<const char*, StringPairs Records::*>, 9> p
      {"originals", &Records::originals},
      {"names", &Records::names},
      {"label_nodes", &Records::label_nodes},
-     {"literal_forms", &Records::literal_forms}}};
+     {"literal_forms", &Records::literal_forms},
+     {"descriptions", &Records::descriptions},
+     {"attributes", &Records::attributes}}};
+inline constexpr std::array detail_tables{&Records::descriptions, &Records::attributes};
 
 /// Calls `visit(word, adjoins)` for one of `Records::texts`. `adjoins` says whether the word stood
 /// right after the one before.

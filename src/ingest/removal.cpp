@@ -240,8 +240,9 @@ Removed remove(parallel::Comm comm, Records& records, Records removal,
   drop_unused(removal);
   remove_records(comm, records, removal, reading, prefix, symmetric, wanted, gone);
   drop_unused(records);
-  for (const auto table : {&Records::names, &Records::label_nodes, &Records::literal_forms,
-                           &Records::senses, &Records::aliases})
+  for (const auto table :
+       {&Records::names, &Records::label_nodes, &Records::literal_forms, &Records::senses,
+        &Records::aliases, &Records::descriptions, &Records::attributes})
     remove_pairs(comm, records.*table, removal.*table, records.labels, wanted, gone);
   return count_distinct(comm, wanted, gone);
 }

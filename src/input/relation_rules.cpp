@@ -67,6 +67,11 @@ RelationRule RelationRules::rule_for(std::string_view written) const {
   }
   if (!reading_.names.empty() && names_relation(reading_.names, relation))
     return {.use = RelationRule::Use::name};
+  if (!reading_.descriptions.empty() &&
+      std::ranges::any_of(split(reading_.descriptions, ','), [&](const std::string& predicate) {
+        return names_relation(trimmed(predicate), relation);
+      }))
+    return {.use = RelationRule::Use::description};
   const bool names_by_label =
       reading_.names.ends_with("prefLabel") || reading_.names.ends_with("altLabel");
   if (names_by_label && text::short_relation(relation) == "literalForm")

@@ -17,6 +17,7 @@ struct RelationRule {
     address,
     name,
     literal_form,
+    description,
     unwanted_address,
     none
   } use = Use::assertion;
@@ -28,7 +29,8 @@ struct RelationRule {
   bool asserts() const { return use == Use::assertion || use == Use::address; }
 };
 
-/// The options --relation-map, --relations, --exclude-relations, --denials and --names PREDICATE.
+/// The options --relation-map, --relations, --exclude-relations, --denials, --names PREDICATE and
+/// --descriptions PREDICATE.
 class RelationRules {
  public:
   /// @throws InputError if the relation map cannot be read.

@@ -44,6 +44,12 @@ inline std::string titled(std::string_view title, std::string_view text) {
   return title.empty() ? std::string(text) : std::string(title).append("\n").append(text);
 }
 
+/// What an attribute has: a number, or a date as a number of years.
+struct Quantity {
+  double number;
+  bool is_date = false;
+};
+
 /// Why a record is left out.
 enum class FilterReason {
   relation,
@@ -58,6 +64,8 @@ enum class FilterReason {
   obsolete,
   other_tag,
   part,
+  description,
+  attribute,
   comment
 };
 inline constexpr std::size_t filter_count = static_cast<std::size_t>(FilterReason::comment) + 1;
@@ -107,6 +115,8 @@ class Sink {
   virtual void name(std::string_view /*id*/, std::string_view /*name*/) {}
   /// The same, for a node that keeps its id and may be asked for by its name.
   virtual void alias(std::string_view /*id*/, std::string_view /*name*/) {}
+  virtual void description(const Term& /*about*/, const Term& /*text*/) {}
+  virtual void attribute(const Term& /*about*/, std::string_view /*name*/, Quantity /*value*/) {}
   /// Counts a record that the reader's own rules left out.
   virtual void filtered(FilterReason /*why*/) {}
 };

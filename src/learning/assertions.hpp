@@ -34,10 +34,10 @@ struct Base {
   std::uint64_t seed() const { return static_cast<std::uint64_t>(recipe.seed); }
   /// With another graph, other rules and other vectors than the model's own.
   predict::Knowledge knowledge(const graph::Graph& graph, const predict::Rules& rules,
-                               const predict::Embeddings& embeddings,
+                               const predict::Embeddings& embeddings, predict::Details details,
                                const predict::BlendAxes* axes = nullptr) const {
-    return {session.model, session.features, session.links, graph,
-            rules,         embeddings,       &embeddings,   axes};
+    return {session.model, session.features, session.links, graph,  rules,
+            embeddings,    &embeddings,      axes,          details};
   }
 };
 

@@ -75,8 +75,11 @@ void HeldOut::add(std::span<const Triple> triples) {
 }
 
 HeldOut::HeldOut(const Base& base, const WeightedTriples& assertions,
-                 std::vector<Triple> validation)
-    : codes_(base.codes()), seed_(base.seed()), covered_(codes_.stated, validation.empty()) {
+                 std::vector<Triple> validation, const predict::Texts* texts)
+    : codes_(base.codes()),
+      seed_(base.seed()),
+      texts_(texts),
+      covered_(codes_.stated, validation.empty()) {
   for (const std::string& relation : base.relations)
     is_symmetric_.push_back(base.recipe.is_symmetric(relation));
   std::vector<double> counts(codes_.all(), 0);
@@ -112,12 +115,16 @@ HeldOut::HeldOut(const Base& base, const WeightedTriples& assertions,
     add(joined_);
   }
   drawn_ = std::ssize(asserted_);
-  if (!validation.empty()) return;
   const auto share_if_rare = [&](Relation relation) {
-    return relation < codes_.stated ? share_for(fewest_held_of_relation, counts[relation]) : 0;
+    return relation < codes_.stated && validation.empty()
+               ? share_for(fewest_held_of_relation, counts[relation])
+               : 0;
   };
-  std::ranges::set_difference(slice_of(base, assertions, share_if_rare), slice,
-                              std::back_inserter(extra_));
+  extra_ = slice_of(base, assertions, share_if_rare);
+  std::ranges::transform(draw_cold_cases(base, texts, covered_, !validation.empty()),
+                         std::back_inserter(extra_), [&](Triple each) { return canonical(each); });
+  sort_distinct(extra_);
+  std::erase_if(extra_, [&](Triple each) { return std::ranges::binary_search(asserted_, each); });
   add(extra_);
 }
 
@@ -149,8 +156,11 @@ WeightedTriples HeldOut::withhold(WeightedTriples& assertions) const {
 }
 
 void HeldOut::keep_answerable(const graph::Graph& graph) {
+  const auto is_known = [&](Concept end) {
+    return graph.is_stated(end) || (texts_ != nullptr && texts_->has(end));
+  };
   const auto is_out_of_reach = [&](Triple triple) {
-    return !graph.is_stated(triple.start) || !graph.is_stated(triple.end);
+    return !is_known(triple.start) || !is_known(triple.end);
   };
   const Index all = std::ssize(asserted_);
   std::erase_if(asserted_, is_out_of_reach);

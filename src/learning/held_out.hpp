@@ -22,11 +22,13 @@ class HeldOut {
   /// a slice of the denials. Validation triples that were cut by pairs are joined by some of the
   /// sources' assertions; see pair_links.hpp.
   /// @throws InputError if there is too little to learn from.
-  HeldOut(const Base& base, const WeightedTriples& assertions, std::vector<Triple> validation);
+  HeldOut(const Base& base, const WeightedTriples& assertions, std::vector<Triple> validation,
+          const predict::Texts* texts = nullptr);
 
   /// Local. Takes them out of this rank's assertions, and returns those that were there.
   WeightedTriples withhold(WeightedTriples& assertions) const;
-  /// Local. Drops those with a concept that the graph, without them, says nothing of.
+  /// Local. Drops those with a concept that the graph, without them, says nothing of, and that has
+  /// no text.
   /// @throws InputError if too few are left.
   void keep_answerable(const graph::Graph& graph);
 
@@ -40,8 +42,8 @@ class HeldOut {
   Index drawn() const { return drawn_; }
   /// Whether the relation's assertions had a chance to be drawn. A validation file may lack some.
   bool covers(Relation relation) const { return covered_[relation]; }
-  /// Whether it was drawn only so that the ranker meets its rare relation. Such triples are no fair
-  /// sample, so they are in no fold and no count.
+  /// Whether it was drawn only so that the ranker meets its rare relation or a cold case. Such
+  /// triples are no fair sample, so they are in no fold and no count.
   bool is_extra(Triple triple) const;
   /// Whether it counts in the figures: a mirror does not, nor what joined a validation file.
   bool is_measured(Triple triple) const;
@@ -65,6 +67,7 @@ class HeldOut {
 
   RelationCodes codes_;
   std::uint64_t seed_;
+  const predict::Texts* texts_;
   std::vector<bool> is_symmetric_;
   std::vector<bool> covered_;
   std::vector<Triple> asserted_;
@@ -78,6 +81,16 @@ class HeldOut {
   /// Each asserted triple from both ends, as concept, step and answer, ascending.
   std::vector<std::array<std::uint32_t, 3>> answers_;
 };
+
+/// Assertions that are drawn one by one leave a concept most of what it had, so a ranker that saw
+/// only those would bury a concept of which little is known. These leave some concepts *cold*:
+/// without anything from one source, with nothing but their text, or without one slot. A small
+/// source also gives some more one by one, so that its cold cases are not all that is seen of it.
+///
+/// Collective. Every rank gets all. A validation file says what is missing one by one, so with one,
+/// only the first two sorts are drawn. `covered` is as `HeldOut::covers`.
+std::vector<Triple> draw_cold_cases(const Base& base, const predict::Texts* texts,
+                                    const std::vector<bool>& covered, bool has_validation);
 
 /// A triple is *linked* if another assertion joins its two concepts, as its inverse does. Where the
 /// data was cut by pairs, as `split` cuts it, no validation triple is linked in the sources. A

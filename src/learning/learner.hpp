@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "learning/details/details.hpp"
 #include "learning/factors/schedule.hpp"
 #include "learning/mining/mining.hpp"
 #include "learning/ranking/calibration.hpp"
@@ -22,8 +23,8 @@ namespace blendspace::learning {
 /// Every member is collective.
 class Learner {
  public:
-  /// Told when a part of the work ends: "graph", "blend", "factors", "index", "rules", "evidence",
-  /// "ranker" or "checks".
+  /// Told when a part of the work ends: "graph", "blend", "factors", "index", "rules", "details",
+  /// "evidence", "ranker" or "checks".
   using EndPhase = std::function<void(const std::string&)>;
   /// Writes the first axes of the model's blend to a file, as they are without the ascending
   /// triples. Each of these stands for its denial too.
@@ -60,6 +61,8 @@ class Learner {
   /// Writes the factors as they stand to `factor_file_`, with their index.
   void lay_out_factors();
   std::unique_ptr<store::Scratch> mine_rules(const GraphChange* change);
+  void index_details();
+  void mine_details();
   /// Calls `work` with the graph, the rules and the factors as they were last laid out.
   void with_knowledge(const std::function<void(const predict::Knowledge&)>& work);
   void fit_rankers(const HeldOut& held_out);
@@ -89,6 +92,7 @@ class Learner {
   std::unique_ptr<store::Scratch> rule_file_;
   std::optional<store::ScratchName> axes_file_;
   std::optional<predict::BlendAxes> axes_;
+  std::optional<DetailIndex> details_;
   std::optional<FactorState> factors_;
   std::unique_ptr<store::Scratch> factor_file_;
   std::optional<FactorTrainer> trainer_;

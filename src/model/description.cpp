@@ -14,7 +14,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Content, {{Content::assertions, "assertions"},
                                        {Content::documents, "documents"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(BlockRole, {{BlockRole::source, "source"},
                                          {BlockRole::neighbours, "neighbours"},
-                                         {BlockRole::bridge, "bridge"}})
+                                         {BlockRole::bridge, "bridge"},
+                                         {BlockRole::descriptions, "descriptions"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Transform,
                              {{Transform::identity, "identity"}, {Transform::log1p, "log1p"}})
 
@@ -24,7 +25,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadAccount, shards, lines, used
                                                 removals, numbered, relation_map_hash)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Analysis, stem, stopwords, keeps_signs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SourceSummary, name, content, account, analysis,
-                                                weight, apart, transposed, labels, shared_labels)
+                                                weight, apart, transposed, labels, shared_labels,
+                                                description_analysis)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BlockSummary, name, role, transform, weight, cells)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Phase, name, seconds, peak_memory, mean_peak_memory,
                                                 bytes_sent, most_bytes_sent, bytes_between_nodes,

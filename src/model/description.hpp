@@ -66,12 +66,14 @@ struct SourceSummary {
   /// Its concepts, terms or row labels, and how many of them each source has too.
   Index labels = 0;
   std::vector<Index> shared_labels;
+  /// How its descriptions were read, if it has any.
+  Analysis description_analysis;
 };
 
 /// The position of the source that keeps this label apart, or -1.
 int source_keeping(std::string_view label, std::span<const SourceSummary> sources);
 
-enum class BlockRole { source, neighbours, bridge };
+enum class BlockRole { source, neighbours, bridge, descriptions };
 
 /// What is done to a raw value before it is scaled.
 enum class Transform { identity, log1p };

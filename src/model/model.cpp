@@ -94,4 +94,16 @@ std::vector<float> StoredModel::factor(Item item) const {
   return sum;
 }
 
+std::vector<std::string_view> StoredModel::values_of(const std::string& group,
+                                                     std::string_view key) const {
+  std::vector<std::string_view> found;
+  if (!file.has(group)) return found;
+  const schema::Pairs paths(group);
+  const Strings keys(file, paths.keys);
+  const Strings labels(file, paths.labels);
+  for (Index i = keys.lower_bound(key); i < keys.size() && keys[i] == key; ++i)
+    found.push_back(labels[i]);
+  return found;
+}
+
 }  // namespace blendspace::model

@@ -81,6 +81,9 @@ class StoredModel {
   /// A concept is a row, or in the transposed layout a column. `no_item` if there is none.
   Item find_concept(std::string_view label) const;
   Item find_column(std::string_view name, Slot slot) const;
+  /// What a stored table of pairs has for a key; nothing if there is no such table. They point into
+  /// the file.
+  std::vector<std::string_view> values_of(const std::string& group, std::string_view key) const;
   /// The item's row of U or V. A column's is formed from its cells where V was left out.
   std::vector<float> factor(Item item) const;
 

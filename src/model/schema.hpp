@@ -33,6 +33,9 @@ inline constexpr const char* named_rows = "/columns/named_rows";
 inline constexpr const char* aliases = "/aliases";
 inline constexpr const char* links = "/links";
 inline constexpr const char* non_matches = "/links/non_matches";
+/// Concepts with their bags (text/description.hpp), and with their attributes (attribute.hpp).
+inline constexpr const char* descriptions = "/descriptions";
+inline constexpr const char* attributes = "/attributes";
 inline constexpr const char* training_categories = "/categories/training";
 inline constexpr const char* phrases = "/topics/phrases";
 /// For each phrase, how many documents have it, and how many have all its words.
@@ -171,6 +174,23 @@ inline constexpr const char* analogue_starts = "/learned/analogues/starts";
 inline constexpr const char* analogues = "/learned/analogues/concepts";
 inline constexpr const char* likenesses = "/learned/analogues/likenesses";
 inline constexpr const char* profiles = "/learned/profiles";
+
+/// What predict::Texts and predict::Attributes read.
+inline constexpr const char* terms = "/learned/texts/terms";
+inline constexpr const char* term_words = "/learned/texts/words";
+inline constexpr const char* term_rarities = "/learned/texts/rarities";
+inline constexpr const char* term_starts = "/learned/texts/starts";
+inline constexpr const char* concept_terms = "/learned/texts/entries";
+inline constexpr const char* term_holder_starts = "/learned/texts/holder_starts";
+inline constexpr const char* term_holders = "/learned/texts/holders";
+inline constexpr const char* text_analogue_starts = "/learned/texts/analogue_starts";
+inline constexpr const char* text_analogues = "/learned/texts/analogues";
+inline constexpr const char* attribute_names = "/learned/attributes/names";
+inline constexpr const char* attribute_starts = "/learned/attributes/starts";
+inline constexpr const char* attribute_values = "/learned/attributes/values";
+inline constexpr const char* ordered_attributes = "/learned/attributes/ordered";
+inline constexpr const char* comparison_starts = "/learned/attributes/comparison_starts";
+inline constexpr const char* comparisons = "/learned/attributes/comparisons";
 
 /// Each has the datasets below.
 inline constexpr const char* full_ranker = "/learned/rankers/all";

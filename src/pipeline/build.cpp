@@ -112,6 +112,8 @@ std::optional<graph::Arrays> finish(Prepared& prepared, Phases& phases,
   if (!finishing.is_trial) {
     release(prepared.tables.aliases);
     release(prepared.tables.links);
+    release(prepared.tables.descriptions);
+    release(prepared.tables.attributes);
     release(prepared.tables.given);
   }
   std::optional<graph::Arrays> built =

@@ -88,6 +88,11 @@ Prepared prepare_again(parallel::Comm comm, const std::string& model, const Link
     for (const recipe::Bridge& bridge : recipe.bridges)
       blocks.push_back(kept_links(bridge, links, keeps));
   });
+  for (std::size_t b = blocks.size(); b < prepared.description.blocks.size(); ++b) {
+    if (prepared.description.blocks[b].role != model::BlockRole::descriptions) continue;
+    blocks.push_back(blend::load_block(comm, *stored, b, relations));
+    blocks.back().summary = prepared.description.blocks[b];
+  }
   prepared.blend = assemble(comm, std::move(relations), std::move(blocks));
   derive_blocks(prepared);
   // A few links or cells fewer hardly change the balance.

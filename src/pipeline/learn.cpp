@@ -258,6 +258,10 @@ void carry_learning_over(parallel::Comm comm, const std::string& model,
     cause = "a relation has been added";
   if (!std::ranges::equal(before.recipe.sources, recipe.sources, same_source))
     cause = "the sources or their weights have changed";
+  for (const std::string details : {"descriptions", "attributes"}) {
+    if (was.figure(details) == 0 && run.description.figure(details) > 0)
+      cause = details + " have been added";
+  }
   if (before.recipe.symmetric != recipe.symmetric) cause = "the symmetric relations have changed";
   if (cause.empty() && was.figure("learning_due") != 0) cause = "much has changed";
   figures["learning_due"] = cause.empty() ? 0 : 1;

@@ -78,6 +78,7 @@ LearningFiles::LearningFiles(parallel::Comm comm, const recipe::Recipe& recipe)
 std::vector<Triple> LearningFiles::validation(const query::Session& model) const {
   const RelationCodes codes = graph::codes_of(model.model);
   std::vector<Triple> triples;
+  std::size_t with_one_new_end = 0;
   comm_.agree([&] {
     for (const WrittenTriple& written : validation_) {
       const evaluate::FoundTriple found{model.lexicon.find_quickly(written.start),
@@ -85,8 +86,17 @@ std::vector<Triple> LearningFiles::validation(const query::Session& model) const
                                         model.lexicon.find_quickly(written.end)};
       if (found.is_whole())
         triples.push_back(written.value > 0 ? found.numbers() : codes.denial_of(found.numbers()));
+      with_one_new_end +=
+          found.relation >= 0 && (found.start == model::no_item) != (found.end == model::no_item);
     }
   });
+  if (!comm_.any(!triples.empty()) && comm_.any(with_one_new_end > 0)) {
+    log::warn(fmt::format(
+        "every triple of {} names a concept that the model lacks, as those of `split --cold` do; "
+        "so the ranker is fitted on assertions that are held out of the sources",
+        validation_path_));
+    return {};
+  }
   account_for_unknown(comm_, validation_path_, validation_.size(), triples.size());
   return comm_.all_gather(triples);
 }

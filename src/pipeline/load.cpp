@@ -23,7 +23,8 @@ std::vector<GivenRecords> keep_given(parallel::Comm comm, const recipe::Recipe& 
     const Records& records = sources[s];
     const recipe::Reading& reading = recipe.sources[s].reading;
     const bool differs = ingest::options_alter(recipe, s, records.content, records.has_text()) ||
-                         comm.any(has_unsettled(records, reading));
+                         comm.any(has_unsettled(records, reading) ||
+                                  records.descriptions.size() + records.attributes.size() > 0);
     if (differs && !records.is_final) kept.emplace_back(comm, s, records, reading);
   }
   return kept;
@@ -91,14 +92,16 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
   for (const Records& records : given) add_used_relations(records, loaded.relations);
   loaded.relations = blend::unite_relations(comm, std::move(loaded.relations));
 
-  for (std::size_t s = 0; s < given.size(); ++s) {
-    const std::string& name = recipe.sources[s].name;
-    loaded.sources.push_back({.name = name,
+  for (std::size_t s = 0; s < given.size(); ++s)
+    loaded.sources.push_back({.name = recipe.sources[s].name,
                               .content = given[s].content,
                               .account = given[s].account,
                               .analysis = given[s].analysis,
-                              .apart = recipe.is_bridged(name)});
-    const std::string prefix = loaded.sources.back().prefix();
+                              .apart = recipe.is_bridged(recipe.sources[s].name)});
+  std::vector<blend::LooseBlock> descriptions = load_details(comm, recipe, given, loaded);
+  for (std::size_t s = 0; s < given.size(); ++s) {
+    const std::string& name = recipe.sources[s].name;
+    const std::string prefix = loaded.sources[s].prefix();
     append_prefixed(loaded.tables.aliases.keys, prefix, given[s].aliases.keys);
     append_prefixed(loaded.tables.aliases.values, prefix, given[s].aliases.values);
     loaded.tables.phrases.append(given[s].phrases);
@@ -112,6 +115,7 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
     block.keeps_strongest = recipe.sources[s].reading.repeats == recipe::Repeats::max;
   }
   std::ranges::move(bridges, std::back_inserter(loaded.blocks));
+  std::ranges::move(descriptions, std::back_inserter(loaded.blocks));
   loaded.tables.categories.values =
       split_lists(comm,
                   recipe.has_ontology_file() ? methods::read_ontology(comm, recipe.ontology)

@@ -34,10 +34,11 @@ void prune_source(Prepared& prepared, std::size_t s) {
 
 Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded) {
   resolve_defaults(recipe, loaded.sources);
-  Prepared prepared{.recipe = std::move(recipe),
-                    .blend = assemble(comm, std::move(loaded.relations), std::move(loaded.blocks)),
-                    .description = {.sources = std::move(loaded.sources)},
-                    .tables = std::move(loaded.tables)};
+  Prepared prepared{
+      .recipe = std::move(recipe),
+      .blend = assemble(comm, std::move(loaded.relations), std::move(loaded.blocks)),
+      .description = {.sources = std::move(loaded.sources), .figures = std::move(loaded.figures)},
+      .tables = std::move(loaded.tables)};
   apply_symmetric(prepared);
   for (std::size_t s = 0; s < prepared.recipe.sources.size(); ++s) prune_source(prepared, s);
   measure_overlap(prepared.blend, prepared.description);
@@ -59,7 +60,11 @@ void derive_blocks(Prepared& prepared) {
 void normalize_blocks(Prepared& prepared) {
   blend::Blend& blend = prepared.blend;
   for (blend::Block& block : blend.blocks) {
-    normalize(blend, block, prepared.recipe.owner_of(block.summary.name).normalize);
+    // Descriptions come weighted.
+    normalize(blend, block,
+              block.summary.role == model::BlockRole::descriptions
+                  ? recipe::Normalize::none
+                  : prepared.recipe.owner_of(block.summary.name).normalize);
     block.summary.cells = blend.comm.sum(std::ssize(block.rows));
   }
   prepared.axes = make_axes(blend, all_blocks(blend));

@@ -50,12 +50,18 @@ struct SideTables {
   /// The links of all bridges, and the pairs that they mark as no match.
   StringPairs links;
   StringPairs non_matches;
+  /// As `ingest::Records` has them.
+  StringPairs descriptions;
+  StringPairs attributes;
   /// What an update will need.
   std::vector<GivenRecords> given;
 };
 
-/// Sources as they were read, one block each and then one for each bridge's links.
+/// Sources as they were read: one block each, one for each bridge's links, and then one for each
+/// source that has descriptions.
 struct Loaded {
+  /// As `model::Description` has them.
+  std::map<std::string, double> figures;
   std::vector<model::SourceSummary> sources;
   std::vector<std::string> relations;
   std::vector<blend::LooseBlock> blocks;
@@ -93,6 +99,11 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe,
 std::vector<blend::LooseBlock> load_bridges(parallel::Comm comm, const recipe::Recipe& recipe,
                                             const std::vector<ingest::Records>& sources,
                                             SideTables& tables);
+
+/// Collective. Moves the sources' details to `loaded`, and counts them there. Returns the blocks of
+/// their descriptions.
+std::vector<blend::LooseBlock> load_details(parallel::Comm comm, const recipe::Recipe& recipe,
+                                            std::vector<ingest::Records>& sources, Loaded& loaded);
 
 /// Collective. Aligns the sources and prunes them; nothing is derived or normalised yet.
 Prepared assemble_sources(parallel::Comm comm, recipe::Recipe recipe, Loaded loaded);

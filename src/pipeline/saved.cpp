@@ -22,7 +22,7 @@ void require_same(parallel::Comm comm, recipe::Recipe& recipe,
     resolve_defaults(recipe, sources);
     std::vector<model::SourceSummary> now = sources;
     for (std::size_t s = 0; s < now.size(); ++s) {
-      now[s].account = ingest::identify_source(comm, recipe.sources[s]);
+      now[s].account = ingest::identify_source(comm, recipe.sources[s], now[s].content);
     }
     const std::string current = identity(comm, recipe, now);
     if (current == saved_identity) return;
@@ -34,11 +34,23 @@ void require_same(parallel::Comm comm, recipe::Recipe& recipe,
       changed, recipe.checkpoint);
 }
 
+/// A checkpoint from before `--literals typed` was the default has `keep`, and goes on with that.
+void keep_saved_literals(const std::string& saved_identity, recipe::Recipe& recipe) {
+  for (recipe::Source& source : recipe.sources) {
+    if (source.reading.literals == recipe::Literals::typed &&
+        saved_identity.find(fmt::format("--literals of source {}: keep\n", source.name)) !=
+            std::string::npos)
+      source.reading.literals = recipe::Literals::keep;
+  }
+}
+
 void load_side_tables(parallel::Comm comm, const store::Reader& saved, Prepared& prepared) {
   prepared.tables.aliases = load_pairs(comm, saved, model::schema::aliases);
   prepared.tables.categories = load_pairs(comm, saved, model::schema::training_categories);
   prepared.tables.links = load_pairs(comm, saved, model::schema::links);
   prepared.tables.non_matches = load_pairs(comm, saved, model::schema::non_matches);
+  prepared.tables.descriptions = load_pairs(comm, saved, model::schema::descriptions);
+  prepared.tables.attributes = load_pairs(comm, saved, model::schema::attributes);
   load_given_and_phrases(comm, saved, prepared.recipe, prepared.description, prepared.tables);
 }
 
@@ -50,6 +62,10 @@ void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
   if (sink.comm().any(prepared.tables.categories.size() > 0))
     save_pairs(sink, prepared.tables.categories, model::schema::training_categories,
                KeptPairs::first_of_key);
+  if (prepared.description.figure("descriptions") > 0)
+    save_pairs(sink, prepared.tables.descriptions, model::schema::descriptions);
+  if (prepared.description.figure("attributes") > 0)
+    save_pairs(sink, prepared.tables.attributes, model::schema::attributes);
   save_phrases(sink, prepared.tables.phrases);
   if (!prepared.recipe.bridges.empty()) {
     save_pairs(sink, prepared.tables.links, model::schema::links);
@@ -91,6 +107,7 @@ Prepared resume(parallel::Comm comm, recipe::Recipe recipe, const store::Reader&
     }
   });
   resolve_symmetric(prepared.recipe, relations);
+  keep_saved_literals(saved_identity, prepared.recipe);
   require_same(comm, prepared.recipe, prepared.description.sources, saved_identity);
   log::note("resuming from the checkpoint in " + prepared.recipe.checkpoint);
 

@@ -28,9 +28,8 @@ namespace blendspace::pipeline {
 
 namespace {
 
-constexpr std::array<const char*, 3> part_names{"train", "valid", "test"};
-
-constexpr std::size_t training = 0;
+constexpr std::array<const char*, 4> part_names{"train", "valid", "test", "given"};
+enum Part : std::size_t { training, validation, testing, given };
 
 /// Lies beside the parts, with a checksum of each. A later split replaces only what it lists.
 constexpr const char* receipt_name = ".blendspace-split";
@@ -45,10 +44,10 @@ std::string receipt_line(const std::filesystem::path& part) {
   return fmt::format("{:016x}  {}\n", sum, part.filename().string());
 }
 
-void refuse_foreign_parts(const std::filesystem::path& folder) {
+void refuse_foreign_parts(const std::filesystem::path& folder, std::size_t parts) {
   std::ifstream file(folder / receipt_name);
   const std::string receipt{std::istreambuf_iterator(file), {}};
-  for (const char* name : part_names) {
+  for (const char* name : std::span(part_names).first(parts)) {
     const std::filesystem::path part = folder / (std::string(name) + ".tsv");
     std::error_code ignored;
     if (is_regular_file(part, ignored) && receipt.find(receipt_line(part)) == std::string::npos)
@@ -97,34 +96,58 @@ std::vector<Pair> read_pairs(parallel::Comm comm, const recipe::Recipe& recipe) 
   return pairs;
 }
 
-/// Returns how many assertions were drawn for another part, and stay in training.
-Index draw_parts(parallel::Comm comm, std::vector<Pair>& pairs, Index seed, double valid_share,
-                 double test_share) {
+/// The part of a draw from 0 to 1.
+struct PartShares {
+  Part of(double draw) const {
+    return draw < test ? testing : draw < test + valid ? validation : training;
+  }
+
+  double valid;
+  double test;
+};
+
+/// Moves to `fallback` each pair that is to be asked about, and that has a denial, or a concept
+/// that neither the training part nor the given one has. Returns how many assertions that is.
+Index keep_back(parallel::Comm comm, std::vector<Pair>& pairs, Part fallback) {
+  const auto is_asked = [](const Pair& pair) {
+    return pair.part == validation || pair.part == testing;
+  };
   Index kept_back = 0;
-  StringTable trained;
+  const auto move = [&](Pair& pair) {
+    pair.part = fallback;
+    kept_back += std::ssize(pair.assertions);
+  };
+  StringTable known;
   StringTable held;
   for (Pair& pair : pairs) {
-    const double draw =
-        Random(mix(mix(seed, hash(pair.concepts[0])), hash(pair.concepts[1]))).uniform();
-    pair.part = draw < test_share ? 2 : draw < test_share + valid_share ? 1 : training;
-    const bool are_true =
-        std::ranges::all_of(pair.assertions, [](const auto& each) { return each.second > 0; });
-    if (!are_true && std::exchange(pair.part, training) != training)
-      kept_back += std::ssize(pair.assertions);
-    for (const std::string& label : pair.concepts)
-      (pair.part == training ? trained : held).push_back(label);
+    if (is_asked(pair) &&
+        std::ranges::any_of(pair.assertions, [](const auto& each) { return each.second <= 0; }))
+      move(pair);
+    for (const std::string& label : pair.concepts) (is_asked(pair) ? held : known).push_back(label);
   }
-  const std::vector<bool> is_trained = parallel::are_among(comm, trained, held);
+  const std::vector<bool> is_known = parallel::are_among(comm, known, held);
   std::size_t next = 0;
   for (Pair& pair : pairs) {
-    if (pair.part == training) continue;
-    if (!is_trained[next] || !is_trained[next + 1]) {
-      pair.part = training;
-      kept_back += std::ssize(pair.assertions);
-    }
+    if (!is_asked(pair)) continue;
+    if (!is_known[next] || !is_known[next + 1]) move(pair);
     next += 2;
   }
   return comm.sum(kept_back);
+}
+
+void draw_parts(std::vector<Pair>& pairs, Index seed, PartShares shares, bool cold) {
+  constexpr double given_share = 0.5;
+  for (Pair& pair : pairs) {
+    const double draw =
+        Random(mix(mix(seed, hash(pair.concepts[0])), hash(pair.concepts[1]))).uniform();
+    pair.part = shares.of(draw);
+    if (!cold) continue;
+    const auto part_of = [&](const std::string& label) {
+      return shares.of(Random(mix(seed, hash(label))).uniform());
+    };
+    pair.part = std::max(part_of(pair.concepts[0]), part_of(pair.concepts[1]));
+    if (pair.part != training && draw < given_share) pair.part = given;
+  }
 }
 
 /// The lines are sorted across the ranks, and pass through the first one in pieces.
@@ -162,7 +185,8 @@ bool is_like_header(const std::string& assertion) {
 }  // namespace
 
 SplitCounts split(parallel::Comm comm, const recipe::Recipe& recipe, double valid_share,
-                  double test_share) {
+                  double test_share, bool cold) {
+  const std::size_t parts = part_names.size() - (cold ? 0 : 1);
   const input::PipeScope pipes(comm.size());
   validate(recipe);
   if (recipe.output.empty()) fail<UsageError>("say where to write, with -o FOLDER");
@@ -179,22 +203,23 @@ SplitCounts split(parallel::Comm comm, const recipe::Recipe& recipe, double vali
     if (error)
       fail("cannot make the folder {}: {}; choose another", folder.string(), error.message());
   });
-  for (std::size_t part = 0; part < part_names.size(); ++part)
+  for (std::size_t part = 0; part < parts; ++part)
     check_output(comm, path_of(part), recipe::input_paths(recipe));
   comm.agree([&] {
-    if (comm.is_root()) refuse_foreign_parts(folder);
+    if (comm.is_root()) refuse_foreign_parts(folder, parts);
   });
 
   std::vector<Pair> pairs = read_pairs(comm, recipe);
   std::array<Index, part_names.size()> counts{};
-  const Index kept_back = draw_parts(comm, pairs, recipe.seed, valid_share, test_share);
+  draw_parts(pairs, recipe.seed, {valid_share, test_share}, cold);
+  const Index kept_back = keep_back(comm, pairs, cold ? given : training);
   const bool has_weights = comm.any(std::ranges::any_of(pairs, [](const Pair& pair) {
     return std::ranges::any_of(pair.assertions, [](const auto& each) {
       return each.second != 1 || is_like_header(each.first);
     });
   }));
   std::array<std::optional<OutputFile>, part_names.size()> files;
-  for (std::size_t part = 0; part < part_names.size(); ++part) {
+  for (std::size_t part = 0; part < parts; ++part) {
     StringTable lines;
     for (const Pair& pair : pairs) {
       if (pair.part != part) continue;
@@ -206,21 +231,20 @@ SplitCounts split(parallel::Comm comm, const recipe::Recipe& recipe, double vali
       if (comm.is_root()) files[part].emplace(path_of(part));
     });
     write_sorted(comm, std::move(lines), files[part]);
-    if (counts[part] == 0 && (part == 1 ? valid_share : test_share) > 0)
+    if (counts[part] == 0 && (part == validation ? valid_share : test_share) > 0)
       log::warn(fmt::format(
           "{} is empty; give more assertions about the same concepts, or a larger share",
           path_of(part)));
   }
   comm.agree([&] {
     if (!comm.is_root()) return;
-    for (std::optional<OutputFile>& file : files) file.value().close();
-    for (std::optional<OutputFile>& file : files) file.value().commit();
+    for (std::optional<OutputFile>& file : std::span(files).first(parts)) file.value().close();
+    for (std::optional<OutputFile>& file : std::span(files).first(parts)) file.value().commit();
     std::string receipt;
-    for (std::size_t part = 0; part < part_names.size(); ++part)
-      receipt += receipt_line(path_of(part));
+    for (std::size_t part = 0; part < parts; ++part) receipt += receipt_line(path_of(part));
     write_whole_file(folder / receipt_name, receipt);
   });
-  return {counts[0], counts[1], counts[2], kept_back};
+  return {counts[training], counts[validation], counts[testing], kept_back, counts[given]};
 }
 
 }  // namespace blendspace::pipeline

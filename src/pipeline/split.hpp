@@ -10,7 +10,10 @@ namespace blendspace::pipeline {
 /// `recipe.output`, sorted. All assertions between two concepts go to one part, whatever their
 /// relation and direction, so none can be read off its mirror. The shares are those of the last two
 /// parts.
+///
+/// If it is `cold`, they are shares of the concepts, which train.tsv then lacks. Half of what is
+/// said of those goes to given.tsv.
 SplitCounts split(parallel::Comm comm, const recipe::Recipe& recipe, double valid_share,
-                  double test_share);
+                  double test_share, bool cold = false);
 
 }  // namespace blendspace::pipeline

@@ -1,2 +1,2 @@
 find_package(tsl-robin-map REQUIRED)
-blendspace_module(predict USES ann graph PUBLIC tsl::robin_map)
+blendspace_module(predict USES ann graph text PUBLIC tsl::robin_map)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "graph/triple.hpp"
@@ -18,7 +19,9 @@ class BlendAxes {
   using Direction = std::array<float, most>;
 
   /// The file needs only the row factors and the singular values.
-  explicit BlendAxes(const model::File& file);
+  /// `placed` has the rows of U Σ of concepts that a question has brought or changed.
+  explicit BlendAxes(const model::File& file,
+                     const std::map<Concept, std::vector<float>>& placed = {});
   BlendAxes(const BlendAxes&) = delete;
   BlendAxes& operator=(const BlendAxes&) = delete;
 
@@ -27,6 +30,7 @@ class BlendAxes {
   Direction of(Concept concept_id) const;
   /// Has the processor fetch what `of` will read.
   void prefetch(Concept concept_id) const {
+    if (concept_id >= rows()) return;
     const float* factor = factors_.row(concept_id);
     for (const std::size_t at : {std::size_t{0}, values_.size() / 2, values_.size() - 1})
       __builtin_prefetch(factor + at);
@@ -37,6 +41,7 @@ class BlendAxes {
   model::Array<float> factors_;
   /// Relative to the first.
   std::vector<float> values_;
+  std::map<Concept, Direction> placed_;
 };
 
 /// Of two directions, in a way that is the same for either order.

@@ -42,7 +42,7 @@ float Embeddings::doubt(Triple triple) const {
 }
 
 bool Embeddings::knows(Index item) const {
-  if (item < 0 || item >= concepts()) return false;
+  if (item < 0 || item >= (extended_ != nullptr ? extended_->concepts() : concepts())) return false;
   const float* first = vector(item);
   return std::any_of(first, first + width_, [](float x) { return x != 0; });
 }
@@ -77,6 +77,32 @@ std::vector<float> Embeddings::scores(Concept named, Slot slot,
 }
 
 std::vector<std::vector<Scored>> Embeddings::best(std::span<const Question> questions) const {
+  if (extended_ == nullptr) return best_stored(questions);
+  std::vector<Question> of_stored(questions.begin(), questions.end());
+  for (Question& question : of_stored)
+    question.allows = [this, allows = std::move(question.allows)](Concept answer) {
+      return !is_folded_in(answer) && allows(answer);
+    };
+  std::vector<std::vector<Scored>> lists = best_stored(of_stored);
+  std::vector<float> aimed(width_);
+  for (std::size_t q = 0; q < questions.size(); ++q) {
+    const Question& question = questions[q];
+    if (!knows(question.named)) continue;
+    aim(question.named, question.slot, aimed.data());
+    Best best(question.wanted);
+    for (const auto& [answer, score] : lists[q]) best.offer(answer, score);
+    for (const Concept answer : extended_->extension()->touched) {
+      if (!is_folded_in(answer)) continue;
+      const float score = product(aimed.data(), vector(answer));
+      if (best.admits(score) && knows(answer) && question.allows(answer)) best.offer(answer, score);
+    }
+    lists[q] = best.take();
+  }
+  return lists;
+}
+
+std::vector<std::vector<Scored>> Embeddings::best_stored(
+    std::span<const Question> questions) const {
   if (!index_) return best_by_scan(questions);
   std::vector<std::vector<Scored>> found;
   found.reserve(questions.size());
@@ -86,6 +112,7 @@ std::vector<std::vector<Scored>> Embeddings::best(std::span<const Question> ques
 
 std::vector<Scored> Embeddings::best_in_index(const Question& question) const {
   constexpr Index compared_per_answer = 60;
+  if (!knows(question.named)) return {};
   std::vector<float> aimed(width_);
   aim(question.named, question.slot, aimed.data());
   Best exact(question.wanted);
@@ -111,6 +138,10 @@ std::vector<std::vector<Scored>> Embeddings::best_by_scan(
   Buffer<float> scores(questions.size() * slab);
   // Those of the lists, side by side, so that most rows are passed over with one vector comparison.
   std::vector<float> floors(count, std::numeric_limits<float>::lowest());
+  for (std::size_t q = 0; q < count; ++q) {
+    // A concept that is only described has no vector, and would score all alike.
+    if (!knows(questions[q].named)) floors[q] = std::numeric_limits<float>::max();
+  }
   std::vector<Concept> promising;
   for (Index first = 0; first < concepts() && count > 0; first += slab) {
     const std::size_t size = std::min<Index>(slab, concepts() - first);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "ann/inverted_file.hpp"
+#include "graph/graph.hpp"
 #include "model/mapped.hpp"
 #include "predict/factors.hpp"
 
@@ -32,6 +33,10 @@ class Embeddings final : public Factors {
  public:
   explicit Embeddings(const model::File& file);
 
+  /// The same, with vectors for the concepts that the graph's extension has reshaped. They are
+  /// trained as the stored ones were, which do not move. The graph must outlast the result.
+  Embeddings folded_in(const graph::Graph& extended, std::optional<double> penalty) const;
+
   /// False for a row that no assertion names, whose vector is zero.
   bool knows(Index item) const override;
   /// From the index, if the model has one. Otherwise one pass over the vectors serves all
@@ -43,8 +48,11 @@ class Embeddings final : public Factors {
 
   /// In floats; a multiple of `simd::lanes`.
   std::size_t width() const { return width_; }
+  /// The stored ones.
   Concept concepts() const { return static_cast<Concept>(concepts_.size() / width_); }
   const float* vector(Concept concept_id) const {
+    if (is_folded_in(concept_id)) [[unlikely]]
+      return &folded_[extended_->extension()->place_of(concept_id) * width_];
     concepts_.check(concept_id, Index{concept_id} + 1);
     return concepts_.data() + concept_id * width_;
   }
@@ -65,6 +73,10 @@ class Embeddings final : public Factors {
   using Triples = model::Mapped<Triple, std::uint32_t>;
   /// -1 if it is not among them.
   static Index find(const Triples& sorted, Triple triple);
+  bool is_folded_in(Concept concept_id) const {
+    return extended_ != nullptr && extended_->is_reshaped(concept_id);
+  }
+  std::vector<std::vector<Scored>> best_stored(std::span<const Question> questions) const;
   std::vector<Scored> best_in_index(const Question& question) const;
   std::vector<std::vector<Scored>> best_by_scan(std::span<const Question> questions) const;
 
@@ -79,6 +91,11 @@ class Embeddings final : public Factors {
   };
   std::optional<Doubts> doubts_;
   std::optional<ann::InvertedFile> index_;
+  const graph::Graph* extended_ = nullptr;
+  /// A vector for each of the extension's concepts.
+  std::vector<float> folded_;
+
+  friend class FoldIn;
 };
 
 }  // namespace blendspace::predict

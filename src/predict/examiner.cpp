@@ -26,7 +26,7 @@ Examiner::Examiner(const Knowledge& known, Basis basis, std::string_view left_ou
       is_symmetric_(known.rules.are_stored()),
       shortlist_(known.graph.concepts()) {
   for (const EvidenceKind& kind : evidence_kinds()) {
-    if (kind.serves(known.is_learned(), basis) && kind.name != left_out)
+    if (kind.serves(known.is_learned(), basis) && kind.applies(known) && kind.name != left_out)
       working_.push_back({&kind, kind.make(known)});
   }
 }
@@ -58,11 +58,8 @@ std::vector<Evidence> Examiner::examine(std::span<const Concept> answers) {
   evidence.reserve(answers.size());
   for (const Concept answer : answers) {
     const Triple triple = triple_of(named_, slot_, answer);
-    const bool from_start = graph_.degree(triple.start) <= graph_.degree(triple.end);
-    evidence.push_back(gather(from_start ? triple.start : triple.end,
-                              from_start ? forwards(triple.relation) : backwards(triple.relation),
-                              std::array{from_start ? triple.end : triple.start})
-                           .front());
+    const Posed posed(triple, graph_.quicker_side(triple));
+    evidence.push_back(gather(posed.named, posed.slot, std::array{posed.answer}).front());
   }
   return evidence;
 }
@@ -89,15 +86,12 @@ std::vector<Evidence> Examiner::gather(Concept asked, Slot open, std::span<const
 }
 
 Evidence Examiner::examine(Triple triple, model::Side open) {
-  const bool from_start = open == model::Side::end;
-  ask(from_start ? triple.start : triple.end, feature_slot(triple.relation, open));
-  return examine(std::array{from_start ? triple.end : triple.start}).front();
+  const Posed posed(triple, open);
+  ask(posed.named, posed.slot);
+  return examine(std::array{posed.answer}).front();
 }
 
-Evidence Examiner::examine(Triple triple) {
-  const bool from_start = graph_.degree(triple.start) <= graph_.degree(triple.end);
-  return examine(triple, from_start ? model::Side::end : model::Side::start);
-}
+Evidence Examiner::examine(Triple triple) { return examine(triple, graph_.quicker_side(triple)); }
 
 void Examiner::illustrate(const EvidenceKind& kind, Triple triple, ScorePart& part) {
   turn_to(named_, slot_);

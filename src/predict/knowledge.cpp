@@ -18,7 +18,7 @@ Question with_possible_answers(Question question, const Knowledge& known, Basis 
                      named = question.named, slot = question.slot,
                      allows = std::move(question.allows)](Concept answer) {
     return (answer != named || may_loop) && allows(answer) &&
-           (!must_be_stated || known.graph.is_stated(answer)) &&
+           (!must_be_stated || known.graph.is_stated(answer) || known.has_text(answer)) &&
            !known.is_denied(triple_of(named, slot, answer));
   };
   return question;
@@ -33,13 +33,24 @@ std::vector<Slot> likely_slots(const Knowledge& known, Concept named,
         known.rules.paths(run.slot).find(body_of({backwards(relation_of(run.slot))})) != nullptr)
       slots.push_back(mirror(run.slot));
   });
-  if (slots.empty()) return slots;
+  if (slots.empty() && !known.has_text(named)) return slots;
   for (const Concept analogue : analogues)
     known.graph.for_each_stated_run(analogue,
                                     [&](const graph::Run& run) { slots.push_back(run.slot); });
   std::ranges::sort(slots);
   erase_repeats(slots);
   return slots;
+}
+
+std::vector<Slot> likely_slots(const Knowledge& known, Concept named) {
+  constexpr std::size_t consulted = 10;
+  const std::span<const Concept> stored = known.rules.analogues(named).concepts;
+  std::vector<Concept> analogues(stored.begin(), stored.end());
+  if (analogues.empty() && known.has_text(named))
+    std::ranges::transform(known.details.texts->analogues(named, TextField::words),
+                           std::back_inserter(analogues), &WeightedConcept::concept_id);
+  analogues.resize(std::min(analogues.size(), consulted));
+  return likely_slots(known, named, analogues);
 }
 
 }  // namespace blendspace::predict

@@ -27,7 +27,7 @@ std::size_t PathMiner::BodyHash::operator()(const Body& body) const {
 }
 
 void PathMiner::search(Triple assertion) {
-  const bool from_start = graph_.degree(assertion.start) <= graph_.degree(assertion.end);
+  const bool from_start = graph_.quicker_side(assertion) == model::Side::end;
   const Concept from = from_start ? assertion.start : assertion.end;
   const Concept to = from_start ? assertion.end : assertion.start;
   const Body itself = body_of({forwards(assertion.relation)});

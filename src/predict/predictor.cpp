@@ -14,11 +14,10 @@ namespace {
 
 Standing standing_of(const graph::Graph& graph, Triple triple) {
   if (graph.has(triple)) return Standing::known;
-  const bool from_start = graph.degree(triple.start) <= graph.degree(triple.end);
+  const Posed posed(triple, graph.quicker_side(triple));
   bool is_linked = false;
-  graph.for_each_stated_run(from_start ? triple.start : triple.end, [&](const graph::Run& run) {
-    is_linked |= run.has(from_start ? triple.end : triple.start);
-  });
+  graph.for_each_stated_run(posed.named,
+                            [&](const graph::Run& run) { is_linked |= run.has(posed.answer); });
   return is_linked ? Standing::linked : Standing::missing;
 }
 
@@ -47,7 +46,6 @@ std::vector<std::vector<Scored>> Predictor::answer(std::vector<Question> questio
   for (Question& question : questions)
     question = with_possible_answers(std::move(question), known, basis);
   std::vector<std::vector<Scored>> lists = basis == Basis::graph
-
                                                ? std::vector<std::vector<Scored>>(questions.size())
                                                : known.factors.best(questions);
   for (std::size_t q = 0; q < questions.size(); ++q) {
@@ -73,12 +71,7 @@ std::vector<std::vector<Scored>> Predictor::answer(std::vector<Question> questio
 
 std::vector<model::Side> Predictor::sides_of(Triple triple, std::optional<model::Side> open) const {
   using model::Side;
-  if (known.is_learned()) {
-    const graph::Graph& graph = known.graph;
-    const bool is_quicker_from_end =
-        known.has_graph() && graph.degree(triple.end) < graph.degree(triple.start);
-    return {is_quicker_from_end ? Side::start : Side::end};
-  }
+  if (known.is_learned()) return {known.has_graph() ? known.graph.quicker_side(triple) : Side::end};
   if (open || known.is_classic()) return {open.value_or(Side::end)};
   return {Side::end, Side::start};
 }
@@ -126,7 +119,7 @@ Verdict Predictor::assess(const Wording& wording, Basis basis) const {
   double shares = 0;
   for (const StandIn& start : wording.starts) {
     for (const StandIn& end : wording.ends) {
-      if (!known.factors.knows(start.concept_id) || !known.factors.knows(end.concept_id)) continue;
+      if (!known.knows(start.concept_id, basis) || !known.knows(end.concept_id, basis)) continue;
       const Triple triple{start.concept_id, wording.relation, end.concept_id};
       const Verdict verdict = verdict_on(triple, score(triple, basis), basis);
       const bool is_itself =

@@ -98,7 +98,7 @@ void for_each_path_of(const Knowledge& known, Triple triple,
                       const std::function<void(const Path&)>& visit) {
   const graph::Graph& graph = known.graph;
   graph::Neighbours around(graph);
-  if (graph.degree(triple.start) <= graph.degree(triple.end)) {
+  if (graph.quicker_side(triple) == model::Side::end) {
     around.centre_on(triple.end);
     for_each_path(graph, known.rules.limits(), triple.start, triple.end, around, visit);
     return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -39,6 +40,16 @@ struct Rule {
 /// first.
 std::vector<Rule> best_rules(const Knowledge& known, Index count);
 
+/// What is said of a concept in other words than an assertion's.
+struct Remark {
+  Concept about;
+  /// Such as "(is described with)".
+  std::string predicate;
+  /// A text, or if that is empty another concept.
+  std::string text;
+  Concept other = no_concept;
+};
+
 /// What one kind of evidence added to a score.
 struct ScorePart {
   /// An `EvidenceKind`'s name, or denial.
@@ -47,6 +58,7 @@ struct ScorePart {
   /// The strongest case of its kind: the assertions, and the rule that they meet if there is one.
   std::vector<Triple> assertions = {};
   std::optional<Rule> rule = {};
+  std::vector<Remark> remarks = {};
 };
 
 /// Keeps the few assertions of the highest merit.

@@ -18,13 +18,16 @@ const PathRecord* PathRules::find(const Body& body) const {
   return found != bodies.end() && *found == body ? &records[found - bodies.begin()] : nullptr;
 }
 
-Rules::Rules(const model::Datasets& stored)
+Rules::Rules(const model::Datasets& stored, const graph::Graph* extended)
     : path_starts_(stored, schema::path_starts, unread),
       bodies_(stored, schema::path_bodies, unread),
       records_(stored, schema::path_records, unread),
       constant_starts_(stored, schema::constant_starts, unread),
       constants_(stored, schema::constant_rules, unread),
-      profiles_(stored, schema::profiles) {
+      profiles_(stored, schema::profiles),
+      extended_(extended),
+      mined_constants_(extended != nullptr ? extended->extension()->stored_runs.size() : 0),
+      mined_analogues_(extended != nullptr ? extended->extension()->touched.size() : 0) {
   for (Slot slot = 0; slot < profiles_.size(); ++slot) {
     if (profiles_[slot].opposes != 0) oppositions_.push_back(slot);
   }
@@ -58,6 +61,37 @@ const Profile& Rules::profile_on_demand(Slot slot) const {
     made.hints.fill({no_slot, 0, 0});
     return made;
   });
+}
+
+std::span<const ConstantRule> Rules::extended_constants(const graph::Run& run) const {
+  const graph::Extension& extension = *extended_->extension();
+  const Index own = run.number - extended_->stored_runs();
+  const auto& first_runs = extension.arrays.first_runs;
+  const auto place = std::ranges::upper_bound(first_runs, own) - first_runs.begin() - 1;
+  if (!extension.is_reshaped[place])
+    return part(constants_, constant_starts_, extension.stored_runs[own]);
+  return mined_constants_[own].get([&] {
+    return miners_.with([&] { return ConstantMiner(*extended_, narrowest_mined_run); },
+                        [&](ConstantMiner& miner) {
+                          const auto rules = miner.mine(extension.touched[place], run);
+                          return std::vector(rules.begin(), rules.end());
+                        });
+  });
+}
+
+Analogues Rules::extended_analogues(Concept concept_id) const {
+  const auto& [concepts, likenesses] =
+      mined_analogues_[extended_->extension()->place_of(concept_id)].get([&] {
+        std::pair<std::vector<Concept>, std::vector<float>> found;
+        for (const auto& [analogue, likeness] : finders_.with(
+                 [&] { return LikenessFinder(*extended_); },
+                 [&](LikenessFinder& finder) { return finder.analogues_of(concept_id); })) {
+          found.first.push_back(static_cast<Concept>(analogue));
+          found.second.push_back(static_cast<float>(likeness));
+        }
+        return found;
+      });
+  return {concepts, likenesses};
 }
 
 PathRules Rules::paths(Slot slot) const {

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "graph/features.hpp"
-#include "predict/path_mining.hpp"
+#include "predict/constant_mining.hpp"
+#include "predict/likeness.hpp"
 
 namespace blendspace::predict {
 
@@ -16,21 +17,6 @@ inline Index holders_tried(Relation relations) {
   constexpr Index for_all_relations = 25'000;
   return std::clamp<Index>(for_all_relations / relations, 200, 2000);
 }
-/// A rule with constants is tried on an even sample of at most this many ends of its run.
-inline constexpr std::size_t most_ends_tried = 300;
-
-/// Belongs to a run, and says that what has `slot` to `constant` tends to be among the run's ends.
-struct ConstantRule {
-  Slot slot;
-  Concept constant;
-  /// The concepts that have that step, and how many of them are in the run.
-  std::uint32_t reached;
-  std::uint32_t right;
-
-  float confidence() const {
-    return static_cast<float>(right) / (static_cast<float>(reached) + assumed_failures);
-  }
-};
 
 /// What is typical of one slot of a stated relation.
 struct Profile {
@@ -69,7 +55,9 @@ struct Analogues {
 class Rules {
  public:
   /// Those that `learn` stored, which are checked as they are read. Analogues may be missing.
-  explicit Rules(const model::Datasets& stored);
+  /// With a graph that has an extension, a concept that this has reshaped gets its constants and
+  /// analogues when they are first needed.
+  explicit Rules(const model::Datasets& stored, const graph::Graph* extended = nullptr);
   /// For a model that has not learned. A slot's profile and path rules are mined when they are
   /// first needed, from a small sample and from that side alone. It has no constants, and stores no
   /// analogues.
@@ -87,9 +75,13 @@ class Rules {
   }
   /// Ascending by slot and constant.
   std::span<const ConstantRule> constants(const graph::Run& run) const {
-    return part(constants_, constant_starts_, run.number);
+    return extended_ != nullptr && run.number >= extended_->stored_runs()
+               ? extended_constants(run)
+               : part(constants_, constant_starts_, run.number);
   }
   Analogues analogues(Concept concept_id) const {
+    if (extended_ != nullptr && extended_->is_reshaped(concept_id))
+      return extended_analogues(concept_id);
     return {part(analogues_, analogue_starts_, concept_id),
             part(likenesses_, analogue_starts_, concept_id)};
   }
@@ -107,6 +99,8 @@ class Rules {
   }
   const MinedPaths& paths_on_demand(Slot slot) const;
   const Profile& profile_on_demand(Slot slot) const;
+  std::span<const ConstantRule> extended_constants(const graph::Run& run) const;
+  Analogues extended_analogues(Concept concept_id) const;
 
   Starts path_starts_;
   model::Mapped<Body, Slot> bodies_;
@@ -124,6 +118,13 @@ class Rules {
   /// For each slot. The work that finds them is bounded, and so is their number.
   std::vector<Lazy<MinedPaths>> mined_paths_;
   std::vector<Lazy<Profile>> mined_profiles_;
+
+  const graph::Graph* extended_ = nullptr;
+  /// For each of the extension's runs, and each of its concepts.
+  std::vector<Lazy<std::vector<ConstantRule>>> mined_constants_;
+  std::vector<Lazy<std::pair<std::vector<Concept>, std::vector<float>>>> mined_analogues_;
+  Pool<ConstantMiner> miners_;
+  Pool<LikenessFinder> finders_;
 };
 
 }  // namespace blendspace::predict

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "query/given/given.hpp"
 #include "query/predict/open_predictor.hpp"
 #include "query/space/neighbourhoods.hpp"
 #include "query/text/categories.hpp"
@@ -35,17 +36,36 @@ struct OpenModel {
 
 /// One thread's use of an open model, for a question or a job. It is cheap to make.
 struct Session {
-  explicit Session(std::shared_ptr<const OpenModel> shared) : opened(std::move(shared)) {
+  explicit Session(std::shared_ptr<const OpenModel> shared,
+                   std::shared_ptr<const Given> what_is_given = nullptr)
+      : opened(std::move(shared)), given(std::move(what_is_given)) {
     model.file.require_unchanged();
   }
   explicit Session(const std::string& path) : Session(std::make_shared<const OpenModel>(path)) {}
 
-  /// As `Lexicon::require`, with this session's warnings.
+  /// These are as the lexicon's and the model's, but know the concepts that are given too.
+  /// `require` adds to this session's warnings.
   Item require(std::string_view text, model::Kind preferred = model::Kind::concept_label) {
-    return lexicon.require(text, warnings, preferred);
+    const Item item = given ? given->find(text) : no_item;
+    return item != no_item ? item : lexicon.require(text, warnings, preferred);
   }
+  Item find(std::string_view text) const {
+    const Item item = given ? given->find(text) : no_item;
+    return item != no_item ? item : lexicon.find(text);
+  }
+  bool is_new(Item item) const { return given && given->is_new(item); }
+  std::string label(Item item) const {
+    return is_new(item) ? given->label(item) : model.label(item);
+  }
+  int source_of(Item item) const {
+    return is_new(item) ? given->source_of(item) : model.own_source(item);
+  }
+  /// With what is given.
+  const graph::Graph& known_graph() const { return given ? given->graph : *graph; }
 
   std::shared_ptr<const OpenModel> opened;
+  /// Null unless the questions have brought something.
+  std::shared_ptr<const Given> given;
   Warnings warnings;
 
   const model::StoredModel& model = opened->model;
@@ -56,7 +76,7 @@ struct Session {
   const graph::Features& features = opened->features;
   const graph::Links& links = opened->links;
   const Neighbourhoods& neighbourhoods = opened->neighbourhoods;
-  const OpenPredictor& predictor = opened->predictor;
+  const OpenPredictor& predictor = given ? given->predictor : opened->predictor;
   const Corpus& corpus = opened->corpus;
   const KeptText& kept_text = opened->kept_text;
   const Categories& categories = opened->categories;

@@ -8,7 +8,10 @@
 
 bool blendspace::recipe::OptionInfo::is_path(const std::string& value) const {
   std::error_code ignored;
+  const bool is_glob =
+      value.find_first_of("*?[{") != std::string::npos && value.find(':') == std::string::npos;
   return type == ValueType::path ||
+         (takes_shards && (is_glob || std::filesystem::exists(value, ignored))) ||
          (type == ValueType::path_or_word &&
           (is_frame(value) || std::filesystem::is_regular_file(value, ignored)));
 }

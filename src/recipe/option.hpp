@@ -26,6 +26,8 @@ struct OptionInfo {
   ValueType type;
   std::string placeholder;
   std::string help;
+  /// Whether a `path_or_word` may be a folder or a glob too.
+  bool takes_shards = false;
 
   /// Whether this value of the option names a file.
   bool is_path(const std::string& value) const;
@@ -116,6 +118,12 @@ Option<O> list(std::vector<std::string> O::*field, const char* name, const char*
   return {{name, ValueType::list, "A,B,...", help},
           [=](O& o, std::string_view value) { o.*field = detail::parse_list(value); },
           [=](const O& o) { return detail::show(o.*field); }};
+}
+
+template <class O>
+Option<O> with_shards(Option<O> option) {
+  option.takes_shards = true;
+  return option;
 }
 
 /// The option reads as unset at its default, and so stands in no recipe or checkpoint's identity

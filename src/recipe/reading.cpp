@@ -22,12 +22,19 @@ const Options<Reading>& reading_options() {
       path(&R::relation_map, "relation-map", "FILE", "rename, invert or weight relations"),
       text(&R::names, "names", "PREDICATE|FILE", "give opaque ids such as Q144 their words",
            ValueType::path_or_word),
+      with_shards(
+          text(&R::descriptions, "descriptions", "FILE|PREDICATE",
+               "text about concepts: rows of label and text, or the RDF predicates that give it",
+               ValueType::path_or_word)),
+      path(&R::attributes, "attributes", "FILE",
+           "numbers about concepts: rows of label, attribute, and a number or date"),
       choice(&R::denials, "denials", "auto|negate|keep|drop",
              "negate reads NotX as X with a negative weight; auto does so for ConceptNet 5"),
       choice(&R::repeats, "repeats", "sum|max",
              "whether repeated assertions add up, or the strongest counts"),
-      choice(&R::literals, "literals", "keep|text|drop",
-             "the RDF literals that become concepts: all, strings or none"),
+      choice(&R::literals, "literals", "typed|keep|text|drop",
+             "the RDF literals that become concepts: all but numbers and dates, which are "
+             "attributes; all; strings; or none"),
       path(&R::row_labels, "row-labels", "FILE", "a Matrix Market file's row labels, one a line"),
       path(&R::column_labels, "column-labels", "FILE", "its column labels"),
       text(&R::stem, "stem", "none|LANGUAGE", "the Snowball stemmer for text"),
@@ -68,6 +75,12 @@ const Options<Reading>& file_options() {
     return chosen;
   }();
   return options;
+}
+
+Change Change::of_details(const std::string& path, std::string_view format, const Reading& source) {
+  return {.files = {.paths = {path},
+                    .format = std::string(format),
+                    .max_bad_lines = source.max_bad_lines}};
 }
 
 Reading Change::reading(Reading source) const {

@@ -12,8 +12,9 @@ enum class Senses { merge, spread, bridge, keep };
 /// What becomes of a relation such as `NotCapableOf`. `automatic` negates those of ConceptNet 5.
 enum class Denials { automatic, negate, keep, drop };
 enum class Repeats { sum, max };
-/// Which RDF literals become concepts: all, those that are strings, or none.
-enum class Literals { keep, text, drop };
+/// Which RDF literals become concepts: all but numbers and dates, which are attributes; all; those
+/// that are strings; or none.
+enum class Literals { typed, keep, text, drop };
 
 enum class Separator { automatic, tab, comma, semicolon, bar, space };
 enum class FirstRow { automatic, header, data };
@@ -23,6 +24,10 @@ enum class BlankNodes { file, source };
 /// What stands for a row or document that has no name: its number, or `FILE:NUMBER`. `automatic`
 /// takes the second where there are several files.
 enum class Ids { automatic, number, file };
+
+/// A concept's descriptions and attributes are its *details*. Their files have these formats.
+inline constexpr std::string_view descriptions_format = "descriptions";
+inline constexpr std::string_view attributes_format = "attributes";
 
 /// How one source's files become records.
 struct Reading {
@@ -39,11 +44,14 @@ struct Reading {
   Senses senses = Senses::merge;
   Denials denials = Denials::automatic;
   Repeats repeats = Repeats::sum;
-  Literals literals = Literals::keep;
+  Literals literals = Literals::typed;
   bool words = false;
   Index max_bad_lines = 0;
   std::string relation_map;
   std::string names;
+  /// A path, or predicates between commas.
+  std::string descriptions;
+  std::string attributes;
   std::string row_labels;
   std::string column_labels;
   std::string stem = "english";
@@ -57,6 +65,10 @@ struct Reading {
   Ids ids = Ids::automatic;
   bool keep_text = false;
 
+  /// Whether its files tell about concepts, and assert nothing.
+  bool has_details_alone() const {
+    return format == descriptions_format || format == attributes_format;
+  }
   /// The language whose folded labels carry no mark.
   std::string home_language() const { return languages.size() == 1 ? languages.front() : "en"; }
 };
@@ -68,6 +80,9 @@ const Options<Reading>& file_options();
 
 /// One step of a source's history, as `update` took it.
 struct Change {
+  /// For a file of details, in one of their two formats.
+  static Change of_details(const std::string& path, std::string_view format, const Reading& source);
+
   bool removes = false;
   /// Its paths and `file_options` count.
   Reading files;

@@ -192,6 +192,11 @@ bool Recipe::has_ontology_file() const {
   return !is_word || std::filesystem::is_regular_file(ontology, ignored);
 }
 
+bool Recipe::has_names() const {
+  return std::ranges::any_of(sources,
+                             [](const Source& each) { return !each.reading.names.empty(); });
+}
+
 bool Recipe::is_symmetric(std::string_view relation) const {
   return std::ranges::find(symmetric, relation) != symmetric.end();
 }

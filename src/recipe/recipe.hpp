@@ -136,6 +136,8 @@ struct Recipe {
   bool has_ontology_file() const;
   /// Whether the documents' labels are of any use.
   bool takes_labels() const { return ontology != no_ontology || has_ontology_file(); }
+  /// Whether --names gives any source's ids their words.
+  bool has_names() const;
   bool has_topics() const { return method == Method::plsa || method == Method::lda; }
 
   /// Whether an assertion of the relation stands for its mirror too: the same with its ends

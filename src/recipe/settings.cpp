@@ -62,12 +62,25 @@ bool weigh_bridge(Recipe& recipe, const std::string& value) {
   return true;
 }
 
+/// A second value would take the place of the first, and so drop a file.
+void refuse_repeats(const OptionInfo& option, const std::vector<std::string>& values) {
+  std::set<std::string> sources;
+  for (const std::string& argument : values) {
+    if (!sources.insert(split_source_argument(argument).first).second)
+      fail<UsageError>(
+          "--{} was given twice for one source; give a folder or a quoted glob for several files",
+          option.name);
+  }
+}
+
 void apply_per_source(Recipe& recipe, const Option<Source>& option,
                       std::vector<std::string> values) {
   // A value for one source wins over a value for all, wherever it stands.
   std::stable_partition(values.begin(), values.end(), [](const std::string& value) {
     return split_source_argument(value).first.empty();
   });
+  if (option.name == descriptions_format || option.name == attributes_format)
+    refuse_repeats(option, values);
   for (const std::string& argument : values) {
     if (option.name == "weight" && weigh_bridge(recipe, argument)) continue;
     auto [name, value] = split_source_argument(argument);

@@ -82,14 +82,15 @@ std::optional<recipe::Source> StoredSources::with_its_files(std::size_t source) 
     if (!changed_rule(source).empty()) return std::nullopt;
     const model::ReadAccount& then = description.sources[source].account;
     const std::multiset<std::string> known = hashes_of(then.shards);
+    const model::Content content = description.sources[source].content;
     recipe::Source files = recipe.sources[source];
-    model::ReadAccount now = ingest::identify_source(comm_, files);
+    model::ReadAccount now = ingest::identify_source(comm_, files, content);
     // Its folders may have gained files since, such as those that this update adds.
     for (const model::Shard& shard : now.shards) {
       if (!known.contains(shard.hash)) files.reading.skipped.push_back(shard.path);
     }
     if (files.reading.skipped != recipe.sources[source].reading.skipped)
-      now = ingest::identify_source(comm_, files);
+      now = ingest::identify_source(comm_, files, content);
     if (hashes_of(now.shards) == known && hashes_of(now.removals) == hashes_of(then.removals))
       return files;
     return std::nullopt;

@@ -36,7 +36,8 @@ class Editor {
       : recipe(std::move(plan.recipe)),
         comm_(comm),
         stored_(stored),
-        additions_(std::move(plan.additions)) {
+        additions_(std::move(plan.additions)),
+        details_(std::move(plan.details)) {
     std::vector<std::string> removals;
     for (const std::string& argument : job.removed) {
       if (!names_source(stored.recipe, argument)) {
@@ -46,11 +47,14 @@ class Editor {
       changed += stored.description.sources[stored.recipe.source_index(argument)].account.used;
     }
     std::vector<Records> new_sources = read_new_sources();
-    restore(new_sources, removals, !job.added.empty() || !job.removed.empty());
+    restore(new_sources, removals, !job.added.empty() || !job.removed.empty() || adds_details(job));
     std::ranges::move(new_sources, std::back_inserter(given));
     for (const std::string& argument : removals) remove(argument);
     for (std::size_t s = 0; s < additions_.size(); ++s) {
-      if (!additions_[s].files.paths.empty()) add(s);
+      if (!additions_[s].files.paths.empty()) add(s, additions_[s]);
+      for (const recipe::Change& step : details_[s]) {
+        if (given[s].content == Content::assertions) add(s, step);
+      }
       require_records(s);
     }
     if (const auto corpus = std::ranges::find_if(given, &Records::has_text); corpus != given.end())
@@ -90,7 +94,7 @@ class Editor {
   }
 
   bool may_change(std::size_t s, const std::vector<std::string>& removals) const {
-    return !additions_[s].files.paths.empty() ||
+    return !additions_[s].files.paths.empty() || !details_[s].empty() ||
            std::ranges::any_of(removals, [&](const std::string& argument) {
              const std::string name = recipe::split_source_argument(argument).first;
              return name.empty() || name == recipe.sources[s].name;
@@ -125,6 +129,33 @@ class Editor {
     }
   }
 
+  /// A file that has none of the source's assertions may have its descriptions or attributes.
+  /// `step` gets the format in which it had some.
+  ingest::Removed remove_from(std::size_t s, recipe::Change& step) {
+    std::vector<std::string> formats{step.files.format};
+    for (const auto& [format, table] :
+         {std::pair(recipe::descriptions_format, &Records::descriptions),
+          {recipe::attributes_format, &Records::attributes}}) {
+      if (step.files.format == "auto" && comm_.any((given[s].*table).size() > 0))
+        formats.emplace_back(format);
+    }
+    std::optional<ingest::Removed> first_outcome;
+    std::optional<ingest::Unreadable> first_refusal;
+    for (const std::string& format : formats) {
+      step.files.format = format;
+      try {
+        const ingest::Removed removed =
+            ingest::remove_files(comm_, recipe.sources[s], step, recipe.symmetric, given[s]);
+        if (removed.found > 0) return removed;
+        if (!first_outcome) first_outcome = removed;
+      } catch (const ingest::Unreadable& refusal) {
+        if (!first_refusal) first_refusal.emplace(refusal);
+      }
+    }
+    if (!first_outcome) throw ingest::Unreadable(first_refusal.value());
+    return first_outcome.value();
+  }
+
   /// Without a name, it is for every source that can read the file.
   void remove(const std::string& argument) {
     const auto [name, path] = recipe::split_source_argument(argument);
@@ -137,8 +168,7 @@ class Editor {
       recipe::Change step{.removes = true, .files = additions_[s].files};
       step.files.paths = {path};
       try {
-        outcomes.push_back(
-            ingest::remove_files(comm_, recipe.sources[s], step, recipe.symmetric, given[s]));
+        outcomes.push_back(remove_from(s, step));
       } catch (const ingest::Unreadable& refusal) {
         if (!first_refusal) first_refusal.emplace(refusal);
         if (name.empty() && additions_.size() > 1)
@@ -161,9 +191,9 @@ class Editor {
                             counted(missing, "record is", "records are")));
   }
 
-  void add(std::size_t s) {
-    changed += ingest::add_files(comm_, recipe.sources[s], additions_[s], given[s]);
-    record(s, additions_[s]);
+  void add(std::size_t s, const recipe::Change& step) {
+    changed += ingest::add_files(comm_, recipe.sources[s], step, given[s]);
+    record(s, step);
   }
 
   void require_records(std::size_t s) const {
@@ -211,6 +241,7 @@ class Editor {
   parallel::Comm comm_;
   const StoredSources& stored_;
   std::vector<recipe::Change> additions_;
+  std::vector<std::vector<recipe::Change>> details_;
 };
 
 /// A recipe names files, and so cannot bring back what has been written over or piped in.
@@ -291,6 +322,9 @@ void update(parallel::Comm comm, const UpdateJob& job) {
   for (const recipe::Change& addition : plan.additions)
     inputs.insert(inputs.end(), {addition.files.vocabulary, addition.files.row_labels,
                                  addition.files.column_labels});
+  for (const std::vector<recipe::Change>& steps : plan.details) {
+    for (const recipe::Change& step : steps) inputs.push_back(step.files.paths.front());
+  }
   for (const recipe::Recipe* recipe : {&stored.recipe, &std::as_const(plan.recipe)})
     std::ranges::copy(recipe::input_paths(*recipe), std::back_inserter(inputs));
   pipeline::check_output(comm, plan.recipe.output, inputs);

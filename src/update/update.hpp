@@ -25,7 +25,12 @@ struct UpdatePlan {
   recipe::Recipe recipe;
   /// For each source that stays: the paths to add to it, and how this update's files are read.
   std::vector<recipe::Change> additions;
+  /// And the files of descriptions and attributes to add to it.
+  std::vector<std::vector<recipe::Change>> details = {};
 };
+
+/// Local. Whether it has --descriptions or --attributes.
+bool adds_details(const UpdateJob& job);
 
 /// Local.
 /// @throws UsageError for a setting that the stored cells cannot follow.

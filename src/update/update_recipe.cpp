@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "core/error.hpp"
@@ -45,7 +46,34 @@ void require_symmetric_can_change(const recipe::Recipe& before, const recipe::Re
         job.model);
 }
 
+/// For a source that the model has, --descriptions and --attributes name files to add, and the
+/// recipe keeps the ones that it was built with.
+std::vector<recipe::Change> take_details(const UpdateJob& job, const recipe::Source& before,
+                                         recipe::Reading& now) {
+  std::vector<recipe::Change> steps;
+  for (const auto& [format, member] :
+       {std::pair(recipe::descriptions_format, &recipe::Reading::descriptions),
+        {recipe::attributes_format, &recipe::Reading::attributes}}) {
+    const auto values = job.settings.find(std::string(format));
+    const auto is_for_it = [&](const std::string& value) {
+      const std::string name = recipe::split_source_argument(value).first;
+      return name.empty() || name == before.name;
+    };
+    if (values == job.settings.end() || std::ranges::none_of(values->second, is_for_it)) continue;
+    const std::string value = std::exchange(now.*member, before.reading.*member);
+    // The predicates that it was built with go on holding.
+    if (value != before.reading.*member || std::filesystem::exists(value))
+      steps.push_back(recipe::Change::of_details(value, format, now));
+  }
+  return steps;
+}
+
 }  // namespace
+
+bool adds_details(const UpdateJob& job) {
+  return job.settings.contains(std::string(recipe::descriptions_format)) ||
+         job.settings.contains(std::string(recipe::attributes_format));
+}
 
 bool names_source(const recipe::Recipe& stored, const std::string& removed) {
   return std::ranges::count(stored.sources, removed, &recipe::Source::name) > 0;
@@ -53,8 +81,10 @@ bool names_source(const recipe::Recipe& stored, const std::string& removed) {
 
 UpdatePlan plan_update(const recipe::Recipe& stored, const UpdateJob& job, bool may_only_solve) {
   if (job.added.empty() && job.removed.empty() && !job.settings.contains("weight") &&
-      !job.settings.contains("symmetric") && !may_only_solve)
-    fail<UsageError>("name a PATH to add, something to --remove, or a new --weight");
+      !job.settings.contains("symmetric") && !adds_details(job) && !may_only_solve)
+    fail<UsageError>(
+        "name a PATH to add, --descriptions or --attributes, something to --remove, or a new "
+        "--weight");
   if (!stored.bridges.empty() && stored.bridge_layout == recipe::BridgeLayout::transposed)
     fail<UsageError>("a model in the transposed layout cannot be updated; run `blendspace build`");
   recipe::Recipe base = stored;
@@ -92,6 +122,9 @@ UpdatePlan plan_update(const recipe::Recipe& stored, const UpdateJob& job, bool 
   }
   if (now.sources.empty()) fail<UsageError>("that would remove every source; keep one");
   recipe::apply(now, job.settings);
+  plan.details.resize(base.sources.size());
+  for (std::size_t s = 0; s < base.sources.size(); ++s)
+    plan.details[s] = take_details(job, base.sources[s], now.sources[s].reading);
   require_unchanged(recipe::build_options(), base, now, job.model);
   require_symmetric_can_change(base, now, job);
   if (now.takes_labels() && !base.takes_labels())

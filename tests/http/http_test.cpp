@@ -16,7 +16,7 @@ Parameters of_target(const std::string& target) {
 
 Parameters of_body(const std::string& body) {
   Parameters given;
-  add_from_json(body, given);
+  add_from_json(body, served_command("predict"), given);
   return given;
 }
 

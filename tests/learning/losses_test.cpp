@@ -6,9 +6,9 @@
 #include <complex>
 
 #include "core/product.hpp"
-#include "learning/factors/loss.hpp"
 #include "learning/ranking/calibration.hpp"
 #include "learning/ranking/loss.hpp"
+#include "predict/factor_loss.hpp"
 
 namespace blendspace::learning {
 namespace {
@@ -60,6 +60,9 @@ TEST(Product, EqualsPlainSumsForAnyShapeAndStride) {
     EXPECT_LT(worst, 1e-4) << trial;
   }
 }
+
+using predict::FactorLoss;
+using predict::Group;
 
 class FactorLossTest : public testing::Test {
  protected:

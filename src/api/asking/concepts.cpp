@@ -12,6 +12,13 @@ query::NeighbourQuery likeness_of(const SimilarQuestion& question) {
 }  // namespace
 
 Answer<Match> Model::ask(const SimilarQuestion& question) const {
+  if (state_->given)
+    return state_->answer(state_->seeing_given([&](query::Session& session) {
+      std::vector<Match> matches;
+      for (const auto& [item, score] : query::similar_with_given(session, likeness_of(question)))
+        matches.push_back({session.label(item), score});
+      return matches;
+    }));
   return state_->answer([&](query::Session& session) {
     const query::NeighbourQuery likeness = likeness_of(question);
     return labelled(session.model, question.senses_of.empty()
@@ -29,7 +36,10 @@ std::vector<Answer<Match>> Model::ask(const std::vector<SimilarQuestion>& questi
   std::vector<Answer<Match>*> waiting;
   for (std::size_t q = 0; q < questions.size(); ++q) {
     try {
-      if (questions[q].senses_of.empty()) {
+      if (state_->given) {
+        answers[q] = ask(questions[q]);
+        session.warnings = answers[q].warnings;
+      } else if (questions[q].senses_of.empty()) {
         searches.push_back(query::similar(session, likeness_of(questions[q])));
         waiting.push_back(&answers[q]);
       } else {

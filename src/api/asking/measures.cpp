@@ -29,15 +29,16 @@ Evaluation Model::evaluate(const RatingsTest& test) const {
 }
 
 Evaluation Model::evaluate(const LinksTest& test) const {
-  return state_->reading([&](query::Session& session) {
+  return state_->reading(state_->seeing_given([&](query::Session& session) {
     blendspace::evaluate::LinkTest links{
         blendspace::evaluate::read_triples(test.path), {}, basis_of(session, test.evidence)};
     for (const std::string& path : test.known)
       std::ranges::move(blendspace::evaluate::read_triples(path), std::back_inserter(links.known));
     std::optional<query::Session> other;
-    if (test.against != nullptr) links.against = &other.emplace(test.against->state_->opened);
+    if (test.against != nullptr)
+      links.against = &other.emplace(test.against->state_->opened, test.against->state_->given);
     return blendspace::evaluate::links(session, links);
-  });
+  }));
 }
 
 Evaluation Model::evaluate(const TranslationsTest& test) const {

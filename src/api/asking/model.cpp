@@ -39,9 +39,20 @@ Model::State::State(const std::string& path)
 }
 
 Model::Model(const std::string& path) : state_(std::make_unique<State>(path)) {}
+Model::Model(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;
+
+Model Model::given(const GivenFiles& files) const {
+  if (state_->given) fail<UsageError>("this model has been given something; give all at once");
+  auto state = std::make_unique<State>(*state_);
+  state->opened->model.file.require_unchanged();
+  const input::PipeScope pipes(1);
+  const log::Capture capture(state->given_warnings);
+  state->given = std::make_shared<const query::Given>(state->opened, files, state->given_warnings);
+  return Model(std::move(state));
+}
 
 std::string Model::method() const { return method_name(state_->opened->model.recipe); }
 std::vector<double> Model::singular_values() const { return state_->opened->model.values; }
@@ -97,13 +108,13 @@ std::vector<Assertion> Model::predict(const std::string& start, const std::strin
 
 double Model::confidence(const std::string& start, const std::string& relation,
                          const std::string& end) const {
-  query::Session session(state_->opened);
+  query::Session session(state_->opened, state_->given);
   // This throws for a model that has not learned.
   session.predictor.learned();
   // Exact labels, so that none is taken for an open slot.
-  const PredictQuestion whole{session.model.label(session.require(start)),
+  const PredictQuestion whole{session.label(session.require(start)),
                               session.model.relations[session.lexicon.require_relation(relation)],
-                              session.model.label(session.require(end))};
+                              session.label(session.require(end))};
   for (const std::string& warning : session.warnings) log::warn(warning);
   return results_of(ask(whole)).at(0).confidence.value_or(0);
 }

@@ -6,10 +6,10 @@
 namespace blendspace {
 namespace {
 
-Prediction worded(const model::StoredModel& model, const query::Predicted& found) {
-  return {model.label(found.start),
-          found.relation < 0 ? "" : model.relations[found.relation],
-          model::readable(model.label(found.end)),
+Prediction worded(const query::Session& session, const query::Predicted& found) {
+  return {session.label(found.start),
+          found.relation < 0 ? "" : session.model.relations[found.relation],
+          model::readable(session.label(found.end)),
           found.score,
           found.finding != model::Finding::unknown,
           found.finding == model::Finding::denied,
@@ -32,15 +32,15 @@ void add_explanation(query::Session& session, const query::Predicted& found, que
 Answer<Prediction> Model::ask(const PredictQuestion& question) const {
   const query::PredictOptions options{question.only_new, question.source, checked_top(question.top),
                                       query::basis_named(question.evidence)};
-  return state_->answer([&](query::Session& session) {
+  return state_->answer(state_->seeing_given([&](query::Session& session) {
     std::vector<Prediction> predictions;
     for (const query::Predicted& found :
          query::predict(session, {question.start, question.relation, question.end}, options)) {
-      Prediction& prediction = predictions.emplace_back(worded(session.model, found));
+      Prediction& prediction = predictions.emplace_back(worded(session, found));
       if (question.explain) add_explanation(session, found, options.basis, prediction);
     }
     return predictions;
-  });
+  }));
 }
 
 Answer<KnownAssertion> Model::ask(const KnownQuestion& question) const {
@@ -51,6 +51,8 @@ Answer<KnownAssertion> Model::ask(const KnownQuestion& question) const {
 
 Answer<Match> Model::ask(const FeatureQuestion& question) const {
   if (question.features.empty()) fail<UsageError>("give at least one feature");
+  if (state_->given)
+    fail<UsageError>("features are fitted to the stored concepts alone; leave out what is given");
   std::vector<std::pair<query::Pattern, double>> features;
   features.reserve(question.features.size());
   for (const auto& [start, relation, end, weight] : question.features)

@@ -44,7 +44,23 @@ struct Model::State {
     return with_warnings(work);
   }
 
+  /// Lets a session see what this model has been given, for the questions that can use it.
+  template <class Work>
+  auto seeing_given(Work work) const {
+    return [this, work](query::Session& stored) {
+      if (!given) return work(stored);
+      query::Session session(opened, given);
+      session.warnings = given_warnings;
+      auto results = work(session);
+      stored.warnings.insert(stored.warnings.end(), session.warnings.begin(),
+                             session.warnings.end());
+      return results;
+    };
+  }
+
   std::shared_ptr<const query::OpenModel> opened;
+  std::shared_ptr<const query::Given> given;
+  std::vector<std::string> given_warnings;
   ModelSummary summary;
 };
 

@@ -10,8 +10,10 @@ bool ranks_concepts(const Request& request) {
 }
 
 Evaluation measure_links(const Request& request) {
-  if (request.has("by") && request.text("by") != "relation")
-    fail<UsageError>("{} takes relation, not '{}'", request.spelled("by"), request.text("by"));
+  if (request.has("by") &&
+      std::ranges::count(request.command().argument("by")->choices(), request.text("by")) == 0)
+    fail<UsageError>("{} takes relation, direction or degree, not '{}'", request.spelled("by"),
+                     request.text("by"));
   LinksTest test{request.text("links"), request.texts("known"), request.text("evidence")};
   std::optional<Model> other;
   if (request.has("against")) test.against = &other.emplace(request.text("against"));
@@ -51,6 +53,8 @@ void warn_of_ignored(const Request& request, std::vector<std::string>& warnings)
        {std::pair("known", "links"),
         {"by", "links"},
         {"against", "links"},
+        {"given", "links"},
+        {"given-text", "links"},
         {"dev", "labelled"},
         {"qrels", "queries"},
         {"ranking", ranks_concepts(request) ? "similarity" : "queries"},
@@ -63,17 +67,18 @@ void warn_of_ignored(const Request& request, std::vector<std::string>& warnings)
                                    request.spelled("ratings"), request.spelled("labelled")));
 }
 
-/// The overall figures, or with --by a line for each relation and a last one for all.
-std::vector<Value> measures_table(const Value& all, std::vector<Value> rows) {
+/// The overall figures, or with --by a line for each group and a last one for all.
+std::vector<Value> measures_table(const Value& all, const std::string& by,
+                                  std::vector<Value> rows) {
   if (rows.empty()) {
     for (const auto& figure : all.items())
       rows.push_back({{"measure", figure.key()}, {"value", figure.value()}});
     return rows;
   }
-  Value overall{{"relation", "(all)"}};
+  Value overall{{by, "(all)"}};
   for (const auto& figure : rows.front().items()) {
     const std::string& key = figure.key();
-    if (key != "relation") overall[key] = all.value("links_" + key, all.value(key, Value()));
+    if (key != by) overall[key] = all.value("links_" + key, all.value(key, Value()));
   }
   rows.push_back(overall);
   return rows;
@@ -82,7 +87,8 @@ std::vector<Value> measures_table(const Value& all, std::vector<Value> rows) {
 void run_evaluate(const Request& request, Reply& reply) {
   std::vector<std::string> warnings;
   Value& all = reply.record;
-  std::vector<Value> by_relation;
+  const std::string by = request.text("by");
+  std::vector<Value> groups;
   for (const std::string name : {"similarity", "ratings", "links", "translations", "labelled",
                                  "queries", "heldout", "categories"}) {
     if (!request.has(name)) continue;
@@ -91,8 +97,11 @@ void run_evaluate(const Request& request, Reply& reply) {
     for (const auto& [key, value] : found.figures)
       all[all.contains(key) ? fmt::format("{}_{}", name, key) : key] = value;
     if (!request.has("by")) continue;
-    for (const auto& [relation, figures] : found.by_relation) {
-      Value& row = by_relation.emplace_back(Value{{"relation", relation}});
+    const decltype(found.by_degree) by_relation(found.by_relation.begin(), found.by_relation.end());
+    for (const auto& [group, figures] : by == "degree"      ? found.by_degree
+                                        : by == "direction" ? found.by_direction
+                                                            : by_relation) {
+      Value& row = groups.emplace_back(Value{{by, group}});
       for (const auto& [key, value] : figures) row[key] = value;
     }
   }
@@ -101,8 +110,8 @@ void run_evaluate(const Request& request, Reply& reply) {
                      request.spelled("similarity"));
   warn_of_ignored(request, warnings);
   for (const std::string& warning : warnings) log::warn(warning);
-  reply.set_table(measures_table(all, by_relation));
-  if (!by_relation.empty()) all["by_relation"] = by_relation;
+  reply.set_table(measures_table(all, by, groups));
+  if (!groups.empty()) all["by_" + by] = groups;
   if (!warnings.empty()) all["warnings"] = warnings;
 }
 
@@ -129,7 +138,10 @@ Command evaluate_command() {
            arg::file(
                "links",
                "true triples: mrr, hits1 and hits10, in both directions, each with a 95% interval"),
-           arg::text("by", "relation", "give those figures for each relation"),
+           arg::text("by", "relation|direction|degree",
+                     "give those figures for each relation, for the end that is asked for, or by "
+                     "the number of assertions about a triple's less known concept"),
+           given_argument, given_text_argument,
            arg::file("against", "compare them with another model's, triple by triple", "MODEL"),
            evidence_argument,
            arg::file("known", "more true triples, which are filtered out of the ranks", "FILE..."),

@@ -127,12 +127,14 @@ Command predict_command() {
        .examples =
            {"blendspace predict model.h5 dog CapableOf _",
             "blendspace predict model.h5 dog _ _ --new --explain",
+            "blendspace predict model.h5 dingo CapableOf _ --given dingo.tsv",
             "blendspace predict model.h5 --feature _ IsA animal 1 --feature _ CapableOf fly -1"},
        .arguments =
            {arg::flag("new", "leave out what the sources already say"),
             arg::flag("explain",
                       "show the evidence for each answer, with its assertions and their sources"),
-            evidence_argument, arg::text("in", "SOURCE", "fill open slots from this source"),
+            evidence_argument, given_argument, given_text_argument,
+            arg::text("in", "SOURCE", "fill open slots from this source"),
             arg::list("feature", "START RELATION END WEIGHT",
                       "list the concepts that fit a weighted set of features; may be repeated")},
        .run = run_predict},

@@ -11,7 +11,7 @@ SplitCounts split_on(MPI_Comm comm, const Request& request) {
   const recipe::Recipe recipe = recipe_of(request);
   return on_all_ranks(comm, [&](parallel::Comm ranks) {
     return pipeline::split(ranks, recipe, request.real("valid").value(),
-                           request.real("test").value());
+                           request.real("test").value(), request.has("cold"));
   });
 }
 
@@ -21,6 +21,7 @@ void run_split(const Request& request, Reply& reply) {
                   {"valid", counts.valid},
                   {"test", counts.test},
                   {"kept_back", counts.kept_back}};
+  if (request.has("cold")) reply.record["given"] = counts.given;
   reply.headings = {"part", "assertions"};
   for (const auto& count : reply.record.items())
     reply.rows.push_back({{"part", count.key()}, {"assertions", count.value()}});
@@ -44,11 +45,15 @@ Command split_command() {
            "mirror. "
            "Denials stay in training, and so does whatever a concept needs to be known there.",
        .examples = {"blendspace split knowledge.tsv -o parts/",
-                    "blendspace split shards/ --valid 0.02 --test 0.02 --seed 7 -o parts/"},
+                    "blendspace split shards/ --valid 0.02 --test 0.02 --seed 7 -o parts/",
+                    "blendspace split knowledge.tsv --cold -o cold/"},
        .arguments = {arg::file("output", "where to write train.tsv, valid.tsv and test.tsv",
                                "FOLDER"),
                      arg::real("valid", "the share to validate on", usual_share),
-                     arg::real("test", "the share to test on", usual_share)},
+                     arg::real("test", "the share to test on", usual_share),
+                     arg::flag("cold",
+                               "hold out those shares of the concepts, whole; half of what is said "
+                               "of them goes to given.tsv")},
        .run = run_split},
       serves_split);
 }

@@ -13,6 +13,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "curation/align/schedule.hpp"
+#include "curation/text_evidence.hpp"
 #include "model/older/gaps.hpp"
 #include "parallel/merge.hpp"
 
@@ -79,10 +80,14 @@ void align(parallel::Comm comm, query::Session& session, const AlignJob& job,
     session.model.require_cells("`align`");
     sources = {source_to_align(session, job.left), source_to_align(session, job.right)};
   });
-  const AlignedSource left(comm, session, sources[0]);
+  AlignedSource left(comm, session, sources[0]);
   const AlignedSource right(comm, session, sources[1]);
   const SeedLinks seeds(comm, session, left, right);
-  if (seeds.count == 0 && !job.spelling) fail_without_links(session.model.recipe, job);
+  const TextEvidence text(comm, session);
+  // Links that are equal labels have one text for both sides, which would never be wrong.
+  if (seeds.count == 0 || !seeds.are_shared_labels) left.texts = text.texts();
+  const bool goes_by_words = job.spelling || (left.texts != nullptr && seeds.count == 0);
+  if (seeds.count == 0 && !goes_by_words) fail_without_links(session.model.recipe, job);
   log::note(fmt::format("{} of {} {} links already, {}", with_commas(seeds.count),
                         counted(left.owners.total(), "concept"), seeds.count == 1 ? "has" : "have",
                         seeds.are_one_to_one ? "one to one" : "not one to one"));
@@ -97,14 +102,13 @@ void align(parallel::Comm comm, query::Session& session, const AlignJob& job,
   const bool is_settled = schedule.stage == MatchSchedule::Stage::settled;
   if (is_settled) matcher.restore(*checkpoints.saved());
   // Links that are equal labels would show that spelling is never wrong.
-  if (job.spelling && (seeds.count < fewest_links_to_judge_names || seeds.are_shared_labels)) {
+  if (goes_by_words && (seeds.count < fewest_links_to_judge_names || seeds.are_shared_labels)) {
     if (!is_settled)
       schedule =
           schedule_by_names(neighbours_bear_out_names(comm, left, right, seeds, matcher.by_name()));
     session.warnings.emplace_back(fmt::format(
         "there are too few links to calibrate on, or they are only equal labels, so the "
-        "confidences "
-        "are rough{}; check some matches, and build with those as a --bridge",
+        "confidences are rough{}; check some matches, and build with those as a --bridge",
         schedule.trust == 1
             ? ""
             : ", and they are low since like names do not have matching neighbours here"));
@@ -116,8 +120,7 @@ void align(parallel::Comm comm, query::Session& session, const AlignJob& job,
     if (is_in_doubt(schedule))
       session.warnings.emplace_back(
           "hardly any held-out link was found again, so no match is sure; either the sources are "
-          "not "
-          "of the same things, or the bridge needs more links");
+          "not of the same things, or the bridge needs more links");
   }
   follow(schedule, session, checkpoints, matcher);
 

@@ -41,6 +41,9 @@ struct MatchFeatures {
   float spelling = 0;
   float spelling_gap = 0;
   float same_spelling = 0;
+  /// The cosine of their descriptions and names as text, and its gap likewise.
+  float text = 0;
+  float text_gap = 0;
 };
 inline constexpr std::size_t match_feature_count = sizeof(MatchFeatures) / sizeof(float);
 

@@ -41,7 +41,9 @@ constexpr MatchFeatures prior_feature_weights{.intercept = -6,
                                               .is_linked = 0,
                                               .spelling = 6,
                                               .spelling_gap = 3,
-                                              .same_spelling = 2};
+                                              .same_spelling = 2,
+                                              .text = 5,
+                                              .text_gap = 3};
 
 /// At length 1. Empty without a space.
 query::Vector embedding_in(const query::Session* space, Item item) {
@@ -56,6 +58,28 @@ std::vector<Scored> gains_in(const query::Session* space, Item left, const Align
     if (right.place_of(item) >= 0) found.push_back({right.place_of(item), gain});
   }
   return found;
+}
+
+/// Collective. For each owned left concept that is open, the free right ones of the likest text.
+std::vector<std::vector<Scored>> nearest_by_text(parallel::Comm comm, const AlignedSource& left,
+                                                 const AlignedSource& right,
+                                                 const SeedLinks& seeds) {
+  std::vector<std::vector<Scored>> lists(left.owners.size());
+  if (left.texts == nullptr) return lists;
+  comm.agree([&] {
+    graph::Sums sums(left.texts->concepts());
+    const auto is_free = [&](Concept other) {
+      return right.place_of(other) >= 0 && seeds.is_free(right.place_of(other));
+    };
+    for (Index place = left.owners.begin(); place < left.owners.end(); ++place) {
+      if (!seeds.is_open(place)) continue;
+      for (const auto& [other, cosine] :
+           left.texts->likest(static_cast<Concept>(left.item(place)), predict::TextField::words,
+                              nearest_count, is_free, sums))
+        lists[place - left.owners.begin()].push_back({right.place_of(other), cosine});
+    }
+  });
+  return lists;
 }
 
 }  // namespace
@@ -95,6 +119,7 @@ Matcher::Matcher(parallel::Comm comm, const AlignedSource& left, const AlignedSo
       kept_(std::max(kept, nearest_count)),
       by_embedding_(left.owners.size()),
       by_name_(left.owners.size()),
+      by_text_(nearest_by_text(comm, left, right, seeds)),
       right_profiles_(std::make_unique<Cache<Index, Profile>>(most_profile_bytes)),
       candidates_(left.owners.size()),
       freedoms_(graph::zeroed_numbers(static_cast<Concept>(right.owners.total()))) {
@@ -187,7 +212,7 @@ void Matcher::renew_candidates(Index place, NeighbourhoodComparer& comparer) {
   std::vector<Index> places;
   for (const std::vector<Scored>& list :
        {comparer.propose(std::max(proposed_by_neighbours, kept_), is_free), by_embedding_[a],
-        by_name_[a]}) {
+        by_name_[a], by_text_[a]}) {
     for (const Scored& each : list) places.push_back(each.item);
   }
   for (const CandidateMatch& candidate :
@@ -204,6 +229,7 @@ void Matcher::renew_candidates(Index place, NeighbourhoodComparer& comparer) {
   const std::vector<Scored> gains = gains_in(space_, left_.item(place), right_);
   float best_embedding = -1;
   float best_spelling = 0;
+  float best_text = 0;
   for (const Index right : places) {
     MatchFeatures& features = candidates_[a].emplace_back(CandidateMatch{right}).features;
     const auto known = has_profiles && !are_profiles_stale_
@@ -222,6 +248,10 @@ void Matcher::renew_candidates(Index place, NeighbourhoodComparer& comparer) {
       features.spelling = own->name.likeness(theirs->name);
       features.same_spelling = features.spelling == 1 ? 1 : 0;
     }
+    if (left_.texts != nullptr)
+      features.text = left_.texts->cosine(static_cast<Concept>(left_.item(place)),
+                                          static_cast<Concept>(right_.item(right)));
+    best_text = std::max(best_text, features.text);
     comparer.set_features(right, features);
     features.is_linked = !seeds_.are_one_to_one && seeds_.is_linked(right) ? 1 : 0;
     best_embedding = std::max(best_embedding, features.embedding);
@@ -230,6 +260,7 @@ void Matcher::renew_candidates(Index place, NeighbourhoodComparer& comparer) {
   for (CandidateMatch& candidate : candidates_[a]) {
     candidate.features.embedding_gap = candidate.features.embedding - best_embedding;
     candidate.features.spelling_gap = candidate.features.spelling - best_spelling;
+    candidate.features.text_gap = candidate.features.text - best_text;
   }
 }
 

@@ -77,7 +77,10 @@ class Matcher {
   /// Likeliest first.
   const CandidateMatches& candidates() const { return candidates_; }
   const SeedLinks& seeds() const { return seeds_; }
-  const std::vector<std::vector<Scored>>& by_name() const { return by_name_; }
+  /// Or without --spelling, by text.
+  const std::vector<std::vector<Scored>>& by_name() const {
+    return uses_spelling_ ? by_name_ : by_text_;
+  }
 
  private:
   /// What does not change from round to round.
@@ -100,9 +103,11 @@ class Matcher {
   SeedLinks seeds_;
   bool uses_spelling_;
   Index kept_;
-  /// For each owned left concept, the right ones that are nearest by embedding, and by name.
+  /// For each owned left concept, the right ones that are nearest by embedding, by name and by
+  /// text.
   std::vector<std::vector<Scored>> by_embedding_;
   std::vector<std::vector<Scored>> by_name_;
+  std::vector<std::vector<Scored>> by_text_;
   const query::Session* space_ = nullptr;
   std::unique_ptr<Cache<Index, Profile>> right_profiles_;
   /// Whether the candidates' features are those of another space.

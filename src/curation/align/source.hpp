@@ -70,6 +70,8 @@ class AlignedSource {
   }
 
   int source;
+  /// Null unless the concepts' text is evidence.
+  const predict::Texts* texts = nullptr;
   parallel::Partition owners;
   /// The places of the owned concepts' neighbours, ascending.
   std::vector<Index> neighbours;

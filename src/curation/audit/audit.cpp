@@ -116,8 +116,8 @@ class Auditor {
     const Classifier& classifier = classifier_.value();
     for (Concept start = block.first; start < block.end; ++start) {
       for (const Triple& triple : contradictions_at(session_, start))
-        suspects_.push_back(
-            {triple, predict::denied_score, classifier.score(describer_.describe(triple))});
+        suspects_.push_back({triple, predict::denied_score,
+                             classifier.score(triple.relation, describer_.describe(triple))});
     }
     for_each_stated_run(predictor_.known.graph, block,
                         [&](Concept start, Slot slot, std::span<const Concept> ends) {
@@ -125,7 +125,7 @@ class Auditor {
                               describer_.describe(start, slot, ends);
                           for (std::size_t e = 0; e < ends.size(); ++e) {
                             const Triple triple = triple_of(start, slot, ends[e]);
-                            const float score = classifier.score(described[e]);
+                            const float score = classifier.score(triple.relation, described[e]);
                             if (is_listed_direction(session_.model, triple))
                               suspects_.push_back({triple, score, score});
                           }

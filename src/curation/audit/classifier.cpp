@@ -15,6 +15,8 @@ namespace {
 constexpr const char* separations_path = "/classifier/separations";
 constexpr const char* weights_path = "/classifier/weights";
 
+constexpr const char* trusts_path = "/classifier/trusts";
+
 constexpr std::size_t folds = 3;
 constexpr Index fewest_of_a_kind = 20;
 constexpr double prior_spread = 1;
@@ -85,6 +87,7 @@ double against_any(std::span<const double> log_odds) {
 struct Judged {
   double score;
   bool is_real;
+  Relation relation = 0;
 };
 
 Classifier::Separation separation_of(parallel::Comm comm, const std::vector<Judged>& mine) {
@@ -103,6 +106,55 @@ Classifier::Separation separation_of(parallel::Comm comm, const std::vector<Judg
   }
   found.auc = static_cast<double>(half_wins) / static_cast<double>(2 * found.real * found.made_up);
   return found;
+}
+
+/// Collective. One classifier serves all relations, so in one that is hard to predict, many real
+/// assertions look made up. This compares the two sorts' shares among the lowest scores, as a
+/// logarithm, and gives each relation's figure as a share of the usual one.
+std::vector<double> trusts_of(parallel::Comm comm, const std::vector<Judged>& mine) {
+  constexpr double lowest_share = 0.15;
+  // What is usual counts as so many examples of each sort.
+  constexpr double prior_examples = 15;
+  constexpr double least_trust = 0.1;
+  const std::vector<Judged> all = comm.all_gather(mine);
+  std::vector<double> made_up;
+  Relation relations = 0;
+  for (const Judged& each : all) {
+    if (!each.is_real) made_up.push_back(each.score);
+    relations = std::max(relations, each.relation + 1);
+  }
+  if (made_up.empty() || made_up.size() == all.size()) return {};
+  std::ranges::sort(made_up);
+  const double cut =
+      made_up[static_cast<std::size_t>(lowest_share * static_cast<double>(made_up.size()))];
+  // For the made-up ones and the real ones: how many, and how many of them are low.
+  using Tally = std::array<std::array<double, 2>, 2>;
+  std::vector<Tally> tallies(relations, Tally{});
+  Tally overall{{{1, 1}, {1, 1}}};
+  for (const Judged& each : all) {
+    for (Tally* tally : {&tallies[each.relation], &overall}) {
+      (*tally)[each.is_real ? 1 : 0][0] += 1;
+      (*tally)[each.is_real ? 1 : 0][1] += each.score <= cut ? 1 : 0;
+    }
+  }
+  const auto log_ratio = [&](const Tally& tally) {
+    const auto low_share = [&](std::size_t sort) {
+      return (tally[sort][1] + prior_examples * overall[sort][1] / overall[sort][0]) /
+             (tally[sort][0] + prior_examples);
+    };
+    return std::log(low_share(1) / low_share(0));
+  };
+  // The usual figure is that of the middle example's relation, which hard ones hardly move.
+  std::vector<double> of_examples;
+  of_examples.reserve(all.size());
+  for (const Judged& each : all) of_examples.push_back(log_ratio(tallies[each.relation]));
+  std::ranges::sort(of_examples);
+  const double usual = of_examples[of_examples.size() / 2];
+  std::vector<double> trusts;
+  trusts.reserve(relations);
+  for (const Tally& tally : tallies)
+    trusts.push_back(usual < 0 ? std::clamp(log_ratio(tally) / usual, least_trust, 1.0) : 1);
+  return trusts;
 }
 
 /// By the variance of the Mann-Whitney statistic.
@@ -142,8 +194,9 @@ Classifier::Classifier(parallel::Comm comm, std::span<const AuditExample> exampl
   std::vector<Judged> all;
   all.reserve(examples.size());
   for (std::size_t e = 0; e < examples.size(); ++e)
-    all.push_back({against_any(held_out[e]), examples[e].is_real});
+    all.push_back({against_any(held_out[e]), examples[e].is_real, examples[e].triple.relation});
   of_all = separation_of(comm, all);
+  trusts_ = trusts_of(comm, all);
 }
 
 Classifier::Classifier(const parallel::ArraySource& saved) {
@@ -156,6 +209,9 @@ Classifier::Classifier(const parallel::ArraySource& saved) {
     weights_.emplace_back(weights.begin(), weights.end());
   }
   beats_chance = !weights_.empty();
+  if (!beats_chance) return;
+  const Buffer<double> trusts = saved.read<double>(trusts_path);
+  trusts_.assign(trusts.begin(), trusts.end());
 }
 
 void Classifier::save(parallel::ArraySink& sink) const {
@@ -166,15 +222,18 @@ void Classifier::save(parallel::ArraySink& sink) const {
   for (const std::vector<double>& weights : weights_)
     all.insert(all.end(), weights.begin(), weights.end());
   sink.write_once(weights_path, all, std::ssize(weights_.front()));
+  sink.write_once(trusts_path, trusts_);
 }
 
-float Classifier::score(const TripleDescriber::Features& features) const {
+float Classifier::score(Relation relation, const TripleDescriber::Features& features) const {
   if (!beats_chance) return 0;
   std::vector<double> log_odds;
   log_odds.reserve(weights_.size());
   for (const std::vector<double>& weights : weights_)
     log_odds.push_back(weighted_sum(weights, features));
-  return static_cast<float>(against_any(log_odds));
+  const double odds = against_any(log_odds);
+  return static_cast<float>(odds < 0 && relation < trusts_.size() ? odds * trusts_[relation]
+                                                                  : odds);
 }
 
 }  // namespace blendspace::curation

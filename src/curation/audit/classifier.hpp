@@ -20,7 +20,8 @@ class Classifier {
   void save(parallel::ArraySink& sink) const;
 
   /// Local. The log-odds of being real, against a mistake of any kind; 0 unless `beats_chance`.
-  float score(const TripleDescriber::Features& features) const;
+  /// A low one counts for less in a relation whose real assertions often have such scores too.
+  float score(Relation relation, const TripleDescriber::Features& features) const;
 
   /// On examples that it was not fitted on.
   struct Separation {
@@ -38,6 +39,8 @@ class Classifier {
  private:
   /// For each kind of mistake of which there were enough.
   std::vector<std::vector<double>> weights_;
+  /// For each relation, what a negative score is multiplied by: up to 1.
+  std::vector<double> trusts_;
 };
 
 }  // namespace blendspace::curation

@@ -78,9 +78,9 @@ void describe(const learning::Base& base, const predict::Predictor& predictor,
   std::optional<predict::Rules> rules;
   comm.agree([&] { rules.emplace(rule_file.reader().file()); });
 
-  TripleDescriber describer(
-      base.knowledge(graph.value(), rules.value(), *predictor.known.embeddings),
-      predictor.rankers.graph_ranker);
+  TripleDescriber describer(base.knowledge(graph.value(), rules.value(),
+                                           *predictor.known.embeddings, predictor.known.details),
+                            predictor.rankers.graph_ranker);
   constexpr Index together = 128;
   const Index count = std::ssize(planting.examples);
   const auto describe_some = [&](Index unit) {

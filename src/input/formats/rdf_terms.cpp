@@ -80,8 +80,8 @@ void give_statement(Sink& sink, recipe::Literals literals, const Term& start,
   if (start.text.empty() || relation.empty() || (end.text.empty() && !is_literal))
     return sink.filtered(FilterReason::blank_field);
   if (end.datatype.ends_with("#string") || end.datatype.ends_with("#langString")) end.datatype = {};
-  if (is_literal && literals != recipe::Literals::keep &&
-      (!end.datatype.empty() || literals == recipe::Literals::drop))
+  if (is_literal && (literals == recipe::Literals::drop ||
+                     (literals == recipe::Literals::text && !end.datatype.empty())))
     return sink.filtered(FilterReason::literal);
   // A label cannot be blank.
   std::string quoted;

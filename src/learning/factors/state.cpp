@@ -13,7 +13,6 @@ namespace blendspace::learning {
 namespace {
 
 /// Vectors start this small, so that the first gradients decide where they point.
-constexpr float starting_size = 1e-3F;
 /// A start from the blend steers those gradients. A larger one would stay in the vectors, and leave
 /// concepts that a few axes cannot tell apart too much alike.
 constexpr float size_from_blend = 5e-3F;
@@ -21,7 +20,7 @@ constexpr float size_from_blend = 5e-3F;
 void start_if_zero(std::span<float> vector, std::uint64_t seed) {
   if (std::ranges::any_of(vector, [](float x) { return x != 0; })) return;
   Random random(seed);
-  for (float& x : vector) x = starting_size * static_cast<float>(2 * random.uniform() - 1);
+  for (float& x : vector) x = predict::starting_size * static_cast<float>(2 * random.uniform() - 1);
 }
 
 }  // namespace

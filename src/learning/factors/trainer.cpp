@@ -12,15 +12,10 @@
 namespace blendspace::learning {
 namespace {
 
-// These were chosen on validation parts. For the same time, more passes gain more than more
-// negatives do.
-constexpr float learning_rate = 0.5F;
-constexpr float relation_weight = 0.1F;
-constexpr Index most_negatives = 256;
+using predict::learning_rate;
+using predict::most_negatives;
+
 constexpr Relation most_negative_relations = 128;
-/// The penalty is this over the root of the assertions for each concept: the sparser a graph, the
-/// easier it is to learn by heart.
-constexpr float penalty_scale = 0.25F;
 
 /// Enough assertions for a matrix product to run at full speed.
 constexpr Index group_size = 384;
@@ -69,7 +64,7 @@ Training Training::of(const Base& base, const graph::Graph& graph,
 
   const auto concepts = base.comm.sum<double>(masses.size() - std::ranges::count(masses, 0));
   const double penalty =
-      base.recipe.learning.penalty.value_or(penalty_scale / std::sqrt(count / concepts));
+      base.recipe.learning.penalty.value_or(predict::usual_penalty(count, concepts));
   return {base.comm,
           base.owners,
           base.codes(),
@@ -89,7 +84,7 @@ FactorTrainer::FactorTrainer(Training training, FactorState& state)
           std::max(fewest_steps / tournament_.rounds() + 1,
                    count_ / (tournament_.rounds() * tournament_.lanes() * group_size))),
       rows_((training_.owners.total() + tournament_.partitions() - 1) / tournament_.partitions()),
-      loss_({state.width, training_.penalty, relation_weight}),
+      loss_({state.width, training_.penalty, predict::relation_weight}),
       used_(static_cast<Concept>(2 * rows_)) {}
 
 void FactorTrainer::begin_pass(Index number, Index step) {
@@ -194,7 +189,7 @@ void FactorTrainer::train(const Lane& lane, std::span<const Scheduled> members, 
   }
   const auto negatives = static_cast<std::uint32_t>(used_.met().size());
 
-  Group group;
+  predict::Group group;
   const Index usual = std::max(group_size, count_ / (steps() * tournament_.lanes()));
   const double kept =
       static_cast<double>(largest_group * usual) / static_cast<double>(members.size());

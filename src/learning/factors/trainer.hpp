@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "graph/places.hpp"
-#include "learning/factors/loss.hpp"
 #include "learning/factors/partitions.hpp"
+#include "predict/factor_loss.hpp"
 
 namespace blendspace::learning {
 
@@ -83,7 +83,7 @@ class FactorTrainer {
   Tournament tournament_;
   Index steps_per_round_;
   Index rows_;
-  FactorLoss loss_;
+  predict::FactorLoss loss_;
   std::uint64_t pass_seed_ = 0;
   Buffer<Scheduled> scheduled_;
   std::optional<HeldPartitions> partitions_;

@@ -5,6 +5,7 @@
 
 #include "core/sorted.hpp"
 #include "learning/ranking/questions.hpp"
+#include "predict/alternatives.hpp"
 
 namespace blendspace::learning {
 
@@ -122,8 +123,8 @@ class ExampleMaker {
     return static_cast<float>(1 / (chance * random_negatives));
   }
 
-  /// What looks right and is not: the named concept's closest siblings in a hierarchy, and the
-  /// opposites of its known answers.
+  /// What looks right and is not: the named concept's closest siblings in a hierarchy, the
+  /// opposites of its known answers, and the phrases that those exclude.
   std::vector<Concept> false_answers(const Question& question) const {
     const graph::Graph& graph = known_.graph;
     const Relation relation = relation_of(question.slot);
@@ -158,7 +159,38 @@ class ExampleMaker {
                                         [&](Concept opposite) { offer(opposite, limit); });
                       });
     }
+    const std::size_t last_limit = found.size() + most_hard_negatives_of_a_kind;
+    for_each_excluded(question, [&](Concept excluded) { offer(excluded, last_limit); });
     return found;
+  }
+
+  /// Calls `visit` with the answers of the named concept's analogues that end in the same word as
+  /// one of its own, and that no concept has together with that one.
+  template <class Visit>
+  void for_each_excluded(const Question& question, Visit visit) const {
+    constexpr std::size_t most_answers_read = 40;
+    constexpr float fewest_tried = 2;
+    const graph::Graph& graph = known_.graph;
+    std::multimap<Concept, Concept> by_last_word;
+    for_each_spaced(
+        graph.run(question.named, question.slot).ends, most_answers_read,
+        [&](Concept own) { by_last_word.emplace(predict::last_word_of(graph, own), own); });
+    by_last_word.erase(no_concept);
+    if (by_last_word.empty()) return;
+    for (const Concept analogue : known_.rules.analogues(question.named).concepts) {
+      for_each_spaced(
+          graph.run(analogue, question.slot).ends, most_answers_read, [&](Concept theirs) {
+            const auto [first, end] =
+                by_last_word.equal_range(predict::last_word_of(graph, theirs));
+            if (std::any_of(first, end, [&](const auto& own) {
+                  const predict::Overlap overlap =
+                      predict::overlap_of(graph, theirs, own.second, question.slot, question.named);
+                  return overlap.shared == 0 && overlap.tried >= fewest_tried &&
+                         !predict::are_forms(graph, theirs, own.second);
+                }))
+              visit(theirs);
+          });
+    }
   }
 
   /// The same pair under the relation of another held-out assertion, once for each pair.

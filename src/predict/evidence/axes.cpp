@@ -20,7 +20,6 @@ class AxisGatherer final : public Gatherer {
   using Gatherer::Gatherer;
 
   void gather(std::span<const Examined> answers, EvidenceColumns out) override {
-    if (known_.axes == nullptr) return;
     const BlendAxes::Direction named = known_.axes->of(named_);
     const std::size_t here = named_side();
     place(known_.graph.run(named_, slot_), of_named_);
@@ -74,7 +73,10 @@ class AxisGatherer final : public Gatherer {
 }  // namespace
 
 EvidenceKind kinds::axes() {
-  return {.name = "blend", .make = make_gatherer<AxisGatherer>, .is_of_factors = true};
+  return {.name = "blend",
+          .make = make_gatherer<AxisGatherer>,
+          .is_of_factors = true,
+          .applies = [](const Knowledge& known) { return known.axes != nullptr; }};
 }
 
 }  // namespace blendspace::predict

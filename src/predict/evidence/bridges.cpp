@@ -81,7 +81,7 @@ class BridgeGatherer final : public Gatherer {
     if (reliabilities_.size() > most_remembered) reliabilities_.clear();
     if (tallies_.size() > most_remembered) tallies_.clear();
   }
-  int source_of(Concept concept_id) const { return known_.model.own_source(concept_id); }
+  int source_of(Concept concept_id) const { return known_.source_of(concept_id); }
 
   /// In each other source, by the shortest chain of links. A learned graph has them as edges.
   std::vector<Concept> partners_of(Concept own) const {

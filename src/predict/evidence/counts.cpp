@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "predict/evidence/kind.hpp"
@@ -36,12 +37,16 @@ class CountGatherer final : public Gatherer {
 
   void nominate(const Question& question, Shortlist& shortlist) override {
     constexpr Index busiest_stride = 3;
-    Index position = 0;
-    for (const std::uint64_t answer : known_.rules.profile(mirror(slot_)).busiest) {
-      if (position >= question.wanted || answer == no_concept) break;
-      if (!question.allows(static_cast<Concept>(answer))) continue;
-      shortlist.add(static_cast<Concept>(answer), position);
-      position += busiest_stride;
+    for (const std::span<const std::uint64_t> busiest :
+         {std::span<const std::uint64_t>(known_.rules.profile(mirror(slot_)).busiest),
+          busiest_new(mirror(slot_))}) {
+      Index position = 0;
+      for (const std::uint64_t answer : busiest) {
+        if (position >= question.wanted || answer == no_concept) break;
+        if (!question.allows(static_cast<Concept>(answer))) continue;
+        shortlist.add(static_cast<Concept>(answer), position);
+        position += busiest_stride;
+      }
     }
     // No other kind would find what is asserted already, or the named concept itself.
     constexpr Index looked_at_per_wanted = 20;
@@ -70,6 +75,21 @@ class CountGatherer final : public Gatherer {
   }
 
  private:
+  /// Of the concepts that a question has brought, those that have the most of a slot.
+  std::span<const std::uint64_t> busiest_new(Slot slot) {
+    const graph::Graph& graph = known_.graph;
+    if (graph.concepts() == graph.stored_concepts()) return {};
+    const auto [kept, is_new] = busiest_new_.try_emplace(slot);
+    if (!is_new) return kept->second;
+    Best best(std::ssize(Profile().busiest));
+    for (Concept each = graph.stored_concepts(); each < graph.concepts(); ++each) {
+      if (const std::size_t edges = graph.run(each, slot).ends.size(); edges > 0)
+        best.offer(each, static_cast<double>(edges));
+    }
+    std::ranges::transform(best.take(), std::back_inserter(kept->second), &Scored::item);
+    return kept->second;
+  }
+
   CountNumbers::OfEnd count(const TripleEnd& here, Index own) const {
     const graph::Graph& graph = known_.graph;
     const Profile& profile = known_.rules.profile(here.run.slot);
@@ -84,7 +104,7 @@ class CountGatherer final : public Gatherer {
         .usual_answers =
             log_count(static_cast<float>(profile.edges) / static_cast<float>(profile.holders + 1))};
     add_hints(here, profile, found);
-    const graph::SourceShares& shares = graph.source_shares(here.concept_id);
+    const graph::SourceShares shares = graph.source_shares(here.concept_id);
     for (std::size_t s = 0; s < shares.size(); ++s)
       found.source_shares[s] = static_cast<float>(shares[s]) / 255;
     return found;
@@ -108,6 +128,8 @@ class CountGatherer final : public Gatherer {
     found.best_hint = spread(found.best_hint);
     found.mean_hint = spread(found.mean_hint / static_cast<float>(std::max<Index>(other_runs, 1)));
   }
+
+  std::map<Slot, std::vector<std::uint64_t>> busiest_new_;
 };
 
 }  // namespace

@@ -110,6 +110,8 @@ struct EvidenceKind {
   /// So many of its first numbers say only what the others are to be compared with. They stay when
   /// an explanation takes the kind away.
   std::size_t context = 0;
+  /// Whether the model has what it needs.
+  bool (*applies)(const Knowledge&) = [](const Knowledge& /*known*/) { return true; };
 
   /// These two come from kinds.def.
   std::size_t first = 0;

@@ -112,9 +112,8 @@ class Model:
             tests["against"] = tests["against"].path
         figures = run("evaluate", self, **tests)
         figures.pop("warnings", None)
-        return (
-            pd.DataFrame(figures["by_relation"]) if "by_relation" in figures else pd.Series(figures)
-        )
+        groups = f"by_{tests.get('by')}"
+        return pd.DataFrame(figures[groups]) if groups in figures else pd.Series(figures)
 
     def _vectors(
         self, labels: list[str] | None, kind: str | None, scale: str, in_: str | None, aligned: bool

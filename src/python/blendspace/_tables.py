@@ -29,7 +29,7 @@ _ID_COLUMNS = (
 _WIDEST_TABLE_OF_IDS = 6
 _WORD_LISTS = {"stopwords", "vocabulary", "row_labels", "column_labels", "labels"}
 # These may be as large as a source, so each rank reads a part. It reads the others whole.
-_READ_IN_PARTS = {"bridge", "names"}
+_READ_IN_PARTS = {"bridge", "names", "descriptions", "attributes"}
 _QRELS = ("q(uery)?(id)?|topic", "(doc(ument)?|corpus)(id|no)?", "rel(evance)?|score|label")
 _WIDEST_TYPES = {"b": np.bool_, "i": np.int64, "u": np.uint64, "f": np.float64}
 
@@ -296,7 +296,8 @@ class Frames:
         elif self._ranks.size > 1 and not in_parts:
             parts = self._ranks.gather(_native.Frame(table.columns).texts(len(table)))
             table.columns = _columns(pd.DataFrame([row for part in parts for row in part]))
-        return self._hold(flag, table, in_parts, is_kept=True)
+        # A model stores what it needs of its details, and their running text only if it is asked to.
+        return self._hold(flag, table, in_parts, is_kept=flag not in ("descriptions", "attributes"))
 
     def _is_everywhere(self, table: _Table) -> bool:
         """Whether there are several ranks, and each gave the same table."""

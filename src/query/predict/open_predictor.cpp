@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "model/schema.hpp"
+#include "query/given/given.hpp"
 
 namespace blendspace::query {
 
@@ -32,15 +33,28 @@ std::optional<std::string> doubt_about_confidence(const std::map<std::string, do
 }
 
 OpenPredictor::OpenPredictor(const Space& space, const graph::OpenGraph& graph,
-                             const graph::Features& features, const graph::Links& links)
+                             const graph::Features& features, const graph::Links& links,
+                             const Given* given)
     : blend(space, features),
       space_(space),
       graph_(graph),
       features_(features),
       links_(links),
+      given_(given),
       is_learned_(space.model.file.has(model::schema::learned::group)) {}
 
+predict::Details OpenPredictor::details() const {
+  const model::File& file = space_.model.file;
+  predict::Details found;
+  if (file.has(model::schema::learned::terms))
+    found.texts = &texts_.get([&] { return predict::Texts(file, &file); });
+  if (file.has(model::schema::learned::attribute_names))
+    found.attributes = &attributes_.get([&] { return predict::Attributes(file, &file); });
+  return found;
+}
+
 const predict::Predictor& OpenPredictor::operator*() const {
+  if (given_ != nullptr) return given_->extended_predictor();
   return predictor_.get([&] {
     const model::StoredModel& model = space_.model;
     if (!is_learned_) model.require_cells("a prediction");
@@ -62,7 +76,7 @@ const predict::Predictor& OpenPredictor::operator*() const {
     if (model.has_cells && full.reads(predict::evidence_kind("blend")))
       axes = &axes_.get([&] { return predict::BlendAxes(model.file); });
     return predict::Predictor(
-        {model, features_, links_, *graph_, rules, embeddings, &embeddings, axes},
+        {model, features_, links_, *graph_, rules, embeddings, &embeddings, axes, details()},
         std::move(rankers));
   });
 }
@@ -89,10 +103,14 @@ predict::Question OpenPredictor::question(Item named, Slot slot, int source, Ind
 
   const model::Description& shape = space_.model.description;
   return {static_cast<Concept>(named), slot,
-          [this, source](Concept answer) {
-            return source == any_source ||
-                   (space_.model.kind(answer) == model::Kind::concept_label &&
-                    space_.is_in(answer, source));
+          [this, source,
+           is_apart = given_ != nullptr && given_->is_new(named) &&
+                      given_->stands_apart(slot)](Concept answer) {
+            if (given_ != nullptr && given_->is_new(answer))
+              return source == any_source || given_->source_of(answer) == source;
+            return !is_apart && (source == any_source ||
+                                 (space_.model.kind(answer) == model::Kind::concept_label &&
+                                  space_.is_in(answer, source)));
           },
           std::max(predict::usual_shortlist, std::min(top, shape.rows + shape.columns)), source};
 }

@@ -13,6 +13,8 @@ namespace blendspace::query {
 
 using predict::Basis;
 
+class Given;
+
 /// @throws UsageError for another name than --evidence takes.
 Basis basis_named(std::string_view name);
 
@@ -25,7 +27,7 @@ std::optional<std::string> doubt_about_confidence(const std::map<std::string, do
 class OpenPredictor {
  public:
   OpenPredictor(const Space& space, const graph::OpenGraph& graph, const graph::Features& features,
-                const graph::Links& links);
+                const graph::Links& links, const Given* given = nullptr);
 
   bool is_learned() const { return is_learned_; }
   const predict::Predictor& operator*() const;
@@ -44,13 +46,18 @@ class OpenPredictor {
   const BlendFactors blend;
 
  private:
+  predict::Details details() const;
+
   const Space& space_;
   const graph::OpenGraph& graph_;
   const graph::Features& features_;
   const graph::Links& links_;
+  const Given* given_;
   bool is_learned_;
   Lazy<predict::Embeddings> embeddings_;
   Lazy<predict::BlendAxes> axes_;
+  Lazy<predict::Texts> texts_;
+  Lazy<predict::Attributes> attributes_;
   Lazy<predict::Rules> rules_;
   Lazy<predict::Predictor> predictor_;
 };

@@ -42,9 +42,10 @@ std::vector<predict::StandIn> stand_ins_of(const Session& session, Phrase phrase
   // The more is known of the phrase itself, the less its words count: as much as this many edges.
   constexpr float words_as_edges = 4;
   const auto whole = static_cast<Concept>(phrase.whole);
-  found.push_back({whole, found.empty() ? 1
-                                        : total * static_cast<float>(session.graph->degree(whole)) /
-                                              words_as_edges});
+  found.push_back({whole, found.empty()
+                              ? 1
+                              : total * static_cast<float>(session.known_graph().degree(whole)) /
+                                    words_as_edges});
   return found;
 }
 

@@ -70,15 +70,20 @@ void fill_slots(Session& session, std::span<const OpenSlot> slots, const Predict
   }
 }
 
-void check_named(Session& session, Item item) {
-  const std::string label = session.model.label(item);
-  if (!session.predictor->known.factors.knows(item))
+void check_named(Session& session, Item item, Basis basis) {
+  const std::string label = session.label(item);
+  const predict::Knowledge& known = session.predictor->known;
+  if (known.has_text(item) && !known.knows(item, basis))
+    fail<UsageError>("'{}' has a description but no vector; leave out --evidence factors", label);
+  if (!known.knows(item, basis))
     fail(
-        "no assertion names '{}', so nothing can be predicted of it; add one with `blendspace "
-        "update`",
+        "no assertion names '{}', so nothing can be predicted of it; give one with --given, or add "
+        "it with `blendspace update`",
         label);
-  if (session.predictor.is_learned() || norm(session.space.vector(item)) > 0) return;
-  if (session.graph->degree(item) == 0) session.space.require_vector(item);
+  if (session.predictor.is_learned() || session.is_new(item) ||
+      norm(session.space.vector(item)) > 0)
+    return;
+  if (known.graph.degree(item) == 0) session.space.require_vector(item);
   session.warnings.push_back(fmt::format(
       "'{}' is not represented on the model's axes, so the scores rest on little", label));
 }
@@ -176,7 +181,7 @@ void keep_usual(Session& session, std::vector<OpenSlot>& slots) {
   if (const auto skipped = static_cast<Index>(std::erase_if(slots, is_unusual)); skipped > 0)
     session.warnings.push_back(fmt::format(
         "skipped {} that neither '{}' nor any concept like it has; name one to ask about it",
-        counted(skipped, "relation"), session.model.label(slots.front().named)));
+        counted(skipped, "relation"), session.label(slots.front().named)));
 }
 
 /// Of a symmetric pair that was found from both its ends, keeps the higher score.
@@ -206,7 +211,7 @@ std::vector<Predicted> predict_assertions(Session& session, const Pattern& patte
   const int stop = any_relation ? static_cast<int>(session.model.relations.size()) : first + 1;
   const bool from_end = start == no_item && end != no_item;
   for (const Item item : {start, end}) {
-    if (item != no_item) check_named(session, item);
+    if (item != no_item) check_named(session, item, options.basis);
   }
   std::vector<OpenSlot> open_slots;
   std::vector<Predicted> found;
@@ -215,8 +220,8 @@ std::vector<Predicted> predict_assertions(Session& session, const Pattern& patte
     if (start != no_item && end != no_item) {
       const Triple triple = triple_of(start, slot, end);
       const float score = predictor
-                              .assess(wording_of(session, {session.model.label(start), start},
-                                                 relation, {session.model.label(end), end}),
+                              .assess(wording_of(session, {session.label(start), start}, relation,
+                                                 {session.label(end), end}),
                                       options.basis)
                               .score;
       const Predicted whole = predicted(predictor.known, triple, score, {});

@@ -21,12 +21,13 @@ std::string relation_name(const model::StoredModel& model, Relation relation) {
                                  : derived_names.at(relation - codes.stated);
 }
 
-LearnedRule worded(const model::StoredModel& model, const predict::Rule& rule) {
+LearnedRule worded(const Session& session, const predict::Rule& rule) {
+  const model::StoredModel& model = session.model;
   bool has_constants = false;
   const auto term = [&](Concept concept_id) {
     const int variable = predict::Rule::variable_number(concept_id);
     has_constants |= variable < 0;
-    return variable < 0 ? "'" + model.label(concept_id) + "'"
+    return variable < 0 ? "'" + session.label(concept_id) + "'"
                         : std::string(1, static_cast<char>('A' + variable));
   };
   const auto clause = [&](const Triple& triple) {
@@ -45,14 +46,29 @@ LearnedRule worded(const model::StoredModel& model, const predict::Rule& rule) {
 Ground ground_of(const Session& session, const Triple& triple) {
   const model::StoredModel& model = session.model;
   const RelationCodes codes = graph::codes_of(model);
-  Ground ground{model.label(triple.start), relation_name(model, triple.relation),
-                model.label(triple.end), triple.relation < codes.stated};
+  Ground ground{session.label(triple.start), relation_name(model, triple.relation),
+                session.label(triple.end), triple.relation < codes.stated};
   if (codes.is_derived(triple.relation)) return ground;
+  if (session.given && session.given->states(triple)) {
+    ground.sources = {"given"};
+    return ground;
+  }
   const bool denies = codes.is_denial(triple.relation);
   graph::Parties parties = session.statements.parties(
       {triple.start, denies ? codes.denied_by(triple.relation) : triple.relation, triple.end});
   ground.sources = std::move(denies ? parties.denying : parties.asserting);
   return ground;
+}
+
+/// Where the model was built with --keep-text, the first description of each end.
+void add_kept_texts(const Session& session, const Predicted& prediction, Reason& reason) {
+  for (const Item end : {prediction.start, prediction.end}) {
+    const std::string label = session.label(end);
+    const auto bags = session.model.values_of(model::schema::descriptions, label);
+    if (const std::string_view kept = bags.empty() ? "" : text::kept_text_in(bags.front());
+        !kept.empty())
+      reason.grounds.push_back({label, "(is described as)", std::string(kept), false});
+  }
 }
 
 }  // namespace
@@ -64,7 +80,11 @@ std::vector<Reason> reasons_for(const Session& session, const Predicted& predict
   for (const predict::ScorePart& part : session.predictor->explain(
            prediction.triple(), session.predictor.usable(basis), prediction.open)) {
     Reason& reason = reasons.emplace_back(Reason{std::string(part.kind), part.contribution});
-    if (part.rule) reason.rule = worded(session.model, *part.rule);
+    if (part.rule) reason.rule = worded(session, *part.rule);
+    for (const auto& [about, predicate, text, other] : part.remarks)
+      reason.grounds.push_back(
+          {session.label(about), predicate, text.empty() ? session.label(other) : text, false});
+    if (part.kind == "text") add_kept_texts(session, prediction, reason);
     for (const Triple& assertion : part.assertions)
       reason.grounds.push_back(ground_of(session, assertion));
     rest -= part.contribution;
@@ -81,7 +101,7 @@ std::vector<LearnedRule> best_rules(const Session& session, Index count) {
   session.model.require_cells("--rules");
   std::vector<LearnedRule> rules;
   for (const predict::Rule& rule : predict::best_rules(predictor.known, count))
-    rules.push_back(worded(session.model, rule));
+    rules.push_back(worded(session, rule));
   return rules;
 }
 

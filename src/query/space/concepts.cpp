@@ -30,19 +30,6 @@ std::vector<Scored> signed_parts(Session& session, const NeighbourQuery& questio
   return parts;
 }
 
-bool is_best(const Session& session, const std::string& ranking) {
-  return closeness_named(session.model, session.neighbourhoods, ranking) == Closeness::best;
-}
-
-/// Whether these are concepts of the same source as the candidate.
-bool lie_beside(const model::StoredModel& model, std::span<const Scored> parts, Item candidate) {
-  const auto is_beside = [&](Item item) {
-    return model.kind(item) == Kind::concept_label &&
-           model.own_source(item) == model.own_source(candidate);
-  };
-  return is_beside(candidate) && std::ranges::all_of(parts, is_beside, &Scored::item);
-}
-
 /// Derived links have no weight.
 double weight_at(const graph::Graph& graph, Item item) {
   double sum = 0;
@@ -99,31 +86,22 @@ void add_graph_closeness(const graph::Graph& graph, const std::vector<Scored>& c
     senses[s].score = (senses[s].score + meetings[s] / most) / 2;
 }
 
-/// The slot of the heaviest assertion that leads from one item to the other, or `no_slot`.
-Slot heaviest_link(const graph::Graph& graph, Item from, Item to) {
-  graph::Edge heaviest{no_slot};
-  graph.for_each_edge(from, [&](const graph::Edge& edge) {
-    if (edge.end == to && edge.weight > heaviest.weight) heaviest = edge;
-  });
-  return heaviest.slot;
-}
-
-/// Averages each score with the item's place between the worst and the best of a shortlist.
-void add_predictions(const Session& session, const predict::Question& question,
-                     const VectorTable& table, Vector& scores) {
-  const std::vector<Scored> list = session.predictor->answer({question}, Basis::all).front();
-  for (const auto& [item, score] : list) {
-    if (const Index c = table.place_of(item); c >= 0 && score > list.back().score)
-      scores[c] += static_cast<float>((score - list.back().score) /
-                                      (list.front().score - list.back().score));
-  }
-  for (float& score : scores) score /= 2;
-}
-
 }  // namespace
 
+bool is_best(const Session& session, const std::string& ranking) {
+  return closeness_named(session.model, session.neighbourhoods, ranking) == Closeness::best;
+}
+
+bool lie_beside(const model::StoredModel& model, std::span<const Scored> parts, Item candidate) {
+  const auto is_beside = [&](Item item) {
+    return model.kind(item) == Kind::concept_label &&
+           model.own_source(item) == model.own_source(candidate);
+  };
+  return is_beside(candidate) && std::ranges::all_of(parts, is_beside, &Scored::item);
+}
+
 int result_source(const Session& session, const std::string& name, Item item) {
-  return name.empty() ? session.model.own_source(item) : session.lexicon.source_named(name);
+  return name.empty() ? session.source_of(item) : session.lexicon.source_named(name);
 }
 
 Search similar(Session& session, const NeighbourQuery& question) {
@@ -230,37 +208,6 @@ std::vector<Scored> related(Session& session, const NeighbourQuery& question) {
                value * std::sqrt(hub_damping / (weight_at(*session.graph, item) + hub_damping)));
   }
   return best.take();
-}
-
-std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& abc,
-                            const std::string& source, Index top, const std::string& ranking) {
-  const std::array items{session.require(abc[0]), session.require(abc[1]), session.require(abc[2])};
-  Vector direction(session.model.rank(), 0.0F);
-  for (int i = 0; i < 3; ++i)
-    add_scaled(i == 0 ? -1 : 1, unit(session.space.require_vector(items[i])), direction);
-  const bool crosses = session.model.own_source(items[0]) != session.model.own_source(items[1]);
-  const int answers_source = result_source(session, source, items[crosses ? 1 : 2]);
-  const VectorTable& table = session.space.require_table(Kind::concept_label, answers_source);
-  Vector scores = table.products(unit(direction));
-  const bool ranks_best = is_best(session, ranking);
-
-  // Where an assertion links A to B, the same relation from C says more than the offset does.
-  const Slot link = heaviest_link(*session.graph, items[0], items[1]);
-  if (link != no_slot && !session.model.recipe.classic && !session.model.has_topics() &&
-      session.predictor->known.factors.knows(items[2])) {
-    add_predictions(session, session.predictor.question(items[2], link, answers_source, top), table,
-                    scores);
-  } else if (const std::array<Scored, 2> anchors{{{items[1], 1}, {items[2], 1}}};
-             ranks_best && lie_beside(session.model, anchors, table.items().front())) {
-    // The answer should lie beside C, and be of B's sort.
-    rescore_best(session.neighbourhoods, anchors, table, scores);
-  }
-  const std::span<const float> norms = table.norms();
-  const std::span<const Item> candidates = table.items();
-  for (std::size_t c = 0; c < scores.size(); ++c) {
-    if (norms[c] == 0 || std::ranges::count(items, candidates[c]) > 0) scores[c] = no_score;
-  }
-  return table.best(scores, top);
 }
 
 }  // namespace blendspace::query

@@ -29,6 +29,9 @@ struct NeighbourQuery {
 /// The neighbours of a concept or an ad-hoc category, to be given to `nearest`.
 Search similar(Session& session, const NeighbourQuery& question);
 
+/// The same for a session that has been given something, whose new concepts may be results too.
+std::vector<Scored> similar_with_given(Session& session, const NeighbourQuery& question);
+
 /// The concepts near a sentence, which is given as the concepts in it.
 Search around_sentence(const Session& session, std::span<const Item> concepts, Vector direction,
                        Index top);
@@ -42,6 +45,11 @@ std::vector<Scored> related(Session& session, const NeighbourQuery& question);
 /// A is to B as C is to what.
 std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& abc,
                             const std::string& source, Index top, const std::string& ranking);
+
+/// Whether --ranking, or the model's default, is `best`.
+bool is_best(const Session& session, const std::string& ranking);
+/// Whether these are concepts of the same source as the candidate.
+bool lie_beside(const model::StoredModel& model, std::span<const Scored> parts, Item candidate);
 
 /// The source that results come from: the one named, or else that which keeps `item` apart.
 int result_source(const Session& session, const std::string& name, Item item);

@@ -21,11 +21,11 @@ constexpr float well_known = 20;
 constexpr float least_known = 0.25F;
 constexpr double most_overlap_work = 1'000'000;
 
+}  // namespace
+
 float weight_of_count(float count) {
   return std::sqrt(std::log1p(std::clamp(count, least_known, well_known)) / std::log1p(well_known));
 }
-
-}  // namespace
 
 Neighbourhoods::Neighbourhoods(const model::StoredModel& opened, const graph::OpenGraph& graph)
     : model_(opened),

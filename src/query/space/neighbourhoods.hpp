@@ -12,6 +12,9 @@
 
 namespace blendspace::query {
 
+/// How well known a concept with so many neighbours is: up to 1, by the root of the logarithm.
+float weight_of_count(float count);
+
 /// A concept's *neighbourhood* is its neighbour column in the weighted matrix: itself, and what any
 /// assertion links it to. A few hundred axes blur these, so that rare concepts in one corner all
 /// look alike. This compares them exactly.
@@ -26,7 +29,7 @@ class Neighbourhoods {
   /// For each row, its neighbours in all sources, or for a source without neighbour columns its
   /// cells, counted by the sources' weights.
   std::span<const float> counts() const;
-  /// For each row, how well known it is: up to 1, by the root of the logarithm of that count.
+  /// For each row, the weight of that count.
   std::span<const float> degree_weights() const;
   /// The same for one row, without reading the others.
   float degree_weight(Item item) const;

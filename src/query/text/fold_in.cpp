@@ -210,13 +210,12 @@ Placement Placer::place(const NewItem& item) const {
   if (model_.has_topics())
     fail("a topic model places documents alone; give text or a bag of words");
   model_.require_cells("placing new rows");
-  std::map<Item, double> own;
-  std::map<Item, double> neighbours;
+  Described described;
   std::vector<std::string> unknown;
   for (const auto& [name, value] : item.cells) {
     const Item column = lexicon_.exact(text::clean_label(name), model::Kind::column);
     if (column != no_item) {
-      own[column] += value;
+      described.cells[column] += value;
     } else {
       unknown.push_back(name);
     }
@@ -230,24 +229,57 @@ Placement Placer::place(const NewItem& item) const {
     const Item named = lexicon_.find(other);
     const int number = lexicon_.find_relation(relation);
     const bool usable = named != no_item && model_.is_row(named);
-    const Item feature =
-        usable && number >= 0 ? features_.find(named, model::feature_slot(number, open)) : no_item;
-    const Item near =
-        usable ? model_.find_column(model_.label(named), model::slot_of(model::Kind::neighbour))
-               : no_item;
-    if (feature != no_item) own[feature] += weight;
-    if (near != no_item) neighbours[near] += weight;
-    if (feature == no_item)
+    const model::Slot slot = number >= 0 ? model::feature_slot(number, open) : no_slot;
+    if (usable) described.features.push_back({named, slot, weight});
+    if (!usable || number < 0 || features_.find(named, slot) == no_item)
       unknown.push_back(open == model::Side::start ? fmt::format("_ {} {}", relation, other)
                                                    : fmt::format("{} {} _", other, relation));
   }
-  std::map<Item, double> cells;
-  for (std::size_t b = 0; b < model_.blocks.size(); ++b)
-    add_row_cells(
-        b, model_.blocks[b].summary.role == model::BlockRole::neighbours ? neighbours : own, cells);
-  Placement placed = project(cells, false);
+  Placement placed = place(described);
   placed.unknown = std::move(unknown);
   return placed;
+}
+
+void Placer::add_description_cells(const model::StoredBlock& block,
+                                   std::span<const text::ConceptTerm> terms,
+                                   std::map<Item, double>& cells) const {
+  std::map<Item, double> weights;
+  double squares = 0;
+  for (const text::ConceptTerm& each : terms) {
+    if (each.is_letters()) continue;
+    const Item column = lexicon_.exact(text::description_column(each.term), model::Kind::column);
+    const Index place = column != no_item ? block.place_of(model_.column_of(column)) : -1;
+    const Index holders = place >= 0 ? block.starts[place + 1] - block.starts[place] : 1;
+    const double weight = text::term_weight(
+        each.count,
+        text::term_rarity(static_cast<double>(holders), model_.description.figure("described")));
+    squares += weight * weight;
+    if (place >= 0) weights[column] = weight;
+  }
+  for (const auto& [column, weight] : weights)
+    cells.try_emplace(column, block.summary.weight * weight / std::sqrt(squares));
+}
+
+Placement Placer::place(const Described& described) const {
+  std::map<Item, double> own = described.cells;
+  std::map<Item, double> neighbours;
+  for (const auto& [named, slot, weight] : described.features) {
+    const Item feature = slot != no_slot ? features_.find(named, slot) : no_item;
+    const Item near =
+        model_.find_column(model_.label(named), model::slot_of(model::Kind::neighbour));
+    if (feature != no_item) own[feature] += weight;
+    if (near != no_item) neighbours[near] += weight;
+  }
+  std::map<Item, double> cells;
+  for (std::size_t b = 0; b < model_.blocks.size(); ++b) {
+    const model::BlockRole role = model_.blocks[b].summary.role;
+    if (role == model::BlockRole::descriptions) {
+      add_description_cells(model_.blocks[b], described.terms, cells);
+    } else {
+      add_row_cells(b, role == model::BlockRole::neighbours ? neighbours : own, cells);
+    }
+  }
+  return project(cells, false);
 }
 
 }  // namespace blendspace::query

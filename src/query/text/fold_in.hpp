@@ -9,6 +9,7 @@
 #include "graph/features.hpp"
 #include "query/space/space.hpp"
 #include "query/text/corpus.hpp"
+#include "text/description.hpp"
 
 /// Places what the model has not seen, without changing the model.
 namespace blendspace::query {
@@ -38,6 +39,21 @@ class Placer {
         space_(space),
         model_(space.model) {}
 
+  /// A concept, by what is said of it.
+  struct Described {
+    struct Feature {
+      Item named;
+      /// It leads from there to the concept.
+      model::Slot slot;
+      double weight;
+    };
+    std::vector<Feature> features = {};
+    /// Columns of a plain matrix, with their values.
+    std::map<Item, double> cells = {};
+    std::vector<text::ConceptTerm> terms = {};
+  };
+
+  Placement place(const Described& described) const;
   Bag bag_of(const NewItem& document) const;
   Placement place(const NewItem& item) const;
   Placement place(const Bag& document) const;
@@ -50,6 +66,10 @@ class Placer {
   Placement project_centred(const std::map<Item, double>& cells, bool of_rows) const;
   void add_row_cells(std::size_t block, const std::map<Item, double>& raw,
                      std::map<Item, double>& cells) const;
+
+  void add_description_cells(const model::StoredBlock& block,
+                             std::span<const text::ConceptTerm> terms,
+                             std::map<Item, double>& cells) const;
 
   /// The mean of a PCA model's observations.
   struct Centre {

@@ -1,4 +1,4 @@
-#include "learning/factors/loss.hpp"
+#include "predict/factor_loss.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,11 +9,9 @@
 #include "core/simd.hpp"
 #include "predict/embeddings.hpp"
 
-namespace blendspace::learning {
+namespace blendspace::predict {
 
 namespace {
-
-using predict::add_product;
 
 /// A score that takes no part in a softmax.
 constexpr float out_of_contest = -1e30F;
@@ -183,4 +181,4 @@ double FactorLoss::add(const Group& group, Candidates concepts, Candidates relat
   return loss;
 }
 
-}  // namespace blendspace::learning
+}  // namespace blendspace::predict

@@ -1,12 +1,28 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "core/buffer.hpp"
+#include "core/index.hpp"
 
-namespace blendspace::learning {
+namespace blendspace::predict {
+
+// These were chosen on validation parts. For the same time, more passes gain more than more
+// negatives do.
+inline constexpr float learning_rate = 0.5F;
+inline constexpr float relation_weight = 0.1F;
+inline constexpr Index most_negatives = 256;
+/// Of each number of a vector that has not been trained.
+inline constexpr float starting_size = 1e-3F;
+
+/// The sparser a graph, the easier it is to learn by heart.
+inline double usual_penalty(double assertions, double concepts) {
+  constexpr double scale = 0.25;
+  return scale / std::sqrt(assertions / concepts);
+}
 
 /// Assertions that are trained together, against the same negatives. Concepts are given as rows of
 /// the vectors that come with the group.
@@ -77,4 +93,4 @@ class FactorLoss {
   Buffer<float> negative_gradients_;
 };
 
-}  // namespace blendspace::learning
+}  // namespace blendspace::predict
