@@ -173,6 +173,10 @@ class Graph {
   float strength(Index edge) const {
     return edge < edges() ? strengths_[edge] : extension_->arrays.strengths[edge - edges()];
   }
+  /// Of the run's edge to one of its ends.
+  float strength_to(const Run& run, Concept end) const {
+    return strength(run.first_edge + (std::ranges::lower_bound(run.ends, end) - run.ends.begin()));
+  }
   SourceBits sources(Index edge) const {
     return edge < edges() ? sources_[edge] : extension_->arrays.sources[edge - edges()];
   }

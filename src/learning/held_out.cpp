@@ -115,12 +115,15 @@ HeldOut::HeldOut(const Base& base, const WeightedTriples& assertions,
     add(joined_);
   }
   drawn_ = std::ssize(asserted_);
-  const auto share_if_rare = [&](Relation relation) {
-    return relation < codes_.stated && validation.empty()
-               ? share_for(fewest_held_of_relation, counts[relation])
-               : 0;
-  };
-  extra_ = slice_of(base, assertions, share_if_rare);
+  // Text doubles the ranker's inputs, so a small validation file gets more examples beside it.
+  const double beside_validation =
+      texts != nullptr ? share_for(usually_held_out(stated) - static_cast<double>(drawn_), stated)
+                       : 0;
+  extra_ = slice_of(base, assertions, [&](Relation relation) {
+    if (relation >= codes_.stated || !covered_[relation]) return 0.0;
+    return validation.empty() ? share_for(fewest_held_of_relation, counts[relation])
+                              : beside_validation;
+  });
   std::ranges::transform(draw_cold_cases(base, texts, covered_, !validation.empty()),
                          std::back_inserter(extra_), [&](Triple each) { return canonical(each); });
   sort_distinct(extra_);

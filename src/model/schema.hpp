@@ -179,6 +179,7 @@ inline constexpr const char* profiles = "/learned/profiles";
 inline constexpr const char* terms = "/learned/texts/terms";
 inline constexpr const char* term_words = "/learned/texts/words";
 inline constexpr const char* term_rarities = "/learned/texts/rarities";
+inline constexpr const char* term_counts = "/learned/texts/counts";
 inline constexpr const char* term_starts = "/learned/texts/starts";
 inline constexpr const char* concept_terms = "/learned/texts/entries";
 inline constexpr const char* term_holder_starts = "/learned/texts/holder_starts";

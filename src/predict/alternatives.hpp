@@ -7,7 +7,7 @@
 
 /// Two answers are *alternatives* if they are of one sort, as `two wheel` and `four wheel` are:
 /// phrases that end in one word, or analogues. They *exclude* each other as far as each is common
-/// under a slot, and no concept has both.
+/// under a slot, and hardly any concept has both.
 namespace blendspace::predict {
 
 /// The concept of a phrase's last word, or `no_concept`.
@@ -26,8 +26,13 @@ inline bool are_forms(const graph::Graph& graph, Concept one, Concept other) {
 }
 
 /// Of the concepts that have the rarer of two answers, how many were looked at, and how many of
-/// those have the other too.
+/// those have the other too. One that has the two with unlike strengths counts for less, since a
+/// noisy source has nearly anything once.
 struct Overlap {
+  /// From 1 if none has both, to 0 if a third do.
+  float exclusion() const { return std::max(0.0F, 1 - 3 * shared / (tried + 1)); }
+  bool excludes() const { return exclusion() > 0.5F; }
+
   float tried = 0;
   float shared = 0;
 };
@@ -46,7 +51,10 @@ inline Overlap overlap_of(const graph::Graph& graph, Concept one, Concept other,
   for_each_spaced(rarer.ends, most_tried, [&](Concept holder) {
     if (holder == left_out) return;
     found.tried += 1;
-    found.shared += commoner.has(holder) ? 1 : 0;
+    if (!commoner.has(holder)) return;
+    const auto [weaker, stronger] =
+        std::minmax({graph.strength_to(rarer, holder), graph.strength_to(commoner, holder)});
+    found.shared += stronger > 0 ? weaker / stronger : 1;
   });
   return found;
 }

@@ -9,7 +9,7 @@ namespace blendspace::predict {
 
 namespace schema = model::schema::learned;
 
-TermLists weigh_terms(std::span<const text::ConceptTerm> terms, std::span<const Term> numbers,
+TermLists weigh_terms(std::span<const text::ConceptTerm> terms, std::span<const TermNumber> numbers,
                       std::span<const float> rarities) {
   TermLists lists;
   for (std::size_t t = 0; t < terms.size(); ++t)
@@ -46,6 +46,7 @@ float Texts::cosine(Concept one, Concept other, TextField field) const {
 Texts::Texts(const model::File& index, const model::File* mined)
     : file_(index),
       words_(file_, schema::term_words),
+      counts_(index, schema::term_counts, model::Checking::by_the_reader),
       terms_(index, schema::term_starts, schema::concept_terms),
       holders_(index, schema::term_holder_starts, schema::term_holders),
       concepts_(static_cast<Concept>(terms_.size() / 2)) {
@@ -59,15 +60,15 @@ Texts::Texts(const model::File& file, Concept concepts,
   const model::Array<float> stored_rarities(file_, schema::term_rarities);
   const float rarest = text::term_rarity(1, concepts_);
   concepts_ = concepts;
-  std::map<std::string_view, Term> new_terms;
+  std::map<std::string_view, TermNumber> new_terms;
   for (const auto& [concept_id, terms] : given) {
-    std::vector<Term> numbers;
+    std::vector<TermNumber> numbers;
     std::vector<float> rarities;
     for (const text::ConceptTerm& each : terms) {
       const Index known = stored.find(each.term);
       if (known < 0 && new_terms.try_emplace(each.term, term_count()).second)
         new_words_.push_back(each.word);
-      numbers.push_back(known < 0 ? new_terms.at(each.term) : static_cast<Term>(known));
+      numbers.push_back(known < 0 ? new_terms.at(each.term) : static_cast<TermNumber>(known));
       rarities.push_back(known < 0 ? rarest : stored_rarities[known]);
     }
     const Concept holder = concept_id;
@@ -127,7 +128,7 @@ std::span<const WeightedConcept> Texts::analogues(Concept concept_id, TextField 
   });
 }
 
-std::string Texts::word(Term term) const {
+std::string Texts::word(TermNumber term) const {
   return term < words_.size() ? std::string(words_[term]) : new_words_.at(term - words_.size());
 }
 

@@ -19,14 +19,14 @@
 namespace blendspace::predict {
 
 /// A position among the sorted terms: stems, and runs of letters from names.
-using Term = std::uint32_t;
+using TermNumber = std::uint32_t;
 
 /// A concept's terms are two lists: its stems, and the runs of letters of its name.
 enum class TextField : std::uint8_t { words, letters };
 inline constexpr std::array text_fields{TextField::words, TextField::letters};
 
 struct TermWeight {
-  Term term;
+  TermNumber term;
   /// By tf-idf. Those of one list have the length 1.
   float weight;
   /// Its share of the name, by rarity. 0 if it is not in the name.
@@ -37,7 +37,7 @@ struct TermWeight {
 using TermLists = std::array<std::vector<TermWeight>, text_fields.size()>;
 
 /// `numbers` and `rarities` are those of `terms`. Each list ascends.
-TermLists weigh_terms(std::span<const text::ConceptTerm> terms, std::span<const Term> numbers,
+TermLists weigh_terms(std::span<const text::ConceptTerm> terms, std::span<const TermNumber> numbers,
                       std::span<const float> rarities);
 
 struct WeightedConcept {
@@ -63,7 +63,7 @@ class Texts {
   Texts& operator=(const Texts&) = delete;
 
   Concept concepts() const { return concepts_; }
-  Term term_count() const { return static_cast<Term>(words_.size() + new_words_.size()); }
+  TermNumber term_count() const { return static_cast<TermNumber>(words_.size() + new_words_.size()); }
   bool has(Index item) const {
     return item >= 0 && item < concepts_ &&
            !terms(static_cast<Concept>(item), TextField::words).empty();
@@ -74,7 +74,7 @@ class Texts {
   }
   /// Calls `visit` with each WeightedConcept.
   template <class Visit>
-  void for_each_holder(Term term, Holding holding, Visit visit) const {
+  void for_each_holder(TermNumber term, Holding holding, Visit visit) const {
     const Index list = 2 * Index{term} + static_cast<Index>(holding);
     for (const WeightedConcept& holder : holders_[list]) {
       if (given_to(holder.concept_id) == nullptr) visit(holder);
@@ -93,8 +93,12 @@ class Texts {
   std::vector<WeightedConcept> find_analogues(Concept concept_id, TextField field,
                                               graph::Sums& sums) const;
   float cosine(Concept one, Concept other, TextField field = TextField::words) const;
+  /// How many stored concepts have a term.
+  float holder_count(TermNumber term) const {
+    return term < counts_.size() ? counts_.checked(term, Index{term} + 1).front() : 0;
+  }
   /// A spelling of a stem.
-  std::string word(Term term) const;
+  std::string word(TermNumber term) const;
 
  private:
   struct GivenText {
@@ -111,6 +115,7 @@ class Texts {
 
   model::File file_;
   model::Strings words_;
+  model::Mapped<float> counts_;
   model::StoredLists<TermWeight, std::uint32_t> terms_;
   model::StoredLists<WeightedConcept, std::uint32_t> holders_;
   model::StoredLists<WeightedConcept, std::uint32_t> analogues_;

@@ -65,9 +65,9 @@ def judged():
 def sense():
     learn(DATA / "conceptnet4-en")
     print(blendspace("evaluate", "m.h5", "--ratings", DATA / "gold/rated-unseen.tsv"), flush=True)
-    questions = Path(__file__).with_name("everyday_questions.tsv")
-    ask = ["predict", "m.h5", "--batch", questions, "--new", "--top", "5"]
-    subprocess.run([BUILD / "blendspace", *ask], check=True)
+    for name in ("everyday_questions.tsv", "more_questions.tsv"):
+        ask = ["predict", "m.h5", "--batch", Path(__file__).with_name(name), "--new", "--top", "5"]
+        subprocess.run([BUILD / "blendspace", *ask], check=True)
 
 
 def ranks(name, counts):

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "graph/extension.hpp"
 #include "graph/features.hpp"
 #include "graph/statements.hpp"
 #include "support/files.hpp"
@@ -109,6 +110,31 @@ TEST_P(StoredGraph, HasAFeatureForEachRun) {
                                           ? relation + model.label(from)
                                           : model.label(from) + relation);
     });
+  }
+}
+
+TEST(Graph, WithAnExtensionIsTheGraphOfAllTriples) {
+  constexpr Concept stored_concepts = 30;
+  constexpr Concept concepts = 36;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    std::vector<Triple> all = testing::random_triples(seed, 80, stored_concepts, 3);
+    const Graph stored = testing::graph_of(all, stored_concepts, 3);
+    std::vector<Addition> additions;
+    for (const Triple triple : testing::random_triples(~seed, 12, concepts, 3)) {
+      additions.push_back({triple, 1});
+      all.push_back(triple);
+    }
+    std::ranges::sort(all);
+    erase_repeats(all);
+    const Extension extension = extension_of(stored, concepts, additions);
+    const Graph extended = stored.with(extension);
+    const Graph expected = testing::graph_of(all, concepts, 3);
+    EXPECT_EQ(listed(extended), listed(expected));
+    for (Concept each = 0; each < concepts; ++each) {
+      EXPECT_EQ(extended.degree(each), expected.degree(each));
+      EXPECT_EQ(extended.stated_degree(each), expected.stated_degree(each));
+    }
+    EXPECT_TRUE(std::ranges::all_of(all, [&](Triple triple) { return extended.has(triple); }));
   }
 }
 

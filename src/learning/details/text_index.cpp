@@ -13,7 +13,7 @@ namespace blendspace::learning {
 namespace {
 
 namespace schema = model::schema::learned;
-using predict::Term;
+using predict::TermNumber;
 using predict::WeightedConcept;
 
 /// Collective. For each of this rank's concepts, whether --names has given it its label. Such a
@@ -124,11 +124,11 @@ class TextIndexer {
   }
 
   predict::TermLists weighed(const std::vector<text::ConceptTerm>& terms) const {
-    std::vector<Term> numbers;
+    std::vector<TermNumber> numbers;
     std::vector<float> rarities;
     for (const text::ConceptTerm& each : terms) {
       const LocalIndex term = terms_.find(each.term);
-      numbers.push_back(static_cast<Term>(numbered_.ids[term]));
+      numbers.push_back(static_cast<TermNumber>(numbered_.ids[term]));
       rarities.push_back(rarities_[term]);
     }
     return predict::weigh_terms(terms, numbers, rarities);
@@ -167,6 +167,7 @@ class TextIndexer {
     sink.write_strings(schema::terms, numbered_.dictionary.owned);
     sink.write_strings(schema::term_words, words);
     sink.write(schema::term_rarities, rarities);
+    sink.write(schema::term_counts, std::vector<float>(totals.begin(), totals.end()));
     std::vector<float> answers;
     for (const Index id : ids) answers.push_back(rarities[id - owners.begin()]);
     rarities_ = route.reply(answers);

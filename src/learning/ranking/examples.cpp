@@ -165,7 +165,7 @@ class ExampleMaker {
   }
 
   /// Calls `visit` with the answers of the named concept's analogues that end in the same word as
-  /// one of its own, and that no concept has together with that one.
+  /// one of its own, and that hardly any concept has together with that one.
   template <class Visit>
   void for_each_excluded(const Question& question, Visit visit) const {
     constexpr std::size_t most_answers_read = 40;
@@ -185,7 +185,7 @@ class ExampleMaker {
             if (std::any_of(first, end, [&](const auto& own) {
                   const predict::Overlap overlap =
                       predict::overlap_of(graph, theirs, own.second, question.slot, question.named);
-                  return overlap.shared == 0 && overlap.tried >= fewest_tried &&
+                  return overlap.excludes() && overlap.tried >= fewest_tried &&
                          !predict::are_forms(graph, theirs, own.second);
                 }))
               visit(theirs);

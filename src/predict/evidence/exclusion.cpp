@@ -10,8 +10,8 @@ namespace {
 struct ExclusionNumbers {
   /// It has another answer, where the slot's holders seldom have two.
   float is_answered;
-  /// It has an alternative that no concept has together with this one, by how many could have: a
-  /// phrase with the same last word, or an analogue.
+  /// It has an alternative that hardly any concept has together with this one, by how many could
+  /// have: a phrase with the same last word, or an analogue.
   float by_phrase;
   float by_analogue;
   /// The largest share of an alternative's holders that do have both.
@@ -41,7 +41,7 @@ class ExclusionGatherer final : public Gatherer {
     from_both_ends(triple, [&](Concept here, Slot slot, Concept there) {
       const graph::Run run = known_.graph.run(here, slot);
       for_each_alternative({here, run}, there, [&](Concept other, bool, Overlap overlap) {
-        if ((overlap.shared == 0) == (part.contribution < 0))
+        if (overlap.excludes() == (part.contribution < 0))
           cases.offer(triple_of(here, slot, other), overlap.tried);
       });
       constexpr float mostly_one_answer = 0.8F;
@@ -90,7 +90,7 @@ class ExclusionGatherer final : public Gatherer {
     found.is_answered = -simd::log(1 - singleness(here.run.slot));
     for_each_alternative(here, answer, [&](Concept /*other*/, bool is_phrase, Overlap overlap) {
       float& against = is_phrase ? found.by_phrase : found.by_analogue;
-      if (overlap.shared == 0) against = std::max(against, log_count(overlap.tried + 1));
+      against = std::max(against, overlap.exclusion() * log_count(overlap.tried + 1));
       found.together = std::max(found.together, spread(overlap.shared / (overlap.tried + 1)));
     });
     return found;

@@ -16,9 +16,7 @@ class SourceGatherer final : public Gatherer {
     const graph::Run run = known_.graph.run(named_, slot_);
     for (std::size_t a = 0; a < answers.size(); ++a) {
       if (answers[a].own == 0) continue;
-      const Index edge = run.first_edge +
-                         (std::ranges::lower_bound(run.ends, answers[a].answer) - run.ends.begin());
-      out.set(a, std::log1p(known_.graph.strength(edge)));
+      out.set(a, std::log1p(known_.graph.strength_to(run, answers[a].answer)));
     }
   }
 

@@ -4,6 +4,7 @@
 #include "core/sorted.hpp"
 #include "core/strings.hpp"
 #include "predict/evidence/kind.hpp"
+#include "predict/run_words.hpp"
 #include "predict/text_comparer.hpp"
 
 namespace blendspace::predict {
@@ -49,6 +50,12 @@ struct TextNumbers {
     float holding_share;
     float name_voting_share;
     float likest_name_voter;
+    /// How its words fit those of all that have the other end by this slot.
+    RunWords::Fit fit;
+    /// The likest of its analogues that is linked to the other end in any way, and the likest that
+    /// leads there through one of its own answers.
+    float likest_linked;
+    float likest_beyond;
   };
   std::array<OfEnd, 2> ends;
 };
@@ -95,6 +102,11 @@ class TextGatherer final : public Gatherer {
     add_sums();
     sum_like_known();
     add_sums();
+    sum_around_analogues();
+    add_sums();
+    if (question.most_work) return;
+    sum_by_words();
+    add_sums();
   }
 
   void gather(std::span<const Examined> answers, EvidenceColumns out) override {
@@ -112,7 +124,7 @@ class TextGatherer final : public Gatherer {
       for (const std::size_t own : {0, 1}) {
         const std::size_t side = own == 0 ? here : 1 - here;
         found.context[side] = surveys_[own].context;
-        found.ends[side] = seen_from(own, answers[a].ends[1 - side].run);
+        found.ends[side] = seen_from(own, answers[a].ends[1 - side].run, answers[a].own > 0);
         found.ends[side].mention = own == 0 ? likeness.of_other : likeness.of_held;
         found.ends[side].relative_cosine =
             likeness.cosine /
@@ -153,6 +165,10 @@ class TextGatherer final : public Gatherer {
     /// Even samples of the concepts that its slot leads to, and that its other slots do.
     std::vector<Concept> answers;
     std::vector<Concept> neighbours;
+    /// Where its likest analogues lead, each with that analogue's cosine: by any slot, and in two
+    /// steps of its own. The likest come first.
+    std::vector<WeightedConcept> linked;
+    std::vector<WeightedConcept> beyond;
   };
 
   void prepare() override {
@@ -170,10 +186,24 @@ class TextGatherer final : public Gatherer {
       found.context.name_weight += each.name_share > 0 ? each.weight * each.weight : 0;
     float all = 0;
     float holding = 0;
+    found.linked.clear();
+    found.beyond.clear();
+    constexpr std::size_t most_followed_ends = 4;
+    constexpr std::size_t most_linked = 120;
     for (const WeightedConcept& analogue :
          analogues.first(std::min(analogues.size(), most_compared_texts))) {
       all += analogue.weight;
-      holding += graph.run(analogue.concept_id, slot).ends.empty() ? 0 : analogue.weight;
+      const graph::Run answers = graph.run(analogue.concept_id, slot);
+      holding += answers.ends.empty() ? 0 : analogue.weight;
+      const auto add_ends = [&](const graph::Run& run, std::vector<WeightedConcept>& to) {
+        if (run.ends.size() > most_followed_ends || to.size() > most_linked) return;
+        for (const Concept end : run.ends) to.push_back({end, analogue.weight});
+      };
+      graph.for_each_stated_run(analogue.concept_id, [&](const graph::Run& run) {
+        if (run.slot != slot) add_ends(run, found.linked);
+      });
+      for (const Concept answer : answers.ends.size() <= 2 ? answers.ends : answers.ends.first(0))
+        add_ends(graph.run(answer, slot), found.beyond);
     }
     found.holding_share = all > 0 ? holding / all : 0;
 
@@ -191,7 +221,7 @@ class TextGatherer final : public Gatherer {
   }
 
   /// `own` is 0 for the named concept and 1 for the answer. `theirs` is the other one's run.
-  TextNumbers::OfEnd seen_from(std::size_t own, const graph::Run& theirs) const {
+  TextNumbers::OfEnd seen_from(std::size_t own, const graph::Run& theirs, bool is_known) const {
     const Survey& here = surveys_[own];
     if (here.context.words == 0) return {};
     TextNumbers::OfEnd found{.fellows = compare_all(own, surveys_[1 - own].answers),
@@ -201,7 +231,20 @@ class TextGatherer final : public Gatherer {
         poll(texts_.analogues(here.concept_id, TextField::words), theirs);
     std::tie(found.name_voting_share, found.likest_name_voter) =
         poll(texts_.analogues(here.concept_id, TextField::letters), theirs);
+    if (!theirs.ends.empty())
+      found.fit = all_spread(words_of_run(theirs)->fit_of(here.concept_id, is_known));
+    const auto likest_in = [&](const std::vector<WeightedConcept>& reached) {
+      const auto first =
+          std::ranges::find(reached, surveys_[1 - own].concept_id, &WeightedConcept::concept_id);
+      return first != reached.end() ? first->weight : 0;
+    };
+    found.likest_linked = likest_in(here.linked);
+    found.likest_beyond = likest_in(here.beyond);
     return found;
+  }
+
+  std::shared_ptr<const RunWords> words_of_run(const graph::Run& run) const {
+    return run_words_.get(run.number, [&] { return RunWords(texts_, run); });
   }
 
   TextNumbers::Around compare_all(std::size_t own, std::span<const Concept> others) const {
@@ -242,7 +285,7 @@ class TextGatherer final : public Gatherer {
     return 1 + per_log_degree * log_count(known_.graph.degree(concept_id));
   }
 
-  /// These four add up a list of candidates each.
+  /// These add up a list of candidates each.
   void sum_mentioned() {
     constexpr float least_prominence = 0.5F;
     for (const TermWeight& word : heaviest_words()) {
@@ -290,6 +333,26 @@ class TextGatherer final : public Gatherer {
     if (surveys_[0].answers.empty()) std::ranges::for_each(surveys_[0].neighbours, add_analogues);
   }
 
+  void sum_around_analogues() {
+    for (const auto* reached : {&surveys_[0].linked, &surveys_[0].beyond}) {
+      for (const WeightedConcept& each : *reached) sums_.add(each.concept_id, say_of(each));
+    }
+  }
+  /// The answers of those that share a rare word with the named concept.
+  void sum_by_words() {
+    constexpr float commonest_word = 100;
+    constexpr std::size_t most_answers = 8;
+    for (const TermWeight& word : heaviest_words()) {
+      const float holders = texts_.holder_count(word.term);
+      if (holders > commonest_word) continue;
+      texts_.for_each_holder(word.term, Holding::anywhere, [&](const WeightedConcept& holder) {
+        const std::span<const Concept> ends = known_.graph.run(holder.concept_id, slot_).ends;
+        if (ends.size() > most_answers) return;
+        for (const Concept answer : ends) sums_.add(answer, 1 / (holders + assumed_failures));
+      });
+    }
+  }
+
   /// Of the named concept: those of its name, and then the earliest.
   std::vector<TermWeight> heaviest_words() const {
     constexpr std::size_t most_sought = 20;
@@ -313,7 +376,7 @@ class TextGatherer final : public Gatherer {
                              });
     std::vector<std::string> words;
     for (const Scored& each : shared.take())
-      words.push_back("'" + texts_.word(static_cast<Term>(each.item)) + "'");
+      words.push_back("'" + texts_.word(static_cast<TermNumber>(each.item)) + "'");
     constexpr float like_spelling = 0.3F;
     if (!words.empty()) {
       part.remarks.push_back({one, "(shares " + join(words, ", ") + " with)", "", other});
@@ -327,6 +390,9 @@ class TextGatherer final : public Gatherer {
   std::array<TextComparer, 2> comparers_;
   std::array<Survey, 2> surveys_;
   graph::Sums sums_;
+  static constexpr std::size_t most_run_word_bytes = 48 << 20;
+  /// By the run's number.
+  Cache<Index, RunWords> run_words_{most_run_word_bytes};
 };
 
 }  // namespace

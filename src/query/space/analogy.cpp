@@ -8,8 +8,6 @@
 namespace blendspace::query {
 namespace {
 
-static double P(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
-
 /// The relations that may link A to B.
 struct Links {
   /// Slots, with their shares.
@@ -31,7 +29,7 @@ Links asserted_links(const graph::Graph& graph, Item from, Item to) {
 Links predicted_links(const Session& session, Concept from, Concept to) {
   constexpr Index most_slots = 3;
   // An answer at this place on its list is half sure.
-  const double half_sure_place = P("HALF", 50);
+  constexpr double half_sure_place = 100;
   const predict::Predictor& predictor = *session.predictor;
   const std::vector<Slot> arriving = predict::likely_slots(predictor.known, to);
   Best best(most_slots);
@@ -67,14 +65,16 @@ std::map<Item, double> predicted_answers(const Session& session, const Links& li
   return chances;
 }
 
-/// Adds to each predicted answer up to the links' sureness, by its chance and by how like B it is.
+/// Adds to each predicted answer, as far as the links are sure, by its chance and by how like B it
+/// is.
 void add_predictions(const Session& session, const Links& links, const std::array<Item, 3>& abc,
                      int source, Index top, const VectorTable& table, Vector& scores) {
-  // `tests/bench/descriptions.py analogies` chooses these on validation parts. They are in
-  // logarithms of chances.
-  const double per_likeness = P("LIKE", 2);
-  const double for_sharing_with_a = P("SHARE", -1);
-  const double whole_range = P("RANGE", 6);
+  // These are in logarithms of chances. `tests/bench/text_and_numbers.py analogies --valid` tries them.
+  constexpr double per_likeness = 2;
+  constexpr double for_sharing_with_a = -1;
+  constexpr double whole_range = 6;
+  // Beside 1 for the offset between the vectors.
+  constexpr double weight_if_sure = 3;
   const graph::Graph& graph = *session.graph;
   const Vector like_b = unit(session.space.vector(abc[1]));
   std::vector<Scored> merits;
@@ -88,7 +88,7 @@ void add_predictions(const Session& session, const Links& links, const std::arra
   }
   if (merits.empty()) return;
   const double best = std::ranges::max(merits, {}, &Scored::score).score;
-  const double weight = P("W", 2) * links.sureness;
+  const double weight = weight_if_sure * links.sureness;
   for (const auto& [answer, merit] : merits) {
     if (const Index c = table.place_of(answer); c >= 0)
       scores[c] += static_cast<float>(weight * std::max(0.0, 1 - (best - merit) / whole_range));

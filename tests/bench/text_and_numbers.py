@@ -1,15 +1,15 @@
 """What text, numbers and given assertions bring to prediction, with the defaults, on two ranks.
 
-details.py glosses [--valid]       WN18RR without its glosses, with them, and with them shuffled
-details.py ontology                the same for the Gene Ontology, whose terms have only names
-details.py freebase                FB15k-237 with names, with numbers, and with both
-details.py conceptnet              conceptnet4-links with the glosses of Debian's wordnet-base
-details.py family                  a generated family tree with 2% wrong parents, and years of birth
-details.py ilpc [--valid]          a whole new graph, asked with --given
-details.py cold RELEASE            --given against `update`, on a cold split of FB15k-237
-details.py genes [SEED]            genes whose disease links are all hidden, against counting
-details.py analogies SET RELEASE [--valid]   analogies made from pairs of held-out assertions
-details.py growth                  ten times the descriptions
+text_and_numbers.py glosses [--valid]       WN18RR without its glosses, with them, and with them shuffled
+text_and_numbers.py ontology                the same for the Gene Ontology, whose terms have only names
+text_and_numbers.py freebase                FB15k-237 with names, with numbers, and with both
+text_and_numbers.py conceptnet              conceptnet4-links with the glosses of Debian's wordnet-base
+text_and_numbers.py family                  a generated family tree with 2% wrong parents, and years of birth
+text_and_numbers.py ilpc [--valid]          a whole new graph, asked with --given
+text_and_numbers.py cold RELEASE            --given against `update`, on a cold split of FB15k-237
+text_and_numbers.py genes [SEED]            genes whose disease links are all hidden, against counting
+text_and_numbers.py analogies SET RELEASE [--valid]   analogies made from pairs of held-out assertions
+text_and_numbers.py growth                  ten times the descriptions
 
 RELEASE is the path of an earlier release's program, or - to leave it out. --valid measures on the
 validation part, which is how constants are chosen.
@@ -24,6 +24,7 @@ import sys
 from pathlib import Path
 
 from common import BUILD, DATA, blendspace, in_scratch_folder, timed
+
 from learning import learn, part
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "e2e"))
@@ -180,13 +181,19 @@ def genes(seed="1"):
         if gene.startswith("gene:") and term.startswith("GO:"):
             terms[gene].add(term)
             holders[term].add(gene)
-    for title, weight in (("plainly", lambda n: 1), ("by rarity", lambda n: 1 / n)):
+    ways = {
+        "plainly": (lambda n: 1, 0),
+        "by rarity": (lambda n: 1 / n, 0),
+        "by the root of rarity": (lambda n: n**-0.5, 0),
+        "by rarity, over the root of a gene's terms": (lambda n: 1 / n, 0.5),
+    }
+    for title, (weight, power) in ways.items():
         counted = 0
         for disease, own in known.items():
             shared = collections.Counter()
             for term, count in collections.Counter(t for gene in own for t in terms[gene]).items():
                 for other in holders[term] - own:
-                    shared[other] += count * weight(len(holders[term]))
+                    shared[other] += count * weight(len(holders[term])) / len(terms[other]) ** power
             best = sorted(shared, key=lambda gene: (-shared[gene], gene))[:50]
             counted += sum((disease, gene) in sought for gene in best)
         print(f"counting shared GO terms {title} finds {counted} of {len(sought)}")
