@@ -27,7 +27,7 @@ RunWords::RunWords(const Texts& texts, const graph::Run& run)
   words_.resize(kept);
 }
 
-float RunWords::confidence_of(Term term, float holders) const {
+float RunWords::confidence_of(TermNumber term, float holders) const {
   constexpr float assumed_other_holders = 2;
   // One holder in a sample says little of the whole run.
   const float in_run = holders > 1 ? holders * size_ / static_cast<float>(sample_.size()) : holders;

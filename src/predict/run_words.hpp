@@ -28,13 +28,13 @@ class RunWords {
 
  private:
   struct Word {
-    Term term;
+    TermNumber term;
     /// Of the sample.
     float holders;
     float summed_weight;
   };
 
-  float confidence_of(Term term, float holders) const;
+  float confidence_of(TermNumber term, float holders) const;
 
   const Texts& texts_;
   float size_;
