@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs `complete`, `audit`, `align` or `learn` on all of the job's tasks. Its list or its model is in a
+# Runs `complete`, `audit`, `align`, `duplicates` or `learn` on all of the job's tasks. Its list or its model is in a
 # file that appears only when it is whole. On Slurm's warning signal it saves a checkpoint beside that
 # file, and goes back in the queue. submit.sh sizes the job.
 #
@@ -33,7 +33,7 @@ command=${1:?give a command}
 shift
 case $command in
   learn) set -- -o "$output" --checkpoint "$output.checkpoint" "$@" ;;
-  complete | audit | align) set -- --checkpoint "$output.checkpoint" "$@" ;;
+  complete | audit | align | duplicates) set -- --checkpoint "$output.checkpoint" "$@" ;;
 esac
 
 # As in build.sbatch, which has the reasons. Slurm runs a copy of a script, so the two cannot share this.

@@ -2,7 +2,7 @@
 # Submits a job with the ranks, memory and time that its dry run asks for. The options overrule those.
 #
 #   submit.sh [SBATCH OPTIONS... --] build RECIPE MODEL [ARGUMENTS...]
-#   submit.sh [SBATCH OPTIONS... --] learn|complete|audit|align OUTPUT MODEL [ARGUMENTS...]
+#   submit.sh [SBATCH OPTIONS... --] learn|complete|audit|align|duplicates OUTPUT MODEL [ARGUMENTS...]
 set -euo pipefail
 here=$(dirname "$0")
 # shellcheck source=jobs/submitting.sh

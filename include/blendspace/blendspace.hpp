@@ -105,6 +105,14 @@ class BLENDSPACE_API Model {
   /// concepts, or to evaluate links. They may name new concepts. This model sees nothing of them.
   Model given(const GivenFiles& files) const;
 
+  /// The same model, whose predictions, similar concepts, solutions and evaluated links have only
+  /// such answers. Call `given` first, if both are wanted.
+  Model among(const AnswerFilter& filter) const;
+
+  /// The id that a source used for a concept or a relation that is shown by another name.
+  std::optional<std::string> id_of(const std::string& label) const;
+  std::optional<std::string> id_of_relation(const std::string& relation) const;
+
   std::string method() const;
   std::vector<double> singular_values() const;
   /// Where a concept or a document lies: its row of U Σ or V Σ, or the square roots of its topic
@@ -127,6 +135,7 @@ class BLENDSPACE_API Model {
   Answer<Match> ask(const RelatedQuestion& question) const;
   Answer<Match> ask(const AnalogyQuestion& question) const;
   Answer<Prediction> ask(const PredictQuestion& question) const;
+  Answer<Solution> ask(const ConditionsQuestion& question) const;
   Answer<KnownAssertion> ask(const KnownQuestion& question) const;
   Answer<Match> ask(const FeatureQuestion& question) const;
   Answer<LearnedRule> ask(const RulesQuestion& question) const;

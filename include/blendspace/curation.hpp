@@ -25,6 +25,9 @@ struct CompleteJob {
   bool unlinked = false;
   std::optional<double> min_confidence = {};
   Checkpointing checkpoint = {};
+  bool explain = false;
+  /// One end of each row meets it.
+  AnswerFilter filter = {};
 };
 
 struct MissingAssertion {
@@ -33,11 +36,14 @@ struct MissingAssertion {
   std::string end;
   double score = 0;
   double confidence = 0;
+  /// With `explain`, here and below.
+  std::vector<Reason> evidence = {};
 };
 
 struct AuditJob {
   std::int64_t top = 100;
   Checkpointing checkpoint = {};
+  bool explain = false;
 };
 
 struct DoubtfulAssertion {
@@ -50,6 +56,7 @@ struct DoubtfulAssertion {
   /// Those that assert it, and those that deny it.
   std::vector<std::string> sources = {};
   std::vector<std::string> denied_by = {};
+  std::vector<Reason> evidence = {};
 };
 
 /// The flags of `align`, for the sources `left` and `right`.
@@ -60,6 +67,7 @@ struct AlignJob {
   std::optional<std::int64_t> top = {};
   std::optional<double> min_confidence = {};
   Checkpointing checkpoint = {};
+  bool explain = false;
 };
 
 /// Its labels have no `SOURCE:`.
@@ -67,6 +75,29 @@ struct Correspondence {
   std::string left;
   std::string right;
   double confidence = 0;
+  std::vector<Reason> evidence = {};
+};
+
+/// The flags of `duplicates`. Without `top`, it lists 1,000 unless `min_confidence` is given.
+struct DuplicatesJob {
+  /// Or "relations".
+  std::string of = "concepts";
+  std::optional<std::int64_t> top = {};
+  std::optional<double> min_confidence = {};
+  Checkpointing checkpoint = {};
+  bool explain = false;
+  /// Both concepts of a pair meet it.
+  AnswerFilter filter = {};
+};
+
+/// `left` is the one of which more is known.
+struct DuplicatePair {
+  std::string left;
+  std::string right;
+  double confidence = 0;
+  /// From 1. Pairs that are probably all one thing have the same number.
+  std::int64_t cluster = 0;
+  std::vector<Reason> evidence = {};
 };
 
 }  // namespace blendspace

@@ -31,7 +31,7 @@ BLENDSPACE_API Sweep sweep(MPI_Comm comm, const std::vector<std::string>& source
 BLENDSPACE_API SplitCounts split(MPI_Comm comm, const std::vector<std::string>& sources,
                                  const BuildOptions& options);
 
-/// These three give each result in turn to `take`, on the first rank of `comm`, and return their
+/// These four give each result in turn to `take`, on the first rank of `comm`, and return their
 /// warnings.
 BLENDSPACE_API std::vector<std::string> complete(
     MPI_Comm comm, const std::string& model, const CompleteJob& job,
@@ -42,6 +42,9 @@ BLENDSPACE_API std::vector<std::string> audit(
 BLENDSPACE_API std::vector<std::string> align(
     MPI_Comm comm, const std::string& model, const AlignJob& job,
     const std::function<void(const Correspondence&)>& take);
+BLENDSPACE_API std::vector<std::string> duplicates(
+    MPI_Comm comm, const std::string& model, const DuplicatesJob& job,
+    const std::function<void(const DuplicatePair&)>& take);
 
 /// `build --dry-run`, for a job of at least `ranks` ranks. It is not collective.
 BLENDSPACE_API BuildEstimate estimate_build(const std::vector<std::string>& sources,

@@ -27,6 +27,18 @@ struct GivenFiles {
   std::string descriptions = {};
 };
 
+/// The flags --among, --type, --prefix and --type-relations. An answer must meet all that are
+/// given.
+struct AnswerFilter {
+  /// A file with a label a line.
+  std::string among = {};
+  std::string type = {};
+  std::string prefix = {};
+  std::vector<std::string> type_relations = {};
+
+  bool is_empty() const { return among.empty() && type.empty() && prefix.empty(); }
+};
+
 /// A concept or a document, with a score that orders the answers.
 struct Match {
   std::string label;
@@ -122,6 +134,34 @@ struct Prediction {
   /// With `explain`: the assertions that speak for it, and the parts of its score.
   std::vector<Ground> support = {};
   std::vector<Reason> evidence = {};
+};
+
+/// `query`: conditions such as `?x IsA bird . not ?x CapableOf fly`.
+struct ConditionsQuestion {
+  std::string text;
+  std::int64_t top = 10;
+};
+
+/// One condition, with its variables filled in.
+struct ConditionStep {
+  std::string start;
+  std::string relation;
+  std::string end;
+  bool negated = false;
+  /// Whether the sources assert it, or for a negated one deny it.
+  bool known = false;
+  /// That the condition is met: 1 if it is known.
+  double confidence = 0;
+};
+
+struct Solution {
+  /// Each variable, without its `?`, and its concept. The first is the answer.
+  std::vector<std::pair<std::string, std::string>> bindings;
+  /// The product of its steps'.
+  double confidence = 0;
+  /// Whether the sources alone give it: they assert each plain condition, and no negated one.
+  bool known = false;
+  std::vector<ConditionStep> steps = {};
 };
 
 /// What the sources say of a concept, at either end, the heaviest first.

@@ -44,12 +44,6 @@ void add_lines(std::span<const Value> rows, std::size_t indent, bool terminal,
   }
 }
 
-/// R takes a quote anywhere in a field for the start of a quotation.
-std::string quoted_if_needed(const std::string& field) {
-  const std::size_t quote = field.find('"');
-  return quote == 0 || quote == std::string::npos ? field : text::in_quotes(field);
-}
-
 /// `inner` is one object of the row's list, or null.
 std::string line_of(const Value& row, const Value& inner, const ColumnNames& columns) {
   std::vector<std::string> fields;
@@ -57,7 +51,7 @@ std::string line_of(const Value& row, const Value& inner, const ColumnNames& col
     const std::size_t dot = column.find('.');
     const Value& owner = dot == std::string::npos ? row : inner;
     const std::string key = column.substr(dot + 1);
-    fields.push_back(owner.contains(key) ? quoted_if_needed(field_of(owner[key])) : "");
+    fields.push_back(owner.contains(key) ? text::quoted_if_needed(field_of(owner[key])) : "");
   }
   return join(fields, "\t") + "\n";
 }

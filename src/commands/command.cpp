@@ -1,6 +1,7 @@
 #include "commands/command.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "commands/question.hpp"
 #include "core/strings.hpp"
@@ -45,6 +46,17 @@ void run(const Request& request, Reply& reply) {
   command.run(request, reply);
 }
 
+Command with_filters(Command command) {
+  command.arguments.insert(
+      command.arguments.end(),
+      {arg::rows("among", "only the concepts on its lines may be answers"),
+       arg::text("type", "CLASS", "only those that the base puts in this class, or a narrower one"),
+       arg::text("prefix", "TEXT", "only those whose label or id starts so"),
+       arg::list("type-relations", "A,B,...",
+                 "the relations that --type follows (default: those of the build)")});
+  return command;
+}
+
 void answer(const Request& request, Reply& reply) {
   reply.headings = request.command().headings(request);
   reply.add(request.command().ask(request));
@@ -63,7 +75,11 @@ Results results_or_error(const std::function<Results()>& ask) {
 std::vector<Results> ask_all(std::span<const Request> requests) {
   if (requests.empty()) return {};
   const Command& command = requests.front().command();
-  if (command.ask_together) return command.ask_together(requests);
+  const bool has_own_models = std::ranges::any_of(requests, [](const Request& request) {
+    return std::ranges::any_of(std::array{"given", "given-text", "among", "type", "prefix"},
+                               [&](const char* name) { return request.has(name); });
+  });
+  if (command.ask_together && !has_own_models) return command.ask_together(requests);
   std::vector<Results> all;
   for (const Request& request : requests)
     all.push_back(results_or_error([&] { return command.ask(request); }));

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "commands/id_columns.hpp"
 #include "commands/request.hpp"
 
 namespace blendspace::commands {
@@ -130,6 +131,14 @@ inline const Argument given_argument =
 inline const Argument given_text_argument =
     arg::rows("given-text", "descriptions, as rows of label and text, that hold likewise");
 
+/// Adds --among, --type and --prefix, which `Request::model` takes up too.
+Command with_filters(Command command);
+
+/// The columns of a list of reasons.
+Columns<Reason> evidence_columns(const Request& request);
+/// One line: the assertions with their sources, and the rule that they meet.
+std::string in_words(const Reason& reason);
+
 inline Columns<Match> labels_and_scores(const Request& /*request*/) { return scores_by("label"); }
 
 /// Completes a command that gives a list from a model and some words. It gains --top, --batch and
@@ -141,12 +150,17 @@ Command question(Command command, Answer<Result> (*ask)(const Request&),
                  Columns<Result> (*columns)(const Request&)) {
   constexpr Index usual_results = 10;
   command.arguments.push_back(arg::integer("top", "how many results", usual_results));
+  command.arguments.push_back(ids_argument);
   command.takes = Takes::words;
   command.launch = Launch::for_batch;
   command.is_served = true;
   if (!command.run) command.run = answer;
-  command.ask = [=](const Request& request) { return results_of(ask(request), columns(request)); };
-  command.headings = [=](const Request& request) { return headings_of(columns(request)); };
+  command.ask = [=](const Request& request) {
+    return with_ids(request, results_of(ask(request), columns(request)));
+  };
+  command.headings = [=](const Request& request) {
+    return with_ids(request, headings_of(columns(request)));
+  };
   return command;
 }
 

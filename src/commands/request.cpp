@@ -1,8 +1,10 @@
 #include "commands/request.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/strings.hpp"
+#include "recipe/option.hpp"
 
 namespace blendspace::commands {
 namespace {
@@ -47,6 +49,11 @@ Scalar Request::typed(const Argument& argument, const Scalar& value) const {
 
 void Request::set(const Argument& argument, std::vector<Scalar> values) {
   for (Scalar& value : values) value = typed(argument, value);
+  // A line of a batch may bring its own.
+  if (argument.name.starts_with("given")) with_given_.reset();
+  if (std::ranges::count(words_of("given given-text among type prefix type-relations"),
+                         argument.name) > 0)
+    with_filter_.reset();
   given_.erase(argument.name);
   if (!values.empty()) given_.emplace(argument.name, std::move(values));
 }
@@ -69,16 +76,36 @@ void Request::allow_words(std::size_t most) const {
     fail<UsageError>("'{}' is one argument too many; --help shows the arguments", words[most]);
 }
 
-const Model& Request::model() const {
+const Model& Request::stored_model() const {
   if (!opened) opened = std::make_shared<const Model>(model_path);
-  if (!has("given") && !has("given-text")) return *opened;
-  for (const char* name : {"given", "given-text"}) {
-    if (texts(name).size() > 1)
-      fail<UsageError>("{} was given twice; give a folder or a quoted glob", spelled(name));
+  return *opened;
+}
+
+AnswerFilter Request::filter() const {
+  for (const char* name : {"among", "type", "prefix"}) {
+    if (texts(name).size() > 1) fail<UsageError>("{} was given twice; give one", spelled(name));
+    if (has(name) && text(name).empty())
+      fail<UsageError>("{} is empty; give it a value, or leave it out", spelled(name));
   }
-  if (!with_given_)
-    with_given_ = std::make_shared<const Model>(opened->given({text("given"), text("given-text")}));
-  return *with_given_;
+  return {text("among"), text("type"), text("prefix"),
+          recipe::detail::parse_list(join(texts("type-relations"), ","))};
+}
+
+const Model& Request::model() const {
+  const Model* model = &stored_model();
+  if (has("given") || has("given-text")) {
+    for (const char* name : {"given", "given-text"}) {
+      if (texts(name).size() > 1)
+        fail<UsageError>("{} was given twice; give a folder or a quoted glob", spelled(name));
+    }
+    if (!with_given_)
+      with_given_ =
+          std::make_shared<const Model>(model->given({text("given"), text("given-text")}));
+    model = with_given_.get();
+  }
+  if (!has("among") && !has("type") && !has("prefix")) return *model;
+  if (!with_filter_) with_filter_ = std::make_shared<const Model>(model->among(filter()));
+  return *with_filter_;
 }
 
 }  // namespace blendspace::commands

@@ -45,9 +45,11 @@ class Request {
   std::string spelled(const std::string& name) const { return spelling_(name); }
 
   const Command& command() const { return *command_; }
-  /// Opens `model_path` at the first call, unless the caller has given `opened`. With --given or
-  /// --given-text, the result knows those too.
+  /// Opens `model_path` at the first call, unless the caller has given `opened`.
+  const Model& stored_model() const;
+  /// The same, with what --given and --given-text bring, and held to the filter.
   const Model& model() const;
+  AnswerFilter filter() const;
   bool is_for_data() const { return form == Form::data; }
   bool has_header() const { return form == Form::header; }
   /// Whether it is printed without fixed columns.
@@ -77,6 +79,7 @@ class Request {
   const Command* command_;
   Speller spelling_;
   mutable std::shared_ptr<const Model> with_given_;
+  mutable std::shared_ptr<const Model> with_filter_;
   /// No list in it is empty.
   std::map<std::string, std::vector<Scalar>> given_;
 };

@@ -21,6 +21,7 @@
 #include "parallel/merge.hpp"
 #include "parallel/share_out.hpp"
 #include "parallel/structs.hpp"
+#include "query/predict/predict.hpp"
 
 namespace blendspace::curation {
 namespace {
@@ -174,6 +175,10 @@ class Completion {
     return questions;
   }
 
+  bool is_symmetric(Relation relation) const {
+    return session_.model.recipe.is_symmetric(session_.model.relations[relation]);
+  }
+
   /// By an assertion or a denial.
   bool are_linked(Concept one, Concept other) const {
     const graph::Graph& graph = known_.graph;
@@ -186,17 +191,16 @@ class Completion {
   }
 
   predict::Question posed(const OpenQuestion& open, Effort effort) const {
-    predict::Question question = session_.predictor.question(
+    predict::Question question = session_.question(
         open.named, open.slot, session_.model.own_source(open.named), effort.wanted);
     question.wanted = effort.wanted;
     question.most_work = effort.most_work;
-    // Of a fact and its mirror, the one whose start comes first is listed.
-    const bool is_symmetric =
-        session_.model.recipe.is_symmetric(session_.model.relations[relation_of(open.slot)]);
-    question.allows = [this, in_source = question.allows, open, is_symmetric,
+    // A filter may allow a symmetric pair from one of its ends alone.
+    const bool may_mirror = !is_symmetric(relation_of(open.slot)) || session_.among;
+    question.allows = [this, in_source = question.allows, open, may_mirror,
                        asserted = known_.graph.run(open.named, open.slot)](Concept answer) {
       const Triple triple = triple_of(open.named, open.slot, answer);
-      return (!is_symmetric || triple.start <= triple.end) && !asserted.has(answer) &&
+      return (may_mirror || triple.start <= triple.end) && !asserted.has(answer) &&
              in_source(answer) && !(job_.unlinked && are_linked(open.named, answer));
     };
 
@@ -228,8 +232,11 @@ class Completion {
   void note(const OpenQuestion& open, std::span<const Scored> answers) {
     for (const auto& [answer, score] : answers) {
       if (score < floor_) return;
-      const Find find = find_of(triple_of(open.named, open.slot, static_cast<Concept>(answer)),
-                                static_cast<float>(score));
+      Triple triple = triple_of(open.named, open.slot, static_cast<Concept>(answer));
+      // Of a fact and its mirror, the one whose start comes first is listed.
+      if (triple.end < triple.start && is_symmetric(triple.relation))
+        std::swap(triple.start, triple.end);
+      const Find find = find_of(triple, static_cast<float>(score));
       if (is_sure_enough(find)) finds_.push_back(find);
     }
   }
@@ -314,10 +321,13 @@ void complete(parallel::Comm comm, query::Session& session, const CompleteJob& j
           "the command: complete\n--top: {}\n--relations: {}\n--per-concept: {}\n--unlinked: {}\n"
           "--min-confidence: {}\n",
           job.top.value_or(0), join(job.relations, ","), job.per_concept.value_or(0), job.unlinked,
-          job.min_confidence.value_or(-1)));
+          job.min_confidence.value_or(-1)) +
+          filter_identity(session));
   parallel::visit_in_order(comm, completion->run(checkpoints), unlimited, [&](const Find& find) {
     take({model.label(find.triple.start), model.relations[find.triple.relation],
-          model.label(find.triple.end), find.score, find.confidence});
+          model.label(find.triple.end), find.score, find.confidence,
+          job.explain ? reasons_for(session, find.triple, find.score, predict::Basis::all)
+                      : std::vector<Reason>()});
   });
   checkpoints.clear();
 }

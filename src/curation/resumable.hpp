@@ -32,4 +32,7 @@ class Resumable {
   std::optional<store::CheckpointFolder> folder_;
 };
 
+/// A line of `options` for the session's filter, if it has one.
+std::string filter_identity(const query::Session& session);
+
 }  // namespace blendspace::curation

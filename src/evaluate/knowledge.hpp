@@ -40,6 +40,8 @@ struct Ranked {
   std::vector<TripleRanks> ranks;
   /// The most concepts that an answer was ranked among.
   Index candidates = 0;
+  /// Likewise, whether the session's filter allows that end as an answer.
+  std::vector<std::array<bool, 2>> are_asked = {};
 };
 
 /// Ranks the start and the end of each true test triple among all concepts, but for the other right

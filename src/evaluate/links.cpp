@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <numeric>
 
 #include "core/error.hpp"
 #include "evaluate/knowledge.hpp"
@@ -17,6 +16,22 @@ struct Part {
   std::vector<model::Side> sides{model::Side::start, model::Side::end};
 };
 
+/// Whether a filter lets the triple be asked with this side open.
+bool is_asked(const Ranked& ranked, std::size_t triple, model::Side open) {
+  return ranked.are_asked[triple][static_cast<std::size_t>(open)];
+}
+
+double count_questions(const Ranked& ranked, const Part& part, bool only_missed = false) {
+  double count = 0;
+  for (const std::size_t t : part.triples) {
+    for (const model::Side open : part.sides) {
+      const bool is_missed = std::isinf(ranked.ranks[t][static_cast<std::size_t>(open)]);
+      if (is_asked(ranked, t, open) && (is_missed || !only_missed)) ++count;
+    }
+  }
+  return count;
+}
+
 /// A triple's two questions are far from independent, so the triple is the unit of an interval.
 template <class Measure>
 std::vector<double> by_triple(Measure measure, const Ranked& ranked, const Part& part) {
@@ -24,18 +39,19 @@ std::vector<double> by_triple(Measure measure, const Ranked& ranked, const Part&
   values.reserve(part.triples.size());
   for (const std::size_t t : part.triples) {
     double sum = 0;
-    for (const model::Side open : part.sides)
+    double asked = 0;
+    for (const model::Side open : part.sides) {
+      if (!is_asked(ranked, t, open)) continue;
       sum += measure(ranked.ranks[t][static_cast<int>(open)]);
-    values.push_back(sum / static_cast<double>(part.sides.size()));
+      ++asked;
+    }
+    if (asked > 0) values.push_back(sum / asked);
   }
   return values;
 }
 
 double count_misses(const Ranked& ranked, const Part& part) {
-  const std::vector<double> shares =
-      by_triple([](double rank) { return std::isinf(rank) ? 1.0 : 0.0; }, ranked, part);
-  return std::accumulate(shares.begin(), shares.end(), 0.0) *
-         static_cast<double>(part.sides.size());
+  return count_questions(ranked, part, true);
 }
 
 Figures figures_of(const Ranked& ranked, const std::optional<Ranked>& against, const Part& part) {
@@ -56,7 +72,7 @@ Figures figures_of(const Ranked& ranked, const std::optional<Ranked>& against, c
                              {name + "_difference_low", gain.low},
                              {name + "_difference_high", gain.high}});
   }
-  const auto queries = static_cast<double>(part.sides.size() * part.triples.size());
+  const auto queries = count_questions(ranked, part);
   figures.insert(figures.end(),
                  {{"coverage", 1 - count_misses(ranked, part) / queries}, {"queries", queries}});
   figures.insert(figures.end(), more.begin(), more.end());
@@ -141,7 +157,7 @@ Index count_mirrored(const query::Session& session, std::span<const FoundTriple>
 double remark_on_model(query::Session& session, const std::vector<FoundTriple>& test,
                        const Ranked& ranked, std::span<const std::size_t> triples) {
   const auto count = static_cast<double>(triples.size());
-  remark(session, count_misses(ranked, {triples}), 2 * count,
+  remark(session, count_misses(ranked, {triples}), count_questions(ranked, {triples}),
          "questions, two for each triple, have a concept or relation that the model lacks, and "
          "count as misses");
   const auto held =
@@ -157,12 +173,15 @@ Evaluation links(query::Session& session, const LinkTest& link_test) {
   std::map<std::string, std::vector<std::size_t>> by_relation;
   for (std::size_t t = 0; t < test.size(); ++t) {
     if (test[t].value <= 0) continue;
+    if (!session.may_answer(test[t].start) && !session.may_answer(test[t].end)) continue;
     true_triples.push_back(t);
     by_relation[test[t].relation < 0 ? link_test.test[t].relation
                                      : session.model.relations[test[t].relation]]
         .push_back(t);
   }
-  if (true_triples.empty()) fail("the file has no true triples to rank; check its fourth column");
+  if (true_triples.empty())
+    fail("the file has no true triples to rank; check its fourth column{}",
+         session.among ? ", and that the filter allows an end of some" : "");
 
   const Ranked ranked =
       rank_triples(session, test, look_up(session, link_test.known), link_test.basis);
@@ -176,6 +195,7 @@ Evaluation links(query::Session& session, const LinkTest& link_test) {
   if (query::Session* other = link_test.against) {
     const std::vector<FoundTriple> its_test = look_up(*other, link_test.test);
     against = rank_triples(*other, its_test, look_up(*other, link_test.known), query::Basis::all);
+    against->are_asked = ranked.are_asked;
     remark_on_model(*other, its_test, *against, true_triples);
     for (const std::string& warning : other->warnings)
       session.warnings.push_back("--against: " + warning);
@@ -186,15 +206,19 @@ Evaluation links(query::Session& session, const LinkTest& link_test) {
   figures.figures.insert(
       figures.figures.end(),
       {{"left_out", remark(session, rows - static_cast<double>(true_triples.size()), rows,
-                           "triples have a weight of 0 or less, and are left out")},
+                           session.among ? "triples have a weight of 0 or less, or no end that the "
+                                           "filter allows, and are left out"
+                                         : "triples have a weight of 0 or less, and are left out")},
        {"overlap", overlap},
        {"candidates", static_cast<double>(ranked.candidates)},
        {"mirrored", mirrored}});
   for (const auto& [relation, triples] : by_relation)
     figures.by_relation[relation] = figures_of(ranked, against, {triples});
-  figures.by_direction = {
-      {"start", figures_of(ranked, against, {true_triples, {model::Side::start}})},
-      {"end", figures_of(ranked, against, {true_triples, {model::Side::end}})}};
+  for (const auto& [name, open] :
+       {std::pair("start", model::Side::start), std::pair("end", model::Side::end)}) {
+    if (const Part part{true_triples, {open}}; count_questions(ranked, part) > 0)
+      figures.by_direction.emplace_back(name, figures_of(ranked, against, part));
+  }
   for (const auto& [bits, triples] : by_lesser_degree(session.known_graph(), test, true_triples))
     figures.by_degree.emplace_back(degree_range(bits), figures_of(ranked, against, {triples}));
   return figures;

@@ -104,18 +104,27 @@ Ranked rank_triples(const query::Session& session, std::span<const FoundTriple> 
   session.model.require_cells("a filtered rank, which must know the assertions,");
   Ranked ranked{std::vector(test.size(), TripleRanks{missed, missed})};
   std::vector<Asked> questions = questions_of(test, known, ranked.ranks);
+  for (const FoundTriple& triple : test) {
+    std::array<bool, 2>& sides = ranked.are_asked.emplace_back();
+    sides[static_cast<std::size_t>(model::Side::start)] = session.may_answer(triple.start);
+    sides[static_cast<std::size_t>(model::Side::end)] = session.may_answer(triple.end);
+  }
   basis = session.predictor.usable(basis);
   // The factors alone are quick, so their list is long enough to settle any figure.
   constexpr Index listed_by_factors = 1000;
   const predict::Predictor& predictor = *session.predictor;
   const graph::Graph& graph = predictor.known.graph;
-  std::erase_if(questions,
-                [&](const Asked& asked) { return !predictor.known.knows(asked.named, basis); });
+  for (Asked& asked : questions)
+    std::erase_if(asked.targets,
+                  [&](const Asked::Target& each) { return !session.may_answer(each.answer); });
+  std::erase_if(questions, [&](const Asked& asked) {
+    return asked.targets.empty() || !predictor.known.knows(asked.named, basis);
+  });
   std::vector<predict::Question> posed;
   std::vector<Index> candidates;
   for (const Asked& asked : questions) {
     const int source = session.source_of(asked.named);
-    predict::Question question = session.predictor.question(asked.named, asked.slot, source, 0);
+    predict::Question question = session.question(asked.named, asked.slot, source, 0);
     question.wanted = (basis == query::Basis::factors ? listed_by_factors : question.wanted) +
                       std::ssize(asked.right);
     question.allows = [&asked, in_source = question.allows,
@@ -125,10 +134,10 @@ Ranked rank_triples(const query::Session& session, std::span<const FoundTriple> 
     };
     posed.push_back(question);
     const bool is_apart = session.is_new(asked.named) && session.given->stands_apart(asked.slot);
-    candidates.push_back(
-        graph.concepts() - graph.stored_concepts() +
-        (is_apart ? 0
-                  : std::ssize(session.space.table(model::Kind::concept_label, source).items())));
+    const Index stored =
+        is_apart ? 0 : std::ssize(session.space.table(model::Kind::concept_label, source).items());
+    candidates.push_back(session.among ? std::ssize(session.among->members())
+                                       : graph.concepts() - graph.stored_concepts() + stored);
   }
   constexpr std::size_t together = predict::questions_together;
   in_threads((posed.size() + together - 1) / together, [&](std::size_t batch) {

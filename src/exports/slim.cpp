@@ -69,6 +69,8 @@ void copy_aliases_and_links(const query::Session& session, model::SerialWriter& 
   };
   copy_pairs(session.model.file, schema::aliases, slim,
              [&](std::string_view /*key*/, std::string_view label) { return has(label); });
+  copy_pairs(session.model.file, schema::ids, slim,
+             [&](std::string_view label, std::string_view /*id*/) { return has(label); });
   for (const char* pairs : {schema::links, schema::non_matches})
     copy_pairs(session.model.file, pairs, slim,
                [&](std::string_view from, std::string_view to) { return has(from) && has(to); });

@@ -4,6 +4,7 @@
 #include "core/log.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/names.hpp"
+#include "ingest/same.hpp"
 #include "ingest/source_reader.hpp"
 #include "input/format.hpp"
 #include "parallel/join.hpp"
@@ -11,20 +12,6 @@
 
 namespace blendspace::ingest {
 namespace {
-
-using Prefixes = std::map<std::string, std::string, std::less<>>;
-
-/// What a link's label may stand for, the likeliest first: itself, the IRI in its brackets or
-/// behind its prefix, and itself in quotes, since a label's own quotes may not have been doubled.
-std::array<std::string, 2> readings_of(std::string_view written, const Prefixes& prefixes) {
-  const std::string own(written);
-  if (text::is_bracketed_iri(written)) return {own, own.substr(1, own.size() - 2)};
-  const std::size_t colon = written.find(':');
-  const auto prefix = prefixes.find(written.substr(0, colon));
-  if (colon != std::string_view::npos && prefix != prefixes.end())
-    return {own, prefix->second + own.substr(colon + 1)};
-  return {own, '"' + own + '"'};
-}
 
 /// A bridge's labels as one of its sources spells them.
 struct SpeltSide {
@@ -60,6 +47,18 @@ struct SpeltSide {
   std::vector<bool> is_there;
 };
 
+}  // namespace
+
+std::array<std::string, 2> readings_of(std::string_view written, const Prefixes& prefixes) {
+  const std::string own(written);
+  if (text::is_bracketed_iri(written)) return {own, text::unminted(own.substr(1, own.size() - 2))};
+  const std::size_t colon = written.find(':');
+  const auto prefix = prefixes.find(written.substr(0, colon));
+  if (colon != std::string_view::npos && prefix != prefixes.end())
+    return {own, text::unminted(prefix->second + own.substr(colon + 1))};
+  return {own, '"' + own + '"'};
+}
+
 Prefixes prefixes_of(parallel::Comm comm, const model::ReadAccount& account) {
   Prefixes prefixes;
   comm.agree([&] {
@@ -67,8 +66,6 @@ Prefixes prefixes_of(parallel::Comm comm, const model::ReadAccount& account) {
   });
   return prefixes;
 }
-
-}  // namespace
 
 Records read_bridge(parallel::Comm comm, const std::string& path, BridgeSide from, BridgeSide to) {
   namespace kind = input::link_kind;

@@ -7,6 +7,7 @@
 #include "core/log.hpp"
 #include "core/strings.hpp"
 #include "ingest/names.hpp"
+#include "ingest/same.hpp"
 #include "ingest/source_reader.hpp"
 
 namespace blendspace::ingest {
@@ -82,6 +83,7 @@ Index last_number(parallel::Comm comm, const Records& records, bool transposed) 
 
 Index add_files(parallel::Comm comm, const recipe::Source& source, const recipe::Change& change,
                 Records& records) {
+  if (change.files.format == recipe::same_format) return add_pairs(comm, change.files, records);
   SourceReader reader = reader_for(comm, source, change, records);
   const Index last = records.content == Content::assertions
                          ? 0
@@ -113,6 +115,13 @@ Index add_files(parallel::Comm comm, const recipe::Source& source, const recipe:
   return count;
 }
 
+void count_removal(const std::string& source, std::span<const model::Shard> files, Index found,
+                   model::ReadAccount& account) {
+  account.used = std::max<Index>(0, account.used - found);
+  account.removals.insert(account.removals.end(), files.begin(), files.end());
+  log::note(fmt::format("{}: removed {}", source, counted(found, "record")));
+}
+
 Removed remove_files(parallel::Comm comm, const recipe::Source& source,
                      const recipe::Change& change, std::span<const std::string> symmetric,
                      Records& records) {
@@ -138,10 +147,9 @@ Removed remove_files(parallel::Comm comm, const recipe::Source& source,
   if (removed.found == 0) return removed;
   // A matrix keeps a row whose last cell has gone, as it would in a file without that cell.
   append(records, std::move(shape));
-  if (!change.files.has_details_alone())
-    records.account.used = std::max<Index>(0, records.account.used - removed.found);
-  records.account.removals.insert(records.account.removals.end(), shards.begin(), shards.end());
-  log::note(fmt::format("{}: removed {}", source.name, counted(removed.found, "record")));
+  // The account is of assertions.
+  if (change.files.has_details_alone()) records.account.used += removed.found;
+  count_removal(source.name, shards, removed.found, records.account);
   return removed;
 }
 

@@ -18,6 +18,9 @@ struct Removed {
   Index missing = 0;
 };
 
+/// Whether an assertion must also agree in being asserted or denied, to be removed.
+enum class Matching { any_weight, with_sign };
+
 /// Collective. Takes what `removal` holds out of `records`, both as they were given. An assertion
 /// or a cell goes whatever its weight, and a document goes whole. A row or document that has only a
 /// number in its file is recognised by what it holds, since that number means nothing here.
@@ -26,7 +29,11 @@ struct Removed {
 /// @throws InputError if an id would be left without the name that a build would give it.
 Removed remove(parallel::Comm comm, Records& records, Records removal,
                const recipe::Reading& reading, std::string_view prefix,
-               std::span<const std::string> symmetric);
+               std::span<const std::string> symmetric, Matching matching = Matching::any_weight);
+
+/// Local. Notes that these files have taken so many records out of a source.
+void count_removal(const std::string& source, std::span<const model::Shard> files, Index found,
+                   model::ReadAccount& account);
 
 /// Collective. Adds the change's files to `records`, which are as they were given.
 /// Returns how many records they hold.
@@ -58,8 +65,8 @@ void spell_as_concepts(parallel::Comm comm, const Records& records, const recipe
                        std::string_view prefix, StringTable& own, StringTable& asked);
 
 /// Collective. The same for relations. The last part of an IRI stands for it, if no other has it.
-void spell_as_relations(parallel::Comm comm, const recipe::Reading& reading, StringTable& own,
-                        StringTable& asked);
+void spell_as_relations(parallel::Comm comm, const Records& records, const recipe::Reading& reading,
+                        StringTable& own, StringTable& asked);
 
 // An *orphan* is a label whose last record has been removed. Its names and aliases go with it.
 // That waits until all changes are made, since a record may go and come back with another weight.

@@ -312,6 +312,9 @@ Records Collector::finish() {
     const std::string_view written = key.substr(0, std::min(mark, key.find(before_place)));
     records_.labels.push_back(qualified_spelling(
         written, mark != std::string_view::npos ? key.substr(mark + 1) : "", rules));
+    if (rules.labels == recipe::Labels::fold && written != text_of(records_.labels[i]) &&
+        (!rules.names.empty() || !text::Iri(written).name.empty()))
+      records_.ids.push_back(records_.labels[i], text::clean_label(written));
     const std::string_view word = text::without_sense(written);
     if (word.size() < written.size() && rules.senses != recipe::Senses::merge &&
         records_.content == model::Content::assertions)

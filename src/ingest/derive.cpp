@@ -6,8 +6,11 @@
 #include "ingest/details.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/names.hpp"
+#include "ingest/same.hpp"
 #include "ingest/terms.hpp"
+#include "model/schema.hpp"
 #include "parallel/join.hpp"
+#include "text/fields.hpp"
 
 namespace blendspace::ingest {
 namespace {
@@ -73,7 +76,8 @@ void tell_namesakes_apart(parallel::Comm comm, const recipe::Recipe& recipe,
     const bool folds = recipe.sources[s].reading.labels == recipe::Labels::fold;
     const bool is_apart = recipe.is_bridged(recipe.sources[s].name);
     labels.insert(labels.end(), {{&sources[s].labels, s, folds, is_apart},
-                                 {&sources[s].names.keys, s, folds, is_apart}});
+                                 {&sources[s].names.keys, s, folds, is_apart},
+                                 {&sources[s].ids.keys, s, folds, is_apart}});
     for (const auto table : detail_tables)
       labels.push_back({&(sources[s].*table).keys, s, folds, is_apart});
     if (!sources[s].is_final) relations.push_back({&sources[s].relations, s, folds});
@@ -165,6 +169,9 @@ void derive(parallel::Comm comm, const recipe::Recipe& recipe, std::vector<Recor
     gather_names(comm, source.reading, records);
   });
   share_out_details(comm, recipe, sources);
+  std::vector<StringTable> whole_relations;
+  whole_relations.reserve(sources.size());
+  for (const Records& records : sources) whole_relations.push_back(records.relations);
   tell_namesakes_apart(comm, recipe, sources);
   for_each_labelled([&](const recipe::Source& source, Records& records) {
     // Some formats have names without being asked for them.
@@ -174,6 +181,15 @@ void derive(parallel::Comm comm, const recipe::Recipe& recipe, std::vector<Recor
           "--names {} names nothing in source {}; give a predicate that it has, or a file of ids "
           "and names",
           source.reading.names, source.name);
+    const StringTable& whole = whole_relations[&records - sources.data()];
+    for (std::size_t r = 0; r < whole.size(); ++r) {
+      if (whole[r] != records.relations[r] && text::is_absolute_iri(whole[r]))
+        records.ids.push_back(model::schema::relation_key(std::string(records.relations[r])),
+                              whole[r]);
+    }
+  });
+  merge_the_same(comm, recipe, sources);
+  for_each_labelled([&](const recipe::Source& source, Records& records) {
     if (!source.reading.words || records.content != Content::assertions) return;
     model::Analysis analysis;
     comm.agree([&] { analysis = analysis_of(source.reading); });

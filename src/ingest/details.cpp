@@ -66,6 +66,8 @@ std::vector<recipe::Change> detail_files(parallel::Comm comm, const recipe::Sour
   if (!reading.attributes.empty())
     steps.push_back(
         recipe::Change::of_details(reading.attributes, recipe::attributes_format, reading));
+  if (!reading.same.empty())
+    steps.push_back(recipe::Change::of_details(reading.same, recipe::same_format, reading));
   return steps;
 }
 

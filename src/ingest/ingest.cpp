@@ -9,6 +9,7 @@
 #include "ingest/changes.hpp"
 #include "ingest/details.hpp"
 #include "ingest/source_reader.hpp"
+#include "ingest/verdicts.hpp"
 
 namespace blendspace::ingest {
 namespace {
@@ -44,12 +45,15 @@ void add_details(parallel::Comm comm, const recipe::Source& source, Records& rec
         source.reading.descriptions, source.name);
 }
 
-void replay_changes(parallel::Comm comm, const recipe::Source& source,
-                    std::span<const std::string> symmetric, Records& records) {
+void replay_changes(parallel::Comm comm, const recipe::Recipe& recipe, std::size_t position,
+                    Records& records) {
+  const recipe::Source& source = recipe.sources[position];
   for (const recipe::Change& change : source.changes) {
-    if (!change.removes) {
+    if (change.files.format == recipe::verdicts_format) {
+      apply_verdicts(comm, recipe, position, change, records);
+    } else if (!change.removes) {
       add_files(comm, source, change, records);
-    } else if (remove_files(comm, source, change, symmetric, records).found == 0) {
+    } else if (remove_files(comm, source, change, recipe.symmetric, records).found == 0) {
       log::warn(fmt::format("source {} has nothing of what the recipe removes with {}", source.name,
                             join(change.files.paths, ", ")));
     }
@@ -98,7 +102,7 @@ std::vector<Records> read_sources(parallel::Comm comm, const recipe::Recipe& rec
     require_records(source, records.account);
     warn_of_copies(source, records.account);
     add_details(comm, source, records);
-    replay_changes(comm, source, recipe.symmetric, records);
+    replay_changes(comm, recipe, positions[read.size() - 1], records);
   }
   return read;
 }

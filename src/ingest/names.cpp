@@ -44,17 +44,6 @@ std::string shared_by(Values ids) {
                                                 : "whole id";
 }
 
-/// Collective. A key that is not among the ids stays.
-void rename_keys(parallel::Comm comm, const StringTable& ids, const StringTable& labels,
-                 StringTable& keys) {
-  if (!comm.any(!keys.empty())) return;
-  const StringTable found = parallel::first_values(comm, {ids, labels}, keys);
-  StringTable renamed;
-  for (std::size_t i = 0; i < keys.size(); ++i)
-    renamed.push_back(found[i].empty() ? keys[i] : found[i]);
-  keys = std::move(renamed);
-}
-
 void add_listed_names(parallel::Comm comm, const recipe::Reading& reading, Records& records) {
   std::error_code ignored;
   if (!comm.any(std::filesystem::is_regular_file(reading.names, ignored) ||
@@ -71,6 +60,16 @@ void add_listed_names(parallel::Comm comm, const recipe::Reading& reading, Recor
 }
 
 }  // namespace
+
+void rename_keys(parallel::Comm comm, const StringTable& ids, const StringTable& labels,
+                 StringTable& keys) {
+  if (!comm.any(!keys.empty())) return;
+  const StringTable found = parallel::first_values(comm, {ids, labels}, keys);
+  StringTable renamed;
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    renamed.push_back(found[i].empty() ? keys[i] : found[i]);
+  keys = std::move(renamed);
+}
 
 std::string name_candidate(std::string_view name, std::string_view language,
                            const recipe::Reading& reading) {
@@ -161,10 +160,12 @@ bool apply_names(parallel::Comm comm, Records& records) {
       comm, holders, chosen,
       [](std::string_view /*name*/, Values of_name) { return shared_by(of_name); });
 
+  const StringTable written = parallel::first_values(comm, std::exchange(records.ids, {}), ids);
   StringPairs namesakes;
   for (std::size_t i = 0; i < ids.size(); ++i) {
     if (chosen[i].empty()) {
       records.labels.push_back(ids[i]);
+      if (!text::Iri(written[i]).name.empty()) records.ids.push_back(ids[i], written[i]);
       continue;
     }
     const std::string_view brief = text::short_relation(ids[i]);
@@ -173,6 +174,7 @@ bool apply_names(parallel::Comm comm, Records& records) {
         is_shared
             ? fmt::format("{} ({})", chosen[i], told_apart_by[i] == "last part" ? brief : ids[i])
             : std::string(chosen[i]));
+    records.ids.push_back(records.labels[i], written[i].empty() ? ids[i] : written[i]);
     records.aliases.push_back(ids[i], records.labels[i]);
     if (brief != ids[i]) records.aliases.push_back(brief, records.labels[i]);
     if (is_shared) namesakes.push_back(records.labels[i], chosen[i]);

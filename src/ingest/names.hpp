@@ -79,6 +79,10 @@ void follow_label_nodes(parallel::Comm comm, Records& records, const recipe::Rea
 /// Collective. That, and the names of the file that --names gives.
 void gather_names(parallel::Comm comm, const recipe::Reading& reading, Records& records);
 
+/// Collective. Each key that is among the ids becomes that id's label.
+void rename_keys(parallel::Comm comm, const StringTable& ids, const StringTable& labels,
+                 StringTable& keys);
+
 /// Collective. Asserts `key relation value` once for each distinct pair.
 void assert_once(parallel::Comm comm, const StringPairs& pairs, std::string_view relation,
                  Records& records);

@@ -104,6 +104,8 @@ void forget_orphans(parallel::Comm comm, const recipe::Source& source, Records& 
   warn_of_returns(comm, source.name, records);
   if (!comm.any(!candidates.empty())) return;
   forget_senses(comm, source.reading.senses, candidates, records);
+  const std::vector<bool> is_used = parallel::are_among(comm, records.labels, records.ids.keys);
+  records.ids.keep_if([&](std::size_t i) { return is_used[i]; });
   if (!comm.any(records.names.size() + records.label_nodes.size() > 0)) return;
   const StringTable ids = forget_names(comm, source.reading, candidates, records);
   for (std::size_t i = 0; i < ids.size(); ++i)

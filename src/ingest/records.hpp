@@ -55,6 +55,11 @@ struct Records {
   /// (model/attribute.hpp).
   StringPairs descriptions;
   StringPairs attributes;
+  /// Labels with the ids that they were written as, where names or folding hide those.
+  StringPairs ids;
+  /// The pairs of --same, as ingest/same.hpp has them; and derived, those that are two things.
+  StringPairs same;
+  StringPairs distinct;
   /// These are the same on every rank.
   model::ReadAccount account;
   model::Analysis analysis;
@@ -82,7 +87,7 @@ struct Records {
 };
 
 /// The tables of pairs that `Records` has, each under the name that a model stores it by.
-inline constexpr std::array<std::pair<const char*, StringPairs Records::*>, 11> pair_tables{
+inline constexpr std::array<std::pair<const char*, StringPairs Records::*>, 13> pair_tables{
     {{"aliases", &Records::aliases},
      {"categories", &Records::categories},
      {"senses", &Records::senses},
@@ -93,7 +98,9 @@ inline constexpr std::array<std::pair<const char*, StringPairs Records::*>, 11> 
      {"label_nodes", &Records::label_nodes},
      {"literal_forms", &Records::literal_forms},
      {"descriptions", &Records::descriptions},
-     {"attributes", &Records::attributes}}};
+     {"attributes", &Records::attributes},
+     {"ids", &Records::ids},
+     {"same", &Records::same}}};
 inline constexpr std::array detail_tables{&Records::descriptions, &Records::attributes};
 
 /// Calls `visit(word, adjoins)` for one of `Records::texts`. `adjoins` says whether the word stood

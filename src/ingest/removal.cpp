@@ -169,12 +169,12 @@ void remove_pairs(parallel::Comm comm, StringPairs& pairs, const StringPairs& re
 /// `dog` meets a folded IRI, and "pain"@fr does not meet "pain"@en.
 void remove_records(parallel::Comm comm, Records& records, Records& removal,
                     const recipe::Reading& reading, std::string_view prefix,
-                    std::span<const std::string> symmetric, StringTable& wanted,
+                    std::span<const std::string> symmetric, Matching matching, StringTable& wanted,
                     StringTable& gone) {
   StringTable spelt = records.labels;
   StringTable relations = records.relations;
   spell_as_concepts(comm, records, reading, prefix, spelt, removal.labels);
-  spell_as_relations(comm, reading, relations, removal.relations);
+  spell_as_relations(comm, records, reading, relations, removal.relations);
   const bool has_relations = records.content == Content::assertions;
   std::set<std::string_view> both_ways;
   // This rank may hold the one table's relations and not the other's.
@@ -190,8 +190,9 @@ void remove_records(parallel::Comm comm, Records& records, Records& removal,
                           const StringTable& of_relations) {
     if (is_symmetric(record, of_relations) && of_labels[record.end] < of_labels[record.start])
       std::swap(record.start, record.end);
-    return fmt::format("{}\n{}\t{}", of_labels[record.start],
-                       has_relations ? of_relations[record.relation] : "", of_labels[record.end]);
+    return fmt::format("{}\n{}\t{}{}", of_labels[record.start],
+                       has_relations ? of_relations[record.relation] : "", of_labels[record.end],
+                       matching == Matching::with_sign && record.weight < 0 ? "\tdenied" : "");
   };
 
   // Each rank learns of the removed records that start with one of its own labels.
@@ -229,7 +230,7 @@ void remove_records(parallel::Comm comm, Records& records, Records& removal,
 
 Removed remove(parallel::Comm comm, Records& records, Records removal,
                const recipe::Reading& reading, std::string_view prefix,
-               std::span<const std::string> symmetric) {
+               std::span<const std::string> symmetric, Matching matching) {
   if (removal.account.numbered || removal.account.shards.front().format == "table")
     identify_by_contents(comm, records, removal, reading.transpose);
   if (records.content == Content::documents) return remove_documents(comm, records, removal);
@@ -238,7 +239,7 @@ Removed remove(parallel::Comm comm, Records& records, Records removal,
   StringTable gone;
   drop_unused(records);
   drop_unused(removal);
-  remove_records(comm, records, removal, reading, prefix, symmetric, wanted, gone);
+  remove_records(comm, records, removal, reading, prefix, symmetric, matching, wanted, gone);
   drop_unused(records);
   for (const auto table :
        {&Records::names, &Records::label_nodes, &Records::literal_forms, &Records::senses,

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "ingest/names.hpp"
+#include "ingest/same.hpp"
 #include "parallel/join.hpp"
 #include "text/labels.hpp"
 
@@ -43,10 +44,10 @@ StringPairs ids_used_by_name(parallel::Comm comm, const StringPairs& names,
   return best;
 }
 
-}  // namespace
-
-void spell_as_concepts(parallel::Comm comm, const Records& records, const recipe::Reading& reading,
-                       std::string_view prefix, StringTable& own, StringTable& asked) {
+/// Collective. As `spell_as_concepts`, but for --same. Returns the aliases.
+StringPairs spell_by_names(parallel::Comm comm, const Records& records,
+                           const recipe::Reading& reading, std::string_view prefix,
+                           StringTable& own, StringTable& asked) {
   // As cells, they get no assertions about namesakes.
   Records named{.content = model::Content::cells,
                 .aliases = records.aliases,
@@ -60,7 +61,7 @@ void spell_as_concepts(parallel::Comm comm, const Records& records, const recipe
   bool has_prefix = false;
   for (std::size_t i = 0; i < asked.size(); ++i) has_prefix |= asked[i].starts_with(prefix);
   has_prefix = comm.any(has_prefix);
-  if (!has_prefix && !comm.any(named.names.size() + named.aliases.size() > 0)) return;
+  if (!has_prefix && !comm.any(named.names.size() + named.aliases.size() > 0)) return {};
 
   const StringPairs by_name = ids_used_by_name(comm, named.names, own);
   named.labels = own;
@@ -85,10 +86,11 @@ void spell_as_concepts(parallel::Comm comm, const Records& records, const recipe
   for (std::size_t i = 0; i < written.size(); ++i)
     asked.push_back(found[i].empty() ? written[i] : found[i]);
   own = std::move(named.labels);
+  return std::move(named.aliases);
 }
 
-void spell_as_relations(parallel::Comm comm, const recipe::Reading& reading, StringTable& own,
-                        StringTable& asked) {
+void spell_relations_alike(parallel::Comm comm, const recipe::Reading& reading, StringTable& own,
+                           StringTable& asked) {
   if (reading.labels == recipe::Labels::fold)
     return resolve_relations(comm, std::array{LabelSet{&own, 0, true}, LabelSet{&asked, 0, true}});
   std::vector<std::string> iris;
@@ -108,6 +110,29 @@ void spell_as_relations(parallel::Comm comm, const recipe::Reading& reading, Str
       return is_clear ? *whole->second.begin() : relation;
     });
   }
+}
+
+void merge_alike(parallel::Comm comm, const Records& records, const Merges::Vocabulary& known,
+                 StringTable& own, StringTable& asked) {
+  if (!comm.any(records.same.size() > 0)) return;
+  // The label that stays may be another source's.
+  const Merges merges(comm, records.same, known, true);
+  merges.apply(comm, own);
+  merges.apply(comm, asked);
+}
+
+}  // namespace
+
+void spell_as_concepts(parallel::Comm comm, const Records& records, const recipe::Reading& reading,
+                       std::string_view prefix, StringTable& own, StringTable& asked) {
+  const StringPairs aliases = spell_by_names(comm, records, reading, prefix, own, asked);
+  merge_alike(comm, records, {own, aliases, reading, std::string(prefix)}, own, asked);
+}
+
+void spell_as_relations(parallel::Comm comm, const Records& records, const recipe::Reading& reading,
+                        StringTable& own, StringTable& asked) {
+  spell_relations_alike(comm, reading, own, asked);
+  merge_alike(comm, records, {own, {}, {}}, own, asked);
 }
 
 }  // namespace blendspace::ingest

@@ -3,7 +3,8 @@ find_package(BZip2 REQUIRED)
 find_package(simdjson REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 blendspace_module(input USES model recipe text
-                  PRIVATE PkgConfig::INPUT BZip2::BZip2 ${CSV_LIBRARY} simdjson::simdjson)
+                  PRIVATE PkgConfig::INPUT BZip2::BZip2 ${CSV_LIBRARY} simdjson::simdjson
+                          nlohmann_json::nlohmann_json)
 
 # conda-forge lacks Raptor. Without it, RDF/XML is refused with a way to convert it.
 pkg_check_modules(RAPTOR IMPORTED_TARGET raptor2 libxml-2.0)

@@ -172,6 +172,10 @@ inline constexpr std::string_view stated = "stated";
 inline constexpr std::string_view commented = "commented";
 }  // namespace link_kind
 
+/// Whether a file says what is the same by statements, as RDF and SSSOM do, and is no list of
+/// pairs.
+bool states_mappings(const Head& head);
+
 /// The `curie_map` in the comments that head an SSSOM file: each prefix with its IRI.
 std::map<std::string, std::string, std::less<>> curie_map(const Head& head);
 

@@ -29,6 +29,18 @@ const Schema& edge_schema() {
   return schema;
 }
 
+const Schema& pair_schema() {
+  static const Schema schema{
+      {"left leftid ltableid lid id1 entity1 e1 uri1 subjectid subject source sourceid from start "
+       "row rows i id"},
+      {"right rightid rtableid rid id2 entity2 e2 uri2 objectid object target targetid to end "
+       "column "
+       "col columns j name"},
+      {"weight confidence score similarity sim probability prob measure value val count rating x",
+       false, true}};
+  return schema;
+}
+
 // These words are concepts too, so they make a header only with the third.
 const Schema& rating_schema() {
   static const Schema schema{

@@ -36,6 +36,8 @@ using Schema = std::vector<Role>;
 const Schema& triple_schema();
 /// Two ends without a relation, and a weight.
 const Schema& edge_schema();
+/// Two labels for one thing, and a weight.
+const Schema& pair_schema();
 /// Cells as ratings and counts are published, and as their plainest headings have them.
 const Schema& rating_schema();
 const Schema& plain_cell_schema();

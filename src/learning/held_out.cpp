@@ -19,6 +19,7 @@ constexpr double usual_held_assertions = 12'000;
 constexpr double growing_from = 2'000'000;
 /// Of each relation, as far as `held_out_share` allows.
 constexpr double fewest_held_of_relation = 20;
+constexpr double fewest_with_text = 8'000;
 constexpr double most_held_denials = 2'000;
 /// Fewer held-out triples than this cannot even set a ranker's offset.
 constexpr Index fewest_held_out = 15;
@@ -117,8 +118,7 @@ HeldOut::HeldOut(const Base& base, const WeightedTriples& assertions,
   drawn_ = std::ssize(asserted_);
   // Text doubles the ranker's inputs, so a small validation file gets more examples beside it.
   const double beside_validation =
-      texts != nullptr ? share_for(usually_held_out(stated) - static_cast<double>(drawn_), stated)
-                       : 0;
+      texts != nullptr ? share_for(fewest_with_text - static_cast<double>(drawn_), stated) : 0;
   extra_ = slice_of(base, assertions, [&](Relation relation) {
     if (relation >= codes_.stated || !covered_[relation]) return 0.0;
     return validation.empty() ? share_for(fewest_held_of_relation, counts[relation])

@@ -155,13 +155,13 @@ void Learner::train_factors(Index passes) {
   end_phase_("factors");
 }
 
-void Learner::close_training() {
+void Learner::close_training(double rate) {
   factors_.value().fit_to(base_, *graph_);
   trainer_.emplace(Training::of(base_, *graph_, assertions_), factors_.value());
   const Index all = std::max(schedule_.closing_passes,
                              closing_passes_for(base_.comm.sum<double>(assertions_.size())));
   for (; schedule_.closing_passes > 0; --schedule_.closing_passes)
-    make_pass(trainer_.value(), schedule_, all - schedule_.closing_passes, all, pause_);
+    make_pass(trainer_.value(), schedule_, all - schedule_.closing_passes, all, pause_, rate);
   trainer_.reset();
   end_phase_("factors");
 }
@@ -279,7 +279,8 @@ void Learner::take_in(const WeightedTriples& withheld) {
   const std::unique_ptr<graph::Graph> earlier_graph = std::move(graph_);
   const std::unique_ptr<store::Scratch> earlier_file = std::move(graph_file_);
   lay_out_graph();
-  close_training();
+  close_training(closing_rate_for(base_.comm.sum<double>(assertions_.size()),
+                                  base_.comm.sum<double>(withheld.size())));
   lay_out_factors();
   std::optional<predict::Rules> earlier_rules;
   std::optional<GraphChange> change;
@@ -335,7 +336,7 @@ void Learner::learn(std::vector<Triple> validation, const BlendWithout& blend_wi
       })));
 }
 
-void Learner::carry_over(const query::Session& earlier) {
+void Learner::carry_over(const query::Session& earlier, std::span<const JudgedTriple> verdicts) {
   std::optional<store::Reader> arrays;
   base_.comm.agree([&] {
     const model::File& file = arrays.emplace(earlier.model.file.path()).file();
@@ -347,6 +348,8 @@ void Learner::carry_over(const query::Session& earlier) {
     rankers_.full_ranker = for_relations(rankers_.full_ranker, numbers);
     rankers_.graph_ranker = for_relations(rankers_.graph_ranker, numbers);
   });
+  if (base_.comm.any(!verdicts.empty()))
+    heed_verdicts(base_.comm, earlier.predictor.learned(), verdicts, rankers_);
   take_assertions();
   lay_out_graph();
   const Buffer<Index> rows = rows_in(base_, arrays.value());

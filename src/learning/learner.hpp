@@ -14,6 +14,7 @@
 #include "learning/ranking/calibration.hpp"
 #include "learning/ranking/check.hpp"
 #include "learning/ranking/completeness.hpp"
+#include "learning/ranking/verdicts.hpp"
 #include "store/scratch.hpp"
 
 namespace blendspace::learning {
@@ -39,7 +40,8 @@ class Learner {
   void learn(std::vector<Triple> validation, const BlendWithout& blend_without);
   /// Keeps the rankers and the calibration of an earlier learned model, and brings its factors and
   /// rules up to date.
-  void carry_over(const query::Session& earlier);
+  /// `verdicts`, in the earlier model's numbers, then correct its confidences.
+  void carry_over(const query::Session& earlier, std::span<const JudgedTriple> verdicts);
   void calibrate(std::span<const JudgedWording> judged);
 
   /// Writes the groups /learned and /graph.
@@ -57,7 +59,7 @@ class Learner {
   void use_own_axes();
   void use_axes_without(const HeldOut& held_out, const BlendWithout& blend_without);
   void train_factors(Index passes);
-  void close_training();
+  void close_training(double rate = 1);
   /// Writes the factors as they stand to `factor_file_`, with their index.
   void lay_out_factors();
   std::unique_ptr<store::Scratch> mine_rules(const GraphChange* change);

@@ -31,6 +31,11 @@ inline constexpr const char* named_rows = "/columns/named_rows";
 
 /// Each of these is a table of pairs; see `Pairs`.
 inline constexpr const char* aliases = "/aliases";
+/// Labels with the ids that their sources used. A relation is among them by `relation_key`.
+inline constexpr const char* ids = "/ids";
+inline std::string relation_key(const std::string& relation) { return "\t" + relation; }
+/// The pairs that --same has marked as two things, each with its lesser label first.
+inline constexpr const char* distinct = "/distinct";
 inline constexpr const char* links = "/links";
 inline constexpr const char* non_matches = "/links/non_matches";
 /// Concepts with their bags (text/description.hpp), and with their attributes (attribute.hpp).

@@ -111,6 +111,7 @@ std::optional<graph::Arrays> finish(Prepared& prepared, Phases& phases,
   save_prepared(model, prepared);
   if (!finishing.is_trial) {
     release(prepared.tables.aliases);
+    release(prepared.tables.ids);
     release(prepared.tables.links);
     release(prepared.tables.descriptions);
     release(prepared.tables.attributes);

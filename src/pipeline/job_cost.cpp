@@ -85,6 +85,18 @@ JobCost cost_of(GraphJob job, const recipe::Recipe& recipe, const GraphShape& sh
             .bytes_divided = mapped_bytes(shape) + bytes_per_copied_assertion * shape.assertions,
             .disk = disk_per_assertion * shape.assertions};
   }
+  if (job == GraphJob::duplicates) {
+    constexpr double planted_and_sampled = 40'000;
+    constexpr double seconds_to_fit = 5;
+    // For the index of names.
+    constexpr double bytes_per_concept = 500;
+    return {
+        .seconds = seconds_to_fit +
+                   (shape.concepts + planted_and_sampled) * seconds_per_question(shape) / 2,
+        .bytes_each = 2 * program_bytes,
+        .bytes_divided = disk_per_assertion * shape.assertions + bytes_per_concept * shape.concepts,
+        .disk = bytes_per_concept * shape.concepts};
+  }
   // For some thirty rounds, and a second factoring.
   constexpr double seconds_per_assertion = 1.3e-4;
   constexpr double bytes_per_concept = 6000;

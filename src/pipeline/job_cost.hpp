@@ -5,7 +5,7 @@
 namespace blendspace::pipeline {
 
 /// What goes through a whole graph.
-enum class GraphJob { learn, complete, audit, align };
+enum class GraphJob { learn, complete, audit, align, duplicates };
 
 /// For `align`, of both sources together.
 struct GraphShape {

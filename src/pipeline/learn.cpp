@@ -167,6 +167,25 @@ void learn_afresh(parallel::Comm comm, LearningRun& run, const LearningFiles& fi
   run.write(origin, figures);
 }
 
+/// Collective. This rank's share of those that the model could have scored.
+std::vector<learning::JudgedTriple> own_verdicts(parallel::Comm comm, const query::Session& model,
+                                                 const input::Review& review) {
+  const auto share = parallel::Partition::even(comm, std::ssize(review.marked));
+  std::vector<learning::JudgedTriple> verdicts;
+  comm.agree([&] {
+    for (const auto& [labels, is_true] :
+         std::span(review.marked).subspan(share.begin(), share.size())) {
+      const evaluate::FoundTriple found{
+          model.find(labels[0]), model.lexicon.find_relation(labels[1]), model.find(labels[2])};
+      if (found.is_whole()) verdicts.push_back({found.numbers(), is_true});
+    }
+  });
+  if (const Index others = share.total() - comm.sum(std::ssize(verdicts)); others > 0)
+    log::warn(fmt::format("{} a concept or a relation that the model lacked, which is now added",
+                          counted(others, "verdict names", "verdicts name")));
+  return verdicts;
+}
+
 }  // namespace
 
 void require_learnable(const recipe::Recipe& recipe, const model::Description& description,
@@ -233,19 +252,22 @@ void learn_built(parallel::Comm comm, const std::string& model, std::optional<gr
 
 void carry_learning_over(parallel::Comm comm, const std::string& model,
                          std::optional<graph::Arrays> built, const std::string& earlier,
-                         const recipe::Recipe& recipe) {
+                         const recipe::Recipe& recipe, const input::Review& review) {
   LearningRun run(comm, model);
   run.recipe = recipe;
   std::optional<query::Session> opened;
   comm.agree([&] { opened.emplace(earlier); });
   const model::StoredModel& before = opened.value().model;
   parallel::Checkpoints none;
-  run.learner(std::move(built), none).carry_over(opened.value());
+  const std::vector<learning::JudgedTriple> verdicts = own_verdicts(comm, opened.value(), review);
+  run.learner(std::move(built), none).carry_over(opened.value(), verdicts);
 
   const model::Description& was = before.description;
 
   std::map<std::string, double> figures = was.figures;
   std::erase_if(figures, std::not_fn(is_of_learning));
+  if (const Index count = comm.sum(std::ssize(verdicts)); count > 0)
+    figures["learned_verdicts"] += static_cast<double>(count);
   double& changed = figures["learning_changed_share"];
   changed += run.description.figure("changed_share") - was.figure("changed_share");
   const auto same_source = [](const recipe::Source& a, const recipe::Source& b) {

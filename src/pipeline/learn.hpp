@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "evaluate/triples.hpp"
+#include "input/review.hpp"
 #include "learning/ranking/calibration.hpp"
 #include "parallel/arrays.hpp"
 #include "recipe/settings.hpp"
@@ -54,7 +55,7 @@ void learn_built(parallel::Comm comm, const std::string& model, std::optional<gr
 /// `earlier`.
 void carry_learning_over(parallel::Comm comm, const std::string& model,
                          std::optional<graph::Arrays> built, const std::string& earlier,
-                         const recipe::Recipe& recipe);
+                         const recipe::Recipe& recipe, const input::Review& review);
 
 /// Local. Refuses a recipe, with its defaults resolved, from whose model nothing could be learned.
 void require_learnable(const recipe::Recipe& recipe, const model::Description& description,

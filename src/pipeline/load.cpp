@@ -7,6 +7,7 @@
 #include "ingest/ingest.hpp"
 #include "ingest/names.hpp"
 #include "methods/categories/categories.hpp"
+#include "model/schema.hpp"
 #include "pipeline/defaults.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/prepared.hpp"
@@ -24,7 +25,9 @@ std::vector<GivenRecords> keep_given(parallel::Comm comm, const recipe::Recipe& 
     const recipe::Reading& reading = recipe.sources[s].reading;
     const bool differs = ingest::options_alter(recipe, s, records.content, records.has_text()) ||
                          comm.any(has_unsettled(records, reading) ||
-                                  records.descriptions.size() + records.attributes.size() > 0);
+                                  records.descriptions.size() + records.attributes.size() +
+                                          records.same.size() + records.ids.size() >
+                                      0);
     if (differs && !records.is_final) kept.emplace_back(comm, s, records, reading);
   }
   return kept;
@@ -104,6 +107,12 @@ Loaded load_sources(parallel::Comm comm, const recipe::Recipe& recipe, std::vect
     const std::string prefix = loaded.sources[s].prefix();
     append_prefixed(loaded.tables.aliases.keys, prefix, given[s].aliases.keys);
     append_prefixed(loaded.tables.aliases.values, prefix, given[s].aliases.values);
+    for (std::size_t i = 0; i < given[s].ids.size(); ++i) {
+      const std::string key(given[s].ids.keys[i]);
+      const bool is_relation = key.starts_with(model::schema::relation_key(""));
+      loaded.tables.ids.push_back(is_relation ? key : prefix + key, given[s].ids.values[i]);
+    }
+    loaded.tables.distinct.append(given[s].distinct);
     loaded.tables.phrases.append(given[s].phrases);
     if (recipe.train.empty() || recipe.train == name) {
       append_prefixed(loaded.tables.categories.keys, prefix, given[s].categories.keys);

@@ -51,6 +51,8 @@ struct SideTables {
   StringPairs links;
   StringPairs non_matches;
   /// As `ingest::Records` has them.
+  StringPairs ids;
+  StringPairs distinct;
   StringPairs descriptions;
   StringPairs attributes;
   /// What an update will need.

@@ -46,6 +46,8 @@ void keep_saved_literals(const std::string& saved_identity, recipe::Recipe& reci
 
 void load_side_tables(parallel::Comm comm, const store::Reader& saved, Prepared& prepared) {
   prepared.tables.aliases = load_pairs(comm, saved, model::schema::aliases);
+  prepared.tables.ids = load_pairs(comm, saved, model::schema::ids);
+  prepared.tables.distinct = load_pairs(comm, saved, model::schema::distinct);
   prepared.tables.categories = load_pairs(comm, saved, model::schema::training_categories);
   prepared.tables.links = load_pairs(comm, saved, model::schema::links);
   prepared.tables.non_matches = load_pairs(comm, saved, model::schema::non_matches);
@@ -59,6 +61,10 @@ void load_side_tables(parallel::Comm comm, const store::Reader& saved, Prepared&
 void save_prepared(parallel::ArraySink& sink, const Prepared& prepared) {
   save_blend(sink, prepared.blend, prepared.axes, prepared.description.sources);
   save_pairs(sink, prepared.tables.aliases, model::schema::aliases, KeptPairs::first_of_key);
+  if (sink.comm().any(prepared.tables.ids.size() > 0))
+    save_pairs(sink, prepared.tables.ids, model::schema::ids, KeptPairs::first_of_key);
+  if (sink.comm().any(prepared.tables.distinct.size() > 0))
+    save_pairs(sink, prepared.tables.distinct, model::schema::distinct);
   if (sink.comm().any(prepared.tables.categories.size() > 0))
     save_pairs(sink, prepared.tables.categories, model::schema::training_categories,
                KeptPairs::first_of_key);

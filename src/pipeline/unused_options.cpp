@@ -52,9 +52,9 @@ std::string_view unmet_need(std::string_view option, const recipe::Source& sourc
     return unless(is_any_of("ntriples turtle rdfxml sparql-json"), "RDF");
   if (lists("names labels senses", option))
     return unless(records.content != Content::documents, "assertions or cells");
-  if (lists(
-          "language relations exclude-relations relation-map denials words descriptions attributes",
-          option))
+  if (lists("language relations exclude-relations relation-map denials words descriptions "
+            "attributes same",
+            option))
     return unless(asserts, "assertions");
   if (option == "neighbours") return unless(asserts || source.neighbours == 0, "assertions");
   if (option == "stem") return unless(records.has_text() || asserts, "text");
@@ -111,7 +111,7 @@ void check_method_options(const recipe::Recipe& recipe, bool tunes) {
 void check_source_options(const recipe::Recipe& recipe, const std::vector<std::size_t>& positions,
                           const std::vector<Records>& given) {
   constexpr std::string_view shape_the_model =
-      "vocabulary row-labels column-labels transpose columns names descriptions attributes";
+      "vocabulary row-labels column-labels transpose columns names descriptions attributes same";
   for (const recipe::Option<recipe::Source>& option : recipe::source_options()) {
     // A value for all sources is in place if one of them can use it.
     std::map<std::string, std::vector<std::string>> idle_sources;

@@ -103,11 +103,37 @@ std::vector<std::vector<Scored>> Embeddings::best(std::span<const Question> ques
 
 std::vector<std::vector<Scored>> Embeddings::best_stored(
     std::span<const Question> questions) const {
-  if (!index_) return best_by_scan(questions);
+  // One by one, a vector costs several times what it does in a pass over all.
+  constexpr std::size_t cost_of_one = 8;
+  const auto has_few = [&](const Question& question) {
+    return !question.among.empty() && question.among.size() * cost_of_one <= concepts();
+  };
+  if (!index_ && !std::ranges::all_of(questions, has_few)) return best_by_scan(questions);
   std::vector<std::vector<Scored>> found;
   found.reserve(questions.size());
-  for (const Question& question : questions) found.push_back(best_in_index(question));
+  for (const Question& question : questions) {
+    // The index is quicker for a large set, if it finds enough of it.
+    constexpr Index compared_per_answer = 100;
+    const bool is_small = !question.among.empty() &&
+                          std::ssize(question.among) <= compared_per_answer * question.wanted;
+    found.push_back(index_ && !is_small ? best_in_index(question) : std::vector<Scored>());
+    if (!question.among.empty() && std::ssize(found.back()) < question.wanted)
+      found.back() = best_among(question);
+  }
   return found;
+}
+
+std::vector<Scored> Embeddings::best_among(const Question& question) const {
+  if (!knows(question.named)) return {};
+  std::vector<float> aimed(width_);
+  aim(question.named, question.slot, aimed.data());
+  Best best(question.wanted);
+  for (const Concept answer : question.among) {
+    if (answer >= concepts()) break;
+    const float score = product(aimed.data(), vector(answer));
+    if (best.admits(score) && knows(answer) && question.allows(answer)) best.offer(answer, score);
+  }
+  return best.take();
 }
 
 std::vector<Scored> Embeddings::best_in_index(const Question& question) const {

@@ -77,6 +77,7 @@ class Embeddings final : public Factors {
     return extended_ != nullptr && extended_->is_reshaped(concept_id);
   }
   std::vector<std::vector<Scored>> best_stored(std::span<const Question> questions) const;
+  std::vector<Scored> best_among(const Question& question) const;
   std::vector<Scored> best_in_index(const Question& question) const;
   std::vector<std::vector<Scored>> best_by_scan(std::span<const Question> questions) const;
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "graph/triple.hpp"
@@ -26,6 +28,19 @@ struct Question {
   int source = -1;
   /// Lowers the limit on the work for its paths, for a glance whose scores may be rough.
   std::optional<Index> most_work = {};
+  /// If it has any, all that it allows are among these, which ascend. An index would miss a few
+  /// concepts among many, so these are scored one by one.
+  std::span<const Concept> among = {};
+
+  /// The same, allowing only these. They must ascend, and outlast the result.
+  Question held_to(std::span<const Concept> set) const {
+    Question held = *this;
+    held.allows = [set, wider = allows](Concept answer) {
+      return std::ranges::binary_search(set, answer) && wider(answer);
+    };
+    if (among.empty() || set.size() < among.size()) held.among = set;
+    return held;
+  }
 };
 
 /// What a prediction may use.

@@ -130,9 +130,7 @@ Stems::Parts Lexicon::concepts_in(std::string_view text) const {
   return best;
 }
 
-std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
-  constexpr std::size_t longest = 100;
-  if (kind != Kind::concept_label || text.size() > longest) return "";
+std::vector<Item> Lexicon::spelt_nearly(std::string_view text) const {
   const std::string wanted = text::fold_label(text);
   const std::size_t most = std::min<std::size_t>(3, (wanted.size() + 1) / 4);
   constexpr std::size_t shown = 5;
@@ -148,6 +146,8 @@ std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
           distances.try_emplace(item, distance);
       };
       spellings.for_each_near(prefix, wanted, distance, add);
+      if (const std::string plain = text::without_accents(wanted); plain != wanted)
+        spellings.for_each_near(prefix, plain, distance, add);
       for (const char* sense_mark : {".", "@", "^", " ("}) {
         if (distance == 0) spellings.for_each_starting(prefix + wanted + sense_mark, add);
       }
@@ -155,9 +155,34 @@ std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
   }
   Best best(shown);
   for (const auto& [item, distance] : distances) best.offer(item, -static_cast<double>(distance));
+  std::vector<Item> items;
+  for (const Scored& found : best.take()) items.push_back(found.item);
+  return items;
+}
+
+std::string Lexicon::respelt_phrase(std::string_view text) const {
+  std::vector<std::string> words;
+  for (const std::string_view word : words_of(text)) {
+    if (concepts_in(word).unknown.empty()) {
+      words.emplace_back(word);
+      continue;
+    }
+    const std::vector<Item> near = spelt_nearly(word);
+    if (near.empty()) return "";
+    words.push_back(model_.label(near.front()));
+  }
+  const std::string phrase = join(words, " ");
+  return phrase == text ? "" : phrase;
+}
+
+std::string Lexicon::suggestions(std::string_view text, Kind kind) const {
+  constexpr std::size_t longest = 100;
+  if (kind != Kind::concept_label || text.size() > longest) return "";
   std::vector<std::string> labels;
-  for (const Scored& found : best.take()) labels.push_back("'" + model_.label(found.item) + "'");
-  return join(labels, ", ");
+  for (const Item item : spelt_nearly(text)) labels.push_back("'" + model_.label(item) + "'");
+  if (!labels.empty() || words_of(text).size() < 2) return join(labels, ", ");
+  const std::string phrase = respelt_phrase(text);
+  return phrase.empty() ? "" : "'" + phrase + "'";
 }
 
 std::string Lexicon::taken_as(std::string_view text, std::span<const Item> items) const {
@@ -219,10 +244,14 @@ std::vector<Item> Lexicon::require_phrase(std::string_view text, Kind preferred)
     const Stems::Parts parts = concepts_in(clean);
     if (parts.unknown.empty() && !parts.concepts.empty()) return parts.concepts;
   }
-  const std::string close = suggestions(clean, preferred);
   fail("the model has no {} '{}'; {}", kind_name(preferred), text::excerpt(text),
-       close.empty() ? "check the spelling, or add a source that has it"
-                     : "did you mean " + close + "?");
+       remedy_for(clean, preferred));
+}
+
+std::string Lexicon::remedy_for(std::string_view text, Kind kind) const {
+  const std::string close = suggestions(text, kind);
+  return close.empty() ? "check the spelling, or add a source that has it"
+                       : "did you mean " + close + "?";
 }
 
 int Lexicon::find_relation(std::string_view text) const {

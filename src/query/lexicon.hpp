@@ -44,6 +44,8 @@ class Lexicon {
   Stems::Parts concepts_in(std::string_view text) const;
   /// The concept that an alias leads to, or `no_item`.
   Item through_alias(std::string_view key) const;
+  /// For a text that stands for nothing: the labels that are spelt nearly so, or other advice.
+  std::string remedy_for(std::string_view text, model::Kind kind) const;
 
   /// A position among the model's relations, or -1 if the text fits none or several.
   int find_relation(std::string_view text) const;
@@ -67,6 +69,9 @@ class Lexicon {
   /// The warning for a text that was guessed to mean these.
   std::string taken_as(std::string_view text, std::span<const Item> items) const;
   std::string suggestions(std::string_view text, model::Kind kind) const;
+  /// A phrase with each unknown word replaced by the nearest concept, or nothing.
+  std::string respelt_phrase(std::string_view text) const;
+  std::vector<Item> spelt_nearly(std::string_view text) const;
 
   const model::StoredModel& model_;
   Stems stems_{model_, spellings};

@@ -5,7 +5,9 @@
 #include <string_view>
 #include <utility>
 
+#include "query/answer_set.hpp"
 #include "query/given/given.hpp"
+#include "query/ids.hpp"
 #include "query/predict/open_predictor.hpp"
 #include "query/space/neighbourhoods.hpp"
 #include "query/text/categories.hpp"
@@ -22,6 +24,7 @@ struct OpenModel {
   const model::StoredModel model;
   const Space space{model};
   const Lexicon lexicon{model};
+  const Ids ids{model};
   const graph::Statements statements{model};
   const graph::OpenGraph graph{model, statements};
   const graph::Features features{model};
@@ -62,15 +65,24 @@ struct Session {
   }
   /// With what is given.
   const graph::Graph& known_graph() const { return given ? given->graph : *graph; }
+  bool may_answer(Item item) const { return !among || among->has(item); }
+  /// As the predictor's, but held to `among`.
+  predict::Question question(Item named, Slot slot, int source, Index top) const {
+    const predict::Question open = predictor.question(named, slot, source, top);
+    return among ? open.held_to(among->members()) : open;
+  }
 
   std::shared_ptr<const OpenModel> opened;
   /// Null unless the questions have brought something.
   std::shared_ptr<const Given> given;
+  /// Null unless the answers are held to a set.
+  std::shared_ptr<const AnswerSet> among;
   Warnings warnings;
 
   const model::StoredModel& model = opened->model;
   const Space& space = opened->space;
   const Lexicon& lexicon = opened->lexicon;
+  const Ids& ids = opened->ids;
   const graph::Statements& statements = opened->statements;
   const graph::OpenGraph& graph = opened->graph;
   const graph::Features& features = opened->features;

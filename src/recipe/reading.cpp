@@ -28,6 +28,9 @@ const Options<Reading>& reading_options() {
                ValueType::path_or_word)),
       path(&R::attributes, "attributes", "FILE",
            "numbers about concepts: rows of label, attribute, and a number or date"),
+      path(&R::same, "same", "FILE",
+           "pairs of labels that name one concept, as `duplicates` prints them, with marks or "
+           "without"),
       choice(&R::denials, "denials", "auto|negate|keep|drop",
              "negate reads NotX as X with a negative weight; auto does so for ConceptNet 5"),
       choice(&R::repeats, "repeats", "sum|max",

@@ -28,6 +28,9 @@ enum class Ids { automatic, number, file };
 /// A concept's descriptions and attributes are its *details*. Their files have these formats.
 inline constexpr std::string_view descriptions_format = "descriptions";
 inline constexpr std::string_view attributes_format = "attributes";
+/// Those of --same and of --verdicts, which speak of concepts as the model shows them.
+inline constexpr std::string_view same_format = "same";
+inline constexpr std::string_view verdicts_format = "verdicts";
 
 /// How one source's files become records.
 struct Reading {
@@ -52,6 +55,7 @@ struct Reading {
   /// A path, or predicates between commas.
   std::string descriptions;
   std::string attributes;
+  std::string same;
   std::string row_labels;
   std::string column_labels;
   std::string stem = "english";

@@ -103,6 +103,9 @@ const Options<Recipe>& build_options() {
         flag(&R::classic, "classic", "AnalogySpace and Blending exactly as published"),
         list(&R::symmetric, "symmetric",
              "relations that hold both ways, so that an assertion's mirror is known too"),
+        list(&R::type_relations, "type-relations",
+             "relations that put a concept in a class, or a class in a wider one, for --type "
+             "(default: those named like IsA, rdf:type, rdfs:subClassOf, P31 and P279)"),
         integer(&R::seed, "seed", 0, "fixes every random choice"),
         choice(&R::solver, "solver", "auto|block|cross|trlanczos|randomized", "the SVD solver"),
         real(&R::tolerance, "tol", Range::positive, "the largest relative residual allowed"),

@@ -129,6 +129,8 @@ struct Recipe {
   bool index = false;
   /// The relations that hold both ways.
   std::vector<std::string> symmetric;
+  /// Those that --type follows. If it is empty, they are known by their names.
+  std::vector<std::string> type_relations;
   Topics topics;
   Collective collective;
   Learning learning;

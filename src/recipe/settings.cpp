@@ -79,7 +79,8 @@ void apply_per_source(Recipe& recipe, const Option<Source>& option,
   std::stable_partition(values.begin(), values.end(), [](const std::string& value) {
     return split_source_argument(value).first.empty();
   });
-  if (option.name == descriptions_format || option.name == attributes_format)
+  if (option.name == descriptions_format || option.name == attributes_format ||
+      option.name == same_format)
     refuse_repeats(option, values);
   for (const std::string& argument : values) {
     if (option.name == "weight" && weigh_bridge(recipe, argument)) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
 
 #include "core/strings.hpp"
 
@@ -45,6 +46,48 @@ std::string in_quotes(std::string_view field) {
 
 std::string tsv_field(std::string_view label) {
   return starts_as_syntax(label) ? in_quotes(label) : with_formula_guard(label);
+}
+
+std::string quoted_if_needed(const std::string& field) {
+  const std::size_t quote = field.find('"');
+  return quote == 0 || quote == std::string::npos ? field : in_quotes(field);
+}
+
+bool is_absolute_iri(std::string_view text) {
+  const std::string_view scheme = text.substr(0, text.find(':'));
+  const auto fits_scheme = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '+' || c == '-' || c == '.';
+  };
+  const auto is_forbidden = [](char c) {
+    return static_cast<unsigned char>(c) <= ' ' ||
+           std::string_view("<>\"{}|^`\\").find(c) != std::string_view::npos;
+  };
+  return !scheme.empty() && scheme.size() + 1 < text.size() &&
+         std::isalpha(static_cast<unsigned char>(scheme.front())) != 0 &&
+         std::ranges::all_of(scheme, fits_scheme) && std::ranges::none_of(text, is_forbidden) &&
+         !text.starts_with(minted_space);
+}
+
+std::string minted_iri(std::string_view label) {
+  return std::string(minted_space) + percent_encoded(label, [](const Character& next, std::size_t) {
+           return next.length > 1 || (std::isalnum(static_cast<int>(next.code)) == 0 &&
+                                      next.code != '_' && next.code != '-' && next.code != '.');
+         });
+}
+
+std::string unminted(std::string_view iri) {
+  if (!iri.starts_with(minted_space)) return std::string(iri);
+  std::string label;
+  for (std::size_t at = minted_space.size(); at < iri.size(); ++at) {
+    constexpr int hexadecimal = 16;
+    unsigned char byte = 0;
+    const char* digits = iri.data() + at + 1;
+    const bool is_escape = iri[at] == '%' && at + 2 < iri.size() &&
+                           std::from_chars(digits, digits + 2, byte, hexadecimal).ptr == digits + 2;
+    label += is_escape ? static_cast<char>(byte) : iri[at];
+    at += is_escape ? 2 : 0;
+  }
+  return label;
 }
 
 bool is_bracketed_iri(std::string_view text) {

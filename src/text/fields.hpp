@@ -23,8 +23,20 @@ std::string in_quotes(std::string_view field);
 /// The label must be printable.
 std::string tsv_field(std::string_view label);
 
+/// For a `tsv_field` under a header. R takes a quote anywhere in it for the start of a quotation.
+std::string quoted_if_needed(const std::string& field);
+
 /// Whether the text is an absolute IRI between `<` and `>`.
 bool is_bracketed_iri(std::string_view text);
+
+/// RDF has no plain labels. One that is no IRI is written after this, percent-encoded, and is read
+/// back as the label.
+inline constexpr std::string_view minted_space = "urn:blendspace:";
+/// Whether N-Triples takes it between `<` and `>`.
+bool is_absolute_iri(std::string_view text);
+std::string minted_iri(std::string_view label);
+/// The reverse. Any other text stays as it is.
+std::string unminted(std::string_view iri);
 
 /// Percent-encodes `%`, controls, and each character for which `is_special(character, position)`
 /// holds.

@@ -11,6 +11,7 @@
 #include "ingest/changes.hpp"
 #include "ingest/ingest.hpp"
 #include "ingest/reading_plan.hpp"
+#include "ingest/verdicts.hpp"
 #include "input/pipes.hpp"
 #include "model/older/gaps.hpp"
 #include "pipeline/build.hpp"
@@ -37,7 +38,8 @@ class Editor {
         comm_(comm),
         stored_(stored),
         additions_(std::move(plan.additions)),
-        details_(std::move(plan.details)) {
+        details_(std::move(plan.details)),
+        verdicts_(job.verdicts) {
     std::vector<std::string> removals;
     for (const std::string& argument : job.removed) {
       if (!names_source(stored.recipe, argument)) {
@@ -47,7 +49,8 @@ class Editor {
       changed += stored.description.sources[stored.recipe.source_index(argument)].account.used;
     }
     std::vector<Records> new_sources = read_new_sources();
-    restore(new_sources, removals, !job.added.empty() || !job.removed.empty() || adds_details(job));
+    restore(new_sources, removals,
+            !job.added.empty() || !job.removed.empty() || adds_details(job) || !verdicts_.empty());
     std::ranges::move(new_sources, std::back_inserter(given));
     for (const std::string& argument : removals) remove(argument);
     for (std::size_t s = 0; s < additions_.size(); ++s) {
@@ -57,6 +60,7 @@ class Editor {
       }
       require_records(s);
     }
+    if (!verdicts_.empty()) take_verdicts();
     if (const auto corpus = std::ranges::find_if(given, &Records::has_text); corpus != given.end())
       corpus->phrases = pipeline::load_phrases(comm, stored.reader());
   }
@@ -95,6 +99,7 @@ class Editor {
 
   bool may_change(std::size_t s, const std::vector<std::string>& removals) const {
     return !additions_[s].files.paths.empty() || !details_[s].empty() ||
+           (!verdicts_.empty() && summary_of(s).content == Content::assertions) ||
            std::ranges::any_of(removals, [&](const std::string& argument) {
              const std::string name = recipe::split_source_argument(argument).first;
              return name.empty() || name == recipe.sources[s].name;
@@ -196,6 +201,35 @@ class Editor {
     record(s, step);
   }
 
+  /// Every source loses what the verdicts contradict. They go to the source that is named, or to
+  /// the heaviest, whose denials nothing outweighs; and to each that keeps its labels apart.
+  void take_verdicts() {
+    const auto [name, path] = recipe::split_source_argument(verdicts_);
+    std::vector<std::size_t> sources;
+    std::optional<std::size_t> keeper;
+    for (std::size_t s = 0; s < given.size(); ++s) {
+      const recipe::Source& source = recipe.sources[s];
+      if (given[s].content != Content::assertions) continue;
+      sources.push_back(s);
+      const bool is_heavier = !keeper || source.weight > recipe.sources[*keeper].weight;
+      if (name.empty() ? is_heavier && !recipe.is_bridged(source.name) : source.name == name)
+        keeper = s;
+    }
+    if (sources.empty() || (!name.empty() && !keeper))
+      fail<UsageError>(
+          "--verdicts needs a source of assertions; `blendspace info` lists the names");
+    for (const bool removes : {false, true}) {
+      recipe::Change step{removes,
+                          {.paths = {path}, .format = std::string(recipe::verdicts_format)}};
+      for (const std::size_t s : sources) {
+        if (!removes && s != keeper && !recipe.is_bridged(recipe.sources[s].name)) continue;
+        const Index count = ingest::apply_verdicts(comm_, recipe, s, step, given[s]);
+        changed += count;
+        if (count > 0) record(s, step);
+      }
+    }
+  }
+
   void require_records(std::size_t s) const {
     const bool has_cells = std::ranges::any_of(
         given[s].pieces, [](const Buffer<Record>& piece) { return !piece.empty(); });
@@ -242,6 +276,7 @@ class Editor {
   const StoredSources& stored_;
   std::vector<recipe::Change> additions_;
   std::vector<std::vector<recipe::Change>> details_;
+  std::string verdicts_;
 };
 
 /// A recipe names files, and so cannot bring back what has been written over or piped in.
@@ -275,6 +310,19 @@ void describe_change(const model::Description& before, Index changed, model::Des
   now.updates = before.updates + 1;
   now.lacks_history = before.lacks_history;
   log::note(fmt::format("{:.1f}% of the records have changed since the last build", 100 * share));
+}
+
+input::Review review_in(parallel::Comm comm, const std::string& path) {
+  input::Review review;
+  comm.agree([&] { review = input::read_verdicts(path); });
+  if (review.marked.empty())
+    fail("no row of {} has a mark; mark some 1 for true, or 0 for false", path);
+  const Index accepted = std::ranges::count_if(review.marked, &input::Review::Row::is_true);
+  log::note(
+      fmt::format("verdicts: {} accepted, {} rejected, and {} blank or unsure, which are left",
+                  with_commas(accepted), with_commas(std::ssize(review.marked) - accepted),
+                  with_commas(review.unmarked)));
+  return review;
 }
 
 /// The factors of the earlier model are the start, where the method can use them.
@@ -314,7 +362,8 @@ void update(parallel::Comm comm, const UpdateJob& job) {
       stored.recipe, job, stored.description.solver == methods::placed_solver && !job.keeps_axes);
   pipeline::validate(plan.recipe);
   if (job.keeps_axes) require_axes_can_stay(stored.recipe, plan.recipe);
-  std::vector<std::string> inputs{job.model};
+  const std::string verdicts = recipe::split_source_argument(job.verdicts).second;
+  std::vector<std::string> inputs{job.model, verdicts};
   for (const auto* arguments : {&job.added, &job.removed}) {
     for (const std::string& argument : *arguments)
       inputs.push_back(recipe::split_source_argument(argument).second);
@@ -333,12 +382,16 @@ void update(parallel::Comm comm, const UpdateJob& job) {
         "the model keeps the tables that it was given from memory, such as a bridge, and they may "
         "name what is removed; build it again without those rows, or hand on a slim copy");
 
+  const input::Review review = verdicts.empty() ? input::Review() : review_in(comm, verdicts);
   Editor editor(comm, stored, std::move(plan), job);
   warn_if_recipe_cannot_rebuild(editor.recipe, editor.given, stored.description);
   pipeline::Prepared prepared = (job.keeps_axes ? pipeline::prepare_blocks : pipeline::prepare)(
       comm, editor.recipe, std::move(editor.given), phases);
   if (job.keeps_axes) keep_weights(stored.description, prepared);
   describe_change(stored.description, editor.changed, prepared.description);
+  if (!verdicts.empty())
+    prepared.description.figures.insert(
+        {{"verdicts", review.marked.size()}, {"verdicts_unmarked", review.unmarked}});
 
   if (!prepared.recipe.learning.learn) {
     return pipeline::with_index_if_wanted(comm, prepared.recipe, [&](const std::string& path) {
@@ -350,7 +403,8 @@ void update(parallel::Comm comm, const UpdateJob& job) {
       factor_again(prepared, phases, job, stored.reader(), editor.changed, unlearned.path());
   const recipe::Recipe resolved = prepared.recipe;
   prepared = {.blend = {comm}};
-  pipeline::carry_learning_over(comm, unlearned.path(), std::move(built), job.model, resolved);
+  pipeline::carry_learning_over(comm, unlearned.path(), std::move(built), job.model, resolved,
+                                review);
 }
 
 void learn_with_symmetric(parallel::Comm comm, const std::string& model,

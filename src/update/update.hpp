@@ -17,6 +17,8 @@ struct UpdateJob {
   recipe::Settings settings;
   /// Whether the change is placed in the old space, without a solve.
   bool keeps_axes = false;
+  /// `[NAME=]PATH` of a reviewed list, or nothing.
+  std::string verdicts = {};
 };
 
 /// What an update is to do.
@@ -25,11 +27,11 @@ struct UpdatePlan {
   recipe::Recipe recipe;
   /// For each source that stays: the paths to add to it, and how this update's files are read.
   std::vector<recipe::Change> additions;
-  /// And the files of descriptions and attributes to add to it.
+  /// And the files of descriptions, attributes and pairs to add to it.
   std::vector<std::vector<recipe::Change>> details = {};
 };
 
-/// Local. Whether it has --descriptions or --attributes.
+/// Local. Whether it has --descriptions, --attributes or --same.
 bool adds_details(const UpdateJob& job);
 
 /// Local.

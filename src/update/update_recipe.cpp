@@ -14,8 +14,8 @@ template <class Owner>
 void require_unchanged(const recipe::Options<Owner>& options, const Owner& before, const Owner& now,
                        const std::string& model) {
   static const std::set<std::string> free_to_change{
-      "output", "tol",    "iterations", "petsc",      "solver",          "seed",
-      "store",  "weight", "ontology",   "validation", "memory-per-rank", "symmetric"};
+      "output", "tol",      "iterations", "petsc",           "solver",    "seed",          "store",
+      "weight", "ontology", "validation", "memory-per-rank", "symmetric", "type-relations"};
   for (const recipe::Option<Owner>& option : options) {
     if (free_to_change.contains(option.name) || option.get(before) == option.get(now)) continue;
     fail<UsageError>(
@@ -46,14 +46,15 @@ void require_symmetric_can_change(const recipe::Recipe& before, const recipe::Re
         job.model);
 }
 
-/// For a source that the model has, --descriptions and --attributes name files to add, and the
-/// recipe keeps the ones that it was built with.
+/// For a source that the model has, --descriptions, --attributes and --same name files to add, and
+/// the recipe keeps the ones that it was built with.
 std::vector<recipe::Change> take_details(const UpdateJob& job, const recipe::Source& before,
                                          recipe::Reading& now) {
   std::vector<recipe::Change> steps;
   for (const auto& [format, member] :
        {std::pair(recipe::descriptions_format, &recipe::Reading::descriptions),
-        {recipe::attributes_format, &recipe::Reading::attributes}}) {
+        {recipe::attributes_format, &recipe::Reading::attributes},
+        {recipe::same_format, &recipe::Reading::same}}) {
     const auto values = job.settings.find(std::string(format));
     const auto is_for_it = [&](const std::string& value) {
       const std::string name = recipe::split_source_argument(value).first;
@@ -72,7 +73,8 @@ std::vector<recipe::Change> take_details(const UpdateJob& job, const recipe::Sou
 
 bool adds_details(const UpdateJob& job) {
   return job.settings.contains(std::string(recipe::descriptions_format)) ||
-         job.settings.contains(std::string(recipe::attributes_format));
+         job.settings.contains(std::string(recipe::attributes_format)) ||
+         job.settings.contains(std::string(recipe::same_format));
 }
 
 bool names_source(const recipe::Recipe& stored, const std::string& removed) {
@@ -80,10 +82,12 @@ bool names_source(const recipe::Recipe& stored, const std::string& removed) {
 }
 
 UpdatePlan plan_update(const recipe::Recipe& stored, const UpdateJob& job, bool may_only_solve) {
-  if (job.added.empty() && job.removed.empty() && !job.settings.contains("weight") &&
-      !job.settings.contains("symmetric") && !adds_details(job) && !may_only_solve)
+  if (job.added.empty() && job.removed.empty() && job.verdicts.empty() &&
+      !job.settings.contains("weight") && !job.settings.contains("symmetric") &&
+      !adds_details(job) && !may_only_solve)
     fail<UsageError>(
-        "name a PATH to add, --descriptions or --attributes, something to --remove, or a new "
+        "name a PATH to add, --verdicts, --same, --descriptions or --attributes, something to "
+        "--remove, or a new "
         "--weight");
   if (!stored.bridges.empty() && stored.bridge_layout == recipe::BridgeLayout::transposed)
     fail<UsageError>("a model in the transposed layout cannot be updated; run `blendspace build`");

@@ -36,7 +36,7 @@ std::vector<Answer<Match>> Model::ask(const std::vector<SimilarQuestion>& questi
   std::vector<Answer<Match>*> waiting;
   for (std::size_t q = 0; q < questions.size(); ++q) {
     try {
-      if (state_->given) {
+      if (state_->given || state_->among) {
         answers[q] = ask(questions[q]);
         session.warnings = answers[q].warnings;
       } else if (questions[q].senses_of.empty()) {

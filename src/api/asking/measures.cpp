@@ -37,6 +37,8 @@ Evaluation Model::evaluate(const LinksTest& test) const {
     std::optional<query::Session> other;
     if (test.against != nullptr)
       links.against = &other.emplace(test.against->state_->opened, test.against->state_->given);
+    if (other && session.among)
+      other->among = std::make_shared<const query::AnswerSet>(*other, state_->filter);
     return blendspace::evaluate::links(session, links);
   }));
 }

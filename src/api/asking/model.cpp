@@ -54,6 +54,26 @@ Model Model::given(const GivenFiles& files) const {
   return Model(std::move(state));
 }
 
+Model Model::among(const AnswerFilter& filter) const {
+  if (state_->among) fail<UsageError>("this model has a filter; give all of it at once");
+  auto state = std::make_unique<State>(*state_);
+  if (filter.is_empty()) return Model(std::move(state));
+  const input::PipeScope pipes(1);
+  query::Session session(state->opened, state->given);
+  state->filter = filter;
+  state->among = std::make_shared<const query::AnswerSet>(session, filter);
+  state->filter_warnings = session.warnings;
+  return Model(std::move(state));
+}
+
+std::optional<std::string> Model::id_of(const std::string& label) const {
+  return state_->opened->ids.of(label);
+}
+
+std::optional<std::string> Model::id_of_relation(const std::string& relation) const {
+  return id_of(model::schema::relation_key(relation));
+}
+
 std::string Model::method() const { return method_name(state_->opened->model.recipe); }
 std::vector<double> Model::singular_values() const { return state_->opened->model.values; }
 const ModelSummary& Model::summary() const { return state_->summary; }

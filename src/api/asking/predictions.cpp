@@ -1,5 +1,6 @@
 
 #include "api/asking/state.hpp"
+#include "query/conditions/conditions.hpp"
 #include "query/predict/predict.hpp"
 #include "query/space/concepts.hpp"
 
@@ -40,6 +41,13 @@ Answer<Prediction> Model::ask(const PredictQuestion& question) const {
       if (question.explain) add_explanation(session, found, options.basis, prediction);
     }
     return predictions;
+  }));
+}
+
+Answer<Solution> Model::ask(const ConditionsQuestion& question) const {
+  return state_->answer(state_->seeing_given([&](query::Session& session) {
+    return query::solve(session, query::parse_conditions(session, question.text),
+                        checked_top(question.top));
   }));
 }
 

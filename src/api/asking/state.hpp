@@ -22,6 +22,8 @@ struct Model::State {
   template <class Work>
   auto with_warnings(Work work) const {
     query::Session session(opened);
+    session.among = among;
+    session.warnings = filter_warnings;
     const log::Capture capture(session.warnings);
     auto result = work(session);
     result.warnings = std::move(session.warnings);
@@ -50,6 +52,7 @@ struct Model::State {
     return [this, work](query::Session& stored) {
       if (!given) return work(stored);
       query::Session session(opened, given);
+      session.among = among;
       session.warnings = given_warnings;
       auto results = work(session);
       stored.warnings.insert(stored.warnings.end(), session.warnings.begin(),
@@ -61,6 +64,9 @@ struct Model::State {
   std::shared_ptr<const query::OpenModel> opened;
   std::shared_ptr<const query::Given> given;
   std::vector<std::string> given_warnings;
+  AnswerFilter filter;
+  std::shared_ptr<const query::AnswerSet> among;
+  std::vector<std::string> filter_warnings;
   ModelSummary summary;
 };
 

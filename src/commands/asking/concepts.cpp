@@ -29,7 +29,7 @@ std::vector<Results> ask_similar_together(std::span<const Request> requests) {
   const Columns<Match> columns = labels_and_scores(requests.front());
   std::vector<Results> all;
   for (Answer<Match>& each : requests.front().model().ask(questions))
-    all.push_back(results_of(std::move(each), columns));
+    all.push_back(with_ids(requests[all.size()], results_of(std::move(each), columns)));
   return all;
 }
 
@@ -51,19 +51,20 @@ Answer<Match> ask_analogy(const Request& request) {
 
 Command similar_command() {
   return question(
-      {.name = "similar",
-       .usage = "MODEL CONCEPT...",
-       .summary = "List the neighbours of a concept, a document or an ad-hoc category.\n"
-                  "The score lies within 1 and -1. Several concepts are added up.",
-       .examples = {"blendspace similar model.h5 dog",
-                    "blendspace similar model.h5 dog cat --not wolf --top 5",
-                    "blendspace similar both.h5 en:dog --in fr",
-                    "blendspace similar senses.h5 money loan --senses-of bank"},
-       .arguments = {not_concept, result_source, result_kind, concept_ranking, given_argument,
-                     given_text_argument,
-                     arg::text("senses-of", "WORD",
-                               "rank this word's senses, with the concepts as its context")},
-       .ask_together = ask_similar_together},
+      with_filters(
+          {.name = "similar",
+           .usage = "MODEL CONCEPT...",
+           .summary = "List the neighbours of a concept, a document or an ad-hoc category.\n"
+                      "The score lies within 1 and -1. Several concepts are added up.",
+           .examples = {"blendspace similar model.h5 dog",
+                        "blendspace similar model.h5 dog cat --not wolf --top 5",
+                        "blendspace similar both.h5 en:dog --in fr",
+                        "blendspace similar senses.h5 money loan --senses-of bank"},
+           .arguments = {not_concept, result_source, result_kind, concept_ranking, given_argument,
+                         given_text_argument,
+                         arg::text("senses-of", "WORD",
+                                   "rank this word's senses, with the concepts as its context")},
+           .ask_together = ask_similar_together}),
       ask_similar, labels_and_scores);
 }
 

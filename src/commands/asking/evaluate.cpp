@@ -55,6 +55,9 @@ void warn_of_ignored(const Request& request, std::vector<std::string>& warnings)
         {"against", "links"},
         {"given", "links"},
         {"given-text", "links"},
+        {"among", "links"},
+        {"type", "links"},
+        {"prefix", "links"},
         {"dev", "labelled"},
         {"qrels", "queries"},
         {"ranking", ranks_concepts(request) ? "similarity" : "queries"},
@@ -118,53 +121,53 @@ void run_evaluate(const Request& request, Reply& reply) {
 }  // namespace
 
 Command evaluate_command() {
-  return {
-      .name = "evaluate",
-      .usage = "MODEL",
-      .summary =
-          "Measure a model against held-out data.\n"
-          "Each measure gives its coverage, and counts the rows that it left_out. overlap counts "
-          "those that the model was built from, mirrored those that it holds backwards, and "
-          "candidates what an answer is ranked among. Ranks are filtered and tie-aware; what "
-          "cannot be answered is a miss.",
-      .examples =
-          {"blendspace evaluate model.h5 --similarity pairs.tsv",
-           "blendspace evaluate model.h5 --links test.tsv --known valid.tsv",
-           "blendspace evaluate learned.h5 --links test.tsv --by relation --against model.h5",
-           "blendspace evaluate corpus.h5 --queries queries.tsv --qrels qrels.txt"},
-      .arguments = with_reading_arguments(
-          {arg::file("similarity", "word, word, rating: spearman"),
-           arg::file("ratings", "start, relation, end, rating: agreement"),
-           arg::file(
-               "links",
-               "true triples: mrr, hits1 and hits10, in both directions, each with a 95% interval"),
-           arg::text("by", "relation|direction|degree",
-                     "give those figures for each relation, for the end that is asked for, or by "
-                     "the number of assertions about a triple's less known concept"),
-           given_argument, given_text_argument,
-           arg::file("against", "compare them with another model's, triple by triple", "MODEL"),
-           evidence_argument,
-           arg::file("known", "more true triples, which are filtered out of the ranks", "FILE..."),
-           arg::file("translations",
-                     "word, translation: mrr, hits1 and hits10, ranked among the file's own "
-                     "targets and not among all concepts"),
-           arg::file(
-               "labelled",
-               "start, relation, end, 1 or 0: accuracy, and for a learned model calibration_error"),
-           arg::file("dev",
-                     "the same, to choose the threshold on; without it a learned model cuts at a "
-                     "confidence of 0.5"),
-           arg::file("queries", "id, text, or BEIR's queries.jsonl: map, precision10 and ndcg10"),
-           arg::file("qrels", "relevance judgements, as TREC or BEIR has them"),
-           arg::text("ranking", "latent|keyword|conceptual|mixed|best|cosine",
-                     "as for search, or with --similarity as for similar"),
-           arg::file("heldout", "documents: perplexity by document completion"),
-           arg::file("categories",
-                     "labelled documents: top1 and top5 for any of a document's labels, and "
-                     "micro_f1 and macro_f1 for all"),
-           arg::flag("first-label", "count a document's first label alone as right"),
-           arg::integer("level", "the level of the ontology to judge at")}),
-      .run = run_evaluate};
+  return with_filters(
+      {.name = "evaluate",
+       .usage = "MODEL",
+       .summary =
+           "Measure a model against held-out data.\n"
+           "Each measure gives its coverage, and counts the rows that it left_out. overlap counts "
+           "those that the model was built from, mirrored those that it holds backwards, and "
+           "candidates what an answer is ranked among. Ranks are filtered and tie-aware; what "
+           "cannot be answered is a miss.",
+       .examples =
+           {"blendspace evaluate model.h5 --similarity pairs.tsv",
+            "blendspace evaluate model.h5 --links test.tsv --known valid.tsv",
+            "blendspace evaluate learned.h5 --links test.tsv --by relation --against model.h5",
+            "blendspace evaluate corpus.h5 --queries queries.tsv --qrels qrels.txt"},
+       .arguments = with_reading_arguments(
+           {arg::file("similarity", "word, word, rating: spearman"),
+            arg::file("ratings", "start, relation, end, rating: agreement"),
+            arg::file("links",
+                      "true triples: mrr, hits1 and hits10, in both directions, each with a 95% "
+                      "interval"),
+            arg::text("by", "relation|direction|degree",
+                      "give those figures for each relation, for the end that is asked for, or by "
+                      "the number of assertions about a triple's less known concept"),
+            given_argument, given_text_argument,
+            arg::file("against", "compare them with another model's, triple by triple", "MODEL"),
+            evidence_argument,
+            arg::file("known", "more true triples, which are filtered out of the ranks", "FILE..."),
+            arg::file("translations",
+                      "word, translation: mrr, hits1 and hits10, ranked among the file's own "
+                      "targets and not among all concepts"),
+            arg::file("labelled",
+                      "start, relation, end, 1 or 0: accuracy, and for a learned model "
+                      "calibration_error"),
+            arg::file("dev",
+                      "the same, to choose the threshold on; without it a learned model cuts at a "
+                      "confidence of 0.5"),
+            arg::file("queries", "id, text, or BEIR's queries.jsonl: map, precision10 and ndcg10"),
+            arg::file("qrels", "relevance judgements, as TREC or BEIR has them"),
+            arg::text("ranking", "latent|keyword|conceptual|mixed|best|cosine",
+                      "as for search, or with --similarity as for similar"),
+            arg::file("heldout", "documents: perplexity by document completion"),
+            arg::file("categories",
+                      "labelled documents: top1 and top5 for any of a document's labels, and "
+                      "micro_f1 and macro_f1 for all"),
+            arg::flag("first-label", "count a document's first label alone as right"),
+            arg::integer("level", "the level of the ontology to judge at")}),
+       .run = run_evaluate});
 }
 
 }  // namespace blendspace::commands

@@ -39,44 +39,6 @@ Answer<Prediction> ask_predict(const Request& request) {
                                              request.text("in"), request.top()});
 }
 
-/// One line: the assertions with their sources, and the rule that they meet.
-std::string in_words(const Reason& reason) {
-  std::vector<std::string> grounds;
-  grounds.reserve(reason.grounds.size());
-  for (const auto& [start, relation, end, is_asserted, sources, score] : reason.grounds)
-    grounds.push_back(fmt::format("{} {} {}", start, relation, end) +
-                      (sources.empty() ? "" : " [" + join(sources, ", ") + "]"));
-  if (reason.rule)
-    grounds.push_back(fmt::format("rule: {} (right {}{:.0f} times in {:.0f})", reason.rule->text,
-                                  reason.rule->is_sampled ? "about " : "", reason.rule->right,
-                                  reason.rule->reached));
-  return join(grounds, "; ");
-}
-
-Column<Reason> grounds_column(const char* name, bool is_asserted, bool shown) {
-  const auto chosen = [is_asserted](const Reason& reason) {
-    std::vector<Ground> grounds = reason.grounds;
-    std::erase_if(grounds, [&](const Ground& each) { return each.is_asserted != is_asserted; });
-    return grounds;
-  };
-  return {name, chosen, triple_and<Ground>({{"sources", &Ground::sources}}), shown};
-}
-
-Value rule_of(const Reason& reason) {
-  if (!reason.rule) return {};
-  return {{"text", reason.rule->text}, {"confidence", reason.rule->confidence}};
-}
-
-Columns<Reason> evidence_columns(const Request& request) {
-  const bool is_data = request.is_for_data();
-  return {{"kind", &Reason::kind},
-          {"contribution", &Reason::contribution},
-          {"because", in_words},
-          grounds_column("assertions", true, is_data),
-          Column<Reason>("rule", rule_of, is_data).unless_empty(),
-          grounds_column("other_links", false, is_data).unless_empty()};
-}
-
 Columns<Prediction> predict_columns(const Request& request) {
   if (request.has("feature")) return {{"label", &Prediction::start}, {"score", &Prediction::score}};
   const ModelSummary& about = request.model().summary();
@@ -119,25 +81,28 @@ void run_predict(const Request& request, Reply& reply) {
 
 Command predict_command() {
   return question(
-      {.name = "predict",
-       .usage = "MODEL START RELATION END",
-       .summary = "Score an assertion, or fill the slots that _ leaves open.\n"
-                  "A score orders answers. After `blendspace learn`, each answer also has a "
-                  "confidence from 0 to 1. A model of a plain matrix takes ROW COLUMN.",
-       .examples =
-           {"blendspace predict model.h5 dog CapableOf _",
-            "blendspace predict model.h5 dog _ _ --new --explain",
-            "blendspace predict model.h5 dingo CapableOf _ --given dingo.tsv",
-            "blendspace predict model.h5 --feature _ IsA animal 1 --feature _ CapableOf fly -1"},
-       .arguments =
-           {arg::flag("new", "leave out what the sources already say"),
-            arg::flag("explain",
-                      "show the evidence for each answer, with its assertions and their sources"),
-            evidence_argument, given_argument, given_text_argument,
-            arg::text("in", "SOURCE", "fill open slots from this source"),
-            arg::list("feature", "START RELATION END WEIGHT",
-                      "list the concepts that fit a weighted set of features; may be repeated")},
-       .run = run_predict},
+      with_filters(
+          {.name = "predict",
+           .usage = "MODEL START RELATION END",
+           .summary = "Score an assertion, or fill the slots that _ leaves open.\n"
+                      "A score orders answers. After `blendspace learn`, each answer also has a "
+                      "confidence from 0 to 1. A model of a plain matrix takes ROW COLUMN.",
+           .examples = {"blendspace predict model.h5 dog CapableOf _",
+                        "blendspace predict model.h5 dog _ _ --new --explain",
+                        "blendspace predict model.h5 dingo CapableOf _ --given dingo.tsv",
+                        "blendspace predict model.h5 --feature _ IsA animal 1 --feature _ "
+                        "CapableOf fly -1"},
+           .arguments =
+               {arg::flag("new", "leave out what the sources already say"),
+                arg::flag(
+                    "explain",
+                    "show the evidence for each answer, with its assertions and their sources"),
+                evidence_argument, given_argument, given_text_argument,
+                arg::text("in", "SOURCE", "fill open slots from this source"),
+                arg::list(
+                    "feature", "START RELATION END WEIGHT",
+                    "list the concepts that fit a weighted set of features; may be repeated")},
+           .run = run_predict}),
       ask_predict, predict_columns);
 }
 

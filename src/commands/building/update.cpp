@@ -10,7 +10,11 @@ void update_on(MPI_Comm comm, const std::string& model, const Request& request) 
                                    .added = request.words,
                                    .removed = request.texts("remove"),
                                    .settings = settings_of(request),
-                                   .keeps_axes = request.has("keep-axes")};
+                                   .keeps_axes = request.has("keep-axes"),
+                                   .verdicts = request.text("verdicts")};
+  if (request.texts("verdicts").size() > 1)
+    fail<UsageError>("{} was given twice; join the lists, or update twice",
+                     request.spelled("verdicts"));
   on_all_ranks(comm, [&](parallel::Comm ranks) { updating::update(ranks, change); });
 }
 
@@ -31,14 +35,20 @@ Command update_command() {
            "first. A known NAME adds to that source, and a new one adds a source. Weights and "
            "solver settings may change, and --format and the like describe this update's files. "
            "The old file is never touched.",
-       .examples = {"blendspace update model.h5 cn=this-week.tsv -o next.h5",
-                    "blendspace update model.h5 cn=this-week.tsv --keep-axes -o next.h5",
-                    "blendspace update model.h5 --remove retracted.tsv --remove wn -o next.h5"},
+       .examples =
+           {"blendspace update model.h5 cn=this-week.tsv -o next.h5",
+            "blendspace update model.h5 cn=this-week.tsv --keep-axes -o next.h5",
+            "blendspace update learned.h5 --verdicts judged.tsv --same pairs.tsv -o next.h5",
+            "blendspace update model.h5 --remove retracted.tsv --remove wn -o next.h5"},
        .arguments = {arg::file(
                          "remove",
                          "take out this file's assertions, cells or documents, or with NAME alone "
                          "a whole source",
                          "[NAME=]PATH"),
+                     arg::file("verdicts",
+                               "a reviewed list of start, relation, end and a mark: true rows are "
+                               "asserted, false ones denied, and the confidence learns from both",
+                               "[NAME=]PATH"),
                      arg::flag(
                          "keep-axes",
                          "place what has changed in the old space, without a new solve; the other "

@@ -12,6 +12,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "curation/align/reasons.hpp"
 #include "curation/align/schedule.hpp"
 #include "curation/text_evidence.hpp"
 #include "model/older/gaps.hpp"
@@ -39,6 +40,7 @@ struct ListedMatch {
   float confidence;
   Index left;
   Index right;
+  MatchParts parts;
 };
 
 int source_to_align(const query::Session& session, const std::string& name) {
@@ -133,12 +135,15 @@ void align(parallel::Comm comm, query::Session& session, const AlignJob& job,
     return std::max(least_printed_confidence,
                     static_cast<float>(schedule.trust * candidate.chance));
   };
+  const MatchWeights& weights =
+      (schedule.with_space.empty() ? schedule.by_neighbours : schedule.with_space).back();
   std::vector<ListedMatch> listed;
   Index matched = 0;
   for (Index place = left.owners.begin(); place < left.owners.end(); ++place) {
     const std::vector<CandidateMatch>& own = matcher.candidates()[place - left.owners.begin()];
     for (Index s = 0; s < std::min(top, std::ssize(own)) && confidence(own[s]) >= least; ++s) {
-      listed.push_back({confidence(own[0]), confidence(own[s]), place, own[s].right});
+      listed.push_back({confidence(own[0]), confidence(own[s]), place, own[s].right,
+                        parts_of(own[s].features, weights)});
       if (s == 0) ++matched;
     }
   }
@@ -148,7 +153,10 @@ void align(parallel::Comm comm, query::Session& session, const AlignJob& job,
   std::sort(listed.begin(), listed.end());
   parallel::visit_in_order(comm, listed, std::numeric_limits<Index>::max(),
                            [&](const ListedMatch& each) {
-                             take({left.name(each.left), right.name(each.right), each.confidence});
+                             take({left.name(each.left), right.name(each.right), each.confidence,
+                                   job.explain ? reasons_for_match(session, seeds, left, each.left,
+                                                                   right, each.right, each.parts)
+                                               : std::vector<Reason>()});
                            });
   checkpoints.clear();
 }

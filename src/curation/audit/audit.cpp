@@ -18,6 +18,7 @@
 #include "parallel/merge.hpp"
 #include "parallel/share_out.hpp"
 #include "parallel/structs.hpp"
+#include "query/predict/predict.hpp"
 
 namespace blendspace::curation {
 namespace {
@@ -188,6 +189,11 @@ void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
     graph::Parties parties = session.statements.parties(suspect.triple);
     found.sources = std::move(parties.asserting);
     found.denied_by = std::move(parties.denying);
+    // The factors were trained on it, and would vouch for it.
+    constexpr predict::Basis basis = predict::Basis::graph;
+    if (job.explain)
+      found.evidence = reasons_for(session, suspect.triple,
+                                   session.predictor->score(suspect.triple, basis), basis);
     take(found);
   });
   checkpoints.clear();

@@ -72,20 +72,12 @@ class MappingParser : public Parser {
 
 enum PairRole : std::size_t { left_role, right_role, pair_weight_role };
 
-const Schema pair_schema{
-    {"left leftid ltableid lid id1 entity1 e1 uri1 subjectid subject source sourceid from start "
-     "row rows i id"},
-    {"right rightid rtableid rid id2 entity2 e2 uri2 objectid object target targetid to end column "
-     "col columns j name"},
-    {"weight confidence score similarity sim probability prob measure value val count rating x",
-     false, true}};
-
 /// Whether a file's first row is a header, by its names or by words above marks.
 bool heads_pairs(const TextRows& rows) {
   for (std::size_t j = 0; j < rows[0].size() && rows[0].size() > 2; ++j) {
     const std::string& word = rows[0][j];
     const bool is_known =
-        pair_schema[pair_weight_role].is_named(word) || Role{mark_headings}.is_named(word);
+        pair_schema()[pair_weight_role].is_named(word) || Role{mark_headings}.is_named(word);
     const std::vector<std::string> below = column_below(rows, j);
     // Its marks may be words that are not known, which must not be passed over.
     if (j >= 2 && is_known && !is_mark_or_none(word) && !recurs_below(rows, word)) return true;
@@ -113,7 +105,7 @@ Table::Layout layout_of_unknown_header(const Head& head, const FirstRows& first)
     const std::vector<std::string> below = column_below(first.rows, j);
     if (header[j].empty()) continue;
     const bool holds_marks = std::ranges::all_of(below, is_mark_or_none);
-    if (pair_schema[pair_weight_role].is_named(header[j]) && holds_marks) {
+    if (pair_schema()[pair_weight_role].is_named(header[j]) && holds_marks) {
       weights = std::min(weights, j);
     } else if (VerdictField(header[j], below, false, false).use() == VerdictField::Use::none &&
                (layout.positions.size() < 2 || (header.size() > 3 && !are_yes_and_no(below))) &&
@@ -130,10 +122,10 @@ Table::Layout layout_of_unknown_header(const Head& head, const FirstRows& first)
 
 Table pair_table(const Opening& opening) {
   const FirstRows first(opening.head);
-  const bool has_header = Table::has_header_for(opening.head, pair_schema);
+  const bool has_header = Table::has_header_for(opening.head, pair_schema());
   if (has_header || first.rows.empty() || opening.has_header() == false || !heads_pairs(first.rows))
-    return {opening.head, pair_schema, {}, has_header};
-  return {pair_schema, layout_of_unknown_header(opening.head, first)};
+    return {opening.head, pair_schema(), {}, has_header};
+  return {pair_schema(), layout_of_unknown_header(opening.head, first)};
 }
 
 /// TextRows of two labels, and perhaps a mark or a weight.
@@ -231,17 +223,29 @@ bool has_mapping_rows(const Head& head) {
          std::ranges::any_of(FirstRows(head).rows, is_mapping);
 }
 
-std::unique_ptr<Parser> open_links(const Opening& opening) {
+/// Null for a table of pairs.
+const Format* format_of_mappings(const Opening& opening) {
   using namespace formats;
-  refuse_foreign_format(opening.head);
   for (const Format* format : {&rdf_xml, &sparql_json, &json_lines, &turtle, &ntriples}) {
-    if (format->recognises(opening)) return std::make_unique<MappingParser>(opening, *format);
+    if (format->recognises(opening)) return format;
   }
-  if (has_mapping_rows(opening.head)) return std::make_unique<MappingParser>(opening, triples);
+  return has_mapping_rows(opening.head) ? &triples : nullptr;
+}
+
+std::unique_ptr<Parser> open_links(const Opening& opening) {
+  refuse_foreign_format(opening.head);
+  if (const Format* format = format_of_mappings(opening))
+    return std::make_unique<MappingParser>(opening, *format);
   return std::make_unique<PairParser>(opening);
 }
 
 }  // namespace
+
+bool states_mappings(const Head& head) {
+  const recipe::Reading reading;
+  const Format* format = format_of_mappings({head, reading});
+  return format != nullptr && format != &formats::json_lines;
+}
 
 std::map<std::string, std::string, std::less<>> curie_map(const Head& head) {
   const auto unquoted = [](std::string_view text) {

@@ -87,7 +87,13 @@ void give_statement(Sink& sink, recipe::Literals literals, const Term& start,
   std::string quoted;
   if (is_literal && text::is_utf8(end.text) && text::clean_label(end.text).empty())
     end.text = quoted = '"' + std::string(end.text) + '"';
-  sink.statement(start, relation, end, weight);
+  const auto is_minted = [](std::string_view iri) { return iri.starts_with(text::minted_space); };
+  if (!is_minted(start.text) && !is_minted(relation) && !is_minted(end.text))
+    return sink.statement(start, relation, end, weight);
+  const std::string start_label = text::unminted(start.text);
+  const std::string end_label = is_literal ? std::string(end.text) : text::unminted(end.text);
+  end.text = end_label;
+  sink.statement({start_label, start.kind}, text::unminted(relation), end, weight);
 }
 
 Term rdf_term(std::string_view written, std::string& unescaped) {

@@ -50,8 +50,15 @@ Index closing_passes_for(double assertions) {
   return passes_for(assertions) >= passes_for_two ? 2 : 1;
 }
 
+double closing_rate_for(double assertions, double added) {
+  constexpr double share_for_full_rate = 0.04;
+  constexpr double least_rate = 0.15;
+  if (closing_passes_for(assertions) == 1) return 1;
+  return std::clamp(added / assertions / share_for_full_rate, least_rate, 1.0);
+}
+
 void make_pass(FactorTrainer& trainer, Schedule& schedule, Index done, Index all,
-               const Pause& pause) {
+               const Pause& pause, double full_rate) {
   // The rate is full until this share of the steps are left.
   constexpr double slowing_share = 0.4;
   const auto steps = static_cast<double>(trainer.steps());
@@ -62,7 +69,8 @@ void make_pass(FactorTrainer& trainer, Schedule& schedule, Index done, Index all
     const double left =
         1 - (static_cast<double>(done) + static_cast<double>(schedule.step) / steps) /
                 static_cast<double>(all);
-    trainer.take_step(schedule.step++, static_cast<float>(std::min(1.0, left / slowing_share)));
+    trainer.take_step(schedule.step++,
+                      static_cast<float>(full_rate * std::min(1.0, left / slowing_share)));
     progress.update(static_cast<double>(schedule.step), steps);
     if (schedule.step < trainer.steps()) pause();
   }

@@ -24,10 +24,13 @@ std::size_t vector_width(const recipe::Learning& options, Index concepts);
 Index passes_for(double assertions);
 /// The passes that teach trained factors some further assertions.
 Index closing_passes_for(double assertions);
+/// Their rate, up to 1. For a few added assertions, the full rate would only shake up factors that
+/// have settled.
+double closing_rate_for(double assertions, double added);
 
 /// Collective. Makes the schedule's next pass, as the one after `done` of `all`. The learning rate
 /// falls to nothing over those.
 void make_pass(FactorTrainer& trainer, Schedule& schedule, Index done, Index all,
-               const Pause& pause);
+               const Pause& pause, double full_rate = 1);
 
 }  // namespace blendspace::learning

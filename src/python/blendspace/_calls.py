@@ -57,6 +57,8 @@ def _texts(
     argument: Mapping[str, str], value: object, key: str | None, frames: Frames
 ) -> list[str]:
     name = argument["name"]
+    if name == "among" and isinstance(value, (list, tuple, set, frozenset)):
+        value = pd.Series(sorted(map(label_of, flattened(value))), dtype=object)
     if argument["type"] == "file" and name != "output" and _is_table(value):
         return [
             frames.source(name, value, {}) if name == "remove" else frames.file(name, value, key)

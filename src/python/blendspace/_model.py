@@ -70,6 +70,10 @@ class Model:
         """
         return run("predict", self, slots, top=top, new=new, explain=explain, **flags)
 
+    def query(self, conditions: str, top: int = 10, **flags: Any) -> pd.DataFrame:
+        """Several conditions at once, as in `query("?x IsA bird . not ?x CapableOf fly")`."""
+        return run("query", self, conditions, top=top, **flags)
+
     def score(
         self, assertions: pd.DataFrame | Iterable[Sequence[Label]], **flags: Any
     ) -> pd.DataFrame:
@@ -173,9 +177,16 @@ class Model:
         return Model(output)
 
     def update(
-        self, sources: object, output: PathLike, *, comm: Communicator | None = None, **flags: Any
+        self,
+        sources: object = None,
+        output: PathLike | None = None,
+        *,
+        comm: Communicator | None = None,
+        **flags: Any,
     ) -> "Model":
         """Adds data, and opens the new model. `sources` is as for `build`, or None."""
+        if output is None:
+            raise UsageError("update needs `output`, the path of the new model")
         run("update", self, sources, output=output, comm=comm, **flags)
         return Model(output)
 
@@ -193,6 +204,11 @@ class Model:
         self, a: str, b: str, *, comm: Communicator | None = None, **flags: Any
     ) -> pd.DataFrame:
         return run("align", self, a, b, comm=comm, **flags)
+
+    def duplicates(
+        self, top: int | None = None, *, comm: Communicator | None = None, **flags: Any
+    ) -> pd.DataFrame:
+        return run("duplicates", self, top=top, comm=comm, **flags)
 
     def _facts(self) -> dict[str, str]:
         info = self.info()

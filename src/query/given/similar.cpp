@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "predict/likeness.hpp"
 #include "query/space/closeness.hpp"
 #include "query/space/concepts.hpp"
 
@@ -20,22 +19,6 @@ std::vector<Scored> given_parts(Session& session, const NeighbourQuery& question
     for (const std::string& text : *texts) parts.push_back({session.require(text), sign});
   }
   return parts;
-}
-
-/// What each concept gains by the edges that it shares with the parts, ascending.
-std::vector<Scored> gains_by_edges(const graph::Graph& graph, std::span<const Scored> parts) {
-  std::map<Item, double> gains;
-  predict::LikenessFinder finder(graph);
-  for (const Scored& part : parts)
-    finder.for_each_alike(static_cast<Concept>(part.item), graph::most_followed_edges, no_concept,
-                          [&](Concept other, float likeness) {
-                            gains[other] += part.score * std::sqrt(std::min(likeness, 1.0F)) /
-                                            static_cast<double>(parts.size());
-                          });
-  std::vector<Scored> listed;
-  listed.reserve(gains.size());
-  for (const auto& [item, gain] : gains) listed.push_back({item, gain});
-  return listed;
 }
 
 }  // namespace
@@ -57,6 +40,7 @@ std::vector<Scored> similar_with_given(Session& session, const NeighbourQuery& q
   if (std::ranges::none_of(parts, [&](const Scored& part) { return placed.contains(part.item); })) {
     // Finding its words again would repeat their warnings.
     Session unheard(session.opened);
+    unheard.among = session.among;
     search = similar(unheard, question);
   } else {
     for (const auto& [item, sign] : parts) {
@@ -66,17 +50,17 @@ std::vector<Scored> similar_with_given(Session& session, const NeighbourQuery& q
     }
     std::ranges::copy_if(gains, std::back_inserter(search.gains),
                          [&](const Scored& each) { return !given.is_new(each.item); });
+    if (session.among) search.among = session.among->members();
     search.weighing = ranks_best ? &session.neighbourhoods : nullptr;
     search.largest_gain = ranks_best ? 1 : 0;
   }
 
   Best best(question.top);
   const Vector direction = unit(search.direction);
-  if (norm(direction) > 0) {
-    for (const auto& [item, score] : nearest(session.space, search)) best.offer(item, score);
-  }
+  for (const auto& [item, score] : nearest(session.space, search)) best.offer(item, score);
   for (const auto& [item, vector] : placed) {
-    if (!given.is_new(item) || std::ranges::count(search.left_out, item) > 0 ||
+    if (!given.is_new(item) || !session.may_answer(item) ||
+        std::ranges::count(search.left_out, item) > 0 ||
         (search.source != any_source && given.source_of(item) != search.source))
       continue;
     const std::span<const Scored> gain = with_key(gains, Item{item}, &Scored::item);

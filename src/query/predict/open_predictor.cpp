@@ -19,6 +19,10 @@ std::optional<std::string> doubt_about_confidence(const std::map<std::string, do
   if (const auto judged = figures.find("learned_judged");
       judged == figures.end() || judged->second > 0)
     return {};
+  constexpr double enough_verdicts = 30;
+  if (const auto verdicts = figures.find("learned_verdicts");
+      verdicts != figures.end() && verdicts->second >= enough_verdicts)
+    return {};
   if (!figures.contains("completeness"))
     return "this model has no estimate of how complete its sources are, so a confidence is only "
            "the chance that they would assert a row; run `blendspace learn` on it for the chance "

@@ -50,7 +50,7 @@ void fill_slots(Session& session, std::span<const OpenSlot> slots, const Predict
   const predict::Knowledge& known = session.predictor->known;
   std::vector<predict::Question> questions;
   for (const OpenSlot& open : slots) {
-    predict::Question& question = questions.emplace_back(session.predictor.question(
+    predict::Question& question = questions.emplace_back(session.question(
         open.named, open.slot, result_source(session, options.source, open.named), options.top));
     const graph::Graph& graph = known.graph;
     question.allows =
@@ -125,6 +125,8 @@ std::vector<Predicted> predict_cells(Session& session, const Pattern& pattern,
   const Kind kind = session.corpus.exists() ? Kind::document : Kind::column;
   const Item row = concept_in(session, pattern[0]);
   const Item column = concept_in(session, pattern[2], kind);
+  if (session.among && column == no_item)
+    fail<UsageError>("--among, --type and --prefix choose among rows; leave the row open");
   if ((row == no_item && column == no_item) || (row != no_item && !model.is_row(row)) ||
       (column != no_item && model.is_row(column))) {
     fail<UsageError>(
@@ -149,6 +151,7 @@ std::vector<Predicted> predict_cells(Session& session, const Pattern& pattern,
       model.for_each_weighted(model.column_of(j),
                               [&](Index i, double value) { known[i] += value; });
     for (const Item i : given_or_all(row, Kind::concept_label)) {
+      if (row == no_item && !session.may_answer(i)) continue;
       const double weight = known.contains(i) ? known[i] : 0;
       if (!options.only_new || weight == 0)
         found.push_back({i, -1, j, dot(model.factor(i), scaled),
@@ -293,7 +296,8 @@ std::vector<Scored> fitting_concepts(Session& session,
   Vector scores = table.products(sum);
   const std::span<const float> norms = table.norms();
   for (std::size_t c = 0; c < scores.size(); ++c)
-    scores[c] = norms[c] > 0 ? scores[c] * norms[c] : no_score;
+    scores[c] =
+        norms[c] > 0 && session.may_answer(table.items()[c]) ? scores[c] * norms[c] : no_score;
   for (const auto& [named, slot] : given) {
     if (!options.only_new) break;
     for (const Slot said : {slot, session.graph->codes.denial_of_slot(slot)}) {

@@ -53,6 +53,13 @@ std::vector<Scored> fitting_concepts(Session& session,
 
 /// The evidence in words. The contributions add up to the prediction's score.
 std::vector<Reason> reasons_for(const Session& session, const Predicted& prediction, Basis basis);
+inline std::vector<Reason> reasons_for(const Session& session, Triple triple, double score,
+                                       Basis basis) {
+  return reasons_for(session, {triple.start, static_cast<int>(triple.relation), triple.end, score},
+                     basis);
+}
+/// An assertion, a denial or a derived link in words, with its sources.
+Ground ground_of(const Session& session, const Triple& triple);
 
 /// The `count` most confident path rules, and as many with constants.
 std::vector<LearnedRule> best_rules(const Session& session, Index count);

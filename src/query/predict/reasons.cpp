@@ -43,6 +43,19 @@ LearnedRule worded(const Session& session, const predict::Rule& rule) {
           rule.is_sampled};
 }
 
+/// Where the model was built with --keep-text, the first description of each end.
+void add_kept_texts(const Session& session, const Predicted& prediction, Reason& reason) {
+  for (const Item end : {prediction.start, prediction.end}) {
+    const std::string label = session.label(end);
+    const auto bags = session.model.values_of(model::schema::descriptions, label);
+    if (const std::string_view kept = bags.empty() ? "" : text::kept_text_in(bags.front());
+        !kept.empty())
+      reason.grounds.push_back({label, "(is described as)", std::string(kept), false});
+  }
+}
+
+}  // namespace
+
 Ground ground_of(const Session& session, const Triple& triple) {
   const model::StoredModel& model = session.model;
   const RelationCodes codes = graph::codes_of(model);
@@ -59,19 +72,6 @@ Ground ground_of(const Session& session, const Triple& triple) {
   ground.sources = std::move(denies ? parties.denying : parties.asserting);
   return ground;
 }
-
-/// Where the model was built with --keep-text, the first description of each end.
-void add_kept_texts(const Session& session, const Predicted& prediction, Reason& reason) {
-  for (const Item end : {prediction.start, prediction.end}) {
-    const std::string label = session.label(end);
-    const auto bags = session.model.values_of(model::schema::descriptions, label);
-    if (const std::string_view kept = bags.empty() ? "" : text::kept_text_in(bags.front());
-        !kept.empty())
-      reason.grounds.push_back({label, "(is described as)", std::string(kept), false});
-  }
-}
-
-}  // namespace
 
 std::vector<Reason> reasons_for(const Session& session, const Predicted& prediction, Basis basis) {
   std::vector<Reason> reasons;

@@ -69,7 +69,8 @@ std::map<Item, double> predicted_answers(const Session& session, const Links& li
 /// is.
 void add_predictions(const Session& session, const Links& links, const std::array<Item, 3>& abc,
                      int source, Index top, const VectorTable& table, Vector& scores) {
-  // These are in logarithms of chances. `tests/bench/text_and_numbers.py analogies --valid` tries them.
+  // These are in logarithms of chances. `tests/bench/text_and_numbers.py analogies --valid` tries
+  // them.
   constexpr double per_likeness = 2;
   constexpr double for_sharing_with_a = -1;
   constexpr double whole_range = 6;
@@ -116,10 +117,10 @@ std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& 
   const bool needs_vectors = links.slots.empty() || !session.predictor.is_learned();
   Vector direction(model.rank(), 0.0F);
   for (int i = 0; i < 3; ++i)
-    add_scaled(i == 0 ? -1 : 1,
-               unit(needs_vectors ? session.space.require_vector(items[i])
-                                  : session.space.vector(items[i])),
-               direction);
+    add_scaled(
+        i == 0 ? -1 : 1,
+        unit(needs_vectors ? vector_to_compare(session, items[i]) : session.space.vector(items[i])),
+        direction);
   const bool crosses = model.own_source(items[0]) != model.own_source(items[1]);
   const int answers_source = result_source(session, source, items[crosses ? 1 : 2]);
   const VectorTable& table =
@@ -133,10 +134,11 @@ std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& 
   if (!links.slots.empty())
     add_predictions(session, links, items, answers_source, top, table, scores);
 
+  const bool has_direction = norm(direction) > 0;
   const std::span<const float> norms = table.norms();
   const std::span<const Item> candidates = table.items();
   for (std::size_t c = 0; c < scores.size(); ++c) {
-    if ((norms[c] == 0 && scores[c] <= by_offset[c]) ||
+    if ((has_direction ? norms[c] == 0 && scores[c] <= by_offset[c] : scores[c] <= 0) ||
         std::ranges::count(items, candidates[c]) > 0)
       scores[c] = no_score;
   }

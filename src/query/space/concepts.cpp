@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "model/scaling.hpp"
 #include "model/schema.hpp"
+#include "predict/likeness.hpp"
 #include "query/space/closeness.hpp"
 
 namespace blendspace::query {
@@ -88,6 +89,35 @@ void add_graph_closeness(const graph::Graph& graph, const std::vector<Scored>& c
 
 }  // namespace
 
+std::vector<Scored> gains_by_edges(const graph::Graph& graph, std::span<const Scored> parts) {
+  std::map<Item, double> gains;
+  predict::LikenessFinder finder(graph);
+  for (const Scored& part : parts)
+    finder.for_each_alike(static_cast<Concept>(part.item), graph::most_followed_edges, no_concept,
+                          [&](Concept other, float likeness) {
+                            gains[other] += part.score * std::sqrt(std::min(likeness, 1.0F)) /
+                                            static_cast<double>(parts.size());
+                          });
+  std::vector<Scored> listed;
+  listed.reserve(gains.size());
+  for (const auto& [item, gain] : gains) listed.push_back({item, gain});
+  return listed;
+}
+
+Vector vector_to_compare(Session& session, Item item) {
+  const model::StoredModel& model = session.model;
+  Vector vector = session.space.vector(item);
+  if (norm(vector) > 0) return vector;
+  const bool has_assertions = model.has_cells && !model.relations.empty()
+                                  ? session.graph->is_stated(item)
+                                  : session.neighbourhoods.of(item).size() > 1;
+  if (!has_assertions || !model.is_row(item)) return session.space.require_vector(item);
+  session.warnings.push_back(fmt::format(
+      "the model's {} axes do not reach '{}', so it is compared by its assertions alone",
+      model.rank(), model.label(item)));
+  return vector;
+}
+
 bool is_best(const Session& session, const std::string& ranking) {
   return closeness_named(session.model, session.neighbourhoods, ranking) == Closeness::best;
 }
@@ -109,7 +139,19 @@ Search similar(Session& session, const NeighbourQuery& question) {
   const Kind kind =
       question.kind.empty() ? session.model.kind(parts[0].item) : kind_named(question.kind);
   const int source = result_source(session, question.source, parts[0].item);
-  Search search{kind, source, session.space.category(parts), {}, question.top};
+  std::vector<Scored> reached = parts;
+  std::erase_if(reached, [&](const Scored& part) {
+    return norm(vector_to_compare(session, part.item)) == 0;
+  });
+  Search search{
+      kind,
+      source,
+      reached.empty() ? Vector(session.model.rank(), 0.0F) : session.space.category(reached),
+      {},
+      question.top};
+  if (session.among && kind != Kind::concept_label)
+    fail<UsageError>("--among, --type and --prefix choose among concepts; add --kind concept");
+  if (session.among) search.among = session.among->members();
   const Item candidate = session.space.require_first(kind, source);
   for (const Scored& part : parts) search.left_out.push_back(part.item);
   const bool ranks_best = is_best(session, question.ranking);
@@ -121,6 +163,8 @@ Search similar(Session& session, const NeighbourQuery& question) {
                               : linked_neighbours(session.model, parts[0].item);
   } else if (ranks_best && lie_beside(session.model, parts, candidate)) {
     rank_best(session.neighbourhoods, parts, search);
+  } else if (reached.empty() && session.model.has_cells) {
+    search.gains = gains_by_edges(*session.graph, parts);
   }
   return search;
 }
@@ -142,7 +186,7 @@ std::vector<Scored> fitting_senses(Session& session, const NeighbourQuery& quest
   Vector context(session.model.rank(), 0.0F);
   const std::vector<Scored> parts = signed_parts(session, question);
   for (const auto& [item, sign] : parts)
-    add_scaled(sign, unit(session.space.require_vector(item)), context);
+    add_scaled(sign, unit(vector_to_compare(session, item)), context);
   // Senses are spelt `word.n.01` or `word/n`, and also have such aliases where they are named after
   // a synonym.
   std::set<Item> senses;
@@ -157,7 +201,7 @@ std::vector<Scored> fitting_senses(Session& session, const NeighbourQuery& quest
         senses.insert(session.lexicon.find(labels[i]));
     }
   }
-  senses.erase(no_item);
+  std::erase_if(senses, [&](Item sense) { return sense == no_item || !session.may_answer(sense); });
   if (senses.empty())
     fail("the model has no senses of '{}'; build it from WordNet with --senses bridge or spread",
          question.senses_of);

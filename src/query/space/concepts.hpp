@@ -46,6 +46,13 @@ std::vector<Scored> related(Session& session, const NeighbourQuery& question);
 std::vector<Scored> analogy(Session& session, const std::array<std::string, 3>& abc,
                             const std::string& source, Index top, const std::string& ranking);
 
+/// The item's vector. For a concept that has assertions, but which the axes do not reach, it is
+/// zero, and the session gets a warning.
+/// @throws InputError for any other item that is not represented.
+Vector vector_to_compare(Session& session, Item item);
+/// What each concept gains by the edges that it shares with the parts, ascending.
+std::vector<Scored> gains_by_edges(const graph::Graph& graph, std::span<const Scored> parts);
+
 /// Whether --ranking, or the model's default, is `best`.
 bool is_best(const Session& session, const std::string& ranking);
 /// Whether these are concepts of the same source as the candidate.

@@ -104,22 +104,45 @@ std::vector<Item> indexed_candidates(const Space& space, const ann::InvertedFile
   return items;
 }
 
-/// Scores the index's candidates exactly. Nothing where the index cannot serve.
-std::optional<std::vector<Scored>> search_index(const Space& space, const Search& search) {
+/// Scores these items, which ascend. One that the axes do not reach counts if it gains.
+std::vector<Scored> search_listed(const Space& space, const Search& search,
+                                  std::span<const Item> items) {
+  constexpr std::size_t slab = 4096;
+  const Vector direction = unit(search.direction);
+  Best best(search.top + std::ssize(search.left_out));
+  double largest_gain = search.largest_gain;
+  for (std::size_t first = 0; first < items.size(); first += slab) {
+    const auto part = items.subspan(first, std::min(slab, items.size() - first));
+    HeldTable table(direction.size());
+    for (const Item item : part) table.add(item, space.vector(item));
+    Vector scores = table.products(direction);
+    largest_gain = std::max(largest_gain, adjust_cosines(search, part, scores.data(), false));
+    for (std::size_t i = 0; i < part.size(); ++i) {
+      if ((table.norms()[i] > 0 && norm(direction) > 0) || scores[i] > 0)
+        best.offer(part[i], scores[i]);
+    }
+  }
+  return finished(search, best.take(), largest_gain);
+}
+
+/// Nothing where all items must be compared.
+std::optional<std::vector<Scored>> search_few(const Space& space, const Search& search) {
+  std::vector<Item> items(search.among.begin(), search.among.end());
+  if (!items.empty() || norm(search.direction) == 0) {
+    if (items.empty())
+      std::ranges::transform(search.gains, std::back_inserter(items), &Scored::item);
+    erase_repeats(items);
+    std::erase_if(items, [&](Item item) {
+      return !space.model.is_row(item) || space.model.kind(item) != search.kind ||
+             !space.is_in(item, search.source);
+    });
+    return search_listed(space, search, items);
+  }
   const ann::InvertedFile* index = space.index();
   if (index == nullptr || search.kind != model::Kind::concept_label) return {};
-  const Vector direction = unit(search.direction);
-  const std::vector<Item> items = indexed_candidates(space, *index, search, direction);
+  items = indexed_candidates(space, *index, search, unit(search.direction));
   if (items.empty()) return {};
-  HeldTable table(direction.size());
-  for (const Item item : items) table.add(item, space.vector(item));
-  Vector scores = table.products(direction);
-  const double largest_gain = adjust_cosines(search, items, scores.data(), false);
-  Best best(search.top + std::ssize(search.left_out));
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (table.norms()[i] > 0) best.offer(items[i], scores[i]);
-  }
-  return finished(search, best.take(), std::max(largest_gain, search.largest_gain));
+  return search_listed(space, search, items);
 }
 
 }  // namespace
@@ -128,13 +151,14 @@ std::vector<std::vector<Scored>> nearest(const Space& space, std::span<const Sea
   std::vector<std::vector<Scored>> results;
   while (!searches.empty()) {
     const Search& first = searches.front();
-    if (std::optional<std::vector<Scored>> found = search_index(space, first)) {
+    if (std::optional<std::vector<Scored>> found = search_few(space, first)) {
       results.push_back(std::move(*found));
       searches = searches.subspan(1);
       continue;
     }
     const auto end = std::ranges::find_if(searches, [&](const Search& search) {
-      return search.kind != first.kind || search.source != first.source;
+      return search.kind != first.kind || search.source != first.source || !search.among.empty() ||
+             norm(search.direction) == 0;
     });
     // A search must not be answered otherwise for standing beside one that the index cannot serve.
     const bool is_alone = space.index() != nullptr && first.kind == model::Kind::concept_label;

@@ -24,6 +24,8 @@ struct Search {
   std::vector<Item> halved;
   /// Scores are divided by 1 + this, or by 1 + the largest of `gains` if that is more.
   double largest_gain = 0;
+  /// If it has any, only these may be results. They ascend.
+  std::span<const Concept> among = {};
 };
 
 /// Concepts come from the model's index, if it has one. Any other search is exact, and those among

@@ -21,14 +21,17 @@ function scale(values, from, to, logarithmic) {
 }
 
 function frame(xs, ys, { xName, logX, logY }) {
-  const x = scale(xs, 58, 560, logX);
+  // Drawn at the size that it is shown at, so that its labels keep theirs.
+  const width = Math.max(280, Math.min(580, document.documentElement.clientWidth - 44));
+  const right = width - 20;
+  const x = scale(xs, 58, right, logX);
   const y = scale(ys, 214, 10, logY);
-  const node = svg("svg", { viewBox: "0 0 580 252", role: "img" },
+  const node = svg("svg", { viewBox: `0 0 ${width} 252`, role: "img" },
     ...y.ticks.flatMap((t) => [
-      svg("line", { class: "grid", x1: 58, x2: 560, y1: y(t), y2: y(t) }),
+      svg("line", { class: "grid", x1: 58, x2: right, y1: y(t), y2: y(t) }),
       svg("text", { x: 52, y: y(t) + 4, "text-anchor": "end" }, number(t))]),
     ...x.ticks.map((t) => svg("text", { x: x(t), y: 230, "text-anchor": "middle" }, number(t))),
-    svg("text", { x: 309, y: 247, "text-anchor": "middle" }, xName));
+    svg("text", { x: (58 + right) / 2, y: 247, "text-anchor": "middle" }, xName));
   return { node, x, y };
 }
 

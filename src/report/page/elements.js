@@ -13,6 +13,8 @@ const svg = (tag, attributes = {}, ...children) =>
 
 function number(x) {
   if (Number.isInteger(x) || Math.abs(x) >= 1000) return Math.round(x).toLocaleString("en");
+  // What is not quite sure must not read as 1.
+  if (x > 0.999 && x < 1) return String(Math.floor(x * 1e4) / 1e4);
   return Math.abs(x) < 1e-3 ? x.toExponential(1) : String(Number(x.toPrecision(4)));
 }
 
@@ -23,8 +25,9 @@ const section = (...parts) => document.querySelector("main").append(card(...part
 
 function table(headings, rows) {
   const style = (value) => (typeof value === "number" ? { class: "number" } : {});
-  const cell = (value) => html("td", style(value), typeof value === "number" ? number(value) : (value ?? ""));
-  return html("table", {},
+  const cell = (value, i) => html("td", { ...style(value), "data-heading": headings[i] }, typeof value === "number" ? number(value) : (value ?? ""));
+  // On a narrow screen, a table of more columns has each row as a block.
+  return html("table", headings.length > 2 ? { class: "many" } : {},
     html("tr", {}, ...headings.map((heading, i) => html("th", style(rows[0]?.[i]), heading))),
     ...rows.map((row) => html("tr", {}, ...row.map(cell))));
 }

@@ -19,8 +19,11 @@ async function currentModel() {
   return lastModel;
 }
 
+let isShowing = false;
 async function show() {
   const address = location.hash;
+  const scrolled = history.state?.scrolled ?? 0;
+  isShowing = true;
   const [asked, query] = [...new URLSearchParams(address.slice(1))][0] ?? [];
   // Review needs no server, and so must not wait for one.
   const model = (asked === "review" && lastModel) || (await currentModel());
@@ -29,7 +32,7 @@ async function show() {
   if (!model) {
     const [controls, ...cards] = asked === "review" ? reviewView() : ["", html("a", { href: addressOf("review") }, "Review works without it.")];
     document.getElementById("controls").replaceChildren(controls);
-    return main.replaceChildren(problem("The server does not answer; see whether it still runs."), ...cards);
+    return main.replaceChildren(problem("The server does not answer; see whether it still runs. ", button("Try again", show)), ...cards);
   }
   const tabs = tabsFor(model);
   const name = Object.hasOwn(views, asked) ? asked : Object.keys(tabs)[0];
@@ -44,9 +47,19 @@ async function show() {
   main.replaceChildren(...cards);
   // What had the focus is gone, and the keyboard must start somewhere.
   const input = controls.querySelector("input");
-  (input ?? document.querySelector("nav [aria-current]"))?.focus();
+  (input ?? document.querySelector("nav [aria-current]"))?.focus({ preventScroll: true });
   if (input?.type === "search") input.select();
+  await Promise.all(cards.map((each) => each.filled));
+  if (address !== location.hash) return;
+  if (name !== "review" || scrolled) scrollTo(0, scrolled);
+  isShowing = false;
 }
+
+// The browser would restore the place before the answers have come.
+history.scrollRestoration = "manual";
+const keepScrolled = () => isShowing || keepPlace({ scrolled: scrollY });
+addEventListener("click", keepScrolled, true);
+addEventListener("scrollend", keepScrolled);
 
 addEventListener("hashchange", show);
 show();

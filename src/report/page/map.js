@@ -48,21 +48,28 @@ function conceptMap({ points, clusters }, sources) {
       status.textContent = `Nearest to ${points[exact].label}: ${points[exact].near.map((i) => points[i].label).join(", ")}`;
     } else {
       marked = new Set(wanted ? where((label) => label.includes(wanted)) : []);
-      status.textContent = wanted ? `${marked.size} on the map match.` : "Type a label, or click a dot, to see its neighbours. Zoom in for more names, and drag to move.";
+      const named = [...marked].slice(0, 20).map((i) => points[i].label).join(", ") + (marked.size > 20 ? ", …" : "");
+      status.textContent = wanted ? `${marked.size} on the map match${marked.size ? `: ${named}` : "."}` : "Type a label, or click a dot, to see its neighbours. Zoom in for more names, and drag to move.";
     }
+    const found = points[exact ?? (marked.size === 1 ? [...marked][0] : -1)];
+    view.keepInSight(found);
     draw();
-    return points[exact];
+    return found;
   }
   function find() {
     const found = mark();
-    if (found && points.length > 300) view.centreOn(found, Math.max(3, view.zoom()));
+    if (found) view.centreOn(found, Math.max(points.length > 300 ? 3 : 1, view.zoom()));
   }
 
   dots.forEach((dot, i) => { dot.onclick = () => { search.value = points[i].label; mark(); }; });
   search.oninput = find;
   colouring.onchange = draw;
   // A link to page.html#dog opens with that concept marked.
-  search.value = new URLSearchParams(`q=${location.hash.slice(1)}`).get("q");
-  find();
+  function findFromAddress() {
+    search.value = new URLSearchParams(`q=${location.hash.slice(1)}`).get("q");
+    find();
+  }
+  addEventListener("hashchange", findFromAddress);
+  findFromAddress();
   return [html("label", {}, "Find ", search), html("label", {}, "Colour by ", colouring), ...view.buttons, status, key, canvas];
 }

@@ -14,7 +14,13 @@ function zoomable(canvas, width, height, redraw) {
     [zoom, left, top] = [newZoom, within(newLeft, width), within(newTop, height)];
     redraw();
   }
-  function zoomAt(factor, x = width / 2, y = height / 2) {
+  // The buttons and keys zoom about the place of interest, while that is in sight.
+  let interest = null;
+  function anchor() {
+    const [x, y] = interest ? [left + zoom * unzoomed(interest.x, width), top + zoom * unzoomed(interest.y, height)] : [];
+    return x >= 0 && x <= width && y >= 0 && y <= height ? [x, y] : [width / 2, height / 2];
+  }
+  function zoomAt(factor, [x, y] = anchor()) {
     const ratio = Math.min(mostZoom, Math.max(1, zoom * factor)) / zoom;
     moveTo(zoom * ratio, x - (x - left) * ratio, y - (y - top) * ratio);
   }
@@ -24,7 +30,7 @@ function zoomable(canvas, width, height, redraw) {
   canvas.addEventListener("wheel", (event) => {
     if (!event.ctrlKey && document.activeElement !== canvas) return;
     event.preventDefault();
-    zoomAt(event.deltaY < 0 ? 1.25 : 0.8, pointed(event).x, pointed(event).y);
+    zoomAt(event.deltaY < 0 ? 1.25 : 0.8, [pointed(event).x, pointed(event).y]);
   }, { passive: false });
   let held = null;
   canvas.onpointerdown = (event) => { held = { x: pointed(event).x - left, y: pointed(event).y - top }; };
@@ -46,6 +52,7 @@ function zoomable(canvas, width, height, redraw) {
     x: (place) => left + zoom * unzoomed(place, width),
     y: (place) => top + zoom * unzoomed(place, height),
     zoom: () => zoom,
+    keepInSight: (place) => { interest = place; },
     centreOn: ({ x, y }, newZoom) => moveTo(newZoom, width / 2 - newZoom * unzoomed(x, width), height / 2 - newZoom * unzoomed(y, height)),
     buttons: [button("Zoom in", "+"), " ", button("Zoom out", "-"), " ", button("Whole map", "0")],
   };
