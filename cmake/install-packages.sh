@@ -15,7 +15,7 @@ declare -A groups=(
   [python]="python3-numpy python3-scipy python3-pandas"
   [test]="python3-pytest python3-h5py python3-sklearn curl
     serdi zstd chromium fonts-dejavu-core dpkg-dev file git iproute2 slurmctld slurmd
-    slurm-client munge python3-mpi4py python3-selenium chromium-driver"
+    slurm-client munge python3-mpi4py python3-selenium chromium-driver python3-rdflib python3-yaml"
   [lint]="clang-format clang-tidy shellcheck mypy"
   [bench]="dict-gcide time python3-gensim python3-snowballstemmer"
 )

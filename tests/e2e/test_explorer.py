@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from cluster import wait_for
+from doubles import triples_in
 from harness import DOCUMENTS, SAMPLES, ask, build, labels_of, results, run, write
 from serving import serving
 
@@ -47,6 +48,16 @@ class Page:
     def first_column(self, card):
         return self.texts(f"section:nth-child({card}) td:first-child")
 
+    def listed(self):
+        return self.texts("td:first-child > div > span")
+
+    def narrow(self):
+        """Firefox keeps its window a little wider than a telephone."""
+        if self.driver.name == "firefox":
+            return self.driver.set_window_size(390, 1100)
+        size = {"width": 390, "height": 1100, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+
     def click(self, text):
         self.driver.find_element("link text", text).click()
 
@@ -66,11 +77,12 @@ class Page:
 
     def keep_picture(self, name):
         if "EXPLORER_PICTURES" in os.environ:
-            self.driver.save_screenshot(f"{os.environ['EXPLORER_PICTURES']}/{name}.png")
+            self.driver.save_screenshot(
+                f"{os.environ['EXPLORER_PICTURES']}/{name}-{self.driver.name}.png"
+            )
 
 
-@pytest.fixture
-def page():
+def chromium():
     options = webdriver.ChromeOptions()
     for flag in "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --window-size=1200,1250".split():
         options.add_argument(flag)
@@ -78,11 +90,42 @@ def page():
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")
     options.add_experimental_option("prefs", {"download.default_directory": str(Path.cwd())})
-    with webdriver.Chrome(
-        options=options, service=webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    ) as driver:
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    return webdriver.Chrome(options=options, service=service)
+
+
+def firefox():
+    if not shutil.which("geckodriver") or not shutil.which("firefox"):
+        pytest.skip("Firefox or geckodriver is missing")
+    options = webdriver.FirefoxOptions()
+    options.add_argument("--headless")
+    beside = Path(shutil.which("firefox")).resolve()
+    options.binary_location = str(next(beside.parent.glob("FirefoxApp/firefox"), beside))
+    for name, value in {
+        "network.dns.disabled": True,
+        "network.proxy.type": 0,
+        "browser.download.folderList": 2,
+        "browser.download.dir": str(Path.cwd()),
+        "browser.download.alwaysOpenPanel": False,
+    }.items():
+        options.set_preference(name, value)
+    service = webdriver.firefox.service.Service(shutil.which("geckodriver"), log_path=os.devnull)
+    driver = webdriver.Firefox(options=options, service=service)
+    driver.set_window_size(1200, 1250)
+    return driver
+
+
+@pytest.fixture
+def page(request):
+    browser = getattr(request, "param", chromium)
+    with browser() as driver:
         yield Page(driver)
-        assert [entry for entry in driver.get_log("browser") if entry["source"] != "network"] == []
+        if browser is chromium:
+            assert [each for each in driver.get_log("browser") if each["source"] != "network"] == []
+
+
+in_both_browsers = pytest.mark.parametrize("page", [chromium, firefox], indirect=True)
+OVERFLOWS = "return [document.documentElement, ...document.querySelectorAll('section')].some((node) => node.scrollWidth > node.clientWidth)"
 
 
 def in_words(rows):
@@ -122,8 +165,7 @@ def test_any_label_is_text_and_fits_a_narrow_screen(page, learned):
         page.settle(MARKUP)
         page.keep_picture("narrow")
         assert f"{MARKUP} IsA pet" in page.first_column(2) and page.texts("img") == []
-        overflows = "return [document.documentElement, ...document.querySelectorAll('section')].some((node) => node.scrollWidth > node.clientWidth)"
-        assert not page.driver.execute_script(overflows)
+        assert not page.driver.execute_script(OVERFLOWS)
 
 
 @pytest.mark.parametrize("words", [["complete", "--header"], ["complete", "--json"], ["audit"]])
@@ -134,11 +176,11 @@ def test_marked_rows_come_back_as_a_judged_file(page, learned, words):
     with serving(learned) as server:
         page.open(server.address + "#review=")
         page.driver.find_element("id", "file").send_keys(str(Path(listed).resolve()))
-        wait_for(lambda: page.first_column(1) == in_words(rows[:50]), 60)
+        wait_for(lambda: page.listed() == in_words(rows[:50]), 60)
         page.press("tft")
         page.keep_picture("review")
         page.press(webdriver.Keys.UP, "f", "tf" * 27)
-        assert page.first_column(1) == in_words(rows[50:])
+        assert page.listed() == in_words(rows[50:])
         page.driver.find_element("id", "download").click()
         wait_for(Path("judged.tsv").exists, 60)
     expected = [1, 0, 0, *[1, 0] * 27]
@@ -291,3 +333,115 @@ def test_the_reports_map_zooms_and_moves(page, learned):
     assert places()[0] < zoomed[0]
     page.press("0")
     assert places() == whole and len(page.texts("svg .name")) == names
+
+
+@in_both_browsers
+def test_a_review_with_reasons_goes_back_into_the_model(page, learned):
+    run("audit", learned, "--top", 8, "--explain", "-o", "doubtful.tsv")
+    rows = results("audit", learned, "--top", 8)
+    with serving(learned) as server:
+        page.open(server.address + "#review=")
+        page.choose("doubtful.tsv")
+        assert page.listed() == in_words(rows)
+        assert page.texts(".snippet")[0] == "asserted by everyday"
+        reasons = page.texts(".reasons li")
+        assert len(reasons) >= 8 and not any(each.startswith("counts") for each in reasons)
+        page.press("ftu")
+        held = "document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {key: 'f', repeat: true, bubbles: true}))"
+        page.driver.execute_script(held)
+        page.wait_for_marks(3)
+        page.keep_picture("reasons")
+        stops = "return [...document.querySelectorAll('table a, table button')].filter((node) => node.tabIndex >= 0).length"
+        assert page.driver.execute_script(stops) == 5
+        page.press("d")
+        wait_for(lambda: Path("judged.tsv").exists() and Path("judged.tsv").stat().st_size > 0, 60)
+    about = ask("update", learned, "--verdicts", "judged.tsv", "-o", "next.h5")
+    assert (about["verdicts"], about["verdicts_unmarked"]) == (2, 1)
+    assert results("predict", "next.h5", *triples_in(rows)[0])[0]["denied"]
+
+
+@in_both_browsers
+def test_pairs_are_reviewed_on_a_narrow_screen(page, learned):
+    write("pairs.tsv", run("duplicates", learned, "--top", 5, "--explain").stdout)
+    pairs = [[row["left"], row["right"]] for row in results("duplicates", learned, "--top", 5)]
+    with serving(learned) as server:
+        page.narrow()
+        page.open(server.address + "#review=")
+        page.choose("pairs.tsv")
+        assert page.listed() == [" = ".join(pair) for pair in pairs]
+        page.press("tf")
+        page.wait_for_marks(2)
+        page.keep_picture("pairs")
+        assert not page.driver.execute_script(OVERFLOWS)
+        marked = page.download(name="same.tsv", keep_as="marked.tsv")
+    assert marked == [["left", "right", "label"], [*pairs[0], "1"], [*pairs[1], "0"]]
+    before = ask("info", learned)["rows"]
+    assert ask("update", learned, "--same", "marked.tsv", "-o", "next.h5")["rows"] == before - 1
+
+
+@in_both_browsers
+def test_lists_go_on_and_back_keeps_the_place(page, learned):
+    known = results("known", learned, "mammal", "--top", 1000)
+    with serving(learned) as server:
+        page.open(server.address + "#concept=mamal")
+        page.click("mammal")
+        page.settle("mammal")
+        assert page.texts(".more")[1].startswith(f"10 of {len(known)}.")
+        page.driver.find_elements("css selector", ".more button")[1].click()
+        wait_for(lambda: page.first_column(2) == in_words(known[:30]), 60)
+        page.driver.execute_script("scrollTo(0, 150)")
+        place = page.driver.execute_script("return scrollY")
+        page.driver.execute_script("document.querySelector('td a').click()")
+        wait_for(lambda: not page.driver.title.startswith("mammal"), 60)
+        page.driver.back()
+        page.settle("mammal")
+        wait_for(lambda: page.driver.execute_script("return scrollY") == place > 0, 60)
+        assert page.first_column(2) == in_words(known[:30])
+        assert page.driver.execute_script("return window.number(0.99997)") == "0.9999"
+
+        page.driver.execute_script(
+            "window.whole = fetch; fetch = () => Promise.reject(new Error())"
+        )
+        page.press("dog", webdriver.Keys.ENTER)
+        wait_for(lambda: "does not answer" in "".join(page.texts("[role=alert]")), 60)
+        page.driver.execute_script("fetch = window.whole")
+        page.press(webdriver.Keys.ENTER)
+        wait_for(lambda: page.first_column(1) == labels_of("similar", learned, "dog"), 60)
+
+
+def test_a_hit_can_be_read(page):
+    build(SAMPLES / "notes.jsonl", "--keep-text", "-k", 4)
+    notes = [json.loads(line) for line in (SAMPLES / "notes.jsonl").read_text().splitlines()]
+    note = next(each for each in notes if each["title"] == "A first mortgage")
+    with serving() as server:
+        page.open(server.address + "#search=mortgages")
+        page.click(note["title"])
+        wait_for(lambda: page.texts(".reading") == [note["text"]], 60)
+        assert page.texts("h3") == [note["title"]] and page.texts("h2") == ["Document", "Like it"]
+
+
+@in_both_browsers
+def test_the_report_keeps_what_was_found_in_sight_on_a_narrow_screen(page, learned):
+    run("report", learned, "-o", "page.html")
+    address = Path("page.html").resolve().as_uri()
+    write("frame.html", f'<iframe src="{address}" width="390" height="1100" style="border:0"></iframe>')
+    page.driver.get(Path("frame.html").resolve().as_uri())
+    page.driver.switch_to.frame(0)
+    page.settle()
+    assert not page.driver.execute_script(OVERFLOWS)
+    smallest = "return Math.min(...[...document.querySelectorAll('svg:not(.map) text')].map((node) => 11 * node.getScreenCTM().a))"
+    assert page.driver.execute_script(smallest) > 10
+    in_sight = """const {width, height} = document.querySelector('svg.map').viewBox.baseVal;
+        const dot = [...document.querySelectorAll('.dot')].find((each) => each.textContent === arguments[0]);
+        const [x, y] = [dot.cx.baseVal.value, dot.cy.baseVal.value];
+        return x >= 0 && x <= width && y >= 0 && y <= height;"""
+    for label in page.texts(".dot")[::40]:
+        page.driver.execute_script("location.hash = encodeURIComponent(arguments[0])", label)
+        wait_for(lambda label=label: f"Nearest to {label}:" in page.texts("#found")[0], 60)
+        for _ in range(3):
+            page.driver.find_element("xpath", "//button[.='Zoom in']").click()
+        assert page.driver.execute_script(in_sight, label)
+    page.driver.execute_script("location.hash = 'anim'")
+    wait_for(lambda: "wild animal" in page.texts("#found")[0], 60)
+    page.driver.execute_script("document.querySelectorAll('section')[2].scrollIntoView()")
+    page.keep_picture("report")

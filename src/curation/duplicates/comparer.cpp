@@ -406,7 +406,10 @@ std::vector<Comparison> EntryComparer::candidates(const Subject& first) {
   if (!first.name.exists() && entries_.rough_degree(first.entry) < fewest_shared_ends) return {};
   survey(first, nullptr);
   std::vector<Comparison> found;
-  for (const std::size_t c : chosen(first)) found.push_back(described(first, compared_[c]));
+  for (const std::size_t c : chosen(first)) {
+    if (!first.name.exists() || !are_opposed(first.name, whole(compared_[c].subject.entry).name))
+      found.push_back(described(first, compared_[c]));
+  }
   return found;
 }
 

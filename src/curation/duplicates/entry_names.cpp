@@ -72,25 +72,31 @@ std::string parted(std::string_view label) {
   return text;
 }
 
-/// Whether the words that only one of two names has are a negation, or a word with and without a
-/// prefix, as `typical` and `atypical` are.
-bool are_opposed(std::span<const std::string> differing) {
-  static const std::vector<std::string_view> negations =
-      words_of("not non no never anti without nicht kein pas");
-  const auto is_negation = [](const std::string& word) {
-    return std::ranges::count(negations, word) > 0;
-  };
-  return std::ranges::any_of(differing, is_negation) ||
-         (differing.size() == 2 &&
-          (differing[0].ends_with(differing[1]) || differing[1].ends_with(differing[0])));
-}
-
 std::vector<std::string> sorted(std::vector<std::string> words) {
   std::ranges::sort(words);
   return words;
 }
 
+std::vector<std::string> words_of_one_alone(const EntryName& one, const EntryName& other) {
+  std::vector<std::string> differing;
+  std::ranges::set_symmetric_difference(sorted(one.words), sorted(other.words),
+                                        std::back_inserter(differing));
+  return differing;
+}
+
 }  // namespace
+
+bool are_opposed(const EntryName& one, const EntryName& other) {
+  static const std::vector<std::string_view> negations =
+      words_of("not non no never anti without nicht kein pas");
+  const auto is_negation = [](const std::string& word) {
+    return std::ranges::count(negations, word) > 0;
+  };
+  const std::vector<std::string> differing = words_of_one_alone(one, other);
+  if (differing.size() == 1) return is_negation(differing.front());
+  return differing.size() == 2 &&
+         (differing[0].ends_with(differing[1]) || differing[1].ends_with(differing[0]));
+}
 
 EntryName::EntryName(std::string_view label) {
   // Things that share a name have their ids after it.
@@ -145,9 +151,7 @@ Kinship kinship_of(const EntryName& one, const EntryName& other) {
   const std::vector<std::string> second = sorted(other.words);
   std::array letters{one.letters(), other.letters()};
   if (first == second || letters[0] == letters[1]) return Kinship::respelt;
-  std::vector<std::string> differing;
-  std::ranges::set_symmetric_difference(first, second, std::back_inserter(differing));
-  if (are_opposed(differing)) return Kinship::unlike;
+  if (are_opposed(one, other)) return Kinship::unlike;
   if (std::ranges::includes(first, second) || std::ranges::includes(second, first))
     return Kinship::contained;
   const std::size_t fewest = std::min(letters[0].size(), letters[1].size());
@@ -157,8 +161,9 @@ Kinship kinship_of(const EntryName& one, const EntryName& other) {
   if (query::edit_distance(letters[0], letters[1], edits) > edits) return Kinship::unlike;
   // `henry vi` and `henry vii` are siblings, as are `vitamin a` and `vitamin c`.
   constexpr std::size_t longest_numeral = 3;
-  const bool are_numbered = std::ranges::all_of(
-      differing, [](const std::string& word) { return word.size() <= longest_numeral; });
+  const bool are_numbered =
+      std::ranges::all_of(words_of_one_alone(one, other),
+                          [](const std::string& word) { return word.size() <= longest_numeral; });
   for (std::string& each : letters) std::erase_if(each, std::not_fn(is_digit));
   return are_numbered || letters[0] != letters[1] ? Kinship::unlike : Kinship::respelt;
 }

@@ -32,6 +32,10 @@ struct EntryName {
 /// the same digits. One is contained in another that has all its words.
 Kinship kinship_of(const EntryName& one, const EntryName& other);
 
+/// Whether the words that only one of them has are a negation, or a word with and without a prefix,
+/// as `typical` and `atypical` are.
+bool are_opposed(const EntryName& one, const EntryName& other);
+
 /// Finds entries by their names, in a temporary file.
 class NameIndex {
  public:

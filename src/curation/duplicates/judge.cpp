@@ -15,13 +15,11 @@ constexpr int hidden = 32;
 constexpr int batch = 128;
 constexpr Index network_steps = 6'000;
 constexpr Index linear_steps = 1'500;
-constexpr int linear_rounds = 3;
+constexpr int linear_rounds = 4;
 constexpr float adam_rate = 0.01F;
 constexpr float weight_decay = 3e-4F;
-/// Each count is at least this, so that a lone pair can be found: about one pair in all, or in a
-/// large base one for so many entries.
-constexpr double least_count = 0.25;
-constexpr double entries_per_least_count = 5'000;
+/// A larger base is expected to have more duplicates, as if it were one base for so many entries.
+constexpr double entries_of_small_base = 20'000;
 /// The shares of the planted pairs at whose scores the real ones are counted.
 constexpr std::array tried_shares{0.05, 0.1, 0.2, 0.35, 0.5};
 
@@ -30,18 +28,20 @@ constexpr std::array tried_shares{0.05, 0.1, 0.2, 0.35, 0.5};
 /// on.
 struct Expectation {
   double least_tried_share;
+  /// At a smaller share, a few duplicates may well have no pair that passes.
+  double least_firm_share;
   /// At least this share of the real candidates are taken to be duplicates.
   double share_of_real;
+  /// And at least so many, counted from both sides, so that a lone pair can be found.
+  double least_count;
 };
-constexpr std::array<Expectation, kinship_count * overlap_count> expectations{{{0, 0},
-                                                                               {0, 0},
-                                                                               {0, 0},
-                                                                               {0.5, 0.2},
-                                                                               {0.5, 0.05},
-                                                                               {0.5, 0.02},
-                                                                               {0.5, 0.05},
-                                                                               {0.35, 0.005},
-                                                                               {0.2, 0}}};
+/// A row for each kinship.
+// clang-format off
+constexpr std::array<Expectation, kinship_count * overlap_count> expectations{
+    {{0, 0, 0, 0.25},    {0, 0.2, 0, 2},        {0, 0, 0, 0.5},
+     {0.5, 0.5, 0.2, 1}, {0.5, 0.5, 0.05, 4},   {0.5, 0.5, 0.02, 8},
+     {0.5, 0.5, 0.05, 0.5}, {0.35, 0.35, 0.005, 2}, {0.2, 0.2, 0, 2}}};
+// clang-format on
 
 constexpr std::array saved_paths{"/judge/means", "/judge/scales", "/judge/weights",
                                  "/judge/priors"};
@@ -80,18 +80,23 @@ std::size_t stratum_of(Kinship kinship, int overlap) {
   return static_cast<std::size_t>(kinship) * overlap_count + overlap;
 }
 
-/// A lower bound, since real pairs that are no duplicates score high too. Both descend.
-double count_like(std::span<const float> planted, std::span<const float> real, double least_share) {
-  double least = std::numeric_limits<double>::max();
+/// The fewest and the most real pairs that are like the planted ones. Both lists descend.
+std::pair<double, double> count_like(std::span<const float> planted, std::span<const float> real,
+                                     const Expectation& expected) {
+  double fewest = std::numeric_limits<double>::max();
+  double most = fewest;
   for (const double share : tried_shares) {
+    if (share < expected.least_tried_share) continue;
     const float bar =
         planted[static_cast<std::size_t>(share * static_cast<double>(planted.size()))];
     const auto above =
         static_cast<double>(std::ranges::upper_bound(real, bar, std::greater()) - real.begin());
     // Each pair is there from both its sides.
-    if (share >= least_share) least = std::min(least, (above - std::sqrt(2 * above)) / share);
+    const double deviation = std::sqrt(2 * above);
+    if (share >= expected.least_firm_share) fewest = std::min(fewest, (above - deviation) / share);
+    most = std::min(most, (above + deviation + 2) / share);
   }
-  return least;
+  return {std::min(fewest, most), most};
 }
 
 }  // namespace
@@ -190,24 +195,32 @@ void PairJudge::train(const PairExamples& examples, std::span<const float> share
 void PairJudge::estimate_counts(const PairExamples& examples) {
   std::vector<std::vector<float>> planted(priors_.size());
   std::vector<std::vector<float>> real(priors_.size());
+  // What the present confidences add up to.
+  std::vector<double> believed(priors_.size(), 0.0);
   for (const auto& [key, overlap, compared] : examples.all) {
     const Ratios ratios = log_ratios(compared.features);
-    const bool may_be_chance = compared.kinship() == Kinship::unlike && !compared.is_beyond_chance;
+    const bool counts_as_real =
+        overlap == PairExample::real &&
+        (compared.kinship() != Kinship::unlike || compared.is_beyond_chance);
+    const double all_odds = counts_as_real ? std::exp(double{log_odds(compared)}) : 0;
     for (int o = 0; o < overlap_count; ++o) {
       const std::size_t stratum = stratum_of(compared.kinship(), o);
       if (overlap == o) planted[stratum].push_back(ratios[o]);
-      if (overlap == PairExample::real && !may_be_chance) real[stratum].push_back(ratios[o]);
+      if (!counts_as_real) continue;
+      real[stratum].push_back(ratios[o]);
+      believed[stratum] += priors_[stratum] * std::exp(double{ratios[o]}) / (1 + all_odds);
     }
   }
-  const double least = least_count * std::max(examples.sampled_share,
-                                              examples.sampled_entries / entries_per_least_count);
+  const double bases =
+      std::max(examples.sampled_share, examples.sampled_entries / entries_of_small_base);
   for (std::size_t s = 0; s < priors_.size(); ++s) {
     if (planted[s].empty()) continue;
     std::ranges::sort(planted[s], std::greater());
     std::ranges::sort(real[s], std::greater());
     const Expectation& expected = expectations.at(s);
+    const auto [fewest, most] = count_like(planted[s], real[s], expected);
     const double count =
-        std::max({least, count_like(planted[s], real[s], expected.least_tried_share),
+        std::max({fewest, std::min(most, believed[s]), expected.least_count * bases,
                   expected.share_of_real * static_cast<double>(real[s].size())});
     priors_[s] = static_cast<float>(count / static_cast<double>(planted[s].size()));
   }

@@ -123,6 +123,15 @@ Table::Layout layout_of_unknown_header(const Head& head, const FirstRows& first)
 Table pair_table(const Opening& opening) {
   const FirstRows first(opening.head);
   const bool has_header = Table::has_header_for(opening.head, pair_schema());
+  // A list that was printed without a header may go on after its confidence, with clusters and ids.
+  const auto is_printed = [](const std::vector<std::string>& row) {
+    const std::optional<double> confidence = row.size() > 4 ? parse_number(row[2]) : std::nullopt;
+    return confidence > 0 && confidence <= 1 && row.size() < 7;
+  };
+  if (!has_header && !first.rows.empty() && std::ranges::all_of(first.rows, is_printed) &&
+      std::ranges::any_of(first.rows,
+                          [](const auto& row) { return !are_yes_and_no(std::span(row).last(1)); }))
+    return {opening.head, pair_schema(), {"1", "2", "3"}, false};
   if (has_header || first.rows.empty() || opening.has_header() == false || !heads_pairs(first.rows))
     return {opening.head, pair_schema(), {}, has_header};
   return {pair_schema(), layout_of_unknown_header(opening.head, first)};

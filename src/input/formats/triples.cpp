@@ -136,17 +136,22 @@ Table triple_table(const Opening& opening) {
          opening.head.path);
   const FirstRows first(opening.head);
   const TextRows& rows = first.rows;
-  const std::vector<std::string> own_header{"start", "relation", "end", "score", "confidence"};
+  std::vector<std::string> own_header{"start", "relation", "end", "score", "confidence"};
+  if (!rows.empty() && rows[0].size() >= own_header.size() + 2)
+    own_header.insert(own_header.end(), {"start_id", "end_id"});
   const auto is_completion = [&](const std::vector<std::string>& row) {
     return row.size() == own_header.size() && parse_number(row[3]) && parse_number(row[4]) >= 0 &&
            parse_number(row[4]) <= 1;
   };
   const auto has_bit = [](const auto& row) { return parse_integer(row[4]).has_value(); };
-  if (opening.reading.columns.empty() && first.separator == '\t' && !rows.empty()) {
+  if (opening.reading.columns.empty() && !rows.empty()) {
     const std::vector<std::size_t> positions{0, 1, 2, 4};
-    if (rows[0] == own_header)
-      return {triple_schema(), {'\t', first.line + 1, own_header, positions}};
-    if (std::ranges::all_of(rows, is_completion) && !std::ranges::all_of(rows, has_bit))
+    std::vector<std::string> headings = rows[0];
+    std::erase(headings, "evidence");
+    if (headings == own_header)
+      return {triple_schema(), {first.separator, first.line + 1, rows[0], positions}};
+    if (first.separator == '\t' && std::ranges::all_of(rows, is_completion) &&
+        !std::ranges::all_of(rows, has_bit))
       return {triple_schema(), {'\t', 0, {}, positions, own_header.size()}};
   }
   return {opening.head, triple_schema(), opening.reading.columns, has_triple_header(opening)};

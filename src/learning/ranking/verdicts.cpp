@@ -45,21 +45,22 @@ struct Correction {
     const Eigen::Vector2d terms =
         spreads.cwiseProduct(minimise(Eigen::Vector2d(0, 0), expand).first);
     scale = static_cast<float>(std::max(least_scale, 1 + terms[0]));
-    // What scores below the reviewed rows must not rise because those were surer than they
-    // deserved.
-    pivot = marked.empty() ? 0 : marked.front().logit;
+    lowest = marked.empty() ? 0 : marked.front().logit;
     shift = static_cast<float>(centre + terms[1] - scale * centre);
   }
 
   float of(float confidence) const {
     const double logit = logit_of(confidence);
-    const double below = scale < 1 ? std::min(0.0, logit - pivot) : 0;
-    return static_cast<float>(1 / (1 + std::exp(-(scale * (logit - below) + shift + below))));
+    const double reviewed = std::max(logit, lowest);
+    double change = scale * reviewed + shift - reviewed;
+    // That the best rows were all right says little of those far below them.
+    if (change > 0) change *= std::exp((logit - reviewed) / change);
+    return static_cast<float>(1 / (1 + std::exp(-(logit + change))));
   }
 
   float scale;
   float shift;
-  double pivot;
+  double lowest;
 };
 
 }  // namespace

@@ -228,7 +228,8 @@ class BeamSearch {
     if (candidates.empty()) return std::vector<std::vector<Scored>>(open.size());
     questions.clear();
     for (const predict::Question& each : open)
-      questions.emplace_back(each.held_to(candidates)).wanted = std::ssize(candidates);
+      questions.emplace_back(each.held_to(candidates)).wanted =
+          std::max(predict::usual_shortlist, std::ssize(candidates));
     return predictor.answer(questions, Basis::all);
   }
 
