@@ -19,7 +19,7 @@ constexpr double usual_held_assertions = 12'000;
 constexpr double growing_from = 2'000'000;
 /// Of each relation, as far as `held_out_share` allows.
 constexpr double fewest_held_of_relation = 20;
-constexpr double fewest_with_text = 8'000;
+constexpr double fewest_with_text = 5'000;
 constexpr double most_held_denials = 2'000;
 /// Fewer held-out triples than this cannot even set a ranker's offset.
 constexpr Index fewest_held_out = 15;

@@ -162,8 +162,10 @@ def queries(flag=None, count=200, listed=100, has_model=False):
         first, step, answer = draws.choice(
             [(lead, (onward[1], not onward[2]), onward[0]), (inward, lead[1:], target)]
         )
-        right = {each for middle in truth[first] for each in truth[middle, *step]}
-        if len(right) <= 50 and not any(answer in known[middle, *step] for middle in known[first]):
+        right = {each for middle in truth[first] for each in truth[(middle, *step)]}
+        if len(right) <= 50 and not any(
+            answer in known[(middle, *step)] for middle in known[first]
+        ):
             chains.append((first, step, answer, right))
     both, chains = both[:count], chains[:count]
 
@@ -183,7 +185,7 @@ def queries(flag=None, count=200, listed=100, has_model=False):
     for first, step, *_ in chains:
         multiplied.append(best := collections.defaultdict(float))
         for middle, p in middles[first]:
-            for x, q in lists[middle, *step].items():
+            for x, q in lists[(middle, *step)].items():
                 best[x] = max(best[x], p * q)
     texts = [f"{clause('?y', *step, '?x')} . {clause(*first, '?y')}" for first, step, *_ in chains]
     # The answers are those of the first variable, so a chain that starts with ?y is put another way.

@@ -1,5 +1,7 @@
 """`duplicates`, and --same, which merges what it finds."""
 
+import collections
+import math
 import random
 from pathlib import Path
 
@@ -7,6 +9,7 @@ import blendspace
 import doubles
 import pandas as pd
 import pytest
+import scipy.sparse.csgraph
 from harness import (
     SAMPLES,
     Stored,
@@ -67,7 +70,7 @@ def test_reasons_add_up_and_show_what_both_have(planted):
     model, _, rows = planted
     explained = results("duplicates", model, "--top", 3, "--explain")
     assert pairs_in(explained) == pairs_in(rows[:3])
-    odds = 2.718281828 ** sum(reason["contribution"] for reason in explained[2]["evidence"])
+    odds = math.exp(sum(reason["contribution"] for reason in explained[2]["evidence"]))
     assert odds / (1 + odds) == pytest.approx(explained[2]["confidence"], abs=1e-4)
     first, second, *_ = explained[0]["evidence"][0]["assertions"]
     assert first["relation"] == second["relation"] and first != second
@@ -189,6 +192,23 @@ def test_an_update_merges_as_a_build_does_and_can_take_it_back(ranks):
         ranks=ranks,
     )
     assert ("blue", "IsA", "hue") in Stored("three.h5").assertions()
+
+
+@on_all_ranks
+def test_merged_concepts_are_the_components_of_the_pairs(ranks):
+    draws = random.Random(ranks)
+    order = draws.sample(range(200), 200)
+    pairs = [
+        draws.sample(pair, 2)
+        for pair in zip(order, order[1:], strict=False)
+        if draws.random() < 0.9
+    ]
+    links = scipy.sparse.coo_array(([1] * len(pairs), list(zip(*pairs, strict=True))), (200, 200))
+    sizes = collections.Counter(scipy.sparse.csgraph.connected_components(links)[1])
+    facts = write("f.tsv", [(f"c{n}", "IsA", "thing") for n in range(200)])
+    same = write("same.tsv", [(f"c{a}", f"c{b}") for a, b in pairs])
+    merged = assertions(facts, "--same", same, ranks=ranks)
+    assert sorted(merged.values()) == sorted(sizes.values())
 
 
 def test_a_rejected_pair_does_not_return(planted):

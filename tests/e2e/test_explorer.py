@@ -424,7 +424,10 @@ def test_a_hit_can_be_read(page):
 def test_the_report_keeps_what_was_found_in_sight_on_a_narrow_screen(page, learned):
     run("report", learned, "-o", "page.html")
     address = Path("page.html").resolve().as_uri()
-    write("frame.html", f'<iframe src="{address}" width="390" height="1100" style="border:0"></iframe>')
+    write(
+        "frame.html",
+        f'<iframe src="{address}" width="390" height="1100" style="border:0"></iframe>',
+    )
     page.driver.get(Path("frame.html").resolve().as_uri())
     page.driver.switch_to.frame(0)
     page.settle()

@@ -80,6 +80,23 @@ void say_how_good(const Classifier& classifier, query::Session& session) {
       counted(classifier.of_exchanges.made_up, "made-up assertion"), classifier.of_exchanges.auc));
 }
 
+/// What speaks for it is a prediction's evidence, but for the factors, which were trained on it.
+/// The last part is how far that falls short of what a real assertion has, or else the denial.
+std::vector<Reason> reasons_to_doubt(const query::Session& session, const Suspect& suspect) {
+  constexpr predict::Basis basis = predict::Basis::graph;
+  const auto& [triple, score, support] = suspect;
+  std::vector<Reason> reasons =
+      reasons_for(session, triple, session.predictor->score(triple, basis), basis);
+  std::erase_if(reasons,
+                [](const Reason& each) { return each.kind == "counts" || each.kind == "denial"; });
+  Reason last{score == predict::denied_score ? "denial" : "expected", score};
+  if (score == predict::denied_score)
+    last.grounds = {ground_of(session, session.graph->codes.denial_of(triple))};
+  for (const Reason& reason : reasons) last.contribution -= reason.contribution;
+  reasons.push_back(last);
+  return reasons;
+}
+
 /// Every member is collective.
 class Auditor {
  public:
@@ -189,11 +206,7 @@ void audit(parallel::Comm comm, query::Session& session, const AuditJob& job,
     graph::Parties parties = session.statements.parties(suspect.triple);
     found.sources = std::move(parties.asserting);
     found.denied_by = std::move(parties.denying);
-    // The factors were trained on it, and would vouch for it.
-    constexpr predict::Basis basis = predict::Basis::graph;
-    if (job.explain)
-      found.evidence = reasons_for(session, suspect.triple,
-                                   session.predictor->score(suspect.triple, basis), basis);
+    if (job.explain) found.evidence = reasons_to_doubt(session, suspect);
     take(found);
   });
   checkpoints.clear();
