@@ -9,7 +9,7 @@ namespace blendspace::query {
 
 using model::schema::Pairs;
 
-Ids::Ids(const model::StoredModel& model)
+SourceIds::SourceIds(const model::StoredModel& model)
     : model_(model),
       are_stored_(model.file.has(model::schema::ids)),
       labels_(model.file, Pairs(model::schema::ids).keys),
@@ -17,7 +17,7 @@ Ids::Ids(const model::StoredModel& model)
       aliases_(model.file, Pairs(model::schema::aliases).keys),
       aliased_(model.file, Pairs(model::schema::aliases).labels) {}
 
-std::optional<std::string> Ids::of(std::string_view label) const {
+std::optional<std::string> SourceIds::of(std::string_view label) const {
   if (const Index place = are_stored_ ? labels_.find(label) : -1; place >= 0)
     return std::string(ids_[place]);
   if (are_stored_ || !model_.recipe.has_names()) return {};
@@ -37,7 +37,7 @@ std::optional<std::string> Ids::of(std::string_view label) const {
   return std::string(id.substr(has_source ? id.find(':') + 1 : 0));
 }
 
-std::vector<std::string> Ids::labels_with_ids_from(const std::string& start) const {
+std::vector<std::string> SourceIds::labels_with_ids_from(const std::string& start) const {
   std::vector<std::string> found;
   const auto add_if_so = [&](std::string_view label, std::string_view id) {
     if (id.starts_with(start) || text::short_relation(id).starts_with(start))

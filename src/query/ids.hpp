@@ -10,9 +10,9 @@
 namespace blendspace::query {
 
 /// The ids that sources used for what a model shows by another name. Any thread may ask.
-class Ids {
+class SourceIds {
  public:
-  explicit Ids(const model::StoredModel& model);
+  explicit SourceIds(const model::StoredModel& model);
 
   std::optional<std::string> of(std::string_view label) const;
   /// The labels of the concepts whose ids, or the last parts of those, start so.

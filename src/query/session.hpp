@@ -24,7 +24,7 @@ struct OpenModel {
   const model::StoredModel model;
   const Space space{model};
   const Lexicon lexicon{model};
-  const Ids ids{model};
+  const SourceIds ids{model};
   const graph::Statements statements{model};
   const graph::OpenGraph graph{model, statements};
   const graph::Features features{model};
@@ -82,7 +82,7 @@ struct Session {
   const model::StoredModel& model = opened->model;
   const Space& space = opened->space;
   const Lexicon& lexicon = opened->lexicon;
-  const Ids& ids = opened->ids;
+  const SourceIds& ids = opened->ids;
   const graph::Statements& statements = opened->statements;
   const graph::OpenGraph& graph = opened->graph;
   const graph::Features& features = opened->features;

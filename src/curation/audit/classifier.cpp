@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "core/sorted.hpp"
@@ -87,7 +88,7 @@ double against_any(std::span<const double> log_odds) {
 struct Judged {
   double score;
   bool is_real;
-  Relation relation = 0;
+  Triple triple = {};
 };
 
 Classifier::Separation separation_of(parallel::Comm comm, const std::vector<Judged>& mine) {
@@ -121,7 +122,7 @@ std::vector<double> trusts_of(parallel::Comm comm, const std::vector<Judged>& mi
   Relation relations = 0;
   for (const Judged& each : all) {
     if (!each.is_real) made_up.push_back(each.score);
-    relations = std::max(relations, each.relation + 1);
+    relations = std::max(relations, each.triple.relation + 1);
   }
   if (made_up.empty() || made_up.size() == all.size()) return {};
   std::ranges::sort(made_up);
@@ -132,7 +133,7 @@ std::vector<double> trusts_of(parallel::Comm comm, const std::vector<Judged>& mi
   std::vector<Tally> tallies(relations, Tally{});
   Tally overall{{{1, 1}, {1, 1}}};
   for (const Judged& each : all) {
-    for (Tally* tally : {&tallies[each.relation], &overall}) {
+    for (Tally* tally : {&tallies[each.triple.relation], &overall}) {
       (*tally)[each.is_real ? 1 : 0][0] += 1;
       (*tally)[each.is_real ? 1 : 0][1] += each.score <= cut ? 1 : 0;
     }
@@ -147,13 +148,20 @@ std::vector<double> trusts_of(parallel::Comm comm, const std::vector<Judged>& mi
   // The usual figure is that of the middle example's relation, which hard ones hardly move.
   std::vector<double> of_examples;
   of_examples.reserve(all.size());
-  for (const Judged& each : all) of_examples.push_back(log_ratio(tallies[each.relation]));
+  for (const Judged& each : all) of_examples.push_back(log_ratio(tallies[each.triple.relation]));
   std::ranges::sort(of_examples);
   const double usual = of_examples[of_examples.size() / 2];
-  std::vector<double> trusts;
-  trusts.reserve(relations);
-  for (const Tally& tally : tallies)
-    trusts.push_back(usual < 0 ? std::clamp(log_ratio(tally) / usual, least_trust, 1.0) : 1);
+  // A small base is planted several times, and so shows the same few real mistakes again and again.
+  constexpr std::size_t fewest_low_assertions = 5;
+  std::vector<std::set<Triple>> low(relations);
+  for (const Judged& each : all) {
+    if (each.is_real && each.score <= cut) low[each.triple.relation].insert(each.triple);
+  }
+  std::vector<double> trusts(relations, 1.0);
+  for (Relation r = 0; r < relations && usual < 0; ++r) {
+    if (low[r].size() >= fewest_low_assertions)
+      trusts[r] = std::clamp(log_ratio(tallies[r]) / usual, least_trust, 1.0);
+  }
   return trusts;
 }
 
@@ -194,7 +202,7 @@ Classifier::Classifier(parallel::Comm comm, std::span<const AuditExample> exampl
   std::vector<Judged> all;
   all.reserve(examples.size());
   for (std::size_t e = 0; e < examples.size(); ++e)
-    all.push_back({against_any(held_out[e]), examples[e].is_real, examples[e].triple.relation});
+    all.push_back({against_any(held_out[e]), examples[e].is_real, examples[e].triple});
   of_all = separation_of(comm, all);
   trusts_ = trusts_of(comm, all);
 }

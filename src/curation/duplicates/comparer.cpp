@@ -92,8 +92,8 @@ std::vector<Scored> EntryComparer::likest(const Subject& first, const Subject* t
     std::ranges::stable_sort(order, {}, [&](std::size_t i) { return marks[i].others; });
     return order;
   };
-  const auto add = [&](std::span<const Entry> holders, float weight, Index twins_count) {
-    for (const Entry other : holders) {
+  const auto add = [&](std::span<const EntryId> holders, float weight, Index twins_count) {
+    for (const EntryId other : holders) {
       if (other != first.entry) sums_.add(other, weight);
     }
     if (twins_count > 0) sums_.add(first.entry, weight * static_cast<float>(twins_count));
@@ -112,7 +112,7 @@ std::vector<Scored> EntryComparer::likest(const Subject& first, const Subject* t
     add(entries_.holders(ends_[e], room_), rarity(end_marks_[e].others) / 2, twins_count);
   }
   Best best(rival_count);
-  sums_.drain([&](Entry other, float sum) {
+  sums_.drain([&](EntryId other, float sum) {
     if (!best.admits(sum / std::sqrt(2.0))) return;
     const double share = other == first.entry ? twin->division->share_of(twin->side) : 1;
     best.offer(other,
@@ -143,15 +143,15 @@ void EntryComparer::survey(const Subject& first, const Subject* second) {
   take_traits(first);
   compared_.clear();
   if (second != nullptr) compared_.push_back({*second});
-  const auto place_of = [&](Entry entry) -> Compared& {
+  const auto place_of = [&](EntryId entry) -> Compared& {
     const auto found = std::ranges::find(compared_, entry,
                                          [](const Compared& each) { return each.subject.entry; });
     return found != compared_.end() ? *found : compared_.emplace_back(Compared{{entry}});
   };
   const bool is_divided = first.division != nullptr;
   for (const auto& [entry, likeness] : likest(first, is_divided ? second : nullptr))
-    place_of(static_cast<Entry>(entry)).is_rival = true;
-  for (const Entry entry : second == nullptr ? names_.near(first.name) : std::vector<Entry>()) {
+    place_of(static_cast<EntryId>(entry)).is_rival = true;
+  for (const EntryId entry : second == nullptr ? names_.near(first.name) : std::vector<EntryId>()) {
     EntryName name(entries_.name(entry));
     if (entry != first.entry && kinship_of(first.name, name) != Kinship::unlike)
       place_of(entry).subject.name = std::move(name);
@@ -245,11 +245,11 @@ void EntryComparer::describe_groups(Compared& other) const {
 }
 
 /// The share of the other holders of `beside` that have `lacking` too.
-float EntryComparer::how_usual(Trait beside, Trait lacking, Entry one, Entry other) {
+float EntryComparer::how_usual(Trait beside, Trait lacking, EntryId one, EntryId other) {
   constexpr std::size_t asked_holders = 8;
   float asked = 0;
   float having = 0;
-  for_each_spaced(entries_.holders(beside, room_), asked_holders, [&](Entry holder) {
+  for_each_spaced(entries_.holders(beside, room_), asked_holders, [&](EntryId holder) {
     if (holder == one || holder == other) return;
     ++asked;
     having += graph::Run{.ends = entries_.ends(holder, lacking.group)}.has(lacking.end) ? 1 : 0;
@@ -363,7 +363,7 @@ void EntryComparer::describe_names(const Subject& first, Compared& other) const 
   names.added = others(rarest_added);
 }
 
-Comparison EntryComparer::described(const Subject& first, Compared& other) {
+PairComparison EntryComparer::described(const Subject& first, Compared& other) {
   const auto first_degree = static_cast<float>(std::log1p(degree_));
   const auto second_degree = static_cast<float>(std::log1p(other.degree));
   const Index links =
@@ -402,10 +402,10 @@ std::vector<std::size_t> EntryComparer::chosen(const Subject& first) const {
   return kept;
 }
 
-std::vector<Comparison> EntryComparer::candidates(const Subject& first) {
+std::vector<PairComparison> EntryComparer::candidates(const Subject& first) {
   if (!first.name.exists() && entries_.rough_degree(first.entry) < fewest_shared_ends) return {};
   survey(first, nullptr);
-  std::vector<Comparison> found;
+  std::vector<PairComparison> found;
   for (const std::size_t c : chosen(first)) {
     if (!first.name.exists() || !are_opposed(first.name, whole(compared_[c].subject.entry).name))
       found.push_back(described(first, compared_[c]));
@@ -413,15 +413,15 @@ std::vector<Comparison> EntryComparer::candidates(const Subject& first) {
   return found;
 }
 
-std::optional<Comparison> EntryComparer::with_other_side(const Subject& first,
-                                                         const Subject& second) {
+std::optional<PairComparison> EntryComparer::with_other_side(const Subject& first,
+                                                             const Subject& second) {
   survey(first, &second);
   if (traits_.empty() || compared_.front().degree == 0 || std::ranges::count(chosen(first), 0) == 0)
     return {};
   return described(first, compared_.front());
 }
 
-Comparison EntryComparer::compare(const Subject& first, const Subject& second) {
+PairComparison EntryComparer::compare(const Subject& first, const Subject& second) {
   survey(first, &second);
   return described(first, compared_.front());
 }

@@ -29,7 +29,7 @@ struct Division {
 struct Subject {
   bool has(Trait trait) const { return division == nullptr || division->gives(side, trait); }
 
-  Entry entry;
+  EntryId entry;
   EntryName name;
   const Division* division = nullptr;
   int side = 0;
@@ -104,14 +104,14 @@ inline std::array<float, pair_feature_count> numbers_of(const PairFeatures& feat
   return std::bit_cast<std::array<float, pair_feature_count>>(features);
 }
 
-struct Comparison {
+struct PairComparison {
   Kinship kinship() const {
     return features.names.respelt != 0     ? Kinship::respelt
            : features.names.contained != 0 ? Kinship::contained
                                            : Kinship::unlike;
   }
 
-  Entry other;
+  EntryId other;
   PairFeatures features;
   /// Whether a base with its ends shuffled would hardly have any pair that shares so much.
   bool is_beyond_chance;
@@ -123,12 +123,12 @@ class EntryComparer {
   EntryComparer(const Entries& entries, const NameIndex& names)
       : entries_(entries), names_(names), sums_(entries.count()) {}
 
-  Subject whole(Entry entry) const { return {entry, EntryName(entries_.name(entry))}; }
+  Subject whole(EntryId entry) const { return {entry, EntryName(entries_.name(entry))}; }
   /// A few of those that share two ends with it, or whose names are kin to its own.
-  std::vector<Comparison> candidates(const Subject& first);
+  std::vector<PairComparison> candidates(const Subject& first);
   /// With the other side of its division, unless that would be no candidate.
-  std::optional<Comparison> with_other_side(const Subject& first, const Subject& second);
-  Comparison compare(const Subject& first, const Subject& second);
+  std::optional<PairComparison> with_other_side(const Subject& first, const Subject& second);
+  PairComparison compare(const Subject& first, const Subject& second);
 
  private:
   /// A trait or an end of the first entry.
@@ -165,11 +165,11 @@ class EntryComparer {
                                 const Compared& other) const;
   void describe_groups(Compared& other) const;
   void describe_gaps(const Subject& first, Compared& other);
-  float how_usual(Trait beside, Trait lacking, Entry one, Entry other);
+  float how_usual(Trait beside, Trait lacking, EntryId one, EntryId other);
   bool is_beyond_chance(const Compared& other) const;
   void describe_rivals(Compared& other) const;
   void describe_names(const Subject& first, Compared& other) const;
-  Comparison described(const Subject& first, Compared& other);
+  PairComparison described(const Subject& first, Compared& other);
   /// Positions in `compared_`.
   std::vector<std::size_t> chosen(const Subject& first) const;
 

@@ -45,8 +45,8 @@ struct FoundPair {
                       1 - confidence_margin);
   }
 
-  Entry lesser;
-  Entry greater;
+  EntryId lesser;
+  EntryId greater;
   float log_odds;
 };
 
@@ -89,7 +89,7 @@ class DuplicateSearch {
     return listed;
   }
 
-  std::array<Comparison, 2> both_ways(Entry one, Entry other) {
+  std::array<PairComparison, 2> both_ways(EntryId one, EntryId other) {
     const std::array sides{comparer_.whole(one), comparer_.whole(other)};
     return {comparer_.compare(sides[0], sides[1]), comparer_.compare(sides[1], sides[0])};
   }
@@ -98,9 +98,9 @@ class DuplicateSearch {
  private:
   void look_at(Index unit) {
     const Index end = std::min<Index>(entries_.count(), (unit + 1) * entries_together);
-    for (auto entry = static_cast<Entry>(unit * entries_together); entry < end; ++entry) {
+    for (auto entry = static_cast<EntryId>(unit * entries_together); entry < end; ++entry) {
       if (!entries_.is_compared(entry)) continue;
-      for (const Comparison& each : comparer_.candidates(comparer_.whole(entry))) {
+      for (const PairComparison& each : comparer_.candidates(comparer_.whole(entry))) {
         const FoundPair pair{std::min(entry, each.other), std::max(entry, each.other),
                              judge().log_odds(each)};
         if (pair.confidence() >= least_confidence_) pairs_.push_back(pair);
@@ -165,9 +165,10 @@ class DuplicateSearch {
 /// A doubtful pair is a cluster of its own, unless sure ones join its two entries. Otherwise
 /// doubtful pairs would chain much of the list together.
 std::vector<Index> clusters_of(std::span<const FoundPair> listed) {
-  std::map<Entry, std::size_t> places;
+  std::map<EntryId, std::size_t> places;
   for (const FoundPair& pair : listed) {
-    for (const Entry entry : {pair.lesser, pair.greater}) places.try_emplace(entry, places.size());
+    for (const EntryId entry : {pair.lesser, pair.greater})
+      places.try_emplace(entry, places.size());
   }
   boost::disjoint_sets_with_storage<> sets(places.size());
   for (const FoundPair& pair : listed) {

@@ -18,7 +18,7 @@ class GraphEntries : public Entries {
   double all_traits() const override { return static_cast<double>(graph.edges()); }
 
  protected:
-  bool are_marked_distinct(Entry one, Entry other) const {
+  bool are_marked_distinct(EntryId one, EntryId other) const {
     if (!has_marks_) return false;
     // Entries are numbered in the order of their labels.
     return std::ranges::count(
@@ -44,22 +44,22 @@ class ConceptEntries : public GraphEntries {
     }
   }
 
-  Entry count() const override { return graph.concepts(); }
-  std::string label(Entry entry) const override { return session.model.label(entry); }
-  std::string name(Entry entry) const override {
+  EntryId count() const override { return graph.concepts(); }
+  std::string label(EntryId entry) const override { return session.model.label(entry); }
+  std::string name(EntryId entry) const override {
     const std::string whole = label(entry);
     return session.model.own_source(entry) < 0 ? whole : whole.substr(whole.find(':') + 1);
   }
-  bool is_compared(Entry entry) const override {
+  bool is_compared(EntryId entry) const override {
     return session.may_answer(entry) && graph.is_stated(entry);
   }
-  bool may_be_one(Entry one, Entry other) const override {
+  bool may_be_one(EntryId one, EntryId other) const override {
     return session.model.own_source(one) == session.model.own_source(other) &&
            std::ranges::none_of(opposing_,
                                 [&](Slot slot) { return graph.run(one, slot).has(other); }) &&
            !are_marked_distinct(one, other);
   }
-  Index links(Entry one, Entry other) const override {
+  Index links(EntryId one, EntryId other) const override {
     Index count = 0;
     graph.for_each_stated_run(one, [&](const graph::Run& run) {
       count += tells_apart_[relation_of(run.slot)] && run.has(other) ? 1 : 0;
@@ -67,9 +67,9 @@ class ConceptEntries : public GraphEntries {
     return count;
   }
 
-  Index degree(Entry entry) const override { return graph.stated_degree(entry); }
-  Index rough_degree(Entry entry) const override { return graph.degree(entry); }
-  std::vector<Trait> traits(Entry entry, Index most) const override {
+  Index degree(EntryId entry) const override { return graph.stated_degree(entry); }
+  Index rough_degree(EntryId entry) const override { return graph.degree(entry); }
+  std::vector<Trait> traits(EntryId entry, Index most) const override {
     const double stride =
         std::max(1.0, static_cast<double>(degree(entry)) / static_cast<double>(most));
     std::vector<Trait> found;
@@ -85,13 +85,13 @@ class ConceptEntries : public GraphEntries {
     });
     return found;
   }
-  Triple assertion(Entry entry, Trait trait) const override {
+  Triple assertion(EntryId entry, Trait trait) const override {
     return triple_of(entry, trait.group, trait.end);
   }
-  std::span<const Concept> ends(Entry entry, std::uint32_t group) const override {
+  std::span<const Concept> ends(EntryId entry, std::uint32_t group) const override {
     return graph.run(entry, group).ends;
   }
-  std::span<const std::uint32_t> groups(Entry entry, Concept end,
+  std::span<const std::uint32_t> groups(EntryId entry, Concept end,
                                         std::vector<std::uint32_t>& room) const override {
     room.clear();
     const auto runs_at = [&](Concept each) {
@@ -105,10 +105,10 @@ class ConceptEntries : public GraphEntries {
     });
     return room;
   }
-  std::span<const Entry> holders(Trait trait, std::vector<Entry>& /*room*/) const override {
+  std::span<const EntryId> holders(Trait trait, std::vector<EntryId>& /*room*/) const override {
     return graph.run(trait.end, mirror(trait.group)).ends;
   }
-  std::span<const Entry> holders(Concept end, std::vector<Entry>& room) const override {
+  std::span<const EntryId> holders(Concept end, std::vector<EntryId>& room) const override {
     room.clear();
     graph.for_each_stated_run(end, [&](const graph::Run& run) {
       room.insert(room.end(), run.ends.begin(), run.ends.end());
@@ -154,18 +154,18 @@ class RelationEntries : public GraphEntries {
     }
   }
 
-  Entry count() const override { return graph.codes.stated; }
-  std::string label(Entry entry) const override { return session.model.relations[entry]; }
-  std::string name(Entry entry) const override { return label(entry); }
-  bool is_compared(Entry entry) const override { return degrees_[entry] > 0; }
-  bool may_be_one(Entry one, Entry other) const override {
+  EntryId count() const override { return graph.codes.stated; }
+  std::string label(EntryId entry) const override { return session.model.relations[entry]; }
+  std::string name(EntryId entry) const override { return label(entry); }
+  bool is_compared(EntryId entry) const override { return degrees_[entry] > 0; }
+  bool may_be_one(EntryId one, EntryId other) const override {
     return !are_marked_distinct(one, other);
   }
-  Index links(Entry /*one*/, Entry /*other*/) const override { return 0; }
+  Index links(EntryId /*one*/, EntryId /*other*/) const override { return 0; }
 
-  Index degree(Entry entry) const override { return degrees_[entry]; }
-  Index rough_degree(Entry entry) const override { return degrees_[entry]; }
-  std::vector<Trait> traits(Entry entry, Index most) const override {
+  Index degree(EntryId entry) const override { return degrees_[entry]; }
+  Index rough_degree(EntryId entry) const override { return degrees_[entry]; }
+  std::vector<Trait> traits(EntryId entry, Index most) const override {
     const std::span<const model::Feature> starts = session.features.of(forwards(entry));
     const auto of_each = static_cast<std::size_t>(
         degrees_[entry] <= most ? most : std::max<Index>(1, most / std::ssize(starts)));
@@ -177,24 +177,24 @@ class RelationEntries : public GraphEntries {
     });
     return found;
   }
-  Triple assertion(Entry entry, Trait trait) const override {
+  Triple assertion(EntryId entry, Trait trait) const override {
     return {trait.group, entry, trait.end};
   }
-  std::span<const Concept> ends(Entry entry, std::uint32_t group) const override {
+  std::span<const Concept> ends(EntryId entry, std::uint32_t group) const override {
     return graph.run(group, forwards(entry)).ends;
   }
-  std::span<const std::uint32_t> groups(Entry entry, Concept end,
+  std::span<const std::uint32_t> groups(EntryId entry, Concept end,
                                         std::vector<std::uint32_t>& /*room*/) const override {
     return graph.run(end, backwards(entry)).ends;
   }
-  std::span<const Entry> holders(Trait trait, std::vector<Entry>& room) const override {
+  std::span<const EntryId> holders(Trait trait, std::vector<EntryId>& room) const override {
     room.clear();
     graph.for_each_stated_run(trait.group, [&](const graph::Run& run) {
       if (is_forwards(run.slot) && run.has(trait.end)) room.push_back(relation_of(run.slot));
     });
     return room;
   }
-  std::span<const Entry> holders(Concept end, std::vector<Entry>& room) const override {
+  std::span<const EntryId> holders(Concept end, std::vector<EntryId>& room) const override {
     room.clear();
     graph.for_each_stated_run(end, [&](const graph::Run& run) {
       if (!is_forwards(run.slot)) room.push_back(relation_of(run.slot));

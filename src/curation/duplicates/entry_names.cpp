@@ -172,7 +172,7 @@ NameIndex::NameIndex(parallel::Comm comm, const Entries& entries) {
   std::vector<Keyed> own;
   const auto share = parallel::Partition::even(comm, entries.count());
   comm.agree([&] {
-    for (auto entry = static_cast<Entry>(share.begin()); entry < share.end(); ++entry) {
+    for (auto entry = static_cast<EntryId>(share.begin()); entry < share.end(); ++entry) {
       const EntryName name =
           entries.is_compared(entry) ? EntryName(entries.name(entry)) : EntryName();
       if (!name.exists()) continue;
@@ -201,13 +201,13 @@ std::span<const NameIndex::Keyed> NameIndex::with(std::uint64_t key) const {
   return with_key(std::span(keys_.begin(), keys_.end()), key, &Keyed::key);
 }
 
-std::vector<Entry> NameIndex::near(const EntryName& name) const {
-  std::vector<Entry> found;
+std::vector<EntryId> NameIndex::near(const EntryName& name) const {
+  std::vector<EntryId> found;
   if (!name.exists()) return found;
   const auto add = [&](std::uint64_t key) {
     const std::span<const Keyed> holders = with(key);
     for (std::size_t i = 0; i < holders.size() && holders.size() <= most_of_one_key; ++i)
-      found.push_back(static_cast<Entry>(holders[i].entry));
+      found.push_back(static_cast<EntryId>(holders[i].entry));
   };
   add(key_of(whole, name.words));
   add(key_of(part, name.words));

@@ -43,7 +43,7 @@ class NameIndex {
   NameIndex(parallel::Comm comm, const Entries& entries);
 
   /// Those whose names may be kin to this one. Where very many are so in one way, none of those.
-  std::vector<Entry> near(const EntryName& name) const;
+  std::vector<EntryId> near(const EntryName& name) const;
   /// How many longer names have these words.
   Index count_containing(std::span<const std::string> words) const;
 

@@ -30,14 +30,14 @@ constexpr std::array<Ranges, overlap_count> ranges{
     {{{0, 0.1}, {0.05, 0.5}}, {{0.08, 0.35}, {0.3, 0.5}}, {{0.35, 1.1}, {0, 0.5}}}};
 
 /// For each sort.
-std::array<Index, 2> planting_weights(const Entries& entries, Entry entry) {
+std::array<Index, 2> planting_weights(const Entries& entries, EntryId entry) {
   const Index degree = entries.degree(entry);
   const bool has_name = degree > 1 && EntryName(entries.name(entry)).exists();
   return {std::min(sorts[0].fully_planted_degree, degree) - 1,
           has_name ? std::min(sorts[1].fully_planted_degree, degree) - 1 : 0};
 }
 
-void plant(const Entries& entries, EntryComparer& comparer, Entry entry, bool are_kin,
+void plant(const Entries& entries, EntryComparer& comparer, EntryId entry, bool are_kin,
            std::uint64_t key, std::vector<PairExample>& examples) {
   Random random(key);
   const auto within = [&](std::pair<double, double> range) {
@@ -48,7 +48,8 @@ void plant(const Entries& entries, EntryComparer& comparer, Entry entry, bool ar
   const Division division{random.next(), (1 - both) * within(ranges.at(overlap).smaller), both,
                           random.below(3) == 0};
   const EntryName name = comparer.whole(entry).name;
-  const EntryName stranger = comparer.whole(static_cast<Entry>(random.below(entries.count()))).name;
+  const EntryName stranger =
+      comparer.whole(static_cast<EntryId>(random.below(entries.count()))).name;
   const auto kinship = !are_kin               ? Kinship::unlike
                        : random.below(2) == 0 ? Kinship::respelt
                                               : Kinship::contained;
@@ -68,7 +69,7 @@ PairExamples pair_examples(parallel::Comm comm, const Entries& entries, EntryCom
   std::array<Index, 2> sums{};
   const auto share = parallel::Partition::even(comm, entries.count());
   comm.agree([&] {
-    for (auto entry = static_cast<Entry>(share.begin()); entry < share.end(); ++entry) {
+    for (auto entry = static_cast<EntryId>(share.begin()); entry < share.end(); ++entry) {
       if (!entries.is_compared(entry)) continue;
       ++count;
       std::ranges::transform(sums, planting_weights(entries, entry), sums.begin(), std::plus());
@@ -85,11 +86,11 @@ PairExamples pair_examples(parallel::Comm comm, const Entries& entries, EntryCom
   std::vector<PairExample> own;
   const auto describe = [&](Index unit) {
     const Index end = std::min<Index>(entries.count(), (unit + 1) * entries_together);
-    for (auto entry = static_cast<Entry>(unit * entries_together); entry < end; ++entry) {
+    for (auto entry = static_cast<EntryId>(unit * entries_together); entry < end; ++entry) {
       if (!entries.is_compared(entry)) continue;
       Random random(mix(seed, entry));
       if (random.uniform() < sampled_share) {
-        for (const Comparison& each : comparer.candidates(comparer.whole(entry)))
+        for (const PairComparison& each : comparer.candidates(comparer.whole(entry)))
           own.push_back({std::uint64_t{entry} << 32 | each.other, PairExample::real, each});
       }
       const std::array weights = planting_weights(entries, entry);

@@ -17,7 +17,7 @@ struct PairExample {
   std::uint64_t key;
   /// That of a planted pair, or `real`.
   int overlap;
-  Comparison compared;
+  PairComparison compared;
 };
 
 struct PairExamples {

@@ -233,7 +233,7 @@ PairJudge::Ratios PairJudge::log_ratios(const PairFeatures& features) const {
   return {out[0], out[1], out[2]};
 }
 
-float PairJudge::log_odds(const Comparison& compared) const {
+float PairJudge::log_odds(const PairComparison& compared) const {
   constexpr double least_odds = 1e-12;
   const Ratios ratios = log_ratios(compared.features);
   double odds = least_odds;

@@ -29,7 +29,7 @@ class PairJudge {
   /// Collective.
   void save(parallel::ArraySink& sink) const;
 
-  float log_odds(const Comparison& compared) const;
+  float log_odds(const PairComparison& compared) const;
   /// Those of an average candidate.
   PairFeatures usual_features() const;
 

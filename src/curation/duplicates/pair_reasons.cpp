@@ -15,7 +15,7 @@ constexpr std::size_t most_shown_pairs = 3;
 using PairedAssertions = std::map<std::pair<Index, Concept>, std::array<Triple, 2>>;
 
 struct Parallels {
-  Parallels(const Entries& entries, Entry left, Entry right) {
+  Parallels(const Entries& entries, EntryId left, EntryId right) {
     std::vector<std::uint32_t> room;
     for (const Trait trait : entries.traits(right, most_looked_at)) {
       const auto note = [&](PairedAssertions& pairs, Trait of_left) {
@@ -52,13 +52,13 @@ std::vector<Ground> grounds_of(const query::Session& session, const PairedAssert
 
 std::vector<Reason> reasons_for_pair(const query::Session& session, const Entries& entries,
                                      const PairJudge& judge,
-                                     const std::array<Comparison, 2>& both_ways) {
-  const Entry left = both_ways[1].other;
-  const Entry right = both_ways[0].other;
+                                     const std::array<PairComparison, 2>& both_ways) {
+  const EntryId left = both_ways[1].other;
+  const EntryId right = both_ways[0].other;
   const PairFeatures usual = judge.usual_features();
   const auto log_odds_with = [&](auto change) {
     double sum = 0;
-    for (Comparison each : both_ways) {
+    for (PairComparison each : both_ways) {
       change(each.features);
       sum += judge.log_odds(each);
     }

@@ -11,6 +11,6 @@ namespace blendspace::curation {
 /// and `counts` is the rest.
 std::vector<Reason> reasons_for_pair(const query::Session& session, const Entries& entries,
                                      const PairJudge& judge,
-                                     const std::array<Comparison, 2>& both_ways);
+                                     const std::array<PairComparison, 2>& both_ways);
 
 }  // namespace blendspace::curation

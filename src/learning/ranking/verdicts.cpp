@@ -12,7 +12,7 @@ namespace {
 
 /// How far the scale, and the shift at the verdicts' mean, are expected to be off.
 constexpr double scale_spread = 0.4;
-constexpr double shift_spread = 1.5;
+constexpr double shift_spread = 1;
 /// A rise fades below the reviewed scores, over about their own range. The further off the
 /// confidences were, the further it reaches.
 constexpr double least_reach = 0.1;
