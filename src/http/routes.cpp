@@ -54,9 +54,9 @@ const commands::Command& served_command(const std::string& name) {
 commands::Request request_of(const commands::Command& command, const Parameters& given,
                              Tables tables) {
   commands::Request request(command, as_parameter);
-  for (auto& [name, table] : tables) {
-    request.frames.push_back(input::hold(std::move(table)));
-    request.set(*command.argument(name), {request.frames.back()->path()});
+  for (auto& named : tables) {
+    request.frames.push_back(input::hold(std::move(named.second)));
+    request.set(*command.argument(named.first), {request.frames.back()->path()});
   }
   for (const auto& [name, values] : given) {
     if (name == "arg") request.words = values;

@@ -1,5 +1,6 @@
 #include "input/review.hpp"
 
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -19,15 +20,14 @@ std::optional<double> number_in(std::string_view text) {
 /// A number from 0 to 1 that is neither, such as a confidence.
 bool is_chance(std::string_view text) {
   const std::optional<double> number = number_in(text);
-  return number > 0 && number < 1;
+  return number && number.value() > 0 && number.value() < 1;
 }
 
 std::optional<bool> verdict_in(const Sheet& sheet, const Sheet::Row& row, std::size_t column) {
   const std::string_view text = sheet.field(row, column);
   if (is_no_mark(text)) return {};
   if (const std::optional<bool> truth = truth_of_word(text)) return truth;
-  if (const std::optional<double> number = number_in(text);
-      number == 1 || number == 0 || number == -1)
+  if (const double number = number_in(text).value_or(2); std::abs(number) == 1 || number == 0)
     return number == 1;
   fail("{}: the mark '{}' means nothing; write 1 or true, 0 or false, or leave it blank or unsure",
        place_of(sheet.path, row.line), text::excerpt(text));

@@ -3,12 +3,12 @@
 curator.py planted SET [SEED]     1,000 doubles planted in a set's training part
 curator.py noise                  a random graph, which has no duplicates
 curator.py reverb [--half N]      reverb45k, against its same.tsv.gz
-curator.py genes                  `duplicates` against `audit` on human-genes
+curator.py genes                  `duplicates` against `audit` on human-genes, with disease-genes
 curator.py queries [--valid]      two conditions and two steps on FB15k-237, against multiplying lists
 curator.py everyday               the first answers to everyday_queries.txt on ConceptNet, to be read
 curator.py verdicts [SEED]        200 verdicts on umls, of which two fifths are hidden
 
-Constants were chosen on `planted fb15k-237 2`, `reverb --half 0` and `queries --valid`.
+Constants were chosen on `planted fb15k-237 2`, `reverb --half 0` and `verdicts 1`.
 """
 
 import collections
@@ -77,23 +77,11 @@ def reverb(flag=None, half=None):
 
 
 def genes():
-    learn(GENES)
+    learn(f"human={GENES}", f"disease={DATA}/disease-genes/train.tsv")
     print(f"audit: {blendspace('audit', 'm.h5', ranks=2)['wall']:.1f} s")
-    show_genes()
-
-
-def show_genes():
     found = blendspace("duplicates", "m.h5", ranks=2)
-    neighbours = collections.defaultdict(set)
-    for start, _, end in rows_of(GENES):
-        neighbours[start].add(end)
-        neighbours[end].add(start)
-    rows = found["results"]
-    lone = sum(len(neighbours[row["left"]] & neighbours[row["right"]]) < 2 for row in rows)
-    sure = sum(row["confidence"] > 0.5 for row in rows)
-    print(
-        f"duplicates: {found['wall']:.1f} s; {sure} of {len(rows)} above 0.5, {lone} share one neighbour"
-    )
+    sure = sum(row["confidence"] > 0.5 for row in found["results"])
+    print(f"duplicates: {found['wall']:.1f} s; {sure} pairs are above 0.5")
 
 
 def leads_of(rows):
@@ -134,10 +122,9 @@ def reciprocal_rank(scores, wanted, right):
     return 1 / (1 + above + sum(score == scores[wanted] for score in others) / 2)
 
 
-def queries(flag=None, count=200, listed=100, has_model=False):
+def queries(flag=None, count=200, listed=100):
     train, valid, test = (rows_of(part("fb15k-237", which)) for which in ("train", "valid", "test"))
-    if not has_model:
-        learn(part("fb15k-237", "train"))
+    learn(part("fb15k-237", "train"))
     known, truth = leads_of(train), leads_of(train + valid + test)
     arriving = collections.defaultdict(list)
     for (source, relation, is_forwards), targets in known.items():
@@ -203,9 +190,8 @@ def compare_with_query(title, cases, texts, multiplied, listed):
         print(f"{title}, {name}: MRR {sum(ranks) / len(ranks):.3f} of {len(ranks)}", flush=True)
 
 
-def everyday(has_model=False):
-    if not has_model:
-        learn(DATA / "conceptnet4-en")
+def everyday():
+    learn(DATA / "conceptnet4-en")
     texts = Path(__file__).with_name("everyday_queries.txt").read_text().splitlines()
     for text, rows in zip(texts, answers_to("query", [[text] for text in texts], 3), strict=True):
         print(

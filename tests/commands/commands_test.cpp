@@ -131,7 +131,9 @@ TEST(AllCommands, ServeNothingThatNamesAFile) {
     EXPECT_TRUE(command.takes_model());
     EXPECT_TRUE(command.takes == Takes::words || command.takes == Takes::nothing);
     for (const Argument& each : command.arguments)
-      EXPECT_FALSE(each.is_served() && std::regex_search(each.values, names_a_file)) << each.name;
+      EXPECT_FALSE(each.is_served() && !each.takes_rows &&
+                   std::regex_search(each.values, names_a_file))
+          << each.name;
   }
 }
 

@@ -30,7 +30,11 @@ def learned(tmp_path_factory):
 
 def rows_in(path):
     lines = Path(path).read_text().splitlines()
-    return [tuple(line.split("\t")[:3]) for line in lines if "\t" in line]
+    return [
+        tuple(line.split("\t")[:3])
+        for line in lines
+        if "\t" in line and line != "start\trelation\tend"
+    ]
 
 
 def test_a_new_concept_is_answered_with_confidence_and_reasons(learned):

@@ -243,7 +243,7 @@ def test_rdf_terms_that_differ_stay_different(kind, labels):
     if (kind, labels) == ("quotation", "fold"):
         pytest.skip("folding makes words of IRIs, so that text meets them")
     write("a.nt", "".join(f"<urn:s> <urn:p> {term} .\n" for term in NAMESAKES[kind]))
-    assert len(assertions("a.nt", "--labels", labels)) == 2
+    assert len(assertions("a.nt", "--labels", labels, "--literals", "keep")) == 2
 
 
 @pytest.mark.parametrize("kind", ["languages", "namespaces", "editions"])
@@ -259,7 +259,7 @@ def test_a_label_without_a_namesake_stays_plain():
         "a.nt",
         f'<urn:s> <urn:p> "chien"@fr .\n<urn:s> <urn:p> "7"^^<{XSD}integer> .\n<urn:s> <urn:p> _:b1 .\n',
     )
-    assert {end for _, _, end in assertions("a.nt")} == {"chien", "7", "_:b1"}
+    assert {end for _, _, end in assertions("a.nt", "--literals", "keep")} == {"chien", "7", "_:b1"}
 
 
 def test_blank_nodes_belong_to_their_file():
@@ -420,7 +420,7 @@ def test_a_list_of_labels_keeps_every_position():
     ("name", "options", "used"),
     [
         ("dbpedia-line-based-bad-iri.ttl.bz2", ["--max-bad-lines", 1], 2),
-        ("freebase-bare-number.gz", [], 4),
+        ("freebase-bare-number.gz", ["--literals", "keep"], 4),
         ("gzip-zero-padded.tsv.gz", [], 3),
         ("zstd-long-window.tsv.zst", [], None),
         ("mtx-520-comment-lines.mtx", [], 2),

@@ -220,7 +220,9 @@ def test_rdf_counts_agree_with_serdi(path):
         ["serdi", "-i", "turtle", "-", "urn:base"], input=data, capture_output=True, check=True
     )
     if peer.stdout:
-        assert build(path, "-k", 1)["sources"][0]["assertions"] == peer.stdout.count(b"\n")
+        assert build(path, "-k", 1, "--literals", "keep")["sources"][0][
+            "assertions"
+        ] == peer.stdout.count(b"\n")
     else:
         refused("build", path, "-o", "m.h5")
 

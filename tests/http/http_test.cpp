@@ -66,7 +66,7 @@ TEST(Routes, ServeQuestionsButNoFiles) {
 TEST(Routes, NameParametersAsTheClientDoes) {
   EXPECT_EQ(refusal_of("known", {{"top", {"x"}}}),
             "'top' takes a whole number of at least 1, not 'x'");
-  EXPECT_EQ(refusal_of("known", {{"tpo", {"3"}}}), "known has no option 'tpo'; it takes top");
+  EXPECT_EQ(refusal_of("known", {{"tpo", {"3"}}}), "known has no option 'tpo'; it takes top, ids");
   EXPECT_NE(refusal_of("axes", {{"documents", {"1001"}}}).find("limit of 1000"), std::string::npos);
 }
 

@@ -61,6 +61,14 @@ std::map<Item, double> predicted_answers(const Session& session, const Links& li
     for (const Scored& each : list) total += std::exp(each.score - list.front().score);
     for (const auto& [answer, score] : list)
       chances[answer] += share * std::exp(score - list.front().score) / total;
+    // What is said of C alone has no other evidence, and yet is what tells it apart.
+    constexpr double chance_of_known = 0.5;
+    const std::span<const Concept> known = session.graph->run(c, slot).ends;
+    for (const Concept answer :
+         known.first(std::min(std::ssize(known), Index{graph::most_followed_edges}))) {
+      if (session.graph->run(answer, mirror(slot)).ends.size() == 1)
+        chances[answer] += share * chance_of_known / static_cast<double>(known.size());
+    }
   }
   return chances;
 }
