@@ -63,7 +63,9 @@ class Texts {
   Texts& operator=(const Texts&) = delete;
 
   Concept concepts() const { return concepts_; }
-  TermNumber term_count() const { return static_cast<TermNumber>(words_.size() + new_words_.size()); }
+  TermNumber term_count() const {
+    return static_cast<TermNumber>(words_.size() + new_words_.size());
+  }
   bool has(Index item) const {
     return item >= 0 && item < concepts_ &&
            !terms(static_cast<Concept>(item), TextField::words).empty();
