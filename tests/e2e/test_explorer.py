@@ -400,11 +400,11 @@ def test_lists_go_on_and_back_keeps_the_place(page, learned):
         assert page.driver.execute_script("return window.number(0.99997)") == "0.9999"
 
         page.driver.execute_script(
-            "window.whole = fetch; fetch = () => Promise.reject(new Error())"
+            "window.whole = window.fetch; window.fetch = () => Promise.reject(new Error())"
         )
         page.press("dog", webdriver.Keys.ENTER)
         wait_for(lambda: "does not answer" in "".join(page.texts("[role=alert]")), 60)
-        page.driver.execute_script("fetch = window.whole")
+        page.driver.execute_script("window.fetch = window.whole")
         page.press(webdriver.Keys.ENTER)
         wait_for(lambda: page.first_column(1) == labels_of("similar", learned, "dog"), 60)
 

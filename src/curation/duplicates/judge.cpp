@@ -242,10 +242,4 @@ float PairJudge::log_odds(const PairComparison& compared) const {
   return static_cast<float>(std::log(odds));
 }
 
-PairFeatures PairJudge::usual_features() const {
-  std::array<float, pair_feature_count> numbers{};
-  std::ranges::copy(means_, numbers.begin());
-  return std::bit_cast<PairFeatures>(numbers);
-}
-
 }  // namespace blendspace::curation

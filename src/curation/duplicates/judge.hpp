@@ -30,8 +30,6 @@ class PairJudge {
   void save(parallel::ArraySink& sink) const;
 
   float log_odds(const PairComparison& compared) const;
-  /// Those of an average candidate.
-  PairFeatures usual_features() const;
 
  private:
   using Ratios = std::array<float, overlap_count>;

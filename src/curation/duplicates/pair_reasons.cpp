@@ -55,7 +55,6 @@ std::vector<Reason> reasons_for_pair(const query::Session& session, const Entrie
                                      const std::array<PairComparison, 2>& both_ways) {
   const EntryId left = both_ways[1].other;
   const EntryId right = both_ways[0].other;
-  const PairFeatures usual = judge.usual_features();
   const auto log_odds_with = [&](auto change) {
     double sum = 0;
     for (PairComparison each : both_ways) {
@@ -75,13 +74,13 @@ std::vector<Reason> reasons_for_pair(const query::Session& session, const Entrie
   add(
       "shared",
       [&](PairFeatures& features) {
-        features.traits = usual.traits;
-        features.ends = usual.ends;
-        features.rivals = usual.rivals;
+        features.traits = features.ends = {};
+
+        features.gaps = {};
       },
       std::move(in_common));
   add(
-      "differences", [&](PairFeatures& features) { features.groups = usual.groups; },
+      "differences", [&](PairFeatures& features) { features.groups.conflicts = 0; },
       grounds_of(session, parallels.differing));
   if (const Kinship kinship = both_ways[0].kinship(); kinship != Kinship::unlike)
     add("names", [](PairFeatures& features) { features.names = {1}; },

@@ -27,7 +27,7 @@ _ID_COLUMNS = (
 )
 # Other headings of ids, such as `source` and `target`, may be chance in a wider table of counts.
 _WIDEST_TABLE_OF_IDS = 6
-_WORD_LISTS = {"stopwords", "vocabulary", "row_labels", "column_labels", "labels"}
+_WORD_LISTS = {"stopwords", "vocabulary", "row_labels", "column_labels", "labels", "among"}
 # These may be as large as a source, so each rank reads a part. It reads the others whole.
 _READ_IN_PARTS = {"bridge", "names", "descriptions", "attributes"}
 _QRELS = ("q(uery)?(id)?|topic", "(doc(ument)?|corpus)(id|no)?", "rel(evance)?|score|label")

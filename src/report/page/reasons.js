@@ -17,7 +17,7 @@ const meanings = {
   expected: "How much support a real assertion would have",
   denial: "A source denies it",
   shared: "What is said of both",
-  differences: "Where they could differ",
+  differences: "Where they give different answers",
   names: "Their names",
 };
 
