@@ -10,10 +10,10 @@ namespace blendspace::simd {
 
 namespace {
 
-/// A tile of the result stays in registers: 24 of AVX-512's 32, and 12 of the 16 that others have.
+/// A tile of the result stays in registers: 24 where there are 32, and 12 of 16.
 constexpr std::size_t tile_rows = 6;
 template <int Bytes>
-constexpr std::size_t tile_registers = Bytes == 64 ? 4 : 2;
+constexpr std::size_t tile_registers = simd::registers<Bytes> / 8;
 /// The strips of b that have this depth stay in the second-level cache.
 constexpr std::size_t strip_depth = 128;
 

@@ -6,6 +6,7 @@
 /// Loops compiled once for each instruction set, of which the machine's best is chosen at run time.
 namespace blendspace::simd {
 
+/// The portable code has vectors of 16 bytes, which are SSE2 on x86 and NEON on Arm.
 enum class Target { portable, avx2, avx512 };
 
 /// The best that this processor has, or less if BLENDSPACE_KERNELS is `avx2` or `portable`.
@@ -14,6 +15,14 @@ Target target();
 /// The bytes in a vector register.
 template <int Bytes>
 using Width = std::integral_constant<int, Bytes>;
+
+/// How many vector registers there are, which decides how many sums a kernel keeps at once.
+template <int Bytes>
+#if defined(__aarch64__)
+inline constexpr int registers = 32;
+#else
+inline constexpr int registers = Bytes == 64 ? 32 : 16;
+#endif
 
 namespace detail {
 #if defined(__x86_64__)
@@ -125,6 +134,12 @@ struct Lanes {
     }
   }
 };
+
+/// The empty statement keeps GCC from deleting a loop that only prefetches.
+inline void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
 
 /// A count rounded up to whole lanes.
 constexpr std::size_t padded(std::size_t count) { return (count + lanes - 1) / lanes * lanes; }

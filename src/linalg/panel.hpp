@@ -29,7 +29,7 @@ template <class T>
 Dense inner_products(parallel::Comm comm, const PanelList<T>& left, const Panel<T>& right);
 
 /// Local. [outputs...] = [inputs...] `mixing`, or with `add` that much more. An output may be an
-/// input too. Columns that `mixing` lacks are zeros.
+/// input too. Columns that `mixing` lacks are zeros, and a tile of zeros costs nothing.
 template <class T>
 void combine(const PanelList<T>& inputs, const Dense& mixing, std::span<Panel<T>> outputs,
              bool add = false);

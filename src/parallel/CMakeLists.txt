@@ -1,1 +1,2 @@
-blendspace_module(parallel USES core PUBLIC MPI::MPI_CXX)
+find_package(tsl-robin-map REQUIRED)
+blendspace_module(parallel USES core PUBLIC MPI::MPI_CXX PRIVATE tsl::robin_map)

@@ -64,8 +64,9 @@ void orthonormalize_in_order(parallel::Comm comm, Panel<float>& panel) {
 /// Collective. Damps the rounding error in nearly exact short vectors, by one power step. The error
 /// is spread over all eigenvectors, most of which have values far below the wanted ones.
 /// The lanes keep their places, and the largest values must come first.
-void polish(const TallMatrix& matrix, Panels<float>& vectors) {
-  Gram<float> gram(matrix);
+void polish(const std::shared_ptr<const Twins>& twins, Panels<float>& vectors) {
+  const TallMatrix& matrix = twins->matrix;
+  Gram<float> gram(twins);
   PanelList<float> done;
   for (Panel<float>& panel : vectors) {
     panel = gram.times(gram.placed(panel));
@@ -84,7 +85,7 @@ void mend_near_miss(const TallMatrix& matrix, const BlockRequest& request, Verif
     const double worst = checked.worst_residual();
     if (worst <= request.tolerance || worst > reach) return;
     reach = worthwhile_polish * worst;
-    polish(matrix, *vectors);
+    polish(classes_of(matrix, checked.spectrum), *vectors);
     std::vector<Triplet> mended =
         nonzero_triplets(matrix, checked.spectrum, request, checked.stored);
     if (mended.size() != checked.triplets.size()) return;

@@ -21,7 +21,14 @@ struct Triplet {
   double long_sign;
 };
 
-/// Collective. The top `rank` triplets by falling value. Cost: one float64 product for each panel.
+/// Local. Those that the spectrum's vectors have a row for.
+inline std::shared_ptr<const Twins> classes_of(const linalg::TallMatrix& matrix,
+                                               const Spectrum& spectrum) {
+  return spectrum.twins ? spectrum.twins : std::make_shared<const Twins>(matrix);
+}
+
+/// Collective. The top `rank` triplets by falling value. Cost: one float64 product for each panel,
+/// with the whole matrix, whatever twins were merged.
 std::vector<Triplet> measure(const linalg::TallMatrix& matrix, const Spectrum& spectrum, Index rank,
                              Element stored, double tolerance);
 

@@ -169,6 +169,7 @@ VerifiedSolve run_slepc(const linalg::TallMatrix& matrix, Attempt& attempt) {
   attempt.type = type;
   if (attempt.type == block_type) {
     if (!was_block) block_request(svd) = request;
+    lend_view(svd, matrix);
     const PetscErrorCode code = solve_unless_stopped(svd, monitor);
     VerifiedSolve result = take_result(svd);
     check(code);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <variant>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "linalg/petsc.hpp"
 
 namespace blendspace::svd {
+
+class Twins;
 
 /// Vectors over a TallMatrix's owned coordinates or lines, in panels of `simd::lanes`.
 template <class T>
@@ -33,6 +36,8 @@ struct Spectrum {
   /// One for each lane, in any order; negative for a lane that is not in use.
   std::vector<double> values;
   std::variant<Panels<float>, Panels<double>> vectors;
+  /// If not null, the vectors are by its classes.
+  std::shared_ptr<const Twins> twins;
   /// Empty unless the solver keeps the long side too.
   Panels<double> long_vectors;
   /// A lower bound on the largest value that was left out.

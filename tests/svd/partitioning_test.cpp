@@ -1,5 +1,6 @@
 #include "svd/block/partitioning.hpp"
 #include "support/matrices.hpp"
+#include "svd/block/condense.hpp"
 #include "svd/block/gram.hpp"
 #include "svd/svd.hpp"
 
@@ -53,10 +54,10 @@ TEST_P(Partitioned, TheProductIsThatOfTheMatrix) {
 
 TEST_P(Partitioned, CommunitiesComeTogetherAndTheLoadStaysEven) {
   const TallMatrix matrix(distributed(planted(random, 360, 3000)), linalg::Centring::none);
-  Buffer<double> diagonal;
-  SparseLines<float> lines = condensed<float>(matrix, diagonal);
+  const Twins apart(matrix);
+  SparseLines<float> lines = condensed<float>(apart).lines;
   const double fair_cells = comm.sum<double>(lines.cells.size()) / comm.size();
-  const IndexMap map = partition_lines(matrix, lines);
+  const IndexMap map = partition_lines(apart, lines);
   EXPECT_LE(comm.sum(map.ghosts.size()), comm.sum(matrix.ghosts.size()) / 2);
   EXPECT_NEAR(lines.cells.size() / fair_cells, 1, 0.15);
   EXPECT_NEAR(map.owned.size() * comm.size() / 360.0, 1, 0.08);

@@ -1,8 +1,9 @@
 #include "methods/svd/method.hpp"
 
-#include <Eigen/Core>
 #include <array>
+#include <cmath>
 
+#include "core/simd.hpp"
 #include "model/layout.hpp"
 #include "model/schema.hpp"
 #include "parallel/halo.hpp"
@@ -39,13 +40,33 @@ svd::RowVectors with_change(const linalg::ColumnMatrix& matrix, const svd::RowVe
   return span;
 }
 
-/// The length of a row of U Σ or V Σ, or 0 if it is not represented.
-float scaled_norm(const float* factor, const Eigen::VectorXd& values) {
-  const Eigen::Map<const Eigen::VectorXf> row(factor, values.size());
+/// The length of each row of U Σ or V Σ, or 0 if it is not represented.
+void scaled_norms(const float* factor, const std::vector<double>& values, std::span<float> norms) {
   constexpr double floor = model::representation_floor;
-  return row.squaredNorm() < floor * floor
-             ? 0
-             : static_cast<float>(row.cast<double>().cwiseProduct(values).norm());
+  const std::size_t width = values.size();
+  const std::size_t in_lanes = width / simd::lanes * simd::lanes;
+  simd::dispatch([&](auto registers) {
+    using L = simd::Lanes<double, registers>;
+    for (float& norm : norms) {
+      L plain{};
+      L scaled{};
+      for (std::size_t l = 0; l < in_lanes; l += simd::lanes) {
+        const L entries = L::load(factor + l);
+        const L products = entries * L::load(&values[l]);
+        plain += entries * entries;
+        scaled += products * products;
+      }
+      double plain_squares = plain.sum();
+      double scaled_squares = scaled.sum();
+      for (std::size_t l = in_lanes; l < width; ++l) {
+        const double entry = factor[l];
+        plain_squares += entry * entry;
+        scaled_squares += entry * values[l] * entry * values[l];
+      }
+      norm = plain_squares < floor * floor ? 0 : static_cast<float>(std::sqrt(scaled_squares));
+      factor += width;
+    }
+  });
 }
 
 /// The norms are taken as the rows go by, since the long factor is never in memory.
@@ -55,14 +76,17 @@ void write_factor(parallel::ArraySink& sink, const svd::SingularVectors& vectors
   // Questions compute in float32, so other factors cannot be used where they lie.
   if (vectors.element != Element::float32)
     return sink.stream(path, vectors.element, vectors.owners.size(), width, vectors.produce);
-  const Eigen::VectorXd scales = Eigen::Map<const Eigen::VectorXd>(values.data(), width);
   Buffer<float> norms(vectors.owners.size());
   sink.stream(path, Element::float32, vectors.owners.size(), width,
               [&](Index first, Index count, void* out) {
-                vectors.produce(first, count, out);
-                for (Index i = 0; i < count; ++i)
-                  norms[first + i] =
-                      scaled_norm(static_cast<const float*>(out) + i * width, scales);
+                // So many rows are still in the cache when their norms are taken.
+                constexpr Index run = 256;
+                for (Index done = 0; done < count; done += run) {
+                  float* rows = static_cast<float*>(out) + done * width;
+                  const Index length = std::min(run, count - done);
+                  vectors.produce(first + done, length, rows);
+                  scaled_norms(rows, values, std::span(norms).subspan(first + done, length));
+                }
               });
   sink.write(norms_path, norms);
 }

@@ -1,9 +1,11 @@
 #include "svd/block/gram.hpp"
 
 #include <bit>
+#include <cmath>
 
 #include "core/log.hpp"
 #include "core/random.hpp"
+#include "svd/block/condense.hpp"
 
 namespace blendspace::svd {
 
@@ -45,6 +47,14 @@ void move_rows(Buffer<T>& rows, std::size_t width, const Buffer<LocalIndex>& bef
   rows = std::move(moved);
 }
 
+template <class T, class Factor>
+void scale_rows(Panel<T>& panel, Factor factor_of) {
+  for (std::size_t i = 0; i < panel.size() / lanes; ++i) {
+    const auto factor = static_cast<T>(factor_of(i));
+    for (int l = 0; l < lanes; ++l) panel[i * lanes + l] *= factor;
+  }
+}
+
 /// Collective. The ranks of a node wait for each other after every phase, so they get phases of
 /// about one length. Each phase keeps the lines' `order`.
 template <class T>
@@ -79,18 +89,21 @@ OverlapPhases split_for_overlap(parallel::Comm comm, const IndexMap& map,
 }  // namespace
 
 template <class T>
-Gram<T>::Gram(const TallMatrix& matrix, bool partitions) : matrix_(matrix) {
-  SparseLines<T>& lines = lines_.emplace();
-  Buffer<double> diagonal;
-  matrix.comm.agree([&] { lines = condensed<T>(matrix, diagonal); });
-  matrix.add_ghosts(diagonal.data(), 1);
-  map_ =
-      partitions && matrix.comm.size() > 1 ? partition_lines(matrix, lines) : natural_map(matrix);
+Gram<T>::Gram(std::shared_ptr<const Twins> classes, bool partitions)
+    : twins_(std::move(classes)), matrix_(twins_->matrix) {
+  const Twins& twins = *twins_;
+  Condensed<T> parts;
+  matrix_.comm.agree([&] { parts = condensed<T>(twins); });
+  SparseLines<T>& lines = lines_.emplace(std::move(parts.lines));
+  twins.add_ghosts(parts.diagonal.data(), 1);
+  differences_ = std::move(parts.differences);
+  if (twins.merges()) twins.add_ghosts(differences_.data(), 1);
+  map_ = partitions && matrix_.comm.size() > 1 ? partition_lines(twins, lines) : natural_map(twins);
   places_.resize(rows() + map_.ghosts.size());
   arrange(lines, find_regions(lines, places_.size()));
-  diagonal = from_natural_->fetch(diagonal.data());
+  const Buffer<double> diagonal = from_natural_->fetch(parts.diagonal.data());
   diagonal_.assign(diagonal.begin(), diagonal.end());
-  if (matrix.is_centred()) prepare_centring();
+  if (matrix_.is_centred()) prepare_centring();
 }
 
 template <class T>
@@ -101,7 +114,12 @@ void Gram<T>::arrange(const SparseLines<T>& lines, const Regions& regions) {
   link_ghosts(regions, uses);
   Buffer<Index> by_place(rows());
   for (std::size_t i = 0; i < rows(); ++i) by_place[places_[i]] = map_.owned[i];
-  from_natural_.emplace(matrix_.comm, matrix_.coordinates, by_place);
+  from_natural_.emplace(matrix_.comm, twins_->classes, by_place);
+  if (twins_->merges()) {
+    Buffer<double> weights(twins_->classes.size());
+    for (std::size_t c = 0; c < weights.size(); ++c) weights[c] = std::sqrt(twins_->members(c));
+    weights_ = from_natural_->fetch(weights.data());
+  }
   pack(lines, regions, uses);
 }
 
@@ -133,10 +151,19 @@ void Gram<T>::pack(const SparseLines<T>& lines, const Regions& regions,
 }
 
 template <class T>
+Panel<T> Gram<T>::placed_exactly(const Panel<T>& natural) const {
+  Panel<T> panel = from_natural_->fetch(natural.data(), lanes);
+  if (twins_->merges()) scale_rows(panel, [&](std::size_t i) { return weights_[i]; });
+  return panel;
+}
+
+template <class T>
 Panel<T> Gram<T>::natural(const Panel<T>& placed) const {
-  Panel<T> panel(matrix_.coordinates.size() * lanes);
+  Panel<T> panel(twins_->classes.size() * lanes);
   from_natural_->reduce(placed.data(), panel.data(), lanes,
                         [](T /*old*/, T given) { return given; });
+  if (twins_->merges())
+    scale_rows(panel, [&](std::size_t c) { return 1 / std::sqrt(twins_->members(c)); });
   return panel;
 }
 
@@ -157,19 +184,19 @@ void Gram<T>::prepare_centring() {
     columns[i * lanes] = static_cast<T>(matrix.coordinate_shift[i]);
     columns[i * lanes + 1] = static_cast<T>(image[i]);
   }
-  centring_ = placed(columns);
+  centring_ = placed(twins_->averaged(std::move(columns)));
   centring_mix_ = Dense::Zero(lanes, lanes);
   centring_mix_(0, 0) = matrix.comm.sum(squares);
   centring_mix_(0, 1) = centring_mix_(1, 0) = -1;
 }
 
 template <class T>
-void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
+void Gram<T>::apply(const Panel<T>& x, Panel<T>& y, double root, double scale) {
   const std::size_t owned = rows() * lanes;
   // The ghosts' rows lie past the panels' size, within their capacity.
-  x.resize(places_.size() * lanes);
-  y.resize(x.size());
-  const parallel::StridedRows<T> x_ghosts{x.data() + owned, lanes};
+  work_[0].resize(places_.size() * lanes);
+  y.resize(work_[0].size());
+  const parallel::StridedRows<T> x_ghosts{work_[0].data() + owned, lanes};
   const parallel::StridedRows<const T> y_ghosts{y.data() + owned, lanes};
   const auto let_messages_move = [&] { transfer_.progress(); };
   transfer_.begin_fetch(*ghosts_, {x.data(), lanes}, x_ghosts);
@@ -189,7 +216,7 @@ void Gram<T>::apply(Panel<T>& x, Panel<T>& y, double root, double scale) {
   transfer_.begin_reduce(*ghosts_, y_ghosts);
   while_returning_->add_product(x.data(), y.data(), static_cast<T>(scale), let_messages_move);
   transfer_.end_reduce(*ghosts_, y_ghosts, {y.data(), lanes});
-  x.resize(owned);
+  work_[0].resize(owned);
   y.resize(owned);
   if (matrix_.is_centred()) add_centring(x, y, scale);
 }
@@ -203,11 +230,16 @@ void Gram<T>::add_centring(const Panel<T>& x, Panel<T>& y, double scale) const {
 template <class T>
 Panel<T> Gram<T>::polynomial(const Panel<T>& x, std::span<const double> roots, double scale,
                              const PanelList<T>& deflated) {
-  work_[0].resize(x.size());
-  std::copy(x.begin(), x.end(), work_[0].begin());
+  // The first factor reads `x` where it lies, unless it needs room for ghosts.
+  const Panel<T>* input = &x;
+  if (!map_.ghosts.empty()) {
+    work_[0].resize(x.size());
+    std::copy(x.begin(), x.end(), work_[0].begin());
+    input = &work_[0];
+  }
   for (const double root : roots) {
     check_in();
-    apply(work_[0], work_[1], root, scale);
+    apply(*std::exchange(input, &work_[0]), work_[1], root, scale);
     std::swap(work_[0], work_[1]);
     if (!deflated.empty()) linalg::project_out(matrix_.comm, deflated, work_[0]);
   }
@@ -244,15 +276,21 @@ void Gram<T>::rearrange(const Panel<T>& guide, std::vector<Panel<T>*> panels) {
 
 template <class T>
 Panel<T> Gram<T>::random_panel(std::uint64_t seed) const {
-  Panel<T> panel(rows() * lanes);
-  for (std::size_t i = 0; i < rows(); ++i) {
-    Random random(mix(seed, map_.owned[i]));
+  const parallel::Partition& coordinates = matrix_.coordinates;
+  // Each member adds its own numbers, so that a twin which was missed changes nothing.
+  Panel<T> sums((twins_->merges() ? twins_->local_classes() : twins_->classes.size()) * lanes,
+                T{0});
+  for (Index i = 0; i < coordinates.size(); ++i) {
+    Random random(mix(seed, coordinates.begin() + i));
+    T* row = &sums[twins_->class_of(i) * lanes];
     for (int l = 0; l < lanes; l += 4) {
       const auto numbers = std::bit_cast<std::array<std::int16_t, 4>>(random.next());
-      for (int j = 0; j < 4; ++j)
-        panel[std::size_t{places_[i]} * lanes + l + j] = (numbers[j] + T{0.5}) * T{0x1p-15};
+      for (int j = 0; j < 4; ++j) row[l + j] += (numbers[j] + T{0.5}) * T{0x1p-15};
     }
   }
+  if (twins_->merges()) twins_->add_ghosts(sums.data(), lanes);
+  Panel<T> panel = from_natural_->fetch(sums.data(), lanes);
+  if (twins_->merges()) scale_rows(panel, [&](std::size_t i) { return 1 / weights_[i]; });
   return panel;
 }
 

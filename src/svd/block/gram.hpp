@@ -16,17 +16,24 @@ using linalg::PanelList;
 
 /// G = BᵀB for a TallMatrix B, centred if that is, applied to panels without being formed.
 ///
-/// It has an order of its own for the coordinates, in which rows that are used together lie
-/// together, and which may put them on other ranks than the matrix does. A panel in that order is
-/// *placed*, and one in the matrix's is *natural*.
+/// It acts on vectors that are constant on each class of twins, and has one row for a class: its
+/// members' entry times the root of their number. It has an order of its own for these, in which
+/// rows that are used together lie together, and which may put them on any rank. Such a panel is
+/// *placed*. A *natural* one is by class, as `Twins` has it.
 template <class T>
 class Gram {
  public:
   /// Collective. Partitioning the lines anew costs as much as some dozens of products, and makes
   /// every later one send less.
-  explicit Gram(const TallMatrix& matrix, bool partitions = false);
+  explicit Gram(std::shared_ptr<const Twins> twins, bool partitions = false);
+  /// Collective. Merges no twins.
+  explicit Gram(const TallMatrix& matrix, bool partitions = false)
+      : Gram(std::make_shared<const Twins>(matrix), partitions) {}
 
   const TallMatrix& matrix() const { return matrix_; }
+  const std::shared_ptr<const Twins>& twins() const { return twins_; }
+  /// Local. The eigenvalue of each owned class's differences, which only the first call gives.
+  Buffer<double> take_differences() { return std::move(differences_); }
   /// This rank's, of a placed panel.
   std::size_t rows() const { return map_.owned.size(); }
 
@@ -34,7 +41,7 @@ class Gram {
   template <class U>
   Panel<T> placed(const Panel<U>& natural) const {
     if constexpr (std::is_same_v<T, U>) {
-      return from_natural_->fetch(natural.data(), lanes);
+      return placed_exactly(natural);
     } else {
       return placed(Panel<T>(natural.begin(), natural.end()));
     }
@@ -57,18 +64,24 @@ class Gram {
   /// Local. Frees the memory that only `rearrange` needs, which then does nothing.
   void settle() { lines_.reset(); }
 
-  /// Local. Numbers in (−1, 1) that depend on the seed and the coordinate alone.
+  /// Collective. From numbers in (−1, 1) that depend on the seed and the coordinate alone.
   Panel<T> random_panel(std::uint64_t seed) const;
 
  private:
+  Panel<T> placed_exactly(const Panel<T>& natural) const;
   void arrange(const SparseLines<T>& lines, const Regions& regions);
   void link_ghosts(const Regions& regions, const Buffer<LocalIndex>& uses);
   void pack(const SparseLines<T>& lines, const Regions& regions, const Buffer<LocalIndex>& uses);
   void prepare_centring();
-  void apply(Panel<T>& x, Panel<T>& y, double root, double scale);
+  /// If there are ghosts, `x` must be the first of `work_`.
+  void apply(const Panel<T>& x, Panel<T>& y, double root, double scale);
   void add_centring(const Panel<T>& x, Panel<T>& y, double scale) const;
 
+  std::shared_ptr<const Twins> twins_;
   const TallMatrix& matrix_;
+  Buffer<double> differences_;
+  /// The root of each placed row's number of members. Empty if no twins are merged.
+  Buffer<double> weights_;
   IndexMap map_;
   /// The row of the panels that holds each of the map's coordinates.
   Buffer<LocalIndex> places_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 
 #include "core/error.hpp"
 
@@ -11,6 +12,22 @@ namespace blendspace::svd {
 
 using linalg::DenseVector;
 using linalg::list_of;
+
+namespace {
+
+/// The loss of orthogonality along a panel, in roundings of the norm of its product. Builds of
+/// real dumps show 0.1 to 0.3.
+constexpr double error_per_rounding = 0.3;
+/// A new panel may be this many times shorter than the last before the loss has to be mended.
+constexpr double length_slack = 4;
+
+/// The smallest singular value of a tile.
+double shortest_length(parallel::Comm comm, const Dense& tile) {
+  return std::sqrt(
+      std::max(0.0, linalg::symmetric_eigenpairs(comm, tile.transpose() * tile).values[lanes - 1]));
+}
+
+}  // namespace
 
 std::vector<double> ChebyshevFilter::roots() const {
   if (is_plain()) return {0};
@@ -53,24 +70,62 @@ PanelList<T> Lanczos<T>::applied() const {
   return list_of<T>(std::span(basis).first(basis.size() - 1));
 }
 
-/// Makes `panel` orthonormal and orthogonal to all others, and returns what it was in terms of the
+template <class T>
+auto Lanczos<T>::against_all() const -> Reorthogonalisation {
+  std::vector<Index> panels(basis.size());
+  std::iota(panels.begin(), panels.end(), 0);
+  return {panels};
+}
+
+/// After the recurrence, what is left along a panel of the basis is the rounding error of that
+/// panel's own product, over the length of the new one. Each further step would multiply this by
+/// the ratio of the two, but it stays level if every second step takes it out. So the steps between
+/// take only the panels whose products were large: the first few, which hold the dominant vectors.
+template <class T>
+auto Lanczos<T>::against_needed() const -> Reorthogonalisation {
+  const Index applied_panels = size() / lanes;
+  if (applied_panels % 2 == 0) return against_all();
+  // The first panel is coupled to the second, or after a restart to the one that waited then. The
+  // Ritz vectors before that one carry the loss of the basis that they came from.
+  Index last_coupled = applied_panels;
+  while (last_coupled > 1 && projected.block(last_coupled * lanes, 0, lanes, lanes).isZero(0))
+    --last_coupled;
+  const double length =
+      shortest_length(gram.matrix().comm, projected.bottomRightCorner(lanes, lanes));
+  const auto error_along = [&](Index p) {
+    return error_per_rounding * std::numeric_limits<T>::epsilon() *
+           projected.middleCols(p * lanes, lanes).norm();
+  };
+  Reorthogonalisation against;
+  for (Index p = 0; p <= applied_panels; ++p) {
+    // The waiting panel's product is like that of the one before it.
+    const double needed = error_along(std::min(p, applied_panels - 1)) / allowed_loss;
+    if (p <= last_coupled || needed > length) {
+      against.panels.push_back(p);
+    } else {
+      against.least_length = std::max(against.least_length, needed / length_slack);
+    }
+  }
+  return against;
+}
+
+/// Makes `panel` orthonormal and orthogonal to the others, and returns what it was in terms of the
 /// basis and of what it is now. Where it lacks rank, random vectors fill it up.
 template <class T>
-Dense Lanczos<T>::orthonormalize(Panel<T>& panel) {
+Dense Lanczos<T>::orthonormalize(Panel<T>& panel, Reorthogonalisation against) {
   const parallel::Comm comm = gram.matrix().comm;
-  PanelList<T> all = list_of<T>(locked);
-  for (const Panel<T>& other : basis) all.push_back(&other);
-  const Index others = std::ssize(all) * lanes;
   const Index in_basis = std::ssize(basis) * lanes;
-  all.push_back(&panel);
-
   constexpr double lost = 16 * std::numeric_limits<T>::epsilon();
   // A pass leaves errors of about epsilon over the smallest value.
   constexpr double well_conditioned = 4e-3;
   constexpr int most_passes = 12;
   Dense was = Dense::Zero(in_basis + lanes, lanes);
   was.bottomRows(lanes).setIdentity();
-  for (int pass = 0; pass < most_passes; ++pass) {
+  for (int pass = 0; pass < most_passes; ++pass, against = against_all()) {
+    PanelList<T> all = list_of<T>(locked);
+    for (const Index p : against.panels) all.push_back(&basis[p]);
+    const Index others = std::ssize(all) * lanes;
+    all.push_back(&panel);
     const Dense products = linalg::inner_products(comm, all, panel);
     const Dense along = products.topRows(others);
     const DenseVector norms = products.bottomRows(lanes).diagonal().cwiseSqrt();
@@ -84,10 +139,16 @@ Dense Lanczos<T>::orthonormalize(Panel<T>& panel) {
     Dense mixing(others + lanes, lanes);
     mixing << -along * turn, turn;
     linalg::combine<T>(all, mixing, {&panel, 1});
-    was.topRows(in_basis) += along.bottomRows(in_basis) * was.bottomRows(lanes);
+    for (Index row = std::ssize(locked) * lanes; const Index p : against.panels) {
+      was.middleRows(p * lanes, lanes) += along.middleRows(row, lanes) * was.bottomRows(lanes);
+      row += lanes;
+    }
     was.bottomRows(lanes) =
         lengths.asDiagonal() * vectors.transpose() * norms.asDiagonal() * was.bottomRows(lanes);
-    if (values.minCoeff() > well_conditioned) return was;
+    if (values.minCoeff() > well_conditioned &&
+        (against.least_length == 0 ||
+         shortest_length(comm, was.bottomRows(lanes)) >= against.least_length))
+      return was;
     if (pass % 3 != 2 || values.minCoeff() > lost) continue;
     const Panel<T> fresh = random_panel();
     for (int l = 0; l < lanes; ++l) {
@@ -103,7 +164,7 @@ template <class T>
 void Lanczos<T>::begin(Panel<T> start, ChebyshevFilter next_filter) {
   filter = next_filter;
   basis.clear();
-  orthonormalize(start);
+  orthonormalize(start, {});
   basis.push_back(std::move(start));
   projected.resize(lanes, 0);
 }
@@ -114,10 +175,13 @@ void Lanczos<T>::step() {
       list_of<T>(std::span(locked).first(filter.is_plain() ? 0 : dominant_panels));
   Panel<T> next = gram.polynomial(basis.back(), filter.roots(), filter.scale(), dominant);
   // With the recurrence's large terms gone first, one pass over the whole basis is enough.
-  const auto recent = list_of<T>(std::span(basis).last(std::min<std::size_t>(2, basis.size())));
-  const Dense recurrence = linalg::project_out(gram.matrix().comm, recent, next);
-  Dense column = orthonormalize(next);
-  column.middleRows(size() + lanes - recurrence.rows(), recurrence.rows()) += recurrence;
+  // By symmetry, all but the last of them are known.
+  Dense recurrence(size() + lanes, lanes);
+  recurrence << projected.bottomRows(lanes).transpose(),
+      linalg::inner_products<T>(gram.matrix().comm, {&basis.back()}, next);
+  linalg::combine<T>(list_of<T>(basis), -recurrence, {&next, 1}, true);
+  Dense column = orthonormalize(next, against_needed());
+  column.topRows(recurrence.rows()) += recurrence;
   projected.conservativeResizeLike(Dense::Zero(column.rows(), size() + lanes));
   projected.rightCols(lanes) = column;
   basis.push_back(std::move(next));
@@ -139,9 +203,23 @@ Ritz Lanczos<T>::ritz() const {
 }
 
 template <class T>
+void Lanczos<T>::rotate(Dense mixing) {
+  // A vector that converged early has nothing of the later panels but rounding.
+  constexpr double negligible = std::numeric_limits<T>::epsilon();
+  for (Index column = 0; column < mixing.cols(); column += lanes) {
+    for (Index row = 0; row < mixing.rows(); row += lanes) {
+      auto tile = mixing.block(row, column, lanes, std::min<Index>(lanes, mixing.cols() - column));
+      if (tile.colwise().norm().maxCoeff() < negligible) tile.setZero();
+    }
+  }
+  linalg::combine<T>(applied(), mixing,
+                     std::span(basis).first(simd::padded(mixing.cols()) / lanes));
+}
+
+template <class T>
 void Lanczos<T>::restart(const Ritz& ritz, Index panels) {
   const Index kept = panels * lanes;
-  linalg::combine<T>(applied(), ritz.mixing.leftCols(kept), std::span(basis).first(panels));
+  rotate(ritz.mixing.leftCols(kept));
   basis.erase(basis.begin() + panels, basis.end() - 1);
   Dense smaller = Dense::Zero(kept + lanes, kept);
   smaller.diagonal() = ritz.filtered_values.head(kept);
@@ -151,9 +229,9 @@ void Lanczos<T>::restart(const Ritz& ritz, Index panels) {
 
 template <class T>
 void Lanczos<T>::lock(const Ritz& ritz, Index count) {
-  const std::span panels = std::span(basis).first(simd::padded(count) / lanes);
-  linalg::combine<T>(applied(), ritz.mixing.leftCols(count), panels);
-  for (Panel<T>& panel : panels) locked.push_back(std::move(panel));
+  rotate(ritz.mixing.leftCols(count));
+  for (Panel<T>& panel : std::span(basis).first(simd::padded(count) / lanes))
+    locked.push_back(std::move(panel));
   for (Index i = 0; i < count; ++i) locked_values.push_back(std::max(0.0, ritz.values[i]));
   locked_values.resize(locked.size() * lanes, vacant);
   basis.clear();

@@ -35,7 +35,7 @@ struct Ritz {
   Dense mixing;
 };
 
-/// Block Lanczos on a polynomial of G with full orthogonalisation and thick restarts, in the
+/// Block Lanczos on a polynomial of G with partial reorthogonalisation and thick restarts, in the
 /// complement of some locked vectors. Every function is collective.
 template <class T>
 struct Lanczos {
@@ -55,6 +55,8 @@ struct Lanczos {
 
   Gram<T>& gram;
   std::uint64_t seed;
+  /// How far two vectors of the basis may be from orthogonal.
+  double allowed_loss;
   ChebyshevFilter filter;
   std::vector<Panel<T>> locked;
   /// One for each lane of `locked`; `vacant` for a lane of zeros.
@@ -68,7 +70,17 @@ struct Lanczos {
   Dense projected;
 
  private:
-  Dense orthonormalize(Panel<T>& panel);
+  /// The panels of the basis that a new one is made orthogonal to at first. That is enough if it
+  /// has at least `least_length` in every direction.
+  struct Reorthogonalisation {
+    std::vector<Index> panels;
+    double least_length = 0;
+  };
+  Reorthogonalisation against_all() const;
+  Reorthogonalisation against_needed() const;
+  Dense orthonormalize(Panel<T>& panel, Reorthogonalisation against);
+  /// Local. The first panels of the basis become the applied ones times `mixing`.
+  void rotate(Dense mixing);
   PanelList<T> applied() const;
 };
 

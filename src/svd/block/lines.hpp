@@ -1,12 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <span>
+#include <vector>
 
-#include "linalg/tall_matrix.hpp"
+#include "core/buffer.hpp"
+#include "core/index.hpp"
 
 namespace blendspace::svd {
-
-using linalg::TallMatrix;
 
 template <class T>
 struct Cell {
@@ -26,11 +28,6 @@ struct SparseLines {
   Buffer<std::uint64_t> starts{0};
   Buffer<Cell<T>> cells;
 };
-
-/// Local. Fewer lines with the same BᵀB. Proportional lines merge, and those of one cell go to
-/// `diagonal`, which gets an entry for each local coordinate.
-template <class T>
-SparseLines<T> condensed(const TallMatrix& matrix, Buffer<double>& diagonal);
 
 /// Local. For each line, whether it is a *follower*. Going through the lines in order, one whose
 /// coordinates all occur in the current *leader* follows it, and any other becomes the next leader.

@@ -13,7 +13,7 @@ using parallel::Counts;
 using parallel::Partition;
 
 /// This rank's part of what a group of ranks has yet to divide among themselves. Coordinates have
-/// the matrix's numbers.
+/// the classes' numbers.
 template <class T>
 struct Subproblem {
   SparseLines<T> lines;
@@ -27,7 +27,7 @@ struct Subproblem {
 /// bisection shrink with the group. Each has a *home*: the rank that adds up its uses.
 struct Homes {
   Partition owners;
-  /// The matrix's numbers for this rank's range, and whether the group holds each.
+  /// The classes' numbers for this rank's range, and whether the group holds each.
   Buffer<Index> coordinates;
   std::vector<bool> is_held;
   /// The new numbers of the subproblem's touched coordinates.
@@ -247,12 +247,12 @@ void renumber(SparseLines<T>& lines, const Buffer<LocalIndex>& numbers) {
   for (Cell<T>& cell : lines.cells) cell.at = numbers[cell.at];
 }
 
-/// The matrix numbers its owned coordinates before its ghosts, and here all must ascend.
+/// A rank numbers its owned coordinates before its ghosts, and here all must ascend.
 template <class T>
-Subproblem<T> whole_problem(const TallMatrix& matrix, SparseLines<T> lines) {
-  const IndexMap natural = natural_map(matrix);
+Subproblem<T> whole_problem(const Twins& twins, SparseLines<T> lines) {
+  const IndexMap natural = natural_map(twins);
   const auto owned = static_cast<LocalIndex>(natural.owned.size());
-  const auto after = std::ranges::lower_bound(natural.ghosts, matrix.coordinates.begin());
+  const auto after = std::ranges::lower_bound(natural.ghosts, twins.classes.begin());
   const auto before = static_cast<LocalIndex>(after - natural.ghosts.begin());
   Subproblem<T> part{.lines = std::move(lines), .touched = natural.ghosts, .held = natural.owned};
   part.touched.insert(part.touched.begin() + before, natural.owned.begin(), natural.owned.end());
@@ -264,35 +264,34 @@ Subproblem<T> whole_problem(const TallMatrix& matrix, SparseLines<T> lines) {
 }
 
 /// The numbers that `map` gives the `touched` coordinates. Only a coordinate's new owner knows
-/// its number, so it tells the matrix's owner, whom every rank can find.
-Buffer<Index> new_numbers(const TallMatrix& matrix, const IndexMap& map,
-                          const Buffer<Index>& touched) {
+/// its number, so it tells the class's owner, whom every rank can find.
+Buffer<Index> new_numbers(const Twins& twins, const IndexMap& map, const Buffer<Index>& touched) {
   Buffer<Index> mine(map.owned.size());
   std::iota(mine.begin(), mine.end(), map.owners.begin());
-  Buffer<Index> numbers(matrix.coordinates.size(), 0);
-  parallel::Halo(matrix.comm, matrix.coordinates, map.owned).reduce(mine.data(), numbers.data());
-  return parallel::Halo(matrix.comm, matrix.coordinates, touched).fetch(numbers.data());
+  Buffer<Index> numbers(twins.classes.size(), 0);
+  parallel::Halo(twins.matrix.comm, twins.classes, map.owned).reduce(mine.data(), numbers.data());
+  return parallel::Halo(twins.matrix.comm, twins.classes, touched).fetch(numbers.data());
 }
 
 }  // namespace
 
-IndexMap natural_map(const TallMatrix& matrix) {
-  IndexMap map{matrix.coordinates, Buffer<Index>(matrix.coordinates.size()), matrix.ghosts};
-  std::iota(map.owned.begin(), map.owned.end(), matrix.coordinates.begin());
+IndexMap natural_map(const Twins& twins) {
+  IndexMap map{twins.classes, Buffer<Index>(twins.classes.size()), twins.ghosts};
+  std::iota(map.owned.begin(), map.owned.end(), twins.classes.begin());
   return map;
 }
 
 template <class T>
-IndexMap partition_lines(const TallMatrix& matrix, SparseLines<T>& lines) {
-  const Comm comm = matrix.comm;
-  const Index total = matrix.coordinates.total();
+IndexMap partition_lines(const Twins& twins, SparseLines<T>& lines) {
+  const Comm comm = twins.matrix.comm;
+  const Index total = twins.classes.total();
   const parallel::PrivateComm by_node(comm, 0, parallel::Nodes::of(comm).node_of(comm.rank()));
   Subproblem<T> part =
-      bisect_recursively(by_node.get(), total, whole_problem(matrix, std::move(lines)));
+      bisect_recursively(by_node.get(), total, whole_problem(twins, std::move(lines)));
   lines = std::move(part.lines);
   IndexMap map{Partition::from_local_size(comm, std::ssize(part.held)), std::move(part.held)};
 
-  const Buffer<Index> numbers = new_numbers(matrix, map, part.touched);
+  const Buffer<Index> numbers = new_numbers(twins, map, part.touched);
   RankedBits ghosts(0, total);
   for (const Index number : numbers) {
     if (!map.owners.owns(number)) ghosts.insert(number);
@@ -307,7 +306,7 @@ IndexMap partition_lines(const TallMatrix& matrix, SparseLines<T>& lines) {
   return map;
 }
 
-template IndexMap partition_lines(const TallMatrix&, SparseLines<float>&);
-template IndexMap partition_lines(const TallMatrix&, SparseLines<double>&);
+template IndexMap partition_lines(const Twins&, SparseLines<float>&);
+template IndexMap partition_lines(const Twins&, SparseLines<double>&);
 
 }  // namespace blendspace::svd

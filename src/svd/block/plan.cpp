@@ -9,7 +9,7 @@ namespace {
 /// Rough processor cycles. Only their ratios matter, and they do not depend on the rank count.
 double product_cost(const Workload& work) { return 6.0 * work.cells + 20.0 * work.coordinates; }
 double orthogonalising_cost(const Workload& work, double basis_size) {
-  return 17.0 * work.coordinates * (2 * basis_size / lanes + 6);
+  return 13.0 * work.coordinates * (2 * basis_size / lanes + 6);
 }
 
 /// The value above which about `count` eigenvalues lie.
@@ -29,9 +29,11 @@ double value_at(const Ritz& survey, Index coordinates, double count) {
 FilterPlan make_plan(const Ritz& survey, const Workload& work) {
   const auto rank = static_cast<double>(work.rank);
   FilterPlan plan{.last_wanted = value_at(survey, work.coordinates, rank)};
+  // The nearer the cut, the fewer the steps. These leave room for the estimate to be too high.
   constexpr double least_gap = 0.98;
+  constexpr double cut_per_rank = 1.25;
   plan.filter.cut = std::min(least_gap * plan.last_wanted,
-                             value_at(survey, work.coordinates, 2.5 * rank + 2 * lanes));
+                             value_at(survey, work.coordinates, cut_per_rank * rank + 2 * lanes));
   if (plan.filter.cut <= 0) return plan;
   // More degrees mean more products but fewer steps, each of which orthogonalises.
   const double ratio = orthogonalising_cost(work, 1.2 * rank + 2 * lanes) / product_cost(work);

@@ -1,3 +1,6 @@
+#include <cmath>
+
+#include "svd/block/differences.hpp"
 #include "svd/block/gram.hpp"
 #include "svd/block/solver.hpp"
 
@@ -18,31 +21,38 @@ Spectrum leading(const linalg::DenseVector& eigenvalues, Index rank, std::size_t
 
 }  // namespace
 
-Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank) {
-  Gram<double> gram(matrix);
-  const parallel::Partition& owners = matrix.coordinates;
+Spectrum solve_whole(const std::shared_ptr<const Twins>& classes, Index rank) {
+  const Twins& twins = *classes;
+  const TallMatrix& matrix = twins.matrix;
+  Gram<double> gram(classes);
+  const parallel::Partition& owners = twins.classes;
+  // A natural panel has the members' entry, and G is symmetric in unit vectors over the classes.
+  const auto unit = [&](Index i) { return 1 / std::sqrt(twins.members(i)); };
   const Index size = owners.total();
   Dense whole = Dense::Zero(size, size);
   for (Index first = 0; first < size; first += lanes) {
     const Index end = std::min(size, first + lanes);
     Buffer<double> units(gram.rows() * lanes, 0.0);
     for (Index j = first; j < end; ++j) {
-      if (owners.owns(j)) units[(j - owners.begin()) * lanes + j - first] = 1;
+      if (owners.owns(j))
+        units[(j - owners.begin()) * lanes + j - first] = unit(j - owners.begin());
     }
     const Buffer<double> image = gram.natural(gram.times(gram.placed(units)));
     for (Index j = first; j < end; ++j) {
       for (Index i = 0; i < owners.size(); ++i)
-        whole(owners.begin() + i, j) = image[i * lanes + j - first];
+        whole(owners.begin() + i, j) = image[i * lanes + j - first] / unit(i);
     }
   }
   linalg::sum_in_place(matrix.comm, whole);
   const linalg::Eigenpairs pairs = linalg::symmetric_eigenpairs(matrix.comm, std::move(whole));
   Spectrum spectrum = leading(pairs.values, rank, gram.rows());
+  spectrum.twins = classes;
   auto& panels = std::get<Panels<double>>(spectrum.vectors);
   for (Index j = 0; j < std::min(rank, size); ++j) {
     for (Index i = 0; i < owners.size(); ++i)
-      panels[j / lanes][i * lanes + j % lanes] = pairs.vectors(owners.begin() + i, j);
+      panels[j / lanes][i * lanes + j % lanes] = pairs.vectors(owners.begin() + i, j) * unit(i);
   }
+  TwinDifferences(twins, gram.take_differences(), rank).add_to(spectrum);
   return spectrum;
 }
 

@@ -43,6 +43,7 @@ struct Borrowed {
 /// All that an SVD object of this type owns.
 struct State {
   BlockRequest request;
+  const linalg::TallMatrix* lent = nullptr;
   /// The operator, or its transpose if that is the tall one.
   linalg::OwnedMat tall;
   /// From SVDSetInitialSpaces.
@@ -130,7 +131,7 @@ void take_initial_space(SVD svd, Panels<float>& start) {
 
 PetscErrorCode reset_block(SVD svd) {
   State& state = state_of(svd);
-  state = {.request = state.request, .borrowed = state.borrowed};
+  state = {.request = state.request, .lent = state.lent, .borrowed = state.borrowed};
   return success;
 }
 
@@ -178,16 +179,22 @@ BlockRequest request_of(SVD svd, double unit) {
 /// A triplet counts as converged only if its true residual passes, and those of all larger ones.
 PetscErrorCode solve_with_block(SVD svd) {
   State& state = state_of(svd);
+  // The operator of a lent view is scaled already.
+  double unit = 1;
   PetscCall(reporting(svd, [&] {
-    state.matrix = std::make_shared<const linalg::TallMatrix>(state.tall.get());
-    if (state.matrix->unit > 0)
-      state.result = solve_and_check(*state.matrix, request_of(svd, state.matrix->unit));
+    if (state.lent != nullptr) {
+      state.matrix = {std::shared_ptr<void>(), state.lent};
+    } else {
+      state.matrix = std::make_shared<const linalg::TallMatrix>(state.tall.get());
+      unit = state.matrix->unit;
+    }
+    if (unit > 0) state.result = solve_and_check(*state.matrix, request_of(svd, unit));
   }));
   svd->its = static_cast<PetscInt>(state.result.spectrum.iterations);
   svd->nconv = 0;
   for (const Triplet& triplet : state.result.triplets) {
     if (!(triplet.residual <= svd->tol)) break;
-    svd->sigma[svd->nconv] = triplet.value * state.matrix->unit;
+    svd->sigma[svd->nconv] = triplet.value * unit;
     svd->errest[svd->nconv++] = triplet.residual;
   }
   const bool ran_out = state.result.spectrum.outcome == Spectrum::Outcome::out_of_iterations;
@@ -253,6 +260,10 @@ PetscErrorCode read_options(SVD svd,
   PetscCall(PetscOptionsBool("-svd_block_double", "Iterate in double precision at any tolerance",
                              "", precise, &precise, nullptr));
   request.precise = precise == PETSC_TRUE;
+  PetscBool merges = request.merges_twins ? PETSC_TRUE : PETSC_FALSE;
+  PetscCall(PetscOptionsBool("-svd_block_twins", "Merge twin rows and columns before the solve", "",
+                             merges, &merges, nullptr));
+  request.merges_twins = merges == PETSC_TRUE;
   auto partitioning = static_cast<PetscInt>(request.partitioning);
   PetscCall(PetscOptionsEList("-svd_block_deal", "Move rows between ranks, so that less is sent",
                               "", partitioning_names.data(), partitioning_names.size(),
@@ -305,6 +316,8 @@ PetscErrorCode create_block(SVD svd) {
 PetscErrorCode register_block_type() { return SVDRegister(block_type, create_block); }
 
 BlockRequest& block_request(SVD svd) { return state_of(svd).request; }
+
+void lend_view(SVD svd, const linalg::TallMatrix& matrix) { state_of(svd).lent = &matrix; }
 
 VerifiedSolve take_result(SVD svd) {
   State& state = state_of(svd);

@@ -19,6 +19,10 @@ PetscErrorCode register_block_type();
 /// iteration limit are always SLEPc's.
 BlockRequest& block_request(SVD svd);
 
+/// Local. Spares the type a second view of its operator, which must be `matrix.petsc()`. The result
+/// refers to `matrix`.
+void lend_view(SVD svd, const linalg::TallMatrix& matrix);
+
 /// Local, after SVDSolve. Hands over the result as it lies, which spares making SLEPc's float64
 /// bases of both sides.
 /// @throws what made SVDSolve fail, if that was an exception.

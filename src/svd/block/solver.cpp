@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/random.hpp"
+#include "svd/block/differences.hpp"
 #include "svd/block/state.hpp"
 
 namespace blendspace::svd {
@@ -26,6 +27,8 @@ constexpr double hopeless_rounding = 100;
 /// The filter may raise the largest eigenvalue this many times tolerance / epsilon above the last
 /// wanted one. Its rounding errors lie mostly along vectors that are projected out again.
 constexpr double range_per_precision = 25;
+/// Up to this, the residuals pass without mending, which costs more than a high degree gains.
+constexpr double range_without_mending = 5;
 /// Past this, small components would be lost even in float64.
 constexpr double widest_range = 1e9;
 /// A locked vector's error passes to all later ones, so it may use only this share of theirs.
@@ -35,8 +38,14 @@ constexpr int useful_degree = 4;
 /// The steps that a filtered run may take beyond two for each wanted panel before its cut is
 /// doubted.
 constexpr Index patience_steps = 10;
+/// A residual of up to so many tolerances may pass after the next step.
+constexpr double within_reach = 10;
+/// Waiting to look at the Ritz values adds at most one step to so many.
+constexpr Index steps_per_wait = 4;
 /// Eigenvalues within this many roundings of the largest count as 0.
 constexpr double noise_roundings = 8;
+/// The Ritz vectors are off by about as much as the basis is from orthogonal.
+constexpr double loss_per_tolerance = 0.03;
 /// A panel keeps a few lanes for what is not yet known.
 constexpr Index most_known_lanes = lanes - 4;
 
@@ -50,20 +59,21 @@ bool partitions_lines(const linalg::TallMatrix& matrix, const BlockRequest& requ
 template <class T>
 class BlockSolver {
  public:
-  BlockSolver(const linalg::TallMatrix& matrix, const BlockRequest& request)
+  BlockSolver(const std::shared_ptr<const Twins>& twins, const BlockRequest& request)
       : request_(request),
-        gram_(matrix, partitions_lines(matrix, request)),
-        lanczos_{gram_, mix(request.seed)},
-        work_{request.rank, matrix.coordinates.total(),
-              matrix.comm.sum<Index>(matrix.local_cells())},
+        gram_(twins, partitions_lines(twins->matrix, request)),
+        differences_(*twins, gram_.take_differences(), request.rank),
+        lanczos_{gram_, mix(request.seed), loss_per_tolerance * request.tolerance},
+        work_{request.rank, twins->classes.total(),
+              twins->matrix.comm.sum<Index>(twins->matrix.local_cells())},
         capacity_(basis_panels(request.rank, work_.coordinates) * lanes) {}
 
-  Spectrum solve() {
+  /// Goes on from `saved`, unless that is null.
+  Spectrum solve(const parallel::ArraySource* saved) {
     parallel::Checkpoints none;
     parallel::Checkpoints& checkpoints =
         request_.checkpoints != nullptr ? *request_.checkpoints : none;
-    const parallel::ArraySource* saved = checkpoints.saved();
-    if (saved != nullptr && saved_is_precise(*saved) == request_.precise) {
+    if (saved != nullptr) {
       load_state(*saved, lanczos_, state_);
       if (gains_from_order() && !lanczos_.filter.is_plain()) rearrange(lanczos_.basis.front(), {});
       // What was locked under a looser tolerance would spoil all that follows.
@@ -109,10 +119,14 @@ class BlockSolver {
     if (request_.start == nullptr || request_.start->size() > 1 || request_.rank > most_known_lanes)
       return begin(std::move(start), {}, Stage::surveying);
     // The random lanes find what the nearby matrix did not have.
-    const Panel<T> near = gram_.placed(request_.start->front());
+    const Panel<T> near = placed_start(request_.start->front());
     for (std::size_t i = 0; i < start.size(); ++i)
       start[i] = static_cast<Index>(i % lanes) < request_.rank ? near[i] : start[i];
     begin(std::move(start), {}, Stage::finishing);
+  }
+
+  Panel<T> placed_start(const Buffer<float>& vectors) const {
+    return gram_.placed(gram_.twins()->averaged(vectors));
   }
 
   /// A solve for a few vectors ends too soon to repay rearranging.
@@ -131,8 +145,10 @@ class BlockSolver {
     state_.next_check = filter.is_plain() ? std::min(survey_steps, capacity_ / lanes) : 2;
   }
 
+  /// The differences of twins count as locked from the start.
   std::vector<double> locked_descending() const {
-    std::vector<double> values = lanczos_.locked_values;
+    std::vector<double> values = differences_.eigenvalues();
+    values.insert(values.end(), lanczos_.locked_values.begin(), lanczos_.locked_values.end());
     std::erase(values, lanczos_.vacant);
     std::ranges::sort(values, std::greater());
     return values;
@@ -177,11 +193,10 @@ class BlockSolver {
       request_.monitor(state_.iterations, {values.data(), values.data() + found},
                        {ritz.residuals.data(), ritz.residuals.data() + found}, converged);
     }
-    state_.next_check =
-        state_.steps + steps_between_checks(work_, lanczos_.size(), lanczos_.filter.degree);
+    state_.next_check = state_.steps + steps_to_wait(ritz, wanted);
 
-    const bool is_done = wanted == 0 ? is_clear_of(ritz, locked[request_.rank - 1])
-                                     : converged == wanted && wanted < ritz.values.size();
+    const bool is_done =
+        converged == wanted && wanted < ritz.values.size() && is_rest_below(ritz, wanted, locked);
     if (is_done) return finish(ritz, wanted);
     if (request_.only_surveys) return end_survey(ritz, found);
     if (state_.stage != Stage::finishing && leave_survey(ritz)) return;
@@ -201,12 +216,26 @@ class BlockSolver {
            ritz.filtered_values[std::min(wanted, ritz.values.size()) - 1] < least_amplification;
   }
 
-  /// Whether what is left of the spectrum lies below `value`.
-  bool is_clear_of(const Ritz& ritz, double value) const {
-    if (!lanczos_.filter.is_plain() && ritz.filtered_values[0] < least_amplification)
+  /// Looking costs as much as a step where the basis is large, and a step seldom brings home more
+  /// than one panel of the values that are far off. In case it does, the wait is bounded.
+  Index steps_to_wait(const Ritz& ritz, Index wanted) const {
+    const Index least = steps_between_checks(work_, lanczos_.size(), lanczos_.filter.degree);
+    if (state_.stage != Stage::finishing) return least;
+    const auto residuals = ritz.residuals.head(std::min(wanted, ritz.values.size())).array();
+    const Index far_off = wanted - (residuals < within_reach * request_.tolerance).count();
+    return std::max(least, std::min(far_off / lanes, state_.steps / steps_per_wait));
+  }
+
+  /// Ritz values rise as they converge. So where a locked value is the last of those wanted, the
+  /// next Ritz value must be seen to stay below it.
+  bool is_rest_below(const Ritz& ritz, Index wanted, const std::vector<double>& locked) const {
+    if (wanted == request_.rank) return true;
+    const double last = locked[request_.rank - wanted - 1];
+    if (wanted > 0 && ritz.values[wanted - 1] <= last) return true;
+    if (!lanczos_.filter.is_plain() && ritz.filtered_values[wanted] < least_amplification)
       return state_.steps >= survey_steps;
-    return has_converged(ritz, 0) ||
-           ritz.residuals[0] < residual_per_gap * (1 - ritz.values[0] / value);
+    return has_converged(ritz, wanted) ||
+           ritz.residuals[wanted] < residual_per_gap * (1 - ritz.values[wanted] / last);
   }
 
   /// A panel finds no more copies of a value than it has lanes, so many copies call for a fresh
@@ -260,8 +289,13 @@ class BlockSolver {
 
   /// The degree that this precision can carry, if `largest` is the largest eigenvalue that is left.
   int safe_degree_for(double largest) const {
-    const double range = std::min(widest_range, range_per_precision * request_.tolerance / epsilon);
-    return state_.plan.filter.is_plain() ? 1 : safe_degree(state_.plan, largest, range);
+    if (state_.plan.filter.is_plain()) return 1;
+    const auto within = [&](double range) {
+      return safe_degree(state_.plan, largest,
+                         std::min(widest_range, range * request_.tolerance / epsilon));
+    };
+    return std::max(std::min(useful_degree, within(range_per_precision)),
+                    within(range_without_mending));
   }
 
   /// Whether Ritz pair i is exact enough to be locked, and leaves a panel to start again from.
@@ -297,7 +331,7 @@ class BlockSolver {
     if (request_.start == nullptr) return panel;
     constexpr double nearby_weight = 10;
     for (const Buffer<float>& near : *request_.start) {
-      const Panel<T> vectors = gram_.placed(near);
+      const Panel<T> vectors = placed_start(near);
       linalg::combine<T>({&vectors}, nearby_weight * random_mixing(lanes), {&panel, 1}, true);
     }
     return panel;
@@ -311,11 +345,14 @@ class BlockSolver {
       spectrum.values.push_back(value < 0 ? value : std::sqrt(value));
     for (Panel<T>& panel : lanczos_.locked) panel = gram_.natural(panel);
     spectrum.vectors = std::move(lanczos_.locked);
+    spectrum.twins = gram_.twins();
+    if (spectrum.outcome == Outcome::converged) differences_.add_to(spectrum);
     return spectrum;
   }
 
   const BlockRequest& request_;
   Gram<T> gram_;
+  TwinDifferences differences_;
   Lanczos<T> lanczos_;
   Workload work_;
   Index capacity_;
@@ -336,13 +373,25 @@ Index basis_panels(Index rank, Index coordinates) {
 }
 
 Spectrum solve_block(const linalg::TallMatrix& matrix, const BlockRequest& request) {
-  const Index coordinates = matrix.coordinates.total();
   if (request.start_is_enough) return solve_in_span(matrix, *request.start, request.rank);
   // The basis, the waiting panel and twice the locked vectors must fit in the space.
-  if (coordinates <= (basis_panels(request.rank, coordinates) + 2) * lanes + 2 * request.rank)
-    return solve_whole(matrix, request.rank);
-  return request.precise ? BlockSolver<double>(matrix, request).solve()
-                         : BlockSolver<float>(matrix, request).solve();
+  const auto is_small = [&](Index size) {
+    return size <= (basis_panels(request.rank, size) + 2) * lanes + 2 * request.rank;
+  };
+  const parallel::ArraySource* saved =
+      request.checkpoints != nullptr ? request.checkpoints->saved() : nullptr;
+  if (saved != nullptr && saved_is_precise(*saved) != request.precise) saved = nullptr;
+  std::optional<Index> classes;
+  if (saved != nullptr) matrix.comm.agree([&] { classes = saved_classes(*saved); });
+  // Known or saved vectors that were found without merging are not constant on the classes.
+  const bool merges = request.merges_twins && !request.only_surveys && request.known == nullptr &&
+                      (saved == nullptr || classes);
+  const auto twins =
+      merges ? find_twins(matrix, request.tolerance) : std::make_shared<const Twins>(matrix);
+  if (classes && classes != twins->classes.total()) saved = nullptr;
+  if (is_small(twins->classes.total())) return solve_whole(twins, request.rank);
+  return request.precise ? BlockSolver<double>(twins, request).solve(saved)
+                         : BlockSolver<float>(twins, request).solve(saved);
 }
 
 }  // namespace blendspace::svd

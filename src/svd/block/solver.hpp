@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "linalg/tall_matrix.hpp"
 #include "parallel/arrays.hpp"
+#include "svd/block/twins.hpp"
 #include "svd/spectrum.hpp"
 
 namespace blendspace::svd {
@@ -26,6 +26,7 @@ struct BlockRequest {
   Partitioning partitioning = Partitioning::where_it_pays;
   /// Whether to end after the first few steps, with rough values and perhaps no vectors.
   bool only_surveys = false;
+  bool merges_twins = true;
   /// Vectors near those that are wanted, or null.
   const Panels<float>* start = nullptr;
   /// Whether their span may hold the answer already, so that projecting onto it is tried alone.
@@ -45,8 +46,8 @@ Spectrum solve_block(const linalg::TallMatrix& matrix, const BlockRequest& reque
 
 /// Two solves that need no iteration, in float64.
 
-/// Collective. For so few coordinates that every rank can hold the Gram matrix.
-Spectrum solve_whole(const linalg::TallMatrix& matrix, Index rank);
+/// Collective. For so few classes of twins that every rank can hold the Gram matrix.
+Spectrum solve_whole(const std::shared_ptr<const Twins>& classes, Index rank);
 
 /// Collective. The best triplets whose short vectors lie in the span of `vectors`, which need not
 /// be independent. With an old factor and the changed cells as the span, this is Brand's update.
@@ -57,5 +58,8 @@ Index basis_panels(Index rank, Index coordinates);
 
 /// Local. Whether the saved state is that of a float64 solve.
 bool saved_is_precise(const parallel::ArraySource& saved);
+
+/// Local. The number of classes in the saved solve, if that merged twins.
+std::optional<Index> saved_classes(const parallel::ArraySource& saved);
 
 }  // namespace blendspace::svd

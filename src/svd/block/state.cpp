@@ -23,6 +23,11 @@ std::string panel_path(const char* group, std::size_t panel) {
 
 bool saved_is_precise(const parallel::ArraySource& saved) { return saved.has("/block/precise"); }
 
+std::optional<Index> saved_classes(const parallel::ArraySource& saved) {
+  if (!saved.has("/block/classes")) return std::nullopt;
+  return saved.read<Index>("/block/classes").at(0);
+}
+
 template <class T>
 void save_state(parallel::ArraySink& sink, const Lanczos<T>& lanczos, const SolverState& state) {
   std::vector<double> numbers;
@@ -31,12 +36,14 @@ void save_state(parallel::ArraySink& sink, const Lanczos<T>& lanczos, const Solv
   sink.write_once("/block/numbers", numbers);
   sink.write_once("/block/seed", std::array{lanczos.seed});
   if (std::is_same_v<T, double>) sink.write_once("/block/precise", std::array{Index{1}});
+  const Twins& twins = *lanczos.gram.twins();
+  if (twins.merges()) sink.write_once("/block/classes", std::array{twins.classes.total()});
   sink.write_once("/block/locked_values", lanczos.locked_values);
   sink.write_once("/block/projected",
                   std::span(lanczos.projected.data(), lanczos.projected.size()));
   const auto save_panels = [&](const char* group, const std::vector<Panel<T>>& panels) {
     for (std::size_t p = 0; p < panels.size(); ++p)
-      sink.write(panel_path(group, p), lanczos.gram.natural(panels[p]), lanes);
+      sink.write(panel_path(group, p), twins.expanded(lanczos.gram.natural(panels[p])), lanes);
   };
   save_panels("/block/locked/", lanczos.locked);
   save_panels("/block/basis/", lanczos.basis);
@@ -47,10 +54,16 @@ void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, SolverS
   const linalg::TallMatrix& matrix = lanczos.gram.matrix();
   const auto load_panels = [&](const char* group, std::vector<Panel<T>>& panels) {
     while (saved.has(panel_path(group, panels.size()))) {
-      panels.push_back(saved.read<T>(panel_path(group, panels.size()), matrix.coordinates.begin(),
-                                     matrix.coordinates.size()));
+      Panel<T> panel;
+      matrix.comm.agree([&] {
+        panel = saved.read<T>(panel_path(group, panels.size()), matrix.coordinates.begin(),
+                              matrix.coordinates.size());
+      });
+      panels.push_back(lanczos.gram.placed(lanczos.gram.twins()->averaged(std::move(panel))));
     }
   };
+  load_panels("/block/locked/", lanczos.locked);
+  load_panels("/block/basis/", lanczos.basis);
   matrix.comm.agree([&] {
     const Buffer<double> numbers = saved.read<double>("/block/numbers");
     std::size_t next = 0;
@@ -59,16 +72,11 @@ void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, SolverS
     lanczos.seed = saved.read<std::uint64_t>("/block/seed").at(0);
     const Buffer<double> values = saved.read<double>("/block/locked_values");
     lanczos.locked_values.assign(values.begin(), values.end());
-    load_panels("/block/locked/", lanczos.locked);
-    load_panels("/block/basis/", lanczos.basis);
     const Index size = std::ssize(lanczos.basis) * lanes;
     lanczos.projected.resize(size, size - lanes);
     saved.read_into("/block/projected", Element::float64, 0, lanczos.projected.size(),
                     lanczos.projected.data());
   });
-  for (auto* panels : {&lanczos.locked, &lanczos.basis}) {
-    for (Panel<T>& panel : *panels) panel = lanczos.gram.placed(panel);
-  }
 }
 
 template void save_state(parallel::ArraySink&, const Lanczos<float>&, const SolverState&);
