@@ -11,6 +11,10 @@ inline constexpr int row_bits = 40;
 inline constexpr Index most_names = Index{1} << row_bits;
 inline constexpr Index most_relations = 8'000'000;
 
+/// Highway's sort asks the system for a random seed in every call, so fewer items than this go to
+/// std::sort.
+inline constexpr std::ptrdiff_t least_for_vector_sort = 48;
+
 /// A cell among those whose columns name one label. Laid out as a key-value pair of Highway's sort.
 struct alignas(16) KeyedCell {
   double value;

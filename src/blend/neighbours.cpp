@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "blend/assemble.hpp"
 #include "blend/steps.hpp"
 #include "core/sorted.hpp"
 
@@ -24,7 +25,11 @@ Block neighbour_block(const Blend& blend, const Block& assertions) {
       sums[assertions.rows[i]] += assertions.values[i];
       rows.push_back(assertions.rows[i]);
     }
-    sorter(rows.data(), rows.size(), hwy::SortAscending());
+    if (std::ssize(rows) < least_for_vector_sort) {
+      std::ranges::sort(rows);
+    } else {
+      sorter(rows.data(), rows.size(), hwy::SortAscending());
+    }
     erase_repeats(rows);
     sums[self] = 0;
     long double squares = 0;  // Its exponent is wide enough for the square of any double.

@@ -56,6 +56,13 @@ bool partitions_lines(const linalg::TallMatrix& matrix, const BlockRequest& requ
   return request.rank > lanes || parallel::Nodes::of(matrix.comm).count() > 1;
 }
 
+/// Some of the memory that merging saves goes to the basis, which spares restarts.
+Index merged_basis_panels(const Twins& twins, Index rank) {
+  const Index coordinates = twins.matrix.coordinates.total();
+  const Index panels = basis_panels(rank, coordinates);
+  return panels + panels * (coordinates - twins.classes.total()) / coordinates;
+}
+
 template <class T>
 class BlockSolver {
  public:
@@ -66,7 +73,7 @@ class BlockSolver {
         lanczos_{gram_, mix(request.seed), loss_per_tolerance * request.tolerance},
         work_{request.rank, twins->classes.total(),
               twins->matrix.comm.sum<Index>(twins->matrix.local_cells())},
-        capacity_(basis_panels(request.rank, work_.coordinates) * lanes) {}
+        capacity_(merged_basis_panels(*twins, request.rank) * lanes) {}
 
   /// Goes on from `saved`, unless that is null.
   Spectrum solve(const parallel::ArraySource* saved) {
@@ -374,10 +381,6 @@ Index basis_panels(Index rank, Index coordinates) {
 
 Spectrum solve_block(const linalg::TallMatrix& matrix, const BlockRequest& request) {
   if (request.start_is_enough) return solve_in_span(matrix, *request.start, request.rank);
-  // The basis, the waiting panel and twice the locked vectors must fit in the space.
-  const auto is_small = [&](Index size) {
-    return size <= (basis_panels(request.rank, size) + 2) * lanes + 2 * request.rank;
-  };
   const parallel::ArraySource* saved =
       request.checkpoints != nullptr ? request.checkpoints->saved() : nullptr;
   if (saved != nullptr && saved_is_precise(*saved) != request.precise) saved = nullptr;
@@ -389,7 +392,9 @@ Spectrum solve_block(const linalg::TallMatrix& matrix, const BlockRequest& reque
   const auto twins =
       merges ? find_twins(matrix, request.tolerance) : std::make_shared<const Twins>(matrix);
   if (classes && classes != twins->classes.total()) saved = nullptr;
-  if (is_small(twins->classes.total())) return solve_whole(twins, request.rank);
+  // The basis, the waiting panel and twice the locked vectors must fit in the space.
+  const Index needed = (merged_basis_panels(*twins, request.rank) + 2) * lanes + 2 * request.rank;
+  if (twins->classes.total() <= needed) return solve_whole(twins, request.rank);
   return request.precise ? BlockSolver<double>(twins, request).solve(saved)
                          : BlockSolver<float>(twins, request).solve(saved);
 }
