@@ -22,6 +22,9 @@ option(CMAKE_UNITY_BUILD "Compile each module as one file" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
+# On Arm a plain char has no sign, and text must be read alike everywhere.
+add_compile_options(-fsigned-char)
+
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 

@@ -13,8 +13,12 @@ function(blendspace_add_folders parent)
 endfunction()
 
 function(blendspace_warnings target)
-  # GCC 12 reports overlaps that cannot happen inside std::string.
+  # GCC 12 reports overlaps that cannot happen inside std::string, and later ones take any reference
+  # from a call with a temporary argument for a dangling one.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    target_compile_options(${target} PRIVATE -Wno-dangling-reference)
+  endif()
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                          $<$<BOOL:${BLENDSPACE_WERROR}>:-Werror>)
 endfunction()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian packages that are missing, as root or through sudo.
-# Usage: install-packages.sh build|asking [python] [test] [lint] [bench]
+# Usage: install-packages.sh build|asking [python] [test] [lint] [arm] [bench]
 set -euo pipefail
 
 common="g++ cmake make ninja-build pkg-config libopenblas-dev liblapacke-dev
@@ -17,8 +17,13 @@ declare -A groups=(
     serdi zstd chromium fonts-dejavu-core dpkg-dev file git iproute2 slurmctld slurmd
     slurm-client munge python3-mpi4py python3-selenium chromium-driver python3-rdflib python3-yaml"
   [lint]="clang-format clang-tidy shellcheck mypy"
-  [bench]="dict-gcide time python3-gensim python3-snowballstemmer"
+  [arm]="g++-aarch64-linux-gnu qemu-user googletest"
+  [bench]="dict-gcide time python3-snowballstemmer"
 )
+
+# Debian 13 has no gensim, so there the tests and benchmarks that need it are left out.
+has_gensim() { [[ $(cut -d. -f1 /etc/debian_version) == 12 ]]; }
+if has_gensim; then groups[bench]+=" python3-gensim"; fi
 
 missing=()
 for group in "$@"; do
@@ -42,7 +47,7 @@ fi
 # The tests load exports into gensim. Installing it would bring in the SDKs of two clouds, which it can
 # do without, so it is only unpacked.
 unpacked=$(dirname "$0")/../build-gensim
-if [[ " $* " == *" test "* && ! -d $unpacked/usr ]]; then
+if [[ " $* " == *" test "* && ! -d $unpacked/usr ]] && has_gensim; then
   mkdir -p "$unpacked" && cd "$unpacked"
   download=(apt-get download -q -o APT::Sandbox::User="$(id -un)" python3-gensim python3-smart-open)
   "${download[@]}" || { "${as_root[@]}" apt-get update && "${download[@]}"; }

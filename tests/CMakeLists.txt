@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-
 # Makes Open MPI start quickly and share few cores politely. For one machine only.
 set(BLENDSPACE_TEST_ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
@@ -51,4 +49,4 @@ function(blendspace_test name)
 endfunction()
 
 blendspace_add_folders(${CMAKE_CURRENT_SOURCE_DIR}
-                       NEED_MPI bench blend curation e2e indexing ingest learning linalg methods parallel pipeline plugin svd update)
+                       NEED_MPI bench blend curation e2e indexing ingest kernels learning linalg methods parallel pipeline plugin svd update)

@@ -1,2 +1,1 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
 blendspace_module(curation USES pipeline PRIVATE Eigen3::Eigen)

@@ -1,3 +1,2 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
 blendspace_module(linalg USES parallel
                   PUBLIC PkgConfig::SLEPC Eigen3::Eigen PkgConfig::OPENBLAS $<TARGET_NAME_IF_EXISTS:PkgConfig::LAPACKE>)

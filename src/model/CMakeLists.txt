@@ -1,3 +1,2 @@
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 blendspace_module(model USES core recipe PUBLIC ${BLENDSPACE_HDF5}
                   PRIVATE nlohmann_json::nlohmann_json PkgConfig::ZSTD)

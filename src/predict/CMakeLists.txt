@@ -1,2 +1,1 @@
-find_package(tsl-robin-map REQUIRED)
 blendspace_module(predict USES ann graph text PUBLIC tsl::robin_map)

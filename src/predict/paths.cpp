@@ -106,7 +106,7 @@ void RuleTree::grow(std::size_t branch, std::span<const std::pair<Body, int>> bo
   }
   std::vector<std::span<const std::pair<Body, int>>> groups;
   const auto first = static_cast<std::uint32_t>(branches_.size());
-  while (!bodies.empty()) {
+  while (!bodies.empty() && depth < std::tuple_size_v<Body>) {
     const Slot slot = bodies.front().first[depth];
     const auto end =
         std::ranges::find_if(bodies, [&](const auto& body) { return body.first[depth] != slot; });

@@ -1,2 +1,1 @@
-find_package(tomlplusplus REQUIRED)
 blendspace_module(recipe USES core PRIVATE tomlplusplus::tomlplusplus)

@@ -7,7 +7,6 @@ import h5py
 import numpy as np
 import pytest
 import scipy.io
-from gensim.models import KeyedVectors
 from harness import (
     SENSE,
     Stored,
@@ -213,11 +212,9 @@ def test_exports_load_elsewhere():
     model = Stored()
     for kind in ("word2vec", "tsv", "npy", "mtx"):
         run("export", "m.h5", "--format", kind, "-o", f"x.{kind}")
-    vectors = KeyedVectors.load_word2vec_format("x.word2vec")
-    assert [unquote(key) for key in vectors.index_to_key] == model.rows
     fields = [line.split("\t") for line in Path("x.tsv").read_text().splitlines()]
     assert [unquote(f[0]) for f in fields] == model.rows and not any(f[0][0] == "=" for f in fields)
-    for loaded in (vectors.vectors, np.load("x.npy"), np.array([f[1:] for f in fields], float)):
+    for loaded in (np.load("x.npy"), np.array([f[1:] for f in fields], float)):
         assert_allclose(loaded, model.u * model.values, atol=1e-6)
     assert Path("x.npy.rows.txt").read_text().splitlines() == model.rows
     assert_allclose(
@@ -225,6 +222,9 @@ def test_exports_load_elsewhere():
         classic_matrix(triples, model.rows, model.columns),
         atol=1e-12,
     )
+    vectors = pytest.importorskip("gensim.models").KeyedVectors.load_word2vec_format("x.word2vec")
+    assert [unquote(key) for key in vectors.index_to_key] == model.rows
+    assert_allclose(vectors.vectors, model.u * model.values, atol=1e-6)
 
 
 def test_a_slim_copy_maps_into_memory(classic):

@@ -5,6 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from harness import Stored, ask, build, command, generate, random_triples, refused, run, write
@@ -40,6 +41,19 @@ def test_a_signal_stops_the_solve_and_other_ranks_resume_it():
     assert 3 <= info["resumed_at"] < info["iterations"] <= expected["iterations"] + 1
     assert_allclose(info["singular_values"], expected["singular_values"], rtol=1e-5)
     assert os.listdir("state") == []
+
+
+def test_a_solve_that_merged_twins_resumes_on_other_ranks():
+    leaves = [(f"paper{i}", "cites", f"c{i % 300}", 1) for i in range(2000)]
+    options = [write("a.tsv", [*random_triples(1, 6000, 900), *leaves]), "-k", 20]
+    expected = build(*options, "--petsc", "-svd_block_twins 0", output="whole.h5")
+    options += ["--checkpoint", "state"]
+    refused("build", *options, "--iterations", 10, "-o", "m.h5", code=3, ranks=2)
+    with h5py.File("state/state.h5") as state:
+        assert state["block/classes"][0] == expected["rows"] - 2000 + 300
+    info = build(*options, ranks=3)
+    assert info["resumed_at"] == 10 and info["iterations"] <= expected["iterations"] + 2
+    assert_allclose(info["singular_values"], expected["singular_values"], rtol=1e-6)
 
 
 def test_a_run_that_exits_3_keeps_its_checkpoint():

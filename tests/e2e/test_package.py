@@ -131,3 +131,19 @@ def test_a_consumer_learns_and_gets_a_confidence():
     confidence, refusal = call("./consumer", write("a.tsv", people())).splitlines()
     (expected,) = ask("predict", "learned.h5", "p1", "MarriedTo", "p0")["results"]
     assert abs(float(confidence) - expected["confidence"]) < 1e-5 and "learn" in refusal
+
+
+def test_cmake_names_every_library_that_is_old_or_missing_and_goes_on_once_they_are_there():
+    Path("SLEPc.pc").write_text("Name: SLEPc\nDescription: old\nVersion: 3.15.2\nLibs: -lslepc\n")
+    line = ["cmake", "-S", ROOT, "-B", "out", "-DBLENDSPACE_TESTS=OFF", "-DBLENDSPACE_PYTHON=OFF"]
+    done = subprocess.run(
+        [*line, "-DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON"],
+        env=os.environ | {"PKG_CONFIG_PATH": os.getcwd()},
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert done.returncode != 0 and done.stderr.count("CMake Error") == 1
+    assert "SLEPc 3.15.2 is too old: 3.18 or later is needed" in done.stderr
+    assert "fmt is missing (Debian: libfmt-dev)" in done.stderr
+    call(*line, "-DCMAKE_DISABLE_FIND_PACKAGE_fmt=OFF")

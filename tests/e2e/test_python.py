@@ -207,6 +207,7 @@ def test_exports_keep_the_users_order():
 
 
 def test_to_gensim():
+    pytest.importorskip("gensim")
     build(SENSE, "--classic", "-k", 8)
     model = blendspace.open("m.h5")
     scores = [score for _, score in model.to_gensim().most_similar("knife", topn=5)]

@@ -2,6 +2,7 @@
 #include "core/random.hpp"
 #include "parallel/dictionary.hpp"
 #include "parallel/halo.hpp"
+#include "parallel/key_groups.hpp"
 #include "parallel/nonblocking.hpp"
 
 #include <gtest/gtest.h>
@@ -25,6 +26,20 @@ TEST(Agree, EveryRankThrowsWhatOneSaw) {
     message = error.what();
   }
   EXPECT_EQ(message, "seen by the last rank");
+}
+
+TEST(KeyGroups, EveryItemLearnsItsGroupsTotal) {
+  const Comm comm = Comm::world();
+  // Rank r has the keys below 10 r, each twice, so the first rank has none.
+  std::vector<std::uint64_t> keys(20 * static_cast<std::size_t>(comm.rank()));
+  for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = mix(i / 2);
+  const KeyGroups groups(comm, keys);
+  EXPECT_EQ(groups.size(), keys.size() / 2);
+  Buffer<Index> counts(groups.size(), 0);
+  for (std::size_t i = 0; i < keys.size(); ++i) ++counts[groups.of(i)];
+  groups.combine(counts, std::plus());
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    EXPECT_EQ(counts[groups.of(i)], 2 * (comm.size() - 1 - i / 20)) << i;
 }
 
 TEST(Halo, FetchesAndReducesRowsOfOtherRanks) {

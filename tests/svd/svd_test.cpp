@@ -1,65 +1,11 @@
-#include "svd/svd.hpp"
-#include "support/matrices.hpp"
-
-#include <cblas.h>
 #include <gtest/gtest.h>
-#include <lapacke.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <vector>
+
+#include "svd/against_lapack.hpp"
 
 namespace blendspace::svd {
-namespace {
-
-using linalg::Dense;
-
-Dense times(const Dense& a, const Dense& b, bool transposes_a = false) {
-  Dense product(transposes_a ? a.cols() : a.rows(), b.cols());
-  cblas_dgemm(CblasColMajor, transposes_a ? CblasTrans : CblasNoTrans, CblasNoTrans, product.rows(),
-              b.cols(), b.rows(), 1, a.data(), a.rows(), b.data(), b.rows(), 0, product.data(),
-              product.rows());
-  return product;
-}
-
-Dense gathered(const SingularVectors& vectors, Index rank) {
-  std::vector<double> mine(vectors.owners.size() * rank);
-  std::vector<float> rounded(mine.size());
-  const bool is_rounded = vectors.element == Element::float32;
-  vectors.produce(0, vectors.owners.size(),
-                  is_rounded ? static_cast<void*>(rounded.data()) : mine.data());
-  if (is_rounded) mine.assign(rounded.begin(), rounded.end());
-  return Dense::Map(parallel::Comm::world().all_gather(mine).data(), rank, vectors.owners.total())
-      .transpose();
-}
-
-void expect_as_lapack(const Dense& matrix, Index rank, const std::string& type = {}) {
-  Dense copy = matrix;
-  std::vector<double> expected(std::min(matrix.rows(), matrix.cols()));
-  LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'N', copy.rows(), copy.cols(), copy.data(), copy.rows(),
-                 expected.data(), nullptr, 1, nullptr, 1);
-  const Svd svd = solve_svd(distributed(matrix), {.rank = rank, .type = type});
-  const Index found = std::ssize(svd.values);
-  EXPECT_EQ(found, std::min(rank, std::ranges::count_if(expected, [&](double x) {
-                              return x > 1e-12 * expected[0];
-                            })));
-  const Dense u = gathered(svd.left, found);
-  const Dense v = gathered(svd.right, found);
-  const Dense forward = times(matrix, v);
-  const Dense backward = times(matrix, u, true);
-  for (Index l = 0; l < found; ++l) {
-    EXPECT_NEAR(svd.values[l] / expected[l], 1, 1e-4) << l;
-    EXPECT_LE((forward.col(l) / svd.values[l] - u.col(l)).norm(), 1e-4) << l;
-    EXPECT_LE((backward.col(l) / svd.values[l] - v.col(l)).norm(), 1e-4) << l;
-  }
-  for (const Dense* vectors : {&u, &v})
-    EXPECT_LE(
-        (times(*vectors, *vectors, true) - Dense::Identity(found, found)).cwiseAbs().maxCoeff(),
-        1e-4);
-}
-
-}  // namespace
 
 class AgainstLapack : public ::testing::TestWithParam<int> {
  protected:
@@ -94,6 +40,15 @@ TEST_P(AgainstLapack, ManyCopiesOfOneValue) {
   for (Index i = 0; i < size; ++i) matrix(i, i) = i < 40 ? 2 : i < 43 ? 3 : 1.9 * random.uniform();
   expect_as_lapack(matrix, 30 + rank / 2);
   expect_as_lapack(matrix, 20, GetParam() % 2 == 0 ? "cross" : "trlanczos");
+}
+
+/// Values that lie so close need restarts, through which a loss of orthogonality could build up.
+TEST_P(AgainstLapack, SlowlyFalling) {
+  constexpr Index count = 700;
+  Dense matrix = 1e-3 * random_matrix(random, count, count, 0.005);
+  for (Index i = 0; i < count; ++i)
+    matrix(i, i) = i < 2 ? 3 : std::pow(1 - static_cast<double>(i) / count, 0.05);
+  expect_as_lapack(matrix, {.rank = rank, .tolerance = GetParam() % 2 == 0 ? 1e-5 : 1e-10});
 }
 
 TEST_P(AgainstLapack, Randomized) {

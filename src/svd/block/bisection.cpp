@@ -13,7 +13,7 @@ constexpr int rounds_within_node = 8;
 
 /// In a leader's cells: a cell whose rows are in the cache, a line, and fetching a row the first
 /// time.
-constexpr float load_of_a_following_cell = 0.5;
+constexpr float load_of_a_following_cell = 0.3;
 constexpr float load_of_a_line = 2;
 constexpr float load_of_a_row = 4;
 

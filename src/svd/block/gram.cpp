@@ -140,12 +140,13 @@ void Gram<T>::link_ghosts(const Regions& regions, const Buffer<LocalIndex>& uses
 template <class T>
 void Gram<T>::pack(const SparseLines<T>& lines, const Regions& regions,
                    const Buffer<LocalIndex>& uses) {
-  const OverlapPhases phases = split_for_overlap(
-      matrix_.comm, map_, lines, regions.order(lines, find_followers(lines, places_.size())));
+  const std::vector<bool> follows = find_followers(lines, places_.size());
+  const OverlapPhases phases =
+      split_for_overlap(matrix_.comm, map_, lines, regions.order(lines, follows));
   matrix_.comm.agree([&] {
-    while_fetching_.emplace(lines, phases.while_fetching, places_, uses);
-    between_.emplace(lines, phases.between, places_, uses);
-    while_returning_.emplace(lines, phases.while_returning, places_, uses);
+    while_fetching_.emplace(lines, follows, phases.while_fetching, places_, uses);
+    between_.emplace(lines, follows, phases.between, places_, uses);
+    while_returning_.emplace(lines, follows, phases.while_returning, places_, uses);
     for (Panel<T>& panel : work_) panel.reserve(places_.size() * lanes);
   });
 }

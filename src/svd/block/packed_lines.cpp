@@ -16,6 +16,10 @@ using simd::lanes;
 constexpr std::size_t batch_cells = 4096;
 /// So many cells take a fraction of a millisecond, which a message can wait.
 constexpr std::ptrdiff_t cells_between_pauses = 1 << 15;
+/// Summing in runs keeps the rounding error of a hub's line small.
+constexpr std::size_t summing_run = 1024;
+/// A bundle repays its zeros if the leader has at most so many cells for one of the followers.
+constexpr std::size_t most_leading_cells = 2;
 
 template <class L, int Length, int Ahead, class T>
 const Cell<T>* add_short_lines(const Cell<T>* cell, std::size_t count, const T* x, T* y, T scale) {
@@ -41,14 +45,11 @@ template <class L, int Ahead, class T>
 void add_long_line(const Cell<T>* cell, std::size_t length, const T* x, T* y, T scale) {
   const auto term = [&](std::size_t i) {
     __builtin_prefetch(x + std::size_t{cell[i + Ahead].at} * lanes);
-    __builtin_prefetch(y + std::size_t{cell[i + Ahead].at} * lanes, 1, 2);
     return cell[i].value * L::load(x + std::size_t{cell[i].at} * lanes);
   };
-  // Summing in runs keeps the rounding error of a hub's line small.
-  constexpr std::size_t run = 1024;
   L sum{};
-  for (std::size_t first = 0; first < length; first += run) {
-    const std::size_t end = std::min(length, first + run);
+  for (std::size_t first = 0; first < length; first += summing_run) {
+    const std::size_t end = std::min(length, first + summing_run);
     L even{};
     L odd{};
     std::size_t i = first;
@@ -61,8 +62,32 @@ void add_long_line(const Cell<T>* cell, std::size_t length, const T* x, T* y, T 
   }
   sum = scale * sum;
 #pragma GCC unroll 2
-  for (std::size_t i = 0; i < length; ++i)
+  for (std::size_t i = 0; i < length; ++i) {
+    __builtin_prefetch(y + std::size_t{cell[i + Ahead].at} * lanes, 1);
     (cell[i].value * sum).add_to(y + std::size_t{cell[i].at} * lanes);
+  }
+}
+
+template <class L, int Ahead, class T>
+void add_bundle(const BundleRow<T>* row, std::size_t length, const T* x, T* y, T scale) {
+  constexpr int lines = BundleRow<T>::lines;
+  L sums[lines] = {};
+  for (std::size_t first = 0; first < length; first += summing_run) {
+    L run[lines] = {};
+    for (std::size_t i = first; i < std::min(length, first + summing_run); ++i) {
+      __builtin_prefetch(x + std::size_t{row[i + Ahead].at} * lanes);
+      const L entries = L::load(x + std::size_t{row[i].at} * lanes);
+      for (int line = 0; line < lines; ++line) run[line] += row[i].values[line] * entries;
+    }
+    for (int line = 0; line < lines; ++line) sums[line] += scale * run[line];
+  }
+  for (std::size_t i = 0; i < length; ++i) {
+    __builtin_prefetch(y + std::size_t{row[i + Ahead].at} * lanes, 1);
+    T* to = y + std::size_t{row[i].at} * lanes;
+    L sum = row[i].values[0] * sums[0];
+    for (int line = 1; line < lines; ++line) sum += row[i].values[line] * sums[line];
+    sum.add_to(to);
+  }
 }
 
 }  // namespace
@@ -107,21 +132,74 @@ class HubSums {
 };
 
 template <class T>
-PackedLines<T>::PackedLines(const SparseLines<T>& lines, std::span<const LocalIndex> chosen,
-                            const Buffer<LocalIndex>& places, const Buffer<LocalIndex>& uses) {
+PackedLines<T>::PackedLines(const SparseLines<T>& lines, const std::vector<bool>& follows,
+                            std::span<const LocalIndex> chosen, const Buffer<LocalIndex>& places,
+                            const Buffer<LocalIndex>& uses) {
   constexpr LocalIndex hub_uses = 1 << 15;
   for (std::size_t at = 0; at < uses.size(); ++at) {
     if (uses[at] > hub_uses) hubs_.push_back(places[at]);
   }
   std::size_t count = ahead;
-  for (const LocalIndex line : chosen) count += lines[line].size();
+  std::size_t most_rows = ahead;
+  for (const LocalIndex line : chosen) {
+    count += lines[line].size();
+    if (!follows[line] && line + 1 < lines.size() && follows[line + 1])
+      most_rows += lines[line].size();
+  }
   cells_.reserve(count);
-  for (std::size_t first = 0, end = 0; first < chosen.size(); first = end) {
-    for (count = 0; end < chosen.size() && count < batch_cells; ++end)
-      count += lines[chosen[end]].size();
-    add_batch(lines, chosen.subspan(first, end - first), places);
+  bundle_rows_.reserve(most_rows);
+  Buffer<LocalIndex> positions(places.size());
+  std::vector<LocalIndex> batch;
+  for (std::size_t end = 0; end < chosen.size(); batch.clear()) {
+    const std::size_t bundles_before = bundle_lengths_.size();
+    for (count = 0; end < chosen.size() && count < batch_cells;) {
+      const std::size_t first = end;
+      const bool leads = !follows[chosen[first]];
+      do {
+        count += lines[chosen[end++]].size();
+      } while (leads && end < chosen.size() && follows[chosen[end]] &&
+               chosen[end] == chosen[end - 1] + 1);
+      add_family(lines, chosen.subspan(first, end - first), places, positions, batch);
+    }
+    add_batch(lines, batch, places);
+    batches_.back()[1] = bundle_lengths_.size() - bundles_before;
   }
   cells_.resize(cells_.size() + ahead, Cell<T>{0, 0});
+  bundle_rows_.resize(bundle_rows_.size() + ahead, BundleRow<T>{});
+}
+
+template <class T>
+void PackedLines<T>::add_family(const SparseLines<T>& lines, std::span<const LocalIndex> family,
+                                const Buffer<LocalIndex>& places, Buffer<LocalIndex>& positions,
+                                std::vector<LocalIndex>& others) {
+  const std::span leader = lines[family.front()];
+  std::array<LocalIndex, BundleRow<T>::lines> longest{};
+  std::span<const LocalIndex> bundled;
+  if (leader.size() > longest_unrolled) {
+    // Of equal lengths, the earlier line counts as the longer, and so the leader comes first.
+    const auto by_length = [&](LocalIndex a, LocalIndex b) {
+      return std::pair(lines[b].size(), a) < std::pair(lines[a].size(), b);
+    };
+    bundled = {longest.begin(), std::partial_sort_copy(family.begin(), family.end(),
+                                                       longest.begin(), longest.end(), by_length)};
+    std::size_t following = 0;
+    for (const LocalIndex line : bundled.subspan(1)) following += lines[line].size();
+    if (leader.size() > most_leading_cells * following) bundled = {};
+  }
+  for (const LocalIndex line : family) {
+    if (std::ranges::find(bundled, line) == bundled.end()) others.push_back(line);
+  }
+  if (bundled.empty()) return;
+  const std::size_t first = bundle_rows_.size();
+  bundle_lengths_.push_back(leader.size());
+  for (const Cell<T>& cell : leader) {
+    positions[cell.at] = static_cast<LocalIndex>(bundle_rows_.size() - first);
+    bundle_rows_.push_back({places[cell.at], {}});
+  }
+  for (std::size_t j = 0; j < bundled.size(); ++j) {
+    for (const Cell<T>& cell : lines[bundled[j]])
+      bundle_rows_[first + positions[cell.at]].values[j] = cell.value;
+  }
 }
 
 template <class T>
@@ -153,9 +231,15 @@ void PackedLines<T>::add_product(const T* x, T* y, T scale,
   simd::dispatch([&](auto width) {
     using L = simd::Lanes<T, width>;
     const Cell<T>* cell = cells_.data();
-    const Cell<T>* last_pause = cell;
     const LocalIndex* length = long_lengths_.data();
+    const BundleRow<T>* row = bundle_rows_.data();
+    const LocalIndex* rows = bundle_lengths_.data();
+    std::ptrdiff_t last_pause = 0;
     for (const LineCounts& counts : batches_) {
+      hub_sums.in_runs(counts[1], [&](std::size_t count) {
+        for (std::size_t bundle = 0; bundle < count; ++bundle, row += *rows++)
+          add_bundle<L, ahead>(row, *rows, x, y, scale);
+      });
       hub_sums.in_runs(counts[0], [&](std::size_t count) {
         for (std::size_t line = 0; line < count; ++line, cell += *length++)
           add_long_line<L, ahead>(cell, *length, x, y, scale);
@@ -168,9 +252,10 @@ void PackedLines<T>::add_product(const T* x, T* y, T scale,
          ...);
       }
       (std::make_integer_sequence<int, longest_unrolled - 1>());
-      if (!pause || cell - last_pause < cells_between_pauses) continue;
+      const std::ptrdiff_t done = (cell - cells_.data()) + (row - bundle_rows_.data());
+      if (!pause || done - last_pause < cells_between_pauses) continue;
       pause();
-      last_pause = cell;
+      last_pause = done;
     }
   });
   hub_sums.put_back();
