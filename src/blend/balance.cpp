@@ -1,6 +1,7 @@
 #include "blend/balance.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "blend/axes.hpp"
 #include "linalg/petsc.hpp"
@@ -55,6 +56,25 @@ double user_weight(const recipe::Recipe& recipe, const model::BlockSummary& bloc
   return std::ranges::find(recipe.bridges, block.name, &recipe::Bridge::name)->weight;
 }
 
+/// Of a source's blocks together, at a user's weight of 1.
+std::vector<double> own_spectrum(Blend& blend, const recipe::Recipe& recipe,
+                                 const BlockBalance& found, const recipe::Source& source) {
+  BlockList parts;
+  std::vector<double> applied;
+  for (std::size_t b = 0; b < blend.blocks.size(); ++b) {
+    model::BlockSummary& summary = blend.blocks[b].summary;
+    applied.push_back(
+        std::exchange(summary.weight, found.weights[b] * within_source(recipe, summary)));
+    if (summary.name == source.name) parts.push_back(&blend.blocks[b]);
+  }
+  linalg::ColumnMatrix matrix = matrix_of(blend, parts);
+  for (std::size_t b = 0; b < applied.size(); ++b) blend.blocks[b].summary.weight = applied[b];
+  const Index count = std::min(veering_values, recipe.rank);
+  linalg::start_petsc(blend.comm, recipe.petsc);
+  return may_estimate(recipe) ? svd::estimate_largest_values(std::move(matrix), count, recipe.seed)
+                              : top_values(std::move(matrix), recipe, count, diagnostic_tolerance);
+}
+
 }  // namespace
 
 BlockBalance balance_blocks(Blend& blend, const recipe::Recipe& recipe) {
@@ -93,21 +113,6 @@ BlockBalance balance_blocks(Blend& blend, const recipe::Recipe& recipe) {
     const double own = found.weights.front();
     for (double& weight : found.weights) weight /= own;
   }
-
-  for (std::size_t s = 0; s < found.own_spectra.size(); ++s) {
-    if (!found.own_spectra[s].empty()) continue;
-    BlockList parts;
-    for (std::size_t b = 0; b < blocks.size(); ++b) {
-      blocks[b].summary.weight = found.weights[b] * within_source(recipe, blocks[b].summary);
-      if (blocks[b].summary.name == recipe.sources[s].name) parts.push_back(&blocks[b]);
-    }
-    const Index count = std::min(veering_values, recipe.rank);
-    linalg::start_petsc(blend.comm, recipe.petsc);
-    found.own_spectra[s] =
-        may_estimate(recipe)
-            ? svd::estimate_largest_values(matrix_of(blend, parts), count, recipe.seed)
-            : top_values(matrix_of(blend, parts), recipe, count, diagnostic_tolerance);
-  }
   return found;
 }
 
@@ -122,9 +127,12 @@ void apply_weights(Blend& blend, const recipe::Recipe& recipe, const BlockBalanc
   }
 }
 
-std::vector<double> union_spectrum(const BlockBalance& found, const recipe::Recipe& recipe) {
+std::vector<double> union_spectrum(Blend& blend, const recipe::Recipe& recipe,
+                                   BlockBalance& found) {
   std::vector<double> values;
   for (std::size_t s = 0; s < found.own_spectra.size(); ++s) {
+    if (found.own_spectra[s].empty())
+      found.own_spectra[s] = own_spectrum(blend, recipe, found, recipe.sources[s]);
     for (const double value : found.own_spectra[s])
       values.push_back(value * recipe.sources[s].weight);
   }

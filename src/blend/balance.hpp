@@ -14,6 +14,7 @@ struct BlockBalance {
   /// For each block, before the user's weights.
   std::vector<double> weights;
   /// The largest singular values of each source by itself, at a user's weight of 1. Blends only.
+  /// Those that the weights did not need stay empty until `union_spectrum`.
   std::vector<std::vector<double>> own_spectra;
 };
 
@@ -24,7 +25,8 @@ BlockBalance balance_blocks(Blend& blend, const recipe::Recipe& recipe);
 void apply_weights(Blend& blend, const recipe::Recipe& recipe, const BlockBalance& found,
                    model::Description& description);
 
-/// Local. The largest values that the blend would have if its sources did not interact.
-std::vector<double> union_spectrum(const BlockBalance& found, const recipe::Recipe& recipe);
+/// Collective. The largest values that the blend would have if its sources did not interact. The
+/// first call takes a short solve for each source, so it is best made while the disk is busy.
+std::vector<double> union_spectrum(Blend& blend, const recipe::Recipe& recipe, BlockBalance& found);
 
 }  // namespace blendspace::blend

@@ -42,7 +42,8 @@ void write_attributes(store::Writer& model, const Prepared& prepared, std::strin
 
 /// How far the blend's largest values lie from those of its sources taken apart, relative to these.
 void write_veering(store::Writer& model, Prepared& prepared, const std::vector<double>& values) {
-  const std::vector<double> apart = union_spectrum(prepared.balance, prepared.recipe);
+  const std::vector<double> apart =
+      union_spectrum(prepared.blend, prepared.recipe, prepared.balance);
   if (apart.empty()) return;
   double distance = 0;
   double size = 0;
