@@ -1,11 +1,11 @@
 """The default build beside that of a release, whose program is RELEASE. A dash leaves that out.
 
-racing.py build RELEASE three|genes|ASSERTIONS RANKS,... [BUILD OPTIONS...]
-racing.py hosts RELEASE RANKS,RANKS,... [RATE]
+racing.py build RELEASE two|three|genes|ASSERTIONS RANKS,... [BUILD OPTIONS...]
+racing.py hosts RELEASE two|genes RANKS,RANKS,... [RATE]
 
 A number of assertions stands for a generated graph, with a concept for every 17. `hosts` builds
-ConceptNet + WordNet at k = 100 in network namespaces, with so many ranks on each, and counts the
-bytes on their cables. RATE is as `tc` takes it, such as 1gbit.
+at k = 100 in network namespaces, with so many ranks on each, and counts the bytes on their
+cables. RATE is as `tc` takes it, such as 1gbit.
 """
 
 import json
@@ -57,7 +57,7 @@ def build(release, name, rank_counts, *options):
         # A short build is at the mercy of the machine's other users, so those take turns.
         runs = {label: [] for label in programs(release)}
         quality = {}
-        for _ in range(3 if name in BLENDS else 1):
+        for _ in range(5 if name in (*BLENDS, "genes") else 1):
             for label, program in programs(release).items():
                 runs[label].append(timed_build(launch, program, options))
                 if name in BLENDS:
@@ -67,13 +67,16 @@ def build(release, name, rank_counts, *options):
             info, seconds = sorted(timings, key=lambda run: run[1])[len(timings) // 2]
             ours = ours or seconds
             report(f"{label}, {ranks} ranks", info, seconds, ours, **quality.get(label, {}))
+            factoring = sorted(run["seconds"]["factor"] for run, _ in timings)
+            print("    whole:", *(f"{s:.1f}" for s in sorted(s for _, s in timings)), end="; ")
+            print("factoring:", *(f"{s:.2f}" for s in factoring))
 
 
-def hosts(release, layout, rate=None):
+def hosts(release, name, layout, rate=None):
     ours = None
     for label, program in programs(release).items():
         with cluster.hosts(layout.split(","), rate) as (launch, bytes_sent):
-            info, seconds = timed_build(launch, program, [*sources_of("two"), "-k", 100])
+            info, seconds = timed_build(launch, program, [*sources_of(name), "-k", 100])
             ours = ours or seconds
             report(f"{label}, {layout} ranks", info, seconds, ours, GB=bytes_sent() / 1e9)
         if label == "now":

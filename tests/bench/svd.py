@@ -1,7 +1,7 @@
 """The solver beside SLEPc's, SciPy's and scikit-learn's.
 
 svd.py conceptnet|two|three K [PEER...]
-svd.py shapes
+svd.py shapes|twins
 
 The peers are cross, cross2 (on two ranks), job, arpack, propack, propack64 and randomized. `cross`
 runs in a plain SLEPc program, and so does the plug-in beside it.
@@ -110,5 +110,21 @@ def shapes():
             show_build(f"{name}: {solver}", build(*options, "--solver", solver), ours)
 
 
+def twins():
+    """The search's cost on matrices without twins. Equal values leave it the most candidates."""
+    random = np.random.default_rng(1)
+    lines, coordinates, cells = 500000, 150000, 1800000
+    places = random.integers(lines, size=cells), (coordinates * random.random(cells) ** 2)
+    for name, values in (("random", random.random(cells)), ("equal", np.ones(cells))):
+        matrix = scipy.sparse.coo_matrix((values, (places[0], places[1].astype(int))))
+        scales = scipy.sparse.diags(np.maximum(matrix.getnnz(axis=0), 1) ** -0.4)
+        write_petsc_matrix("m.petsc", matrix @ scales)
+        print(name, "values", flush=True)
+        for launch in ([], ["mpirun", "--oversubscribe", "-n", "2"]):
+            program = BUILD / "tests/bench/twin_search"
+            subprocess.run([*launch, program, "m.petsc", "2", "20", "100"], check=True)
+
+
 if __name__ == "__main__":
-    in_scratch_folder(shapes if sys.argv[1:] == ["shapes"] else lambda: blend(*sys.argv[1:]))
+    suites = {"shapes": shapes, "twins": twins}
+    in_scratch_folder(suites.get(sys.argv[1], lambda: blend(*sys.argv[1:])))

@@ -122,6 +122,16 @@ TEST_P(WithTwins, PastTheNumberOfClasses) {
   for (const Index count : {Index{31}, 30 + rank, matrix.rows()}) expect_as_lapack(matrix, count);
 }
 
+TEST_P(WithTwins, ATinyDifferenceIsNotTakenForNone) {
+  // Two rows that share a large cell, and have a tiny one each.
+  Dense matrix = Dense::Zero(2, 3);
+  matrix.col(0).setConstant(1 + random.uniform());
+  matrix.rightCols(2).diagonal().setConstant(1e-8);
+  const Svd svd = solve_svd(distributed(matrix), {.rank = 2});
+  EXPECT_EQ(svd.values.size(), 2);
+  EXPECT_NEAR(svd.values.back(), 1e-8, 1e-12);
+}
+
 TEST_P(WithTwins, Centred) {
   const auto centre = GetParam() % 2 == 0 ? Observations::rows : Observations::columns;
   expect_as_lapack(with_twin_rows(random, plain(), kind).matrix, {.rank = rank, .centre = centre});

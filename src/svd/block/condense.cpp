@@ -48,21 +48,14 @@ class LineMerger {
           const auto number = static_cast<LocalIndex>(twins_.class_of(at));
           auto& [scale, place] = classes_[number];
           // A place that an earlier line has left holds another class, or none.
-          if (place >= sums_.size() || sums_[place].number != number) {
-            place = sums_.size();
-            sums_.push_back({number, scale, 0, 0});
-          }
-          sums_[place].values += value;
-          sums_[place].squares += value * value;
+          if (place < sums_.size() && sums_[place].number == number) return sums_[place].add(value);
+          place = sums_.size();
+          sums_.push_back({number, scale, value});
         });
     for (const Sum& sum : sums_) {
-      const double value = sum.scale * sum.values;
-      // What the merged cell lacks of the line's squares is shared by the m − 1 differences.
-      if (sum.scale < 1) {
-        const double share = sum.scale * sum.scale;
-        differences_[sum.number] += (sum.squares - value * value) * share / (1 - share);
-      }
-      visit(sum.number, value);
+      if (sum.scale < 1)
+        differences_[sum.number] += sum.variance(static_cast<double>(twins_.members(sum.number)));
+      visit(sum.number, sum.scale * (sum.count * sum.first + sum.deviations));
     }
   }
 
@@ -72,11 +65,26 @@ class LineMerger {
     /// In `sums_`, if the present line has met it.
     std::size_t place;
   };
+  /// A line's cells in one class. They are taken from the first, so that equal ones cancel exactly.
   struct Sum {
+    void add(double value) {
+      ++count;
+      deviations += value - first;
+      squares += (value - first) * (value - first);
+    }
+    /// Over all members, those without a cell included.
+    double variance(double members) const {
+      const double absent = members - count;
+      const double all = deviations - absent * first;
+      return (squares + absent * first * first - all * all / members) / (members - 1);
+    }
+
     LocalIndex number;
     double scale;
-    double values;
-    double squares;
+    double first;
+    double count = 1;
+    double deviations = 0;
+    double squares = 0;
   };
 
   const Twins& twins_;

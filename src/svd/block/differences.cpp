@@ -1,7 +1,6 @@
 #include "svd/block/differences.hpp"
 
 #include <cmath>
-#include <limits>
 #include <map>
 
 namespace blendspace::svd {
@@ -11,8 +10,8 @@ using simd::lanes;
 TwinDifferences::TwinDifferences(const Twins& twins, const Buffer<double>& eigenvalues, Index rank)
     : twins_(twins), rank_(rank) {
   if (!twins.merges()) return;
-  // The matrix's norm is about 1, so less than this is the rounding of a difference of 0.
-  constexpr double least_eigenvalue = 16 * std::numeric_limits<double>::epsilon();
+  // The matrix's norm is about 1, so less than this is the square of its cells' rounding.
+  constexpr double least_eigenvalue = 1e-24;
   const auto keep_largest = [&](std::vector<Contrast>& contrasts) {
     const auto end = contrasts.begin() + std::min(rank + 1, std::ssize(contrasts));
     // In float32, so that rounding does not choose among equal values.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "svd/block/solver.hpp"
 #include "svd/block/state.hpp"
 
 namespace blendspace::svd {
@@ -25,6 +26,19 @@ double value_at(const Ritz& survey, Index coordinates, double count) {
 }
 
 }  // namespace
+
+Index basis_panels(Index rank, Index coordinates) {
+  // Past some millions of coordinates, memory counts for more than a few restarts.
+  constexpr Index many_coordinates = 4'000'000;
+  const Index spare = coordinates > many_coordinates ? 3 : 7;
+  return 2 * rank / lanes + spare + 1;
+}
+
+Index merged_basis_panels(const Twins& twins, Index rank) {
+  const Index coordinates = twins.matrix.coordinates.total();
+  const Index panels = basis_panels(rank, coordinates);
+  return panels + panels * (coordinates - twins.classes.total()) / coordinates;
+}
 
 FilterPlan make_plan(const Ritz& survey, const Workload& work) {
   const auto rank = static_cast<double>(work.rank);

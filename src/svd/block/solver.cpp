@@ -56,13 +56,6 @@ bool partitions_lines(const linalg::TallMatrix& matrix, const BlockRequest& requ
   return request.rank > lanes || parallel::Nodes::of(matrix.comm).count() > 1;
 }
 
-/// Some of the memory that merging saves goes to the basis, which spares restarts.
-Index merged_basis_panels(const Twins& twins, Index rank) {
-  const Index coordinates = twins.matrix.coordinates.total();
-  const Index panels = basis_panels(rank, coordinates);
-  return panels + panels * (coordinates - twins.classes.total()) / coordinates;
-}
-
 template <class T>
 class BlockSolver {
  public:
@@ -371,13 +364,6 @@ class BlockSolver {
 };
 
 }  // namespace
-
-Index basis_panels(Index rank, Index coordinates) {
-  // Past some millions of coordinates, memory counts for more than a few restarts.
-  constexpr Index many_coordinates = 4'000'000;
-  const Index spare = coordinates > many_coordinates ? 3 : 7;
-  return 2 * rank / lanes + spare + 1;
-}
 
 Spectrum solve_block(const linalg::TallMatrix& matrix, const BlockRequest& request) {
   if (request.start_is_enough) return solve_in_span(matrix, *request.start, request.rank);

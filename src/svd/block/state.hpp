@@ -20,6 +20,10 @@ struct FilterPlan {
   double last_wanted = 0;
 };
 
+/// Local. The most panels that the basis has. Some of the memory that merging twins saves goes to
+/// it, which spares restarts.
+Index merged_basis_panels(const Twins& twins, Index rank);
+
 /// Local. `survey` comes from plain steps on a random panel, and so is a quadrature of the
 /// spectrum.
 FilterPlan make_plan(const Ritz& survey, const Workload& work);
