@@ -25,6 +25,10 @@ set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 # On Arm a plain char has no sign, and text must be read alike everywhere.
 add_compile_options(-fsigned-char)
 
+# Boost is found by its own files, and not by CMake's old module.
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 NEW)
+endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 

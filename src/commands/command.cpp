@@ -75,11 +75,8 @@ Results results_or_error(const std::function<Results()>& ask) {
 std::vector<Results> ask_all(std::span<const Request> requests) {
   if (requests.empty()) return {};
   const Command& command = requests.front().command();
-  const bool has_own_models = std::ranges::any_of(requests, [](const Request& request) {
-    return std::ranges::any_of(std::array{"given", "given-text", "among", "type", "prefix"},
-                               [&](const char* name) { return request.has(name); });
-  });
-  if (command.ask_together && !has_own_models) return command.ask_together(requests);
+  if (command.ask_together && std::ranges::none_of(requests, &Request::has_own_model))
+    return command.ask_together(requests);
   std::vector<Results> all;
   for (const Request& request : requests)
     all.push_back(results_or_error([&] { return command.ask(request); }));

@@ -50,9 +50,10 @@ Scalar Request::typed(const Argument& argument, const Scalar& value) const {
 void Request::set(const Argument& argument, std::vector<Scalar> values) {
   for (Scalar& value : values) value = typed(argument, value);
   // A line of a batch may bring its own.
-  if (argument.name.starts_with("given")) with_given_.reset();
-  if (std::ranges::count(words_of("given given-text among type prefix type-relations"),
-                         argument.name) > 0)
+  const bool is_given = std::ranges::count(given_flags, argument.name) > 0;
+  if (is_given) with_given_.reset();
+  if (is_given || std::ranges::count(filter_flags, argument.name) > 0 ||
+      argument.name == "type-relations")
     with_filter_.reset();
   given_.erase(argument.name);
   if (!values.empty()) given_.emplace(argument.name, std::move(values));
@@ -61,6 +62,10 @@ void Request::set(const Argument& argument, std::vector<Scalar> values) {
 bool Request::has(const std::string& name) const {
   const auto found = given_.find(name);
   return found != given_.end() && found->second.back() != Scalar(false);
+}
+
+bool Request::has_any(std::span<const char* const> names) const {
+  return std::ranges::any_of(names, [&](const char* name) { return has(name); });
 }
 
 std::vector<std::string> Request::texts(const std::string& name) const {
@@ -82,7 +87,7 @@ const Model& Request::stored_model() const {
 }
 
 AnswerFilter Request::filter() const {
-  for (const char* name : {"among", "type", "prefix"}) {
+  for (const char* name : filter_flags) {
     if (texts(name).size() > 1) fail<UsageError>("{} was given twice; give one", spelled(name));
     if (has(name) && text(name).empty())
       fail<UsageError>("{} is empty; give it a value, or leave it out", spelled(name));
@@ -93,8 +98,8 @@ AnswerFilter Request::filter() const {
 
 const Model& Request::model() const {
   const Model* model = &stored_model();
-  if (has("given") || has("given-text")) {
-    for (const char* name : {"given", "given-text"}) {
+  if (has_any(given_flags)) {
+    for (const char* name : given_flags) {
       if (texts(name).size() > 1)
         fail<UsageError>("{} was given twice; give a folder or a quoted glob", spelled(name));
     }
@@ -103,7 +108,7 @@ const Model& Request::model() const {
           std::make_shared<const Model>(model->given({text("given"), text("given-text")}));
     model = with_given_.get();
   }
-  if (!has("among") && !has("type") && !has("prefix")) return *model;
+  if (!has_any(filter_flags)) return *model;
   if (!with_filter_) with_filter_ = std::make_shared<const Model>(model->among(filter()));
   return *with_filter_;
 }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -49,6 +51,8 @@ class Request {
   const Model& stored_model() const;
   /// The same, with what --given and --given-text bring, and held to the filter.
   const Model& model() const;
+  /// Whether that is another than the stored one.
+  bool has_own_model() const { return has_any(given_flags) || has_any(filter_flags); }
   AnswerFilter filter() const;
   bool is_for_data() const { return form == Form::data; }
   bool has_header() const { return form == Form::header; }
@@ -65,6 +69,10 @@ class Request {
   const Ranks* ranks = &this_process;
 
  private:
+  static constexpr std::array given_flags{"given", "given-text"};
+  static constexpr std::array filter_flags{"among", "type", "prefix"};
+  bool has_any(std::span<const char* const> names) const;
+
   template <class T>
   std::optional<T> last(const std::string& name) const {
     if (const auto found = given_.find(name); found != given_.end())

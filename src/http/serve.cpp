@@ -131,7 +131,8 @@ class Answerer {
     const bool is_whole = !has_body(request) || read([&](const char* bytes, std::size_t count) {
       return body.append(bytes, count).size() <= largest_body;
     });
-    if (body.size() > largest_body) return refuse_as_too_large(response);
+    // Later versions of the library see the limit first.
+    if (body.size() > largest_body || response.status == 413) return refuse_as_too_large(response);
     if (!is_whole)
       return refuse_and_close(
           response, 408, fmt::format("the body was cut short, or {}; send it again", slowness()));

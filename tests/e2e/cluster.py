@@ -59,7 +59,7 @@ def hosts(ranks_on_each, rate=None):
             plug_in(name, number, switch, rate)
         agent = Path("agent").resolve()
         agent.write_text(
-            "#!/bin/sh\nnumber=${1##*.}\nshift\n"
+            "#!/bin/sh\nnumber=${1#host}\nshift\n"
             f'exec ip netns exec {switch[:-1]}$number unshare --uts sh -c "hostname host$number; $*"\n'
         )
         agent.chmod(0o755)
@@ -72,8 +72,10 @@ def hosts(ranks_on_each, rate=None):
             "btl_tcp_if_include": "10.77.0.0/24",
             "oob_tcp_if_include": "10.77.0.0/24",
         }
-        slots = ",".join(f"10.77.0.{i}:{ranks}" for i, ranks in enumerate(ranks_on_each, 1))
-        words = f"ip netns exec {names[0]} mpirun --host {slots} --bind-to none".split()
+        # The agent needs no address, and Open MPI 5 cannot map ranks to hosts that are named by one.
+        slots = ",".join(f"host{i}:{ranks}" for i, ranks in enumerate(ranks_on_each, 1))
+        words = f"ip netns exec {names[0]} unshare --uts sh -c".split()
+        words += ['hostname host1; exec "$@"', "sh", "mpirun", "--host", slots, "--bind-to", "none"]
 
         def bytes_sent():
             counter = "ip netns exec {} cat /sys/class/net/cable/statistics/tx_bytes"

@@ -147,7 +147,8 @@ def test_commands_without_an_output_in_a_read_only_folder(has_tmpdir, learned, m
     with_mounts(locking, command("audit", learned))
     topics = ["--method", "lda", "-k", "2,3"]
     with_mounts(locking, command("tune", SAMPLES / "documents.jsonl", *topics))
-    assert not list(Path("scratch").iterdir())
+    # Open MPI 5 keeps one empty folder for each user.
+    assert [str(path) for path in Path("scratch").rglob("*") if not path.match("ompi.*")] == []
 
 
 def end_by_signal(words, number, is_under_way):
