@@ -10,6 +10,8 @@ Buffer<std::uint64_t> number_keys(std::span<const std::uint64_t> keys,
                                   Buffer<LocalIndex>& numbers) {
   tsl::robin_map<std::uint64_t, LocalIndex> seen;
   Buffer<std::uint64_t> distinct;
+  seen.reserve(keys.size());
+  distinct.reserve(keys.size());
   numbers.reserve(keys.size());
   for (const std::uint64_t key : keys) {
     const auto [found, is_new] = seen.try_emplace(key, static_cast<LocalIndex>(distinct.size()));

@@ -122,7 +122,7 @@ def twins():
         print(name, "values", flush=True)
         for launch in ([], ["mpirun", "--oversubscribe", "-n", "2"]):
             program = BUILD / "tests/bench/twin_search"
-            subprocess.run([*launch, program, "m.petsc", "2", "20", "100"], check=True)
+            subprocess.run([*launch, program, "m.petsc", "17", "100"], check=True)
 
 
 if __name__ == "__main__":

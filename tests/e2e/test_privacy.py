@@ -100,8 +100,6 @@ def test_a_phrase_is_neither_copied_nor_part_of_a_passage(ranks):
 
 def test_a_saved_matrix_has_no_running_text():
     words = [NOTE, SAMPLES / "everyday.tsv", "-k", 4, "--checkpoint", "state"]
-    # With its twins merged, so small a matrix would be solved in one step.
-    words += ["--petsc", "-svd_block_twins 0"]
     refused("build", *words, "--iterations", 1, "--tol", 1e-12, "-o", "m.h5", code=3)
     assert Path("state/matrix.h5").exists() and quoting(*Path("state").glob("*.h5")) == []
 

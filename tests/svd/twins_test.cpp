@@ -62,7 +62,8 @@ class WithTwins : public ::testing::TestWithParam<int> {
   const parallel::Comm comm = parallel::Comm::world();
   Random random{static_cast<std::uint64_t>(GetParam())};
   const Copies kind = static_cast<Copies>(GetParam() % 3);
-  const Index rank = 5 + static_cast<Index>(random.below(25));
+  /// A solve for fewer does not look for twins.
+  const Index rank = simd::lanes + 1 + static_cast<Index>(random.below(15));
 };
 
 TEST_P(WithTwins, ThePlantedClassesAreFoundAndNoOthers) {
@@ -123,12 +124,12 @@ TEST_P(WithTwins, PastTheNumberOfClasses) {
 }
 
 TEST_P(WithTwins, ATinyDifferenceIsNotTakenForNone) {
-  // Two rows that share a large cell, and have a tiny one each.
-  Dense matrix = Dense::Zero(2, 3);
+  // Rows that share a large cell, and have a tiny one each.
+  Dense matrix = Dense::Zero(rank, rank + 1);
   matrix.col(0).setConstant(1 + random.uniform());
-  matrix.rightCols(2).diagonal().setConstant(1e-8);
-  const Svd svd = solve_svd(distributed(matrix), {.rank = 2});
-  EXPECT_EQ(svd.values.size(), 2);
+  matrix.rightCols(rank).diagonal().setConstant(1e-8);
+  const Svd svd = solve_svd(distributed(matrix), {.rank = rank});
+  EXPECT_EQ(svd.values.size(), rank);
   EXPECT_NEAR(svd.values.back(), 1e-8, 1e-12);
 }
 

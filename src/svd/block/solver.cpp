@@ -372,8 +372,9 @@ Spectrum solve_block(const linalg::TallMatrix& matrix, const BlockRequest& reque
   if (saved != nullptr && saved_is_precise(*saved) != request.precise) saved = nullptr;
   std::optional<Index> classes;
   if (saved != nullptr) matrix.comm.agree([&] { classes = saved_classes(*saved); });
-  // Known or saved vectors that were found without merging are not constant on the classes.
-  const bool merges = request.merges_twins && !request.only_surveys && request.known == nullptr &&
+  // The search would be a twentieth of a solve for a few vectors. Known or saved vectors that were
+  // found without merging are not constant on the classes.
+  const bool merges = request.merges_twins && request.rank > lanes && request.known == nullptr &&
                       (saved == nullptr || classes);
   const auto twins =
       merges ? find_twins(matrix, request.tolerance) : std::make_shared<const Twins>(matrix);
