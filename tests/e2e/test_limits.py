@@ -147,8 +147,9 @@ def test_commands_without_an_output_in_a_read_only_folder(has_tmpdir, learned, m
     with_mounts(locking, command("audit", learned))
     topics = ["--method", "lda", "-k", "2,3"]
     with_mounts(locking, command("tune", SAMPLES / "documents.jsonl", *topics))
-    # Open MPI 5 keeps one empty folder for each user.
-    assert [str(path) for path in Path("scratch").rglob("*") if not path.match("ompi.*")] == []
+    # Open MPI 5 leaves empty folders of its own after any lone process.
+    assert all(path.match("ompi.*") for path in Path("scratch").iterdir())
+    assert all(path.is_dir() for path in Path("scratch").rglob("*"))
 
 
 def end_by_signal(words, number, is_under_way):
