@@ -56,10 +56,10 @@ def test_twins_and_their_differences_are_solved_with_merging_or_without(attempt,
     plain = sample(900, 450)
     matrix = np.hstack([plain, plain[:, :150]])
     # A row of its own for each of two twins puts their difference among the largest values.
-    matrix = np.vstack([matrix, 3.5 * np.eye(600)[[0, 450]]])
+    matrix = np.vstack([matrix, 6 * np.eye(600)[[0, 450]]])
     (outcome,) = outcomes(attempt(matrix, f"-svd_nsv 20 -svd_block_twins {merges}", ranks))
     expected = spectrum(matrix)[:20]
-    assert np.isclose(expected, 3.5).any() and outcome["error"] <= 1e-8
+    assert np.isclose(expected, 6).any() and outcome["error"] <= 1e-8
     assert_allclose(outcome["values"], expected, rtol=1e-8)
 
 
