@@ -95,7 +95,10 @@ double NumberStyle::parse(std::string_view text) const {
       plain, *with_point, *with_comma);
 }
 
-bool is_no_mark(std::string_view text) { return is_among(empty_words, text); }
+bool is_no_mark(std::string_view text) {
+  // Every row of a dump without weights comes here with nothing, and must not be slowed.
+  return text.empty() || is_among(empty_words, text);
+}
 
 std::optional<bool> truth_of_word(std::string_view text) {
   if (is_among(yes_words, text)) return true;
@@ -108,7 +111,7 @@ bool is_mark_or_none(std::string_view text) {
 }
 
 std::optional<double> read_mark(std::string_view text, const NumberStyle& numbers) {
-  if (parse_number(text)) return numbers.parse(text);
+  if (!text.empty() && parse_number(text)) return numbers.parse(text);
   if (is_no_mark(text)) return std::nullopt;
   if (const std::optional<bool> truth = truth_of_word(text)) return truth.value() ? 1 : 0;
   if (!NumberStyle::looks_numeric(text))

@@ -109,9 +109,8 @@ std::string_view VerdictField::use_name() const {
 }
 
 void VerdictField::read_mark_into(std::string_view value, RowVerdict& verdict) const {
-  if (is_lenient_ && !value.empty() && !is_mark_or_none(value)) return;
-  // Every row of a dump without weights comes here with nothing, and must not be slowed.
-  if (const auto mark = value.empty() ? std::nullopt : read_mark(value, numbers_)) {
+  if (is_lenient_ && !is_mark_or_none(value)) return;
+  if (const std::optional<double> mark = read_mark(value, numbers_)) {
     verdict.mark = std::min(mark.value(), verdict.mark.value_or(mark.value()));
   } else {
     verdict.lacks_mark |= needs_mark_;
