@@ -185,7 +185,7 @@ void Gram<T>::prepare_centring() {
     columns[i * lanes] = static_cast<T>(matrix.coordinate_shift[i]);
     columns[i * lanes + 1] = static_cast<T>(image[i]);
   }
-  centring_ = placed(twins_->averaged(std::move(columns)));
+  centring_ = placed_means(std::move(columns));
   centring_mix_ = Dense::Zero(lanes, lanes);
   centring_mix_(0, 0) = matrix.comm.sum(squares);
   centring_mix_(0, 1) = centring_mix_(1, 0) = -1;

@@ -46,6 +46,11 @@ class Gram {
       return placed(Panel<T>(natural.begin(), natural.end()));
     }
   }
+  /// Collective. From a panel over the matrix's coordinates, of which each class keeps its mean.
+  template <class U>
+  Panel<T> placed_means(Panel<U> whole) const {
+    return placed(twins_->averaged(std::move(whole)));
+  }
   /// Collective.
   Panel<T> natural(const Panel<T>& placed) const;
 

@@ -119,14 +119,10 @@ class BlockSolver {
     if (request_.start == nullptr || request_.start->size() > 1 || request_.rank > most_known_lanes)
       return begin(std::move(start), {}, Stage::surveying);
     // The random lanes find what the nearby matrix did not have.
-    const Panel<T> near = placed_start(request_.start->front());
+    const Panel<T> near = gram_.placed_means(request_.start->front());
     for (std::size_t i = 0; i < start.size(); ++i)
       start[i] = static_cast<Index>(i % lanes) < request_.rank ? near[i] : start[i];
     begin(std::move(start), {}, Stage::finishing);
-  }
-
-  Panel<T> placed_start(const Buffer<float>& vectors) const {
-    return gram_.placed(gram_.twins()->averaged(vectors));
   }
 
   /// A solve for a few vectors ends too soon to repay rearranging.
@@ -331,7 +327,7 @@ class BlockSolver {
     if (request_.start == nullptr) return panel;
     constexpr double nearby_weight = 10;
     for (const Buffer<float>& near : *request_.start) {
-      const Panel<T> vectors = placed_start(near);
+      const Panel<T> vectors = gram_.placed_means(near);
       linalg::combine<T>({&vectors}, nearby_weight * random_mixing(lanes), {&panel, 1}, true);
     }
     return panel;

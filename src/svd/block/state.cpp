@@ -59,7 +59,7 @@ void load_state(const parallel::ArraySource& saved, Lanczos<T>& lanczos, SolverS
         panel = saved.read<T>(panel_path(group, panels.size()), matrix.coordinates.begin(),
                               matrix.coordinates.size());
       });
-      panels.push_back(lanczos.gram.placed(lanczos.gram.twins()->averaged(std::move(panel))));
+      panels.push_back(lanczos.gram.placed_means(std::move(panel)));
     }
   };
   load_panels("/block/locked/", lanczos.locked);
